@@ -1,0 +1,83 @@
+"""The value types that every other module speaks in."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+Role = Literal["customer", "agent"]
+Outcome = Literal["accepted", "edited", "typed"]
+Source = Literal["model", "history", "saved"]
+Origin = Literal["imported", "live", "pack"]
+
+MAX_MESSAGE_CHARS = 100_000
+
+
+class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One message. The last three fields exist only on replies that went through the app."""
+
+    role: Role
+    text: str
+    time: str | None = None  # ISO 8601
+    author: str | None = None
+    outcome: Outcome | None = None
+    via: Source | None = None  # where the accepted or edited suggestion came from
+    keys: int | None = None  # keys pressed to write it
+
+
+class Chat(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A conversation, identified by its source and its id there."""
+
+    id: str
+    turns: tuple[Turn, ...]
+    source: str = ""
+
+    @property
+    def key(self) -> int:
+        """Stands for (source, id) in the store, the index, bundles and packs."""
+        return digest(self.source, self.id)
+
+    @property
+    def time(self) -> str | None:
+        """When its last dated message was written."""
+        return next((turn.time for turn in reversed(self.turns) if turn.time), None)
+
+
+class Record(msgspec.Struct, frozen=True):
+    """A chat as the store keeps it. A pack's chats have lost their ids, so the key stands apart."""
+
+    key: int
+    origin: Origin
+    chat: Chat
+
+
+class Pair(msgspec.Struct, frozen=True):
+    """An agent's reply at `position` in `turns`; the turns before it are its context."""
+
+    turns: Sequence[Turn]
+    position: int
+
+    @property
+    def reply(self) -> Turn:
+        return self.turns[self.position]
+
+    @property
+    def context(self) -> Sequence[Turn]:
+        return self.turns[: self.position]
+
+
+def pairs(turns: Sequence[Turn]) -> Iterator[Pair]:
+    """The replies worth learning from.
+
+    An unedited accept is left out, or the assistant would teach itself its own habits.
+    """
+    for position, turn in enumerate(turns):
+        if position and turn.role == "agent" and turn.outcome != "accepted":
+            yield Pair(turns, position)
+
+
+def digest(*parts: str) -> int:
+    """A stable 63-bit number for some texts; it fits SQLite's and Tantivy's integers."""
+    data = "\0".join(parts).encode("utf-8", "replace")
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest()) >> 1

@@ -1,0 +1,45 @@
+"""The `eed-assist` command. Commands import what they need when run, so that --help is instant."""
+
+import os
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from eed_assist.cli import chats, desk, evaluation, privacy, suggesting, team, training
+from eed_assist.errors import UserError
+
+app = typer.Typer(
+    help="Suggests replies to support agents, from your team's own chats, on your own machine.",
+    pretty_exceptions_enable=False,  # they would print chat text
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (desk, chats, training, suggesting, evaluation, privacy, team):
+    app.add_typer(module.commands)
+
+
+@app.callback(invoke_without_command=True)
+def main(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"eed-assist {installed('eed-assist')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        desk.open_app()
+
+
+def run() -> None:
+    os.umask(0o077)  # chats, and all that is made from them, are private to their owner
+    # Matrices here are small: a second BLAS thread only spins.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except UserError as error:
+        sys.exit(str(error))
+    except (OSError, sqlite3.OperationalError) as error:
+        sys.exit(f"Cannot read or write a file ({error}): check the path, permissions and space.")

@@ -1,0 +1,40 @@
+"""Writing files so that a crash leaves the old content or the new, never a part."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes the place of `path` once the block has ended well."""
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def current_folder(parent: Path) -> Path | None:
+    """The version that `parent`'s pointer names. Indexes and models are both kept this way."""
+    try:
+        name = (parent / "CURRENT").read_text(encoding="ascii", errors="replace").strip()
+    except FileNotFoundError:
+        return None
+    return parent / Path(name).name if name else None
+
+
+def make_current(folder: Path) -> None:
+    write_atomically(folder.parent / "CURRENT", folder.name.encode("ascii"))

@@ -1,0 +1,73 @@
+"""Typed settings, and where everything is kept."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from eed_assist.errors import UserError
+from eed_assist.files import write_atomically
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    agent_name: str = ""
+    sign_off: str = ""
+    theme: str = ""
+    keys: dict[str, str] = {}  # binding id -> keys
+    retention_days: int = 0  # 0 keeps chats for ever
+
+
+@dataclass(frozen=True)
+class Home:
+    """The folder that holds one person's chats, index, models and settings."""
+
+    path: Path
+
+    @classmethod
+    def locate(cls, path: str | os.PathLike[str] | None = None) -> "Home":
+        chosen = path or os.environ.get("EED_ASSIST_HOME")
+        folder = Path(chosen or platformdirs.user_data_dir("eed-assist", appauthor=False))
+        return cls(folder.expanduser().absolute())
+
+    @property
+    def database(self) -> Path:
+        return self.path / "chats.db"
+
+    @property
+    def indexes(self) -> Path:
+        return self.path / "index"
+
+    @property
+    def models(self) -> Path:
+        return self.path / "models"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints"
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / "settings.toml"
+
+    def folder(self, path: Path) -> Path:
+        """Make a folder of this home, which only its owner may enter."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, exist_ok=True)
+        return path
+
+    def load_settings(self) -> Settings:
+        try:
+            text = self.settings_file.read_text(encoding="utf-8-sig")
+            return msgspec.toml.decode(text, type=Settings)
+        except FileNotFoundError:
+            return Settings()
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise UserError(
+                f"{self.settings_file} cannot be read ({error}): correct it or delete it."
+            ) from error
+
+    def save_settings(self, settings: Settings) -> None:
+        self.folder(self.path)
+        write_atomically(self.settings_file, msgspec.toml.encode(settings))

@@ -1,0 +1,72 @@
+"""Opening the database, and writing to it beside other processes."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from eed_assist.errors import UserError
+from eed_assist.settings import Home
+from eed_assist.store.schema import migrations
+
+BUSY_SECONDS = 60
+
+
+def connect(home: Home) -> Database:
+    """Open the home's database, made or migrated as needed. One thread may use it at a time."""
+    home.folder(home.path)
+    if not home.database.exists():
+        home.database.touch(mode=0o600)  # SQLite gives its side files the same mode
+    db = Database(sqlite3.connect(home.database, timeout=BUSY_SECONDS, check_same_thread=False))
+    try:
+        _migrate(db, home)
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise UserError(
+            f"{home.database} is damaged ({error}): restore it from a backup, "
+            "or move it away and import your chats again."
+        ) from error
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA secure_delete = ON")
+    return db
+
+
+def _migrate(db: Database, home: Home) -> None:
+    known = {step.name for step in migrations._migrations}
+    table = db.table(migrations.migrations_table)
+    applied = {row["name"] for row in table.rows} if table.exists() else set()
+    if applied - known:
+        raise UserError(
+            f"{home.database} was written by a newer eed-assist: upgrade this one to open it."
+        )
+    if known - applied:
+        with FileLock(home.path / "migrate.lock"):
+            db.enable_wal()
+            migrations.apply(db)
+
+
+@contextmanager
+def writing(db: Database) -> Iterator[None]:
+    """One transaction that takes the write lock first.
+
+    A transaction that reads and then writes fails at once if another process wrote in between.
+    """
+    if db.conn.in_transaction:
+        yield
+        return
+    db.conn.execute("BEGIN IMMEDIATE")
+    with db.conn:
+        yield
+
+
+def get_meta(db: Database, name: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
+    return row[0] if row else default
+
+
+def set_meta(db: Database, name: str, value: str | int | bytes) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])

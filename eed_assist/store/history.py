@@ -1,0 +1,44 @@
+"""Reading the chats that the assistant learns from, and noting which of them changed."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from sqlite_utils import Database
+
+from eed_assist.chat import Chat, Record, Turn
+
+decode_turns = msgspec.json.Decoder(tuple[Turn, ...]).decode
+
+# A pack's copy of a chat yields to a local one.
+_HISTORY = """
+FROM published_chats AS c WHERE NOT open AND (origin != 'pack' OR NOT EXISTS
+    (SELECT 1 FROM published_chats WHERE key = c.key AND origin != 'pack'))
+"""
+
+
+def encode_turns(turns: Iterable[Turn]) -> str:
+    return msgspec.json.encode(tuple(turns)).decode()
+
+
+def _records(db: Database, condition: str, values: list[int]) -> Iterator[Record]:
+    query = f"SELECT key, origin, source, id, turns {_HISTORY} {condition}"
+    for key, origin, source, chat_id, turns in db.execute(query, values):
+        yield Record(key, origin, Chat(chat_id, decode_turns(turns), source))
+
+
+def records(db: Database) -> Iterator[Record]:
+    """Every finished chat, in key order, so that equal histories give equal indexes."""
+    return _records(db, "ORDER BY key", [])
+
+
+def record(db: Database, key: int) -> Record | None:
+    return next(_records(db, "AND key = ?", [key]), None)
+
+
+def count(db: Database) -> int:
+    return db.execute(f"SELECT count(*) {_HISTORY}").fetchone()[0]
+
+
+def mark_changed(db: Database, keys: Iterable[int]) -> None:
+    """Queue chats for the index. Call it in the transaction that adds, changes or removes them."""
+    db.conn.executemany("INSERT INTO index_queue (key) VALUES (?)", ((key,) for key in keys))

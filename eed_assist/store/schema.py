@@ -1,0 +1,73 @@
+"""The database's migrations, oldest first. A released step is never edited: add another."""
+
+import secrets
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("eed_assist")
+
+_FIRST_TABLES = """
+-- A long write stages its chats under a batch, and shows them all at once by publishing it.
+CREATE TABLE batches (id INTEGER PRIMARY KEY AUTOINCREMENT, published INTEGER NOT NULL DEFAULT 0);
+
+CREATE TABLE chats (
+    row INTEGER PRIMARY KEY AUTOINCREMENT,
+    key INTEGER NOT NULL,
+    origin TEXT NOT NULL CHECK (origin IN ('imported', 'live', 'pack')),
+    source TEXT NOT NULL,
+    id TEXT NOT NULL,
+    time TEXT,                        -- of the last dated message, in UTC
+    stored TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    opening INTEGER,                  -- a digest of how it starts, to know it under another id
+    open INTEGER NOT NULL DEFAULT 0,  -- still on the agent's desk, so not yet history
+    batch INTEGER REFERENCES batches (id),
+    replaces INTEGER,                 -- the row that goes when this one's batch is published
+    turns TEXT NOT NULL
+);
+CREATE INDEX chats_key ON chats (key);
+CREATE INDEX chats_opening ON chats (opening);
+CREATE INDEX chats_batch ON chats (batch);
+CREATE INDEX chats_origin ON chats (origin, open);
+
+CREATE VIEW published_chats AS
+SELECT * FROM chats WHERE batch IS NULL OR batch IN (SELECT id FROM batches WHERE published);
+
+-- Keys of chats that changed, waiting for whoever holds the index lock.
+CREATE TABLE index_queue (seq INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL);
+
+CREATE TABLE drafts (key INTEGER PRIMARY KEY, state TEXT NOT NULL);
+
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key INTEGER NOT NULL,             -- the live chat
+    position INTEGER NOT NULL,
+    time TEXT NOT NULL,
+    suggested TEXT NOT NULL,          -- JSON: [{"text", "source", "chats": [key, ...]}]
+    sent TEXT NOT NULL,
+    outcome TEXT NOT NULL
+);
+CREATE INDEX log_key ON log (key);
+
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    replacement TEXT NOT NULL DEFAULT '',
+    title TEXT NOT NULL DEFAULT '',
+    origin TEXT NOT NULL CHECK (origin IN ('imported', 'live', 'pack')),
+    UNIQUE (kind, text, origin)
+);
+
+CREATE TABLE erasures (
+    salt TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (salt, hash)
+) WITHOUT ROWID;
+
+CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL)
+"""
+
+
+@migrations()
+def m001_first_tables(db: Database) -> None:
+    for statement in _FIRST_TABLES.split(";\n"):
+        db.execute(statement)
+    db.execute("INSERT INTO meta VALUES ('salt', ?)", [secrets.token_hex(16)])

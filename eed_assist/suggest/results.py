@@ -1,0 +1,52 @@
+"""What the assistant answers with."""
+
+from typing import Literal
+
+import msgspec
+
+from eed_assist.chat import Source
+
+Cue = Literal["likely", "possible", "guess"]
+
+
+class Exemplar(msgspec.Struct, frozen=True):
+    """A past exchange, masked."""
+
+    chat: str  # the chat's id
+    context: str  # the message that the reply answered
+    reply: str
+    weight: float  # the weights of one answer sum to 1
+    key: int  # the chat's key, for `Assistant.past_chat`
+    position: int  # the reply's place in that chat
+    reply_id: int  # pass it in `without` to rule this reply out
+    time: str | None = None
+    matches: tuple[tuple[int, int], ...] = ()  # spans of `context` shared with the current chat
+
+
+class Suggestion(msgspec.Struct, frozen=True):
+    text: str  # slots filled from the current chat; an open one reads {like_this}
+    source: Source
+    template: str  # the same with every slot open: what to save or block
+    confidence: float  # the estimated chance that it needs little or no editing
+    cue: Cue
+    check: str | None = None  # why the agent should read it before sending
+    exemplars: tuple[int, ...] = ()  # places in `Answer.exemplars` of those that fed it
+    chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
+
+
+class Answer(msgspec.Struct, frozen=True):
+    suggestions: tuple[Suggestion, ...] = ()
+    exemplars: tuple[Exemplar, ...] = ()
+    weighed_by: Literal["model", "retrieval"] = "retrieval"
+    familiar: bool = True  # False when nothing like this chat was ever seen
+    notice: str | None = None  # a sentence for the user, such as how to begin
+
+
+class Found(msgspec.Struct, frozen=True):
+    """A reply found by its content."""
+
+    text: str  # filled from the current chat
+    template: str
+    source: Source
+    title: str = ""
+    uses: int = 0

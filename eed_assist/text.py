@@ -1,0 +1,40 @@
+"""Plain-text helpers shared by every layer."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+# A reply is usable when at most 30% of its characters need an edit.
+USABLE = 0.7
+# Replies this alike are near-twins: a rule about one holds for the other.
+TWIN = 0.85
+# Scripts written without spaces: kana, Han, Thai, Lao, Myanmar and Khmer.
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # whole escape sequences
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """The text without escape sequences, control characters and direction overrides."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def folded(text: str) -> str:
+    """The text with letter case and spacing evened out."""
+    return " ".join(text.casefold().split())
+
+
+def similarities(
+    rows: Sequence[str], columns: Sequence[str], floor: float = 0.0
+) -> NDArray[np.float32]:
+    """One minus the share of characters to edit, for each two folded texts; 0 below `floor`."""
+    return cdist(rows, columns, scorer=Levenshtein.normalized_similarity, score_cutoff=floor)
