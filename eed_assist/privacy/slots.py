@@ -4,15 +4,17 @@ import re
 
 # The customer's first name, whole name and family name; the agent; anyone else.
 PEOPLE = frozenset({"name", "full_name", "surname", "agent_name", "person"})
-# Numbers and strings that lead to one customer. `reference` is an id of no known kind.
-IDS = frozenset(
-    {"order_id", "account_id", "tracking_id", "reference", "username", "phone", "postcode", "code"}
+# What leads to one customer and holds for the whole chat. `reference` is an id of no known kind.
+IDS = frozenset({"order_id", "account_id", "tracking_id", "reference", "username", "postcode"})
+CONTACTS = frozenset({"email", "phone", "address"})
+# The value that the chat named last, or (`start_`) the one before it.
+MOMENTS = frozenset({"date", "start_date", "time", "start_time", "day"})
+# What only the agent can know or may vouch for. These are never filled.
+UNFILLED = frozenset(
+    {"amount", "new_id", "new_date", "new_time", "other_email", "other_phone", "other_address"}
+    | {"card", "iban", "password", "code", "link", "detail"}
 )
-# Values that are a team's fact in one sentence and one case's detail in the next.
-QUANTITIES = frozenset({"amount", "date", "end_date", "time", "end_time"})
-NAMES = (
-    PEOPLE | IDS | QUANTITIES | {"email", "address", "link", "card", "iban", "password", "detail"}
-)
+NAMES = PEOPLE | IDS | CONTACTS | MOMENTS | UNFILLED | {"quoted_amount"}
 
 SLOT = re.compile(r"\{(?<![${]\{)(" + "|".join(sorted(NAMES)) + r")\}")
 

@@ -1,0 +1,213 @@
+"""One chat's own details, gathered turn by turn, and the slot that each mention becomes."""
+
+import re
+from collections.abc import Sequence
+
+from eed_assist.chat import Turn
+from eed_assist.privacy.details import Span
+from eed_assist.privacy.facts import QUANTITIES, frame, stance
+from eed_assist.privacy.labels import label_of
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.notes import WEEKDAYS, Note
+from eed_assist.privacy.people import Edit, People
+from eed_assist.privacy.quantities import same_moment
+from eed_assist.privacy.slots import CONTACTS, IDS
+
+# Whoever tells these, and however often, they are one customer's.
+NEVER_FACTS = frozenset({"order_id", "account_id", "tracking_id", "iban", "detail", "birth"})
+
+_ASKABLE = IDS | {"phone", "code"}
+_RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
+_CAPITALS = re.compile(r"\b[A-Z]{6,20}\b")
+_HANDED_OVER = re.compile(r"(?:^|\b(?:is|it's|its|be|as|use|try)[\s:.]+)$", re.I)
+_TOPICS = ("username", "password", "code", "login")
+
+
+def _by_shape(token: str, asked: Sequence[str]) -> str:
+    """Which of the things that were asked for a bare value is."""
+    if token.isdigit():
+        order = ["postcode", "code"] if len(token) <= 5 else []
+        order += ["order_id", "account_id", "tracking_id", "phone", "code", "reference"]
+    elif token.islower():
+        order = ["username", "account_id", "order_id", "code", "reference"]
+    else:
+        order = ["account_id", "order_id", "tracking_id", "username", "code", "postcode", "reference"]
+    return next((kind for kind in order if kind in asked), "")
+
+
+class Case:
+    """What a chat's messages show together."""
+
+    def __init__(
+        self, turns: Sequence[Turn], notes: Sequence[Note], lexicon: Lexicon, agent_name: str = ""
+    ):
+        self._lexicon = lexicon
+        self.people = People(lexicon)
+        self.own: dict[str, str] = {}  # key -> kind, for values that only their setting gives away
+        self.said: set[str] = set()  # keys so far
+        self.claimed: set[str] = set()  # those that the customer brought up
+        self.values: dict[str, dict[str, str]] = {}  # kind -> key -> text, the latest last
+        self.moments: dict[str, list[tuple[str, str]]] = {"date": [], "time": [], "day": []}
+        self.quoted = ("", "")  # key and text of the agent's latest amount
+        self.given: set[str] = set()
+        self.question: Note | None = None
+
+        self.people.add(agent_name, "agent_name")
+        authors = dict.fromkeys((turn.author, turn.role) for turn in turns if turn.author)
+        for author, role in authors:
+            self.people.add_author(author[:200], role == "agent")
+        handles = self._find_ids(notes)
+        self.people.listen(notes, handles)
+
+    def _find_ids(self, notes: Sequence[Note]) -> list[str]:
+        """Note the values whose label, or the question before them, gives their kind."""
+        handles, topic = [], ""
+        asked: Sequence[str] = ()
+        for note in notes:
+            if note.agent and (note.asks or "?" in note.rest):
+                asked = note.asks
+            if not note.words.isdisjoint(_TOPICS):
+                topic = next(word for word in _TOPICS if word in note.words)
+            for span in note.spans:
+                kind = span.kind
+                if kind in ("token", "reference"):
+                    kind = self._token_kind(note, span, asked, topic) or kind
+                elif kind == "date" and not note.agent:
+                    if "birth" in asked or note.words & {"birth", "born", "dob", "birthday"}:
+                        self.own[span.key] = "birth"
+                if kind in _ASKABLE and self.own.get(span.key, "reference") == "reference":
+                    self.own[span.key] = kind
+                if kind in ("email", "username") and not note.agent:
+                    handles.append(span.key.partition("@")[0])
+            if note.strange and not note.rest.islower():
+                self._find_capitals(note, () if note.agent else asked)
+        return handles
+
+    def _token_kind(self, note: Note, span: Span, asked: Sequence[str], topic: str) -> str:
+        token, brief = note.text[span.start : span.end], len(note.words) <= 4
+        if "." in token and token[0].isdigit():
+            return ""
+        if not note.agent and asked and len(token) >= (3 if brief else 5):
+            if "address" in asked and len(token) == 5 and token.isdigit():
+                return "postcode"
+            if kind := _by_shape(token, asked):
+                return kind
+        if span.kind == "token" and len(token) >= 5 and token.isalnum():
+            if not note.words and (token.isdigit() or token.isupper()):
+                return "code" if note.agent else "reference"
+        if topic and len(token) >= 5 and not token.isdigit() and token.isalnum():
+            if _HANDED_OVER.search(note.rest[max(0, span.start - 12) : span.start]):
+                return "username" if topic in ("username", "login") else "code"
+        return ""
+
+    def _find_capitals(self, note: Note, asked: Sequence[str]) -> None:
+        """Ids that happen to hold no digit."""
+        for match in _CAPITALS.finditer(note.rest):
+            word = match[0].lower()
+            if word in note.strange:
+                kind, clear = label_of(note.rest, *match.span())
+                if not clear and len(word) < 9:
+                    kind = ""
+                if kind := kind or (_by_shape(match[0], asked) if len(word) >= 8 else ""):
+                    self.people.kinds.setdefault(word, kind)
+                    self.values.setdefault(kind, {})[word] = match[0]
+                    if not note.agent:
+                        self.given.add(kind)
+
+    def kind_of(self, span: Span) -> str:
+        """A span's kind in the light of the whole chat."""
+        kind = span.kind
+        if kind in ("token", "reference", "code", "date"):
+            kind = self.own.get(span.key, kind)
+        if self.people.kinds and not span.key.isdigit():
+            if kind in ("token", "reference", "code") and self.people.within(span.key):
+                return "username"
+            if kind == "page" and self.people.within(span.key.partition("/")[2]):
+                return "link"
+        if kind == "page" and any(len(key) > 4 and key in span.key for key in self.own):
+            return "link"
+        return kind
+
+    def edits(self, note: Note) -> list[Edit]:
+        """Where a message, coming next, holds details. The case stays as it is."""
+        return [
+            (span.start, span.end, name)
+            for span in note.spans
+            if (name := self._slot(note, span, self.kind_of(span)))
+        ]
+
+    def _slot(self, note: Note, span: Span, kind: str) -> str:
+        if kind in ("token", "page"):
+            return ""
+        if kind == "day":
+            days = self.moments["day"]
+            return "day" if note.agent and days and days[-1][0] == span.key else ""
+        if self._is_fact(note, span, kind):
+            return ""
+        if kind == "birth":
+            return "detail"
+        if not note.agent:
+            return kind
+        if kind == "amount":
+            return "quoted_amount" if span.key == self.quoted[0] else kind
+        if kind in QUANTITIES:
+            for name, (key, _) in zip((kind, f"start_{kind}"), self.moments[kind][::-1], strict=False):
+                if same_moment(key, span.key):
+                    return name
+            return f"new_{kind}"
+        held = self.values.get(kind, ())
+        if span.key in held:
+            return kind
+        if kind in CONTACTS:
+            own = not held and stance(note, span, self.question) == "case"
+            return kind if own else f"other_{kind}"
+        fresh = held or kind == "reference" or not note.words.isdisjoint(("new", "replacement"))
+        return "new_id" if kind in IDS and kind != "username" and fresh else kind
+
+    def _is_fact(self, note: Note, span: Span, kind: str) -> bool:
+        facts = self._lexicon.facts
+        if span.key not in facts or kind in NEVER_FACTS:
+            return False
+        if kind not in QUANTITIES:
+            return kind != "username" or not self.people.within(span.key)
+        if f"{frame(note, span)} {span.key}" in facts:
+            return True
+        told = stance(note, span, self.question if note.agent else None)
+        if kind == "amount" and told == "neutral":
+            return note.agent and span.key not in self.claimed
+        return told == "public"
+
+    def advance(self, note: Note) -> None:
+        """Take in the next message."""
+        if not note.agent and not _RELATIVE_DAYS.isdisjoint(note.words):
+            if not any(span.kind == "date" for span in note.spans):
+                self._name_moment("date", "", "")  # a date that cannot be written out
+        for span in note.spans:
+            kind, key, text = self.kind_of(span), span.key, note.text[span.start : span.end]
+            if not note.agent and key not in self.said:
+                self.claimed.add(key)
+            self.said.add(key)
+            if kind == "day":
+                if not note.agent:
+                    self._name_moment(kind, key, text)
+            elif kind in self.moments:
+                self._name_moment(kind, key, text)
+            elif kind == "amount" and note.agent:
+                self.quoted = key, text
+            elif (kind in IDS or kind in CONTACTS) and key not in self._lexicon.facts:
+                if not note.agent or kind in IDS:
+                    self.values.setdefault(kind, {}).pop(key, None)
+                    self.values[kind][key] = text
+            if not note.agent and kind not in ("token", "page", "birth"):
+                self.given.add(kind)
+        if not note.agent:
+            self.question = note
+            self.given.update(note.slots)
+
+    def _name_moment(self, kind: str, key: str, text: str) -> None:
+        moments = self.moments[kind]
+        if key.startswith("00|"):  # "the 9th" is in the month that the chat is about
+            months = [old for old, _ in moments if old[2:3] == "|" and old[:2] != "00"]
+            if months and key[3:] >= months[-1][3:]:
+                key = months[-1][:3] + key[3:]
+        moments[:] = [old for old in moments[-3:] if not same_moment(old[0], key)] + [(key, text)]

@@ -1,0 +1,247 @@
+"""Finding, in one message, the stretches that may be somebody's details. Names are found apart."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from eed_assist.privacy.labels import label_of
+from eed_assist.privacy.quantities import quantity_at
+from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.words import BLANK, blanked
+
+
+class Span(msgspec.Struct, gc=False):
+    """A stretch of a message.
+
+    Besides the slots' names, `kind` may be `page` (a link that anyone may follow) or `token` (any
+    other string with a digit, which the rest of the chat may yet show to be an id).
+    """
+
+    start: int
+    end: int
+    kind: str
+    key: str  # equal for equal values, however they are written
+
+
+_LINK = re.compile(
+    r"(?:https?://|www\.|(?<![\w@./-])(?:[a-z\d-]{1,40}\.){1,4}(?:com|org|net|io|co|ly|me|de|uk|cn)/)"
+    r"[!#-&(-;=?-_a-z~]*[\w/=#-]",
+    re.I | re.A,
+)
+_EMAIL = re.compile(
+    r"(?<![^\W\u2e80-\u9fff])(?:[^\W\u2e80-\u9fff]|[.+%-]){1,64}@(?:[^\W\u2e80-\u9fff]|-){1,63}"
+    r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}|(?<![\w@])@(?=\d*[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
+)
+_PRIVATE_LINK = re.compile(
+    r"[?&#;][\w-]{0,20}(?:token|key|code|session|sig|signature|auth|order|e?mail|user|uid|customer|"
+    r"account|ticket|invoice|track\w{0,9}|secret|pwd|hash)(?:_?id)?=.|@|%40"
+    r"|/(?:orders?|track\w{0,4}|invoices?|reset[\w-]{0,9}|accounts?|users?|customers?|pay\w{0,5}|"
+    r"tickets?|verify|confirm|receipts?|bookings?|returns?|labels?)[/?][^/]{0,40}\d"
+    r"|paste[\w.]{0,20}/.",
+    re.I,
+)
+_PUBLISHED = re.compile(
+    r"article|question|thread|bug|topic|post|help|forum|wiki|archive|blog|doc|issue|review|faq|"
+    r"support|product|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
+    re.I,
+)
+_RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
+
+_DIGIT = re.compile(r"\d")
+_TOKEN = re.compile(r"[A-Za-z\d]++(?:[_.-][A-Za-z\d]++|,\d{3}(?!\d))*+")
+_PHONE = re.compile(
+    r"(?:\+\d{1,3}[ .-]?(?:\(\d{1,4}\)|\d)(?:[ .-]?\d){5,12}"
+    r"|(?:1[ .-])?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d{3}[ .-]?\d{4}|\(0\d{1,4}\) ?\d{3,4}[ -]?\d{4}"
+    r"|0\d{1,4}(?:[ /-]\d{2,8}){1,4}(?<=\d{2})|0\d(?:\.\d\d){4}|1[3-9]\d[ -]\d{4}[ -]\d{4}"
+    r"|\d{3}-\d{4})(?![A-Za-z\d]|[.-]\d)"
+)
+_GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?![\w.:-])")
+_IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?", re.I)
+_POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b", re.I)
+
+_NOT_STREET = (
+    r"(?:the|a|an|to|of|on|in|at|for|and|or|is|it|my|your|this|that|from|with|by|more|blocks?|miles?|"
+    r"minutes?|hours?|days?|stars?|people|tickets?|hard|usb|flash|disk|external|[gmt]b|gigs?)\b"
+)
+_STREET = re.compile(
+    rf"""\d{{1,5}}[a-z]?,?(?:\ (?!{_NOT_STREET})[\w'’.-]{{1,20}}){{1,4}}?
+    \ (?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|pkwy|highway|hwy|crescent
+        |(?-i:Drive|Dr(?!\.?\ [A-Z][a-z]+[ ?])|Way|Court|Ct|Place|Pl|Square|Circle|Close|Gardens)
+        |(?:drive|dr|way|court|ct|place|circle)(?=[^\d\n]{{1,30}}\d{{5}}\b))\b
+    (?:\ (?-i:[NS][EW]|(?:North|South)(?:east|west)?|East|West)\b)?
+    (?:\.?,?\ (?:apt|apartment|suite|ste|unit|flat|\#)\.?\ ?\#?\d\w{{0,4}})?
+    (?:\.?(?:[,\s]{{1,3}}(?!{_NOT_STREET}(?!\ \d{{5}})|zip|phone|order)[^\W\d]{{2,20}}){{1,4}}
+        [,.\s]{{1,3}}(?:\d{{4,5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]?\ \d[A-Z]{{2}})\b
+      |(?-i:,\ [A-Z][a-z]+(?:\ [A-Z][a-z]+)?(?:,\ [A-Z]{{2}}\b|(?=[.?!]|$))))?
+    |\d{{1,4}},?\ (?:rue|avenue|boulevard|chemin|allée)(?:\ [\w'’-]{{1,20}}){{1,4}}
+        (?:,?\ \d{{5}}\ [\w-]{{2,30}})?""",
+    re.I | re.X,
+)
+_STREET_BEFORE = re.compile(
+    r"(?:\b(?:[A-ZÄÖÜ][\w-]{2,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|gatan)"
+    r"|[A-ZÄÖÜ][\w-]{2,30} (?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
+    r"|(?:[Cc]alle|[Aa]venida|Rua|Via|Piazza|[Уу]лица|ул\.)(?: [^\W\d][\w.'’-]{0,20}){1,4})"
+    r",? (?:д\. ?)?)$"
+)
+_HOUSE = re.compile(r"\d{1,4}[a-z]?\b(?:, (?:кв\. ?\d+|\d{4,5} [^\W\d][\w-]{1,30}))?")
+_HAN_STREET = re.compile(
+    r"(?:(?![是在到为址于的])[\u4e00-\u9fff]){1,24}(?:路|街|道|巷|弄|胡同|小区)[\u4e00-\u9fff]{0,4}"
+    r"\d{1,5}[号號](?!线)(?:院|楼|[A-Z\d-]{1,6}(?:号楼|[栋幢楼层室座]|单元)){0,4}"
+)
+
+
+def looks_random(token: str) -> bool:
+    """Whether a string has the shape of an id, rather than of a version, a model or a package."""
+    longest = 0
+    for part in re.split(r"[_.,-]", token):
+        runs = _RUNS.findall(part)
+        numbers = [len(run) for run in runs if run[0].isdigit()]
+        longest = max([longest, *numbers])
+        if len(part) >= 8 and (
+            (numbers and len(runs) >= (3 if part.isupper() and len(part) >= 9 else 5))
+            or (len(runs) >= 6 and len(part) < 2.5 * len(runs))
+        ):
+            return True
+    if token.isdigit():
+        return longest >= 6 and not token.endswith("0000")
+    if "." in token or "," in token:
+        return longest >= 7
+    return (
+        longest >= 5
+        or bool(re.fullmatch(r"\d{3,4}(?:-\d{2,4}){2,}|[A-Z]{2,5}-\d{4}(?:-\w+)+", token))
+        or (token.isupper() and len(token) >= 10 and token.isalnum() and longest > 0)
+    )
+
+
+def _link(match: re.Match[str]) -> Span:
+    key = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0], flags=re.I).rstrip("/")
+    path = re.sub(r"^[^/?#]*", "", key)
+    odd = [part for part in re.findall(r"[A-Za-z\d]{6,}", path) if looks_random(part)]
+    short = re.fullmatch(r"(?:/\w)?/(?=\w*[A-Z\d])(?=\w*[a-z])(?![A-Z][a-z]+$)\w{5,10}", path)
+    numbered_page = all(part.isdigit() for part in odd) and _PUBLISHED.search(key)
+    private = _PRIVATE_LINK.search(key) or short or (odd and not numbered_page)
+    return Span(*match.span(), "link" if private else "page", key.lower())
+
+
+def _email(match: re.Match[str]) -> Span:
+    if match[0].startswith("@"):
+        return Span(match.start() + 1, match.end(), "username", match[0][1:].lower())
+    return Span(*match.span(), "email", match[0].lower())
+
+
+def _bare(value: str) -> str:
+    return "".join(filter(str.isalnum, value.lower()))
+
+
+def _phone_key(value: str) -> str:
+    return _bare(value)[-10:]
+
+
+def _address(text: str, start: int, end: int) -> Span:
+    return Span(start, end, "address", _bare(text[start:end]))
+
+
+def _is_iban(value: str) -> bool:
+    from stdnum import iban
+
+    return bool(iban.is_valid(value, check_country=False))
+
+
+def _token(text: str, start: int, end: int) -> Span:
+    token = text[start:end]
+    kind = "token"
+    if len(token) >= 2 and (len(token) > 5 or "." not in token):
+        label, clear = label_of(text, start, end)
+        in_code = text[start - 1 : start] in ("/", "=", "-") or text[end : end + 1] == "/"
+        if label and len(token) >= ((2 if label == "reference" else 4) if clear else 5):
+            kind = label
+        elif label == "reference" and len(token) >= 3 and text[:start].endswith("oom "):
+            kind = label
+        elif len(token) >= 6 and looks_random(token) and not (in_code and len(token) < 16):
+            kind = "reference"
+    if kind == "phone":
+        digits = sum(map(str.isdigit, token))
+        return Span(start, end, "phone" if digits >= 6 else "token", _phone_key(token))
+    return Span(start, end, kind, token.lower())
+
+
+def _from_digit(text: str, start: int, done: int) -> Span:
+    """The stretch that begins with the digit at `start`, or with a sign or words before it."""
+    if found := quantity_at(text, start):
+        return Span(*found)
+    opening = start - (start > done and text[start - 1] in "+(")
+    phone = _PHONE.match(text, opening) or _PHONE.match(text, start)
+    if phone and len(key := _phone_key(phone[0])) >= 7:
+        if len(key) > 7 or label_of(text, *phone.span())[0] == "phone" or key[-2:] != "00":
+            return Span(*phone.span(), "phone", key)
+    if street := _STREET.match(text, start):
+        return _address(text, *street.span())
+    if groups := _GROUPS.match(text, start):
+        label = label_of(text, *groups.span())[0]
+        return Span(*groups.span(), label or "reference", _bare(groups[0]))
+    before = text[max(done, start - 50) : start]
+    if not before.islower() or not before.isascii() or "calle " in before:
+        if (name := _STREET_BEFORE.search(before)) and (house := _HOUSE.match(text, start)):
+            return _address(text, start - len(name[0]), house.end())
+    token = _TOKEN.match(text, start)
+    return _token(text, start, token.end() if token else start + 1)
+
+
+def _from_letter(text: str, start: int) -> Span:
+    if (iban := _IBAN.match(text, start)) and len(iban[0]) >= 15:
+        # A short word after the number looks like one more group of it.
+        for value in (iban[0], iban[0].rpartition(" ")[0], iban[0].rsplit(" ", 2)[0]):
+            if _is_iban(value):
+                return Span(start, start + len(value), "iban", _bare(value))
+    if postcode := _POSTCODE.match(text, start):
+        return Span(*postcode.span(), "postcode", _bare(postcode[0]))
+    token = _TOKEN.match(text, start)
+    return _token(text, start, token.end() if token else start + 1)
+
+
+def _numbers(text: str) -> Iterator[Span]:
+    done = 0
+    while digit := _DIGIT.search(text, done):
+        start = digit.start()
+        letters = start
+        if start > done and text[start - 1] != " " and text[start - 1].isascii():
+            letters -= len(_letters_before(text[max(done, start - 40) : start]))
+        span = _from_letter(text, letters) if letters < start else _from_digit(text, start, done)
+        span.start = max(span.start, done)
+        done = max(span.end, start + 1)
+        yield span
+
+
+def _letters_before(text: str) -> str:
+    match = _LETTERS_BACKWARDS.match(text[::-1])
+    return match[0] if match else ""
+
+
+_LETTERS_BACKWARDS = re.compile(r"[_-]?[A-Za-z]++(?:[_.-][A-Za-z]++)*+")
+
+
+def find_details(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[Span], str]:
+    """A message's spans in order, and its text with them and any slots blanked out."""
+    spans: list[Span] = []
+
+    def take(found: list[Span]) -> str:
+        spans.extend(found)
+        return blanked(text, [(span.start, span.end) for span in found]) if found else text
+
+    if "{" in text:
+        text = blanked(text, [match.span() for match in SLOT.finditer(text)])
+    if "/" in text or "www." in text:
+        text = take([_link(match) for match in _LINK.finditer(text)])
+    for pattern in hide:
+        matches = (match for match in pattern.finditer(text) if match[0].strip(BLANK))
+        text = take([Span(*match.span(), "detail", match[0].lower()) for match in matches])
+    if "@" in text:
+        text = take([_email(match) for match in _EMAIL.finditer(text)])
+    if _DIGIT.search(text):
+        if "号" in text or "號" in text:
+            text = take([_address(text, *match.span()) for match in _HAN_STREET.finditer(text)])
+        text = take(list(_numbers(text)))
+    if len(spans) > 1:
+        spans.sort(key=lambda span: span.start)
+    return spans, text

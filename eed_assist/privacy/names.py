@@ -1,0 +1,220 @@
+"""The signs, within one message, that some words are a person's name."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.words import BLANK, COMMON, TWO_WAY, listed, pieces
+
+Sign = Literal[
+    "introduced",  # my name is X
+    "presented",  # I'm X; X here
+    "greeted",  # thanks, X
+    "addressed",  # okay, X.  X, one moment
+    "titled",  # Mr X
+    "signed",  # regards, X
+    "related",  # my wife X
+    "told",  # your name is X
+    "username",
+    "answer",  # to a security question
+    "alone",  # the whole message
+    "set_off",  # between punctuation, or after "it's"
+    "none",
+]
+
+
+class Clue(msgspec.Struct, gc=False):
+    """Up to four words in a row that could be a name."""
+
+    text: str
+    words: tuple[str, ...]  # in lower case
+    sign: Sign
+    strange: bool  # no word of it is known as anything but a name
+    capital: bool
+    closed: bool  # punctuation or the message's end follows
+    last: bool = False  # nothing at all follows, so it may be half typed
+
+
+TITLES = listed("mr mrs ms miss mx mister sir herr frau señor señora sr sra monsieur madame mme")
+GREETINGS = listed("""
+    hi hello hey hiya dear thanks thank_you thankyou thx ty bye goodbye greetings good_morning
+    good_afternoon good_evening welcome_back cheers hallo danke dank guten_tag liebe lieber hola
+    gracias bonjour bonsoir merci ciao grazie buongiorno olá obrigado obrigada hoi bedankt hej tack
+    merhaba teşekkürler cześć dziękuję привет здравствуйте спасибо добрый_день дякую γεια ευχαριστώ
+    مرحبا شكرا שלום תודה नमस्ते धन्यवाद
+""")
+_ASIDES = listed("""
+    ok okay alright sure great perfect sorry welcome yes no problem worries day night evening weekend
+    one moment please that you much today course certainly right awesome excellent understand patience
+    waiting care help pleasure there again well good oh so information
+""")
+_INTRODUCTIONS = listed("""
+    name_is name_s names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo nombre_es
+    m_appelle nom_est mi_chiamo nome_è nome_é me_chamo naam_is ik_heet jag_heter nazywam_się na_imię
+    adım зовут звати λένε اسمي שמי मेरा_नाम
+""")
+_PRESENTATIONS = listed("""
+    i_m i_am im this_is speaking_with chatting_with speaking_to talking_to under ich_bin hier_ist soy
+    je_suis sono sou ik_ben это я
+""")
+_SIGN_OFFS = listed("""
+    regards sincerely best wishes cheers thanks you grüße gruß grüßen saludos atentamente
+    cordialement saluti groet уважением
+""")
+_RELATIONS = listed("""
+    wife husband son daughter mother father mom mum dad sister brother friend partner colleague
+    boyfriend girlfriend neighbor neighbour kid cousin aunt uncle grandma grandpa roommate boss
+    meeting_with spoke_to spoke_with talked_to driver_is account_of belongs_to recipient_is
+""")
+_NAME_OWNERS = listed("my full first last the customer and s is yes sure ok okay hi hello")
+_PARTICLES = listed("de del la van von der den da di du le bin al el")
+_LINKS = listed("is was s be will would as it")
+_SLIPS = listed("agian agin thre ther tehre fro fot fore yuo sou soo sooo vey verry")
+_JOINS = frozenset({" ", "  ", "-", "'", "’"})
+_STOPS = re.compile(rf"\s*(?:[,!?;:)(\n。，！？،{BLANK}]|\.(?![^\s.])|\s[-–—]|[^\w\s]*$)")
+# Words that are reason enough to look closely at a message with no strange word in it.
+TRIGGERS = (
+    {phrase.split()[0] for phrase in GREETINGS} - {"good"} | TITLES | _RELATIONS
+    | listed("name names regards sincerely meeting driver answer m am im this")
+)  # fmt: skip
+
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟"
+    "谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤張劉陳楊黃趙吳孫"
+)
+_HAN, _KANA = "\u4e00-\u9fff", "\u30a0-\u30ff"
+_FULL = rf"(?:欧阳|司马|上官|诸葛|[{_SURNAMES}])[{_HAN}]{{1,2}}"
+_PAUSE = rf"(?![{_HAN}])"
+HONORIFIC = "先生|女士|小姐|様|さま|さん|님"
+_UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
+    (
+        "introduced",
+        re.compile(
+            rf"(?:我叫|我的名字[是叫]|姓名[是为:：] ?|收件人[是:：] ?)(?![了个车的你您])"
+            rf"([{_HAN}]{{2,4}}{_PAUSE}|{_FULL})|我姓([{_HAN}])|我是(?:客服)?(小[{_HAN}]|{_FULL}){_PAUSE}"
+            rf"|([{_HAN}{_KANA}]{{1,8}})と申します|名前は([{_HAN}{_KANA}]{{2,8}})です"
+            r"|이름은 ([가-힣]{2,4}?)(?:입니다|이에요|예요)"
+        ),
+    ),
+    (
+        "titled",
+        re.compile(
+            rf"(?:(?<![{_HAN}])|(?<=[好谢的]))((?![好谢])[{_SURNAMES}][{_HAN}]{{0,2}}?|谢(?!谢))"
+            rf"(?:先生|女士|小姐)(?:{_PAUSE}|(?=[您你请好]))"
+            rf"|(?<![{_HAN}{_KANA}])(?![客皆奥同仕模多])([{_HAN}{_KANA}]{{1,8}})(?:様|さま|さん)"
+            r"|(?<![가-힣])(?!고객|회원|손|선생|사장)([가-힣]{2,4}) ?(?:고객)?님"
+        ),
+    ),
+    (
+        "greeted",
+        re.compile(
+            rf"(?:[您你]好|谢谢[您你]?)[，, ]?(?!谢|周边|周[一二三四五六日末]|高兴|方便|向您)({_FULL})(?=[，,！!。]|$)"
+            rf"|^(?!谢谢|周[一二三四五六日末])({_FULL})[，, ]?[您你]好"
+        ),
+    ),
+    ("alone", re.compile(rf"^(?!谢谢)({_FULL})[。.]?$")),
+]
+
+
+def _sign(before: list[str], gap: str, after: str, following: str, alone: bool) -> Sign:
+    """What the three words and the gap before a run, and what follows it, say about it."""
+    third, second, first = before
+    two, mark = f"{second} {first}", gap.strip()
+    if mark in ("", ":", "-", "="):
+        if two in _INTRODUCTIONS or first in _INTRODUCTIONS or (first == "name" and mark):
+            owner = third if second == "name" else second
+            if first != "name" and second != "name":
+                return "introduced"
+            if owner in ("your", "user", "maiden", "her", "his"):
+                signs: dict[str, Sign] = {"your": "told", "user": "username", "maiden": "answer"}
+                return signs.get(owner, "related")
+            if owner == "s":
+                return "related"
+            return "introduced" if not owner or owner in _NAME_OWNERS - {"the"} else "set_off"
+        subject = first if mark else second if first in _LINKS else ""
+        if subject in ("username", "answer"):
+            return "username" if subject == "username" else "answer"
+    if first in TITLES and mark in ("", "."):
+        return "titled"
+    if not following and (
+        (first in _SIGN_OFFS and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
+        or (first and mark[-1:] in ("-", "–", "—", "~", "^") and " " in gap.replace("\n", " "))
+    ):
+        return "signed"
+    if mark in ("", ",", "،") and "\n" not in gap:
+        if first in GREETINGS or two in GREETINGS:
+            return "greeted"
+        if (first in _RELATIONS and second in ("my", "your", "our", "good")) or two in _RELATIONS:
+            return "related"
+        if not mark and (first in _PRESENTATIONS or two in _PRESENTATIONS):
+            return "presented"
+    if alone:
+        return "alone"
+    opens = not first or mark[-1:] in (".", "!", "?")
+    if following == "here" and (opens or mark):
+        return "presented"
+    if (
+        (first in _ASIDES and mark in ("", ","))
+        or (opens and after.startswith(","))
+        or (first and not second and first not in COMMON and after[:1] in ("!", ","))
+    ):
+        return "addressed"
+    return "set_off" if opens or mark or first in _LINKS or first == "its" else "none"
+
+
+def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
+    """The runs of words in a message that could be a name, each with what speaks for it."""
+    parts = pieces(text)
+    lower = ["", "", ""] + [word.lower() for word in parts[1::2]] + [""]
+    count, known, ordinary = len(lower) - 4, lexicon.known, lexicon.ordinary
+    end = 0
+    for start in [index for index in range(count) if lower[index + 3] not in COMMON]:
+        low, word, gap = lower[start + 3], parts[2 * start + 1], parts[2 * start]
+        if start < end or (len(low) == 1 and parts[2 * start + 2] not in ("'", "’")):
+            continue
+        capital = word[0].isupper() or (not word[0].islower() and low not in known)
+        before = lower[start : start + 3]
+        named = before[1] == "name" or before[2] in _INTRODUCTIONS or count <= 3
+        if not (capital or named or low not in ordinary or low in TWO_WAY):
+            continue
+        if low in GREETINGS or low in _INTRODUCTIONS or low in _SLIPS or gap[-1:] in "/_" and gap:
+            continue
+        end = start + 1
+        while end < count and parts[2 * end] in _JOINS:
+            then = lower[end + 3]
+            if then in _PARTICLES and lower[end + 4] and lower[end + 4] not in known:
+                end += 1
+                continue
+            if then in COMMON or (len(then) == 1 and parts[2 * end + 1].islower()):
+                break
+            upper = parts[2 * end + 1][0].isupper()
+            if not (upper or then not in ordinary or (named and not capital and then in TWO_WAY)):
+                break
+            if word[0].isupper() and not upper and not (named or lower[end + 4] == ""):
+                break
+            end += 1
+        words = tuple(lower[start + 3 : end + 3])
+        if len(words) > 4:
+            continue
+        after, following = parts[2 * end], lower[end + 3]
+        alone = start == 0 and end == count
+        yield Clue(
+            "".join(parts[2 * start + 1 : 2 * end]),
+            words,
+            _sign(before, gap, after, following, alone),
+            all(word not in known or word in TWO_WAY or word in _PARTICLES for word in words),
+            capital,
+            not following or bool(after.strip(" ") and _STOPS.match(after + "x")),
+            not following and not after,
+        )
+
+
+def find_unspaced_clues(text: str) -> Iterator[Clue]:
+    """The same for Chinese, Japanese and Korean, where a name is not a word of its own."""
+    for sign, pattern in _UNSPACED_CLUES:
+        for match in pattern.finditer(text):
+            name = match[match.lastindex or 0]
+            yield Clue(name, (name,), sign, True, True, True)
