@@ -1,0 +1,1 @@
+"""The masked history, and finding the past exchanges that resemble a chat."""

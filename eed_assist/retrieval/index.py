@@ -1,0 +1,131 @@
+"""Reading an index folder."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import msgspec
+import tantivy
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.privacy.masker import VERSION, Lexicon
+from eed_assist.retrieval import layout
+from eed_assist.retrieval.phrasebook import Phrasebook
+from eed_assist.retrieval.query import QueryName, context_query, typed_query
+from eed_assist.retrieval.terms import terms
+from eed_assist.store.history import decode_turns
+
+# What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
+DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """One wording of a reply, masked, over all its uses."""
+
+    id: int
+    text: str
+    uses: int
+    chats: int
+    time: str  # the day of its last use, or ""
+
+
+class Hits(NamedTuple):
+    """Past pairs, best first, as parallel lists."""
+
+    scores: list[float]
+    replies: list[int]
+    chats: list[int]
+    positions: list[int]
+    own: list[bool]  # written by this agent, in the app
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._tables = layout.open_tables(folder)
+        self._tables.execute("PRAGMA cache_size = -16000")
+        self.about = self._read_about()
+        if (self.about.format, self.about.masker) != (layout.FORMAT, VERSION):
+            raise ValueError("the index was made by another version")
+        self._contexts, self._replies = (_open(folder / name) for name in ("contexts", "replies"))
+        self._schema, self._searcher = self._contexts.schema, self._contexts.searcher()
+        self.phrasebook = Phrasebook.load(folder / "phrasebook")
+
+    def _read_about(self) -> layout.About:
+        return msgspec.json.decode(layout.read_meta(self._tables, "about"), type=layout.About)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.loads(layout.read_meta(self._tables, "lexicon"))
+
+    def reload(self) -> bool:
+        """Take in what was added since it was opened, and say whether there was anything."""
+        about = self._read_about()
+        if about == self.about:
+            return False
+        self._contexts.reload()
+        self._replies.reload()
+        self.about, self._searcher = about, self._contexts.searcher()
+        return True
+
+    def close(self) -> None:
+        self._tables.close()
+
+    def similar(self, context: Sequence[Turn], limit: int, query: QueryName = "fields") -> Hits:
+        """The past pairs whose contexts are most like this masked one."""
+        searcher = self._searcher
+        question = context_query(searcher, self._schema, context, query)
+        hits = searcher.search(question, limit, count=False).hits
+        places = [place for _, place in hits]
+        columns = (
+            cast(list, searcher.fast_field_values(name, places))
+            for name in ("reply", "chat", "position", "own")
+        )
+        return Hits([score for score, _ in hits], *columns)
+
+    def rarity(self, term: str) -> float:
+        """The share of past contexts whose last message lacks the term: 1 if it was never seen."""
+        return 1 - self._searcher.doc_freq("last", term) / max(self._searcher.num_docs, 1)
+
+    def containing(self, text: str, limit: int) -> list[Reply]:
+        """Replies by their own words, typos forgiven, best first."""
+        searcher = self._replies.searcher()
+        query = typed_query(self._replies.schema, terms(text)[:16])
+        places = [place for _, place in searcher.search(query, limit, count=False).hits]
+        ids = cast(list[int], searcher.fast_field_values("reply", places))
+        found = {reply.id: reply for reply in self.replies(ids)}
+        return [found[reply] for reply in ids if reply in found]
+
+    def replies(self, ids: Sequence[int]) -> list[Reply]:
+        """Those of the replies that the history still holds, in no set order."""
+        rows = self._tables.execute(
+            "SELECT replies.* FROM json_each(?) AS ids JOIN replies ON replies.id = ids.value",
+            [msgspec.json.encode(ids).decode()],
+        )
+        return [Reply(*row) for row in rows]
+
+    def commonest(self, limit: int = -1) -> Iterator[Reply]:
+        query = "SELECT * FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?"
+        return (Reply(*row) for row in self._tables.execute(query, [limit]))
+
+    def last_use(self, reply: int) -> tuple[int, int] | None:
+        """The chat key and position at which a reply was last used."""
+        query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT 1"
+        return self._tables.execute(query, [reply]).fetchone()
+
+    def chat(self, key: int) -> Chat | None:
+        row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()
+        return row and Chat(row[0], decode_turns(row[1]))
+
+    def chats(self) -> Iterator[tuple[int, Chat]]:
+        """Every masked chat with its key, in key order."""
+        for key, chat_id, turns in self._tables.execute("SELECT * FROM chats ORDER BY key"):
+            yield key, Chat(chat_id, decode_turns(turns))
+
+
+def _open(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")  # the default polls the folder from a thread of its own
+    return index

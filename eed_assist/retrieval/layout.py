@@ -1,0 +1,66 @@
+"""What an index folder holds. It is all derived from the store, so a new layout means a rebuild."""
+
+import sqlite3
+from pathlib import Path
+
+import msgspec
+import tantivy
+
+FORMAT = 1
+FIELDS = ("last", "previous", "context")
+
+TABLES = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL);
+CREATE TABLE chats (key INTEGER PRIMARY KEY, id TEXT NOT NULL, turns BLOB NOT NULL);
+CREATE TABLE replies (
+    id INTEGER PRIMARY KEY, text TEXT NOT NULL,
+    uses INTEGER NOT NULL, chats INTEGER NOT NULL, time TEXT NOT NULL
+);
+CREATE TABLE uses (
+    reply INTEGER, time TEXT, chat INTEGER, position INTEGER,
+    PRIMARY KEY (reply, time, chat, position)
+) WITHOUT ROWID;
+"""
+
+
+class About(msgspec.Struct, frozen=True):
+    """How an index was made, and how far it has followed the store."""
+
+    format: int
+    masker: int
+    hide: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    store: str = ""  # tells its database from another one put in its place
+    seq: int = 0  # the last entry of the store's queue that it holds
+    learned_from: int = 0  # chats at the last full build
+    chats: int = 0
+
+
+def contexts_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in FIELDS:
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
+    builder.add_integer_field("chat", indexed=True, fast=True)
+    builder.add_integer_field("reply", fast=True)
+    builder.add_integer_field("position", fast=True)
+    builder.add_boolean_field("own", fast=True)
+    return builder.build()
+
+
+def replies_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
+    builder.add_integer_field("reply", indexed=True, fast=True)
+    return builder.build()
+
+
+def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
+    uri = f"{(folder / 'masked.db').absolute().as_uri()}?mode={mode}"
+    return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
+
+
+def read_meta(tables: sqlite3.Connection, name: str) -> bytes:
+    row = tables.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
+    if row is None:
+        raise sqlite3.DatabaseError(f"the index lacks its {name}")
+    return row[0]

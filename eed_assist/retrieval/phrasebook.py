@@ -1,0 +1,76 @@
+"""Which word follows which, in a set of weighted replies."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.text import LETTER, UNSPACED
+
+ORDER = 6  # words of history
+START, END = "\x02", "\x03"
+# A word carries the space before it, so that joining words gives the text back.
+WORD = re.compile(rf"\s*(?:\{{[a-z_]+\}}|{LETTER}+(?:['’]{LETTER}*)?|[{UNSPACED}]|\S)|\s+")
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text)
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    """Every place in the replies, sorted by the words before it, nearest word first.
+
+    The places that follow a phrase are then one range, which narrows as the phrase grows.
+    """
+
+    vocabulary: list[str]  # sorted, so the words with a given start are one range as well
+    table: NDArray[np.int32]  # row 0: the word at each place; row n: the word n places before
+    weights: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, replies: Iterable[tuple[str, float]]) -> "Phrasebook":
+        rows = [([START, *words(text), END], weight) for text, weight in replies]
+        vocabulary = sorted({word for row, _ in rows for word in row})
+        number = {word: place for place, word in enumerate(vocabulary)}
+        stream = np.array([number[word] for row, _ in rows for word in row], np.int32)
+        weights = np.repeat([weight for _, weight in rows], [len(row) for row, _ in rows])
+        places = np.flatnonzero(stream != number.get(START))
+        table = stream.take(places - np.arange(ORDER + 1)[:, None], mode="wrap")
+        order = np.lexsort(table[:0:-1])
+        return cls(vocabulary, table.take(order, 1), weights[places[order]].astype(np.float32))
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700)
+        (folder / "words.json").write_bytes(msgspec.json.encode(self.vocabulary))
+        np.save(folder / "table.npy", self.table)
+        np.save(folder / "weights.npy", self.weights)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Phrasebook":
+        vocabulary = msgspec.json.decode((folder / "words.json").read_bytes(), type=list[str])
+        table, weights = (np.load(folder / f"{n}.npy", mmap_mode="r") for n in ("table", "weights"))
+        return cls(vocabulary, np.asarray(table), np.asarray(weights))
+
+    def starting(self, start: str) -> tuple[int, int]:
+        """The range of the vocabulary whose words begin with `start`."""
+        low = bisect_left(self.vocabulary, start)
+        return low, bisect_left(self.vocabulary, start + "\U0010ffff", low)
+
+    def following(self, history: Sequence[str]) -> Iterator[slice]:
+        """The places after the last word of `history`, after its last two, and so on."""
+        low, high = 0, len(self.weights)
+        for row, word in zip(self.table[1:], reversed(history), strict=False):
+            number = bisect_left(self.vocabulary, word)
+            if self.vocabulary[number : number + 1] != [word]:
+                return
+            first, last = row[low:high].searchsorted(np.array([number, number + 1], np.int32))
+            low, high = low + first, low + last
+            if low == high:
+                return
+            yield slice(low, high)

@@ -1,0 +1,44 @@
+"""Cutting text into index terms, and a chat's recent turns into index fields."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from eed_assist.chat import Turn
+from eed_assist.text import LETTER, UNSPACED
+
+CONTEXT_TURNS = 4
+MAX_CHARS = 2000  # of one message; the rest of a pasted log adds time and no meaning
+
+_TERM = re.compile(rf"[{UNSPACED}]|{LETTER}{{1,60}}|[?？]|[\U0001f300-\U0001faff]")
+_BIGRAM = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> tuple[str, ...]:
+    """Words in lower case; in scripts without spaces, each character and each two."""
+    text = text[:MAX_CHARS].casefold()
+    words = _TERM.findall(text)
+    return tuple(words if text.isascii() else words + _BIGRAM.findall(text))
+
+
+def fields(context: Sequence[Turn]) -> dict[str, Sequence[str]]:
+    """The terms of the last message, the agent's previous one, and the turns before the last."""
+    last = context[-1]
+    previous = next((turn for turn in reversed(context) if turn.role == "agent"), None)
+    # Marks of who spoke and how far the chat has come; no word can look like one.
+    marks = f"<{last.role}>", f"<{len(context).bit_length()}>"
+    return {
+        "last": (*terms(last.text), marks[0]),
+        "previous": terms(previous.text) if previous else ("<none>",),
+        "context": [
+            *(term for turn in context[-CONTEXT_TURNS - 1 : -1] for term in terms(turn.text)),
+            marks[1],
+        ],
+    }
+
+
+def spans(text: str, wanted: Iterable[str]) -> tuple[tuple[int, int], ...]:
+    """Where the wanted terms stand in a text."""
+    known = set(wanted)
+    return tuple(m.span() for m in _TERM.finditer(text, 0, MAX_CHARS) if m[0].casefold() in known)

@@ -1,0 +1,159 @@
+"""Keeping a home's index level with its store."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+from sqlite_utils import Database
+
+from eed_assist.chat import Chat
+from eed_assist.errors import UserError
+from eed_assist.files import current_folder, make_current
+from eed_assist.privacy.masker import VERSION, Lexicon, Masker, learn
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval import layout, writer
+from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.layout import About
+from eed_assist.settings import Home
+from eed_assist.store import history
+from eed_assist.store.database import connect, get_meta, writing
+from eed_assist.store.rules import all_rules
+
+# Masks are learned again once the history has grown by this much, so rebuilds stay linear overall.
+GROWTH = 1.25
+SMALL_HISTORY = 2000  # chats that rebuild in a few seconds, even from inside the app
+
+
+def refresh(home: Home, *, full: bool = False, wait: bool = True, report: Report = silent) -> int:
+    """Bring the index up to date, and return the number of chats that this took.
+
+    With `wait` off it leaves the work to whoever holds the lock, who drains the queue.
+    """
+    lock = FileLock(home.folder(home.indexes) / "lock", timeout=-1 if wait else 0)
+    handled = 0
+    with closing(connect(home)) as db, suppress(Timeout), lock:
+        while True:
+            handled += _catch_up(home, db, full, wait, report)
+            full = False
+            if not db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchone():
+                break
+        _remove_old_folders(home)
+    return handled
+
+
+def open_index(home: Home, report: Report = silent) -> Index:
+    """The home's index, current unless another process is at work on it. Damage is repaired."""
+    index = _current_index(home)
+    with closing(connect(home)) as db:
+        if index and not _needs_rebuild(db, index.about) and index.about.seq == _last_seq(db):
+            return index
+    if index:
+        index.close()
+    refresh(home, wait=index is None, report=report)
+    if index := _current_index(home):
+        return index
+    raise UserError(f"The index in {home.indexes} cannot be read: run `eed-assist reindex --full`.")
+
+
+def _current_index(home: Home) -> Index | None:
+    # A rebuild may remove the folder between reading the pointer and opening it.
+    while folder := current_folder(home.indexes):
+        with suppress(*DAMAGE):
+            return Index(folder)
+        if folder == current_folder(home.indexes):
+            break
+    return None
+
+
+def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Report) -> int:
+    seq = _last_seq(db)
+    queue = db.execute("SELECT DISTINCT key FROM index_queue WHERE seq <= ? ORDER BY key", [seq])
+    keys = [key for (key,) in queue]
+    index = None if full else _current_index(home)
+    done = None
+    if index:
+        with closing(index):
+            about = index.about
+            size = about.chats + len(keys)
+            grown = size > about.learned_from * GROWTH and (patient or size < SMALL_HISTORY)
+            if not (_needs_rebuild(db, about) or (keys and grown)):
+                done = _update(db, index, keys, seq, report)
+    rebuilt = done is None
+    if done is None:
+        done = _rebuild(home, db, seq, report)
+    if keys or rebuilt:
+        with writing(db):
+            db.execute("DELETE FROM index_queue WHERE seq <= ?", [seq])
+            if rebuilt and seq == _last_seq(db):  # else an erasure may have come meanwhile
+                db.execute("DELETE FROM meta WHERE name = 'rebuild'")
+    return done
+
+
+def _update(db: Database, index: Index, keys: list[int], seq: int, report: Report) -> int | None:
+    """The number of chats updated, or None if the index turns out to need a rebuild."""
+    if not keys:
+        return 0 if index.about.seq == seq else None
+    about = msgspec.structs.replace(index.about, seq=seq)
+    try:
+        masker = Masker(index.lexicon, about.hide, about.keep)
+        changed = counted(keys, "Indexing", len(keys), report)
+        writer.update(index.folder, masker, about, changed, lambda key: history.record(db, key))
+    except DAMAGE:
+        return None
+    return len(keys)
+
+
+def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
+    total = history.count(db)
+
+    def originals() -> Iterator[Chat]:
+        records = counted(history.records(db), "Learning what is private", total, report)
+        return (record.chat for record in records if record.origin != "pack")
+
+    about = About(layout.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
+    lexicon = learn(originals)
+    if leads := get_meta(db, "pack_lexicon"):
+        lexicon = Lexicon.loads(leads).merged(lexicon)
+    folder = home.indexes / f"v-{secrets.token_hex(6)}"
+    try:
+        folder.mkdir(mode=0o700)
+        records = counted(history.records(db), "Indexing", total, report)
+        writer.build(folder, records, lexicon, about)
+        make_current(folder)
+    except ValueError as error:  # how Tantivy reports a failed write
+        raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
+    finally:
+        _remove_old_folders(home)
+    return total
+
+
+def _needs_rebuild(db: Database, about: About) -> bool:
+    return (
+        bool(get_meta(db, "rebuild"))
+        or about.store != get_meta(db, "salt")
+        or about.seq > _last_seq(db)  # the database was restored from a backup
+        or (about.hide, about.keep) != _privacy_rules(db)
+    )
+
+
+def _privacy_rules(db: Database) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    rules = all_rules(db)
+    hide, keep = ({r.text for r in rules if r.kind == kind} for kind in ("hide", "keep"))
+    return tuple(sorted(hide)), tuple(sorted(keep))
+
+
+def _last_seq(db: Database) -> int:
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'index_queue'").fetchone()
+    return row[0] if row else 0
+
+
+def _remove_old_folders(home: Home) -> None:
+    current: Path | None = current_folder(home.indexes)
+    for folder in home.indexes.glob("v-*"):
+        if folder != current:
+            # Windows keeps a folder that an open app still maps; the next refresh takes it.
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,156 @@
+"""Masking chats and writing them into an index folder."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import tantivy
+
+from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
+from eed_assist.privacy.masker import VERSION, Lexicon, Masker
+from eed_assist.retrieval import layout
+from eed_assist.retrieval.layout import About
+from eed_assist.retrieval.phrasebook import Phrasebook
+from eed_assist.retrieval.terms import fields, terms
+from eed_assist.store.history import decode_turns
+from eed_assist.text import printable
+
+HEAP_BYTES = 60_000_000
+PHRASEBOOK_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
+
+
+def build(
+    folder: Path, records: Iterable[Record], lexicon: Lexicon, about: About | None = None
+) -> None:
+    """Write a whole index into a new folder."""
+    about = about or About(layout.FORMAT, VERSION)
+    for name, schema in ("contexts", layout.contexts_schema), ("replies", layout.replies_schema):
+        (folder / name).mkdir(mode=0o700, parents=True)
+        tantivy.Index(schema(), str(folder / name))
+    with closing(layout.open_tables(folder, "rwc")) as tables:
+        tables.executescript(layout.TABLES)
+        tables.execute("INSERT INTO meta VALUES ('lexicon', ?)", [lexicon.dumps()])
+        tables.commit()
+    with closing(Writer(folder, Masker(lexicon, about.hide, about.keep), about)) as writer:
+        for record in records:
+            writer.add(record)
+        writer.commit(learned_from=writer.chats)
+        commonest = writer.tables.execute(
+            "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?",
+            [PHRASEBOOK_REPLIES],
+        )
+        Phrasebook.of(commonest).save(folder / "phrasebook")
+        writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
+
+
+def update(
+    folder: Path,
+    masker: Masker,
+    about: About,
+    keys: Iterable[int],
+    look_up: Callable[[int], Record | None],
+) -> None:
+    """Replace or remove some chats. Doing it twice is harmless, so a killed update is redone."""
+    with closing(Writer(folder, masker, about)) as writer:
+        for key in keys:
+            writer.remove(key)
+            if record := look_up(key):
+                writer.add(record)
+        writer.commit()
+
+
+class Writer:
+    def __init__(self, folder: Path, masker: Masker, about: About) -> None:
+        self.masker, self.about, self.chats = masker, about, about.chats
+        self.updating = about.learned_from > 0
+        self.tables = layout.open_tables(folder)
+        self.tables.execute("PRAGMA cache_size = -60000")
+        # One thread each, so that equal histories give equal indexes.
+        self.contexts = tantivy.Index.open(str(folder / "contexts")).writer(HEAP_BYTES, 1)
+        self.replies = tantivy.Index.open(str(folder / "replies")).writer(HEAP_BYTES // 4, 1)
+
+    def add(self, record: Record) -> None:
+        turns: Sequence[Turn] = [_clean(turn) for turn in record.chat.turns]
+        if record.origin != "pack":  # those were masked by the lead
+            turns = self.masker.mask(turns)
+        self.chats += 1
+        self.tables.execute(
+            "INSERT INTO chats VALUES (?, ?, ?)",
+            [record.key, record.chat.id, msgspec.json.encode(turns)],
+        )
+        uses = _uses(record.key, turns)
+        self.tables.executemany("INSERT INTO uses VALUES (?, ?, ?, ?)", uses)
+        for reply, _, _, position in uses:
+            context = turns[max(0, position - 64) : position]  # further back changes no field
+            document = {name: " ".join(words) for name, words in fields(context).items()}
+            numbers = {"chat": record.key, "reply": reply, "position": position}
+            own = {"own": record.origin == "live"}
+            self.contexts.add_json(msgspec.json.encode(document | numbers | own).decode())
+        latest = {reply: (turns[position].text, time) for reply, time, _, position in uses}
+        for reply, times in Counter(use[0] for use in uses).items():
+            self._count_reply(reply, times, *latest[reply])
+
+    def _count_reply(self, reply: int, times: int, text: str, time: str) -> None:
+        (chats,) = self.tables.execute(
+            "INSERT INTO replies VALUES (?, ?, ?, 1, ?) ON CONFLICT DO UPDATE SET "
+            "uses = uses + excluded.uses, chats = chats + 1, time = max(time, excluded.time) "
+            "RETURNING chats",
+            [reply, text, times, time],
+        ).fetchone()
+        if chats == 1:
+            if self.updating:
+                self.replies.delete_documents_by_term("reply", reply)
+            document = {"text": " ".join(terms(text)), "reply": reply}
+            self.replies.add_json(msgspec.json.encode(document).decode())
+
+    def remove(self, key: int) -> None:
+        self.contexts.delete_documents_by_term("chat", key)
+        gone = self.tables.execute("DELETE FROM chats WHERE key = ? RETURNING turns", [key])
+        for (turns,) in gone.fetchall():
+            self.chats -= 1
+            uses = _uses(key, decode_turns(turns))
+            self.tables.executemany(
+                "DELETE FROM uses WHERE (reply, time, chat, position) = (?, ?, ?, ?)", uses
+            )
+            for reply, times in Counter(use[0] for use in uses).items():
+                self.tables.execute(
+                    "UPDATE replies SET uses = uses - ?, chats = chats - 1, time = coalesce("
+                    "(SELECT max(time) FROM uses WHERE reply = id), '') WHERE id = ?",
+                    [times, reply],
+                )
+                unused = "DELETE FROM replies WHERE id = ? AND chats = 0"
+                if self.tables.execute(unused, [reply]).rowcount:
+                    self.replies.delete_documents_by_term("reply", reply)
+
+    def commit(self, **changes: int) -> None:
+        """The tables go last: their `seq` says that the rest is done."""
+        for writer in self.contexts, self.replies:
+            writer.commit()
+            writer.wait_merging_threads()
+        about = msgspec.structs.replace(self.about, chats=self.chats, **changes)
+        self.tables.execute(
+            "INSERT OR REPLACE INTO meta VALUES ('about', ?)", [msgspec.json.encode(about)]
+        )
+        self.tables.commit()
+
+    def close(self) -> None:
+        self.tables.close()
+        del self.contexts, self.replies  # frees Tantivy's locks, and drops what was not committed
+
+
+def reply_id(text: str) -> int:
+    return digest(text)
+
+
+def _clean(turn: Turn) -> Turn:
+    text = printable(turn.text).strip()
+    return turn if text == turn.text else msgspec.structs.replace(turn, text=text)
+
+
+def _uses(key: int, turns: Sequence[Turn]) -> list[tuple[int, str, int, int]]:
+    """Rows of the `uses` table. Days are fine enough to tell recent from old."""
+    day = (Chat("", tuple(turns)).time or "")[:10]
+    replies: Iterable[Pair] = (pair for pair in pairs(turns) if pair.reply.text)
+    return [(reply_id(pair.reply.text), day, key, pair.position) for pair in replies]
