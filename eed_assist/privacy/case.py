@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.details import Span
-from eed_assist.privacy.facts import QUANTITIES, frame, stance
+from eed_assist.privacy.facts import QUANTITIES, VENUE, Stance, contact_stance, frame, quantity_stance
 from eed_assist.privacy.labels import label_of
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.notes import WEEKDAYS, Note
@@ -20,14 +21,17 @@ _ASKABLE = IDS | {"phone", "code"}
 _RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
 _CAPITALS = re.compile(r"\b[A-Z]{6,20}\b")
 _HANDED_OVER = re.compile(r"(?:^|\b(?:is|it's|its|be|as|use|try)[\s:.]+)$", re.I)
-_TOPICS = ("username", "password", "code", "login")
+_ABOUT_PHONE = re.compile("phone|电话")
+_MIXED = re.compile(r"\d[A-Z]")
+_TOPICS = ("username", "password", "code", "promo", "login")
 
 
 def _by_shape(token: str, asked: Sequence[str]) -> str:
     """Which of the things that were asked for a bare value is."""
     if token.isdigit():
         order = ["postcode", "code"] if len(token) <= 5 else []
-        order += ["order_id", "account_id", "tracking_id", "phone", "code", "reference"]
+        order += ["order_id", "account_id", "tracking_id", "code", "reference"]
+        order += ["phone"] if len(token) >= 7 else []
     elif token.islower():
         order = ["username", "account_id", "order_id", "code", "reference"]
     else:
@@ -42,6 +46,7 @@ class Case:
         self, turns: Sequence[Turn], notes: Sequence[Note], lexicon: Lexicon, agent_name: str = ""
     ):
         self._lexicon = lexicon
+        self._notes = notes
         self.people = People(lexicon)
         self.own: dict[str, str] = {}  # key -> kind, for values that only their setting gives away
         self.said: set[str] = set()  # keys so far
@@ -53,16 +58,14 @@ class Case:
         self.question: Note | None = None
 
         self.people.add(agent_name, "agent_name")
-        authors = dict.fromkeys((turn.author, turn.role) for turn in turns if turn.author)
-        for author, role in authors:
-            self.people.add_author(author[:200], role == "agent")
-        handles = self._find_ids(notes)
-        self.people.listen(notes, handles)
+        authors = dict.fromkeys((turn.author, turn.role == "agent") for turn in turns if turn.author)
+        self.people.listen(notes, authors, self._find_ids(notes))
 
     def _find_ids(self, notes: Sequence[Note]) -> list[str]:
         """Note the values whose label, or the question before them, gives their kind."""
         handles, topic = [], ""
         asked: Sequence[str] = ()
+        previous = ""
         for note in notes:
             if note.agent and (note.asks or "?" in note.rest):
                 asked = note.asks
@@ -71,6 +74,9 @@ class Case:
             for span in note.spans:
                 kind = span.kind
                 if kind in ("token", "reference"):
+                    if span.key.isdigit() and 7 <= len(span.key) <= 11 and note.agent:
+                        if _ABOUT_PHONE.search(previous + note.rest[: span.start][-80:]):
+                            kind = "phone"
                     kind = self._token_kind(note, span, asked, topic) or kind
                 elif kind == "date" and not note.agent:
                     if "birth" in asked or note.words & {"birth", "born", "dob", "birthday"}:
@@ -81,6 +87,7 @@ class Case:
                     handles.append(span.key.partition("@")[0])
             if note.strange and not note.rest.islower():
                 self._find_capitals(note, () if note.agent else asked)
+            previous = note.rest[-80:]
         return handles
 
     def _token_kind(self, note: Note, span: Span, asked: Sequence[str], topic: str) -> str:
@@ -93,7 +100,10 @@ class Case:
             if kind := _by_shape(token, asked):
                 return kind
         if span.kind == "token" and len(token) >= 5 and token.isalnum():
-            if not note.words and (token.isdigit() or token.isupper()):
+            shouted = token.isupper() or (token.isdigit() and not note.words)
+            if note.agent and topic in ("code", "promo") and shouted:
+                return "code"
+            if not note.words and shouted and (not note.agent or _MIXED.search(token)):
                 return "code" if note.agent else "reference"
         if topic and len(token) >= 5 and not token.isdigit() and token.isalnum():
             if _HANDED_OVER.search(note.rest[max(0, span.start - 12) : span.start]):
@@ -128,6 +138,20 @@ class Case:
             return "link"
         return kind
 
+    def stance(self, note: Note, span: Span, kind: str) -> Stance:
+        question = self.question if note.agent else None
+        if kind in QUANTITIES:
+            return quantity_stance(note, span, question)
+        if kind in CONTACTS:
+            return contact_stance(note, span, question, lambda: self._about_venue)
+        return "neutral"
+
+    @cached_property
+    def _about_venue(self) -> bool:
+        """Whether the chat is about places to go to, and not about a known customer's affairs."""
+        known = "name" in self.people.values or not IDS.isdisjoint(self.values)
+        return not known and any(VENUE.found(note.rest[:300].lower()) for note in self._notes)
+
     def edits(self, note: Note) -> list[Edit]:
         """Where a message, coming next, holds details. The case stays as it is."""
         return [
@@ -159,7 +183,7 @@ class Case:
         if span.key in held:
             return kind
         if kind in CONTACTS:
-            own = not held and stance(note, span, self.question) == "case"
+            own = not held and self.stance(note, span, kind) == "case"
             return kind if own else f"other_{kind}"
         fresh = held or kind == "reference" or not note.words.isdisjoint(("new", "replacement"))
         return "new_id" if kind in IDS and kind != "username" and fresh else kind
@@ -172,7 +196,7 @@ class Case:
             return kind != "username" or not self.people.within(span.key)
         if f"{frame(note, span)} {span.key}" in facts:
             return True
-        told = stance(note, span, self.question if note.agent else None)
+        told = self.stance(note, span, kind)
         if kind == "amount" and told == "neutral":
             return note.agent and span.key not in self.claimed
         return told == "public"

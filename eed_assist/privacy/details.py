@@ -31,7 +31,7 @@ _LINK = re.compile(
 )
 _EMAIL = re.compile(
     r"(?<![^\W\u2e80-\u9fff])(?:[^\W\u2e80-\u9fff]|[.+%-]){1,64}@(?:[^\W\u2e80-\u9fff]|-){1,63}"
-    r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}|(?<![\w@])@(?=\d*[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
+    r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}|(?<![\w@])@(?=[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
 )
 _PRIVATE_LINK = re.compile(
     r"[?&#;][\w-]{0,20}(?:token|key|code|session|sig|signature|auth|order|e?mail|user|uid|customer|"
@@ -46,9 +46,11 @@ _PUBLISHED = re.compile(
     r"support|product|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
     re.I,
 )
+_TECHNICAL = re.compile(r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$")
 _RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 _DIGIT = re.compile(r"\d")
+_LETTERS_BACKWARDS = re.compile(r"[_-]?[A-Za-z]++(?:[_.-][A-Za-z]++)*+")
 _TOKEN = re.compile(r"[A-Za-z\d]++(?:[_.-][A-Za-z\d]++|,\d{3}(?!\d))*+")
 _PHONE = re.compile(
     r"(?:\+\d{1,3}[ .-]?(?:\(\d{1,4}\)|\d)(?:[ .-]?\d){5,12}"
@@ -75,7 +77,7 @@ _STREET = re.compile(
         [,.\s]{{1,3}}(?:\d{{4,5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]?\ \d[A-Z]{{2}})\b
       |(?-i:,\ [A-Z][a-z]+(?:\ [A-Z][a-z]+)?(?:,\ [A-Z]{{2}}\b|(?=[.?!]|$))))?
     |\d{{1,4}},?\ (?:rue|avenue|boulevard|chemin|allée)(?:\ [\w'’-]{{1,20}}){{1,4}}
-        (?:,?\ \d{{5}}\ [\w-]{{2,30}})?""",
+        (?:,?\ \d{{5}}(?-i:\ [A-ZÉ][\w-]{{1,30}})?)?""",
     re.I | re.X,
 )
 _STREET_BEFORE = re.compile(
@@ -93,6 +95,8 @@ _HAN_STREET = re.compile(
 
 def looks_random(token: str) -> bool:
     """Whether a string has the shape of an id, rather than of a version, a model or a package."""
+    if _TECHNICAL.search(token):
+        return False
     longest = 0
     for part in re.split(r"[_.,-]", token):
         runs = _RUNS.findall(part)
@@ -116,10 +120,10 @@ def looks_random(token: str) -> bool:
 
 def _link(match: re.Match[str]) -> Span:
     key = re.sub(r"^(?:https?://)?(?:www\.)?", "", match[0], flags=re.I).rstrip("/")
-    path = re.sub(r"^[^/?#]*", "", key)
+    path = re.sub(r"^[^/?#]*|#[\w-]*$" if _PUBLISHED.search(key) else r"^[^/?#]*", "", key)
     odd = [part for part in re.findall(r"[A-Za-z\d]{6,}", path) if looks_random(part)]
-    short = re.fullmatch(r"(?:/\w)?/(?=\w*[A-Z\d])(?=\w*[a-z])(?![A-Z][a-z]+$)\w{5,10}", path)
-    numbered_page = all(part.isdigit() for part in odd) and _PUBLISHED.search(key)
+    short = re.fullmatch(r"(?:/\w)?/(?![A-Za-z]+\d{0,4}$)(?=\w*[A-Za-z])[A-Za-z\d]{5,12}", path)
+    numbered_page = all(len(_RUNS.findall(part)) <= 2 for part in odd) and _PUBLISHED.search(key)
     private = _PRIVATE_LINK.search(key) or short or (odd and not numbered_page)
     return Span(*match.span(), "link" if private else "page", key.lower())
 
@@ -154,7 +158,9 @@ def _token(text: str, start: int, end: int) -> Span:
     if len(token) >= 2 and (len(token) > 5 or "." not in token):
         label, clear = label_of(text, start, end)
         in_code = text[start - 1 : start] in ("/", "=", "-") or text[end : end + 1] == "/"
-        if label and len(token) >= ((2 if label == "reference" else 4) if clear else 5):
+        if _TECHNICAL.search(token):
+            pass
+        elif label and len(token) >= ((2 if label == "reference" else 4) if clear else 5):
             kind = label
         elif label == "reference" and len(token) >= 3 and text[:start].endswith("oom "):
             kind = label
@@ -216,9 +222,6 @@ def _numbers(text: str) -> Iterator[Span]:
 def _letters_before(text: str) -> str:
     match = _LETTERS_BACKWARDS.match(text[::-1])
     return match[0] if match else ""
-
-
-_LETTERS_BACKWARDS = re.compile(r"[_-]?[A-Za-z]++(?:[_.-][A-Za-z]++)*+")
 
 
 def find_details(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[Span], str]:

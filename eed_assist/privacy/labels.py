@@ -15,7 +15,7 @@ _KINDS = {
     "code": r"(?<!error )(?<!exit )(?<!status )(?<!source )code|pin|otp|voucher|coupon|código|код|验证码",
     "reference": (
         r"id|ref|reference|ticket|case|booking|reservation|confirmation|invoice|room|serial|plate|"
-        r"policy|claim|ssn|passport|licen[cs]e|end(?:ing|s)(?: in| with)?|last (?:four|4)(?: digits)?|"
+        r"policy(?= n)|claim|ssn|passport|licen[cs]e|end(?:ing|s)(?: in| with)?|last (?:four|4)(?: digits)?|"
         r"编号|单号|尾号|身份证号?"
     ),
 }
@@ -30,7 +30,7 @@ _PLAIN_KINDS = ("username", "postcode", "phone", "code")
 
 _ASKING = listed("please need provide give enter confirm verify share tell send may could what")
 _ASKABLE = listed("""
-    id ids number code pin username user zip zipcode postcode phone name names surname address who
+    id ids number code pin username user zip zipcode postcode phone name names fullname surname address who
     whom birth dob birthday security
 """)
 _OTHER_ASKS = {
@@ -38,7 +38,8 @@ _OTHER_ASKS = {
     "birth": r"\bbirth|\bdob\b|geburtsdatum|出生|生日",
     "person": r"(?:guest|host|recipient|friend|passenger)(?:'?s)? name|name of the (?:guest|host|recipient)",
     "name": (
-        r"\b(?:your|ur|full|first|last|account) (?:(?:full|first|last|and) )*(?:sur)?name\b|"
+        r"\b(?:your|ur|you|full|first|last|account) +(?:(?:full|first|last|and) )*(?:sur)?name\b|"
+        r"\bfullname|(?<!user )\bname(?:,| and| or) (?:your )?(?:account|order|e-?mail|id|phone)|"
         r"(?:get|have|need|with) (?:a|the) name(?! of)|^name\b|name (?:on|for) (?:the|your) "
         r"(?:account|order|booking|reservation)|(?:id|number),? (?:or|and) (?:the )?name|"
         r"whom? (?:am i|do i have|i(?:'m| am))|\bihren? (?:\w+ )?namen?\b|wie hei(?:ß|ss)en sie|"

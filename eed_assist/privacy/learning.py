@@ -1,12 +1,12 @@
 """Learning from a history which words are ordinary and which values are team facts."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from eed_assist.chat import Chat
 from eed_assist.privacy.case import NEVER_FACTS, Case
-from eed_assist.privacy.facts import QUANTITIES, frame, stance
+from eed_assist.privacy.facts import QUANTITIES, frame
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import GREETINGS, TITLES
 from eed_assist.privacy.notes import Note, Notebook
@@ -21,8 +21,7 @@ SEVERAL = 3
 _FIRST_LOOK = 2_000_000
 _SAMPLE = 20_000_000
 
-_BEFORE_NAME = "|".join(sorted(GREETINGS | TITLES | {"name is", "this is", "i'm", "regards"}))
-_GREETED = re.compile(rf"\b(?:{_BEFORE_NAME})[,.]?\s+\S+")
+_BEFORE_NAME = {phrase.split()[-1] for phrase in GREETINGS} | TITLES | {"m", "regards"}
 
 
 def _sample(chats: Iterable[Chat], characters: int) -> Iterator[Chat]:
@@ -44,6 +43,14 @@ def _in_lower_case(text: str) -> set[str]:
     return set(pieces(text)[1::2])  # a capitalised word matches no key of the counts
 
 
+def _brought_up(text: str) -> set[str]:
+    """A reply's words, but for those that follow a greeting or a title."""
+    words = words_of(text)
+    if _BEFORE_NAME.isdisjoint(words):
+        return set(words)
+    return {word for before, word in pairwise(["", *words]) if before not in _BEFORE_NAME}
+
+
 def _first_look(chats: Iterable[Chat]) -> Lexicon:
     """The words that agents bring up themselves. A name, however common, is not one of them."""
     seen: Counter[str] = Counter()
@@ -54,9 +61,9 @@ def _first_look(chats: Iterable[Chat]) -> Lexicon:
         own: set[str] = set()
         for turn in chat.turns:
             if turn.role == "agent":
-                own |= words_of(_GREETED.sub(" ", turn.text.lower())) - heard
+                own |= _brought_up(turn.text) - heard
             else:
-                heard |= words_of(turn.text)
+                heard.update(words_of(turn.text))
         seen.update(heard | own)
         offered.update(own)
         lower.update(_in_lower_case("\n".join(turn.text for turn in chat.turns)))
@@ -115,12 +122,11 @@ class _Tally:
             self.frames[kind, words] += 1
             if key in case.said:
                 continue
-            told = stance(note, span, case.question)
+            told = case.stance(note, span, kind)
             handle = kind == "username" and note.text[span.start - 1 : span.start] == "@"
             if kind in NEVER_FACTS or (kind == "username" and not handle) or told == "case":
-                if kind != "code":  # "your code is WELCOME10" is everyone's if many are told so
-                    self.owned[key] += kind not in QUANTITIES
-                    continue
+                self.owned[key] += kind not in QUANTITIES
+                continue
             self.offered[key] += 1
             if kind in QUANTITIES:
                 self.framed[kind, words, key] += 1

@@ -17,6 +17,8 @@ Sign = Literal[
     "titled",  # Mr X
     "signed",  # regards, X
     "related",  # my wife X
+    "recipient",  # to X, with X
+    "doctor",  # Dr X, who is the team's or a venue's
     "told",  # your name is X
     "username",
     "answer",  # to a security question
@@ -52,12 +54,12 @@ _ASIDES = listed("""
     waiting care help pleasure there again well good oh so information
 """)
 _INTRODUCTIONS = listed("""
-    name_is name_s names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo nombre_es
+    name_is name_s my_names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo nombre_es
     m_appelle nom_est mi_chiamo nome_è nome_é me_chamo naam_is ik_heet jag_heter nazywam_się na_imię
     adım зовут звати λένε اسمي שמי मेरा_नाम
 """)
 _PRESENTATIONS = listed("""
-    i_m i_am im this_is speaking_with chatting_with speaking_to talking_to under ich_bin hier_ist soy
+    i_m i_am im this_is speaking_with chatting_with speaking_to talking_to ich_bin hier_ist soy
     je_suis sono sou ik_ben это я
 """)
 _SIGN_OFFS = listed("""
@@ -67,18 +69,19 @@ _SIGN_OFFS = listed("""
 _RELATIONS = listed("""
     wife husband son daughter mother father mom mum dad sister brother friend partner colleague
     boyfriend girlfriend neighbor neighbour kid cousin aunt uncle grandma grandpa roommate boss
-    meeting_with spoke_to spoke_with talked_to driver_is account_of belongs_to recipient_is
+    spoke_to spoke_with talked_to driver_is account_of belongs_to recipient_is
 """)
-_NAME_OWNERS = listed("my full first last the customer and s is yes sure ok okay hi hello")
+_NAME_OWNERS = listed("my full first last customer and id yes sure ok okay hi hello")
 _PARTICLES = listed("de del la van von der den da di du le bin al el")
 _LINKS = listed("is was s be will would as it")
 _SLIPS = listed("agian agin thre ther tehre fro fot fore yuo sou soo sooo vey verry")
+_DASHED = re.compile(r"(?:[.!?] +|\n ?)[-–—~]{1,2} ?$| \^$")
 _JOINS = frozenset({" ", "  ", "-", "'", "’"})
 _STOPS = re.compile(rf"\s*(?:[,!?;:)(\n。，！？،{BLANK}]|\.(?![^\s.])|\s[-–—]|[^\w\s]*$)")
 # Words that are reason enough to look closely at a message with no strange word in it.
 TRIGGERS = (
     {phrase.split()[0] for phrase in GREETINGS} - {"good"} | TITLES | _RELATIONS
-    | listed("name names regards sincerely meeting driver answer m am im this")
+    | listed("regards sincerely driver answer dr spoke")
 )  # fmt: skip
 
 _SURNAMES = (
@@ -119,7 +122,7 @@ _UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
 ]
 
 
-def _sign(before: list[str], gap: str, after: str, following: str, alone: bool) -> Sign:
+def _sign(before: list[str], gap: str, after: str, following: list[str], alone: bool, capital: bool) -> Sign:
     """What the three words and the gap before a run, and what follows it, say about it."""
     third, second, first = before
     two, mark = f"{second} {first}", gap.strip()
@@ -133,15 +136,22 @@ def _sign(before: list[str], gap: str, after: str, following: str, alone: bool) 
                 return signs.get(owner, "related")
             if owner == "s":
                 return "related"
-            return "introduced" if not owner or owner in _NAME_OWNERS - {"the"} else "set_off"
+            return "introduced" if not owner or owner in _NAME_OWNERS else "set_off"
         subject = first if mark else second if first in _LINKS else ""
         if subject in ("username", "answer"):
             return "username" if subject == "username" else "answer"
+    if first == "name" and second in ("first", "last"):
+        return "introduced"
+    if following in (["is", "my", "name"], ["is", "the", "name"]) and (not first or mark):
+        return "introduced"
+    if first in ("dr", "doctor") and mark in ("", "."):
+        greeted = second in GREETINGS or f"{third} {second}" in GREETINGS
+        return "titled" if greeted else "doctor"
     if first in TITLES and mark in ("", "."):
-        return "titled"
-    if not following and (
+        return "titled" if first != "ms" or mark or capital else "none"
+    if not following[0] and (
         (first in _SIGN_OFFS and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
-        or (first and mark[-1:] in ("-", "–", "—", "~", "^") and " " in gap.replace("\n", " "))
+        or (first and _DASHED.search(gap[-8:]))
     ):
         return "signed"
     if mark in ("", ",", "،") and "\n" not in gap:
@@ -153,23 +163,26 @@ def _sign(before: list[str], gap: str, after: str, following: str, alone: bool) 
             return "presented"
     if alone:
         return "alone"
-    opens = not first or mark[-1:] in (".", "!", "?")
-    if following == "here" and (opens or mark):
+    opens = not first or (mark[-1:] in (".", "!", "?") and len(first) > 1)
+    if following[0] == "here" and (opens or mark):
         return "presented"
     if (
         (first in _ASIDES and mark in ("", ","))
         or (opens and after.startswith(","))
+        or (mark == "," and first in COMMON and after[:1] in ("?", "!", "."))
         or (first and not second and first not in COMMON and after[:1] in ("!", ","))
     ):
         return "addressed"
-    return "set_off" if opens or mark or first in _LINKS or first == "its" else "none"
+    if first in ("to", "with") and not mark:
+        return "recipient"
+    return "set_off" if opens or mark or first in _LINKS or first in ("its", "under") else "none"
 
 
 def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
     """The runs of words in a message that could be a name, each with what speaks for it."""
     parts = pieces(text)
-    lower = ["", "", ""] + [word.lower() for word in parts[1::2]] + [""]
-    count, known, ordinary = len(lower) - 4, lexicon.known, lexicon.ordinary
+    lower = ["", "", ""] + [word.lower() for word in parts[1::2]] + ["", "", ""]
+    count, known, ordinary = len(lower) - 6, lexicon.known, lexicon.ordinary
     end = 0
     for start in [index for index in range(count) if lower[index + 3] not in COMMON]:
         low, word, gap = lower[start + 3], parts[2 * start + 1], parts[2 * start]
@@ -180,7 +193,7 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
         named = before[1] == "name" or before[2] in _INTRODUCTIONS or count <= 3
         if not (capital or named or low not in ordinary or low in TWO_WAY):
             continue
-        if low in GREETINGS or low in _INTRODUCTIONS or low in _SLIPS or gap[-1:] in "/_" and gap:
+        if low in GREETINGS or low in _INTRODUCTIONS or low in _SLIPS or gap.endswith(("/", "_")):
             continue
         end = start + 1
         while end < count and parts[2 * end] in _JOINS:
@@ -200,11 +213,11 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
         if len(words) > 4:
             continue
         after, following = parts[2 * end], lower[end + 3]
-        alone = start == 0 and end == count
+        alone = start == 0 and end == count and not any(map(str.isalpha, gap + after))
         yield Clue(
             "".join(parts[2 * start + 1 : 2 * end]),
             words,
-            _sign(before, gap, after, following, alone),
+            _sign(before, gap, after, lower[end + 3 : end + 6], alone, word.istitle()),
             all(word not in known or word in TWO_WAY or word in _PARTICLES for word in words),
             capital,
             not following or bool(after.strip(" ") and _STOPS.match(after + "x")),

@@ -11,13 +11,13 @@ from eed_assist.privacy.labels import asked_for
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import TRIGGERS, Clue, find_clues, find_unspaced_clues
 from eed_assist.privacy.slots import SLOT
-from eed_assist.privacy.words import BLANK, TWO_WAY, listed, words_of
+from eed_assist.privacy.words import BLANK, COMMON, TWO_WAY, listed, words_of
 
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
+_VERBS = listed("will may don")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")
-_NAME_LIKE = TWO_WAY - {"will", "may", "don"}
 
 
 class Note(msgspec.Struct, gc=False):
@@ -32,23 +32,30 @@ class Note(msgspec.Struct, gc=False):
     slots: Sequence[str]  # already in the text
 
 
+def _may_name(text: str, words: set[str]) -> bool:
+    """Whether a message of known words could still hold a name. Most need no closer look."""
+    if len(words) <= 3 or "name" in words:
+        return True
+    two_way, led = TWO_WAY & words, not TRIGGERS.isdisjoint(words)
+    if led and (_CAPITAL_WITHIN.search(text) or "\n" in text or two_way - _VERBS):
+        return True
+    return any(
+        word.title() in text and (word not in _VERBS or f"{word.title()} I" not in text)
+        for word in two_way
+    )
+
+
 def take_note(
     text: str, agent: bool, lexicon: Lexicon, hide: Sequence[re.Pattern[str]] = ()
 ) -> Note:
     spans, rest = find_details(text.replace(BLANK, " "), hide)
-    words = words_of(rest)
+    words = set(words_of(rest))
     strange = words - lexicon.known
     if not WEEKDAYS.isdisjoint(words):
         spans += (Span(*day.span(), "day", day[0].lower()) for day in _WEEKDAY.finditer(rest))
         spans.sort(key=lambda span: span.start)
     clues: list[Clue] = []
-    if (
-        strange
-        or len(words) <= 3
-        or "name" in words
-        or not _NAME_LIKE.isdisjoint(words)
-        or (not TRIGGERS.isdisjoint(words) and (_CAPITAL_WITHIN.search(rest) or "\n" in rest))
-    ):
+    if not words <= COMMON and (strange or _may_name(rest, words)):
         clues += find_clues(rest, lexicon)
     if not rest.isascii() and _EAST_ASIAN.search(rest):
         clues += find_unspaced_clues(rest)

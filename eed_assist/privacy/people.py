@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rapidfuzz.distance import OSA
 
 from eed_assist.privacy.lexicon import Lexicon
-from eed_assist.privacy.names import GREETINGS, TITLES, Clue
+from eed_assist.privacy.names import GREETINGS, TITLES, Clue, find_clues
 from eed_assist.privacy.notes import Note
 from eed_assist.privacy.slots import PEOPLE
 from eed_assist.privacy.words import COMMON, TWO_WAY, WORD, listed, pieces
@@ -14,9 +14,11 @@ from eed_assist.privacy.words import COMMON, TWO_WAY, WORD, listed, pieces
 Edit = tuple[int, int, str]  # start, end, and the slot that takes the place
 
 _UNSPACED = re.compile("[\u3040-\u9fff]|[가-힣]")
-_WHICH = listed("where which city location destination restaurant hotel brand movie song from")
+_WHICH = listed("where which city location destination restaurant hotel brand movie song")
+_DEALINGS = listed("meeting meet money transfer send pay payment bucks dollars gift")
 _BEFORE_NAME = {phrase.split()[-1] for phrase in GREETINGS} | TITLES | listed("ok okay sorry am")
-_PATIENCE = 4  # how many of the customer's messages may pass before the name that was asked for
+_ASKS = ("name", "person", "answer")
+_PATIENCE = 6  # how many of the customer's messages may pass before the name that was asked for
 
 
 def natural(name: str) -> str:
@@ -80,7 +82,7 @@ class People:
             self.unspaced.setdefault(name[0], "surname")  # masked only before an honorific
             self.values.setdefault("surname", name.split()[0] if " " in name else name[0])
 
-    def add_author(self, author: str, agent: bool) -> None:
+    def _add_author(self, author: str, agent: bool) -> None:
         """Note a helpdesk's author field, which may hold a name, a handle or just "Visitor 12"."""
         if "@" in author or any(map(str.isdigit, author)) or "_" in author:
             for word in WORD.findall(author.partition("@")[0].lower()):
@@ -94,39 +96,60 @@ class People:
         if not (agent and team):  # "Acme Support" is nobody
             self.add(" ".join(name[:4]), "agent_name" if agent else "name")
 
-    def listen(self, notes: Sequence[Note], handles: Iterable[str]) -> None:
-        """Weigh a chat's clues. `handles` are its e-mail addresses and usernames."""
+    def listen(
+        self, notes: Sequence[Note], authors: Iterable[tuple[str, bool]], handles: Iterable[str]
+    ) -> None:
+        """Weigh a chat's clues, the most trusted first: the first name found is the one to fill.
+
+        `authors` says of each whether it is an agent. `handles` are e-mail addresses and usernames.
+        """
+        weak = self._hear_customer(notes)
+        for author, agent in authors:
+            self._add_author(author[:200], agent)
+        for note in notes:
+            for clue in note.clues if note.agent else ():
+                if kind := self.agent_means(clue):
+                    typed = any(not n.agent and clue.words[0] in n.words for n in notes[:50])
+                    self._take(clue, kind, note, sure=typed or clue.sign != "addressed")
+                else:
+                    weak.append((note, clue))
+        if weak:
+            self._second_thoughts(weak, " ".join(handles))
+        self._add_variants(set().union(*[note.strange for note in notes]))
+
+    def _hear_customer(self, notes: Sequence[Note]) -> list[tuple[Note, Clue]]:
+        """Take the customer's strong clues, and return the others."""
         asked, patience, previous = "", 0, None
         weak: list[tuple[Note, Clue]] = []
         for note in notes:
             if note.agent:
-                if wanted := [ask for ask in note.asks if ask in ("name", "person", "answer")]:
+                if note.asks and (wanted := [ask for ask in note.asks if ask in _ASKS]):
                     asked, patience = wanted[0], _PATIENCE if wanted[0] == "name" else 1
                 previous = note
-            elif note.slots and not (PEOPLE | {"detail"}).isdisjoint(note.slots):
+                continue
+            if note.slots and not (PEOPLE | {"detail"}).isdisjoint(note.slots):
                 patience = 0
-            for clue in note.clues:
-                if note.agent:
-                    kind = self.agent_means(clue)
-                else:
-                    direct = previous is not None and asked in previous.asks
-                    kind = self._customer_means(clue, asked if patience else "", direct, previous)
-                    if kind in ("name", "person", "detail") and clue.sign != "related":
-                        patience = 0
+            # An answer gets a close look even if every word of it is known.
+            clues = note.clues or (find_clues(note.rest, self._lexicon) if patience else ())
+            for clue in clues:
+                kind = self._customer_means(note, clue, asked if patience else "", previous)
+                if kind in (asked, "detail") and kind:
+                    patience = 0
                 if kind:
                     self._take(clue, kind, note)
                 else:
                     weak.append((note, clue))
-            if not note.agent and patience:
-                patience -= 1
-        if weak:
-            self._second_thoughts(weak, " ".join(handles))
-        for note in notes:
-            if note.strange:
-                self.add_variants(note.strange)
+            patience = max(0, patience - 1)
+        return weak
 
-    def _take(self, clue: Clue, kind: str, note: Note) -> None:
+    def _take(self, clue: Clue, kind: str, note: Note, sure: bool = True) -> None:
         if kind == "name" and len(clue.words) == 1 and clue.words[0] in self.kinds:
+            return
+        # "thanks verymuch" is masked in case it is a name, but nobody is greeted with it.
+        if not sure or (clue.sign == "greeted" and not clue.capital):
+            for word in clue.words:
+                known = self.unspaced if _UNSPACED.match(word) else self.kinds
+                known.setdefault(word, kind)
             return
         self.add(clue.text, kind)
         if not note.agent:
@@ -141,8 +164,10 @@ class People:
         proper = clue.words[0] not in self._lexicon.words or clue.words[0] in TWO_WAY
         if sign == "introduced" and (proper or clue.capital or clue.closed):
             return speaker
-        if sign == "presented" and clue.capital and clue.strange and not clue.text.isupper():
-            return speaker if clue.closed or rare else ""
+        if sign == "presented" and clue.strange:
+            titled = clue.capital and natural(clue.text.lower()) == clue.text
+            whole = rare and len(clue.words) == 2 and not clue.words[0].endswith(("ing", "ed", "ly"))
+            return speaker if (titled and (clue.closed or rare)) or whole else ""
         if sign == "signed" and clue.capital and proper:
             return speaker
         if sign == "greeted" and (
@@ -157,7 +182,7 @@ class People:
 
     def agent_means(self, clue: Clue) -> str:
         """The slot that a clue in an agent's message stands for, if the clue is enough alone."""
-        if clue.sign == "titled" and (clue.capital or clue.strange):
+        if clue.sign == "titled" and (clue.capital or (clue.strange and clue.closed)):
             return "surname" if len(clue.words) == 1 else "name"
         if clue.sign == "told" and (clue.capital or clue.strange):
             return "name"
@@ -165,11 +190,12 @@ class People:
             return "name" if clue.text.istitle() and len(clue.words) == 1 else ""
         return self._either_means(clue, "agent_name", "name")
 
-    def _customer_means(self, clue: Clue, asked: str, direct: bool, previous: Note | None) -> str:
+    def _customer_means(self, note: Note, clue: Clue, asked: str, previous: Note | None) -> str:
+        direct = previous is not None and asked in previous.asks
         proper = not any(w in self._lexicon.words and w not in TWO_WAY for w in clue.words)
         rare = clue.strange and not TWO_WAY.issuperset(clue.words)
-        if asked and clue.sign not in ("introduced", "related", "username", "answer"):
-            several, placed = len(clue.words) > 1, clue.sign != "none"
+        if asked and clue.sign not in ("introduced", "related", "username", "answer", "doctor"):
+            several, placed = len(clue.words) > 1, clue.sign not in ("none", "recipient")
             if (
                 (rare and several and (clue.capital or placed))
                 or (direct and clue.sign == "alone" and (proper or clue.text.istitle()))
@@ -178,11 +204,14 @@ class People:
             ) and not (clue.text.isupper() and not several and len(clue.text) > 7):
                 if clue.sign != "greeted" or several:
                     return "detail" if asked == "answer" else asked
-        if clue.sign == "alone" and rare and len(clue.words) == 2 and clue.text.istitle():
+        offered = clue.sign == "alone" or (clue.sign == "set_off" and len(note.words) <= 5)
+        if offered and rare and len(clue.words) == 2 and clue.closed and clue.text.istitle():
             if "name" not in self.values and not (previous and previous.words & _WHICH):
                 return "name"
         if clue.sign == "titled" and clue.capital:
             return "person"
+        if clue.sign == "recipient" and clue.capital and clue.strange and len(clue.words) <= 2:
+            return "person" if not _DEALINGS.isdisjoint(note.words) else ""
         return self._either_means(clue, "name", "agent_name")
 
     def _second_thoughts(self, weak: list[tuple[Note, Clue]], handles: str) -> None:
@@ -195,25 +224,28 @@ class People:
         }
         for note, clue in weak:
             first, several = clue.words[0], len(clue.words) > 1
-            if not clue.strange or len(clue.words) > 3:
+            if not clue.strange or len(clue.words) > 3 or clue.sign == "doctor":
                 continue
             if self.kinds.get(first) == "name" or self.kinds.get(clue.words[-1]) == "surname":
-                if several and "full_name" not in self.values and first not in TWO_WAY:
-                    self._take(clue, "name", note)
+                unsure = "name" not in self.values or (several and "full_name" not in self.values)
+                if unsure and not note.agent and first not in TWO_WAY:
+                    self.add(clue.text, "name")
             elif first in self.kinds or (first in TWO_WAY and not several):
                 continue
             elif (
                 first in names
                 or (handles and (clue.capital or several) and len(first) > 3 and first in handles)
                 or (first in addressed and not note.agent and clue.sign in ("presented", "alone"))
-                or (first in addressed and not note.agent and several and clue.sign == "set_off")
+                or (first in addressed and not note.agent and several and clue.sign != "none")
+                or (clue.sign == "presented" and clue.closed and note.words & GREETINGS)
             ):
                 spoken_to = clue.sign in ("greeted", "addressed")
                 own = spoken_to if note.agent else "name" not in self.values and several
                 own = own or (first not in names and "name" not in self.values)
-                self._take(clue, "name" if own else "person", note)
+                speaker = "agent_name" if note.agent and clue.sign == "presented" else "name"
+                self._take(clue, speaker if own else "person", note)
 
-    def add_variants(self, strange: set[str]) -> None:
+    def _add_variants(self, strange: set[str]) -> None:
         """Note words that misspell a name or are built from one, and names from other chats."""
         if not self.kinds and self._lexicon.names.isdisjoint(strange):
             return
@@ -275,13 +307,15 @@ class People:
     def _is_name_here(self, parts: list[str], at: int) -> bool:
         """Tells "Thanks, Bill" from "your bill", and "Hope, one moment" from "Hope that helps"."""
         word, gap, after = parts[at], parts[at - 1].strip(" "), parts[at + 1].strip(" ")
-        if word.lower() not in self._lexicon.ordinary and len(word) > 1:
+        low, before = word.lower(), parts[at - 2].lower() if at > 1 else ""
+        if before in ("dr", "doctor") and self.kinds[low] in ("name", "person"):
+            return False
+        if low not in self._lexicon.ordinary and len(word) > 1:
             return True
-        if word.lower() in COMMON or len(word) == 1 or after[:1] in "'’" and word.lower() == "don":
+        if low in COMMON or len(word) == 1 or (low == "don" and after in ("'", "’")):
             return False
         closed = bool(after) or at + 2 == len(parts)
-        before = parts[at - 2].lower() if at > 1 else ""
-        if not before or gap[-1:] in (".", "!", "?", "\n") and before not in TITLES:
+        if not before or (gap[-1:] in (".", "!", "?", "\n") and before not in TITLES):
             return closed
         if word[0].isupper():
             return closed or gap != "," or word.lower() not in ("hope", "will", "may")

@@ -51,6 +51,8 @@ _MONTH_BEFORE = re.compile(rf"\b({_MONTH})\.? (?:the )?$", re.I)
 _DAY_AFTER_MONTH = re.compile(rf"({_DAY})(?:st|nd|rd|th)?{_END}(?![:.]\d){_YEAR}", re.I)
 _DAY_AND_MONTH = re.compile(rf"(?!24/7|1/[234]\b){_DAY}/{_DAY}(?![\d/])")
 _TIME_BEFORE = re.compile(rf"\b(?:({_PART}) )?(?:(half|quarter) (past|to) )?$", re.I)
+_LOGGED = re.compile(r" \d\d:\d\d:\d\d")  # a line from a log, not an appointment
+_SHELL = re.compile(r"[{|=]|\b(?:echo|awk|print|sed)\b")  # where $1 is an argument
 _RANK = re.compile(
     r" (?!(?:at|to|and|or|for|in|of|is|on|until|till|through|thru|please|instead|if|with|from|but|"
     r"i|would|will|works|then|so)\b)\w",
@@ -63,9 +65,13 @@ def quantity_at(text: str, start: int) -> Found | None:
     before = text[max(0, start - 26) : start]
     last = before[-12:].lower().rstrip(". ").rpartition(" ")[2]
     if (sign := _SIGN_BEFORE.search(before[-5:])) and (number := _PLAIN_NUMBER.match(text, start)):
+        if len(number[0]) == 1 and _SHELL.search(text, max(0, start - 60), start + 4):
+            return None
         return start - len(sign[0]), number.end(), "amount", _amount(number[0])
     if last[:3] in _MONTH_NUMBER or last == "the":
         month, day = _MONTH_BEFORE.search(before), _DAY_AFTER_MONTH.match(text, start)
+        if day and _LOGGED.match(text, day.end()):
+            return None
         if month and day and (month[1] != "may" or not day[0].isdigit()):
             return start - len(month[0]), day.end(), "date", _date(month[1], day[1])
     if last in ("on", "by", "until", "since") and (short := _DAY_AND_MONTH.match(text, start)):
@@ -86,7 +92,7 @@ def _read(match: re.Match[str], before: str, last: str) -> Found | None:
         return start, end, "amount", _amount(match["amount"])
     if match["written"]:
         return start, end, "date", match[0].lower()
-    if match["month"]:
+    if match["month"] and not _LOGGED.match(match.string, end):
         return start, end, "date", _date(match["month"], match["day"])
     if match["ordinal"]:  # "on the 9th" is a date, and "the 9th floor" is none
         dated = match["this"] or (

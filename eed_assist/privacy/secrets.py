@@ -55,7 +55,7 @@ def _cards(text: str) -> Iterator[str]:
 
 def _is_odd(value: str) -> bool:
     """Whether a string is unlike a word, a number, a path or an address."""
-    if re.search(r"[/\\]|@.+\.|^-|\.[a-z]{2,4}$|^\d+-?[a-z]{1,10}$(?<![a-z]{8})", value):
+    if re.search(r"[/\\]|@.+\.|^[-!]|\.[a-z]{2,4}$|^\d+-?[a-z]{1,10}$(?<![a-z]{8})", value):
         return False
     letters = any(map(str.isalpha, value))
     return letters and bool(
@@ -91,7 +91,8 @@ def _handed_over(text: str) -> Iterator[str]:
         if not match[0].isalpha() or len(match[0]) == len(text):
             before = text[max(0, match.start() - 40) : match.start()]
             after = text[match.end() : match.end() + 30].lower()
-            if _is_odd(match[0]) and _HANDING.search(before) and not _OTHER_VALUE.search(before):
+            placed = _HANDING.search(before) if before else not after.strip(" .") or " is " in after[:4]
+            if placed and _is_odd(match[0]) and not _OTHER_VALUE.search(before):
                 if not re.match(r" is (?:your|my) (?!(?:new |temporary )?pass)", after):
                     yield match[0]
 

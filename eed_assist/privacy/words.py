@@ -11,7 +11,7 @@ BLANK = "\0"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 WORD = re.compile(rf"((?:[^\W\d_{UNSPACED}]++|[{_MARKS}])++)")
 _ASCII_WORD = re.compile("([A-Za-z]+)")
-_ASCII_LETTERS = {code: chr(code).lower() if chr(code).isalpha() else " " for code in range(128)}
+_ASCII_LETTERS = bytes(code | 32 if chr(code).isalpha() else 32 for code in range(256))
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 
 
@@ -33,11 +33,11 @@ TWO_WAY = listed("""
 """)
 
 
-def words_of(text: str) -> set[str]:
+def words_of(text: str) -> list[str]:
     """The text's words in lower case. Scripts written without spaces give none."""
     if text.isascii():
-        return set(text.translate(_ASCII_LETTERS).split())
-    return {word.lower() for word in WORD.findall(text)}
+        return text.encode().translate(_ASCII_LETTERS).decode().split()
+    return [word.lower() for word in WORD.findall(text)]
 
 
 def pieces(text: str) -> list[str]:
@@ -70,9 +70,9 @@ class Cue:
         self._phrases = [entry for entry in known - self._words if entry.isascii()]
         self._foreign = [entry for entry in known - self._words if not entry.isascii()]
 
-    def found(self, lower: str, words: set[str]) -> bool:
+    def found(self, lower: str) -> bool:
         return (
-            not self._words.isdisjoint(words)
+            not self._words.isdisjoint(words_of(lower))
             or any(map(lower.__contains__, self._phrases))
             or (not lower.isascii() and any(map(lower.__contains__, self._foreign)))
         )
