@@ -14,8 +14,9 @@ from eed_assist.files import write_atomically
 class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     agent_name: str = ""
     sign_off: str = ""
+    welcomed: bool = False  # the app has asked for the name and sign-off
     theme: str = ""
-    keys: dict[str, str] = {}  # binding id -> keys
+    keys: dict[str, str] = {}  # action -> keys, separated by commas
     retention_days: int = 0  # 0 keeps chats for ever
 
 
@@ -46,6 +47,11 @@ class Home:
     @property
     def checkpoints(self) -> Path:
         return self.path / "checkpoints"
+
+    @property
+    def desk(self) -> Path:
+        """A lock for each open chat, and changes that wait for a busy database."""
+        return self.path / "desk"
 
     @property
     def settings_file(self) -> Path:

@@ -1,3 +1,74 @@
+"""The terminal app, its demo, and statistics on its use."""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from eed_assist.cli.output import console, remark
+from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from eed_assist.desk.errands import Errand
+    from eed_assist.tui.app import DeskApp
+
 commands = typer.Typer()
+
+
+def open_app() -> None:
+    _need_terminal()
+    from eed_assist.settings import Home
+    from eed_assist.tui.app import DeskApp
+
+    home, importing = Home.locate(), False
+    while errand := _show(DeskApp(home, show_start=importing)):
+        errand.run()
+        importing = errand.arguments[0] == "import"
+        if errand.arguments != ("demo",):
+            remark("\nPress Enter to go back to the desk.")
+            with suppress(EOFError):
+                input()
+
+
+@commands.command()
+def demo() -> None:
+    """Try the app on an invented shop's chats. Nothing is kept."""
+    _need_terminal()
+    from eed_assist.demo.sample import MESSAGES, demo_home
+    from eed_assist.tui.app import DeskApp
+
+    with demo_home() as home:
+        _show(DeskApp(home, samples=MESSAGES))
+
+
+@commands.command()
+def stats(
+    as_json: Annotated[bool, typer.Option("--json", help="Write every count as JSON.")] = False,
+) -> None:
+    """Count the replies accepted, edited and typed, and the keys saved."""
+    import msgspec
+
+    from eed_assist.desk.stats import gather
+    from eed_assist.settings import Home
+    from eed_assist.tui.plots import StatsView
+
+    counts = gather(Home.locate())
+    if as_json:
+        console().print_json(
+            msgspec.json.encode(counts).decode(), highlight=False, ensure_ascii=True
+        )
+    else:
+        console().print(StatsView(counts), soft_wrap=False)
+
+
+def _need_terminal() -> None:
+    if not sys.stdin.isatty():
+        raise UserError("The app needs a terminal: in a script, use `eed-assist suggest` instead.")
+
+
+def _show(app: "DeskApp") -> "Errand | None":
+    errand = app.run()
+    if app.return_code:
+        raise typer.Exit(app.return_code)
+    return errand

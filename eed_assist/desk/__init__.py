@@ -1,0 +1,1 @@
+"""All that the terminal app does, apart from drawing it."""

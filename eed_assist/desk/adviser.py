@@ -1,0 +1,112 @@
+"""The assistant, and the upkeep of its index, kept off the thread that draws and types."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from eed_assist.desk.lane import Lane
+from eed_assist.settings import Home
+from eed_assist.store.database import connect, get_meta
+
+if TYPE_CHECKING:
+    from eed_assist.suggest.assistant import Assistant
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the assistant has to go on."""
+
+    chats: int
+    model: str | None
+    pack_days: int | None  # the age of the installed pack
+
+
+def load_assistant(home: Home) -> "Assistant":
+    from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
+
+    return Assistant(home)
+
+
+class Adviser:
+    """The callbacks are called on background threads."""
+
+    def __init__(
+        self,
+        home: Home,
+        load: Callable[[Home], "Assistant"],
+        *,
+        on_standing: Callable[[Standing, bool], object],
+        on_error: Callable[[Exception], object],
+    ) -> None:
+        self._home, self._load, self._on_standing = home, load, on_standing
+        self._assistant: Assistant | None = None
+        self._standing: Standing | None = None
+        self._indexing_due = False
+        self.lane = Lane("adviser", on_error)
+        self.upkeep = Lane("upkeep", on_error)
+
+    def ask(self, name: str, job: Callable[["Assistant"], T], then: Callable[[T], object]) -> None:
+        """Run a job, unless a newer one of the same name comes first."""
+        self.lane.submit(name, lambda: then(job(self._loaded())))
+
+    def start(self) -> None:
+        self.check()
+        self.upkeep.submit("retention", self._apply_retention)
+        self.index()
+
+    def check(self) -> None:
+        """Pick up a changed index, model, rule or pack."""
+        self.lane.submit("check", self._check)
+        if self._indexing_due:
+            self.index()
+
+    def index(self) -> None:
+        self.upkeep.submit("index", self._index)
+
+    def close(self) -> None:
+        self._indexing_due = False
+        self.upkeep.close(3)  # what it leaves stays queued for the next run
+        self.lane.submit("close", lambda: self._assistant and self._assistant.close())
+        self.lane.close(5)
+
+    def _loaded(self) -> "Assistant":
+        if self._assistant is None:
+            self._assistant = self._load(self._home)
+        return self._assistant
+
+    def _check(self) -> None:
+        changed = self._loaded().reload()
+        if changed or self._standing is None or self._standing.pack_days is not None:
+            status = self._loaded().status()
+            standing = Standing(status.chats, status.model, self._pack_days())
+            if changed or standing != self._standing:
+                self._standing = standing
+                self._on_standing(standing, changed)
+
+    def _pack_days(self) -> int | None:
+        with closing(connect(self._home)) as db:
+            made = get_meta(db, "pack_made")
+        if not made:
+            return None
+        return max(0, (datetime.now(UTC) - datetime.fromisoformat(made).astimezone(UTC)).days)
+
+    def _apply_retention(self) -> None:
+        from eed_assist.erasure.retention import apply_retention
+
+        apply_retention(self._home)
+
+    def _index(self) -> None:
+        from eed_assist.retrieval.upkeep import refresh
+
+        self._indexing_due = False
+        with closing(connect(self._home)) as db:
+            if not db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall():
+                return
+            refresh(self._home, wait=False)
+            # Whoever holds the index lock may have read the queue before this chat was in it.
+            self._indexing_due = bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
+        self.lane.submit("check", self._check)

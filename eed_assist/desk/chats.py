@@ -1,0 +1,213 @@
+"""One chat on the desk: its turns, its draft, and the changes that can be undone."""
+
+import re
+import secrets
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+from rapidfuzz.distance import Indel
+
+from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, Turn
+from eed_assist.desk.merging import merge, unseen_part
+from eed_assist.desk.transcript import OTHER, read_transcript
+from eed_assist.errors import UserError
+from eed_assist.privacy.slots import SLOT
+from eed_assist.store.live import Draft, Offer, live_key
+from eed_assist.suggest.results import Suggestion
+from eed_assist.text import UNSPACED, folded, printable
+
+MAX_TURNS = 2_000
+_UNDO_STEPS = 50
+_WORD = re.compile(rf"\s*(?:[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+)")
+_REWRITTEN = 0.4  # less like its suggestion than this, a reply counts as typed
+
+
+class _Step(msgspec.Struct):
+    what: str
+    turns: tuple[Turn, ...]
+    draft: Draft | None
+
+
+def _new_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+def now() -> str:
+    """Local time, so that `stats` counts a reply on the agent's own day."""
+    return datetime.now().astimezone().isoformat(timespec="microseconds")
+
+
+def first_word(text: str) -> str:
+    """The start of a completion, up to the end of its first word."""
+    match = _WORD.match(text)
+    return match[0] if match else text
+
+
+def cleaned(text: str) -> str:
+    """Text from outside, fit to be shown and kept."""
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise UserError(
+            f"That is {len(text):,} characters and the limit is {MAX_MESSAGE_CHARS:,}: "
+            "paste only the last messages."
+        )
+    return printable(text)
+
+
+@dataclass(eq=False)
+class LiveChat:
+    id: str = field(default_factory=_new_id)
+    turns: tuple[Turn, ...] = ()
+    draft: Draft = field(default_factory=lambda: Draft(role="customer"))  # who starts a chat
+    name: str | None = None  # the customer's, once the assistant has found it
+    without: frozenset[int] = frozenset()  # exemplars ruled out for the next reply
+    offers: dict[str, tuple[Offer, ...]] = field(default_factory=dict)  # by the reply's time
+    _steps: deque[_Step] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
+
+    @property
+    def key(self) -> int:
+        return live_key(self.id)
+
+    @property
+    def blank(self) -> bool:
+        return not (self.turns or self.draft.text)
+
+    @property
+    def title(self) -> str:
+        """The customer's name, else their last line."""
+        said = [turn for turn in self.turns if turn.role == "customer"] or self.turns
+        if not said:
+            return "New chat"
+        return self.name or " ".join(said[-1].text.splitlines()[-1][:80].split())
+
+    def paste(self, text: str, agent_name: str = "") -> int:
+        """Add a customer's message, or what is new in a transcript. Returns the turns added."""
+        before = self.turns
+        if pasted := read_transcript(text, before, agent_name):
+            self._check_length(len(pasted))
+            time = now()
+            turns = merge(before, [replace(turn, time=time) for turn in pasted])
+        else:
+            message = unseen_part(before, text).strip()
+            if not message or (before and folded(before[-1].text) == folded(message)):
+                return 0
+            turns = (*before, Turn("customer", message, now()))
+        if [turn.text for turn in turns] != [turn.text for turn in before]:
+            self._change("paste", turns)
+        return len(turns) - len(before)
+
+    def clear_draft(self) -> None:
+        self.draft = Draft(role="agent" if self.turns else "customer")
+
+    def write(self, text: str) -> None:
+        """Follow the composer. A draft that was emptied no longer stems from a suggestion."""
+        draft = self.draft
+        self.draft = replace(draft, text=text) if text else Draft("", draft.role, keys=draft.keys)
+
+    def count_keys(self, keys: int = 1) -> None:
+        self.draft = replace(self.draft, keys=self.draft.keys + keys)
+
+    def start_from(self, text: str, source: Source) -> None:
+        self.draft = Draft(text, "agent", text, source, self.draft.keys)
+
+    def switch_draft(self) -> None:
+        self.draft = Draft(self.draft.text, OTHER[self.draft.role])
+
+    def accept(self, suggestion: Suggestion, author: str, offered: Sequence[Suggestion]) -> Turn:
+        """Send a suggestion as it stands. Undoing it brings back what had been typed."""
+        typed = self.draft
+        self._check_length(len(self.turns) + 1)
+        self.start_from(suggestion.text, suggestion.source)
+        turn = self.reply(author, offered)
+        self._steps[-1].draft = typed
+        return turn
+
+    def add_message(self) -> None:
+        """Take the draft as the customer's words."""
+        turn = Turn("customer", self.draft.text.strip(), now())
+        self._change("message", (*self.turns, turn), self.draft)
+
+    def reply(self, author: str, offered: Sequence[Suggestion]) -> Turn:
+        """Take the draft as the agent's reply, noting how it came about and what was on offer."""
+        text = self.draft.text.strip()
+        outcome, via = _how_written(text, self.draft)
+        turn = Turn("agent", text, time := now(), author or None, outcome, via, self.draft.keys)
+        self._change("reply", (*self.turns, turn), self.draft)
+        self.offers[time] = tuple(Offer(each.text, each.source, each.chats) for each in offered)
+        return turn
+
+    def rewrite(self, place: int, text: str) -> None:
+        turn = self.turns[place]
+        if text != turn.text:
+            outcome = "edited" if turn.outcome == "accepted" else turn.outcome
+            self._put("edit", place, replace(turn, text=text, outcome=outcome))
+
+    def switch_side(self, place: int) -> None:
+        self._put("change of side", place, _switched(self.turns[place]))
+
+    def switch_speakers(self) -> None:
+        """Swap the sides of all that was pasted, for a transcript read the wrong way round."""
+        turns = tuple(turn if turn.outcome else _switched(turn, turn.author) for turn in self.turns)
+        self._change("change of sides", turns)
+
+    def delete(self, place: int) -> None:
+        self._put("deletion", place)
+
+    def undo(self) -> str | None:
+        """Take back the last change, and say what it was."""
+        if not self._steps:
+            return None
+        step = self._steps.pop()
+        self.turns, self.without = step.turns, frozenset()
+        if step.draft and step.draft.text:
+            text = f"{step.draft.text} {self.draft.text}" if self.draft.text else step.draft.text
+            self.draft = replace(step.draft, text=text)
+        elif not self.draft.text:
+            self.clear_draft()
+        return step.what
+
+    def _put(self, what: str, place: int, *turns: Turn) -> None:
+        self._change(what, (*self.turns[:place], *turns, *self.turns[place + 1 :]))
+
+    def _change(self, what: str, turns: tuple[Turn, ...], used: Draft | None = None) -> None:
+        self._check_length(len(turns))
+        self._steps.append(_Step(what, self.turns, used))
+        self.turns, self.without = turns, frozenset()
+        if used or not self.draft.text:
+            self.clear_draft()
+
+    @staticmethod
+    def _check_length(turns: int) -> None:
+        if turns > MAX_TURNS:
+            raise UserError(f"A chat holds at most {MAX_TURNS:,} messages: go on in a new chat.")
+
+
+def _switched(turn: Turn, author: str | None = None) -> Turn:
+    return Turn(OTHER[turn.role], turn.text, turn.time, author)
+
+
+def _how_written(text: str, draft: Draft) -> tuple[Outcome, Source | None]:
+    if not draft.via:
+        return "typed", None
+    if _only_slots_differ(draft.basis, text):
+        return "accepted", draft.via
+    if Indel.normalized_similarity(draft.basis, text, score_cutoff=_REWRITTEN):
+        return "edited", draft.via
+    return "typed", None
+
+
+def _only_slots_differ(template: str, text: str) -> bool:
+    first, *rest = SLOT.split(template.strip())[::2]
+    if not rest:
+        return text == first
+    if not text.startswith(first):
+        return False
+    at = len(first)
+    for part in rest[:-1]:
+        if (at := text.find(part, at)) < 0:
+            return False
+        at += len(part)
+    return text[at:].endswith(rest[-1])

@@ -1,0 +1,56 @@
+"""The system clipboard where there is one, and the terminal's otherwise.
+
+These calls may start a helper program, so they belong on a background thread.
+"""
+
+import os
+import subprocess
+from collections import deque
+from contextlib import suppress
+
+import pyperclip
+
+from eed_assist.text import folded
+
+
+class Clipboard:
+    def __init__(self) -> None:
+        # Over SSH the system clipboard is the server's, which the agent cannot paste from.
+        self._local = not (os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY"))
+        self._own: deque[str] = deque(maxlen=20)
+        self._seen: str | None = None
+
+    def read(self) -> str | None:
+        """The clipboard's text, or None where it cannot be read."""
+        if self._local:
+            with suppress(pyperclip.PyperclipException, OSError, UnicodeError):
+                return pyperclip.paste()
+        return None
+
+    def copy(self, text: str) -> bool:
+        """True only when the text was read back. Otherwise ask the terminal, by OSC 52."""
+        self._own.append(folded(text))
+        if self._local:
+            with suppress(pyperclip.PyperclipException, OSError):
+                pyperclip.copy(text)
+                if folded(self.read() or "") == folded(text):
+                    return True
+        if os.environ.get("TMUX"):
+            # By default tmux drops a program's OSC 52, but it sends its own for a buffer.
+            with suppress(OSError, subprocess.SubprocessError):
+                command = ["tmux", "load-buffer", "-w", "-"]
+                subprocess.run(command, input=text.encode(), capture_output=True, timeout=2)
+        return False
+
+    def start_watching(self) -> bool:
+        """What is on the clipboard now is not news. False where it cannot be read."""
+        self._seen = self.read()
+        return self._seen is not None
+
+    def news(self) -> str | None:
+        """Text that something else has copied since the last look."""
+        text = self.read()
+        if text is None or text == self._seen:
+            return None
+        self._seen = text
+        return text if text.strip() and folded(text) not in self._own else None

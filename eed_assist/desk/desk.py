@@ -1,0 +1,143 @@
+"""The agent's open chats, and which of them is in front."""
+
+from dataclasses import dataclass
+
+from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.keeper import Keeper
+from eed_assist.errors import UserError
+from eed_assist.store.live import State
+
+MAX_CHATS = 20
+
+
+@dataclass
+class _Paste:
+    """The last paste, for as long as it can be moved to another chat."""
+
+    text: str
+    chat: LiveChat
+    result: object  # the chat's turns after it; any later change ends the chance
+    added: bool
+    start: LiveChat  # where it was pasted
+    made: LiveChat | None = None  # a chat that was opened only to take it
+
+
+class Desk:
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper = keeper
+        self.chats = [LiveChat(each.id, each.turns, each.draft) for each in keeper.restore()]
+        self.chats = self.chats or [LiveChat()]
+        self.chat = self.chats[0]
+        self._paste: _Paste | None = None
+        self._closed: LiveChat | None = None
+        self._reopenable = False
+
+    def save(self, chat: LiveChat | None = None) -> None:
+        chat = chat or self.chat
+        # Older offers are in the log already, unless the database has been busy all along.
+        if self._keeper.lane.idle and not self._keeper.trouble:
+            chat.offers = dict(list(chat.offers.items())[-3:])
+        state = State(chat.id, chat.turns, chat.draft, chat in self.chats, dict(chat.offers))
+        self._keeper.save(state)
+
+    def save_draft(self, chat: LiveChat) -> None:
+        if chat in self.chats:
+            self.save(chat)
+
+    def typed(self) -> None:
+        self._reopenable = False
+
+    def changed(self) -> None:
+        """Call it after changing the turns of the chat in front."""
+        self.typed()
+        self.save()
+
+    def new_chat(self) -> None:
+        """Bring a blank chat to the front."""
+        blank = next((chat for chat in self.chats if chat.blank), None)
+        self.chat = blank or self._open(LiveChat())
+
+    def step(self, by: int) -> None:
+        self.chat = self.chats[(self.chats.index(self.chat) + by) % len(self.chats)]
+
+    def close(self) -> None:
+        """The chat in front joins the history."""
+        chat = self.chat
+        self._remove(chat)
+        self.save(chat)
+        if self._closed:
+            self._keeper.forget(self._closed.key)
+        self._closed, self._reopenable = chat, not chat.blank
+
+    def drop(self, key: int) -> bool:
+        """Take an erased chat off the desk."""
+        if self._closed and self._closed.key == key:
+            self._closed = None
+        found = next((chat for chat in self.chats if chat.key == key), None)
+        if found:
+            self._remove(found)
+        return found is not None
+
+    def paste(self, text: str, agent_name: str) -> int:
+        """Returns the number of turns that were new."""
+        before = self.chat.turns
+        added = self.chat.paste(text, agent_name)
+        after = self.chat.turns
+        self._paste = _Paste(text, self.chat, after, after is not before, start=self.chat)
+        self.changed()
+        return added
+
+    @property
+    def can_move_paste(self) -> bool:
+        paste = self._paste
+        return bool(paste and paste.chat in self.chats and paste.chat.turns is paste.result)
+
+    def move_paste(self, agent_name: str) -> None:
+        """Move the last paste to the chat in front or, if it is there, on to the next one.
+
+        After the other chats comes a new chat, and then the one where it began.
+        """
+        paste = self._paste
+        if not (paste and self.can_move_paste):
+            raise UserError("Only the last paste can be moved, and only until its chat goes on.")
+        source, target = paste.chat, self.chat
+        if target is source:
+            target = self.chats[(self.chats.index(source) + 1) % len(self.chats)]
+            if source is paste.made and paste.start in self.chats:
+                target = paste.start
+            elif target is paste.start:
+                target = paste.made = self._open(LiveChat())
+        before = target.turns
+        target.paste(paste.text, agent_name)
+        if paste.added:
+            source.undo()
+        self.chat = target
+        if source is paste.made and source.blank:
+            self._remove(source)
+        self.changed()
+        self.save(source)
+        paste.chat, paste.result, paste.added = target, target.turns, target.turns is not before
+
+    def undo(self) -> str | None:
+        """Reopen the chat that was just closed, or take back the last change to this one."""
+        if self._closed and self._reopenable:
+            self.chat, self._closed = self._open(self._closed), None
+            self.chats = [chat for chat in self.chats if not chat.blank]
+            what: str | None = "closing"
+        else:
+            what = self.chat.undo()
+        self.changed()
+        return what
+
+    def _open(self, chat: LiveChat) -> LiveChat:
+        if len(self.chats) >= MAX_CHATS:
+            raise UserError(f"{MAX_CHATS} chats are open: close one first.")
+        self.chats.append(chat)
+        return chat
+
+    def _remove(self, chat: LiveChat) -> None:
+        place = self.chats.index(chat)
+        self.chats.remove(chat)
+        self.chats = self.chats or [LiveChat()]
+        if self.chat is chat:
+            self.chat = self.chats[min(place, len(self.chats) - 1)]

@@ -1,0 +1,33 @@
+"""Commands that the app hands the terminal to, since they ask questions and show progress."""
+
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from eed_assist.errors import UserError
+
+
+@dataclass(frozen=True)
+class Errand:
+    arguments: tuple[str, ...]
+
+    def run(self) -> None:
+        """In a process of its own, so that what it loads (PyTorch) leaves with it."""
+        program = "from eed_assist.cli.main import run; run()"
+        with subprocess.Popen([sys.executable, "-P", "-c", program, *self.arguments]) as child:
+            while child.returncode is None:
+                with suppress(KeyboardInterrupt):  # Ctrl+C is for the child, which may tidy up
+                    child.wait()
+
+
+def errand_for_path(typed: str) -> Errand:
+    """Import an export, or install a pack. Terminals quote a file that is dropped on them."""
+    bare = typed.strip().strip("'\"")
+    for text in filter(None, (bare, bare.replace("\\ ", " "))):
+        with suppress(OSError, RuntimeError, ValueError):
+            path = Path(text).expanduser().absolute()
+            if path.exists():
+                return Errand(("install" if path.suffix == ".eedpack" else "import", str(path)))
+    raise UserError("There is no such file or folder: check the path.")

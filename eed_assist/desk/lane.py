@@ -1,0 +1,56 @@
+"""A background thread on which a newer job replaces an older one that has not started."""
+
+import threading
+from collections.abc import Callable, Hashable
+
+Job = Callable[[], object]
+
+
+class Lane:
+    def __init__(self, name: str, on_error: Callable[[Exception], object]) -> None:
+        self._on_error = on_error
+        self._jobs: dict[Hashable, Job] = {}
+        self._changed = threading.Condition()
+        self._working = False
+        self._closed = False
+        # A daemon, so that quitting never waits for a long reindex.
+        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
+        self._thread.start()
+
+    def submit(self, name: Hashable, job: Job) -> None:
+        with self._changed:
+            self._jobs[name] = job
+            self._changed.notify_all()
+
+    @property
+    def idle(self) -> bool:
+        with self._changed:
+            return not (self._jobs or self._working)
+
+    def wait(self, seconds: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self.idle, seconds)
+
+    def close(self, seconds: float) -> None:
+        """Give the waiting jobs some time to finish, and end the thread after them."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._thread.join(seconds)
+
+    def _work(self) -> None:
+        while job := self._next():
+            try:
+                job()
+            except Exception as error:  # one failed job must not stop those after it
+                self._on_error(error)
+
+    def _next(self) -> Job | None:
+        with self._changed:
+            self._working = False
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._jobs or self._closed)
+            if not self._jobs:
+                return None
+            self._working = True
+            return self._jobs.pop(next(iter(self._jobs)))

@@ -1,0 +1,102 @@
+"""The terminal app."""
+
+import asyncio
+import signal
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+from textual import events
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from eed_assist.desk.adviser import load_assistant
+from eed_assist.desk.chats import cleaned
+from eed_assist.desk.errands import Errand
+from eed_assist.errors import UserError
+from eed_assist.settings import Home
+from eed_assist.tui.screens.desk import DeskScreen
+from eed_assist.tui.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from eed_assist.suggest.assistant import Assistant
+
+
+class DeskApp(App[Errand]):
+    """`samples` are customers' messages to try, and mark the app as the demo."""
+
+    TITLE = "eed-assist"
+    CSS_PATH = "desk.tcss"
+
+    def __init__(
+        self,
+        home: Home,
+        *,
+        samples: Sequence[str] = (),
+        load: Callable[[Home], "Assistant"] = load_assistant,
+        show_start: bool = False,
+    ) -> None:
+        super().__init__()
+        self.desk = DeskScreen(home, load, samples, show_start=show_start)
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        chosen = self.desk.settings.theme
+        self.theme = chosen if chosen in self.available_themes else DARK.name
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.desk
+
+    def on_mount(self) -> None:
+        self.watch(self, "theme", self._remember_theme, init=False)
+        if not self.is_headless:
+            for name in ("SIGHUP", "SIGTERM"):  # a closed terminal keeps the last keys too
+                with suppress(AttributeError, NotImplementedError):  # Windows
+                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+
+    def _remember_theme(self, theme: str) -> None:
+        self.desk.general.remember(theme=theme)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+        elif self.screen is not self.desk:
+            if isinstance(event, events.Paste):
+                try:
+                    event.text = cleaned(event.text)
+                except UserError as error:
+                    self.notify(str(error), severity="warning", markup=False)
+                    return
+            await super().on_event(event)
+        else:
+            self.app_focus = True
+            if isinstance(event, events.Key):
+                await self.desk.keyboard.press(event)
+            else:
+                self.desk.paste(event.text)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is not self.desk:
+            return
+        keymap = self.desk.keymap
+        for action in keymap.actions.values():
+            if action.scope == "desk" and action.id != "palette" and not action.id[-1].isdigit():
+                yield SystemCommand(
+                    action.help, keymap.label(action.id), partial(self.desk.run, action.id)
+                )
+        yield SystemCommand("Choose from more themes", "", self.action_change_theme)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Report where it broke. Textual would add locals and the message, which quote chats."""
+        cause = getattr(error, "error", error)  # a worker wraps its error
+        places = "".join(traceback.format_tb(cause.__traceback__))
+        report = (
+            f"{places}{type(cause).__name__}\n"
+            "eed-assist stopped on an error of its own. Start it again: your chats are kept."
+        )
+        self.panic(Text(str(cause) if isinstance(cause, UserError) else report))
+        super()._handle_exception(error)
+        del self._exit_renderables[1:]

@@ -1,0 +1,104 @@
+"""What the desk tells the agent to do next."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from eed_assist.privacy.slots import SLOT
+from eed_assist.tui import words
+from eed_assist.tui.keys import Keymap
+
+if TYPE_CHECKING:
+    from eed_assist.tui.screens.desk import DeskScreen
+
+_IN_CONVERSATION = {
+    "turn_edit": "Edit",
+    "turn_side": "Other side",
+    "turn_delete": "Delete",
+    "undo": "Undo",
+    "swap_speakers": "Swap all",
+}
+_IN_EXEMPLARS = {
+    "exemplar_use": "Use reply",
+    "exemplar_chat": "Open chat",
+    "exemplar_out": "Rule out",
+    "exemplars_back": "Bring back",
+}
+
+
+def opening_words(keymap: Keymap, *, demo: bool) -> Content:
+    """What an empty chat says."""
+    if demo:
+        title, first = "A demo on an invented shop's chats", "Pick a message below, or write one."
+    else:
+        title, first = "Ready for a chat", "Paste a message, or a whole conversation."
+    steps = [
+        first,
+        f"{keymap.label('send')} copies the best reply; or type your own.",
+        "Paste it into your helpdesk.",
+    ]
+    numbered = (
+        Content.assemble((f"{n}  ", "bold $primary"), (step, words.MUTED))
+        for n, step in enumerate(steps, 1)
+    )
+    return words.lines([Content.styled(title, "bold"), Content(), *numbered])
+
+
+def hints(screen: "DeskScreen") -> list[tuple[str, str, str]]:
+    """Each hint's key, label and action, the most useful first."""
+    empty = not screen.chat.draft.text
+    if screen.scope == "composer":
+        wanted = _at_rest(screen) if empty else _while_writing(screen)
+        last = (screen.keymap.label("help", empty=empty), "Help", "help")
+    else:
+        wanted = _IN_CONVERSATION if screen.scope == "conversation" else _IN_EXEMPLARS
+        last = ("Esc", "Back", "back")
+    short = screen.size.width < 150
+    keys = (
+        (
+            screen.keymap.label(action, short=short, empty=action == "search" and empty),
+            label,
+            action,
+        )
+        for action, label in wanted.items()
+    )
+    return [*(hint for hint in keys if hint[0]), last]
+
+
+def _at_rest(screen: "DeskScreen") -> dict[str, str]:
+    chat = screen.chat
+    wanted: dict[str, str] = {}
+    if screen.suggestions.samples:
+        wanted |= {"send": "Try it", "next": "Another"}
+    elif chat.turns and chat.draft.role == "agent":
+        wanted["send"] = "Accept"
+    if screen.samples and chat.turns:
+        wanted["take_offer"] = "Try a message"
+    if len(screen.desk.chats) > 1:
+        wanted["next_chat"] = "Next chat"
+    if chat.turns:
+        wanted |= {"new_chat": "New chat", "close_chat": "Close"}
+        if chat.turns[-1].outcome:
+            wanted["undo"] = "Undo"
+        elif screen.desk.can_move_paste:
+            wanted["move_paste"] = "Move paste"
+    wanted["search"] = "Search"
+    if chat.turns:
+        wanted |= {"exemplars": "Exemplars", "conversation": "Correct"}
+    else:
+        wanted |= {"watch": "Watch clipboard", "quit": "Quit"}
+    return wanted | {"palette": "Commands"}
+
+
+def _while_writing(screen: "DeskScreen") -> dict[str, str]:
+    draft = screen.chat.draft
+    if draft.role == "customer":
+        wanted = {"send": "Add message"}
+    elif SLOT.search(draft.text):
+        wanted = {"tab": "Next slot", "send": "Copy"}
+    else:
+        wanted = {"send": "Copy" if screen.suggestions.marked is None else "Accept"}
+        if not draft.via:
+            wanted |= {"take_all": "Complete", "take_word": "One word"}
+    wanted |= {"clear": "Clear", "new_line": "New line"}
+    return wanted | ({"save_reply": "Save"} if draft.role == "agent" else {})

@@ -1,0 +1,67 @@
+"""Deciding what a key on the desk means.
+
+Textual queues typed characters and bound keys separately, so an Enter can overtake the letters
+before it. Here each key is handled in full before the next.
+"""
+
+from typing import TYPE_CHECKING
+
+from textual import events
+
+from eed_assist.tui.keys import edits_text
+
+if TYPE_CHECKING:
+    from eed_assist.tui.screens.desk import DeskScreen
+
+
+class Keyboard:
+    def __init__(self, screen: "DeskScreen") -> None:
+        self._screen = screen
+        self._digit = ""  # what the last key would have typed, had it not been an accept
+
+    async def press(self, event: events.Key) -> None:
+        screen = self._screen
+        screen.say("")
+        digit, self._digit = self._digit, ""
+        if digit and event.is_printable:
+            screen.replying.take_back(digit)
+        if not self._run_action(event):
+            if event.is_printable and event.character:
+                screen.go(screen.composer)
+                screen.chat.count_keys()
+                screen.composer.type(event.character)
+            else:
+                await self._run_fixed(event.key)
+        screen.follow_composer()
+
+    def _run_action(self, event: events.Key) -> bool:
+        screen = self._screen
+        typing = screen.scope == "composer" and edits_text(event.key)
+        for action in screen.keymap.find(event.key, screen.scope):
+            if typing and action.scope == "desk" and screen.composer.text:
+                continue
+            if typing and action.id.startswith("accept"):
+                if screen.chat.draft.role == "customer":
+                    continue
+                self._digit = event.character or ""
+            if screen.do(action.id):
+                return True
+        return False
+
+    async def _run_fixed(self, key: str) -> None:
+        """Keys that move, select and delete, as in any text box or list."""
+        screen = self._screen
+        writing = screen.scope == "composer"
+        if not writing and key in ("escape", "tab"):
+            screen.go(screen.composer)
+        elif writing and key in ("pageup", "pagedown"):
+            rows = screen.conversation.size.height * (-1 if key == "pageup" else 1)
+            screen.conversation.scroll_relative(y=rows, animate=False)
+        elif key == "ctrl+c":
+            if text := screen.get_selected_text() or screen.composer.selected_text:
+                screen.replying.copy(text)
+            else:
+                screen.say(f"{screen.keymap.label('quit')} quits. Your chats and drafts are kept.")
+        elif (found := screen.active_bindings.get(key)) and found.node is screen.focused:
+            screen.chat.count_keys(writing)
+            await screen.app.run_action(found.binding.action, found.node)

@@ -1,0 +1,166 @@
+"""Every key of the desk. The key bar, the help screen and the palette are all made from here.
+
+The defaults need no kitty protocol, and leave Ctrl+B and Ctrl+A to tmux and screen.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from textual.keys import Keys, key_to_character
+
+from eed_assist.errors import UserError
+
+Scope = Literal["desk", "composer", "conversation", "exemplars"]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str  # a number at its end is passed to the handler, counted from 0
+    keys: tuple[str, ...]
+    help: str
+    scope: Scope = "desk"
+
+
+def _actions(scope: Scope, *rows: tuple[str, str, str]) -> list[Action]:
+    return [Action(name, tuple(keys.split()), text, scope) for name, keys, text in rows]
+
+
+GROUPS = {
+    "Reply": [
+        *(Action(f"accept_{n}", (f"f{n}", str(n)), f"Accept suggestion {n}") for n in (1, 2, 3)),
+        *(Action(f"edit_{n}", (f"f{n + 4}",), f"Edit suggestion {n}") for n in (1, 2, 3)),
+        *_actions(
+            "composer",
+            ("send", "enter", "Copy your reply, or accept the marked suggestion"),
+            ("previous", "up", "Mark the suggestion above"),
+            ("next", "down", "Mark the suggestion below"),
+            ("tab", "tab", "Next open slot, else the grey text, else edit the marked one"),
+            ("take_all", "right", "Take all of the grey text"),
+            ("take_word", "ctrl+right", "Take one word of the grey text"),
+            ("new_line", "ctrl+j shift+enter", "Start a new line"),
+            ("clear", "escape", "Clear the composer"),
+        ),
+        *_actions(
+            "desk",
+            ("undo", "ctrl+z", "Undo typing, an accept, a paste or a closing"),
+            ("copy_again", "ctrl+r", "Copy the last reply again, or show it to copy by hand"),
+        ),
+    ],
+    "Customer": _actions(
+        "desk",
+        ("paste", "ctrl+v", "Paste from the system clipboard"),
+        ("switch_side", "ctrl+t", "Switch the composer between your words and the customer's"),
+        ("move_paste", "ctrl+g", "Move the last paste to the next chat"),
+        ("watch", "f9", "Watch the clipboard, or stop"),
+        ("take_offer", "f4", "Take the watched text; in the demo, try a message"),
+    ),
+    "Chats": _actions(
+        "desk",
+        ("new_chat", "ctrl+n", "Open a new chat"),
+        ("next_chat", "ctrl+o right", "Go to the next chat"),
+        ("previous_chat", "shift+tab left", "Go to the chat before"),
+        ("close_chat", "ctrl+d", "Close this chat, which adds it to the history"),
+    ),
+    "Saved replies": _actions(
+        "desk",
+        ("search", "ctrl+f slash", "Search saved replies and history"),
+        ("save_reply", "ctrl+s", "Save the draft, or your last reply"),
+        ("block", "f8", "Block the marked suggestion for good"),
+        ("sign_off", "", "Write your sign-off"),
+    ),
+    "Conversation": [
+        Action("conversation", ("ctrl+l",), "Go to the conversation, to correct a message"),
+        *_actions(
+            "conversation",
+            ("turn_edit", "e enter", "Edit the message"),
+            ("turn_side", "s", "Give the message to the other side"),
+            ("turn_delete", "d delete", "Delete the message"),
+            ("swap_speakers", "w", "Swap the sides of all pasted messages"),
+        ),
+    ],
+    "Exemplars": [
+        Action("exemplars", ("ctrl+e",), "Go to the exemplars"),
+        *_actions(
+            "exemplars",
+            ("exemplar_use", "enter u", "Use its reply"),
+            ("exemplar_chat", "o", "Open its whole chat"),
+            ("exemplar_out", "x delete", "Rule it out"),
+            ("exemplars_back", "r", "Bring back those ruled out"),
+        ),
+    ],
+    "App": _actions(
+        "desk",
+        ("help", "f12 question_mark", "Show the keys"),
+        ("palette", "ctrl+p", "List all commands"),
+        ("stats", "", "Show statistics"),
+        ("switch_theme", "", "Switch between light and dark"),
+        ("profile", "", "Change your name and sign-off"),
+        ("start", "", "Import chats and train a model"),
+        ("quit", "ctrl+q", "Quit; chats and drafts are kept"),
+    ),
+}
+
+_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "Esc", "delete": "Del"}
+_NAMED_KEYS = {key.value.rpartition("+")[2] for key in Keys}
+
+
+def character(key: str) -> str | None:
+    """What the key types, if anything."""
+    typed = None if "+" in key else key_to_character(key)
+    return typed if typed and typed.isprintable() else None
+
+
+def edits_text(key: str) -> bool:
+    """Such a key works as a command only while the composer is empty."""
+    return bool(character(key)) or key in ("left", "right")
+
+
+def key_name(key: str, *, short: bool = False) -> str:
+    *held, last = key.split("+")
+    name = _NAMES.get(last) or character(last) or last.title()
+    if short and held == ["ctrl"]:
+        return f"^{name.upper()}"
+    return "+".join([*map(str.title, held), name.title() if held else name])
+
+
+class Keymap:
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        self.actions = {action.id: action for group in GROUPS.values() for action in group}
+        taken: dict[str, Scope] = {}
+        for name, text in chosen.items():
+            if name not in self.actions:
+                raise UserError(
+                    f"[keys] in settings.toml has no action {name!r}: "
+                    f"use one of {', '.join(self.actions)}."
+                )
+            keys = tuple(_checked(key.strip()) for key in text.split(",") if key.strip())
+            self.actions[name] = replace(self.actions[name], keys=keys)
+            taken |= dict.fromkeys(keys, self.actions[name].scope)
+        self._by_key: dict[str, list[Action]] = {}
+        for name, action in self.actions.items():
+            if name not in chosen:  # a key that was given away leaves its old action
+                keys = tuple(k for k in action.keys if taken.get(k) not in ("desk", action.scope))
+                action = self.actions[name] = replace(action, keys=keys)
+            for key in action.keys:
+                self._by_key.setdefault(key, []).append(action)
+
+    def find(self, key: str, scope: Scope) -> list[Action]:
+        """The actions of a key, those of the part in focus first."""
+        actions = self._by_key.get(key, ())
+        return [
+            action for wanted in (scope, "desk") for action in actions if action.scope == wanted
+        ]
+
+    def label(self, name: str, *, short: bool = False, empty: bool = False) -> str:
+        """The action's key. `empty` prefers the one that works while the composer is empty."""
+        keys = self.actions[name].keys
+        keys = (*filter(character, keys), *keys) if empty else keys
+        return key_name(keys[0], short=short) if keys else ""
+
+
+def _checked(key: str) -> str:
+    *held, last = key.split("+")
+    if set(held) <= {"ctrl", "shift", "alt", "super"} and (last in _NAMED_KEYS or character(last)):
+        return key
+    raise UserError(f"[keys] in settings.toml has no key {key!r}: write one like ctrl+y or f2.")

@@ -1,0 +1,55 @@
+"""All the keys, as they are mapped now."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+
+from eed_assist.tui import words
+from eed_assist.tui.keys import GROUPS, Keymap, key_name
+from eed_assist.tui.screens.dialogs import Dialog
+
+_INTRODUCTION = (
+    "Paste what the customer wrote, accept a suggestion, and paste it into your helpdesk. "
+    "Digits, / ? ← and → are commands only while the composer is empty."
+)
+
+
+class _Table(Widget):
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self._keymap = keymap
+
+    def _lines(self, width: int) -> list[Content]:
+        lines = words.plain(_INTRODUCTION, words.MUTED).wrap(width)
+        for title, group in GROUPS.items():
+            lines += [Content(), Content.styled(title, "bold $secondary")]
+            for action in (self._keymap.actions[each.id] for each in group):
+                if keys := ", ".join(map(key_name, action.keys)):
+                    indent = "  " * (action.scope in ("conversation", "exemplars"))
+                    first = Content.styled(f"{indent + keys:<20} ", "bold $primary")
+                    rest = Content(" " * first.cell_length)
+                    lines += words.hanging(first, rest, Content(action.help), width)
+        return lines
+
+    def get_content_height(self, container: object, viewport: object, width: int) -> int:
+        return len(self._lines(width))
+
+    def render(self) -> Content:
+        return words.lines(self._lines(self.size.width))
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f12,q", "cancel", "Close")]
+    heading = "Keys"
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__(classes="-large")
+        self._keymap = keymap
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield _Table(self._keymap)

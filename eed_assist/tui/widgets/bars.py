@@ -1,0 +1,121 @@
+"""The thin rows around the desk: tabs, a note, the status and the keys."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.widget import Widget
+
+from eed_assist.desk.adviser import Standing
+from eed_assist.desk.chats import LiveChat
+from eed_assist.tui import words
+
+_NARROWEST_TAB = 12
+
+
+class TabBar(Widget):
+    ALLOW_SELECT = False
+    _chats: Sequence[LiveChat] = ()
+    _front = 0
+
+    def show(self, chats: Sequence[LiveChat], front: LiveChat) -> None:
+        self._chats, self._front = list(chats), chats.index(front)
+        self.refresh()
+
+    def render(self) -> Content:
+        width = self.size.width
+        brand = Content.styled("eed-assist ", f"bold {words.MUTED}") if width >= 100 else Content()
+        room = width - brand.cell_length - 7
+        shown = max(1, min(len(self._chats), room // _NARROWEST_TAB))
+        first = max(0, min(self._front - shown // 2, len(self._chats) - shown))
+        tabs = [
+            self._tab(place, chat, min(room // shown, 30))
+            for place, chat in enumerate(self._chats[first : first + shown], first)
+        ]
+        if hidden := len(self._chats) - shown:
+            tabs.append(words.clickable(Content.styled(f"…{hidden}", words.MUTED), "next_chat"))
+        tabs.append(words.clickable(Content.styled(" + ", "bold $primary"), "new_chat"))
+        return words.spread(Content().join(tabs), brand, width)
+
+    def _tab(self, place: int, chat: LiveChat, width: int) -> Content:
+        front = place == self._front
+        waits = bool(chat.turns) and chat.turns[-1].role == "customer"
+        mark = Content.styled("● ", "" if front else "$accent") if waits else Content()
+        title = words.one_line(mark + words.plain(chat.title), width - (5 if front else 3))
+        tab = words.clickable(title.pad(1, 1), f"go_to_{place + 1}")
+        if front:
+            tab += words.clickable(Content("× "), "close_chat")
+        colours = "bold $background on $primary" if front else "$foreground 80% on $panel"
+        return tab.stylize_before(colours) + " "
+
+
+class Note(Widget):
+    """A sentence or two that takes room only while there is something to say."""
+
+    ALLOW_SELECT = False
+    text = Content()
+
+    def show(self, text: Content, kind: str = "") -> None:
+        if text or self.text:
+            self.text, self.display = text, bool(text)
+            self.set_classes(f"-{kind}" if kind else "")
+            self.refresh(layout=True)
+
+    def render(self) -> Content:
+        return self.text
+
+
+class StatusBar(Widget):
+    ALLOW_SELECT = False
+    clipboard = Content()
+    standing: Standing | None = None
+    watching = False
+    demo = False
+
+    def render(self) -> Content:
+        width = self.size.width
+        flags = []
+        if self.watching:
+            badge = Content.styled(" WATCHING CLIPBOARD ", "bold $background on $warning")
+            flags.append(words.clickable(badge, "watch"))
+        facts = self._facts()
+        while True:
+            right = Content(" ").join([words.plain(" · ".join(facts), words.MUTED), *flags])
+            if not facts or right.cell_length + min(self.clipboard.cell_length, 64) < width:
+                return words.spread(self.clipboard, right, width)
+            facts.pop()
+
+    def _facts(self) -> list[str]:
+        """The most important first."""
+        if self.standing is None:
+            return ["loading…"]
+        days = self.standing.pack_days
+        age = "from today" if days == 0 else f"{words.counted(days or 0, 'day')} old"
+        return [
+            *(["demo: invented chats"] if self.demo else []),
+            *([] if days is None else [f"pack {age}"]),
+            "model on" if self.standing.model else "history only",
+            words.counted(self.standing.chats, "chat"),
+        ]
+
+
+class KeyBar(Widget):
+    """The keys that matter now. The last always shows, and the others as far as they fit."""
+
+    ALLOW_SELECT = False
+    _hints: Sequence[tuple[str, str, str]] = ()
+
+    def show(self, hints: Sequence[tuple[str, str, str]]) -> None:
+        if hints != self._hints:
+            self._hints = hints
+            self.refresh()
+
+    def render(self) -> Content:
+        if not self._hints:
+            return Content()
+        *hints, last = (words.hint(*each) for each in self._hints)
+        line = Content()
+        for hint in hints:
+            if line.cell_length + hint.cell_length + last.cell_length + 2 > self.size.width:
+                break
+            line += hint + "  "
+        return line.truncate(self.size.width - last.cell_length, pad=True) + last

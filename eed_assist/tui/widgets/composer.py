@@ -1,0 +1,124 @@
+"""The text box, with open slots highlighted and a completion in grey after the cursor."""
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.content import Content
+from textual.strip import Strip
+from textual.widgets import TextArea
+
+from eed_assist.chat import Role
+from eed_assist.privacy.slots import SLOT
+from eed_assist.tui import words
+
+_MAX_ROWS = 6
+
+
+class Composer(TextArea):
+    COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot"}
+
+    def __init__(self) -> None:
+        self._ghost = ""
+        self._ghost_after = ""  # the text that the ghost continues
+        self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
+        self._rows = 1
+        self._labelled: tuple[Role, str | None] | None = None
+        super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
+        self.cursor_blink = False  # an idle app draws nothing
+        self.match_cursor_bracket = False
+        self.disable_messages(self.Changed, self.SelectionChanged)
+
+    @property
+    def ghost(self) -> str:
+        """The completion that is on the screen."""
+        return self._ghost if self.suggestion else ""
+
+    def label(self, role: Role, customer: str | None, switch_key: str) -> None:
+        """Make it plain whose words these are."""
+        if (role, customer) == self._labelled:
+            return
+        self._labelled = role, customer
+        mine = role == "agent"
+        self.set_class(not mine, "-customer")
+        if mine:
+            self.border_title = words.plain(
+                f"Your reply to {customer}" if customer else "Your reply"
+            )
+            self.placeholder = "Type your reply, or paste the customer's next message"
+        else:
+            self.border_title = words.plain(f"{customer or 'Customer'}'s message")
+            self.placeholder = "Paste or type what the customer wrote"
+        other = "write as the customer" if mine else "write as yourself"
+        self.border_subtitle = words.hint(switch_key, other, "switch_side")
+
+    def offer(self, after: str, ghost: str) -> None:
+        self._ghost_after, self._ghost = after, ghost.partition("\n")[0]
+        self.update_suggestion()
+
+    def type(self, text: str) -> None:
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+
+    def put(self, text: str) -> None:
+        """Replace all the text, as one step that can be undone."""
+        self.history.checkpoint()
+        self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
+        self.history.checkpoint()
+
+    def reset(self, text: str) -> None:
+        self._ghost = ""
+        self.load_text(text)
+        self.move_cursor(self.document.end)
+
+    def next_slot(self) -> bool:
+        """Select the open slot after the cursor, or the first. Typing then replaces it."""
+        slots = [
+            ((row, match.start()), (row, match.end()))
+            for row, line in enumerate(self.document.lines)
+            for match in SLOT.finditer(line)
+        ]
+        if slots:
+            start, end = next((s for s in slots if s[0] >= max(self.selection)), slots[0])
+            self.move_cursor(start)
+            self.move_cursor(end, select=True)
+        return bool(slots)
+
+    def get_line(self, line_index: int) -> Text:
+        line = super().get_line(line_index)
+        for match in SLOT.finditer(line.plain):
+            line.stylize(self.get_component_rich_style("composer--slot"), *match.span())
+        return line
+
+    def update_suggestion(self) -> None:
+        """Called after each edit: what was typed along the ghost is cut off its front."""
+        text, whole = self.text, self._ghost_after + self._ghost
+        along = text.startswith(self._ghost_after) and whole.startswith(text)
+        self._ghost_after, self._ghost = text, whole[len(text) :] if along else ""
+        head, overflow = "", []
+        if self._ghost and self.selection.is_empty and self.cursor_at_end_of_text:
+            column = self.wrapped_document.location_to_offset(self.cursor_location).x
+            wrapped = Content("x" * column + self._ghost).wrap(max(self.wrap_width, 8))
+            head, *overflow = (line.plain for line in wrapped)
+            head = head[column:] or " "
+        self.suggestion = head
+        if overflow != self._overflow:
+            self._overflow = overflow
+            self.refresh()
+        rows = min(self.wrapped_document.height + len(overflow), _MAX_ROWS)
+        if rows != self._rows:
+            self._rows = rows
+            self.styles.height = rows + 2
+            self.call_after_refresh(self.scroll_cursor_visible)
+
+    def watch_selection(self) -> None:
+        if self._ghost:
+            self.update_suggestion()
+
+    def on_resize(self) -> None:
+        self.call_next(self.update_suggestion)
+
+    def render_line(self, y: int) -> Strip:
+        below = y + self.scroll_offset.y - self.wrapped_document.height
+        if 0 <= below < len(self._overflow) and self.has_focus:
+            style = self.get_component_rich_style("text-area--suggestion")
+            strip = Strip([Segment(self._overflow[below], style)])
+            return strip.adjust_cell_length(self.size.width, self.rich_style)
+        return super().render_line(y)

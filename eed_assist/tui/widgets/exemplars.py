@@ -1,0 +1,101 @@
+"""The past exchanges behind the suggestions: one line each when space is short, else in full."""
+
+from contextlib import suppress
+from datetime import date
+
+from textual.content import Content
+
+from eed_assist.suggest.results import Answer, Exemplar
+from eed_assist.tui import words
+from eed_assist.tui.widgets.panel import Panel
+
+_BUTTONS = {"Use": "exemplar_use", "Chat": "exemplar_chat", "Rule out": "exemplar_out"}
+_FULL_CHARS = 400
+
+
+class Exemplars(Panel):
+    def __init__(self) -> None:
+        super().__init__("exemplars")
+        self.answer = Answer()
+        self.full = False
+
+    def show(self, answer: Answer, ruled_out: int = 0) -> None:
+        self.answer = answer
+        title = "Exemplars"
+        if answer.exemplars:
+            weights = "the model's weights" if answer.weighed_by == "model" else "search scores"
+            title += f" · {weights}" if answer.familiar else " · weak matches"
+        self.border_title = title + (f" · {ruled_out} ruled out" if ruled_out else "")
+        self.redraw()
+        if self.has_focus and self.highlighted is None:
+            self.action_first()
+
+    def rows(self, width: int) -> list[Content]:
+        draw = self._in_full if self.full else self._in_brief
+        return [draw(place, each, width) for place, each in enumerate(self.answer.exemplars)]
+
+    def on_focus(self) -> None:
+        if self.highlighted is None:
+            self.action_first()
+
+    def on_blur(self) -> None:
+        if self.screen.focused is not self:  # and not merely behind a dialog
+            self.highlighted = None
+            self.scroll_home(animate=False)
+
+    def _weight(self, place: int, exemplar: Exemplar, cells: int) -> Content:
+        """The bar, the number, and the suggestions that this exemplar fed."""
+        whole, half = divmod(round(exemplar.weight * cells * 2), 2)
+        bar = "━" * whole + "╸" * half
+        fed = [n for n, each in enumerate(self.answer.suggestions, 1) if place in each.exemplars]
+        mark = f"→{','.join(map(str, fed))}" if fed else ""
+        return Content.assemble(
+            (bar, "$secondary" if self.answer.familiar else words.MUTED),
+            ("─" * (cells - len(bar)), words.FAINT),
+            (f"{exemplar.weight:5.0%} ", "bold"),
+            (f"{mark:<4} ", "bold $primary"),
+        )
+
+    def _in_brief(self, place: int, exemplar: Exemplar, width: int) -> Content:
+        left = self._weight(place, exemplar, 5).pad_left(1) + _context(exemplar)
+        left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
+        return words.spread(left, Content.styled(_day(exemplar), words.MUTED), width)
+
+    def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
+        head = self._weight(place, exemplar, 10 if width >= 56 else 6).pad_left(1)
+        day = Content.styled(_day(exemplar), words.MUTED)
+        buttons = Content(" ").join(
+            words.button(label, "", f"{action}_{place + 1}") for label, action in _BUTTONS.items()
+        )
+        asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
+        reply = words.with_slots(exemplar.reply, "italic").stylize_before("$foreground 80%")
+        fits = head.cell_length + day.cell_length + buttons.cell_length < width
+        return words.lines(
+            [
+                words.spread(head + day, buttons, width)
+                if fits
+                else words.spread(head, day, width),
+                *words.hanging(asked, asked, _shortened(_context(exemplar)), width),
+                *words.hanging(answered, answered, _shortened(reply), width),
+                *([] if fits else [words.spread(Content(), buttons, width)]),
+                Content(),
+            ]
+        )
+
+
+def _context(exemplar: Exemplar) -> Content:
+    content = words.with_slots(exemplar.context, "italic")
+    for start, end in exemplar.matches:
+        content = content.stylize("bold $accent", start, end)
+    return content
+
+
+def _shortened(content: Content) -> Content:
+    return words.one_line(content, _FULL_CHARS)
+
+
+def _day(exemplar: Exemplar) -> str:
+    with suppress(ValueError):
+        day = date.fromisoformat((exemplar.time or "")[:10])
+        return f"{day.day} {day:%b %Y}"
+    return ""

@@ -1,0 +1,34 @@
+"""A list whose rows are laid out for its width."""
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.widgets import OptionList
+
+
+class Panel(OptionList):
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id, markup=False)
+        self._drawn: list[Content] = []
+        self._drawn_width = 0
+
+    def rows(self, width: int) -> list[Content]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self._drawn_width = self.scrollable_content_region.width
+        rows = self.rows(self._drawn_width or 60)
+        kept = len(self._drawn)
+        if kept <= len(rows) and all(map(Content.is_same, self._drawn, rows)):
+            self.add_options(rows[kept:])
+        else:
+            highlighted, top = self.highlighted, self.scroll_y
+            self.clear_options().add_options(rows)
+            self.scroll_y, self.highlighted = top, highlighted
+        self._drawn = rows
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return sum(row.plain.count("\n") + 1 for row in self._drawn)
+
+    def on_resize(self) -> None:
+        if self.scrollable_content_region.width != self._drawn_width:
+            self.redraw()

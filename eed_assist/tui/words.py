@@ -1,0 +1,68 @@
+"""Turning text into styled lines. Users' words go through `plain`, so they are never markup."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+from textual.style import Style
+
+from eed_assist.privacy.slots import SLOT
+from eed_assist.text import printable
+
+MUTED = "$foreground 62%"
+FAINT = "$foreground 30%"
+OPEN_SLOT = "bold underline $warning on $warning 15%"
+_SHOWN_CHARS = 4_000
+
+
+def plain(text: str, style: str = "") -> Content:
+    if len(text) > _SHOWN_CHARS:
+        text = f"{text[:_SHOWN_CHARS]}… ({len(text) - _SHOWN_CHARS:,} more characters)"
+    content = Content(printable(text).replace("\t", " "))
+    return content.stylize(style) if style else content
+
+
+def with_slots(text: str, style: str = OPEN_SLOT) -> Content:
+    content = plain(text)
+    for match in SLOT.finditer(content.plain):
+        content = content.stylize(style, *match.span())
+    return content
+
+
+def one_line(content: Content, width: int) -> Content:
+    """The content on one line of at most `width` cells."""
+    return Content(" ").join(content.split("\n")).truncate(max(width, 1), ellipsis=True)
+
+
+def hanging(first: Content, rest: Content, body: Content, width: int) -> list[Content]:
+    """Wrapped lines, after a gutter that differs on the first."""
+    lines = body.wrap(max(width - first.cell_length, 8)) or [Content()]
+    return [(rest if place else first) + line for place, line in enumerate(lines)]
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One line with something at each end. The left gives way."""
+    room = max(width - right.cell_length, 2)
+    return one_line(left, room - 1).truncate(room, pad=True) + right
+
+
+def lines(parts: Iterable[Content]) -> Content:
+    return Content("\n").join(parts)
+
+
+def clickable(content: Content, action: str) -> Content:
+    """A click on it runs one of the desk's actions."""
+    return content.stylize(Style.from_meta({"do": action}))
+
+
+def hint(key: str, label: str, action: str = "") -> Content:
+    content = Content.assemble((key, "bold $primary"), " " if key else "", (label, MUTED))
+    return clickable(content, action) if action else content
+
+
+def button(label: str, key: str, action: str, *, main: bool = False) -> Content:
+    colours = "bold $background on $primary" if main else "$foreground 85% on $foreground 9%"
+    return clickable(Content.styled(f" {f'{key} {label}'.strip()} ", colours), action)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
