@@ -6,13 +6,22 @@ from functools import cached_property
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.details import Span
-from eed_assist.privacy.facts import QUANTITIES, VENUE, Stance, contact_stance, frame, quantity_stance
+from eed_assist.privacy.facts import (
+    QUANTITIES,
+    VENUE,
+    Stance,
+    contact_stance,
+    frame,
+    quantity_stance,
+)
+from eed_assist.privacy.hearing import hear
 from eed_assist.privacy.labels import label_of
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.notes import WEEKDAYS, Note
 from eed_assist.privacy.people import Edit, People
 from eed_assist.privacy.quantities import same_moment
 from eed_assist.privacy.slots import CONTACTS, IDS
+from eed_assist.privacy.words import listed
 
 # Whoever tells these, and however often, they are one customer's.
 NEVER_FACTS = frozenset({"order_id", "account_id", "tracking_id", "iban", "detail", "birth"})
@@ -22,6 +31,8 @@ _RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
 _CAPITALS = re.compile(r"\b[A-Z]{6,20}\b")
 _HANDED_OVER = re.compile(r"(?:^|\b(?:is|it's|its|be|as|use|try)[\s:.]+)$", re.I)
 _ABOUT_PHONE = re.compile("phone|电话")
+_LINK_PART = re.compile(r"[\w-]{5,}")
+_BIRTH = listed("birth born dob birthday")
 _MIXED = re.compile(r"\d[A-Z]")
 _TOPICS = ("username", "password", "code", "promo", "login")
 
@@ -35,8 +46,40 @@ def _by_shape(token: str, asked: Sequence[str]) -> str:
     elif token.islower():
         order = ["username", "account_id", "order_id", "code", "reference"]
     else:
-        order = ["account_id", "order_id", "tracking_id", "username", "code", "postcode", "reference"]
+        order = [
+            "account_id",
+            "order_id",
+            "tracking_id",
+            "username",
+            "code",
+            "postcode",
+            "reference",
+        ]
     return next((kind for kind in order if kind in asked), "")
+
+
+def _token_kind(note: Note, span: Span, asked: Sequence[str], topic: str, previous: str) -> str:
+    """The kind that the conversation gives a string which has no label."""
+    token, brief = note.text[span.start : span.end], len(note.words) <= 4
+    if len(token) < 3 or ("." in token and token[0].isdigit()):
+        return ""
+    before = note.rest[max(0, span.start - 80) : span.start]
+    if note.agent and token.isdigit() and 7 <= len(token) <= 11:
+        return "phone" if _ABOUT_PHONE.search(previous[-80:] + before) else ""
+    if "address" in asked and len(token) == 5 and token.isdigit():
+        return "postcode"
+    if (brief or len(token) >= 5) and (kind := _by_shape(token, asked)):
+        return kind
+    if len(token) < 5 or not token.isalnum():
+        return ""
+    shouted = span.kind == "token" and (token.isupper() or (token.isdigit() and not note.words))
+    if shouted and note.agent and topic in ("code", "promo"):
+        return "code"
+    if shouted and not note.words and (not note.agent or _MIXED.search(token)):
+        return "code" if note.agent else "reference"
+    if topic and not token.isdigit() and _HANDED_OVER.search(before[-12:]):
+        return "username" if topic in ("username", "login") else "code"
+    return ""
 
 
 class Case:
@@ -58,57 +101,35 @@ class Case:
         self.question: Note | None = None
 
         self.people.add(agent_name, "agent_name")
-        authors = dict.fromkeys((turn.author, turn.role == "agent") for turn in turns if turn.author)
-        self.people.listen(notes, authors, self._find_ids(notes))
+        authors = dict.fromkeys(
+            (turn.author, turn.role == "agent") for turn in turns if turn.author
+        )
+        hear(self.people, notes, authors, " ".join(self._find_ids(notes)[:50]))
 
     def _find_ids(self, notes: Sequence[Note]) -> list[str]:
-        """Note the values whose label, or the question before them, gives their kind."""
-        handles, topic = [], ""
+        """Note the values that a label or a question gives a kind. Returns any usernames."""
+        handles, topic, previous = [], "", ""
         asked: Sequence[str] = ()
-        previous = ""
         for note in notes:
             if note.agent and (note.asks or "?" in note.rest):
                 asked = note.asks
             if not note.words.isdisjoint(_TOPICS):
                 topic = next(word for word in _TOPICS if word in note.words)
+            wanted = () if note.agent else asked
             for span in note.spans:
                 kind = span.kind
                 if kind in ("token", "reference"):
-                    if span.key.isdigit() and 7 <= len(span.key) <= 11 and note.agent:
-                        if _ABOUT_PHONE.search(previous + note.rest[: span.start][-80:]):
-                            kind = "phone"
-                    kind = self._token_kind(note, span, asked, topic) or kind
-                elif kind == "date" and not note.agent:
-                    if "birth" in asked or note.words & {"birth", "born", "dob", "birthday"}:
-                        self.own[span.key] = "birth"
+                    kind = _token_kind(note, span, wanted, topic, previous) or kind
+                elif kind == "date" and ("birth" in wanted or not _BIRTH.isdisjoint(note.words)):
+                    self.own[span.key] = "birth"
                 if kind in _ASKABLE and self.own.get(span.key, "reference") == "reference":
                     self.own[span.key] = kind
                 if kind in ("email", "username") and not note.agent:
                     handles.append(span.key.partition("@")[0])
             if note.strange and not note.rest.islower():
-                self._find_capitals(note, () if note.agent else asked)
-            previous = note.rest[-80:]
+                self._find_capitals(note, wanted)
+            previous = note.rest
         return handles
-
-    def _token_kind(self, note: Note, span: Span, asked: Sequence[str], topic: str) -> str:
-        token, brief = note.text[span.start : span.end], len(note.words) <= 4
-        if "." in token and token[0].isdigit():
-            return ""
-        if not note.agent and asked and len(token) >= (3 if brief else 5):
-            if "address" in asked and len(token) == 5 and token.isdigit():
-                return "postcode"
-            if kind := _by_shape(token, asked):
-                return kind
-        if span.kind == "token" and len(token) >= 5 and token.isalnum():
-            shouted = token.isupper() or (token.isdigit() and not note.words)
-            if note.agent and topic in ("code", "promo") and shouted:
-                return "code"
-            if not note.words and shouted and (not note.agent or _MIXED.search(token)):
-                return "code" if note.agent else "reference"
-        if topic and len(token) >= 5 and not token.isdigit() and token.isalnum():
-            if _HANDED_OVER.search(note.rest[max(0, span.start - 12) : span.start]):
-                return "username" if topic in ("username", "login") else "code"
-        return ""
 
     def _find_capitals(self, note: Note, asked: Sequence[str]) -> None:
         """Ids that happen to hold no digit."""
@@ -134,7 +155,7 @@ class Case:
                 return "username"
             if kind == "page" and self.people.within(span.key.partition("/")[2]):
                 return "link"
-        if kind == "page" and any(len(key) > 4 and key in span.key for key in self.own):
+        if kind == "page" and any(part in self.own for part in _LINK_PART.findall(span.key)):
             return "link"
         return kind
 
@@ -175,12 +196,14 @@ class Case:
         if kind == "amount":
             return "quoted_amount" if span.key == self.quoted[0] else kind
         if kind in QUANTITIES:
-            for name, (key, _) in zip((kind, f"start_{kind}"), self.moments[kind][::-1], strict=False):
+            for name, (key, _) in zip(
+                (kind, f"start_{kind}"), self.moments[kind][::-1], strict=False
+            ):
                 if same_moment(key, span.key):
                     return name
             return f"new_{kind}"
-        held = self.values.get(kind, ())
-        if span.key in held:
+        held = self.values.get(kind, {})
+        if span.key in held and (kind != "reference" or span.key == next(reversed(held))):
             return kind
         if kind in CONTACTS:
             own = not held and self.stance(note, span, kind) == "case"
@@ -203,9 +226,10 @@ class Case:
 
     def advance(self, note: Note) -> None:
         """Take in the next message."""
-        if not note.agent and not _RELATIVE_DAYS.isdisjoint(note.words):
-            if not any(span.kind == "date" for span in note.spans):
-                self._name_moment("date", "", "")  # a date that cannot be written out
+        facts = self._lexicon.facts
+        relative = not note.agent and not _RELATIVE_DAYS.isdisjoint(note.words)
+        if relative and not any(span.kind == "date" for span in note.spans):
+            self._name_moment("date", "", "")  # a date that cannot be written out
         for span in note.spans:
             kind, key, text = self.kind_of(span), span.key, note.text[span.start : span.end]
             if not note.agent and key not in self.said:
@@ -218,10 +242,9 @@ class Case:
                 self._name_moment(kind, key, text)
             elif kind == "amount" and note.agent:
                 self.quoted = key, text
-            elif (kind in IDS or kind in CONTACTS) and key not in self._lexicon.facts:
-                if not note.agent or kind in IDS:
-                    self.values.setdefault(kind, {}).pop(key, None)
-                    self.values[kind][key] = text
+            elif (kind in IDS or (kind in CONTACTS and not note.agent)) and key not in facts:
+                self.values.setdefault(kind, {}).pop(key, None)
+                self.values[kind][key] = text
             if not note.agent and kind not in ("token", "page", "birth"):
                 self.given.add(kind)
         if not note.agent:

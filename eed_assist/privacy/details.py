@@ -46,7 +46,9 @@ _PUBLISHED = re.compile(
     r"support|product|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
     re.I,
 )
-_TECHNICAL = re.compile(r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$")
+_TECHNICAL = re.compile(
+    r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$"
+)
 _RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 _DIGIT = re.compile(r"\d")
@@ -58,17 +60,18 @@ _PHONE = re.compile(
     r"|0\d{1,4}(?:[ /-]\d{2,8}){1,4}(?<=\d{2})|0\d(?:\.\d\d){4}|1[3-9]\d[ -]\d{4}[ -]\d{4}"
     r"|\d{3}-\d{4})(?![A-Za-z\d]|[.-]\d)"
 )
-_GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?![\w.:-])")
+_GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?: \d\d)?(?![\w:-]|\.\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?", re.I)
 _POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b", re.I)
 
 _NOT_STREET = (
-    r"(?:the|a|an|to|of|on|in|at|for|and|or|is|it|my|your|this|that|from|with|by|more|blocks?|miles?|"
-    r"minutes?|hours?|days?|stars?|people|tickets?|hard|usb|flash|disk|external|[gmt]b|gigs?)\b"
+    r"(?:the|a|an|to|of|on|in|at|for|and|or|is|it|my|your|this|that|from|with|by|more|blocks?|"
+    r"miles?|minutes?|hours?|days?|stars?|people|tickets?|hard|usb|flash|disk|[gmt]b|gigs?)\b"
 )
 _STREET = re.compile(
     rf"""\d{{1,5}}[a-z]?,?(?:\ (?!{_NOT_STREET})[\w'’.-]{{1,20}}){{1,4}}?
-    \ (?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|pkwy|highway|hwy|crescent
+    \ (?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|pkwy
+        |highway|hwy|crescent
         |(?-i:Drive|Dr(?!\.?\ [A-Z][a-z]+[ ?])|Way|Court|Ct|Place|Pl|Square|Circle|Close|Gardens)
         |(?:drive|dr|way|court|ct|place|circle)(?=[^\d\n]{{1,30}}\d{{5}}\b))\b
     (?:\ (?-i:[NS][EW]|(?:North|South)(?:east|west)?|East|West)\b)?
@@ -86,6 +89,7 @@ _STREET_BEFORE = re.compile(
     r"|(?:[Cc]alle|[Aa]venida|Rua|Via|Piazza|[Уу]лица|ул\.)(?: [^\W\d][\w.'’-]{0,20}){1,4})"
     r",? (?:д\. ?)?)$"
 )
+_STREET_HINT = re.compile("str|Str|[wW]eg|latz|gasse|lle|laan|gatan|venida|Rua|Via|Piazza|л[и.]")
 _HOUSE = re.compile(r"\d{1,4}[a-z]?\b(?:, (?:кв\. ?\d+|\d{4,5} [^\W\d][\w-]{1,30}))?")
 _HAN_STREET = re.compile(
     r"(?:(?![是在到为址于的])[\u4e00-\u9fff]){1,24}(?:路|街|道|巷|弄|胡同|小区)[\u4e00-\u9fff]{0,4}"
@@ -158,13 +162,12 @@ def _token(text: str, start: int, end: int) -> Span:
     if len(token) >= 2 and (len(token) > 5 or "." not in token):
         label, clear = label_of(text, start, end)
         in_code = text[start - 1 : start] in ("/", "=", "-") or text[end : end + 1] == "/"
-        if _TECHNICAL.search(token):
-            pass
-        elif label and len(token) >= ((2 if label == "reference" else 4) if clear else 5):
+        shortest = (2 if label == "reference" else 4) if clear else 5
+        if label == "reference" and text.endswith("oom ", 0, start):
+            shortest = 3
+        if label and len(token) >= shortest and not _TECHNICAL.search(token):
             kind = label
-        elif label == "reference" and len(token) >= 3 and text[:start].endswith("oom "):
-            kind = label
-        elif len(token) >= 6 and looks_random(token) and not (in_code and len(token) < 16):
+        elif len(token) >= (16 if in_code else 6) and looks_random(token):
             kind = "reference"
     if kind == "phone":
         digits = sum(map(str.isdigit, token))
@@ -179,7 +182,10 @@ def _from_digit(text: str, start: int, done: int) -> Span:
     opening = start - (start > done and text[start - 1] in "+(")
     phone = _PHONE.match(text, opening) or _PHONE.match(text, start)
     if phone and len(key := _phone_key(phone[0])) >= 7:
-        if len(key) > 7 or label_of(text, *phone.span())[0] == "phone" or key[-2:] != "00":
+        label, clear = label_of(text, *phone.span())
+        if clear and label.endswith("_id"):
+            return Span(*phone.span(), label, key)
+        if len(key) > 7 or label == "phone" or key[-2:] != "00":  # 500-1000 is a range
             return Span(*phone.span(), "phone", key)
     if street := _STREET.match(text, start):
         return _address(text, *street.span())
@@ -187,9 +193,9 @@ def _from_digit(text: str, start: int, done: int) -> Span:
         label = label_of(text, *groups.span())[0]
         return Span(*groups.span(), label or "reference", _bare(groups[0]))
     before = text[max(done, start - 50) : start]
-    if not before.islower() or not before.isascii() or "calle " in before:
-        if (name := _STREET_BEFORE.search(before)) and (house := _HOUSE.match(text, start)):
-            return _address(text, start - len(name[0]), house.end())
+    name = _STREET_BEFORE.search(before) if _STREET_HINT.search(before) else None
+    if name and (house := _HOUSE.match(text, start)):
+        return _address(text, start - len(name[0]), house.end())
     token = _TOKEN.match(text, start)
     return _token(text, start, token.end() if token else start + 1)
 

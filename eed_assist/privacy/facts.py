@@ -23,7 +23,8 @@ _CASE_MONEY = Cue("""
 _LISTED_MONEY = Cue("""
     cost costs costing price prices priced pricing fee fees each rate rates plan shipping monthly
     annual annually yearly ticket tickets fare flight rent minimum spend subscription membership
-    kostet preis cuesta precio coûte prix costa стоит цена 价 人均 门票 消费 费用 收费 每晚 一晚 贵 料金
+    kostet preis cuesta precio coûte prix costa стоит цена
+    价 人均 门票 消费 费用 收费 每晚 一晚 贵 料金
 """)
 _OWN = Cue("refund refunded refunding credited charged balance paid 退款")
 _BOOKING = "booked scheduled rescheduled confirm confirmed reserved reservation appointment 已预约"

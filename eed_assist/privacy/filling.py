@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from eed_assist.privacy.names import HONORIFIC, TITLES
+from eed_assist.privacy.names import GREETINGS, HONORIFIC, TITLES
 from eed_assist.privacy.slots import SLOT, slot
 from eed_assist.privacy.words import listed
 
@@ -14,9 +14,10 @@ TITLE = re.compile(rf"\b(?:{'|'.join(sorted(TITLES))})\b\.? ?$", re.I)
 HONORIFIC_AFTER = re.compile(HONORIFIC)
 # After these words a sentence needs the name: "the account of {name}".
 _NEEDING = listed("""
-    is was am m s are be as for to of with under from by and or the name named called this about tell
-    ask ist bin für es soy est suis pour зовут это
+    is was am m s are be as for to of with under from by and or the name named called this about
+    tell ask ist bin für es soy est suis pour зовут это
 """)
+_GREETING = {phrase.split()[-1] for phrase in GREETINGS} | listed("ok okay sorry sure great")
 _LAST_WORD = re.compile(r"(\w+)[ :'\"]*$")
 _PAUSE = tuple(",.!?;:，。！？、\n")
 
@@ -55,6 +56,8 @@ def _parse(template: str) -> tuple[str, tuple[_Gap, ...]]:
                 optional = optional and not after.strip()
             elif opens:
                 optional = optional and (closed or not re.match(r" (?:is|has|was|will)\b", after))
+            elif word and word[1].isascii() and not closed:
+                optional = optional and word[1].lower() in _GREETING
         gaps.append(_Gap(name, lead, title, honorific, optional, opens, after))
         parts[at - 1] = before
     return parts[0], tuple(reversed(gaps))
@@ -82,4 +85,4 @@ def fill(template: str, values: Mapping[str, str]) -> str:
         else:
             keeps_comma = "," in gap.lead and after[:1] == " " and after[1:2].isalpha()
             text += "," + after if keeps_comma else after
-    return text
+    return text if text.strip() else template

@@ -11,16 +11,22 @@ _KINDS = {
     "tracking_id": r"tracking|parcel|shipment|sendungs\w*|(?:运|快递)单号",
     "username": r"user ?(?:name|id)|login name|benutzername|usuario|identifiant|логин|用户名",
     "postcode": r"zip(?: ?code)?|post(?:al)? ?code|plz|邮编",
-    "phone": r"(?:tele|cell)?phone|mobile|cell|tel|telefon\w*|teléfono|téléphone|телефон\w*|电话|手机号?",
-    "code": r"(?<!error )(?<!exit )(?<!status )(?<!source )code|pin|otp|voucher|coupon|código|код|验证码",
+    "phone": r"(?:tele|cell)?phone|mobile|cell|tel|t[eé]l[eé](?:f|ph)on\w*|телефон\w*|电话|手机号?",
+    "code": (
+        r"(?<!error )(?<!exit )(?<!status )(?<!source )code|pin|otp|voucher|coupon|"
+        r"código|код|验证码"
+    ),
     "reference": (
         r"id|ref|reference|ticket|case|booking|reservation|confirmation|invoice|room|serial|plate|"
-        r"policy(?= n)|claim|ssn|passport|licen[cs]e|end(?:ing|s)(?: in| with)?|last (?:four|4)(?: digits)?|"
-        r"编号|单号|尾号|身份证号?"
+        r"policy(?= n)|claim|ssn|passport|licen[cs]e|end(?:ing|s)(?: in| with)?|"
+        r"last (?:four|4)(?: digits)?|编号|单号|尾号|身份证号?"
     ),
 }
 _LABEL = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
-_FILLER = r"(?:[\s:#=,.'\"‘“*(：是为码-]|\b(?:is|was|it|s|as|be|will|would|should|now|ist|lautet|es|est)\b)"
+_FILLER = (
+    r"(?:[\s:#=,.'\"‘“*(：是为码は-]"
+    r"|\b(?:is|was|it|s|as|be|will|would|should|now|ist|lautet|es|est)\b)"
+)
 _BEFORE = re.compile(rf"(?<![a-z])(?:{_LABEL})(?P<numbered>{_NUMBER})?(?P<gap>{_FILLER}{{0,9}})$")
 _AFTER = re.compile(rf" is (?:your|my|the) (?:new )?(?:{_LABEL})\b")
 _ASKED = re.compile(rf"(?<![a-z])(?:{_LABEL})(?P<numbered>{_NUMBER})?(?![a-z])")
@@ -30,13 +36,13 @@ _PLAIN_KINDS = ("username", "postcode", "phone", "code")
 
 _ASKING = listed("please need provide give enter confirm verify share tell send may could what")
 _ASKABLE = listed("""
-    id ids number code pin username user zip zipcode postcode phone name names fullname surname address who
-    whom birth dob birthday security
+    id ids number code pin username user zip zipcode postcode phone name names fullname
+    surname address who whom birth dob birthday security
 """)
 _OTHER_ASKS = {
-    "answer": r"maiden name|name of (?:the|your) (?:first )?pet|pet's name|security (?:question|answer)",
+    "answer": r"maiden name|name of \w+ (?:first )?pet|pet's name|security (?:question|answer)",
     "birth": r"\bbirth|\bdob\b|geburtsdatum|出生|生日",
-    "person": r"(?:guest|host|recipient|friend|passenger)(?:'?s)? name|name of the (?:guest|host|recipient)",
+    "person": r"(?:guest|host|recipient|friend)(?:'?s)? name|name of the (?:guest|host|recipient)",
     "name": (
         r"\b(?:your|ur|you|full|first|last|account) +(?:(?:full|first|last|and) )*(?:sur)?name\b|"
         r"\bfullname|(?<!user )\bname(?:,| and| or) (?:your )?(?:account|order|e-?mail|id|phone)|"

@@ -107,7 +107,7 @@ class _Tally:
     def _add_values(self, note: Note, case: Case, customer: str) -> None:
         for span in note.spans:
             kind, key = case.kind_of(span), span.key
-            if kind == "day" or key in case.said and not note.agent:
+            if kind == "day" or (key in case.said and not note.agent):
                 continue
             if not note.agent:
                 if kind not in QUANTITIES and kind not in ("token", "page"):

@@ -39,8 +39,10 @@ class Lexicon:
         return self.ordinary | self.proper
 
     def dumps(self) -> bytes:
-        lists = (sorted(part) for part in (self.words, self.proper, self.facts, self.plain))
-        return msgspec.json.encode(_Stored(*lists, styles=self.styles), order="sorted")  # type: ignore[misc]
+        words, proper, facts, plain = map(sorted, (self.words, self.proper, self.facts, self.plain))
+        return msgspec.json.encode(
+            _Stored(words, proper, facts, plain, self.styles), order="sorted"
+        )
 
     @classmethod
     def loads(cls, data: bytes) -> "Lexicon":

@@ -11,6 +11,7 @@ from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.privacy.case import Case
 from eed_assist.privacy.filling import HONORIFIC_AFTER, TITLE, fill
+from eed_assist.privacy.hearing import agent_means
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.notes import Note, Notebook, take_note
@@ -22,7 +23,7 @@ from eed_assist.privacy.slots import NAMES, UNFILLED, slot
 __all__ = ["VERSION", "Lexicon", "Masker", "Reading", "hide_pattern", "learn"]
 
 # Raise it when the same chats would be masked differently: indexes are then built again.
-VERSION = 2
+VERSION = 3
 
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\w")
 
@@ -77,7 +78,8 @@ class Masker:
         )
 
     def _apply(self, text: str, edits: list[Edit]) -> str:
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end, name in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
             if start >= done and not (self._keep and self._kept(text, start, end)):
                 # After a dollar sign or a brace, a slot would read as code.
@@ -148,7 +150,11 @@ class Reading:
                 if note.agent and clue.sign == "titled":
                     before, _, after = note.text.partition(clue.text)
                     title, honorific = TITLE.search(before[-12:]), HONORIFIC_AFTER.match(after)
-                    return (title[0] if title else "") + clue.text + (honorific[0] if honorific else "")
+                    return (
+                        (title[0] if title else "")
+                        + clue.text
+                        + (honorific[0] if honorific else "")
+                    )
         return ""
 
     def fill(self, template: str) -> str:
@@ -168,7 +174,7 @@ class Reading:
         if note.clues:
             people = people.copy()
             for clue in note.clues:
-                if not clue.last and (kind := people.agent_means(clue)):
+                if not clue.last and (kind := agent_means(note, clue, people.lexicon)):
                     people.add(clue.text, kind)
         return people
 
@@ -199,7 +205,7 @@ class Reading:
             if key not in masker._kept_keys:
                 return False
         for clue in note.clues:
-            if case.people.agent_means(clue) and not self._words.issuperset(clue.words):
+            if agent_means(note, clue, masker.lexicon) and not self._words.issuperset(clue.words):
                 start = text.find(clue.text)
                 unspaced = clue.text in case.people.unspaced
                 if not unspaced and not masker._kept(text, start, start + len(clue.text)):

@@ -17,7 +17,7 @@ Sign = Literal[
     "titled",  # Mr X
     "signed",  # regards, X
     "related",  # my wife X
-    "recipient",  # to X, with X
+    "recipient",  # to X, for X
     "doctor",  # Dr X, who is the team's or a venue's
     "told",  # your name is X
     "username",
@@ -41,7 +41,9 @@ class Clue(msgspec.Struct, gc=False):
 
 
 TITLES = listed("mr mrs ms miss mx mister sir herr frau señor señora sr sra monsieur madame mme")
+_SHORT_TITLES = listed("mr mrs ms mx sr sra mme")
 GREETINGS = listed("""
+    no_worries no_problem re_welcome are_welcome take_care nice_day great_day good_day
     hi hello hey hiya dear thanks thank_you thankyou thx ty bye goodbye greetings good_morning
     good_afternoon good_evening welcome_back cheers hallo danke dank guten_tag liebe lieber hola
     gracias bonjour bonsoir merci ciao grazie buongiorno olá obrigado obrigada hoi bedankt hej tack
@@ -49,14 +51,14 @@ GREETINGS = listed("""
     مرحبا شكرا שלום תודה नमस्ते धन्यवाद
 """)
 _ASIDES = listed("""
-    ok okay alright sure great perfect sorry welcome yes no problem worries day night evening weekend
-    one moment please that you much today course certainly right awesome excellent understand patience
-    waiting care help pleasure there again well good oh so information
+    ok okay alright sure great perfect sorry welcome yes no day night evening weekend
+    one moment please that you much today course certainly right awesome excellent understand it
+    patience waiting care help pleasure there again well good oh so information
 """)
 _INTRODUCTIONS = listed("""
-    name_is name_s my_names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo nombre_es
-    m_appelle nom_est mi_chiamo nome_è nome_é me_chamo naam_is ik_heet jag_heter nazywam_się na_imię
-    adım зовут звати λένε اسمي שמי मेरा_नाम
+    name_is name_s my_names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo
+    nombre_es m_appelle nom_est mi_chiamo nome_è nome_é me_chamo naam_is ik_heet jag_heter
+    nazywam_się na_imię adım зовут звати λένε اسمي שמי मेरा_नाम
 """)
 _PRESENTATIONS = listed("""
     i_m i_am im this_is speaking_with chatting_with speaking_to talking_to ich_bin hier_ist soy
@@ -76,11 +78,13 @@ _PARTICLES = listed("de del la van von der den da di du le bin al el")
 _LINKS = listed("is was s be will would as it")
 _SLIPS = listed("agian agin thre ther tehre fro fot fore yuo sou soo sooo vey verry")
 _DASHED = re.compile(r"(?:[.!?] +|\n ?)[-–—~]{1,2} ?$| \^$")
+_CUES = {phrase.split()[-1] for phrase in GREETINGS | _INTRODUCTIONS} | TITLES | _SLIPS
+_SPEAKING = listed("is are speaking chatting talking")
 _JOINS = frozenset({" ", "  ", "-", "'", "’"})
 _STOPS = re.compile(rf"\s*(?:[,!?;:)(\n。，！？،{BLANK}]|\.(?![^\s.])|\s[-–—]|[^\w\s]*$)")
 # Words that are reason enough to look closely at a message with no strange word in it.
 TRIGGERS = (
-    {phrase.split()[0] for phrase in GREETINGS} - {"good"} | TITLES | _RELATIONS
+    {phrase.split()[-1] for phrase in GREETINGS} - {"you"} | {"thank"} | TITLES | _RELATIONS
     | listed("regards sincerely driver answer dr spoke")
 )  # fmt: skip
 
@@ -114,7 +118,8 @@ _UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
     (
         "greeted",
         re.compile(
-            rf"(?:[您你]好|谢谢[您你]?)[，, ]?(?!谢|周边|周[一二三四五六日末]|高兴|方便|向您)({_FULL})(?=[，,！!。]|$)"
+            r"(?:[您你]好|谢谢[您你]?)[，, ]?(?!谢|周边|周[一二三四五六日末]|高兴|方便|向您)"
+            rf"({_FULL})(?=[，,！!。]|$)"
             rf"|^(?!谢谢|周[一二三四五六日末])({_FULL})[，, ]?[您你]好"
         ),
     ),
@@ -122,7 +127,9 @@ _UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
 ]
 
 
-def _sign(before: list[str], gap: str, after: str, following: list[str], alone: bool, capital: bool) -> Sign:
+def _sign(
+    before: list[str], gap: str, after: str, following: list[str], alone: bool, capital: bool
+) -> Sign:
     """What the three words and the gap before a run, and what follows it, say about it."""
     third, second, first = before
     two, mark = f"{second} {first}", gap.strip()
@@ -140,14 +147,14 @@ def _sign(before: list[str], gap: str, after: str, following: list[str], alone: 
         subject = first if mark else second if first in _LINKS else ""
         if subject in ("username", "answer"):
             return "username" if subject == "username" else "answer"
-    if first == "name" and second in ("first", "last"):
+    if first == "name" and second in ("first", "last") and capital:
         return "introduced"
     if following in (["is", "my", "name"], ["is", "the", "name"]) and (not first or mark):
         return "introduced"
     if first in ("dr", "doctor") and mark in ("", "."):
         greeted = second in GREETINGS or f"{third} {second}" in GREETINGS
         return "titled" if greeted else "doctor"
-    if first in TITLES and mark in ("", "."):
+    if first in TITLES and (not mark or (mark == "." and first in _SHORT_TITLES)):
         return "titled" if first != "ms" or mark or capital else "none"
     if not following[0] and (
         (first in _SIGN_OFFS and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
@@ -159,6 +166,8 @@ def _sign(before: list[str], gap: str, after: str, following: list[str], alone: 
             return "greeted"
         if (first in _RELATIONS and second in ("my", "your", "our", "good")) or two in _RELATIONS:
             return "related"
+        if two in ("is this", "are you") or (third == "i" and first in ("with", "to")):
+            return "told" if second in _SPEAKING and "?" in after else "recipient"
         if not mark and (first in _PRESENTATIONS or two in _PRESENTATIONS):
             return "presented"
     if alone:
@@ -173,9 +182,32 @@ def _sign(before: list[str], gap: str, after: str, following: list[str], alone: 
         or (first and not second and first not in COMMON and after[:1] in ("!", ","))
     ):
         return "addressed"
-    if first in ("to", "with") and not mark:
+    if first in ("to", "with", "for", "by", "under") and not mark:
         return "recipient"
-    return "set_off" if opens or mark or first in _LINKS or first in ("its", "under") else "none"
+    return "set_off" if opens or mark or first in _LINKS or first == "its" else "none"
+
+
+def _run_end(parts: list[str], lower: list[str], start: int, named: bool, lexicon: Lexicon) -> int:
+    """The place after the last word that could belong to the name that begins at `start`."""
+    capital, end = parts[2 * start + 1][0].isupper(), start + 1
+    while (low := lower[end + 3]) and parts[2 * end] in _JOINS:
+        word, following = parts[2 * end + 1], lower[end + 4]
+        particle = low in _PARTICLES and following and parts[2 * end + 2] == " "
+        if not (particle and (following not in lexicon.known or word.istitle())):
+            if low in _CUES or (len(low) == 1 and word.islower() and low != "o"):
+                break
+            if low in COMMON:  # An, Do and Ma are surnames too
+                return end + (capital and len(low) == 2 and word.istitle() and not following)
+            if word[0].isupper():
+                fits = capital or named or lexicon.known.isdisjoint((low, lower[start + 3]))
+            elif low in lexicon.ordinary:
+                fits = named and not capital and low in TWO_WAY
+            else:
+                fits = named or not capital or not following
+            if not fits:
+                break
+        end += 1
+    return end
 
 
 def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
@@ -193,32 +225,22 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
         named = before[1] == "name" or before[2] in _INTRODUCTIONS or count <= 3
         if not (capital or named or low not in ordinary or low in TWO_WAY):
             continue
-        if low in GREETINGS or low in _INTRODUCTIONS or low in _SLIPS or gap.endswith(("/", "_")):
+        if low in _CUES or gap.endswith(("/", "_")):
             continue
-        end = start + 1
-        while end < count and parts[2 * end] in _JOINS:
-            then = lower[end + 3]
-            if then in _PARTICLES and lower[end + 4] and lower[end + 4] not in known:
-                end += 1
-                continue
-            if then in COMMON or (len(then) == 1 and parts[2 * end + 1].islower()):
-                break
-            upper = parts[2 * end + 1][0].isupper()
-            if not (upper or then not in ordinary or (named and not capital and then in TWO_WAY)):
-                break
-            if word[0].isupper() and not upper and not (named or lower[end + 4] == ""):
-                break
-            end += 1
+        end = _run_end(parts, lower, start, named, lexicon)
         words = tuple(lower[start + 3 : end + 3])
         if len(words) > 4:
             continue
         after, following = parts[2 * end], lower[end + 3]
         alone = start == 0 and end == count and not any(map(str.isalpha, gap + after))
+        sign = _sign(before, gap, after, lower[end + 3 : end + 6], alone, word.istitle())
+        if sign == "addressed" and start > 1 and gap == " " == parts[2 * start - 2]:
+            sign = "none" if parts[2 * start - 1].istitle() else sign  # within a title
         yield Clue(
             "".join(parts[2 * start + 1 : 2 * end]),
             words,
-            _sign(before, gap, after, lower[end + 3 : end + 6], alone, word.istitle()),
-            all(word not in known or word in TWO_WAY or word in _PARTICLES for word in words),
+            sign,
+            all(w not in known or w in TWO_WAY or (len(w) < 4 and w != low) for w in words),
             capital,
             not following or bool(after.strip(" ") and _STOPS.match(after + "x")),
             not following and not after,

@@ -10,11 +10,13 @@ from eed_assist.privacy.details import Span, find_details
 from eed_assist.privacy.labels import asked_for
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import TRIGGERS, Clue, find_clues, find_unspaced_clues
+from eed_assist.privacy.quantities import spelt_times
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.words import BLANK, COMMON, TWO_WAY, listed, words_of
 
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
+_TIMELY = WEEKDAYS | listed("noon morning afternoon evening night pm")
 _VERBS = listed("will may don")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")
@@ -51,7 +53,8 @@ def take_note(
     spans, rest = find_details(text.replace(BLANK, " "), hide)
     words = set(words_of(rest))
     strange = words - lexicon.known
-    if not WEEKDAYS.isdisjoint(words):
+    if not _TIMELY.isdisjoint(words):
+        spans += (Span(*found) for found in spelt_times(rest))
         spans += (Span(*day.span(), "day", day[0].lower()) for day in _WEEKDAY.finditer(rest))
         spans.sort(key=lambda span: span.start)
     clues: list[Clue] = []

@@ -4,13 +4,14 @@ Equal values get equal keys: "half past 1 in the afternoon" and "1:30 pm" are bo
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 Found = tuple[int, int, str, str]  # start, end, kind, key
 
 MONTHS = (
-    "January February March April May June July August September October November December"
-).split()  # fmt: skip
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 _MONTH_NUMBER = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
 _MONTH = "|".join([*MONTHS, "Sept", *(month[:3] for month in MONTHS)])
 _OTHER_MONTH = (
@@ -34,7 +35,8 @@ _FROM_DIGIT = re.compile(
     |(?P<written>\d{{4}}-\d\d-\d\d(?!\d)|\d\d?(?P<by>[/-])\d\d?(?P=by)(?:19|20)?\d\d(?![\d/-])
         |{_DAY}\.[01]?\d\.(?:19|20)\d\d(?!\d)|(?:\d{{4}}年)?\d\d?月\d\d?[日号]
         |{_DAY}\.?\ (?:de\ )?(?:{_OTHER_MONTH})\b{_YEAR})
-    |(?P<day>{_DAY})(?:(?:st|nd|rd|th)?\ (?:of\ )?(?P<month>(?!may\ (?:be|not|have)){_MONTH})\b{_YEAR}
+    |(?P<day>{_DAY})(?:(?:st|nd|rd|th)?\ (?:of\ )?
+        (?P<month>(?!may\ (?:be|not|have)){_MONTH})\b{_YEAR}
         |(?P<ordinal>st|nd|rd|th)\b(?P<this>\ of\ (?:this|the)\ month)?)
     |(?P<hour>2[0-3]|[01]?\d)(?:(?::|\.(?=\d\d\ ?(?:[ap]m|uhr)))(?P<minute>[0-5]\d)(?![:\d]|\.\d))?
         (?P<clock>\ ?o['"’]?\ ?clock|\ uhr\b|点(?:半|\d\d?分)?)?
@@ -53,6 +55,18 @@ _DAY_AND_MONTH = re.compile(rf"(?!24/7|1/[234]\b){_DAY}/{_DAY}(?![\d/])")
 _TIME_BEFORE = re.compile(rf"\b(?:({_PART}) )?(?:(half|quarter) (past|to) )?$", re.I)
 _LOGGED = re.compile(r" \d\d:\d\d:\d\d")  # a line from a log, not an appointment
 _SHELL = re.compile(r"[{|=]|\b(?:echo|awk|print|sed)\b")  # where $1 is an argument
+_TIME_LEADS = {"past", "to", *_PART.split("|")}
+_GOES_ON = re.compile(r"\w|[.,:]\d| (?:people|persons|tickets|days|hours|nights|of)\b")
+_HOURS = (
+    "twelve", "one", "two", "three", "four", "five",
+    "six", "seven", "eight", "nine", "ten", "eleven",
+)  # fmt: skip
+_HOUR = "|".join(_HOURS)
+_SPELT_TIME = re.compile(
+    rf"\b(?:(?P<hour>{_HOUR})(?: o'? ?clock)? (?:in the (?P<part>{_PART})|(?P<half>[ap])m)"
+    r"|(?<!12 )noon)\b",
+    re.I | re.A,
+)
 _RANK = re.compile(
     r" (?!(?:at|to|and|or|for|in|of|is|on|until|till|through|thru|please|instead|if|with|from|but|"
     r"i|would|will|works|then|so)\b)\w",
@@ -101,11 +115,11 @@ def _read(match: re.Match[str], before: str, last: str) -> Found | None:
         )
         return (start, end, "date", _date("", match["day"])) if dated else None
     marked = match["minute"] or match["clock"] or match["half"] or match["part"]
-    if not marked and (last not in ("past", "to") or match.string[end : end + 1].isdigit()):
+    if not marked and (last not in _TIME_LEADS or _GOES_ON.match(match.string, end)):
         return None
-    lead = _TIME_BEFORE.search(before) if last in ("past", "to") or last in _PART else None
+    lead = _TIME_BEFORE.search(before) if last in _TIME_LEADS else None
     part, fraction, side = lead.groups() if lead else (None, None, None)
-    if not (marked or fraction) or before.endswith((":", "+")):
+    if not (marked or fraction or part) or before.endswith((":", "+")):
         return None
     hour, minute = int(match["hour"]), int(match["minute"] or 0)
     if half := (match["half"] or match["part"] or part or "").lower():
@@ -118,6 +132,14 @@ def _read(match: re.Match[str], before: str, last: str) -> Found | None:
     start -= len(lead[0]) if lead else 0
     key = f"{hour:02}:{minute:02}" if exact else "~" + match.string[start:end].lower()
     return start, end, "time", key
+
+
+def spelt_times(text: str) -> Iterator[Found]:
+    """Times with no digit, such as "five in the evening"."""
+    for match in _SPELT_TIME.finditer(text):
+        early = (match["half"] or match["part"] or "").lower() in ("a", "morning")
+        hour = _HOURS.index((match["hour"] or "twelve").lower()) + (0 if early else 12)
+        yield *match.span(), "time", f"{hour:02}:00"
 
 
 def _amount(number: str) -> str:

@@ -20,19 +20,26 @@ _VALUE = r"[\"'“‘`*]{0,2}(?P<value>[!-~]{4,64}+)"
 # "password is X", "password, Mr. Doe: X", "password has been reset to X"
 _STATED = re.compile(
     rf"(?<![/\w-]){_NAME}(?P<link>[^\n.?!:=]{{0,50}}?(?:\b(?:is|was|be|to|as|ist|lautet|es|est)\b"
-    rf"\s?:?|[:=])|\s?[—–-]|)\s{{1,3}}(?={_VALUE})"
-    rf"|{_NAME}(?P<tight>[:=：是为は]|[已改重设置]{{1,4}}[为成])\s?(?={_VALUE.replace('value', 'near')})",
+    rf"\s?:?|[:=])|\s?[—–,-]|)\s{{1,3}}(?={_VALUE})"
+    rf"|(?<![/-]){_NAME}(?P<tight>[:=：是为は]|[已改重设置]{{1,4}}[为成])\s?"
+    rf"(?={_VALUE.replace('value', 'near')})",
     re.I,
 )
 _HANDED = re.compile(r"(?:^|(?<=[\s:]))[A-Za-z\d!#$%&*?@_+-]{6,64}+(?=[.,]?(?:\s|$))")
 _HANDING = re.compile(r"(?:^|:|\b(?:is|it's|its|be|use|try|to)[.:]?)\s*$", re.I)
-_OTHER_VALUE = re.compile(r"\b(?:user ?name|login|id|order|account|e-?mail|code|pin|zip)\b[^.?!]{0,16}$", re.I)
+_ALONE = re.compile(r"[ .]*$| is (?:your|my) (?:new |temporary )?pass")
+_OTHER_VALUE = re.compile(
+    r"\b(?:user ?name|login|id|order|account|e-?mail|code|pin|zip)\b[^.?!]{0,16}$", re.I
+)
 _SHORT_CODE = re.compile(
-    r"\b(?:(?P<card>cvv2?|cvc|card security code)|pin(?: number| code)?)(?: is|:| #)?:? ?(?P<code>\d{3,8})\b(?![.-]\d)",
+    r"\b(?:(?P<card>cvv2?|cvc|card security code)|pin(?: number| code)?)"
+    r"(?: is|:| #)?:? ?(?P<code>\d{3,8})\b(?![.-]\d)",
     re.I,
 )
 _CARD = re.compile(r"[2-6](?<![\dA-Za-z+/=#-][2-6])\d{3}(?:[ .-]?\d){9,15}(?![\dA-Za-z])")
-_ISSUERS = re.compile(r"4(?:\d{12}|\d{15}|\d{18})|(?:5[0-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[068]\d{12}|6\d{18}")
+_ISSUERS = re.compile(
+    r"4(?:\d{12}|\d{15}|\d{18})|(?:5[0-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[068]\d{12}|6\d{18}"
+)
 _OTHER_NUMBER = re.compile(r"(?:order|tracking|invoice|imei|serial|订单)[^\d.,?!]{0,14}$", re.I)
 _DIGITS = re.compile(r"\d{4}")
 
@@ -55,7 +62,9 @@ def _cards(text: str) -> Iterator[str]:
 
 def _is_odd(value: str) -> bool:
     """Whether a string is unlike a word, a number, a path or an address."""
-    if re.search(r"[/\\]|@.+\.|^[-!]|\.[a-z]{2,4}$|^\d+-?[a-z]{1,10}$(?<![a-z]{8})", value):
+    if re.search(
+        r"[/\\]|@.+\.|^[-!]|\.[a-z]{2,4}$|^\d+-[a-z]+$|^\d+[a-z]{1,10}$(?<![a-z]{8})", value
+    ):
         return False
     letters = any(map(str.isalpha, value))
     return letters and bool(
@@ -71,13 +80,18 @@ def _stated(text: str) -> Iterator[str]:
         if len(value) < 4 or SLOT.search(raw) or _OTHER_VALUE.search(link):
             continue
         start = match.start("value" if match["value"] else "near")
-        ends = raw != value or not text[start + len(raw) : start + len(raw) + 2].strip(" ")[:1].isalnum()
+        ends = (
+            raw != value
+            or not text[start + len(raw) : start + len(raw) + 2].strip(" ")[:1].isalnum()
+        )
         direct = link in ("is", ":", "=", "is:", "is :") or bool(match["tight"])
         quoted = text[start - 1] in "\"'“‘`" and link != ""
         word = value.lower().rstrip("!")
         plain = ends and value.rstrip("!").isalpha() and word not in COMMON
         # "Your new password is sunshine" gives one away. "My password is rejected" does not.
-        issued = re.search(r"(?:new|temporary|temp) $", text[max(0, match.start() - 10) : match.start()], re.I)
+        issued = re.search(
+            r"(?:new|temporary|temp) $", text[max(0, match.start() - 10) : match.start()], re.I
+        )
         describes = word.endswith(("ed", "ing", "ive", "id", "ble", "ly", "ty"))
         if _is_odd(value) or (direct and value.isdigit()) or (quoted and direct):
             yield value
@@ -86,15 +100,15 @@ def _stated(text: str) -> Iterator[str]:
 
 
 def _handed_over(text: str) -> Iterator[str]:
-    """Odd strings that stand alone or after "it is", in a message about a password or just after."""
+    """Odd strings that stand alone, or after "it is", where a password is expected."""
     for match in _HANDED.finditer(text):
-        if not match[0].isalpha() or len(match[0]) == len(text):
-            before = text[max(0, match.start() - 40) : match.start()]
-            after = text[match.end() : match.end() + 30].lower()
-            placed = _HANDING.search(before) if before else not after.strip(" .") or " is " in after[:4]
-            if placed and _is_odd(match[0]) and not _OTHER_VALUE.search(before):
-                if not re.match(r" is (?:your|my) (?!(?:new |temporary )?pass)", after):
-                    yield match[0]
+        if match[0].isalpha() and len(match[0]) < len(text):
+            continue
+        before = text[max(0, match.start() - 40) : match.start()]
+        after = text[match.end() : match.end() + 40].lower()
+        placed = _HANDING.search(before) if before else _ALONE.match(after)
+        if placed and _is_odd(match[0]) and not _OTHER_VALUE.search(before):
+            yield match[0]
 
 
 def _mentions_password(lower: str) -> bool:
@@ -124,10 +138,9 @@ def _answers(turns: tuple[Turn, ...]) -> Iterator[str]:
     for turn in turns:
         lower = turn.text.lower()
         mentions = _mentions_password(lower)
-        if mentions or waiting:
-            # A customer's odd string is a password only where nothing else was asked for.
-            if turn.role == "agent" or waiting == 3:
-                yield from _handed_over(turn.text.strip())
+        # A customer's odd string is a password only where nothing else was asked for.
+        if (mentions or waiting) if turn.role == "agent" else waiting == 3:
+            yield from _handed_over(turn.text.strip())
         if mentions and turn.role == "agent":
             other = re.search(r"user ?name|\bid\b|e-?mail|\border|\bpin\b|\bname\b", lower)
             waiting = 2 if other else 3

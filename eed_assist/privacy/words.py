@@ -47,7 +47,8 @@ def pieces(text: str) -> list[str]:
 
 def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
     """The text with some stretches, given in order, blanked out."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in stretches:
         parts += text[done:start], BLANK * (end - start)
         done = end
