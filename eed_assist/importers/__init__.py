@@ -1,0 +1,1 @@
+"""Reading helpdesk exports: a file in, chats out."""

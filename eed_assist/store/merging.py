@@ -124,9 +124,9 @@ class Merger:
                 [low, high, _MOST_CANDIDATES],
             )
             for key, source in rows.fetchall():
-                if source.startswith(kind) and key not in self._claimed:
-                    if twin := self.current(key):
-                        yield twin
+                free = source.startswith(kind) and key not in self._claimed
+                if free and (twin := self.current(key)):
+                    yield twin
 
 
 def _identities(chat: Chat) -> Iterator[Chat]:

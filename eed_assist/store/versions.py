@@ -59,10 +59,10 @@ def same_text(old: Turns, new: Turns) -> bool:
         return _dated(old) and _said_when(old[: len(new)]) == _said_when(new[: len(old)])
     if _dated(old) and _dated(new):
         starts = moment(old[0].time), moment(new[0].time)
-        if starts[0] and starts[1] and (starts[0] - starts[1]).total_seconds() % 900 == 0:
-            # Another time zone moves a chat by whole quarters of an hour.
-            if _continues(old, new) and not far_apart(old, new):
-                return True
+        # Another time zone moves a chat by whole quarters of an hour.
+        shifted = starts[0] and starts[1] and (starts[0] - starts[1]).total_seconds() % 900 == 0
+        if shifted and _continues(old, new) and not far_apart(old, new):
+            return True
         return len(set(_said_when(old)) & set(_said_when(new))) >= min(2, len(old), len(new))
     return _continues(old, new)
 
@@ -110,7 +110,7 @@ def _between(old: Turns, new: Turns, dated: bool) -> list[Turn]:
         return list(new)
     if dated:
         return sorted(
-            [*old, *new], key=lambda t: (time := moment(t.time)) and time.timestamp() or 0
+            [*old, *new], key=lambda t: ((time := moment(t.time)) and time.timestamp()) or 0
         )
     return [*old, *new]
 

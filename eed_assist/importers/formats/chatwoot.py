@@ -1,0 +1,65 @@
+"""Chatwoot messages: pages of one conversation, or conversations that embed theirs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eed_assist.importers.markup import from_markdown
+from eed_assist.importers.quoting import own_words
+from eed_assist.importers.reading import (
+    BOT,
+    DELETED,
+    EVENT,
+    NOTE,
+    Conversation,
+    Reading,
+    RecordFormat,
+    identifier,
+)
+
+_TYPES = {"0": "incoming", "1": "outgoing", "2": "activity", "3": "template"}
+
+
+def _role(message: dict[str, Any]) -> str:
+    kind = str(message["message_type"])
+    kind, marks = _TYPES.get(kind, kind), message.get("content_attributes") or {}
+    if message.get("private"):
+        return NOTE
+    if marks.get("deleted"):
+        return DELETED
+    if kind == "incoming":
+        return "customer"
+    if kind != "outgoing":
+        return BOT if kind == "template" else EVENT
+    campaign = (message.get("additional_attributes") or {}).get("campaign_id")
+    if marks.get("automation_rule_id") or campaign:
+        return BOT
+    sender = (message.get("sender") or {}).get("type") or message.get("sender_type") or ""
+    return "agent" if sender.lower() == "user" or marks.get("external_echo") else BOT
+
+
+def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    for entry in [record] if "message_type" in record else record["messages"]:
+        text = from_markdown(entry.get("content"))
+        message = reading.message(
+            _role(entry),
+            own_words(text) if "email" in (entry.get("content_attributes") or {}) else text,
+            entry.get("created_at"),
+            (entry.get("sender") or {}).get("name"),
+            id=identifier(entry.get("id")) or None,
+        )
+        chat_id = entry.get("conversation_id") or entry.get("conversation", record)["id"]
+        yield Conversation(identifier(chat_id), [message] if message else [], partial=True)
+
+
+def _matches(record: dict[str, Any]) -> bool:
+    listed = record.get("messages")
+    first = listed[0] if isinstance(listed, list) and listed else record
+    return (
+        isinstance(first, dict)
+        and "message_type" in first
+        and "content" in first
+        and bool(first.keys() & {"private", "inbox_id", "content_attributes"})
+    )
+
+
+FORMAT = RecordFormat("chatwoot", "Chatwoot", _matches, _read)

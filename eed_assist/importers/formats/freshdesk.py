@@ -1,0 +1,60 @@
+"""Freshdesk tickets with their conversations, embedded or listed apart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eed_assist.importers.quoting import own_words, own_words_in_html
+from eed_assist.importers.reading import (
+    BOT,
+    NOTE,
+    Conversation,
+    Message,
+    Reading,
+    RecordFormat,
+    identifier,
+)
+
+_NOTE, _FORWARD = 2, 8  # an entry's `source`
+_OUTBOUND_MAIL = 10  # a ticket's `source`: an agent wrote its description
+
+
+def _text(record: dict[str, Any], field: str) -> str:
+    return own_words_in_html(record.get(field)) or own_words(record.get(f"{field}_text"))
+
+
+def _entry(entry: dict[str, Any], requester: Any, reading: Reading) -> Message | None:
+    user = entry.get("user_id")
+    if entry.get("private", entry.get("source") == _NOTE) or entry.get("source") == _FORWARD:
+        role = NOTE
+    elif entry.get("incoming") or (user and user == requester):
+        role = "customer"
+    else:
+        role = BOT if "user_id" in entry and not user else "agent"
+    key = identifier(entry.get("id")) or None
+    return reading.message(role, _text(entry, "body"), entry.get("created_at"), id=key)
+
+
+def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    if "ticket_id" in record:
+        chat_id, found = record["ticket_id"], [_entry(record, None, reading)]
+    else:
+        role = "agent" if record.get("source") == _OUTBOUND_MAIL else "customer"
+        text, time = _text(record, "description"), record.get("created_at")
+        chat_id, found = record["id"], [reading.message(role, text, time, id="description")]
+        entries = record.get("conversations") or ()
+        found += (_entry(entry, record.get("requester_id"), reading) for entry in entries)
+    yield Conversation(identifier(chat_id), list(filter(None, found)), partial=True)
+
+
+def _matches(record: dict[str, Any]) -> bool:
+    has = record.keys()
+    if "ticket_id" in has:
+        return {"incoming", "private"} <= has and bool(has & {"body", "body_text"})
+    return (
+        "description_text" in has
+        or "responder_id" in has
+        or {"requester_id", "conversations"} <= has
+    )
+
+
+FORMAT = RecordFormat("freshdesk", "Freshdesk", _matches, _read)

@@ -1,0 +1,62 @@
+"""Intercom conversations, each retrieved with its parts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eed_assist.importers.markup import from_html
+from eed_assist.importers.quoting import own_words_in_html
+from eed_assist.importers.reading import (
+    BOT,
+    DELETED,
+    EVENT,
+    NOTE,
+    Conversation,
+    Reading,
+    RecordFormat,
+    identifier,
+)
+
+# The only parts that the customer sees. Any type added later is left out until it is listed.
+_SEEN = {"comment", "open", "close", "assignment", "assign_and_reopen", "away_mode_assignment"}
+_CAMPAIGNS = {"automated", "campaigns_initiated", "operator_initiated"}
+
+
+def _role(part: dict[str, Any]) -> str:
+    author, kind = part.get("author") or {}, part.get("part_type", "comment")
+    if "note" in kind:
+        return NOTE
+    if part.get("redacted"):
+        return DELETED
+    if author.get("type") in ("user", "lead", "contact"):
+        return "customer" if kind in _SEEN or kind == "quick_reply" else EVENT
+    if kind not in _SEEN or not part.get("body"):
+        return EVENT
+    automatic = author.get("from_ai_agent") or author.get("is_ai_answer")
+    if author.get("type") != "admin" or automatic or part.get("delivered_as") in _CAMPAIGNS:
+        return BOT
+    return "agent"
+
+
+def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    first = record.get("source") or record.get("conversation_message") or {}
+    parts = record.get("conversation_parts")
+    if parts is None:
+        reading.left_out["conversations exported without their replies"] += 1
+    if isinstance(parts, dict):
+        parts = parts["conversation_parts"]
+    opening = [first | {"created_at": record.get("created_at")}] if first else []
+    text = own_words_in_html if first.get("type") == "email" else from_html
+    found = (
+        (_role(p), text(p.get("body")), p.get("created_at"), (p.get("author") or {}).get("name"))
+        for p in opening + (parts or [])
+    )
+    yield Conversation(identifier(record["id"]), reading.messages(found))
+
+
+def _matches(record: dict[str, Any]) -> bool:
+    return "conversation_parts" in record or (
+        record.get("type") == "conversation" and "source" in record
+    )
+
+
+FORMAT = RecordFormat("intercom", "Intercom", _matches, _read)

@@ -1,0 +1,42 @@
+"""The chat format, which `export` writes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from eed_assist.chat import Outcome, Source
+from eed_assist.importers.reading import Conversation, Reading, RecordFormat, identifier
+from eed_assist.importers.roles import role_of
+from eed_assist.store.staging import moment
+from eed_assist.text import printable
+
+
+class _Turn(msgspec.Struct):
+    role: str
+    text: str | int | float | None
+    time: str | int | float | None = None
+    author: str | int | None = None
+    outcome: Outcome | None = None
+    via: Source | None = None
+    keys: int | None = None
+
+
+def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    messages = []
+    for turn in msgspec.convert(record["turns"], list[_Turn], strict=False):
+        role = role_of(turn.role)
+        if role is None:
+            raise ValueError(f'the role {turn.role[:40]!r} is neither "customer" nor "agent"')
+        exact = isinstance(turn.time, str) and moment(turn.time)
+        if message := reading.message(role, turn.text, None if exact else turn.time, turn.author):
+            # What `export` wrote comes back exactly as it was.
+            message.text = printable(str(turn.text))
+            message.time = str(turn.time) if exact else message.time
+            message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
+            messages.append(message)
+    chat_id, source = identifier(record.get("id")), identifier(record.get("source"))
+    yield Conversation(chat_id, messages, source, in_order=True)
+
+
+FORMAT = RecordFormat("chats", "the chat format", lambda record: "turns" in record, _read)

@@ -1,0 +1,141 @@
+"""Zendesk tickets with their comments, and the audits that hold messaging conversations."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eed_assist.importers.markup import from_markdown
+from eed_assist.importers.quoting import own_words, own_words_in_html
+from eed_assist.importers.reading import (
+    BOT,
+    NOTE,
+    Conversation,
+    Message,
+    Reading,
+    RecordFormat,
+    identifier,
+)
+from eed_assist.importers.roles import role_of
+
+_COPIED = ("collaborator_ids", "email_cc_ids", "collaborator", "collaborators", "email_ccs")
+_AUTOMATIC = {"rule", "trigger", "automation", "answer_bot", "system"}
+
+
+def _matches(record: dict[str, Any]) -> bool:
+    if "events" in record:
+        return "ticket_id" in record
+    return "id" in record and (
+        "requester_id" in record
+        or ("requester" in record and "description" in record)
+        or (("requester" in record or "subject" in record) and "comments" in record)
+    )
+
+
+def _person(record: dict[str, Any], field: str) -> dict[str, Any]:
+    """Exports give a person as `author_id`, or as a whole `author` object."""
+    person = record.get(field)
+    if not isinstance(person, dict):
+        person = {"id": person}
+    return person | {"id": identifier(record.get(f"{field}_id") or person.get("id"))}
+
+
+def _is_public(comment: dict[str, Any]) -> bool:
+    return str(comment.get("public", True)).lower() in ("true", "1")
+
+
+class _People:
+    """Comments carry no role, so it is worked out from the rest of the ticket."""
+
+    def __init__(self, ticket: dict[str, Any], comments: list[Any], reading: Reading) -> None:
+        self.requester, assignee = _person(ticket, "requester"), _person(ticket, "assignee")
+        users = [self.requester, assignee, _person(ticket, "submitter"), *ticket.get("users", ())]
+        self._users = {identifier(user["id"]): user for user in users if len(user) > 1}
+        self._lists_copies = any(field in ticket for field in _COPIED)
+        self._copied = {
+            identifier(entry["id"] if isinstance(entry, dict) else entry)
+            for field in _COPIED
+            for entry in ticket.get(field) or ()
+        }
+        # Mail from a stranger also becomes a private comment, so that is no sign of staff.
+        noting = (c for c in comments if not _is_public(c) and _channel(c) != "email")
+        self._staff = reading.staff
+        self._staff |= {assignee["id"], *(_person(note, "author")["id"] for note in noting)}
+        self._staff.update(map(identifier, ticket.get("follower_ids") or ()))
+        self._staff -= {"", "-1"}
+
+    def author(self, comment: dict[str, Any]) -> dict[str, Any]:
+        author = _person(comment, "author")
+        return self._users.get(author["id"], {}) | author
+
+    def role(self, comment: dict[str, Any], author: dict[str, Any]) -> str:
+        if not _is_public(comment):
+            return NOTE
+        if author["id"] == "-1" or _channel(comment) in _AUTOMATIC:
+            return BOT
+        if author["id"] and author["id"] == self.requester["id"]:
+            return "customer"
+        if stated := role_of(author.get("role") or ""):
+            return stated
+        if author["id"] in self._staff:
+            return "agent"
+        if author["id"] in self._copied:
+            return "customer"
+        # Only the requester, those copied in and staff can comment.
+        return "agent" if self._lists_copies and _channel(comment) != "email" else "unsure"
+
+
+def _channel(comment: dict[str, Any]) -> str | None:
+    return (comment.get("via") or {}).get("channel")
+
+
+def _text(comment: dict[str, Any]) -> str:
+    plain, markup = comment.get("plain_body"), comment.get("html_body") or ""
+    if plain and "signature" not in markup and "<blockquote" not in markup:
+        return own_words(plain.replace("&nbsp;", " "))
+    return own_words_in_html(markup) or own_words(from_markdown(comment.get("body")))
+
+
+def _messaging(event: dict[str, Any], reading: Reading) -> Iterator[Message | None]:
+    for entry in (event.get("value") or event).get("history") or ():
+        if entry.get("type") == "ChatMessage":
+            role = role_of(entry.get("actor_type") or "") or "unsure"
+            time = entry.get("timestamp") or event.get("created_at")
+            name, key = entry.get("actor_name"), identifier(entry.get("message_id")) or None
+            yield reading.message(role, entry.get("message"), time, name, id=key)
+
+
+def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    audits = [ticket] if "events" in ticket else ticket.get("audits") or []
+    events = [
+        {"created_at": audit.get("created_at"), "via": audit.get("via")} | event
+        for audit in audits
+        for event in audit["events"]
+    ]
+    listed = ticket.get("comments") or []
+    events += listed["comments"] if isinstance(listed, dict) else listed
+    found = [
+        message
+        for event in events
+        if event.get("type") == "ChatStartedEvent"
+        for message in _messaging(event, reading)
+    ]
+    comments = [event for event in events if event.get("type", "Comment") == "Comment"]
+    people = _People(ticket, comments, reading)
+    for comment in comments:
+        if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
+            reading.left_out["chat transcripts pasted into tickets"] += 1
+            continue
+        author = people.author(comment)
+        role, key = people.role(comment, author), identifier(comment.get("id")) or None
+        text, time = "" if role == NOTE else _text(comment), comment.get("created_at")
+        found.append(
+            reading.message(role, text, time, author.get("name"), handle=author["id"], id=key)
+        )
+    if not events:
+        # The description may be a note, and is no use without the comments.
+        reading.left_out["tickets exported without their comments"] += 1
+        return
+    chat_id = identifier(ticket["ticket_id" if "events" in ticket else "id"])
+    yield Conversation(chat_id, list(filter(None, found)), partial=True)
+
+
+FORMAT = RecordFormat("zendesk", "Zendesk tickets", _matches, _read)

@@ -1,0 +1,49 @@
+"""Zendesk Chat's JSON. Its text transcripts are read by `transcript`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eed_assist.importers.reading import (
+    BOT,
+    EVENT,
+    Conversation,
+    Reading,
+    RecordFormat,
+    identifier,
+)
+from eed_assist.importers.roles import role_of
+
+
+def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[Any]) -> str:
+    if entry.get("type") != "chat.msg":
+        return EVENT
+    nick, name = entry.get("nick") or "", entry.get("name")
+    if "trigger" in nick or nick == "agent:system":
+        return BOT
+    if stated := role_of(entry.get("sender_type") or nick):
+        return stated
+    if name in visitor_names or (name or "").startswith("Visitor "):
+        return "customer"
+    if name in (chat.get("agent_names") or ()):
+        return "agent"
+    return BOT if "agent_names" in chat else "unsure"  # a trigger speaks under any name
+
+
+def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+    visitor = (chat["visitor"] or {}).get("name")
+    history = chat.get("history") or []
+    names = {visitor} | {e.get("name") for e in history if e.get("nick") == "visitor"}
+    found = [
+        (_role(entry, chat, names), entry.get("msg"), entry.get("timestamp"), entry.get("name"))
+        for entry in history
+    ]
+    if not history and "message" in chat:
+        found = [("customer", chat["message"], chat.get("timestamp"), visitor)]
+    yield Conversation(identifier(chat["id"]), reading.messages(found))
+
+
+def _matches(record: dict[str, Any]) -> bool:
+    return "visitor" in record and bool(record.keys() & {"history", "message", "agent_names"})
+
+
+FORMAT = RecordFormat("zendesk-chat", "Zendesk Chat", _matches, _read)

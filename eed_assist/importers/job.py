@@ -1,0 +1,226 @@
+"""One `import` command: read every file, settle who the agents are, and store the chats."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eed_assist.chat import Chat
+from eed_assist.errors import UserError
+from eed_assist.importers import readers
+from eed_assist.importers.assembling import ordered, turns_of
+from eed_assist.importers.documents import Document, Input, files_in, opened
+from eed_assist.importers.reading import (
+    Conversation,
+    Options,
+    Reading,
+    UnknownFormat,
+    source_from,
+)
+from eed_assist.importers.roles import Agents
+from eed_assist.importers.run import Summary, import_chats
+from eed_assist.importers.spool import Spool
+from eed_assist.progress import Report, counted, silent
+from eed_assist.settings import Home
+from eed_assist.store.database import connect
+from eed_assist.store.rules import Rule, add_rules, all_rules
+
+Speaker = tuple[str | None, str | None]  # name, and address or account id
+
+
+@dataclass
+class Findings:
+    """All that the summary tells."""
+
+    formats: Counter[str] = field(default_factory=Counter)  # title -> files
+    stored: Summary = field(default_factory=Summary)
+    saved: int = 0
+    saved_before: int = 0
+    unanswered: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+    skipped: list[str] = field(default_factory=list)  # broken records, and files of no known format
+    assumed: dict[str, str] = field(default_factory=dict)  # file -> the order taken for its dates
+    refused: list[str] = field(default_factory=list)  # why each refused file was
+
+
+@dataclass
+class _Read:
+    """An input that was read to its end."""
+
+    name: str
+    reading: Reading
+    start: int
+    end: int = 0
+    formats: Counter[str] = field(default_factory=Counter)
+    speakers: Counter[Speaker] = field(default_factory=Counter)
+    roles: set[str] = field(default_factory=set)
+
+    @property
+    def undecided(self) -> bool:
+        """Where a file calls some speakers agents and nobody a customer, the rest are customers."""
+        return bool(self.speakers) and ("agent" not in self.roles or "customer" in self.roles)
+
+
+class Job:
+    """Call `read`, then `name_agents` if there are `speakers` to choose from, then `store`."""
+
+    def __init__(self, options: Options) -> None:
+        try:
+            "".encode(options.encoding or "utf-8")
+        except LookupError as error:
+            raise UserError(
+                f"There is no encoding {options.encoding}: try utf-8 or cp1252."
+            ) from error
+        self.findings = Findings()
+        self._options = options
+        self._agents = Agents(options.agents)
+        self._spool = Spool()
+        self._inputs: dict[int, _Read] = {}
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def read(self, paths: Sequence[Path], report: Report = silent) -> None:
+        for path in paths:
+            if not path.is_dir():
+                self._read_file(path, report, in_folder=False)
+                continue
+            before = len(self._inputs) + len(self.findings.refused)
+            for file in files_in(path):
+                self._read_file(file, report, in_folder=True)
+            if before == len(self._inputs) + len(self.findings.refused):
+                self.findings.refused.append(_nothing_in(str(path)))
+
+    def _read_file(self, path: Path, report: Report, *, in_folder: bool) -> None:
+        done = _Read(str(path), Reading(self._options), self._spool.mark())
+        try:
+            with opened(path, self._options.encoding) as source:
+                self._read_input(source, done, report)
+        except UserError as error:
+            self._spool.drop(done.start, self._spool.mark())
+            if in_folder and isinstance(error, UnknownFormat):
+                _pass_over(str(path), self.findings.left_out, self.findings.skipped)
+            else:
+                self.findings.refused.append(str(error))
+        else:
+            done.end = self._spool.mark()
+            self._inputs[len(self._inputs)] = done
+
+    def _read_input(self, source: Input, done: _Read, report: Report) -> None:
+        reading, number, unknown = done.reading, len(self._inputs), None
+        for document in source.documents():
+            reading.part += 1
+            try:
+                for count, conversation in enumerate(_conversations(document, reading)):
+                    if count % 500 == 0:
+                        report(f"Reading {document.path.name}", source.file.tell(), source.size)
+                    for message in conversation.messages:
+                        done.roles.add(message.role)
+                        if message.role == "speaker":
+                            done.speakers[message.author, message.handle] += 1
+                    self._spool.add(number, reading.part, conversation)
+            except UnknownFormat as error:
+                unknown = error
+                _pass_over(document.name, reading.left_out, reading.skipped)
+            else:
+                done.formats[reading.format[1]] += 1
+        if not done.formats:
+            raise unknown or UnknownFormat(_nothing_in(source.name))
+
+    def speakers(self) -> list[str]:
+        """Who speaks in files that give no roles, busiest first; empty once an agent is named."""
+        counts: Counter[Speaker] = Counter()
+        for done in self._inputs.values():
+            if done.undecided:
+                counts.update(done.speakers)
+        if any(self._agents.include(*speaker) for speaker in counts):
+            return []
+        names = (handle or author or "" for (author, handle), _ in counts.most_common())
+        return list(dict.fromkeys(names))
+
+    def name_agents(self, names: Sequence[str]) -> None:
+        self._agents = Agents([*self._options.agents, *names])
+
+    def chats(self, report: Report = silent) -> Iterator[Chat]:
+        """The chats of every file that was not refused. It can be called once."""
+        self._refuse_undecided()
+        findings, inputs = self.findings, self._inputs
+        staff = {handle for done in inputs.values() for handle in done.reading.staff}
+        total, gathered = self._spool.gathered()
+        for source, chat_id, in_order, parts in counted(gathered, "Storing chats", total, report):
+            messages = []
+            for number, some in parts:
+                settle = inputs[number].reading.clock.settle
+                for message in some:
+                    message.time = settle(message.time)
+                messages += some
+            turns = turns_of(ordered(messages, in_order), self._agents, staff, findings.left_out)
+            if not turns:
+                findings.left_out["chats and tickets that gave no text"] += 1
+                continue
+            findings.unanswered += all(turn.role == "customer" for turn in turns)
+            yield Chat(chat_id, turns, source)
+        for done in inputs.values():
+            findings.formats.update(done.formats)
+            findings.left_out.update(done.reading.left_out)
+            findings.left_out["times that could not be read"] += done.reading.clock.unreadable
+            findings.skipped += done.reading.skipped
+            if order := done.reading.clock.assumed:
+                findings.assumed[done.name] = order
+
+    def _refuse_undecided(self) -> None:
+        if not (speakers := self.speakers()):
+            return
+        refused = [self._inputs.pop(n) for n, done in list(self._inputs.items()) if done.undecided]
+        for done in refused:
+            self._spool.drop(done.start, done.end)
+        files = refused[0].name + (f" (like {len(refused) - 1:,} more)" if refused[1:] else "")
+        cause = "has no such agent" if self._options.agents else "does not say who the agents are"
+        listed = ", ".join(speakers[:12]) + (", ..." if speakers[12:] else "")
+        self.findings.refused.append(
+            f"{files} {cause}: name each with --agent NAME. Its speakers are: {listed}"
+        )
+
+    def store(self, home: Home, report: Report = silent) -> Findings:
+        self._refuse_undecided()
+        if self._inputs:
+            dry_run = self._options.dry_run
+            self.findings.stored = import_chats(home, self.chats(report), dry_run=dry_run)
+            self._save(
+                [rule for done in self._inputs.values() for rule in done.reading.saved], home
+            )
+        return self.findings
+
+    def _save(self, replies: list[Rule], home: Home) -> None:
+        known: set[str] = set()
+        if replies and home.database.exists():
+            with closing(connect(home)) as db:
+                known = {rule.text for rule in all_rules(db) if rule.kind == "saved"}
+                if not self._options.dry_run:
+                    add_rules(db, replies)
+        texts = {rule.text for rule in replies}
+        self.findings.saved, self.findings.saved_before = len(texts - known), len(texts & known)
+
+
+def _conversations(document: Document, reading: Reading) -> Iterator[Conversation]:
+    """The document's conversations, each with its source."""
+    made_up = ""
+    for conversation in readers.read(document, reading):
+        if not conversation.has_id and not conversation.source:
+            if not made_up:
+                first = [message.text for message in conversation.messages[:2]]
+                made_up = source_from(reading.format[0], first)
+            conversation.source = made_up
+        elif conversation.source is None:
+            conversation.source = reading.format[0]
+        yield conversation
+
+
+def _pass_over(name: str, left_out: Counter[str], skipped: list[str]) -> None:
+    left_out["files of no known format"] += 1
+    skipped.append(f"{name}: no known format; import it alone to see why")
+
+
+def _nothing_in(name: str) -> str:
+    return f"{name} holds no chats in a known format: check that it is the helpdesk's export."

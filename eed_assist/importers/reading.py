@@ -1,0 +1,160 @@
+"""What a reader is given, and what it gives back."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import msgspec
+
+from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, digest
+from eed_assist.errors import UserError
+from eed_assist.importers.documents import Document
+from eed_assist.importers.times import Clock, DateOrder
+from eed_assist.store.merging import NO_IDS
+from eed_assist.store.rules import Rule
+from eed_assist.text import printable
+
+# Where the file gives no role, a "speaker" is a customer unless the user names them as an agent,
+# and the user must name someone. Who is "unsure" is left out unless named or known as staff.
+Speaks = Literal["customer", "agent", "speaker", "unsure"]
+# Anything else is why a message is left out, in the summary's words.
+NOTE = "internal notes"
+BOT = "messages from bots and automations"
+EVENT = "system events"
+DRAFT = "drafts"
+DELETED = "deleted messages"
+NO_TEXT = "messages without text, such as attachments"
+
+_KEPT = {"customer", "agent", "speaker", "unsure"}
+# What a record of the wrong shape makes a reader raise.
+MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
+
+
+class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    role: str
+    text: str
+    time: str | None = None
+    author: str | None = None
+    handle: str | None = None  # the author's address or account id
+    id: str | None = None  # messages of one chat that share an id are kept once
+    position: float | None = None  # its place in the chat, where the file numbers them
+    to: tuple[str, ...] | None = None  # a mail's recipients
+    outcome: Outcome | None = None
+    via: Source | None = None
+    keys: int | None = None
+
+
+class Conversation(msgspec.Struct, gc=False):
+    """A chat, or a part of one."""
+
+    id: str
+    messages: list[Message]
+    source: str | None = None  # None: the reader's name
+    has_id: bool = True  # False: `id` is only a line number or a file name
+    in_order: bool = False  # False: messages are sorted by time
+    partial: bool = False  # parts of one file that share an id are joined
+    threaded: bool = False  # parts of all files are joined through `parent`
+    parent: str | None = None
+
+
+@dataclass(frozen=True)
+class Options:
+    agents: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)  # meaning -> the table's own name
+    saved: bool = False
+    skip_broken: bool = False
+    dry_run: bool = False
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+
+
+class UnknownFormat(UserError):
+    """No reader knows the file. Inside a folder or an archive it is passed over."""
+
+
+class Reading:
+    """What is learned, besides the chats, while one file or archive is read."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.clock = Clock(options.date_order)
+        self.format = ("", "")  # the name and title of the format being read
+        self.part = 0  # counts files and sheets: an id holds only within one
+        self.left_out: Counter[str] = Counter()
+        self.skipped: list[str] = []
+        self.staff: set[str] = set()  # handles that are known to be agents'
+        self.saved: list[Rule] = []
+
+    def messages(self, found: Iterable[tuple[str, Any, Any, Any]]) -> list[Message]:
+        """The real messages among some (role or reason, text, time, author)."""
+        return [message for fields in found if (message := self.message(*fields))]
+
+    def message(
+        self, role: str, text: Any, time: Any = None, author: Any = None, **more: Any
+    ) -> Message | None:
+        """A clean message, or None if it is left out. `role` may be a reason such as NOTE."""
+        if role not in _KEPT:
+            self.left_out[role] += 1
+            return None
+        if not isinstance(text, str):
+            if isinstance(text, dict | list | bool):
+                raise ValueError("a message's text is not text")
+            text = "" if text is None else str(text)
+        if len(text) > MAX_MESSAGE_CHARS:
+            raise ValueError(f"a message is longer than {MAX_MESSAGE_CHARS:,} characters")
+        if not (text := printable(text).strip()):
+            self.left_out[NO_TEXT] += 1
+            return None
+        author = printable(str(author)).strip() or None if author else None
+        return Message(role, text, self.clock.read(time) if time else None, author, **more)
+
+    def broken(self, document: Document, place: str, cause: str | Exception) -> None:
+        """Refuse the file, or note the record if the user chose to skip such records."""
+        if isinstance(cause, KeyError):
+            cause = f"the field {cause} is missing"
+        elif isinstance(cause, RecursionError):
+            cause = "it is nested too deeply"
+        elif isinstance(cause, TypeError | AttributeError | IndexError):
+            cause = "a field holds the wrong kind of value"
+        problem = f"{document.name}, {place}: {cause}"
+        if not self.options.skip_broken:
+            raise UserError(f"{problem}; correct it, or pass --skip-broken to leave it out.")
+        self.left_out["broken records"] += 1
+        if len(self.skipped) < 10:
+            self.skipped.append(problem)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A file format. `recognises` looks at `document.head`; `read` streams the whole."""
+
+    name: str  # the chats' source, so it must never change
+    title: str
+    recognises: Callable[[Document], bool]
+    read: Callable[[Document, Reading], Iterator[Conversation]]
+
+
+@dataclass(frozen=True)
+class RecordFormat:
+    """A format whose records are JSON objects, however the file packs them."""
+
+    name: str
+    title: str
+    matches: Callable[[dict[str, Any]], bool]
+    read: Callable[[dict[str, Any], Reading], Iterable[Conversation]]
+    one_a_file: bool = False  # a chat without an id is named after its file, not its line
+
+
+def identifier(value: Any) -> str:
+    """An id as text; empty if there is none."""
+    if isinstance(value, dict | list | bool):
+        raise ValueError("an id is neither text nor a number")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else printable(str(value)).strip()
+
+
+def source_from(name: str, texts: Iterable[str]) -> str:
+    """The source of a file that has no ids, so that it collides with no other such file."""
+    return f"{name}{NO_IDS}{digest(*texts) % 16**10:010x}"

@@ -1,0 +1,135 @@
+"""Finding the table in a CSV, TSV or Excel file, and handing its rows to the right reader."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from datetime import date, time
+from itertools import islice
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from eed_assist.errors import UserError
+from eed_assist.importers.columns import Columns, Table, find_columns, layout
+from eed_assist.importers.documents import Document
+from eed_assist.importers.formats import canned, table, twitter, ubuntu
+from eed_assist.importers.limits import MAX_RECORD_CHARS
+from eed_assist.importers.reading import MALFORMED, Conversation, Options, Reading, UnknownFormat
+
+_LAYOUTS = {
+    "messages": ("table", "a table of messages", table.message_rows),
+    "pairs": ("table", "a table of questions and answers", table.pair_rows),
+    "saved": ("saved", "a table of saved replies", canned.rows),
+    "twitter": ("twitter", "Twitter support CSV", twitter.rows),
+    "ubuntu": ("ubuntu", "Ubuntu Dialogue Corpus v2", ubuntu.rows),
+}
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 30  # rows that may stand above the header
+Rows = Iterator[tuple[int, list[str]]]
+
+
+def read_table(found: Table, document: Document, reading: Reading) -> Iterator[Conversation]:
+    name, title, row_reader = _LAYOUTS[layout(found.columns, reading.options) or ""]
+    reading.format = name, title
+    read_row = row_reader(reading)
+    header, width, places = list(found.header), len(found.header), found.columns.items()
+    for line, cells in found.rows:
+        # A lone cell is a footer or a section's title.
+        if cells == header or not "".join(cells).strip() or (len(cells) == 1 and width > 2):
+            continue
+        try:
+            if len(cells) > width and "".join(cells[width:]).strip():
+                raise ValueError("it has more cells than the header, so a text may lack its quotes")
+            cells += [""] * (width - len(cells))
+            conversation = read_row({meaning: cells[at].strip() for meaning, at in places})
+        except MALFORMED as error:
+            reading.broken(document, f"line {line}", error)
+            continue
+        if conversation:
+            yield conversation
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return "" if value is None else str(value)
+
+
+def _header(rows: Rows, options: Options) -> tuple[list[str], Columns] | None:
+    for _, cells in islice(rows, _TITLE_ROWS):
+        if columns := find_columns(cells, options):
+            return cells, columns
+    return None
+
+
+def _csv(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
+    csv.field_size_limit(MAX_RECORD_CHARS)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _head_rows(document: Document, separator: str) -> Rows:
+    return enumerate(_csv(io.StringIO(document.head[:50_000]), separator, strict=False))
+
+
+def _rows(document: Document, separator: str, reading: Reading) -> Rows:
+    rows = _csv(document.lines(), separator, strict=True)
+    while True:
+        line = rows.line_num + 1
+        try:
+            yield line, next(rows)
+        except StopIteration:
+            return
+        except csv.Error:
+            reading.broken(document, f"line {line}", "its quotation marks do not pair up")
+
+
+def text_table(document: Document, reading: Reading) -> Table | None:
+    """The table in a text file, split at the separator that gives the most known columns."""
+    known = {
+        separator: len(found[1])
+        for separator in _SEPARATORS
+        if (found := _header(_head_rows(document, separator), reading.options))
+    }
+    if not known:
+        return None
+    rows = _rows(document, max(known, key=known.__getitem__), reading)
+    found = _header(rows, reading.options)
+    return found and Table(*found, rows)
+
+
+def read_workbook(document: Document, reading: Reading) -> Iterator[Conversation]:
+    """Every sheet that holds a table of messages."""
+    try:
+        book = CalamineWorkbook.from_filelike(document.binary())
+        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        seen: list[list[str]] = []
+        read = 0
+        for sheet in (sheet for sheet in sheets if sheet.height):
+            seen += (list(map(cell_text, row)) for row in islice(sheet.iter_rows(), _TITLE_ROWS))
+            rows = enumerate((list(map(cell_text, row)) for row in sheet.iter_rows()), 1)
+            if found := _header(rows, reading.options):
+                read += 1
+                reading.part += 1
+                yield from read_table(Table(*found, rows), document, reading)
+    except CalamineError as error:
+        raise UserError(
+            f"{document.name} cannot be read as a workbook ({error}): save it as CSV."
+        ) from error
+    if not read:
+        raise unknown_columns(document, seen)
+
+
+def unknown_text_columns(document: Document) -> UnknownFormat:
+    rows = (islice(_head_rows(document, separator), 5) for separator in _SEPARATORS)
+    return unknown_columns(document, [cells for some in rows for _, cells in some])
+
+
+def unknown_columns(document: Document, rows: list[list[str]]) -> UnknownFormat:
+    header = max(([cell for cell in row if cell] for row in rows), key=len, default=[])
+    return UnknownFormat(
+        f"{document.name} has the columns {', '.join(cell[:30] for cell in header[:20])}, which do "
+        "not tell who said what: name them with --text-column, --role-column or --author-column "
+        "and --id-column, or with --question-column and --answer-column."
+    )

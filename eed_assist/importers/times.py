@@ -1,0 +1,134 @@
+"""Times as exports and spreadsheets spell them, turned into ISO 8601 in UTC."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from dateutil import parser
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Numbers = tuple[int, int, int]
+
+_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+_AMERICAN_ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
+_PENDING = "?"  # starts a time whose date waits for the whole file to show its order
+_CLEAN = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_MAIL_STYLE = re.compile(r"[A-Z][a-z]{2},? .* [+-]\d{4}\b.*")
+_HALF_DAY = r"[ap]\.?\s?m\.?|上午|下午|午前|午後|오전|오후|[صم]|vorm\.|nachm\."
+_AFTERNOON = ("p", "下", "午後", "오후", "م", "n")
+# Shared with the readers of transcripts, whose lines start with it.
+STAMP = (
+    r"(\d{1,4})[-/.年]\s?(\d{1,2})[-/.月]\s?(\d{1,4})[.日]?"
+    rf"(?:[,،T]?\s{{0,2}}(?:(?:klo|kl\.|à|um|at|às)\s)?({_HALF_DAY})?\s?"
+    rf"(\d{{1,2}})[:.h](\d\d)(?:[:.](\d\d)(?:\.\d{{1,9}})?)?(?:\s?({_HALF_DAY}))?)"
+)
+_STAMP = re.compile(STAMP + r"?\s?(?:Z|UTC|GMT)?\s?([+-]\d\d:?\d\d)?", re.IGNORECASE)
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+
+
+def _iso(time: datetime) -> str:
+    if time.tzinfo:
+        time = time.astimezone(UTC).replace(tzinfo=None)
+    return time.isoformat(timespec="milliseconds" if time.microsecond >= 1000 else "seconds") + "Z"
+
+
+def _from_number(number: float) -> datetime:
+    if 20_000 < number < 80_000:  # a spreadsheet's count of days
+        return _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
+    if not 1e8 < number < 1e20:
+        raise ValueError(number)
+    while number > 1e11:  # milli-, micro- or nanoseconds
+        number /= 1000
+    return datetime.fromtimestamp(number, UTC)
+
+
+def _day(numbers: Numbers, order: DateOrder) -> date | None:
+    year, month, day = (numbers[order.index(part)] for part in "ymd")
+    try:
+        return date(year + 2000 if year < 100 else year, month, day)
+    except ValueError:
+        return None
+
+
+class Clock:
+    """Reads one file's times. Whether 03/04/25 is in March depends on all its other dates."""
+
+    def __init__(self, order: DateOrder | None = None) -> None:
+        self.unreadable = 0
+        self._chosen = order
+        self._dates: set[Numbers] = set()
+        self._american = False
+
+    def read(self, value: Any) -> str | None:
+        """The time, to be passed through `settle` once the file has been read."""
+        try:
+            if isinstance(value, str):
+                return value if _CLEAN.fullmatch(value) else self._read(value.strip())
+            return _iso(_from_number(value))
+        except (ValueError, OverflowError, OSError, TypeError):
+            self.unreadable += 1
+            return None
+
+    def _read(self, text: str) -> str:
+        if len(text) > 80:
+            raise ValueError(text)
+        if text[4:5] == "-" or (len(text) == 8 and text.isdigit()):
+            with suppress(ValueError):
+                return _iso(datetime.fromisoformat(text))
+        if _NUMBER.fullmatch(text):
+            return _iso(_from_number(float(text.replace(",", "."))))
+        if match := _STAMP.fullmatch(text):
+            return self._pending(match)
+        if _MAIL_STYLE.fullmatch(text) and not text.count("M "):
+            return _iso(parsedate_to_datetime(text))
+        with warnings.catch_warnings(action="ignore"):  # about zone names that it does not know
+            parsed = parser.parse(text, default=datetime.min)
+        if parsed.year == datetime.min.year:  # only a time of day
+            raise ValueError(text)
+        return _iso(parsed)
+
+    def _pending(self, match: re.Match[str]) -> str:
+        first, second, third, before, hours, minutes, seconds, after, zone = match.groups()
+        hour = int(hours or 0)
+        if half := before or after:
+            hour = hour % 12 + 12 * half.lower().startswith(_AFTERNOON)
+            self._american |= half in ("AM", "PM") and "/" in match[0]
+        self._dates.add((int(first), int(second), int(third)))
+        clock = f"{hour:02}:{int(minutes or 0):02}:{int(seconds or 0):02}{zone or ''}"
+        return f"{_PENDING}{first} {second} {third} {clock}"
+
+    @cached_property
+    def _ranked(self) -> list[tuple[tuple[int, bool, int], DateOrder]]:
+        """Best first: no impossible date, none in the future, and the least spread."""
+        tomorrow, ranked = date.today() + timedelta(1), []
+        for order in _AMERICAN_ORDERS if self._american else _ORDERS:
+            days = [day for numbers in self._dates if (day := _day(numbers, order))]
+            last, first = max(days, default=date.max), min(days, default=date.min)
+            ranked.append(
+                ((len(self._dates) - len(days), last > tomorrow, (last - first).days), order)
+            )
+        return sorted(ranked, key=lambda entry: (entry[1] != self._chosen, entry[0]))
+
+    @property
+    def assumed(self) -> DateOrder | None:
+        """The order taken, if day and month could as well stand the other way round."""
+        if self._chosen or all(first == second for first, second, _ in self._dates):
+            return None
+        possible = [order for rank, order in self._ranked if not rank[0] and not rank[1]]
+        return possible[0] if {"dmy", "mdy"} <= set(possible) else None
+
+    def settle(self, time: str | None) -> str | None:
+        if not time or time[0] != _PENDING:
+            return time
+        first, second, third, clock = time[1:].split()
+        for _, order in self._ranked:
+            if day := _day((int(first), int(second), int(third)), order):
+                with suppress(ValueError, OverflowError):
+                    return _iso(datetime.fromisoformat(f"{day}T{clock}"))
+        self.unreadable += 1
+        return None
