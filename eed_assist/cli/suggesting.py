@@ -1,3 +1,73 @@
+"""The `suggest` and `reindex` commands."""
+
+import sys
+from typing import Annotated, Literal
+
 import typer
 
+from eed_assist.cli.output import console, progress, remark
+from eed_assist.errors import UserError
+
 commands = typer.Typer()
+
+
+@commands.command()
+def suggest(
+    message: Annotated[str | None, typer.Argument(help="What the customer wrote.")] = None,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help="Answer JSON requests, one a line, from standard input.")
+    ] = False,
+    source: Annotated[
+        Literal["model", "history", "saved"] | None,
+        typer.Option(help="Draw on this source alone."),
+    ] = None,
+) -> None:
+    """Suggest replies without the app."""
+    from eed_assist.chat import Turn
+    from eed_assist.suggest.assistant import Assistant
+    from eed_assist.suggest.protocol import serve
+    from eed_assist.text import printable
+
+    if jsonl == (message is not None) or not (message or "?").strip():
+        raise UserError(
+            'Give a message, as in `eed-assist suggest "My order is late"`, or --jsonl.'
+        )
+    with progress() as report:
+        assistant = Assistant(report=report)
+    with assistant:
+        if message is None:
+            return serve(assistant, sys.stdin.buffer, sys.stdout.buffer, source)
+        answer = assistant.suggest([Turn("customer", message)], source=source)
+    if not answer.suggestions:
+        raise UserError(answer.notice or "No reply fits that message: import more chats like it.")
+    if answer.notice:
+        remark(answer.notice)
+    if not answer.familiar:
+        remark("Nothing like this was seen before, so these are weak matches.")
+    screen = console()
+    for number, one in enumerate(answer.suggestions, 1):
+        screen.print(f"{number}. {one.text}", style="bold")
+        check = f", check first: it {one.check}" if one.check else ""
+        screen.print(f"   {one.source}, {one.cue}{check}", style="dim")
+    weights = "the model's weights" if answer.weighed_by == "model" else "retrieval scores"
+    screen.print(f"\nPast exchanges, with {weights}:")
+    for past in answer.exemplars:
+        screen.print(
+            f"{past.weight:5.0%}  {past.context}  (chat {printable(past.chat)})", style="dim"
+        )
+        screen.print(f"       > {past.reply}")
+
+
+@commands.command()
+def reindex(
+    full: Annotated[
+        bool, typer.Option("--full", help="Learn the masks again and rebuild from the start.")
+    ] = False,
+) -> None:
+    """Bring the search index up to date."""
+    from eed_assist.retrieval.upkeep import refresh
+    from eed_assist.settings import Home
+
+    with progress() as report:
+        chats = refresh(Home.locate(), full=full, report=report)
+    print(f"Indexed {chats:,} chat{'s' * (chats != 1)}." if chats else "The index is up to date.")

@@ -29,6 +29,7 @@ class Reply(msgspec.Struct, frozen=True):
     uses: int
     chats: int
     time: str  # the day of its last use, or ""
+    language: str  # "" if unknown, or if it is said in several
 
 
 class Hits(NamedTuple):
@@ -85,9 +86,13 @@ class Index:
         )
         return Hits([score for score, _ in hits], *columns)
 
-    def rarity(self, term: str) -> float:
-        """The share of past contexts whose last message lacks the term: 1 if it was never seen."""
-        return 1 - self._searcher.doc_freq("last", term) / max(self._searcher.num_docs, 1)
+    @property
+    def pairs(self) -> int:
+        return self._searcher.num_docs
+
+    def share(self, term: str) -> float:
+        """The share of past contexts whose last message holds the term."""
+        return self._searcher.doc_freq("last", term) / max(self.pairs, 1)
 
     def containing(self, text: str, limit: int) -> list[Reply]:
         """Replies by their own words, typos forgiven, best first."""

@@ -14,7 +14,7 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE chats (key INTEGER PRIMARY KEY, id TEXT NOT NULL, turns BLOB NOT NULL);
 CREATE TABLE replies (
     id INTEGER PRIMARY KEY, text TEXT NOT NULL,
-    uses INTEGER NOT NULL, chats INTEGER NOT NULL, time TEXT NOT NULL
+    uses INTEGER NOT NULL, chats INTEGER NOT NULL, time TEXT NOT NULL, language TEXT NOT NULL
 );
 CREATE TABLE uses (
     reply INTEGER, time TEXT, chat INTEGER, position INTEGER,
@@ -34,6 +34,7 @@ class About(msgspec.Struct, frozen=True):
     seq: int = 0  # the last entry of the store's queue that it holds
     learned_from: int = 0  # chats at the last full build
     chats: int = 0
+    languages: tuple[str, ...] = ()
 
 
 def contexts_schema() -> tantivy.Schema:

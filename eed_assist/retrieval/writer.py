@@ -11,6 +11,7 @@ import tantivy
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker
 from eed_assist.retrieval import layout
+from eed_assist.retrieval.language import in_use, language_of
 from eed_assist.retrieval.layout import About
 from eed_assist.retrieval.phrasebook import Phrasebook
 from eed_assist.retrieval.terms import fields, terms
@@ -36,7 +37,7 @@ def build(
     with closing(Writer(folder, Masker(lexicon, about.hide, about.keep), about)) as writer:
         for record in records:
             writer.add(record)
-        writer.commit(learned_from=writer.chats)
+        writer.commit(learned_from=writer.chats, languages=in_use(writer.languages))
         commonest = writer.tables.execute(
             "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?",
             [PHRASEBOOK_REPLIES],
@@ -65,6 +66,7 @@ class Writer:
     def __init__(self, folder: Path, masker: Masker, about: About) -> None:
         self.masker, self.about, self.chats = masker, about, about.chats
         self.updating = about.learned_from > 0
+        self.languages: Counter[str] = Counter()
         self.tables = layout.open_tables(folder)
         self.tables.execute("PRAGMA cache_size = -60000")
         # One thread each, so that equal histories give equal indexes.
@@ -88,16 +90,20 @@ class Writer:
             numbers = {"chat": record.key, "reply": reply, "position": position}
             own = {"own": record.origin == "live"}
             self.contexts.add_json(msgspec.json.encode(document | numbers | own).decode())
+        one_language = self.updating and len(self.about.languages) < 2
+        language = "" if one_language else language_of(turns)
+        self.languages[language] += 1
         latest = {reply: (turns[position].text, time) for reply, time, _, position in uses}
         for reply, times in Counter(use[0] for use in uses).items():
-            self._count_reply(reply, times, *latest[reply])
+            self._count_reply(reply, times, *latest[reply], language)
 
-    def _count_reply(self, reply: int, times: int, text: str, time: str) -> None:
+    def _count_reply(self, reply: int, times: int, text: str, time: str, language: str) -> None:
         (chats,) = self.tables.execute(
-            "INSERT INTO replies VALUES (?, ?, ?, 1, ?) ON CONFLICT DO UPDATE SET "
-            "uses = uses + excluded.uses, chats = chats + 1, time = max(time, excluded.time) "
+            "INSERT INTO replies VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET "
+            "uses = uses + excluded.uses, chats = chats + 1, time = max(time, excluded.time), "
+            "language = iif(excluded.language IN (language, ''), language, '') "
             "RETURNING chats",
-            [reply, text, times, time],
+            [reply, text, times, time, language],
         ).fetchone()
         if chats == 1:
             if self.updating:
@@ -124,7 +130,7 @@ class Writer:
                 if self.tables.execute(unused, [reply]).rowcount:
                     self.replies.delete_documents_by_term("reply", reply)
 
-    def commit(self, **changes: int) -> None:
+    def commit(self, **changes: object) -> None:
         """The tables go last: their `seq` says that the rest is done."""
         for writer in self.contexts, self.replies:
             writer.commit()

@@ -50,3 +50,9 @@ class Found(msgspec.Struct, frozen=True):
     source: Source
     title: str = ""
     uses: int = 0
+
+
+class Status(msgspec.Struct, frozen=True):
+    chats: int
+    model: str | None  # the current bundle's name
+    provider: str | None  # where ONNX Runtime really runs it

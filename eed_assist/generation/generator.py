@@ -1,0 +1,138 @@
+"""A loaded model: recalling past replies, weighing exemplars, and decoding."""
+
+import io
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.chat import Turn
+from eed_assist.generation.beam import WIDTH, beam_search
+from eed_assist.generation.bundle import Bundle, Manifest
+from eed_assist.generation.runtime import CUDA, Graph, cuda_driver
+from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
+
+GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
+Example = tuple[Sequence[Turn], str]  # an exemplar's context and reply
+
+
+class Decoded(NamedTuple):
+    text: str
+    share: float  # of the likelihood of all that were decoded
+    exemplar: int | None  # the one it was decoded from, in a model that reads one at a time
+
+
+class Generator:
+    def __init__(self, bundle: Bundle, *, exact: bool = False) -> None:
+        """`exact` runs the float32 decoder on a CPU too, in place of the int8 one."""
+        self.bundle, self.manifest = bundle, bundle.manifest
+        self.tokenizer = Tokenizer(bundle.read("tokenizer.json").decode())
+        self._context = Graph(bundle.read("context.onnx"), gpu=True)
+        self._exemplars = Graph(bundle.read("exemplars.onnx"), gpu=True)
+        self.provider = self._context.provider
+        on_gpu = cuda_driver() and self.provider == CUDA
+        small = "step-int8.onnx" in self.manifest.files and not (exact or on_gpu)
+        self.step = Graph(bundle.read("step-int8.onnx" if small else "step.onnx"), gpu=on_gpu)
+        self._bank: dict[str, Any] = {}
+        if "replies.npz" in self.manifest.files:
+            self._bank = dict(np.load(io.BytesIO(bundle.read("replies.npz"))))
+            self._bank["vectors"] = self._bank["vectors"].astype(np.float32)
+        self._encoded = lru_cache(maxsize=8)(self._encode)
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return self.tokenizer.pieces()
+
+    def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
+        feed = {"context": self.tokenizer.turns(context, self.manifest.turn_tokens)}
+        return feed | self._context(feed)
+
+    def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
+        return self._encoded(tuple(context[-self.manifest.context_turns :]))
+
+    def recall(self, context: Sequence[Turn], limit: int) -> dict[int, float]:
+        """The ids of the past replies that best fit a masked context, with their chances."""
+        if not self._bank:
+            return {}
+        scores = self._bank["vectors"] @ self.encode(context)["query"] + self._bank["priors"]
+        best = np.argpartition(scores, -min(limit, len(scores)))[-limit:]
+        chances = np.exp(scores[best] - scores[best].max())
+        chances /= chances.sum()
+        return dict(zip(self._bank["ids"][best].tolist(), chances.tolist(), strict=True))
+
+    def begin(self, context: Sequence[Turn], exemplars: Sequence[Example]) -> "Writing":
+        feed = self.encode(context) | exemplar_feed(self.tokenizer, self.manifest, exemplars)
+        return Writing(self, self._exemplars(feed), len(exemplars))
+
+
+def exemplar_feed(
+    tokenizer: Tokenizer, manifest: Manifest, exemplars: Sequence[Example]
+) -> dict[str, Ids]:
+    if not exemplars:
+        return {}
+    limit, depth = manifest.turn_tokens, manifest.exemplar_turns
+    feed = {"replies": padded([tokenizer.turn("agent", reply, limit) for _, reply in exemplars])}
+    if depth:
+        rows: list[list[int]] = []
+        for context, _ in exemplars:
+            turns = [tokenizer.turn(turn.role, turn.text, limit) for turn in context[-depth:]]
+            rows += turns + [[]] * (depth - len(turns))
+        feed["contexts"] = padded(rows).reshape(len(exemplars), depth, -1)
+    return feed
+
+
+class Writing:
+    """The model with one chat and its exemplars in mind."""
+
+    def __init__(self, generator: Generator, tensors: dict[str, Any], exemplars: int) -> None:
+        self.generator, self._graph = generator, generator.step
+        manifest = generator.manifest
+        self.weights: list[float] = tensors["weights"].tolist()[:exemplars]
+        # The paper's model starts one decoder for each exemplar; the others start one in all.
+        rows = len(tensors[manifest.state[0]])
+        self.starts = np.argsort(-tensors["weights"], kind="stable")[:GROUPS] if rows > 1 else [0]
+        self._from_one = manifest.exemplar_turns > 0 and exemplars > 0
+        self._names = manifest.state
+        self._next_names = [f"next_{name}" for name in manifest.state]
+        self._first = [tensors[name][self.starts] for name in manifest.state]
+        self._memory = {name: self._graph.hold(tensors[name]) for name in manifest.memory}
+        self._after: dict[tuple[int, ...], tuple[NDArray[np.float32], Sequence[Any]]] = {}
+
+    def _run(self, tokens: Ids, parents: Ids, state: Sequence[Any], fetch: list[str]) -> Any:
+        feed = dict(zip(self._names, state, strict=True), token=tokens, parent=parents)
+        return self._graph.step(feed | self._memory, fetch, self._next_names)
+
+    def _step(self, tokens: Ids, parents: Ids, state: Any) -> tuple[Any, Any, Any]:
+        scores, best, *state = self._run(tokens, parents, state, ["best_scores", "best_tokens"])
+        return scores, best, state
+
+    def replies(self, width: int = WIDTH) -> list[Decoded]:
+        """Beam-decoded replies, the best from the heaviest exemplar first."""
+        limit = self.generator.manifest.turn_tokens - 1
+        groups = beam_search(self._step, self._first, len(self.starts), limit, width)
+        found = []
+        for start, hypotheses in zip(self.starts, groups, strict=True):
+            exemplar = int(start) if self._from_one else None
+            weight = self.weights[start] if self._from_one else 1.0
+            chances = np.exp([4 * hypothesis.score for hypothesis in hypotheses])
+            for hypothesis, chance in zip(hypotheses, chances / chances.sum(), strict=True):
+                text = self.generator.tokenizer.decode(hypothesis.tokens).strip()
+                found.append(Decoded(text, float(weight * chance), exemplar))
+        return found
+
+    def chances(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+        """The chance of each token after the start of a reply. Earlier steps are remembered."""
+        if len(self._after) > 500:
+            self._after.clear()
+        path = (AGENT, *tokens)
+        known = len(path)
+        while known and path[:known] not in self._after:
+            known -= 1
+        state = self._after[path[:known]][1] if known else self._first
+        for end in range(known + 1, len(path) + 1):
+            token, parent = np.array([[path[end - 1]], [0]], np.int64)
+            chances, *state = self._run(token, parent, state, ["chances"])
+            self._after[path[:end]] = chances[0], state
+        return self._after[path][0]

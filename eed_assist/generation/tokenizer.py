@@ -1,0 +1,76 @@
+"""A lossless subword tokenizer, learned from the team's masked text."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+from tokenizers import Regex, decoders, models, pre_tokenizers, trainers
+
+from eed_assist.chat import Role, Turn
+from eed_assist.text import UNSPACED
+
+PAD, CUSTOMER, AGENT, END = range(4)
+_SPECIAL = ["<pad>", "<customer>", "<agent>", "<end>"]
+# No token crosses these pieces, so a slot can become one token and a word ends with a token.
+_PIECES = (
+    rf" ?\{{[a-z_]+\}}| ?[{UNSPACED}]+| ?[\p{{L}}\p{{M}}]+(?:['’]\p{{L}}+)?| ?\p{{N}}+| ?\S|\s"
+)
+Ids = NDArray[np.int64]
+
+
+class Tokenizer:
+    def __init__(self, saved: str) -> None:
+        self._bpe = tokenizers.Tokenizer.from_str(saved)
+        self._bpe.encode_special_tokens = True  # "<end>" in a chat is text; this is not saved
+        self.size: int = self._bpe.get_vocab_size()
+        self.encode = lru_cache(maxsize=4096)(self._encode)
+
+    @classmethod
+    def learn(cls, texts: Iterable[str], size: int) -> "Tokenizer":
+        bpe = tokenizers.Tokenizer(models.BPE())
+        bpe.pre_tokenizer = pre_tokenizers.Sequence(
+            [
+                pre_tokenizers.Split(Regex(_PIECES), "isolated"),
+                pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+            ]
+        )
+        bpe.decoder = decoders.ByteLevel()
+        trainer = trainers.BpeTrainer(
+            vocab_size=size,
+            min_frequency=3,
+            special_tokens=_SPECIAL,
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        )
+        bpe.train_from_iterator(texts, trainer)
+        return cls(bpe.to_str())
+
+    def dumps(self) -> str:
+        return self._bpe.to_str()
+
+    def _encode(self, text: str) -> list[int]:
+        return self._bpe.encode(text, add_special_tokens=False).ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self._bpe.decode(ids)
+
+    def pieces(self) -> list[str]:
+        """Each token's text; part of a character reads as U+FFFD."""
+        return [self.decode([token]) for token in range(self.size)]
+
+    def turn(self, role: Role, text: str, limit: int) -> list[int]:
+        """A message between its speaker and END. One that is cut short has no END."""
+        ids = self.encode(text[: 12 * limit])
+        return [AGENT if role == "agent" else CUSTOMER, *ids, END][:limit]
+
+    def turns(self, turns: Sequence[Turn], limit: int) -> Ids:
+        return padded([self.turn(turn.role, turn.text, limit) for turn in turns])
+
+
+def padded(rows: Sequence[Sequence[int] | NDArray]) -> Ids:
+    table = np.full((len(rows), max(map(len, rows), default=1) or 1), PAD, np.int64)
+    for place, row in enumerate(rows):
+        table[place, : len(row)] = row
+    return table

@@ -1,0 +1,171 @@
+"""The one entry point behind the app, the commands, eval and Python callers."""
+
+import os
+import threading
+from collections.abc import Sequence, Set
+from typing import Self
+
+import msgspec
+
+from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
+from eed_assist.errors import UserError
+from eed_assist.generation.generator import Generator
+from eed_assist.privacy.masker import Masker, Reading
+from eed_assist.progress import Report, silent
+from eed_assist.retrieval.index import Index
+from eed_assist.settings import Home
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.answer import answer
+from eed_assist.suggest.completion import complete
+from eed_assist.suggest.pool import Library
+from eed_assist.suggest.results import Answer, Found, Status
+from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.search import search
+from eed_assist.suggest.situation import Situation
+from eed_assist.suggest.supply import HomeSupply, Supply
+from eed_assist.text import printable
+
+NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
+NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
+MAX_TURNS = 10_000
+SITUATIONS = 8  # one for each chat that an agent may switch between
+
+
+class Assistant:
+    """Suggests and completes replies from a home's chats. It stores nothing, and is thread-safe."""
+
+    def __init__(
+        self,
+        home: Home | str | os.PathLike[str] | None = None,
+        *,
+        report: Report = silent,
+        supply: Supply | None = None,
+    ) -> None:
+        self._lock = threading.RLock()
+        self._supply = supply or HomeSupply(
+            home if isinstance(home, Home) else Home.locate(home), report
+        )
+        self._take_supply()
+
+    @classmethod
+    def of(
+        cls, index: Index, generator: Generator | None = None, rules: Sequence[Rule] = ()
+    ) -> Self:
+        """An assistant over an index and a model that belong to no home, as in evaluation."""
+        return cls(supply=Supply(index, generator, list(rules)))
+
+    def _take_supply(self) -> None:
+        index, rules = self._supply.index, Rulebook(self._supply.rules)
+        self._library = Library(index, rules)
+        self._masker = Masker(index.lexicon, index.about.hide, (*index.about.keep, *rules.vouched))
+        self._situations: dict[tuple, Situation] = {}
+
+    def suggest(
+        self,
+        turns: Sequence[Turn],
+        *,
+        draft: str = "",
+        source: Source | None = None,
+        without: Set[int] = frozenset(),
+    ) -> Answer:
+        """Up to three replies to a chat, and the past exchanges behind them.
+
+        `draft` narrows them to what is being typed, `source` to one source, and `without` rules
+        out exemplars by their `reply_id`.
+        """
+        with self._lock:
+            supply = self._supply
+            if source == "model" and not supply.generator:
+                raise UserError(supply.trouble or NO_MODEL)
+            if not supply.index.pairs and not self._library.rules.saved:
+                return Answer(familiar=False, notice=NO_CHATS)
+            if not turns:
+                return Answer(notice=supply.trouble)
+            situation = self._situation(turns, without, with_model=source != "history")
+            found = answer(situation, _checked(draft), source)
+            return msgspec.structs.replace(found, notice=supply.trouble)
+
+    def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
+        """What probably follows the draft of the next reply, or "" if that would be a guess."""
+        with self._lock:
+            turns = turns or [Turn("customer", "")]
+            situation = self._situation(turns, frozenset(), with_model=source != "history")
+            return complete(situation, _checked(draft))
+
+    def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[Found]:
+        """Saved and past replies by their content, typos forgiven, filled from the chat."""
+        with self._lock:
+            return search(self._library, self._read(turns), _checked(query), limit)
+
+    def past_chat(self, key: int) -> Chat | None:
+        """The whole masked chat of an exemplar."""
+        with self._lock:
+            chat, rules = self._supply.index.chat(key), self._library.rules
+
+            def shown(turn: Turn) -> Turn:
+                text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
+                return msgspec.structs.replace(turn, text=text or "[…]")
+
+            return chat and Chat(chat.id, tuple(map(shown, chat.turns)))
+
+    def template(self, turns: Sequence[Turn], text: str) -> str:
+        """A reply with this chat's details turned into slots, fit to be saved."""
+        with self._lock:
+            return self._read(turns).mask(_checked(text))
+
+    def customer_name(self, turns: Sequence[Turn]) -> str | None:
+        with self._lock:
+            return self._read(turns).name
+
+    def status(self) -> Status:
+        with self._lock:
+            model = self._supply.generator
+            return Status(
+                self._supply.index.about.chats,
+                model.bundle.name if model else None,
+                model.provider if model else None,
+            )
+
+    def reload(self) -> bool:
+        """Pick up a changed index, model, rules or settings, and say whether there was any."""
+        with self._lock:
+            if changed := self._supply.reload():
+                self._take_supply()
+            return changed
+
+    def close(self) -> None:
+        with self._lock:
+            self._supply.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _read(self, turns: Sequence[Turn]) -> Reading:
+        return self._masker.read(_cleaned(turns), self._supply.agent_name)
+
+    def _situation(self, turns: Sequence[Turn], without: Set[int], with_model: bool) -> Situation:
+        key = tuple(turns), frozenset(without), with_model
+        situation = self._situations.pop(key, None)
+        if situation is None:
+            turns = _cleaned(turns)
+            generator = self._supply.generator if with_model else None
+            situation = Situation(turns, self._read(turns), self._library, generator, without)
+        self._situations[key] = situation
+        if len(self._situations) > SITUATIONS:
+            del self._situations[next(iter(self._situations))]
+        return situation
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_MESSAGE_CHARS:
+        raise UserError(f"A message may hold {MAX_MESSAGE_CHARS:,} characters: shorten this one.")
+    return printable(text)
+
+
+def _cleaned(turns: Sequence[Turn]) -> list[Turn]:
+    if len(turns) > MAX_TURNS:
+        raise UserError(f"A chat may hold {MAX_TURNS:,} turns: pass the latest ones.")
+    return [Turn(turn.role, _checked(turn.text).strip(), author=turn.author) for turn in turns]
