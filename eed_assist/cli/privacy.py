@@ -1,3 +1,136 @@
+"""Commands that erase chats and tune what is masked."""
+
+import sys
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from eed_assist.cli.output import console, progress, remark
+from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from eed_assist.erasure.selection import Selection
+
 commands = typer.Typer()
+
+_PREVIEWED = 10
+Remove = Annotated[bool, typer.Option("--remove", help="Take them off the list instead.")]
+
+
+@commands.command()
+def forget(
+    chat: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="This chat. Repeat it for more.")
+    ] = None,
+    matching: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Chats, drafts and saved replies that hold this text."),
+    ] = None,
+    before: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Chats that ended before this date, like 2025-03-31."),
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only chats from this source.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Erase chats for good. Given several conditions, it erases what meets them all."""
+    from contextlib import closing
+
+    from eed_assist.erasure.erase import erase, models_trained_on, sweep
+    from eed_assist.erasure.selection import select
+    from eed_assist.settings import Home
+    from eed_assist.store.database import connect
+
+    home = Home.locate()
+    with progress() as report:
+        sweep(home, report)
+    with closing(connect(home)) as db:
+        selection = select(
+            home, db, ids=chat or (), source=source, matching=matching, before=before
+        )
+    if not selection:
+        print("Nothing matches, so nothing was erased.")
+        return
+    _preview(selection)
+    if not yes and not _agreed(f"Erase {_summary(selection)}? This cannot be undone. [y/N] "):
+        raise UserError("Nothing was erased. Answer y, or add --yes, to go ahead.")
+    models = models_trained_on(home, selection.chats.keys())
+    with progress() as report:
+        erase(home, selection, report)
+    print(f"Erased {_summary(selection)}.")
+    if models:
+        print(
+            f"These models learned from the masked text: {', '.join(models)}. "
+            f"`eed-assist train --use` starts afresh; then delete their folders in {home.models}."
+        )
+
+
+def _summary(selection: "Selection") -> str:
+    chats, rules = len(selection.chats), len(selection.rules)
+    parts = [f"{chats:,} chat{'s' * (chats != 1)}"] if chats else []
+    if rules:
+        parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
+    return " and ".join(parts)
+
+
+def _preview(selection: "Selection") -> None:
+    from eed_assist.text import printable
+
+    lines = [
+        f"{chosen.date}  {chosen.source} {chosen.id}  {chosen.excerpt}"
+        for chosen in islice(selection.chats.values(), _PREVIEWED)
+    ]
+    if len(selection.chats) > _PREVIEWED:
+        lines.append(f"and {len(selection.chats) - _PREVIEWED:,} more")
+    lines += (f"{rule.kind}: {rule.text}" for rule in selection.rules)
+    screen = console(stderr=True)
+    for line in lines:
+        text = " ".join(printable(line).split())
+        screen.print(f"  {text}", soft_wrap=False, no_wrap=True, overflow="ellipsis")
+
+
+def _agreed(question: str) -> bool:
+    print(question, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@commands.command()
+def hide(
+    patterns: Annotated[
+        list[str] | None, typer.Argument(help="Regular expressions, like 'CASE-\\d+'.")
+    ] = None,
+    remove: Remove = False,
+) -> None:
+    """Mask more: whatever these patterns match. With none, list them."""
+    _change_list("hide", patterns or [], remove)
+
+
+@commands.command()
+def keep(
+    phrases: Annotated[
+        list[str] | None, typer.Argument(help="Team facts, like your support phone number.")
+    ] = None,
+    remove: Remove = False,
+) -> None:
+    """Mask less: never these phrases. With none, list them."""
+    _change_list("keep", phrases or [], remove)
+
+
+def _change_list(kind: Literal["hide", "keep"], texts: list[str], remove: bool) -> None:
+    from eed_assist.erasure.lists import change_list, read_list
+    from eed_assist.settings import Home
+    from eed_assist.text import printable
+
+    home = Home.locate()
+    if texts or remove:
+        with progress() as report:
+            change_list(home, kind, texts, remove=remove, report=report)
+        remark("The history is masked anew. A trained model changes when you next run `train`.")
+    rules = read_list(home, kind)
+    for rule in rules:
+        print(printable(rule.text) + "  (from the pack)" * (rule.origin == "pack"))
+    if not rules:
+        remark(f"The {kind} list is empty.")

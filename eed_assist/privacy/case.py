@@ -211,6 +211,13 @@ class Case:
         fresh = held or kind == "reference" or not note.words.isdisjoint(("new", "replacement"))
         return "new_id" if kind in IDS and kind != "username" and fresh else kind
 
+    def may_tell(self, note: Note, span: Span) -> bool:
+        """Whether a reply's value is a team fact, and is not passed off as this customer's own."""
+        return span.key in self._lexicon.facts and (
+            self._is_fact(note, span, span.kind)
+            or (span.kind in QUANTITIES and self.stance(note, span, span.kind) != "case")
+        )
+
     def _is_fact(self, note: Note, span: Span, kind: str) -> bool:
         facts = self._lexicon.facts
         if span.key not in facts or kind in NEVER_FACTS:

@@ -1,5 +1,6 @@
 """Learning from a history which words are ordinary and which values are team facts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
@@ -21,6 +22,7 @@ SEVERAL = 3
 _FIRST_LOOK = 2_000_000
 _SAMPLE = 20_000_000
 
+_NOT_PROSE = re.compile(r"[\d@/_]")
 _BEFORE_NAME = {phrase.split()[-1] for phrase in GREETINGS} | TITLES | {"m", "regards"}
 
 
@@ -44,7 +46,9 @@ def _in_lower_case(text: str) -> set[str]:
 
 
 def _brought_up(text: str) -> set[str]:
-    """A reply's words, but for those that follow a greeting or a title."""
+    """A reply's words, but for those in ids and addresses, or after a greeting or a title."""
+    if _NOT_PROSE.search(text):
+        text = " ".join(part for part in text.split() if not _NOT_PROSE.search(part))
     words = words_of(text)
     if _BEFORE_NAME.isdisjoint(words):
         return set(words)

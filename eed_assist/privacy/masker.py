@@ -196,7 +196,7 @@ class Reading:
                 return False
         for span in note.spans:
             key, harmless = span.key, span.kind in ("token", "page")
-            if span.kind == "day" or key in case.said or key in masker.lexicon.facts:
+            if span.kind == "day" or key in case.said or case.may_tell(note, span):
                 continue
             if harmless and (written or key in masker.lexicon.plain or len(key) == 1):
                 continue

@@ -32,7 +32,7 @@ def _digest(text: str) -> bytes:
 
 
 def _openings(turns: Sequence[Turn]) -> Iterator[tuple[int, bytes]]:
-    """The length and digest of the customer's words, after each message that leaves them telling."""
+    """The length and digest of the customer's words so far, wherever they name one chat."""
     running, length, personal = hashlib.blake2b(b"opening", digest_size=16), 0, False
     said = (turn.text for turn in turns if turn.role == "customer")
     for count, text in enumerate(said, 1):
@@ -49,7 +49,8 @@ def _marks(key: int, turns: Sequence[Turn], *, every_opening: bool) -> list[byte
     marks = [_digest(f"key {key}")]
     if turns:
         turns = scrub(turns)
-        marks.append(_digest("text " + "".join(_bare(turn.text) for turn in turns)))
+        if len(turns) > 1:
+            marks.append(_digest("text " + "".join(_bare(turn.text) for turn in turns)))
         openings = list(_openings(turns))
         if not every_opening:  # the first long one also finds an older, shorter copy
             openings = [mark for mark in openings if mark[0] >= _LONG_OPENING][:1] + openings[-1:]

@@ -64,6 +64,7 @@ def test_a_half_typed_word_is_not_taken_for_a_name(talk, draft):
         ("Thanks, Marisol!", False),
         ("Order 4455668 has shipped.", False),
         ("The plan costs $98.", False),
+        ("I refunded $99.", False),
         ("It ships at 4 pm.", False),
         ("Your new password is q8x2mmv91z", False),
         ("Write to ov@example.org", False),
