@@ -1,0 +1,1 @@
+"""Measuring suggestions on chats that neither the model nor the index has seen."""

@@ -1,0 +1,50 @@
+"""The replies that a system is tested on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from eed_assist.chat import Record, Turn, digest, pairs
+from eed_assist.suggest.assistant import MAX_TURNS
+from eed_assist.text import USABLE, folded, printable, similarities
+
+EDGE_TURNS = 2  # an agent's first and last ones, which are mostly greetings
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What an agent really wrote at one point of a held-out chat."""
+
+    key: int
+    turns: Sequence[Turn]
+    position: int
+    mid_chat: bool
+
+    @property
+    def context(self) -> Sequence[Turn]:
+        return self.turns[max(0, self.position - MAX_TURNS) : self.position]
+
+    @property
+    def reply(self) -> str:
+        return printable(self.turns[self.position].text).strip()
+
+    @property
+    def agent(self) -> str:
+        return self.turns[self.position].author or ""
+
+    def usable(self, suggestions: Sequence[str]) -> list[bool]:
+        """Which of the suggestions would have needed little editing."""
+        texts = [folded(text) for text in suggestions]
+        # Single precision holds an exact 0.7 as slightly less.
+        return (similarities([folded(self.reply)], texts)[0] >= USABLE - 1e-6).tolist()
+
+
+def sample(records: Iterable[Record], count: int) -> list[Case]:
+    """Some of the chats' replies, in a shuffled order that is the same each time."""
+    cases = []
+    for record in records:
+        turns = record.chat.turns
+        spoken = [position for position, turn in enumerate(turns) if turn.role == "agent"]
+        middle = set(spoken[EDGE_TURNS:-EDGE_TURNS])
+        cases += [Case(record.key, turns, p.position, p.position in middle) for p in pairs(turns)]
+    cases.sort(key=lambda case: digest(str(case.key), str(case.position)))
+    return [case for case in cases if case.reply][:count]

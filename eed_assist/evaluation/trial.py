@@ -1,0 +1,144 @@
+"""An assistant that has never seen the held-out chats, and the replies to test it on."""
+
+import secrets
+import shutil
+from collections.abc import Iterator, Set
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+from sqlite_utils import Database
+
+from eed_assist.chat import Record, Source
+from eed_assist.errors import UserError
+from eed_assist.evaluation.cases import Case, sample
+from eed_assist.generation.bundle import Bundle
+from eed_assist.generation.generator import Generator
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval import writer
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.layout import About
+from eed_assist.retrieval.upkeep import open_index
+from eed_assist.settings import Home
+from eed_assist.store import history
+from eed_assist.store.database import connect
+from eed_assist.store.rules import all_rules
+from eed_assist.suggest.assistant import Assistant
+from eed_assist.suggest.results import Answer
+from eed_assist.suggest.supply import Supply
+
+REPLIES = 400
+
+
+class Trial:
+    """Builds a temporary index without the `held` chats, and removes it on leaving."""
+
+    def __init__(
+        self,
+        home: Home,
+        held: Set[int],
+        *,
+        history_limit: int | None = None,
+        replies: int = REPLIES,
+        report: Report = silent,
+    ) -> None:
+        self._home, self._held, self._report = home, held, report
+        self._history_limit, self._replies = history_limit, replies
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            folder = stack.enter_context(_scratch_folder(self._home))
+            with closing(connect(self._home)) as db:
+                self.rules = all_rules(db)
+                found = (history.record(db, key) for key in sorted(self._held))
+                self.cases = sample(filter(None, found), self._replies)
+                self._build(folder, db)
+            self.index = stack.enter_context(closing(Index(folder)))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def usable(self, bundle: Bundle | None) -> float:
+        """The share of replies for which one of the three suggestions needs little editing."""
+        candidate = self.candidate(bundle)
+        hits = sum(
+            any(case.usable([found.text for found in candidate.suggest(case).suggestions]))
+            for case in counted(self.cases, "Testing", len(self.cases), self._report)
+        )
+        return hits / max(len(self.cases), 1)
+
+    def candidate(self, bundle: Bundle | None) -> "Candidate":
+        return Candidate(Supply(self.index, Generator(bundle) if bundle else None, self.rules))
+
+    def _build(self, folder: Path, db: Database) -> None:
+        with closing(open_index(self._home, self._report)) as whole:
+            old = whole.about
+            total = max(old.chats - len(self._held), 0)
+            if self._history_limit is not None:
+                total = min(total, self._history_limit)
+            records = islice(self._history(whole, db), self._history_limit)
+            try:
+                writer.build(
+                    folder,
+                    counted(records, "Indexing for the test", total, self._report),
+                    whole.lexicon,
+                    About(old.format, old.masker, old.hide, old.keep),
+                )
+            except ValueError as error:  # how Tantivy reports a failed write
+                raise UserError(
+                    f"Cannot write the test's index ({error}): free some disk space."
+                ) from error
+
+    def _history(self, whole: Index, db: Database) -> Iterator[Record]:
+        """Keys are hashes, so the first in key order are a fair sample."""
+        query = "SELECT key FROM published_chats WHERE origin = 'live'"
+        own = {key for (key,) in db.execute(query)}
+        for key, chat in whole.chats():
+            if key not in self._held:
+                # Chats go in as a pack's do, already masked. The agent's own keep their rank.
+                yield (history.record(db, key) if key in own else None) or Record(key, "pack", chat)
+
+
+class Candidate:
+    """The assistant, as it would sit on the desk of each reply's author."""
+
+    def __init__(self, supply: Supply) -> None:
+        self._supply, self._assistant = supply, Assistant(supply=supply)
+
+    def suggest(self, case: Case, source: Source | None = None) -> Answer:
+        self._supply.agent_name = case.agent
+        return self._assistant.suggest(case.context, source=source)
+
+    def complete(self, case: Case, draft: str) -> str:
+        self._supply.agent_name = case.agent
+        return self._assistant.complete(case.context, draft)
+
+
+@contextmanager
+def _scratch_folder(home: Home) -> Iterator[Path]:
+    """A private folder where `forget` sweeps. One that a killed run left behind goes first."""
+    parent = home.folder(home.checkpoints)
+    for old in parent.glob("trial-*/"):
+        with suppress(Timeout), _holding(old):
+            pass
+    folder = parent / f"trial-{secrets.token_hex(6)}"
+    with _holding(folder):
+        folder.mkdir(mode=0o700)
+        yield folder
+
+
+@contextmanager
+def _holding(folder: Path) -> Iterator[None]:
+    """Hold a folder's lock, and remove both afterwards."""
+    lock = folder.with_suffix(".lock")
+    with FileLock(lock, timeout=0):
+        try:
+            yield
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        lock.unlink()
