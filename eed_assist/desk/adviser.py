@@ -1,11 +1,12 @@
 """The assistant, and the upkeep of its index, kept off the thread that draws and types."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
+from eed_assist.chat import Turn
 from eed_assist.desk.lane import Lane
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
@@ -29,6 +30,11 @@ def load_assistant(home: Home) -> "Assistant":
     from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
 
     return Assistant(home)
+
+
+def filled(assistant: "Assistant", turns: Sequence[Turn], reply: str) -> str:
+    """A past reply, with its slots filled from this chat as search fills them."""
+    return next((f.text for f in assistant.search(reply, turns) if f.template == reply), reply)
 
 
 class Adviser:

@@ -75,19 +75,15 @@ def _at_rest(screen: "DeskScreen") -> dict[str, str]:
     if screen.samples and chat.turns:
         wanted["take_offer"] = "Try a message"
     if len(screen.desk.chats) > 1:
-        wanted["next_chat"] = "Next chat"
+        wanted["next_chat"] = "Next"
     if chat.turns:
-        wanted |= {"new_chat": "New chat", "close_chat": "Close"}
+        wanted |= {"new_chat": "New", "close_chat": "Close", "search": "Search"}
         if chat.turns[-1].outcome:
             wanted["undo"] = "Undo"
         elif screen.desk.can_move_paste:
-            wanted["move_paste"] = "Move paste"
+            wanted["move_paste"] = "Move"
     wanted["search"] = "Search"
-    if chat.turns:
-        wanted |= {"exemplars": "Exemplars", "conversation": "Correct"}
-    else:
-        wanted |= {"watch": "Watch clipboard", "quit": "Quit"}
-    return wanted | {"palette": "Commands"}
+    return wanted | {"palette": "Commands", "watch": "Watch clipboard", "quit": "Quit"}
 
 
 def _while_writing(screen: "DeskScreen") -> dict[str, str]:

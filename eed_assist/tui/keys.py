@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from textual.keys import Keys, key_to_character
+from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from eed_assist.errors import UserError
 
@@ -107,7 +107,7 @@ _NAMED_KEYS = {key.value.rpartition("+")[2] for key in Keys}
 
 def character(key: str) -> str | None:
     """What the key types, if anything."""
-    typed = None if "+" in key else key_to_character(key)
+    typed = key_to_character(REPLACED_KEYS.get(key, key))
     return typed if typed and typed.isprintable() else None
 
 

@@ -11,7 +11,7 @@ from eed_assist.desk.stats import Stats, Tally
 from eed_assist.text import printable
 
 _DAYS = 14
-_SHADES = "█▒░"  # they tell the three outcomes apart without colour
+_BLOCKS = "▆▄▂"  # they tell the three outcomes apart without colour
 _OUTCOMES = "accepted", "edited", "typed"
 
 
@@ -42,10 +42,10 @@ class StatsView:
         yield self._bar(total, width)
         yield Text("   ").join(
             Text.assemble(
-                (shade, getattr(self.colours, name)),
+                (block, getattr(self.colours, name)),
                 f" {name} {getattr(total, name) / total.replies:.0%}",
             )
-            for shade, name in zip(_SHADES, _OUTCOMES, strict=True)
+            for block, name in zip(_BLOCKS, _OUTCOMES, strict=True)
         )
         days = dict(list(stats.by_day.items())[-_DAYS:])
         yield self._table("Day" if days == stats.by_day else f"Last {_DAYS} days", days, width)
@@ -55,13 +55,13 @@ class StatsView:
 
     def _table(self, title: str, tallies: Mapping[str, Tally], width: int) -> Table:
         columns = ("replies", *_OUTCOMES) if width >= 70 else ("replies",)
-        cells = max(width - 13 - 9 * len(columns) - 12, 4)
+        cells = max(width - 13 - 9 * len(columns) - 13, 4)
         table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="bold")
         table.add_column(f"\n{title}", width=12, no_wrap=True)
         table.add_column(width=cells)
         for name in columns:
             table.add_column(name, justify="right", width=8)
-        table.add_column("keys saved", justify="right", width=10)
+        table.add_column("keys saved", justify="right", width=11)
         most = max((tally.replies for tally in tallies.values()), default=1)
         for name, tally in tallies.items():
             table.add_row(
@@ -74,8 +74,8 @@ class StatsView:
 
     def _bar(self, tally: Tally, cells: int) -> Text:
         bar, replies = Text(), 0
-        for shade, name in zip(_SHADES, _OUTCOMES, strict=True):
+        for block, name in zip(_BLOCKS, _OUTCOMES, strict=True):
             replies += getattr(tally, name)
             end = round(cells * replies / tally.replies)
-            bar.append(shade * (end - len(bar)), getattr(self.colours, name))
+            bar.append(block * (end - len(bar)), getattr(self.colours, name))
         return bar

@@ -50,7 +50,7 @@ def test_the_table_has_plots_and_keeps_names_as_text(team):
     output = stats()
     assert "25 keys saved (50%" in output
     assert "[/b]Ines" in output
-    assert "█" in output
+    assert "▆" in output
 
 
 def test_no_replies_yet():

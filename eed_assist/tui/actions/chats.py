@@ -48,6 +48,7 @@ class Chats(Actions):
             self.screen.do("back")
         else:
             self.screen.go(self.screen.conversation)
+            self.screen.conversation.action_last()
 
     def do_turn_edit(self) -> None:
         chat, place = self.chat, self._place

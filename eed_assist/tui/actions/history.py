@@ -1,6 +1,7 @@
 """Exemplars, search, saved replies and blocks."""
 
 from eed_assist.chat import Chat
+from eed_assist.desk.adviser import filled
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import Exemplar, Found
 from eed_assist.tui.actions.base import Actions
@@ -14,6 +15,7 @@ class History(Actions):
             self.screen.do("back")
         elif self.screen.exemplars.answer.exemplars or self.chat.without:
             self.screen.go(self.screen.exemplars)
+            self.screen.exemplars.action_first()
         else:
             self.screen.say("Exemplars appear once there is a message to answer.")
 
@@ -22,7 +24,7 @@ class History(Actions):
             turns = self.chat.turns
             self.screen.advice.ask(
                 "use",
-                lambda assistant: assistant.fill(turns, exemplar.reply),
+                lambda assistant: filled(assistant, turns, exemplar.reply),
                 lambda text: self.screen.replying.open(text, "history", keys=2),
             )
 

@@ -66,7 +66,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.tabs, self.status, self.key_bar = TabBar(), StatusBar(), KeyBar()
         self.note, self.offer, self.trouble = Note(), Note(id="offer"), Note(id="trouble")
         self.opening = Static(opening_words(self.keymap, demo=bool(samples)), id="opening")
-        self.conversation, self.exemplars = Conversation("conversation"), Exemplars()
+        self.conversation = Conversation("conversation", self.keymap.label("conversation"))
+        self.exemplars = Exemplars(self.keymap.label("exemplars"))
         self.suggestions, self.composer = Suggestions(self.keymap), Composer()
         self.replying, self.pasting, self.general = Replying(self), Pasting(self), General(self)
         self.keyboard, self.advice, self.delays = Keyboard(self), Advice(self), Delays(self.soon)
@@ -94,7 +95,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         )
         self.desk = Desk(self.keeper)
         self.status.demo = bool(self.samples)
-        self.conversation.border_title = "Conversation"
+        self.conversation.entitle("Conversation")
         self.show_chat()
         self.call_after_refresh(self._begin)
 

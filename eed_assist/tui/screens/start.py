@@ -41,9 +41,9 @@ class Start(Dialog[None]):
                 yield Button("See the demo first", "primary", id="demo", compact=True)
             yield Button("Go to the desk", id="cancel", compact=True)
 
-    def on_mount(self) -> None:
-        if self._standing.chats and not self._standing.model:
-            self.query_one("#train").focus()
+    def on_screen_resume(self) -> None:
+        if not self._standing.model:
+            self.query("#train").focus()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:

@@ -24,8 +24,8 @@ def _row(text: str, label: str, mine: bool, gap: bool, width: int) -> Content:
 
 
 class Conversation(Panel):
-    def __init__(self, id: str, agent: str = "You") -> None:
-        super().__init__(id)
+    def __init__(self, id: str, key: str = "", agent: str = "You") -> None:
+        super().__init__(id, key)
         self._turns: Sequence[Turn] = ()
         self._labels = {"agent": agent, "customer": "Customer"}
 

@@ -14,8 +14,8 @@ _FULL_CHARS = 400
 
 
 class Exemplars(Panel):
-    def __init__(self) -> None:
-        super().__init__("exemplars")
+    def __init__(self, key: str) -> None:
+        super().__init__("exemplars", key)
         self.answer = Answer()
         self.full = False
 
@@ -25,7 +25,7 @@ class Exemplars(Panel):
         if answer.exemplars:
             weights = "the model's weights" if answer.weighed_by == "model" else "search scores"
             title += f" · {weights}" if answer.familiar else " · weak matches"
-        self.border_title = title + (f" · {ruled_out} ruled out" if ruled_out else "")
+        self.entitle(title + (f" · {ruled_out} ruled out" if ruled_out else ""))
         self.redraw()
         if self.has_focus and self.highlighted is None:
             self.action_first()
@@ -33,6 +33,10 @@ class Exemplars(Panel):
     def rows(self, width: int) -> list[Content]:
         draw = self._in_full if self.full else self._in_brief
         return [draw(place, each, width) for place, each in enumerate(self.answer.exemplars)]
+
+    def on_resize(self) -> None:
+        self.scroll_home(animate=False, immediate=True)
+        self.call_next(self.scroll_to_highlight)
 
     def on_focus(self) -> None:
         if self.highlighted is None:
@@ -58,8 +62,10 @@ class Exemplars(Panel):
 
     def _in_brief(self, place: int, exemplar: Exemplar, width: int) -> Content:
         left = self._weight(place, exemplar, 5).pad_left(1) + _context(exemplar)
-        left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
-        return words.spread(left, Content.styled(_day(exemplar), words.MUTED), width)
+        day = Content.styled(_day(exemplar), words.MUTED)
+        if left.cell_length + day.cell_length + 12 < width:
+            left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
+        return words.spread(left, day, width)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
         head = self._weight(place, exemplar, 10 if width >= 56 else 6).pad_left(1)

@@ -6,13 +6,19 @@ from textual.widgets import OptionList
 
 
 class Panel(OptionList):
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, key: str = "") -> None:
+        """`key` is the one that brings the focus here."""
         super().__init__(id=id, markup=False)
+        self._key = key
         self._drawn: list[Content] = []
         self._drawn_width = 0
 
     def rows(self, width: int) -> list[Content]:
         raise NotImplementedError
+
+    def entitle(self, title: str) -> None:
+        key = Content.styled(f"{self._key} ", "bold $primary") if self._key else Content()
+        self.border_title = Content.assemble(" ", title, " ", key)
 
     def redraw(self) -> None:
         self._drawn_width = self.scrollable_content_region.width

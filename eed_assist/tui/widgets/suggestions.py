@@ -30,15 +30,15 @@ class Suggestions(Panel, can_focus=False):
     def show(self, answer: Answer, marked: int | None, message: str = "") -> None:
         self.answer, self.samples, self.marked = answer, (), marked
         self._message = words.plain(message or answer.notice or "", words.MUTED)
-        unfamiliar = bool(answer.suggestions) and not answer.familiar
+        unfamiliar = not answer.familiar and bool(answer.suggestions or not answer.notice)
         self.set_class(unfamiliar, "-unfamiliar")
-        self.border_title = "Nothing similar seen: only guesses" if unfamiliar else "Suggestions"
+        self.entitle("Nothing similar seen: only guesses" if unfamiliar else "Suggestions")
         self.redraw()
 
     def show_samples(self, samples: Sequence[str]) -> None:
         self.answer, self.samples, self.marked, self._message = Answer(), samples, 0, Content()
         self.remove_class("-unfamiliar")
-        self.border_title = "Try a customer's message"
+        self.entitle("Try a customer's message")
         self.redraw()
 
     @property

@@ -1,0 +1,207 @@
+"""Driving the app, and a stand-in assistant whose answers do not depend on ranking."""
+
+import asyncio
+from contextlib import asynccontextmanager, closing
+from types import SimpleNamespace
+
+from rich.cells import cell_len
+from textual import events
+from textual.keys import _character_to_key
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.store.database import connect
+from eed_assist.suggest.results import Answer, Exemplar, Found, Suggestion
+from eed_assist.tui.app import DeskApp
+
+LEAK, ASK_PHOTO = "My kettle leaks at the base", "Could you send me a photo of the leak?"
+FOLLOW_UP = "Thanks, is it still under warranty?"
+SCRIPTS = {
+    "leak": (LEAK, ASK_PHOTO, "Here is the photo", FOLLOW_UP),
+    "refund": ("I want my money back for the teapot", "Your refund has been sent."),
+    "parcel": ("Where is my parcel?", "Its tracking number is {parcel}, with the courier."),
+    "hours": ("Hi, my name is {name}. When are you open?", "Hello {name}, we open every weekday."),
+}
+
+
+def rows(home, query):
+    with closing(connect(home)) as db:
+        return db.execute(query).fetchall()
+
+
+def suggestion(text, source="history", cue="possible", check=None, exemplars=()):
+    return Suggestion(text, source, text, 0.5, cue, check, exemplars)
+
+
+def exemplar(number, context, reply, weight, *matches):
+    spans = tuple((context.index(word), context.index(word) + len(word)) for word in matches)
+    return Exemplar(
+        f"c{number}", context, reply, weight, number, 1, number, f"2025-03-1{number}", spans
+    )
+
+
+ANSWER = Answer(
+    (
+        suggestion(
+            "Sorry about that, Maya. Could you give me the order number?",
+            "model",
+            "likely",
+            exemplars=(0, 1),
+        ),
+        suggestion(
+            "Parcel {tracking_id} left us on {date} and should be with you in three days.",
+            exemplars=(2,),
+        ),
+        suggestion("I have sent you a new kettle.", "saved", "guess", "it claims an action"),
+    ),
+    (
+        exemplar(
+            1,
+            "My kettle still has not arrived",
+            "Sorry about that, {name}. What is the order number?",
+            0.61,
+            "kettle",
+            "not arrived",
+        ),
+        exemplar(
+            2,
+            "水壶还没到 📦 the parcel is late",
+            "Could you give me the order number?",
+            0.27,
+            "late",
+        ),
+        exemplar(
+            3,
+            "It has been a week and there is no sign of it",
+            "Parcel {tracking_id} left us on {date}.",
+            0.12,
+            "week",
+        ),
+    ),
+    weighed_by="model",
+)
+CONVERSATION = """Maya: Hello, is anyone there? 👋
+Agent: Hi, this is Sam. How can I help?
+Maya: 你好
+Maya: I ordered a kettle a week ago and it has not arrived. It is a present, so it can't be late."""
+
+
+class StandIn:
+    def __init__(self, home=None, answer=ANSWER):
+        self.answer = answer
+
+    def suggest(self, turns, *, draft="", without=frozenset()):
+        return self.answer
+
+    def complete(self, turns, draft):
+        whole = "Let me look into that for you, and I will be back with an answer in a moment."
+        return whole[len(draft) :] if whole.startswith(draft) else ""
+
+    def search(self, query, turns=(), limit=20):
+        return [
+            Found("Returns are free for 30 days, {name}.", "…", "saved", "Returns"),
+            Found("Could you give me the order number?", "…", "history", uses=41),
+        ]
+
+    def past_chat(self, key):
+        first = self.answer.exemplars[0]
+        return Chat("c1", (Turn("customer", first.context), Turn("agent", first.reply)))
+
+    def customer_name(self, turns):
+        return next((turn.author for turn in turns if turn.role == "customer"), None)
+
+    def status(self):
+        return SimpleNamespace(chats=1240, model="model-1", provider=None)
+
+    def reload(self):
+        return False
+
+    def close(self):
+        pass
+
+
+class Agent:
+    """Someone at the keyboard. Each step returns once the app has come to rest."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app, self.desk = pilot, pilot.app, pilot.app.desk
+
+    async def rest(self):
+        async with asyncio.timeout(30):
+            calm = 0
+            while calm < 2:
+                handled = asyncio.Event()
+                self.app.call_later(handled.set)
+                await handled.wait()
+                await self.pilot.pause(0.005)
+                calm = calm + 1 if self.desk.settled and self.desk.status.standing else 0
+
+    def send(self, *keys):
+        """As a terminal does: all at once, with no wait between them."""
+        for key in keys:
+            named = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(named, key if len(key) == 1 else None))
+
+    async def press(self, *keys):
+        self.send(*keys)
+        await self.rest()
+
+    def send_paste(self, text):
+        self.app.post_message(events.Paste(text))
+
+    async def paste(self, text):
+        self.send_paste(text)
+        await self.rest()
+
+    async def until(self, condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await self.pilot.pause(0.02)
+
+    async def check(self):
+        """What the app does by itself every few seconds."""
+        for _ in range(2):
+            self.desk.check()
+            await self.rest()
+
+    async def command(self, words):
+        await self.press("ctrl+p")
+        await self.paste(words)
+        await self.until(lambda: self.screen.count(words) == 2 and "Quit" not in self.screen)
+        await self.press("enter")
+
+    async def click(self, text, occurrence=0):
+        places = [
+            (cell_len(line[: line.index(text)]), y)
+            for y, line in enumerate(self.lines)
+            if text in line
+        ]
+        await self.pilot.click(offset=places[occurrence])
+        await self.rest()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def said(self):
+        return [(turn.role, turn.text) for turn in self.desk.chat.turns]
+
+    @property
+    def suggestions(self):
+        return [each.text for each in self.desk.suggestions.answer.suggestions]
+
+    @property
+    def draft(self):
+        return self.desk.composer.text
+
+
+@asynccontextmanager
+async def at_desk(home, size=(100, 30), **options):
+    async with DeskApp(home, **options).run_test(size=size) as pilot:
+        agent = Agent(pilot)
+        await agent.rest()
+        yield agent

@@ -1,0 +1,133 @@
+"""Several chats at once, and the app among other programs."""
+
+import threading
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.upkeep import refresh
+from eed_assist.store.database import connect, set_meta
+from eed_assist.tui.app import DeskApp
+from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk, rows
+
+HOURS = "Hi, my name is Maya. When are you open?"
+
+
+async def test_each_tab_keeps_its_draft_through_a_restart(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste(LEAK)
+        await agent.press(*"One", "ctrl+n")
+        await agent.paste(HOURS)
+        await agent.press(*"Two")
+        assert len(rows(shop, "SELECT * FROM drafts")) == 2, "saved without a clean exit"
+    async with at_desk(shop) as agent:
+        assert (agent.said, agent.draft) == ([("customer", LEAK)], "One")
+        await agent.click("Maya")
+        assert (agent.said, agent.draft) == ([("customer", HOURS)], "Two")
+
+
+async def test_one_key_moves_a_paste_to_the_next_chat_then_to_a_new_one(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste(HOURS)
+        await agent.press("ctrl+n")
+        await agent.paste("Hello")
+        await agent.paste(LEAK)
+        places = []
+        for _ in range(3):
+            await agent.press("ctrl+g")
+            assert agent.said[-1] == ("customer", LEAK)
+            places.append([len(chat.turns) for chat in agent.desk.desk.chats])
+        assert places == [[2, 1], [1, 1, 1], [1, 2]]
+    assert len(rows(shop, "SELECT * FROM chats WHERE origin = 'live'")) == 2
+
+
+async def test_a_slow_answer_blocks_no_typing_and_is_never_shown_late(sam, clipboard):
+    may_answer = threading.Event()
+
+    class Slow(StandIn):
+        def suggest(self, turns, **options):
+            may_answer.wait(20)
+            return super().suggest(turns)
+
+    async with at_desk(sam, load=Slow) as agent:
+        may_answer.set()
+        await agent.paste("First")
+        assert agent.suggestions
+        may_answer.clear()
+        agent.send_paste("Second")
+        agent.send("enter", "f1", *"Hm")
+        await agent.until(lambda: agent.draft == "Hm")
+        assert (agent.suggestions, clipboard) == ([], [""])
+        agent.send("ctrl+n")
+        await agent.until(lambda: not agent.said)
+        may_answer.set()
+        await agent.rest()
+        assert agent.suggestions == []
+
+
+async def test_a_closed_chat_is_suggested_at_once_and_can_be_reopened(shop):
+    question, answer = "Do you sell samovars?", "We only stock those in winter."
+    async with at_desk(shop) as agent:
+        await agent.paste(question)
+        await agent.press(*answer, "enter", "ctrl+d", "ctrl+z")
+        assert len(agent.said) == 2
+        await agent.press("ctrl+d")
+        await agent.paste(question)
+        assert answer in agent.suggestions
+
+
+async def test_a_locked_database_stops_nothing(shop, clipboard):
+    async with at_desk(shop) as agent:
+        with closing(connect(shop)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            await agent.paste(LEAK)
+            await agent.press("enter")
+            await agent.check()
+            assert clipboard[-1] == ASK_PHOTO
+            assert "Not in the database yet" in agent.screen
+        await agent.check()
+        assert rows(shop, "SELECT sent FROM log") == [(ASK_PHOTO,)]
+
+
+async def test_a_forgotten_chat_leaves_the_desk_for_good(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste(HOURS)
+        with closing(connect(shop)) as db:
+            db.execute("DELETE FROM chats WHERE origin = 'live'")
+        await agent.check()
+        assert "Maya" not in agent.screen
+    assert rows(shop, "SELECT * FROM chats WHERE origin = 'live'") == []
+
+
+async def test_a_new_index_and_the_packs_age_show_without_a_restart(shop):
+    turns = Turn("customer", "Do you sell samovars?"), Turn("agent", "Only in winter.")
+    async with at_desk(shop) as agent:
+        await agent.paste(turns[0].text)
+        import_chats(shop, [Chat("new", turns, "shop")])
+        with closing(connect(shop)) as db:
+            set_meta(db, "pack_made", (datetime.now(UTC) - timedelta(days=12)).isoformat())
+        refresh(shop)
+        await agent.check()
+        assert "Only in winter." in agent.suggestions
+        assert "pack 12 days old" in agent.screen
+
+
+async def test_a_crash_report_prints_no_chat_text(sam, capsys):
+    def fail():
+        quoted = app.desk.chat.turns[0].text
+        raise ValueError(quoted)
+
+    app = DeskApp(sam, load=StandIn)
+    with pytest.raises(ValueError, match="kettle"):
+        async with app.run_test() as pilot:
+            await pilot.pause()
+            app.desk.paste(LEAK)
+            app.call_later(fail)
+            await pilot.pause()
+    report = "".join(capsys.readouterr())
+    assert "ValueError" in report
+    assert "kettle" not in report
+    assert len(rows(sam, "SELECT * FROM chats")) == 1
