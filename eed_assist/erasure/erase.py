@@ -11,7 +11,7 @@ from eed_assist.chat import Turn
 from eed_assist.erasure.selection import Holds, Selection
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.generation.bundle import bundles
+from eed_assist.generation.bundle import Bundle, bundles
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home
@@ -58,7 +58,13 @@ def erase_recorded(home: Home, rows: Iterable[erasures.Row] = (), report: Report
 
 
 def models_trained_on(home: Home, keys: Collection[int]) -> list[str]:
-    return [bundle.name for bundle in bundles(home) if not bundle.seen().isdisjoint(keys)]
+    def saw(bundle: Bundle) -> bool:
+        try:
+            return not bundle.seen().isdisjoint(keys)
+        except UserError:  # a damaged model must not stop an erasure, and may have seen them
+            return bool(keys)
+
+    return [bundle.name for bundle in bundles(home) if saw(bundle)]
 
 
 def sweep(home: Home, report: Report = silent) -> None:

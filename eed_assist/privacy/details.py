@@ -43,7 +43,8 @@ _PRIVATE_LINK = re.compile(
 )
 _PUBLISHED = re.compile(
     r"article|question|thread|bug|topic|post|help|forum|wiki|archive|blog|doc|issue|review|faq|"
-    r"support|product|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
+    r"support|product|community|pipermail|msg\d|/[aq]/\d"
+    r"|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
     re.I,
 )
 _TECHNICAL = re.compile(
@@ -60,6 +61,9 @@ _PHONE = re.compile(
     r"|0\d{1,4}(?:[ /-]\d{2,8}){1,4}(?<=\d{2})|0\d(?:\.\d\d){4}|1[3-9]\d[ -]\d{4}[ -]\d{4}"
     r"|\d{3}-\d{4})(?![A-Za-z\d]|[.-]\d)"
 )
+_OPENING = re.compile(r"\($|(?<![A-Za-z\d])\+$")
+_MEASURED = re.compile(r" ?(?:bytes|[kmg]i?b|blocks|sectors|hz|miles|km|points)\b", re.I)
+_COUNTER = re.compile(r"\b(?:bug|issue|error|build|revision|version|blocks|size|port) ?#?$", re.I)
 _GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?: \d\d)?(?![\w:-]|\.\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?", re.I)
 _POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b", re.I)
@@ -168,7 +172,10 @@ def _token(text: str, start: int, end: int) -> Span:
         if label and len(token) >= shortest and not _TECHNICAL.search(token):
             kind = label
         elif len(token) >= (16 if in_code else 6) and looks_random(token):
-            kind = "reference"
+            counted = _COUNTER.search(text[max(0, start - 12) : start]) or _MEASURED.match(
+                text, end
+            )
+            kind = "token" if counted else "reference"
     if kind == "phone":
         digits = sum(map(str.isdigit, token))
         return Span(start, end, "phone" if digits >= 6 else "token", _phone_key(token))
@@ -179,7 +186,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
     """The stretch that begins with the digit at `start`, or with a sign or words before it."""
     if found := quantity_at(text, start):
         return Span(*found)
-    opening = start - (start > done and text[start - 1] in "+(")
+    opening = start - (start > done and bool(_OPENING.search(text[max(0, start - 2) : start])))
     phone = _PHONE.match(text, opening) or _PHONE.match(text, start)
     if phone and len(key := _phone_key(phone[0])) >= 7:
         label, clear = label_of(text, *phone.span())

@@ -38,8 +38,8 @@ _LISTED_MOMENT = Cue("""
 """)
 _CASE_CONTACT = Cue("""
     your my yours file account order deliver delivered delivery ship shipped shipping sent driver
-    courier cab ride taxi home his her neighbour neighbor records have_you call_you reach_you
-    email_you you_have ihre ihr votre su tu ваш ваша 您的 你的 我的 收货 寄 司机 快递 我家
+    courier cab ride taxi at_home his her neighbour neighbor records have_you call_you
+    reach_you email_you you_have ihre ihr votre su tu ваш ваша 您的 你的 我的 收货 寄 司机 快递 我家
 """)
 _OUR_CONTACT = Cue("""
     us our hotline helpline uns unsere unser nosotros nuestro nous notre нам наш 我们的 客服 热线

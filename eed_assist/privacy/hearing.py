@@ -105,6 +105,8 @@ def _answers(clue: Clue, direct: bool, lexicon: Lexicon) -> bool:
         return False
     if _rare(clue) and several and (clue.capital or placed):
         return True
+    if len(clue.words) > 2 and lexicon.known.issuperset(clue.words):  # a hotel's, say
+        return False
     proper = _proper(clue, lexicon)
     return direct and (
         (clue.sign == "alone" and (proper or clue.text.istitle()))
@@ -114,7 +116,8 @@ def _answers(clue: Clue, direct: bool, lexicon: Lexicon) -> bool:
 
 
 def _customer_means(people: People, note: Note, clue: Clue, previous: Note | None) -> str:
-    offered = clue.sign == "alone" or (clue.sign == "set_off" and len(note.words) <= 5)
+    brief = len(note.words) <= 5 and note.rest.isascii()
+    offered = clue.sign == "alone" or (clue.sign == "set_off" and brief)
     if offered and _rare(clue) and len(clue.words) > 1 and clue.closed and clue.text.istitle():
         place = previous is not None and not _WHICH.isdisjoint(previous.words)
         return "" if place or "name" in people.values else "name"

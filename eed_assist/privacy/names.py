@@ -96,10 +96,11 @@ _HAN, _KANA = "\u4e00-\u9fff", "\u30a0-\u30ff"
 _FULL = rf"(?:欧阳|司马|上官|诸葛|[{_SURNAMES}])[{_HAN}]{{1,2}}"
 _PAUSE = rf"(?![{_HAN}])"
 HONORIFIC = "先生|女士|小姐|様|さま|さん|님"
-_UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
+# Compiled on first use, since wide character classes would slow every launch.
+_UNSPACED_CLUES: list[tuple[Sign, str]] = [
     (
         "introduced",
-        re.compile(
+        (
             rf"(?:我叫|我的名字[是叫]|姓名[是为:：] ?|收件人[是:：] ?)(?![了个车的你您])"
             rf"([{_HAN}]{{2,4}}{_PAUSE}|{_FULL})|我姓([{_HAN}])|我是(?:客服)?(小[{_HAN}]|{_FULL}){_PAUSE}"
             rf"|([{_HAN}{_KANA}]{{1,8}})と申します|名前は([{_HAN}{_KANA}]{{2,8}})です"
@@ -108,7 +109,7 @@ _UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
     ),
     (
         "titled",
-        re.compile(
+        (
             rf"(?:(?<![{_HAN}])|(?<=[好谢的]))((?![好谢])[{_SURNAMES}][{_HAN}]{{0,2}}?|谢(?!谢))"
             rf"(?:先生|女士|小姐)(?:{_PAUSE}|(?=[您你请好]))"
             rf"|(?<![{_HAN}{_KANA}])(?![客皆奥同仕模多])([{_HAN}{_KANA}]{{1,8}})(?:様|さま|さん)"
@@ -117,13 +118,13 @@ _UNSPACED_CLUES: list[tuple[Sign, re.Pattern[str]]] = [
     ),
     (
         "greeted",
-        re.compile(
+        (
             r"(?:[您你]好|谢谢[您你]?)[，, ]?(?!谢|周边|周[一二三四五六日末]|高兴|方便|向您)"
             rf"({_FULL})(?=[，,！!。]|$)"
             rf"|^(?!谢谢|周[一二三四五六日末])({_FULL})[，, ]?[您你]好"
         ),
     ),
-    ("alone", re.compile(rf"^(?!谢谢)({_FULL})[。.]?$")),
+    ("alone", rf"^(?!谢谢)({_FULL})[。.]?$"),
 ]
 
 
@@ -236,6 +237,8 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
         sign = _sign(before, gap, after, lower[end + 3 : end + 6], alone, word.istitle())
         if sign == "addressed" and start > 1 and gap == " " == parts[2 * start - 2]:
             sign = "none" if parts[2 * start - 1].istitle() else sign  # within a title
+        if sign == "titled" and parts[2 * start - 1] == "MS" and not word.isupper():
+            sign = "none"
         yield Clue(
             "".join(parts[2 * start + 1 : 2 * end]),
             words,
@@ -250,6 +253,6 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
 def find_unspaced_clues(text: str) -> Iterator[Clue]:
     """The same for Chinese, Japanese and Korean, where a name is not a word of its own."""
     for sign, pattern in _UNSPACED_CLUES:
-        for match in pattern.finditer(text):
+        for match in re.finditer(pattern, text):
             name = match[match.lastindex or 0]
             yield Clue(name, (name,), sign, True, True, True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import msgspec
 
@@ -41,6 +42,7 @@ _ISSUERS = re.compile(
     r"4(?:\d{12}|\d{15}|\d{18})|(?:5[0-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[068]\d{12}|6\d{18}"
 )
 _OTHER_NUMBER = re.compile(r"(?:order|tracking|invoice|imei|serial|订单)[^\d.,?!]{0,14}$", re.I)
+_GLUED = re.compile(r"[A-Za-z\d]|^\{\}$")
 _DIGITS = re.compile(r"\d{4}")
 
 
@@ -68,7 +70,7 @@ def _is_odd(value: str) -> bool:
         return False
     letters = any(map(str.isalpha, value))
     return letters and bool(
-        re.search(r"\d|[!#$%&*@_+?].|[a-z][A-Z].*[a-z][A-Z]|[b-df-hj-np-tv-xz]{6}", value)
+        re.search(r"\d|[!#$%&*@+?].|[a-z][A-Z].*[a-z][A-Z]|[b-df-hj-np-tv-xz]{6}", value)
     )
 
 
@@ -107,6 +109,8 @@ def _handed_over(text: str) -> Iterator[str]:
         before = text[max(0, match.start() - 40) : match.start()]
         after = text[match.end() : match.end() + 40].lower()
         placed = _HANDING.search(before) if before else _ALONE.match(after)
+        if before.rstrip().endswith(":") and not _mentions_password(text.lower()):
+            placed = _HANDING.search(before.rstrip(": "))
         if placed and _is_odd(match[0]) and not _OTHER_VALUE.search(before):
             yield match[0]
 
@@ -150,6 +154,18 @@ def _answers(turns: tuple[Turn, ...]) -> Iterator[str]:
             waiting = max(0, waiting - 1)
 
 
+def _without(text: str, secrets: list[tuple[str, str]]) -> str:
+    """The text with each secret as its slot, except within a longer word or number, or a slot."""
+    for secret, slot in secrets:
+        if secret in text:
+            parts = text.split(secret)
+            text = parts[0] + "".join(
+                (secret if _GLUED.search(before[-1:] + after[:1]) else slot) + after
+                for before, after in pairwise(parts)
+            )
+    return text
+
+
 def scrub(turns: Iterable[Turn]) -> tuple[Turn, ...]:
     """The turns with card numbers and recognised passwords masked. It needs no history."""
     turns = tuple(turns)
@@ -159,9 +175,5 @@ def scrub(turns: Iterable[Turn]) -> tuple[Turn, ...]:
         found = dict.fromkeys(_answers(turns), "{password}") | found
     if not found:
         return turns
-    values = "|".join(map(re.escape, sorted(found, key=len, reverse=True)))
-    pattern = re.compile(rf"{SLOT.pattern}|(?<![A-Za-z\d])(?:{values})(?![A-Za-z\d])")
-    return tuple(
-        msgspec.structs.replace(turn, text=pattern.sub(lambda m: found.get(m[0], m[0]), turn.text))
-        for turn in turns
-    )
+    secrets = sorted(found.items(), key=lambda item: -len(item[0]))
+    return tuple(msgspec.structs.replace(turn, text=_without(turn.text, secrets)) for turn in turns)

@@ -2,6 +2,7 @@ from typer.testing import CliRunner
 
 from eed_assist.cli.main import app
 from eed_assist.errors import UserError
+from eed_assist.generation.bundle import Bundle, Manifest
 
 
 def run(*arguments, answer=None):
@@ -17,6 +18,20 @@ def test_forget_shows_what_it_will_erase_and_asks(chats, traces):
     assert run("forget", "--matching", "zorblat", answer="y\n").stdout == "Erased 1 chat.\n"
     assert traces("zorblat") == []
     assert "Nothing matches" in run("forget", "--matching", "zorblat", "--yes").stdout
+
+
+def test_forget_names_the_models_that_learned_from_the_chat(home, chats):
+    sizes = "masker exemplars context_turns exemplar_turns turn_tokens chats pairs weights steps"
+    manifest = Manifest(
+        preset="eed", created="", query="fields", state=(), memory=(), validation_loss=0.0,
+        **dict.fromkeys(sizes.split(), 1),
+    )  # fmt: skip
+    for name, chat in (("first", chats[0]), ("second", chats[1])):
+        folder = home.folder(home.folder(home.models) / name)
+        (folder / "training.keys").write_bytes(chat.key.to_bytes(8, "little"))
+        (folder / "validation.keys").write_bytes(b"")
+        Bundle.seal(folder, manifest)
+    assert "text: first." in run("forget", "--chat", "1", "--yes").stdout
 
 
 def test_hiding_and_keeping_mask_the_index_again(chats, traces):

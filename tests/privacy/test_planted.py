@@ -6,6 +6,7 @@ import string
 import pytest
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.suggest.assistant import Assistant
@@ -100,7 +101,7 @@ def stored_text(folder):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_no_planted_detail_is_indexed_suggested_or_completed(home, seed):
+def test_no_planted_detail_is_indexed_shown_or_made_a_token(home, seed):
     chats, details = plant(random.Random(seed))
     import_chats(home, chats[:52])
     refresh(home)
@@ -120,6 +121,8 @@ def test_no_planted_detail_is_indexed_suggested_or_completed(home, seed):
                 shown += (f"{one.context} {one.reply}" for one in answer.exemplars)
                 drafts = (reply[:end] for end in range(0, len(reply), 3))
                 shown += (assistant.complete(context, draft) for draft in drafts)
+        texts = [turn.text for chat in chats for turn in assistant.past_chat(chat.key).turns]
+        shown += Tokenizer.learn(texts, 4000).pieces()
         offered = [found.text for found in assistant.search("gift wrap")]
     assert leaked(details, "\n".join(shown + offered)) == []
     assert any("$4.99" in text for text in offered)

@@ -32,6 +32,7 @@ def test_secrets_are_masked_once_and_for_all(talk, lines, expected):
     "lines",
     [
         ["c 4111 1111 1111 1112"],
+        ["a Type your password.", "c done", "a Now paste the output of: lsb_release2"],
         ["c my order number is 4111111111111111"],
         ["c my password is wrong", "a The password is expired."],
         ["c I forgot my password, my username is ovarga7"],
