@@ -1,3 +1,86 @@
+"""The `train` command."""
+
+import time
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from eed_assist.cli.output import progress, remark
+from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from trainer.job import Result
+    from trainer.loop import Course
+
 commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    preset: Annotated[
+        str | None, typer.Option(help="default, small, large, paper, paper-large or hred.")
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0.1, help="The most time to take in all; 10 if not given.")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Train for a number of steps, which repeats exactly.")
+    ] = None,
+    use: Annotated[
+        bool, typer.Option("--use", help="Make the model current even if it does not help.")
+    ] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start over, not from the last model.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Seed of all random choices.")] = 0,
+) -> None:
+    """Train a model on the stored chats, and make it current if it helps."""
+    started = time.monotonic()
+    if minutes and steps:
+        raise UserError("Give either --minutes or --steps, not both.")
+    if not (find_spec("torch") and find_spec("onnx")):
+        raise UserError(
+            'Training needs PyTorch: run `pip install ".[train]"` in your clone of eed-assist.'
+        )
+    from eed_assist.settings import Home
+    from trainer import job
+    from trainer.plan import Options
+
+    options = Options(preset, None if steps else minutes or 10, steps, seed, fresh)
+    with progress() as report:
+        watcher = job.Watcher(report, remark, _show_losses)
+        result = job.train(Home.locate(), options, use=use, watcher=watcher, started=started)
+    if result:
+        if len(result.curve) > 1:
+            _, *curves = zip(*result.curve, strict=True)
+            for name, losses in zip(("training", "validation"), curves, strict=True):
+                remark(f"{name + ' loss':<16}{losses[0]:.2f} {_sparkline(losses)} {losses[-1]:.2f}")
+        print(_verdict(result))
+
+
+def _show_losses(course: "Course") -> None:
+    step, training, validation = course.curve[-1]
+    curve = _sparkline([loss for _, _, loss in course.curve])
+    remark(f"step {step:>6,}  training {training:.3f}  validation {validation:.3f}  {curve}")
+
+
+def _sparkline(values: Sequence[float]) -> str:
+    # By rank, since the first losses would flatten all the later ones.
+    order = sorted(values)
+    return "".join("▁▂▃▄▅▆▇█"[8 * order.index(value) // len(order)] for value in values)
+
+
+def _verdict(result: "Result") -> str:
+    name, score = result.bundle.name, result.bundle.manifest.score
+    if score is None or result.rival_score is None:
+        test = "No chat was left to test it on that it and the current model have not seen."
+    else:
+        test = (
+            f"On {result.replies:,} held-out replies it offers a usable one for {score:.1%}, "
+            f"against {result.rival_score:.1%} with {result.rival or 'history alone'}."
+        )
+    if result.current:
+        return f"Model {name} is now current. {test}"
+    return f"Model {name} is kept but not in use. {test} To use it anyway: `eed-assist models use {name}`."

@@ -32,7 +32,6 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     turn_tokens: int
     state: tuple[str, ...]  # tensors that a decoder step takes, and returns as "next_" + name
     memory: tuple[str, ...]  # tensors that every step reads unchanged
-    pretrained: str | None = None  # the sentence encoder that it carries
     chats: int
     pairs: int
     weights: int

@@ -71,6 +71,11 @@ class Index:
         self.about, self._searcher = about, self._contexts.searcher()
         return True
 
+    def freeze(self) -> None:
+        """Keep seeing the history as it is now, whatever is indexed later."""
+        self._tables.execute("BEGIN")
+        self.reload()
+
     def close(self) -> None:
         self._tables.close()
 

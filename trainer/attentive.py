@@ -1,0 +1,253 @@
+"""The default model: it learns which replies fit a chat, and writes while reading its exemplars."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
+from trainer.corpus import NONE, Corpus, Exemplars
+from trainer.model import Loss, Model, Tensors, lstm_step
+from trainer.presets import Preset
+
+COPIED_TURNS = 2  # of the chat itself that the decoder attends to
+KEY_SIZE = 64
+CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
+WORD_DROPOUT = 0.15
+
+
+def families(pieces: Sequence[str]) -> Tensor:
+    """For each token, the first one that differs from it only in case and spacing."""
+    first: dict[str, int] = {}
+    folded = (piece.strip().casefold().strip("\ufffd") for piece in pieces)
+    return torch.tensor([first.setdefault(f, n) if f else n for n, f in enumerate(folded)])
+
+
+class AttentiveModel(Model):
+    query = "fields"
+    state = ("hidden", "cell")
+    memory = ("guide", "keys", "values", "bias", "words")
+    family: Tensor
+
+    def __init__(self, preset: Preset, pieces: Sequence[str]) -> None:
+        super().__init__(preset)
+        size, hidden = preset.embedding, preset.hidden
+        self.dropout = nn.Dropout(preset.dropout)
+        self.register_buffer("family", families(pieces))
+        self.own_vectors = nn.Parameter(0.1 * torch.randn(len(pieces), size))
+        self.family_vectors = nn.Parameter(0.25 * torch.randn(len(pieces), size))
+
+        self.window = nn.Linear(3 * size, hidden)
+        self.norm = nn.LayerNorm(hidden)
+        self.dialogue = nn.LSTM(hidden, hidden)
+        self.summarise = nn.Sequential(self.dropout, nn.Linear(2 * hidden, hidden), nn.GELU())
+        self.to_query = nn.Sequential(self.dropout, nn.Linear(hidden, size))
+        self.to_match = nn.Sequential(
+            self.dropout, nn.Linear(hidden, hidden), nn.GELU(), nn.Linear(hidden, size)
+        )
+        self.sharpness = nn.Parameter(torch.tensor(math.log(10)))
+
+        self.start = nn.Sequential(self.dropout, nn.Linear(hidden, hidden + size))
+        self.decoder = nn.LSTM(size, hidden)
+        self.to_memory = nn.Linear(hidden, KEY_SIZE + size)
+        self.chat_keys = nn.Parameter(torch.zeros(KEY_SIZE))
+        self.look = nn.Linear(hidden, KEY_SIZE)
+        self.blend = nn.Linear(hidden + size, size + 1)
+        self.word_bias = nn.Parameter(torch.zeros(len(pieces)))
+
+    def embeddings(self) -> Tensor:
+        return self.own_vectors + self.family_vectors[self.family]
+
+    def read(self, turns: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+        """Vectors of the turns [turns, hidden], and of their tokens in a row [tokens, hidden]."""
+        present = turns != PAD
+        if self.training:
+            dropped = torch.rand(turns.shape, device=turns.device) < WORD_DROPOUT
+            turns = turns.masked_fill(dropped & (turns > AGENT), PAD)
+        wide = functional.pad(turns, (1, 1))
+        places = present.nonzero()
+        windows = torch.stack([wide[:, :-2], turns, wide[:, 2:]], 2)[places[:, 0], places[:, 1]]
+        tokens = self.window(functional.embedding(windows, table).flatten(1)).relu()
+        empty = tokens.new_zeros(turns.shape[0], tokens.shape[1])
+        strongest = empty.scatter_reduce(0, places[:, :1].expand_as(tokens), tokens, "amax")
+        return self.norm(strongest), tokens
+
+    def summaries(self, chats: Tensor) -> Tensor:
+        """Where each chat stands after each turn. [turns, chats, hidden] -> the same"""
+        return self.summarise(torch.cat([self.dialogue(self.dropout(chats))[0], chats], 2))
+
+    def queries(self, summaries: Tensor) -> Tensor:
+        return functional.normalize(self.to_query(summaries), dim=-1) * self.sharpness.exp()
+
+    def matches(self, turns: Tensor) -> Tensor:
+        """A reply fits a chat by the dot product of this and the chat's query."""
+        return functional.normalize(self.to_match(turns), dim=-1)
+
+    def reply_vectors(self, replies: Tensor) -> Tensor:
+        return self.matches(self.read(replies, self.embeddings())[0])
+
+    def prepare(
+        self,
+        summary: Tensor,
+        turns: Tensor,
+        vectors: Tensor,
+        tokens: Tensor,
+        sources: Tensor,
+        chat: Tensor,
+    ) -> Tensors:
+        """The exemplars' weights, and the decoder's first state and memory.
+
+        summary: [pairs, hidden]; turns, vectors, tokens: what `read` took and gave;
+        sources: [pairs, S] rows of `turns`, NONE if absent; chat: [S], false for an exemplar.
+        """
+        absent, rows = sources == NONE, sources.clamp(min=0)
+        fit = (self.matches(vectors)[rows] * self.queries(summary)[:, None]).sum(2)
+        log_weights = fit.masked_fill(absent | chat, -1e4).log_softmax(1)
+
+        # Each pair's memory is its sources' tokens, with the padding moved to the end and cut.
+        present = turns != PAD
+        numbers = present.flatten().long().cumsum(0).reshape(turns.shape) - 1
+        there = (present[rows] & ~absent[:, :, None]).flatten(1)
+        if torch.jit.is_tracing():
+            order = there[0].nonzero().T
+        else:
+            order = (~there).byte().argsort(dim=1, stable=True)[:, : int(there.sum(1).max())]
+
+        def packed(per_token: Tensor) -> Tensor:
+            return (
+                per_token.expand(rows.shape[0], rows.shape[1], turns.shape[1])
+                .flatten(1)
+                .gather(1, order)
+            )
+
+        memory = functional.embedding(packed(numbers[rows]), self.to_memory(self.dropout(tokens)))
+        keys, values = memory.split([KEY_SIZE, self.preset.embedding], 2)
+        keys = keys + packed(chat[None, :, None].float())[:, :, None] * self.chat_keys
+        # An exemplar draws attention in proportion to its weight.
+        bias = packed(log_weights.masked_fill(chat, 0)[:, :, None].detach())
+        cell, guide = self.start(summary).split([self.preset.hidden, self.preset.embedding], 1)
+        return {
+            "weights": log_weights.exp(),
+            "hidden": cell.tanh(),
+            "cell": cell,
+            "guide": guide,
+            "keys": keys.transpose(1, 2) / math.sqrt(KEY_SIZE),
+            "values": values,
+            "bias": bias.masked_fill(~there.gather(1, order), -1e4)[:, None],
+            "words": packed(turns[rows]),
+        }
+
+    def attend(self, states: Tensor, memory: Tensors) -> tuple[Tensor, Tensor]:
+        """The attention [pairs, steps, M], and the states joined with what it finds."""
+        attention = (self.look(states) @ memory["keys"] + memory["bias"]).softmax(2)
+        return attention, torch.cat([states, attention @ memory["values"]], 2)
+
+    def predict(self, joined: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits over the vocabulary, and the chance of copying instead. joined: [tokens, size]"""
+        vector, gate = self.blend(self.dropout(joined)).split([self.preset.embedding, 1], 1)
+        return functional.linear(vector, table, self.word_bias), gate.sigmoid()
+
+    def batch(
+        self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
+    ) -> dict[str, NDArray]:
+        lengths = pieces[:, 1] - pieces[:, 0]
+        steps = np.arange(lengths.max())[:, None]
+        turns = np.concatenate([np.arange(first, end) for first, end in pieces])
+        chats = np.where(steps < lengths, lengths.cumsum() - lengths + steps, NONE)
+        step, chat = np.nonzero(chats[1:] != NONE)  # each turn that has one before it
+        following = chats[step + 1, chat]
+        is_reply = corpus.is_reply[turns[following]]
+
+        written = np.flatnonzero(is_reply & (chat < math.ceil(decoded * len(pieces))))
+        found = exemplars.of(turns[following[written]])
+        others, places = np.unique(found, return_inverse=True)
+        places = np.where(found == NONE, NONE, len(turns) + places.reshape(found.shape))
+        back = step[written, None] - np.arange(COPIED_TURNS)[::-1]
+        recent = np.where(back >= 0, chats[back, chat[written, None]], NONE)
+        return {
+            "turns": corpus.table(np.concatenate([turns, others])),
+            "chats": chats.clip(0),
+            "context": step * len(pieces) + chat,
+            "following": following,
+            "is_reply": is_reply,
+            "written": written,
+            "sources": np.concatenate([places, recent], 1),
+            "target": corpus.table(turns[following[written]]),
+        }
+
+    def forward(self, batch: Tensors) -> Loss:
+        table, turns, following = self.embeddings(), batch["turns"], batch["following"]
+        vectors, tokens = self.read(turns, table)
+        summaries = self.summaries(vectors[batch["chats"]]).flatten(0, 1)[batch["context"]]
+        queries, matches = self.queries(summaries), self.matches(vectors[following])
+        matching, listening = (
+            _contrast(queries[side], matches[side])
+            for side in (batch["is_reply"], turns[following, 0] == CUSTOMER)
+        )
+
+        sources = batch["sources"]
+        chat = torch.arange(sources.shape[1], device=turns.device) >= self.preset.exemplars
+        memory = self.prepare(summaries[batch["written"]], turns, vectors, tokens, sources, chat)
+        writing = self.surprise(batch["target"], memory, table)
+        total = matching + CUSTOMER_WEIGHT * listening + 2 * writing
+        return Loss(total, (matching + writing).detach())
+
+    def surprise(self, target: Tensor, memory: Tensors, table: Tensor) -> Tensor:
+        """The mean negative log-likelihood of the targets' tokens."""
+        parts = []
+        lengths = (target != PAD).sum(1)
+        # Short and long replies run apart, to spend little on padding.
+        for rows in lengths.argsort(stable=True).tensor_split(min(3, len(target))):
+            some = {name: tensor[rows] for name, tensor in memory.items()}
+            tokens = target[rows, : int(lengths[rows[-1]])]
+            inputs = self.dropout(functional.embedding(tokens[:, :-1].T, table)) + some["guide"]
+            states = self.decoder(inputs, (some["hidden"][None], some["cell"][None]))[0]
+            attention, joined = self.attend(states.transpose(0, 1), some)
+            wanted = tokens[:, 1:]
+            copied = (attention * (some["words"][:, None] == wanted[:, :, None])).sum(2)
+            real = wanted != PAD
+            parts.append((joined[real], copied[real], wanted[real]))
+        joined, copied, wanted = map(torch.cat, zip(*parts, strict=True))
+        logits, gate = self.predict(joined, table)
+        made = functional.cross_entropy(logits, wanted, reduction="none").neg().exp()
+        return -(torch.lerp(made, copied.float(), gate[:, 0].float()) + 1e-9).log().mean()
+
+    def read_context(self, context: Tensor) -> Tensors:
+        summary = self.summaries(self.read(context, self.embeddings())[0][:, None])[-1]
+        return {"summary": summary, "query": self.queries(summary)[0]}
+
+    def read_exemplars(self, feed: Tensors) -> Tensors:
+        replies, recent = feed["replies"], feed["context"][-COPIED_TURNS:]
+        turns = torch.cat(
+            [
+                functional.pad(replies, (0, recent.shape[1])),
+                functional.pad(recent, (0, replies.shape[1])),
+            ]
+        )
+        rows = torch.arange(turns.shape[0])
+        read = self.read(turns, self.embeddings())
+        memory = self.prepare(feed["summary"], turns, *read, rows[None], rows >= replies.shape[0])
+        return memory | {"weights": memory["weights"][0, : replies.shape[0]]}
+
+    def step(self, token: Tensor, feed: Tensors) -> tuple[Tensor, Tensors]:
+        table = self.embeddings()
+        inputs = functional.embedding(token, table) + feed["guide"]
+        hidden, cell = lstm_step(self.decoder, inputs, feed["hidden"], feed["cell"])
+        attention, joined = (tensor[0] for tensor in self.attend(hidden[None], feed))
+        logits, gate = self.predict(joined, table)
+        words = feed["words"].expand_as(attention)
+        chances = (logits.softmax(1) * (1 - gate)).scatter_add(1, words, attention * gate)
+        return chances, {"hidden": hidden, "cell": cell}
+
+
+def _contrast(queries: Tensor, matches: Tensor) -> Tensor:
+    """The loss of picking each context's own next turn from among the batch's."""
+    if not len(queries):
+        return queries.sum()
+    return functional.cross_entropy(
+        queries @ matches.T, torch.arange(len(queries), device=queries.device)
+    )

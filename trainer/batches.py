@@ -1,0 +1,58 @@
+"""Which chats each step trains on. The order depends on the seed and the step alone."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from trainer.corpus import Corpus, Exemplars
+from trainer.devices import Place
+from trainer.model import Model, Tensors
+
+
+@dataclass
+class Batches:
+    model: Model
+    corpus: Corpus
+    exemplars: Exemplars
+    pieces: NDArray
+    turns: int  # in one step, over all processes
+    place: Place
+    seed: int = 0
+    decoded: float = 1.0
+    _order: tuple[int, NDArray] | None = field(default=None, init=False)
+
+    def __len__(self) -> int:
+        """Steps in one pass."""
+        steps = round(int((self.pieces[:, 1] - self.pieces[:, 0]).sum()) / self.turns)
+        return max(1, min(steps, len(self.pieces) // self.place.processes))
+
+    def at(self, step: int) -> Tensors:
+        epoch, part = divmod(step, len(self))
+        if not self._order or self._order[0] != epoch:
+            self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.pieces)
+        first, end = (len(self.pieces) * n // len(self) for n in (part, part + 1))
+        mine = self._order[1][first:end][self.place.rank :: self.place.processes]
+        arrays = self.model.batch(self.corpus, self.exemplars, mine, self.decoded)
+        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        if not self.place.gpu:
+            return tensors
+        return {
+            n: t.pin_memory().to(self.place.device, non_blocking=True) for n, t in tensors.items()
+        }
+
+    def starting(self, step: int) -> Iterator[Tensors]:
+        """Batches without end. On a GPU, the next is made while the device works on this one."""
+        if not self.place.gpu:
+            while True:
+                yield self.at(step)
+                step += 1
+        with ThreadPoolExecutor(1) as worker:
+            coming = worker.submit(self.at, step)
+            while True:
+                step += 1
+                ready, coming = coming, worker.submit(self.at, step)
+                yield ready.result()

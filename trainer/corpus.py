@@ -1,0 +1,103 @@
+"""The masked history as token ids on disk, and the exemplars of each pair."""
+
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.chat import Chat, pairs
+from eed_assist.generation.tokenizer import PAD, Ids, Tokenizer
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.query import QueryName
+
+PIECE_TURNS = 48  # a longer chat is cut into pieces, so that batches stay alike in size
+_UNKNOWN, NONE = -2, -1
+
+
+class Corpus:
+    """Turns are numbered through all chats. Tokens are mapped from a file, not held in memory."""
+
+    def __init__(
+        self, chats: Iterable[tuple[int, Chat]], tokenizer: Tokenizer, limit: int, file: Path
+    ) -> None:
+        keys, chat_starts, turn_starts = array("q"), array("q", [0]), array("q", [0])
+        learned = bytearray()
+        with file.open("wb") as out:
+            for key, chat in chats:
+                replies = {pair.position for pair in pairs(chat.turns) if pair.reply.text}
+                for position, turn in enumerate(chat.turns):
+                    ids = array("H", tokenizer.turn(turn.role, turn.text, limit))
+                    out.write(ids)
+                    turn_starts.append(turn_starts[-1] + len(ids))
+                    learned.append(position in replies)
+                keys.append(key)
+                chat_starts.append(len(learned))
+        self.tokens = np.asarray(np.memmap(file, np.uint16, "r"))
+        self.keys, self.chat_starts = np.array(keys), np.array(chat_starts)
+        self.turn_starts = np.array(turn_starts)
+        self.is_reply = np.frombuffer(learned, np.bool_)
+
+    def chat_of(self, turns: NDArray) -> NDArray:
+        return self.chat_starts.searchsorted(turns, "right") - 1
+
+    def pieces(self, keys: Iterable[int]) -> NDArray:
+        """The (first turn, end) of each piece of these chats that holds a reply."""
+        chats = np.flatnonzero(np.isin(self.keys, list(keys)))
+        found = [
+            (first, end)
+            for start, stop in zip(
+                self.chat_starts[chats], self.chat_starts[chats + 1], strict=True
+            )
+            for first in range(start, stop - 1, PIECE_TURNS - 1)
+            if self.is_reply[first + 1 : (end := min(first + PIECE_TURNS, stop))].any()
+        ]
+        return np.array(found, np.int64).reshape(-1, 2)
+
+    def table(self, turns: NDArray) -> Ids:
+        """Padded tokens, one row a turn, in the shape of `turns`. NONE gives an empty row."""
+        starts = self.turn_starts[turns]
+        lengths = np.where(turns == NONE, 0, self.turn_starts[turns + 1] - starts)
+        columns = np.arange(max(lengths.max(initial=0), 1))
+        tokens = self.tokens.take(starts[..., None] + columns, mode="clip")
+        return np.where(columns < lengths[..., None], tokens, PAD).astype(np.int64)
+
+    def before(self, turns: NDArray, count: int) -> NDArray:
+        """The last `count` turns before each one in its chat, oldest first, then NONE."""
+        first = np.maximum(turns - count, self.chat_starts[self.chat_of(turns)])
+        window = first[..., None] + np.arange(count)
+        return np.where((window < turns[..., None]) & (turns[..., None] != NONE), window, NONE)
+
+
+class Exemplars:
+    """Retrieves a pair's exemplars when it is first trained on, with the query that serving uses."""
+
+    def __init__(
+        self, corpus: Corpus, index: Index, usable: Iterable[int], count: int, query: QueryName
+    ) -> None:
+        self.corpus, self.index, self.count, self.query = corpus, index, count, query
+        usable = set(usable)
+        starts = zip(corpus.keys.tolist(), corpus.chat_starts.tolist(), strict=False)
+        self._starts = {key: start for key, start in starts if key in usable}
+        self._found = np.full((len(corpus.is_reply), count), _UNKNOWN, np.int32)
+
+    def of(self, replies: NDArray) -> NDArray:
+        """The turn numbers of each pair's exemplar replies, then NONE where there are too few."""
+        if self.count:
+            for turn in replies[self._found[replies, 0] == _UNKNOWN].tolist():
+                self._found[turn] = (self._retrieve(turn) + [NONE] * self.count)[: self.count]
+        return self._found[replies].astype(np.int64)
+
+    def _retrieve(self, turn: int) -> list[int]:
+        number = self.corpus.chat_of(np.array(turn))
+        key, position = int(self.corpus.keys[number]), turn - self.corpus.chat_starts[number]
+        chat = self.index.chat(key)
+        if chat is None:
+            return []
+        hits = self.index.similar(chat.turns[:position], 4 * self.count + 12, self.query)
+        found: dict[int, int] = {}
+        for reply, other, place in zip(hits.replies, hits.chats, hits.positions, strict=True):
+            if other != key and other in self._starts:  # its own chat would give the answer away
+                found.setdefault(reply, self._starts[other] + place)
+        return list(found.values())

@@ -1,0 +1,69 @@
+"""Where training runs: a CPU or a GPU, alone or as one of `torchrun`'s processes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Place:
+    device: torch.device
+    rank: int = 0
+    processes: int = 1
+
+    @property
+    def gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    @property
+    def leads(self) -> bool:
+        """Whether this process reports, saves and exports."""
+        return self.rank == 0
+
+    def agree(self, value: T) -> T:
+        """The leading process's value, in every process."""
+        box: list[Any] = [value]
+        if self.processes > 1:
+            distributed.broadcast_object_list(box)
+        return box[0]
+
+    def precision(self) -> torch.autocast:
+        """bfloat16 where the GPU has it, which needs no loss scaling; else float16, which does."""
+        return torch.autocast(self.device.type, self.half, enabled=self.gpu)
+
+    @property
+    def half(self) -> torch.dtype:
+        old = self.gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.float16 if old else torch.bfloat16
+
+    def batch_turns(self, usual: int, hidden: int, turns: int) -> int:
+        """On a GPU, as many turns as fit its memory and still leave 50 steps to a pass."""
+        if not self.gpu:
+            return usual
+        memory = torch.cuda.get_device_properties(self.device).total_memory
+        fitting = memory // (hidden * 16_000) * self.processes  # a generous guess of bytes a turn
+        return min(fitting, max(usual, min(8 * usual, turns // 50)))
+
+
+@contextmanager
+def take_place() -> Iterator[Place]:
+    device = torch.device("cpu")
+    if torch.cuda.is_available():
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.cuda.set_device(device)
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Place(device)
+        return
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Place(device, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

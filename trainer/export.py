@@ -1,0 +1,182 @@
+"""Exporting a trained model to ONNX, and checking the result against PyTorch."""
+
+import copy
+import io
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from eed_assist.chat import Turn
+from eed_assist.errors import UserError
+from eed_assist.generation.beam import WIDTH
+from eed_assist.generation.bundle import Bundle, Manifest
+from eed_assist.generation.generator import Example, Generator, exemplar_feed
+from eed_assist.generation.runtime import onnxruntime
+from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
+from eed_assist.retrieval.index import Reply
+from trainer.attentive import AttentiveModel
+from trainer.model import Model, Tensors
+
+BANK_REPLIES = 30_000  # bounds the time and memory of recall; Tantivy finds the rest
+# Which axes of each input vary.
+_AXES = {
+    "context": [0, 1],
+    "replies": [0, 1],
+    "contexts": [0, 2],
+    "keys": [2],
+    "values": [1],
+    "bias": [2],
+    "words": [1],
+}
+
+
+class _Traced(nn.Module):
+    """A function from named tensors to named tensors, in the form that the exporter takes."""
+
+    def __init__(self, model: Model, run: Callable[[Tensors], Tensors], names: list[str]) -> None:
+        super().__init__()
+        self.model, self.run, self.names = model, run, names
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.run(dict(zip(self.names, inputs, strict=True))).values())
+
+
+def beam_step(model: Model, feed: Tensors) -> Tensors:
+    """One step for all beams. Each picks its parent's state here, so state need never be read."""
+    inherited = {name: feed[name][feed["parent"]] for name in model.state}
+    chances, state = model.step(feed["token"], feed | inherited)
+    best, tokens = chances.topk(WIDTH)
+    outputs = {"chances": chances, "best_scores": best.log(), "best_tokens": tokens}
+    return outputs | {f"next_{name}": tensor for name, tensor in state.items()}
+
+
+@torch.no_grad()
+def export(
+    model: Model, tokenizer: Tokenizer, manifest: Manifest, replies: Iterable[Reply], folder: Path
+) -> None:
+    """Write the graphs, the tokenizer and the vectors of the given replies."""
+    model = copy.deepcopy(model).cpu().float().eval()
+    (folder / "tokenizer.json").write_text(tokenizer.dumps(), encoding="utf-8")
+    feed = _feed(tokenizer, manifest, *_sample(manifest, 3, 2))
+    feed |= _write(model, lambda f: model.read_context(f["context"]), feed, folder / "context.onnx")
+    feed |= _write(model, model.read_exemplars, feed, folder / "exemplars.onnx")
+    beams = {"token": torch.tensor([AGENT, 7, 9]), "parent": torch.tensor([0, 0, 0])}
+    feed = {name: feed[name] for name in (*model.state, *model.memory)} | beams
+    axes = _AXES | {name: [0] for name in (*model.state, *beams)}
+    _write(model, lambda f: beam_step(model, f), feed, folder / "step.onnx", axes)
+    _quantise(folder / "step.onnx", folder / "step-int8.onnx")
+    if isinstance(model, AttentiveModel):
+        _write_bank(model, tokenizer, list(replies), folder / "replies.npz")
+
+
+def _write(
+    model: Model,
+    run: Callable[[Tensors], Tensors],
+    feed: Tensors,
+    path: Path,
+    axes: dict[str, list[int]] = _AXES,
+) -> Tensors:
+    outputs, file = run(feed), io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        # The newer exporter freezes or refuses an LSTM's length.
+        torch.onnx.export(
+            _Traced(model, run, list(feed)).eval(),
+            tuple(feed.values()),
+            file,  # type: ignore[arg-type]
+            input_names=list(feed),
+            output_names=list(outputs),
+            dynamic_axes={name: axes[name] for name in feed if name in axes},
+            opset_version=18,
+            dynamo=False,
+        )
+    graph = onnx.load_from_string(file.getvalue())
+    for output in graph.graph.output:
+        output.type.tensor_type.ClearField("shape")  # it would be the traced one
+    for node in graph.graph.node:
+        node.doc_string = ""  # source paths
+    onnx.save(graph, path)
+    return outputs
+
+
+def _quantise(source: Path, target: Path) -> None:
+    onnxruntime()
+    from onnxruntime.quantization import quantize_dynamic
+
+    logging.disable(logging.WARNING)
+    try:
+        quantize_dynamic(
+            source,
+            target,
+            op_types_to_quantize=["MatMul", "LSTM"],
+            per_channel=True,
+            reduce_range=True,
+        )
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _write_bank(
+    model: AttentiveModel, tokenizer: Tokenizer, replies: Sequence[Reply], path: Path
+) -> None:
+    rows = [tokenizer.turn("agent", reply.text, model.preset.turn_tokens) for reply in replies]
+    chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
+    np.savez(
+        path,
+        ids=np.array([reply.id for reply in replies], np.int64),
+        priors=np.log([reply.uses for reply in replies], dtype=np.float32),
+        vectors=torch.cat([model.reply_vectors(chunk) for chunk in chunks]).half().numpy(),
+    )
+
+
+def _sample(manifest: Manifest, turns: int, exemplars: int) -> tuple[list[Turn], list[Example]]:
+    context = [
+        Turn("agent" if n % 2 else "customer", "Is it here yet? " * (1 + (n + turns) % 3))
+        for n in range(turns)
+    ]
+    count = min(exemplars, manifest.exemplars)
+    return context, [
+        (context[: n + 1], "It is on its way. " * (n % 2 + turns % 2 + 1)) for n in range(count)
+    ]
+
+
+def _feed(
+    tokenizer: Tokenizer, manifest: Manifest, context: Sequence[Turn], exemplars: Sequence[Example]
+) -> Tensors:
+    recent = tokenizer.turns(context[-manifest.context_turns :], manifest.turn_tokens)
+    arrays = {"context": recent} | exemplar_feed(tokenizer, manifest, exemplars)
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+@torch.no_grad()
+def check(model: Model, bundle: Bundle) -> None:
+    """Compare the bundle, run as it is served, with PyTorch, at sizes other than the traced ones."""
+    model = copy.deepcopy(model).cpu().float().eval()
+    manifest = bundle.manifest
+    for generator, tolerance in (Generator(bundle, exact=True), 5e-3), (Generator(bundle), 0.3):
+        for turns, count in (1, 1), (2, 3), (20, manifest.exemplars):
+            context, exemplars = _sample(manifest, turns, count)
+            feed = _feed(generator.tokenizer, manifest, context, exemplars)
+            feed |= model.read_context(feed["context"])
+            feed |= model.read_exemplars(feed)
+            writing = generator.begin(context, exemplars)
+            gaps = [np.abs(feed["weights"].numpy()[: len(exemplars)] - writing.weights).sum()]
+            row = int(writing.starts[0])
+            feed |= {name: feed[name][row : row + 1] for name in model.state}
+            tokens = [AGENT]
+            for _ in range(4):
+                chances, state = model.step(torch.tensor(tokens[-1:]), feed)
+                gaps.append(np.abs(chances[0].numpy() - writing.chances(tokens[1:])).sum() / 2)
+                feed |= state
+                tokens.append(int(chances.argmax()))
+            writing.replies()  # every number of beams must run too
+            if not all(gap <= tolerance for gap in gaps):
+                raise UserError(
+                    f"The exported model differs from the trained one (by {max(gaps):.3f}), so it "
+                    "was not kept: upgrade torch and onnx, then train again."
+                )

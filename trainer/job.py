@@ -1,0 +1,205 @@
+"""The whole of `train`: plan or resume, fit, export, and make the model current if it helps."""
+
+import secrets
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Set
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from eed_assist.errors import UserError
+from eed_assist.evaluation.split import held_out
+from eed_assist.evaluation.trial import Trial
+from eed_assist.files import make_current
+from eed_assist.generation.bundle import Bundle, current_bundle
+from eed_assist.generation.generator import Generator
+from eed_assist.progress import Report, silent
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.upkeep import open_index
+from eed_assist.settings import Home
+from trainer import checkpoints
+from trainer.devices import Place, take_place
+from trainer.loop import Course
+from trainer.plan import Options, Plan, make_plan, usable_chats
+from trainer.presets import choose_preset
+from trainer.run import Run
+
+
+@dataclass
+class Watcher:
+    """How a run tells its caller what is happening."""
+
+    report: Report = silent
+    say: Callable[[str], None] = lambda sentence: None
+    validated: Callable[[Course], None] = lambda course: None
+
+
+@dataclass(frozen=True)
+class Result:
+    bundle: Bundle
+    current: bool
+    rival: str | None  # the model that was in use, if any
+    rival_score: float | None  # None when no chat was left that neither had seen
+    replies: int  # that the scores rest on
+    curve: list[tuple[int, float, float]]
+
+
+def train(
+    home: Home,
+    options: Options,
+    *,
+    use: bool = False,
+    watcher: Watcher | None = None,
+    started: float | None = None,
+) -> Result | None:
+    """Returns None in every `torchrun` process but the first. `started` is when the clock began."""
+    watcher, started = watcher or Watcher(), started or time.monotonic()
+    with take_place() as place, ExitStack() as stack:
+        if place.leads:
+            stack.enter_context(_one_at_a_time(home))
+        else:
+            watcher = Watcher()
+        index = stack.enter_context(closing(open_index(home, watcher.report)))
+        index.freeze()
+        watcher.report("Preparing", 0, None)
+        chats, held = usable_chats(index), held_out(index.chats())
+        plan, state = place.agree(
+            _plan(home, index, options, place, chats, held) if place.leads else (None, None)
+        )
+        assert plan is not None
+        home.folder(home.checkpoints)
+        home.folder(checkpoints.run_folder(home))
+        run = Run(home, index, plan, place)
+        if state:
+            run.trainer.load_state_dict(state)
+        watcher.say(_opening(run))
+
+        reserve = 0.0
+        if place.leads:
+            rival = _rival(home)
+            unseen = held - {*plan.training, *plan.validation} - (rival.seen() if rival else set())
+            minutes = options.minutes or 3
+            sizes = {
+                "history_limit": int(300 + 400 * minutes),
+                "replies": int(min(80 * minutes + 40, 800)),
+            }
+            trial = stack.enter_context(Trial(home, unseen, report=watcher.report, **sizes))
+            testing = time.monotonic()
+            rival_score = trial.usable(rival) if trial.cases else None
+            # The new model's test is slower than history's, and exporting grows with its size.
+            slower = 1.5 if rival else 3.5 * (1 + run.weights / 1e7)
+            reserve = slower * (time.monotonic() - testing) + 6 + 1.5e-6 * run.weights
+        left = 60 * (options.minutes or 0) * (1 - run.trainer.course.done)
+        with _interruptible() as interrupted:
+            run.fit(
+                started + left - reserve,
+                interrupted.is_set,
+                lambda course: watcher.report("Training", course.done, 1),
+                watcher.validated,
+            )
+        if not place.leads:
+            return None
+
+        watcher.report("Exporting", 0, None)
+        bundle = _keep(home, run, trial)
+        score = bundle.manifest.score
+        helps = score is not None and rival_score is not None and score >= rival_score
+        if use or helps:
+            make_current(bundle.folder)
+        curve, name = run.trainer.course.curve, rival.name if rival else None
+    shutil.rmtree(run.folder, ignore_errors=True)
+    return Result(bundle, use or helps, name, rival_score, len(trial.cases), curve)
+
+
+def _plan(
+    home: Home, index: Index, options: Options, place: Place, chats: Set[int], held: Set[int]
+) -> tuple[Plan, dict[str, Any] | None]:
+    """A killed run's plan and state if the same run is asked for again, else a new plan."""
+    preset = choose_preset(options.preset, gpu=place.gpu, pairs=index.pairs)
+    folder = checkpoints.run_folder(home)
+    if state := checkpoints.load(folder / "state.pt"):
+        with suppress(msgspec.DecodeError):
+            plan = msgspec.json.decode(state["plan"], type=Plan)
+            intact = chats >= {*plan.training, *plan.validation}
+            if (plan.options, plan.preset) == (options, preset) and intact:
+                return plan, state
+    shutil.rmtree(folder, ignore_errors=True)
+    return make_plan(home, index, options, preset, chats, held), None
+
+
+def _opening(run: Run) -> str:
+    plan, course = run.plan, run.trainer.course
+    start = (
+        f"Continuing {plan.parent} with {len(plan.new):,} new chats:" if plan.parent else "Training"
+    )
+    if course.step:
+        start = f"Resuming at step {course.step:,}:"
+    return (
+        f"{start} preset {plan.preset.name} ({run.weights / 1e6:.1f}M weights) on "
+        f"{len(plan.training):,} chats, on the {'GPU' if run.place.gpu else 'CPU'}. "
+        "Ctrl+C keeps the best model so far."
+    )
+
+
+def _rival(home: Home) -> Bundle | None:
+    """The model in use. A damaged one is not in use."""
+    with suppress(UserError):
+        if bundle := current_bundle(home):
+            bundle.verify()
+            return Generator(bundle).bundle
+    return None
+
+
+def _keep(home: Home, run: Run, trial: Trial) -> Bundle:
+    """Export, test and store the best model, with the weights that a refresh will need."""
+    run.require_folder()
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{run.plan.preset.name}-{secrets.token_hex(2)}"
+    bundle = run.export(run.folder / name)
+    if trial.cases:
+        scored = msgspec.structs.replace(bundle.manifest, score=trial.usable(bundle))
+        bundle = Bundle.seal(bundle.folder, scored)
+    run.require_folder()
+    checkpoints.drop_orphans(home)
+    checkpoints.save(run.trainer.best.state_dict(), checkpoints.weights_file(home, name))
+    return bundle.install(home)
+
+
+@contextmanager
+def _one_at_a_time(home: Home) -> Iterator[None]:
+    lock = FileLock(home.folder(home.models) / "training.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise UserError(
+            "Another training run is using this home: wait for it or stop it."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _interruptible() -> Iterator[threading.Event]:
+    """The first Ctrl+C sets the event, so that the run ends in good order. A second one aborts."""
+    event = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield event
+        return
+
+    def interrupt(number: int, frame: object) -> None:
+        event.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,144 @@
+"""One training run, from a plan to a checked bundle."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+
+from eed_assist.errors import UserError
+from eed_assist.generation.bundle import Bundle, Manifest
+from eed_assist.generation.tokenizer import Tokenizer
+from eed_assist.retrieval.index import Index
+from eed_assist.settings import Home
+from trainer import checkpoints
+from trainer.attentive import AttentiveModel
+from trainer.batches import Batches
+from trainer.corpus import Corpus, Exemplars
+from trainer.devices import Place
+from trainer.export import BANK_REPLIES, check, export
+from trainer.loop import Budget, Course, Trainer
+from trainer.model import Model
+from trainer.paper import PaperModel
+from trainer.plan import Plan
+from trainer.presets import Preset
+
+# With more pairs than a CPU can decode several times over, the cheap matcher still sees them all.
+DECODED_PAIRS_A_SECOND = 60
+FEWEST_STEPS = 600  # however few the chats are; early stopping ends the run sooner
+
+
+def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:
+    if preset.architecture == "paper":
+        return PaperModel(preset, tokenizer.size)
+    return AttentiveModel(preset, tokenizer.pieces())
+
+
+class Run:
+    def __init__(self, home: Home, index: Index, plan: Plan, place: Place) -> None:
+        self.home, self.index, self.plan, self.place = home, index, plan, place
+        self.folder, preset = checkpoints.run_folder(home), plan.preset
+        self.tokenizer = Tokenizer(plan.tokenizer)
+        torch.manual_seed(plan.options.seed)
+        model = build_model(preset, self.tokenizer)
+        if plan.parent and (
+            weights := checkpoints.load(checkpoints.weights_file(home, plan.parent))
+        ):
+            model.load_state_dict(weights)
+        model.to(place.device)
+
+        file = self.folder / f"tokens-{place.rank}"
+        corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens, file)
+        exemplars = Exemplars(corpus, index, plan.training, preset.exemplars, model.query)
+        pieces = corpus.pieces(plan.training)
+        self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)
+        if len(new := corpus.pieces(plan.new)):  # they get up to a third of the steps
+            pieces = np.concatenate([pieces, *[new] * min(4, len(pieces) // (2 * len(new)))])
+        turns = place.batch_turns(preset.batch_turns, preset.hidden, 2 * self.pairs)
+        self.batches = Batches(model, corpus, exemplars, pieces, turns, place, plan.options.seed)
+        checked = corpus.pieces(plan.validation)
+        alone = Batches(model, corpus, exemplars, checked, preset.batch_turns, Place(place.device))
+        self.trainer = Trainer(model, self.batches, [alone.at(n) for n in range(len(alone))])
+        self.weights = sum(parameter.numel() for parameter in model.parameters())
+
+    def fit(
+        self,
+        deadline: float,
+        interrupted: Callable[[], bool],
+        stepped: Callable[[Course], None],
+        validated: Callable[[Course], None],
+    ) -> None:
+        """Train for the plan's steps, or else until `deadline` on the monotonic clock."""
+        options = self.plan.options
+        if options.steps:
+            budget = Budget(options.steps)
+        else:
+            steps = max(self.plan.preset.epochs * len(self.batches), FEWEST_STEPS)
+            seconds, checks = self.place.agree(self._fit_validation(deadline))
+            budget = Budget(steps, seconds, checks)
+            if not self.place.gpu:
+                share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) / self.pairs
+                self.batches.decoded = min(1, max(0.2, share * self.place.processes))
+
+        def save(course: Course) -> None:
+            if self.place.leads:
+                self.require_folder()
+                state = self.trainer.state_dict() | {
+                    "plan": msgspec.json.encode(self.plan).decode()
+                }
+                checkpoints.save(state, self.folder / "state.pt")
+            validated(course)
+
+        self.trainer.fit(budget, interrupted=interrupted, stepped=stepped, validated=save)
+
+    def _fit_validation(self, deadline: float) -> tuple[float, int]:
+        """The seconds to train for, and the validations that fit in a tenth of them."""
+        trainer, start = self.trainer, time.monotonic()
+        everything, trainer.validation = trainer.validation, trainer.validation[:1]
+        trainer.validation_loss(trainer.average)
+        one = time.monotonic() - start
+        # A resumed run must judge by the same chats, or its best loss would mean nothing.
+        course, seconds = trainer.course, deadline - time.monotonic()
+        course.validated = course.validated or max(1, int(0.02 * seconds / one))
+        trainer.validation = everything[: course.validated]
+        each = one * len(trainer.validation)
+        return max(seconds - 2 * each, 1e-3), max(1, math.floor(0.1 * seconds / each))
+
+    def require_folder(self) -> None:
+        if not (self.folder / "tokens-0").exists():
+            raise UserError("Chats were erased while training ran, so it stopped: train again.")
+
+    def export(self, folder: Path) -> Bundle:
+        plan, preset, course = self.plan, self.plan.preset, self.trainer.course
+        if not math.isfinite(course.best_loss):
+            raise UserError("Training diverged, so nothing was kept: try another --seed.")
+        model = self.trainer.best
+        manifest = Manifest(
+            preset=preset.name,
+            created=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            parent=plan.parent,
+            masker=self.index.about.masker,
+            query=model.query,
+            exemplars=preset.exemplars,
+            context_turns=preset.context_turns,
+            exemplar_turns=preset.exemplar_turns,
+            turn_tokens=preset.turn_tokens,
+            state=model.state,
+            memory=model.memory,
+            chats=len(plan.training),
+            pairs=self.pairs,
+            weights=self.weights,
+            steps=course.step,
+            validation_loss=course.best_loss,
+        )
+        folder.mkdir(mode=0o700)
+        export(model, self.tokenizer, manifest, self.index.commonest(BANK_REPLIES), folder)
+        for part, keys in ("training", plan.training), ("validation", plan.validation):
+            (folder / f"{part}.keys").write_bytes(np.array(keys, "<i8").tobytes())
+        bundle = Bundle.seal(folder, manifest)
+        check(model, bundle)
+        return bundle
