@@ -1,0 +1,1 @@
+"""An invented shop's chats and a model trained on them."""

@@ -1,0 +1,63 @@
+"""The demo's home. Fernhollow Outfitters is invented, as is everyone in its chats."""
+
+import gzip
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from eed_assist.chat import Chat
+from eed_assist.files import make_current
+from eed_assist.generation.bundle import MANIFEST, Bundle
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.upkeep import refresh
+from eed_assist.settings import Home, Settings
+from eed_assist.store.database import connect
+from eed_assist.store.rules import Rule, add_rules
+
+CHATS_FILE = Path(__file__).with_name("chats.jsonl.gz")
+MODEL = Path(__file__).with_name("model")
+SOURCE = "invented"
+AGENT = "Robin"
+
+# None of them stands word for word in the chats.
+MESSAGES = (
+    "Hi, I'm Noemi. My tent still hasn't arrived and I leave on Friday. It's order FH-482913.",
+    "The fleece I got is too small, can I exchange it for a bigger size?",
+    "hey i think you charged my card twice??",
+    "cant log in to my acount, it says the password is wrong",
+    "How long would delivery take if I ordered tonight?",
+    "Just opened my parcel and the backpack is ripped. Order FH-730164",
+    "Could you please cancel my order? I picked the wrong stove.",
+    "Do you ship to Portugal?",
+    "Can my parrot come along on your guided glacier tour?",
+)
+
+SAVED = {
+    "Help center": "You'll find guides and answers at https://fernhollow.example/help",
+    "Holding": "Thanks for your patience, {name}. This needs a couple more minutes.",
+    "Gone quiet": "No rush. This chat stays open for ten more minutes.",
+    "Safety": "For your safety, never share payment details here.",
+    "Student discount": "Students get 10% off. Sign up at https://fernhollow.example/students",
+}
+
+
+def chats() -> Iterator[Chat]:
+    yield from msgspec.json.Decoder(Chat).decode_lines(gzip.decompress(CHATS_FILE.read_bytes()))
+
+
+@contextmanager
+def demo_home() -> Iterator[Home]:
+    """A ready home in a temporary folder, which is removed afterwards."""
+    with tempfile.TemporaryDirectory(prefix="eed-assist-demo-", ignore_cleanup_errors=True) as path:
+        home = Home(Path(path))
+        home.save_settings(Settings(agent_name=AGENT, welcomed=True))
+        import_chats(home, chats())
+        with closing(connect(home)) as db:
+            add_rules(db, (Rule("saved", text, "", title) for title, text in SAVED.items()))
+        refresh(home)
+        if (MODEL / MANIFEST).exists():
+            make_current(Bundle.open(MODEL).install(home).folder)
+        yield home

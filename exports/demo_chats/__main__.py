@@ -1,0 +1,3 @@
+from exports.demo_chats import write
+
+write()

@@ -1,0 +1,62 @@
+import gzip
+import re
+from collections import Counter
+
+import pytest
+
+from eed_assist.chat import Turn
+from eed_assist.demo import sample
+from eed_assist.suggest.assistant import Assistant
+from exports import demo_chats
+from exports.demo_chats import cast
+
+
+@pytest.fixture(scope="module")
+def assistant():
+    with sample.demo_home() as home, Assistant(home) as assistant:
+        yield assistant
+
+
+def test_the_shipped_chats_are_what_the_generator_writes(tmp_path):
+    demo_chats.write(tmp_path / "chats.gz")
+    # Compressed bytes differ between builds of zlib.
+    assert gzip.decompress((tmp_path / "chats.gz").read_bytes()) == gzip.decompress(
+        sample.CHATS_FILE.read_bytes()
+    )
+
+
+def test_the_chats_are_varied_and_say_that_they_are_invented():
+    chats = list(sample.chats())
+    texts = [turn.text for chat in chats for turn in chat.turns]
+    openings = Counter(chat.turns[0].text for chat in chats)
+    assert {chat.source for chat in chats} == {"invented"}
+    assert len(openings) > 0.75 * len(chats) >= 450
+    assert not [text for text in texts if re.search(r"[\[\]{}|]", text)]
+    hosts = {host for text in texts for host in re.findall(r"(?:@|://)([\w.]*\w)", text)}
+    assert hosts == {"fernhollow.example", "example.com", "example.org", "example.net"}
+
+
+def test_the_home_is_its_own_and_is_removed(home):
+    with sample.demo_home() as demo:
+        assert demo.load_settings().agent_name == sample.AGENT
+    assert not demo.path.exists()
+    assert not home.path.exists()
+
+
+def test_the_shipped_model_is_in_use(assistant):
+    assert (assistant.status().model is not None) == sample.MODEL.exists()
+
+
+@pytest.mark.parametrize("message", sample.MESSAGES)
+def test_each_message_is_new_and_gets_replies_without_a_past_customer_in_them(assistant, message):
+    assert message not in {turn.text for chat in sample.chats() for turn in chat.turns}
+    answer = assistant.suggest([Turn("customer", message)])
+    offered = " ".join(suggestion.text for suggestion in answer.suggestions)
+    assert len(answer.suggestions) == 3
+    assert not set(re.findall(r"\w+", offered)) & {*cast.FIRST_NAMES, *cast.SURNAMES}
+    assert all(order in message for order in re.findall(r"FH-\d+", offered))
+
+
+def test_the_first_message_shows_a_filled_slot(assistant):
+    answer = assistant.suggest([Turn("customer", sample.MESSAGES[0])])
+    assert any("FH-482913" in suggestion.text for suggestion in answer.suggestions)
