@@ -49,6 +49,7 @@ _PUBLISHED = re.compile(
 )
 _TECHNICAL = re.compile(
     r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$"
+    r"|^(?:git|svn|bzr|cvs)\d"
 )
 _RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 

@@ -56,7 +56,7 @@ _ASIDES = listed("""
     patience waiting care help pleasure there again well good oh so information
 """)
 _INTRODUCTIONS = listed("""
-    name_is name_s my_names name_was call_me named_is ich_heiße ich_heisse name_ist me_llamo
+    name_is name_s my_names name_was named_is ich_heiße ich_heisse name_ist me_llamo
     nombre_es m_appelle nom_est mi_chiamo nome_è nome_é me_chamo naam_is ik_heet jag_heter
     nazywam_się na_imię adım зовут звати λένε اسمي שמי मेरा_नाम
 """)
@@ -148,7 +148,7 @@ def _sign(
         subject = first if mark else second if first in _LINKS else ""
         if subject in ("username", "answer"):
             return "username" if subject == "username" else "answer"
-    if first == "name" and second in ("first", "last") and capital:
+    if capital and two in ("first name", "last name", "call me"):
         return "introduced"
     if following in (["is", "my", "name"], ["is", "the", "name"]) and (not first or mark):
         return "introduced"
@@ -168,7 +168,7 @@ def _sign(
         if (first in _RELATIONS and second in ("my", "your", "our", "good")) or two in _RELATIONS:
             return "related"
         if two in ("is this", "are you") or (third == "i" and first in ("with", "to")):
-            return "told" if second in _SPEAKING and "?" in after else "recipient"
+            return "told" if capital and second in _SPEAKING and "?" in after else "recipient"
         if not mark and (first in _PRESENTATIONS or two in _PRESENTATIONS):
             return "presented"
     if alone:

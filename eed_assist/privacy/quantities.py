@@ -38,7 +38,8 @@ _FROM_DIGIT = re.compile(
     |(?P<day>{_DAY})(?:(?:st|nd|rd|th)?\ (?:of\ )?
         (?P<month>(?!may\ (?:be|not|have)){_MONTH})\b{_YEAR}
         |(?P<ordinal>st|nd|rd|th)\b(?P<this>\ of\ (?:this|the)\ month)?)
-    |(?P<hour>2[0-3]|[01]?\d)(?:(?::|\.(?=\d\d\ ?(?:[ap]m|uhr)\b))(?P<minute>[0-5]\d)(?![:\d]|\.\d))?
+    |(?P<hour>2[0-3]|[01]?\d)(?:(?::|\.(?=\d\d\ ?(?:[ap]m|uhr)\b))
+        (?P<minute>[0-5]\d)(?![:\d]|\.\d))?
         (?P<clock>\ ?o['"’]?\ ?clock|\ uhr\b|点(?:半|\d\d?分)?)?
         (?:\ ?(?P<half>[ap])(?:m{_END}|\.m\b\.?)|\ (?:in\ the|at)\ (?P<part>{_PART}))?""",
     re.I | re.X,
