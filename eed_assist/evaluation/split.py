@@ -1,6 +1,6 @@
 """Choosing the chats that no model trains on, and that evaluation tests on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,12 @@ SEARCHES = 4 * MOST
 _MULTIPLIERS = np.array([[digest("sketch", str(n)) % 2**32 | 1] for n in range(HASHES)], np.uint32)
 
 
-def held_out(chats: Iterable[tuple[int, Chat]]) -> frozenset[int]:
+def held_out(chats: Iterable[tuple[int, Chat]], seen: Set[int] = frozenset()) -> frozenset[int]:
     """The keys of about one chat in twenty, and never more than one in five.
 
     They are the newest if most chats have dates. Otherwise a hash of the key decides, so that the
-    set barely changes as the history grows.
+    set barely changes as the history grows. Chats that a model has `seen` are passed over, and so
+    are their near-duplicates.
     """
     keys, times, sketched = [], [], bytearray()
     for key, chat in chats:
@@ -37,7 +38,8 @@ def held_out(chats: Iterable[tuple[int, Chat]]) -> frozenset[int]:
 
     wanted = min(max(round(SHARE * len(keys)), FEWEST), MOST, len(keys) // 5)
     room = min(len(keys) // 5, MOST + MOST // 10)
-    families = _Families(np.frombuffer(sketched, np.uint8).reshape(-1, HASHES))
+    sketches = np.frombuffer(sketched, np.uint8).reshape(-1, HASHES)
+    families = _Families(sketches, np.array([key in seen for key in keys], bool))
     held: set[int] = set()
     for row in order:
         if len(held) >= wanted or families.searches >= SEARCHES:
@@ -59,13 +61,13 @@ def _sketch(chat: Chat) -> bytes:
 class _Families:
     """Chats joined by chains of near-duplicates."""
 
-    def __init__(self, sketches: NDArray[np.uint8]) -> None:
+    def __init__(self, sketches: NDArray[np.uint8], settled: NDArray[np.bool_]) -> None:
         self._columns = np.ascontiguousarray(sketches.T)
-        self._settled = np.zeros(len(sketches), bool)
+        self._settled = settled  # those whose side is decided
         self.searches = 0
 
     def take(self, row: int, room: int) -> set[int]:
-        """A chat's whole family, or nothing if that is too large or was asked for before."""
+        """A chat's whole family, or nothing if that is too large or partly settled."""
         if self._settled[row]:
             return set()
         family, waiting, fits = {row}, [row], True

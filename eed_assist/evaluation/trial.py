@@ -11,11 +11,12 @@ from typing import Self
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from eed_assist.chat import Record, Source
+from eed_assist.chat import Chat, Record, Source
 from eed_assist.errors import UserError
 from eed_assist.evaluation.cases import Case, sample
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
+from eed_assist.privacy.masker import Lexicon, Masker, learn
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import writer
 from eed_assist.retrieval.index import Index
@@ -23,7 +24,7 @@ from eed_assist.retrieval.layout import About
 from eed_assist.retrieval.upkeep import open_index
 from eed_assist.settings import Home
 from eed_assist.store import history
-from eed_assist.store.database import connect
+from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import all_rules
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.results import Answer
@@ -33,7 +34,11 @@ REPLIES = 400
 
 
 class Trial:
-    """Builds a temporary index without the `held` chats, and removes it on leaving."""
+    """Builds a temporary index without the `held` chats, and removes it on leaving.
+
+    It reuses the home's masks, which is quick and fair between models. With `relearn` the masks too
+    know nothing of the held-out chats.
+    """
 
     def __init__(
         self,
@@ -42,10 +47,11 @@ class Trial:
         *,
         history_limit: int | None = None,
         replies: int = REPLIES,
+        relearn: bool = False,
         report: Report = silent,
     ) -> None:
         self._home, self._held, self._report = home, held, report
-        self._history_limit, self._replies = history_limit, replies
+        self._history_limit, self._replies, self._relearn = history_limit, replies, relearn
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -80,12 +86,17 @@ class Trial:
             total = max(old.chats - len(self._held), 0)
             if self._history_limit is not None:
                 total = min(total, self._history_limit)
-            records = islice(self._history(whole, db), self._history_limit)
+            if self._relearn:
+                lexicon, chats = self._learn(db, total), self._originals(db)
+            else:
+                lexicon, chats = whole.lexicon, self._masked(whole, db)
+            self.masker = Masker(lexicon, old.hide, old.keep)
+            records = islice(chats, self._history_limit)
             try:
                 writer.build(
                     folder,
                     counted(records, "Indexing for the test", total, self._report),
-                    whole.lexicon,
+                    lexicon,
                     About(old.format, old.masker, old.hide, old.keep),
                 )
             except ValueError as error:  # how Tantivy reports a failed write
@@ -93,7 +104,18 @@ class Trial:
                     f"Cannot write the test's index ({error}): free some disk space."
                 ) from error
 
-    def _history(self, whole: Index, db: Database) -> Iterator[Record]:
+    def _originals(self, db: Database) -> Iterator[Record]:
+        return (record for record in history.records(db) if record.key not in self._held)
+
+    def _learn(self, db: Database, total: int) -> Lexicon:
+        def chats() -> Iterator[Chat]:
+            records = counted(self._originals(db), "Learning what is private", total, self._report)
+            return (record.chat for record in records if record.origin != "pack")
+
+        leads = get_meta(db, "pack_lexicon")
+        return Lexicon.loads(leads).merged(learn(chats)) if leads else learn(chats)
+
+    def _masked(self, whole: Index, db: Database) -> Iterator[Record]:
         """Keys are hashes, so the first in key order are a fair sample."""
         query = "SELECT key FROM published_chats WHERE origin = 'live'"
         own = {key for (key,) in db.execute(query)}

@@ -1,0 +1,84 @@
+"""Replaying the held-out replies through each system."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+from eed_assist.chat import Source
+from eed_assist.evaluation.cases import Case
+from eed_assist.evaluation.results import BM25, CONSTANT, HISTORY, SHIPPED
+from eed_assist.evaluation.trial import Candidate, Trial
+from eed_assist.evaluation.typist import Typing, type_out
+from eed_assist.generation.bundle import Bundle
+from eed_assist.privacy.slots import SLOT
+from eed_assist.progress import Report
+from eed_assist.suggest.answer import SUGGESTIONS
+from eed_assist.suggest.results import Suggestion
+
+
+@dataclass
+class System:
+    name: str
+    suggest: Callable[[Case], Sequence[Suggestion]]
+    complete: Callable[[Case, str], str] | None = None
+    # What it did for each case so far.
+    answers: list[Sequence[Suggestion]] = field(default_factory=list)
+    usable: list[list[bool]] = field(default_factory=list)
+    typing: list[Typing] = field(default_factory=list)
+
+    @property
+    def hits(self) -> list[bool]:
+        return [any(usable) for usable in self.usable]
+
+    @property
+    def firsts(self) -> list[str]:
+        return [answer[0].text if answer else "" for answer in self.answers]
+
+
+def line_up(trial: Trial, models: Sequence[Bundle], current: Bundle | None) -> list[System]:
+    """The baselines, each model alone, and last the assistant as shipped."""
+    bare = trial.candidate(None)
+    with_model = {bundle.name: trial.candidate(bundle) for bundle in models}
+    shipped = with_model[current.name] if current else bare
+    plain = (reply.text for reply in trial.index.commonest(1000) if not SLOT.search(reply.text))
+    constant = [_unranked(text, text) for text in islice(plain, SUGGESTIONS)]
+    return [
+        System(CONSTANT, lambda case: constant),
+        System(BM25, partial(_nearest, trial)),
+        System(HISTORY, partial(_ask, bare, "history"), bare.complete if current else None),
+        *(System(name, partial(_ask, one, "model")) for name, one in with_model.items()),
+        System(SHIPPED, partial(_ask, shipped, None), shipped.complete),
+    ]
+
+
+def replay(systems: Sequence[System], cases: Sequence[Case], typed: int, report: Report) -> None:
+    """Systems take each case in turn, so those that share an assistant share its work."""
+    effort = [1 + len(case.reply) / 10 * (number < typed) for number, case in enumerate(cases)]
+    done, total = 0.0, sum(effort)
+    for number, case in enumerate(cases):
+        report("Replaying held-out chats", done, total)
+        done += effort[number]
+        for system in systems:
+            answer = system.suggest(case)
+            system.answers.append(answer)
+            system.usable.append(case.usable([suggestion.text for suggestion in answer]))
+            if system.complete and number < typed:
+                system.typing.append(type_out(case.reply, partial(system.complete, case)))
+
+
+def _ask(candidate: Candidate, source: Source | None, case: Case) -> Sequence[Suggestion]:
+    return candidate.suggest(case, source).suggestions
+
+
+def _nearest(trial: Trial, case: Case) -> list[Suggestion]:
+    """The replies to the best matches of the paper's query, with their slots filled."""
+    reading = trial.masker.read(case.context, case.agent)
+    hits = trial.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
+    best = list(dict.fromkeys(hits.replies))[:SUGGESTIONS]
+    texts = {reply.id: reply.text for reply in trial.index.replies(best)}
+    return [_unranked(reading.fill(texts[reply]), texts[reply]) for reply in best]
+
+
+def _unranked(text: str, template: str) -> Suggestion:
+    return Suggestion(text, "history", template, 0.0, "guess")

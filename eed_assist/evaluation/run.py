@@ -1,0 +1,118 @@
+"""A whole evaluation of a home."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from itertools import islice
+
+from eed_assist.errors import UserError
+from eed_assist.evaluation import figures
+from eed_assist.evaluation.paper import Paper
+from eed_assist.evaluation.replay import line_up, replay
+from eed_assist.evaluation.results import Figure, Findings, Row
+from eed_assist.evaluation.split import held_out
+from eed_assist.evaluation.strangers import customer_names
+from eed_assist.evaluation.trial import Trial
+from eed_assist.evaluation.weaknesses import Review
+from eed_assist.generation.bundle import Bundle, bundles, current_bundle
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.upkeep import open_index
+from eed_assist.settings import Home
+from eed_assist.store import history
+from eed_assist.store.database import connect
+from eed_assist.suggest.assistant import NO_CHATS
+
+NAME_CHATS = 2000  # read for the names that a suggestion might wrongly use
+
+
+def evaluate(
+    home: Home,
+    *,
+    replies: int,
+    typed: int,
+    models: Sequence[str] = (),
+    paper: Paper | None = None,
+    report: Report = silent,
+) -> Findings:
+    """Compare the baselines, the named models (or else all) and the assistant as shipped."""
+    compared, current, notes = _models(home, models)
+    held = _test_chats(home, compared, report)
+    with Trial(home, held, replies=replies, relearn=True, report=report) as trial:
+        if not (cases := trial.cases):
+            raise UserError(
+                "The held-out chats were erased meanwhile: run `eed-assist eval` again."
+            )
+        *others, shipped = systems = line_up(trial, compared, current)
+        replay(systems, cases, typed, report)
+        review = Review(shipped, cases, trial.masker)
+        worst_words, history_chats = review.worst_words(trial.index), trial.index.about.chats
+
+    with closing(connect(home)) as db:
+        total = min(NAME_CHATS, history_chats + len(held))
+        records = counted(islice(history.records(db), total), "Checking names", total, report)
+        names = customer_names((record.chat for record in records), trial.masker)
+    chats = [case.key for case in cases]
+    papers: list[dict[str, Figure | int]] = [{} for _ in systems]
+    if paper:
+        report("Working out the paper's metrics", 0, None)
+        papers = paper.measure(chats, [case.reply for case in cases], [s.firsts for s in systems])
+        if paper.vectors and "emb_average" not in papers[0]:
+            notes.append("The vectors file holds no word of the held-out replies.")
+    rows = [
+        Row(system.name, figures.figures(system, cases, names), of_paper)
+        for system, of_paper in zip(systems, papers, strict=True)
+    ]
+    gains = figures.gains(shipped, others, cases)
+    usable = rows[-1].figures["usable@3"].value
+    return Findings(
+        verdict=figures.verdict(usable, gains, len(set(chats)), model=current is not None),
+        created=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        history_chats=history_chats,
+        chats=len(set(chats)),
+        replies=len(cases),
+        typed=len(shipped.typing),
+        model=current.name if current else None,
+        rows=rows,
+        gains=gains,
+        calibration=figures.calibration(shipped, cases),
+        by_place=review.by_place(),
+        worst_words=worst_words,
+        examples=review.examples(),
+        notes=notes,
+    )
+
+
+def _models(home: Home, names: Sequence[str]) -> tuple[list[Bundle], Bundle | None, list[str]]:
+    """The models to compare, the current one among them, and why any were left out."""
+    stored, current = bundles(home), current_bundle(home)
+    if unknown := sorted(set(names) - {bundle.name for bundle in stored}):
+        raise UserError(f"There is no model {unknown[0]!r}: `eed-assist models` lists them.")
+    compared, notes = [], []
+    for bundle in stored:
+        needed = bundle.name in names or bundle == current
+        if needed or not names:
+            try:
+                bundle.verify()
+                compared.append(bundle)
+            except UserError:
+                if needed:
+                    raise
+                notes.append(f"Model {bundle.name} is damaged, and was left out.")
+    return compared, current, notes
+
+
+def _test_chats(home: Home, models: Sequence[Bundle], report: Report) -> frozenset[int]:
+    seen = frozenset[int]().union(*(bundle.seen() for bundle in models))
+    with closing(open_index(home, report)) as index:
+        if not (total := index.about.chats):
+            raise UserError(NO_CHATS)
+        if held := held_out(counted(index.chats(), "Choosing test chats", total, report), seen):
+            return held
+        if seen and held_out(index.chats()):
+            raise UserError(
+                "The models have seen every chat that could test them: import newer chats, "
+                "or train again and compare only that model with `--model NAME`."
+            )
+    raise UserError(
+        "There are too few different chats with a reply to hold some out: import more of them."
+    )

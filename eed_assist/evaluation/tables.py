@@ -1,0 +1,80 @@
+"""The findings as rows and columns, shared by the terminal and the HTML report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from eed_assist.evaluation.results import GROUPS, Figure, Findings
+
+PAPER_GROUPS = {
+    "Activities": ("activity_p", "activity_r", "activity_f1"),
+    "Entities": ("entity_p", "entity_r", "entity_f1"),
+    "Tense and commands": ("tense", "cmd"),
+    "Word vectors": ("emb_average", "emb_greedy", "emb_extrema"),
+    "Different n-grams": ("distinct-1", "distinct-2", "distinct-3"),
+}
+
+
+class Cell(NamedTuple):
+    value: str
+    interval: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: list[tuple[str, list[Cell]]]
+
+
+def scope(findings: Findings) -> str:
+    def count(number: int, one: str, many: str) -> str:
+        return f"{number:,} {one if number == 1 else many}"
+
+    return (
+        f"Tested on {count(findings.replies, 'reply', 'replies')} ({findings.typed:,} typed out) "
+        f"from {count(findings.chats, 'held-out chat', 'held-out chats')}, with "
+        f"{count(findings.history_chats, 'chat', 'chats')} as history"
+        + (f" and model {findings.model} in use." if findings.model else ".")
+    )
+
+
+def main_tables(findings: Findings) -> list[Table]:
+    return list(_tables(GROUPS, [(row.system, row.figures) for row in findings.rows]))
+
+
+def paper_tables(findings: Findings) -> list[Table]:
+    return list(_tables(PAPER_GROUPS, [(row.system, row.paper) for row in findings.rows]))
+
+
+def calibration_table(findings: Findings) -> Table:
+    rows: list[tuple[str, list[Cell]]] = [
+        (one.cue, [cell(Figure(one.shown)), cell(Figure(one.confidence)), cell(one.usable)])
+        for one in findings.calibration
+    ]
+    return Table("Cues", ("shown", "confidence", "usable"), rows)
+
+
+def cell(figure: Figure | int | None) -> Cell:
+    if figure is None:
+        return Cell("–")
+    if isinstance(figure, int):
+        return Cell(f"{figure:,}")
+    if figure.low is None or figure.high is None:
+        return Cell(_share(figure.value, 3))
+    return Cell(_share(figure.value, 3), f"{_share(figure.low, 2)}–{_share(figure.high, 2)}")
+
+
+def _share(value: float, places: int) -> str:
+    return f"{value:z.{places}f}".replace("0.", ".")
+
+
+def _tables(
+    groups: Mapping[str, Sequence[str]], rows: Sequence[tuple[str, Mapping[str, Figure | int]]]
+) -> Iterator[Table]:
+    for title, columns in groups.items():
+        cells = [
+            (system, [cell(figures.get(column)) for column in columns])
+            for system, figures in rows
+            if any(column in figures for column in columns)
+        ]
+        if cells:
+            yield Table(title, columns, cells)

@@ -1,0 +1,43 @@
+"""The findings in a terminal."""
+
+from collections.abc import Iterator
+
+import rich.table
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from eed_assist.evaluation import tables
+from eed_assist.evaluation.results import SHIPPED, Findings
+from eed_assist.text import printable
+
+NAME_WIDTH = 20
+
+
+def view(findings: Findings) -> Group:
+    return Group(*_parts(findings))
+
+
+def _parts(findings: Findings) -> Iterator[RenderableType]:
+    yield Text(printable(tables.scope(findings)))
+    cues = tables.calibration_table(findings)
+    for table in (*tables.main_tables(findings), cues, *tables.paper_tables(findings)):
+        if table.rows:
+            yield Text()
+            yield _drawn(table)
+    yield Text(
+        "\nA suggestion is usable when at most 30% of its characters need an edit to give the "
+        "agent's real reply. Ranges are 95% confidence intervals.\n",
+        style="dim",
+    )
+    yield Text(findings.verdict, style="bold")
+
+
+def _drawn(table: tables.Table) -> rich.table.Table:
+    drawn = rich.table.Table(box=None, pad_edge=False, header_style="bold cyan")
+    drawn.add_column(table.title, min_width=NAME_WIDTH, overflow="fold")
+    for column in table.columns:
+        drawn.add_column(column, overflow="fold")
+    for name, cells in table.rows:
+        texts = (Text.assemble(c.value, (f" {c.interval}".rstrip(), "dim")) for c in cells)
+        drawn.add_row(Text(printable(name)), *texts, style="bold" if name == SHIPPED else None)
+    return drawn
