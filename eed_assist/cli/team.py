@@ -1,3 +1,69 @@
+"""Commands that hand the assistant to a team, and those that look after an install."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from eed_assist.cli import models, rules, upkeep
+from eed_assist.cli.output import console, progress, remark
+
+if TYPE_CHECKING:
+    from eed_assist.store.rules import Rule
+    from eed_assist.team.packfile import Contents
+
 commands = typer.Typer()
+for module in (rules, models, upkeep):
+    commands.add_typer(module.commands)
+
+
+@commands.command()
+def pack(
+    file: Annotated[Path, typer.Argument(help="The file to write, such as team.eedpack.")],
+    no_model: Annotated[bool, typer.Option("--no-model", help="Leave the model out.")] = False,
+) -> None:
+    """Write the model, masked history, saved replies and rules to one file for your agents."""
+    from eed_assist.settings import Home
+    from eed_assist.team.packing import make_pack
+
+    with progress() as report:
+        packed = make_pack(Home.locate(), file, with_model=not no_model, report=report)
+    for sentence in packed.remarks:
+        remark(sentence)
+    size = f"{max(file.stat().st_size / 1e6, 0.1):,.1f} MB"
+    console().print(f"Wrote {file} ({size}): {_summary(packed.contents, packed.rules)}.")
+
+
+@commands.command()
+def install(
+    file: Annotated[Path, typer.Argument(help="A pack from your team lead.")],
+    older: Annotated[
+        bool, typer.Option("--older", help="Install it even if a newer pack is installed.")
+    ] = False,
+) -> None:
+    """Install a pack. Your own chats, drafts and saved replies stay."""
+    from eed_assist.settings import Home
+    from eed_assist.team.installing import install_pack
+
+    with progress() as report:
+        done = install_pack(Home.locate(), file, older=older, report=report)
+    if done.own:
+        print("This pack was made here, so there is nothing to install.")
+        remark("To try it as an agent would, set EED_ASSIST_HOME to an empty folder first.")
+        return
+    made = f"{done.contents.made:%Y-%m-%d}"
+    print(f"Installed the pack of {made}: {_summary(done.contents, done.rules)}.")
+    if done.erased:
+        print(f"Chats erased here because your team lead erased them: {done.erased:,}")
+
+
+def _summary(contents: "Contents", packed: Sequence["Rule"]) -> str:
+    saved = sum(rule.kind == "saved" for rule in packed)
+    others = len(packed) - saved
+    return (
+        f"{contents.chats:,} masked chat{'s' * (contents.chats != 1)}, "
+        f"{saved:,} saved {'reply' if saved == 1 else 'replies'}, "
+        f"{others:,} rule{'s' * (others != 1)} and "
+        + (f"model {contents.model}" if contents.model else "no model")
+    )

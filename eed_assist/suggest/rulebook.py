@@ -1,97 +1,100 @@
 """Applying what the lead and the agent have ruled about replies."""
 
-import re
-from collections.abc import Iterable, Sequence
-
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extractOne
+from collections.abc import Sequence
+from functools import lru_cache
 
 from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule
-from eed_assist.text import TWIN, UNSPACED, folded, printable
+from eed_assist.suggest.matching import Phrases, Rephraser, Twins
+from eed_assist.text import folded, printable
 
-_GAP = re.compile(r"[\s\-‐‑–]+")
-_SPACED_LETTER = re.compile(rf"[^\W{UNSPACED}]")
-
-
-class Phrases:
-    """Finds phrases as whole words, whatever their case, and with hyphens or spaces between."""
-
-    def __init__(self, phrases: Iterable[str]) -> None:
-        self.phrases = sorted({p.strip() for p in phrases if p.strip()}, key=lambda p: (-len(p), p))
-        either = "|".join(f"({_phrase_pattern(phrase)})" for phrase in self.phrases)
-        self.pattern = re.compile(either or "(?!)", re.IGNORECASE)
-
-    def which(self, match: re.Match[str]) -> str:
-        return self.phrases[(match.lastindex or 1) - 1]
-
-
-def _phrase_pattern(phrase: str) -> str:
-    edge = _SPACED_LETTER.pattern
-    body = _GAP.pattern.join(re.escape(part) for part in _GAP.split(phrase))
-    before = f"(?<!{edge})" if _SPACED_LETTER.match(phrase[0]) else ""
-    after = f"(?!{edge})" if _SPACED_LETTER.match(phrase[-1]) else ""
-    return before + re.sub("['’]", "['’]", body) + after
+_WORDINGS: tuple[Kind, ...] = ("saved", "approve", "reword")
 
 
 class Rulebook:
+    """Rules come from two sides: the pack, and whoever works in this home.
+
+    A wording that one side saved or approved is spared by that side's rules about its near-twins,
+    so a corrected reply outlives the block on the wrong one. The other side's rules still hold.
+    """
+
     def __init__(self, rules: Sequence[Rule] = ()) -> None:
+        modes = [rule for rule in rules if (rule.kind, rule.text) == ("mode", APPROVED_ONLY)]
+        self.approved_only = bool(modes)
+        if any(map(_packed, modes)):  # then no wording but the lead's counts
+            worded = (*_WORDINGS, "reword_phrase")
+            rules = [rule for rule in rules if _packed(rule) or rule.kind not in worded]
+
         def of(*kinds: Kind) -> list[Rule]:
             return [rule for rule in rules if rule.kind in kinds]
 
-        self.approved_only = any(rule.text == APPROVED_ONLY for rule in of("mode"))
+        self.restricts = bool(of("block", "reword", "block_phrase", "reword_phrase", "mode"))
         self.check = Phrases(rule.text for rule in of("check"))
         self.blocked_phrases = Phrases(rule.text for rule in of("block_phrase"))
-        self._new_phrases = {rule.text.strip(): rule.replacement for rule in of("reword_phrase")}
-        self.old_phrases = Phrases(self._new_phrases)
-        self._blocked = [folded(rule.text) for rule in of("block")]
-        self._reworded = {folded(rule.text): rule.replacement for rule in of("reword")}
-        # An agent's own saved replies are not the lead's word; imported and packed ones are.
-        vetted = [rule.text for rule in of("approve")] + list(self._reworded.values())
-        vetted += [rule.text for rule in of("saved") if rule.origin != "live"]
-        self._approved = {folded(text): text for text in vetted}
-        self.vouched = [*(rule.text for rule in of("saved", "approve")), *self._reworded.values()]
-        self.vouched += self._new_phrases.values()
-        self.saved = {text: rule.title for rule in of("saved") if (text := self.offer(rule.text))}
-        self.restricts = bool(of("block", "reword", "block_phrase", "reword_phrase", "mode"))
+        new_phrases = {rule.text: rule.replacement for rule in of("reword_phrase")}
+        self.rephrase = Rephraser(new_phrases)
+        self.old_phrases = self.rephrase.old
+        self._blocks = Twins((folded(rule.text), rule) for rule in of("block"))
+        self._rewordings = Twins((folded(rule.text), rule) for rule in of("reword"))
+        wordings = [(rule.replacement or rule.text, rule) for rule in of(*_WORDINGS)]
+        self._spared = {(folded(text), _packed(rule)) for text, rule in wordings}
+        self.vouched = [*(text for text, _ in wordings), *new_phrases.values()]
+        self.show = lru_cache(maxsize=4096)(self._show)
+
+        self._approved = {folded(now): now for text, _ in wordings if (now := self.show(text))}
+        self._near_approved = Twins(self._approved.items())
+        self.saved = {
+            text: self.censor(rule.title) for rule in of("saved") if (text := self.offer(rule.text))
+        }
 
     def approves(self, template: str) -> bool:
         return folded(template) in self._approved
 
     def approved(self) -> list[str]:
-        return [text for template in self._approved.values() if (text := self.offer(template))]
+        return list(self._approved.values())
 
-    def show(self, template: str) -> str | None:
+    def approved_as(self, template: str) -> str | None:
+        """The approved wording that this is, or is a near-twin of."""
+        return next((text for _, text in self._near_approved.of(folded(template))), None)
+
+    def rulings(self, template: str) -> tuple[str | None, list[Rule]]:
+        """What `show` gives, and the rules about whole replies that made it so."""
+        key, applied = folded(template), list[Rule]()
+        # A wording may have been reworded in its turn.
+        while (rule := self._ruling(key, self._rewordings)) and rule not in applied:
+            if block := self._ruling(key, self._blocks, exact=True):
+                return None, [*applied, block]
+            applied.append(rule)
+            template, key = rule.replacement, folded(rule.replacement)
+        text = self.rephrase(template)
+        block = self._ruling(key, self._blocks)
+        if not block and text != template:
+            block = self._ruling(folded(text), self._blocks)
+        if block:
+            return None, [*applied, block]
+        text = printable(text)
+        return None if self.blocked_phrases.within(text) else text, applied
+
+    def _show(self, template: str) -> str | None:
         """A past reply as it may be shown today: reworded if need be, None if it is blocked."""
-        key = folded(template)
-        if key not in self._approved and (old := _twin(key, self._reworded)):
-            template = self._reworded[old]
-        template = self.rephrase(template)
-        if _twin(key, self._blocked) or self.blocked_phrases.pattern.search(template):
-            return None
-        return printable(template)
+        return self.rulings(template)[0]
+
+    def _ruling(self, key: str, among: Twins[Rule], *, exact: bool = False) -> Rule | None:
+        for twin, rule in among.of(key):
+            if twin == key or not (exact or (key, _packed(rule)) in self._spared):
+                return rule
+        return None
 
     def offer(self, template: str) -> str | None:
         """The same for a reply to send, which in approved-only mode must be the lead's wording."""
-        if self.approved_only:
-            key = folded(template)
-            if key not in self._approved and not _twin(key, self._reworded):
-                twin = _twin(key, self._approved)
-                return self.show(self._approved[twin]) if twin else None
-        return self.show(template)
-
-    def rephrase(self, text: str) -> str:
-        old = self.old_phrases
-        return old.pattern.sub(lambda match: self._new_phrases[old.which(match)], text)
+        shown = self.show(template)
+        if shown is None or not self.approved_only:
+            return shown
+        return self.approved_as(shown)
 
     def censor(self, text: str) -> str:
         """Any past message, with reworded phrases replaced and blocked ones left out."""
         return self.blocked_phrases.pattern.sub("[…]", self.rephrase(text))
 
 
-def _twin(key: str, among: Iterable[str]) -> str | None:
-    if not among:
-        return None
-    found = extractOne(
-        key, list(among), scorer=Levenshtein.normalized_similarity, score_cutoff=TWIN
-    )
-    return found[0] if found else None
+def _packed(rule: Rule) -> bool:
+    return rule.origin == "pack"

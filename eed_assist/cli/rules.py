@@ -1,0 +1,131 @@
+"""The `review` screen, and the same rulings for scripts."""
+
+import sys
+from contextlib import AbstractContextManager, closing
+from typing import TYPE_CHECKING, Annotated, Literal, cast
+
+import typer
+
+from eed_assist.cli.output import console, progress, remark
+from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+    from eed_assist.store.rules import Kind, Rule
+
+commands = typer.Typer()
+rules = typer.Typer()
+commands.add_typer(rules, name="rules")
+
+Typed = Literal["approve", "reword", "block", "block-phrase", "reword-phrase", "check", "saved"]
+KindArgument = Annotated[Typed, typer.Argument(help="What the rule does.")]
+TextArgument = Annotated[str, typer.Argument(help="The reply or the phrase, in quotes.")]
+
+
+@commands.command()
+def review() -> None:
+    """Approve, reword or block the replies that are suggested."""
+    if not sys.stdin.isatty():
+        raise UserError("The review needs a terminal: in a script, use `eed-assist rules` instead.")
+    from eed_assist.settings import Home
+    from eed_assist.team.review import Review
+    from eed_assist.tui.review.app import ReviewApp
+
+    home = Home.locate()
+    theme = home.load_settings().theme
+    with progress() as report:
+        under_review = Review(home, report)
+    with closing(under_review):
+        app = ReviewApp(under_review, theme)
+        app.run()
+    raise typer.Exit(app.return_code or 0)
+
+
+@rules.callback(invoke_without_command=True)
+def rules_(context: typer.Context) -> None:
+    """List, add or remove saved replies and rulings."""
+    if context.invoked_subcommand is None:
+        list_()
+
+
+@rules.command("list")
+def list_(
+    as_json: Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")] = False,
+) -> None:
+    """List the saved replies and rulings."""
+    import json
+
+    import msgspec
+
+    from eed_assist.team.rulings import listed
+
+    with _database() as db:
+        found = listed(db)
+    screen = console()
+    for rule in found:
+        screen.print(json.dumps(msgspec.structs.asdict(rule)) if as_json else _line(rule))
+    if not found:
+        remark("There are no rules yet: make some with `eed-assist review` or `rules add`.")
+
+
+@rules.command()
+def add(
+    kind: KindArgument,
+    text: TextArgument,
+    new: Annotated[str, typer.Argument(help="The new wording, for a rewording.")] = "",
+    title: Annotated[str, typer.Option(help="A saved reply's title.")] = "",
+) -> None:
+    """Add a rule. It takes the place of your earlier one on the same text."""
+    from eed_assist.team import rulings
+
+    rule = rulings.ruling(_kind(kind), text, new, title)
+    with _database() as db:
+        earlier = rulings.add(db, rule)
+    for old in earlier:
+        if old != rule:
+            console().print(f"Removed: {_line(old)}")
+    console().print(f"Added: {_line(rule)}")
+
+
+@rules.command()
+def remove(kind: KindArgument, text: TextArgument) -> None:
+    """Remove a rule."""
+    from eed_assist.team import rulings
+
+    with _database() as db:
+        for rule in rulings.remove(db, rulings.find(db, _kind(kind), text)):
+            console().print(f"Removed: {_line(rule)}")
+
+
+@rules.command("approved-only")
+def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> None:
+    """Suggest only approved, reworded and saved replies, or all again."""
+    from eed_assist.store.rules import all_rules
+    from eed_assist.suggest.rulebook import Rulebook
+    from eed_assist.team.rulings import set_approved_only
+
+    with _database() as db:
+        set_approved_only(db, switch == "on")
+        approved = len(Rulebook(all_rules(db)).approved())
+    print(f"Approved-only mode is {switch}. Approved and saved replies: {approved:,}")
+
+
+def _database() -> AbstractContextManager["Database"]:
+    from eed_assist.settings import Home
+    from eed_assist.store.database import connect
+
+    return closing(connect(Home.locate()))
+
+
+def _kind(typed: str) -> "Kind":
+    return cast("Kind", typed.replace("-", "_"))
+
+
+def _line(rule: "Rule") -> str:
+    from eed_assist.text import printable
+
+    text = f"{rule.title}: " * bool(rule.title) + rule.text
+    text += f" -> {rule.replacement}" * bool(rule.replacement)
+    packed = "  (from the pack)" * (rule.origin == "pack")
+    return f"{rule.kind.replace('_', '-'):<13}  {' '.join(printable(text).split())}{packed}"

@@ -1,0 +1,157 @@
+"""Installing a pack beside the agent's own chats. Every step may be repeated after a crash."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from sqlite_utils import Database
+
+from eed_assist.chat import Chat, Record, Turn
+from eed_assist.erasure.erase import erase_recorded
+from eed_assist.errors import UserError
+from eed_assist.generation.bundle import Bundle
+from eed_assist.privacy.masker import Lexicon, hide_pattern
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.upkeep import refresh
+from eed_assist.settings import Home
+from eed_assist.store import erasures
+from eed_assist.store.database import connect, get_meta, set_meta, writing
+from eed_assist.store.rules import Rule, add_rules
+from eed_assist.store.staging import Batch, staged
+from eed_assist.team import models, packfile
+from eed_assist.team.packfile import Contents, Pack, PackedChat, opened, refusing
+from eed_assist.team.packing import maker
+from eed_assist.team.vetting import vetted
+
+SOURCE = "pack"
+_MODELS = "pack_models"  # the bundles that packs brought, so that no other is ever removed
+_DISK_NEEDED = 4  # times the unpacked size: the store, its log, the index and its tables
+
+
+@dataclass(frozen=True)
+class Installed:
+    contents: Contents
+    rules: Sequence[Rule] = ()
+    erased: int = 0  # chats that were here, and that the lead has erased
+    own: bool = False  # it was made from this very home, so there was nothing to do
+
+
+def install_pack(
+    home: Home, path: Path, *, older: bool = False, report: Report = silent
+) -> Installed:
+    """`older` lets it replace a pack that was made later."""
+    report("Checking the pack", 0, None)
+    with opened(path) as pack, tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
+        contents = pack.contents
+        _check_space(home, pack)
+        with refusing(path):
+            lexicon, rules, erased = _small_parts(pack)
+            bundle = None
+            if contents.model:
+                pack.unpack_model(Path(scratch, contents.model))
+                bundle = vetted(Path(scratch, contents.model))
+        with closing(connect(home)) as db, FileLock(home.path / "install.lock"):
+            if contents.maker == maker(db):
+                return Installed(contents, own=True)
+            if not older:
+                _check_age(db, contents)
+            is_erased = erasures.matcher([*erased, *erasures.all_rows(db)])
+            with staged(db, home) as batch:
+                with refusing(path):
+                    batch.add_all(_records(pack, is_erased, report))
+                bundle = bundle and _copy_model(home, db, bundle)
+                with writing(db):
+                    _remove_older_chats(batch, is_erased)
+                    db.execute("DELETE FROM rules WHERE origin = 'pack'")
+                    add_rules(db, rules)
+                    erasures.add_rows(db, erased)
+                    set_meta(db, "pack_lexicon", lexicon)
+                    set_meta(db, "pack_made", contents.made.isoformat())
+                    set_meta(db, "rebuild", 1)
+                    batch.publish()
+            # Before the slow steps, so that stopping in them leaves no old model with new chats.
+            _switch_model(home, db, bundle)
+            gone = erase_recorded(home, report=report)
+            refresh(home, report=report)
+    return Installed(contents, rules, gone)
+
+
+def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[erasures.Row]]:
+    lexicon = pack.read(packfile.LEXICON)
+    rules = [msgspec.structs.replace(r, origin="pack") for r in pack.lines(packfile.RULES, Rule)]
+    try:
+        Lexicon.loads(lexicon)
+        for rule in rules:
+            if rule.kind == "hide":
+                hide_pattern(rule.text)
+    except UserError as error:
+        raise ValueError("its masking rules cannot be read") from error
+    return lexicon, rules, list(pack.lines(packfile.ERASURES, erasures.Row))
+
+
+def _check_space(home: Home, pack: Pack) -> None:
+    folder = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
+    if (needed := _DISK_NEEDED * pack.unpacked_size) > shutil.disk_usage(folder).free:
+        raise UserError(f"This pack needs {needed / 1e6:,.0f} MB in {folder}: free some space.")
+
+
+def _check_age(db: Database, contents: Contents) -> None:
+    if (made := get_meta(db, "pack_made")) and contents.made < datetime.fromisoformat(made):
+        raise UserError(
+            f"This pack ({contents.made:%Y-%m-%d %H:%M} UTC) is older than the one installed "
+            f"({made[:10]} {made[11:16]} UTC): add --older to go back to it."
+        )
+
+
+def _records(
+    pack: Pack, is_erased: Callable[[int, Sequence[Turn]], bool], report: Report
+) -> Iterator[Record]:
+    chats = pack.lines(packfile.CHATS, PackedChat)
+    before = -1
+    for chat in counted(chats, "Installing", pack.contents.chats, report):
+        if chat.key <= before:  # which also shows that none comes twice
+            raise ValueError("its chats are out of order")
+        before = chat.key
+        if not is_erased(chat.key, ()):
+            turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
+            turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
+            yield Record(chat.key, "pack", Chat(f"{chat.key:016x}", tuple(turns), SOURCE))
+
+
+def _remove_older_chats(batch: Batch, is_erased: Callable[[int, Sequence[Turn]], bool]) -> None:
+    """Those that the lead has erased are left to the eraser, which also clears their traces."""
+    query = "SELECT key FROM chats WHERE origin = 'pack' AND batch IS NOT ?"
+    erased = [key for (key,) in batch.db.execute(query, [batch.id]) if is_erased(key, ())]
+    batch.remove(
+        "origin = 'pack' AND key NOT IN (SELECT value FROM json_each(?))",
+        [msgspec.json.encode(erased).decode()],
+    )
+
+
+def _pack_models(db: Database) -> list[str]:
+    return get_meta(db, _MODELS, "").split()
+
+
+def _copy_model(home: Home, db: Database, bundle: Bundle) -> Bundle:
+    if not (home.models / bundle.name).exists():
+        set_meta(db, _MODELS, " ".join([*_pack_models(db), bundle.name]))
+    return bundle.install(home)
+
+
+def _switch_model(home: Home, db: Database, bundle: Bundle | None) -> None:
+    """An older pack's model goes with its chats: it may have learned from some since erased."""
+    if bundle:
+        models.switch(home, bundle)
+    kept = []
+    for name in _pack_models(db):
+        if bundle and name == bundle.name:
+            kept.append(name)
+        else:
+            models.discard(home, name)
+    set_meta(db, _MODELS, " ".join(kept))

@@ -1,0 +1,134 @@
+"""Writing a lead's model, masked history and rules into one file."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from eed_assist.chat import Chat, digest
+from eed_assist.erasure.retention import apply_retention
+from eed_assist.errors import UserError
+from eed_assist.files import replacing
+from eed_assist.generation.bundle import MANIFEST, Bundle, current_bundle
+from eed_assist.generation.tokenizer import Tokenizer
+from eed_assist.privacy.masker import hide_pattern
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.settings import Home
+from eed_assist.store import erasures, history
+from eed_assist.store.database import connect, get_meta
+from eed_assist.store.rules import Rule, all_rules
+from eed_assist.team import packfile
+from eed_assist.team.packfile import Contents, PackedChat, PackedTurn, PackWriter
+from eed_assist.team.screening import screened_lexicon, screened_rules
+
+
+@dataclass(frozen=True)
+class Packed:
+    contents: Contents
+    rules: Sequence[Rule]
+    remarks: Sequence[str]
+
+
+def maker(db: Database) -> int:
+    return digest("maker", get_meta(db, "salt"))
+
+
+def make_pack(
+    home: Home, path: Path, *, with_model: bool = True, report: Report = silent
+) -> Packed:
+    """Write a pack, whole or not at all."""
+    _check_target(path)
+    bundle = current_bundle(home) if with_model else None
+    apply_retention(home, report)
+    with closing(connect(home)) as db:
+        erased = erasures.all_rows(db)
+        if not history.count(db) and not all_rules(db) and not erased:
+            raise UserError("There is nothing to pack yet: run `eed-assist import FILE` first.")
+        # Chats that were indexed one by one were masked without what the later ones teach.
+        refresh(home, full=True, report=report)
+        with (
+            closing(open_index(home, report)) as index,
+            replacing(path) as file,
+            closing(PackWriter(file)) as writer,
+        ):
+            writer.add_lines(packfile.ERASURES, erased)
+            rules, remarks = _add_rules(writer, db, index, report)
+            keys = _add_chats(writer, index, report)
+            if bundle:
+                remarks += _add_model(writer, bundle, index, keys)
+            model = bundle.name if bundle else None
+            contents = writer.seal(
+                Contents(made=datetime.now(UTC), maker=maker(db), chats=len(keys), model=model)
+            )
+            if db.table("erasures").count != len(erased):
+                raise UserError("Chats were erased while the pack was written: run `pack` again.")
+    return Packed(contents, rules, remarks)
+
+
+def _check_target(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise UserError(f"Cannot write {path}: name a file in a folder that exists.")
+    if path.exists() and path.stat().st_size and path.suffix != ".eedpack":
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if packfile.CONTENTS in archive.namelist():
+                    return
+        raise UserError(f"{path} exists and is no pack: choose a new name, such as team.eedpack.")
+
+
+def _add_rules(
+    writer: PackWriter, db: Database, index: Index, report: Report
+) -> tuple[list[Rule], list[str]]:
+    def originals() -> Iterator[Chat]:
+        records = counted(history.records(db), "Checking the rules", index.about.chats, report)
+        return (record.chat for record in records)
+
+    lexicon = screened_lexicon(index.lexicon, index.about.hide, originals)
+    rules, remarks = screened_rules(
+        all_rules(db), lexicon, originals, lambda: (chat for _, chat in index.chats())
+    )
+    writer.add(packfile.LEXICON, [lexicon.dumps()])
+    writer.add_lines(packfile.RULES, (Rule(r.kind, r.text, r.replacement, r.title) for r in rules))
+    return rules, remarks
+
+
+def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
+    """Ids, sources, authors and times of day can each point to a person, so they stay here."""
+    keys = set[int]()
+
+    def packed() -> Iterator[PackedChat]:
+        for key, chat in counted(index.chats(), "Packing", index.about.chats, report):
+            if chat.turns:
+                keys.add(key)
+                turns = tuple(PackedTurn(turn.role, turn.text, turn.outcome) for turn in chat.turns)
+                yield PackedChat(key, turns, (chat.time or "")[:10])
+
+    writer.add_lines(packfile.CHATS, packed())
+    return keys
+
+
+def _add_model(writer: PackWriter, bundle: Bundle, index: Index, keys: set[int]) -> list[str]:
+    if hide := [hide_pattern(pattern) for pattern in index.about.hide]:
+        pieces = Tokenizer(bundle.read("tokenizer.json").decode()).pieces()
+        shown = index.lexicon.ordinary
+        words = [piece for piece in pieces if len(piece) > 4 and piece.strip().lower() not in shown]
+        if any(pattern.fullmatch(word.strip()) for pattern in hide for word in words):
+            raise UserError(
+                f"Model {bundle.name} learned words that you have since hidden: "
+                "run `eed-assist train --fresh --use`, or pack with --no-model."
+            )
+    writer.add(packfile.MODEL + MANIFEST, [(bundle.folder / MANIFEST).read_bytes()])
+    for name in bundle.manifest.files:
+        writer.add(packfile.MODEL + name, [bundle.read(name)])
+    if gone := len(bundle.seen() - keys):
+        return [
+            f"Model {bundle.name} learned from the masked text of chats that are gone ({gone:,}). "
+            "For a model without them, run `eed-assist train --use` and pack again."
+        ]
+    return []

@@ -1,0 +1,153 @@
+"""A lead's review of the team's replies: what there is, how each stands, and ruling on it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from eed_assist.chat import Chat
+from eed_assist.errors import UserError
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.upkeep import open_index
+from eed_assist.settings import Home
+from eed_assist.store.database import connect, writing
+from eed_assist.store.rules import Kind, Rule
+from eed_assist.suggest.matching import Phrases
+from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.team import rulings
+from eed_assist.team.grouping import Group, Groups
+from eed_assist.text import folded
+
+LISTED = 20_000  # the most used wordings; a search reaches the others
+SEARCHED = 500
+
+Verdict = Literal["", "approved", "reworded", "blocked"]
+
+
+class Standing(NamedTuple):
+    verdict: Verdict
+    text: str | None  # as agents now get it; None if they do not
+    rules: list[Rule]  # those behind the verdict
+
+
+class Review:
+    def __init__(self, home: Home, report: Report = silent) -> None:
+        self._index = open_index(home, report)
+        self._db = connect(home)
+        self._groups = Groups()
+        for reply in counted(self._index.commonest(LISTED), "Grouping replies", None, report):
+            self._groups.add(reply)
+        self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
+        self._read_rules()
+
+    def close(self) -> None:
+        self._index.close()
+        self._db.close()
+
+    def _read_rules(self) -> None:
+        self.rules = rulings.listed(self._db)
+        self.book = Rulebook(self.rules)
+
+    def groups(self, query: str = "") -> list[Group]:
+        """The groups that hold every word of the query, most used first; else those nearly so."""
+        words = terms(query)[:16]
+        near = [self._groups.add(reply) for reply in self._index.containing(query, SEARCHED)]
+        found = self._groups.all
+        for word in words or folded(query).split():
+            found = [group for group in found if word in "\n".join(group.keys)]
+        if not found:
+            return list(dict.fromkeys(near))
+        return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
+
+    def unruled(self, query: str = "") -> Iterator[Group]:
+        return (group for group in self.groups(query) if not self.standing(group).verdict)
+
+    def rules_holding(self, query: str = "") -> list[Rule]:
+        def holds(rule: Rule) -> bool:
+            text = folded(f"{rule.kind} {rule.title} {rule.text} {rule.replacement}")
+            return all(word in text for word in terms(query))
+
+        return list(filter(holds, self.rules))
+
+    def standing(self, group: Group) -> Standing:
+        book = self.book
+        text, rules = book.rulings(group.text)
+        approved = book.approved_as(text) if text else None
+        verdict: Verdict = ""
+        if text is None:
+            verdict = "blocked"
+        elif text != group.text and (rules or approved or not book.approved_only):
+            verdict = "reworded"
+        elif approved:
+            verdict = "approved"
+        phrases = {
+            "reword_phrase": book.old_phrases.within(group.text),
+            "block_phrase": book.blocked_phrases.within(book.rephrase(group.text)),
+        }
+        rules += (
+            rule
+            for rule in (self.rules if verdict or text != group.text else ())
+            if rule.text in phrases.get(rule.kind, ())
+            or (rule.kind == "approve" and approved and book.show(rule.text) == approved)
+        )
+        return Standing(verdict, book.offer(group.text), rules)
+
+    def reach(self, phrase: str) -> int:
+        """The number of groups in which a phrase stands."""
+        pattern = Phrases([phrase]).pattern
+        groups = self.groups(phrase) if phrase.strip() else []
+        return sum(any(map(pattern.search, group.keys)) for group in groups)
+
+    def last_use(self, group: Group) -> tuple[Chat, int] | None:
+        """The masked chat in which it was last used, and its place there."""
+        use = self._index.last_use(max(group.replies, key=lambda reply: reply.time).id)
+        chat = self._index.chat(use[0]) if use else None
+        return (chat, use[1]) if chat and use and use[1] < len(chat.turns) else None
+
+    def rule_on(self, group: Group, kind: Kind, new: str = "") -> None:
+        """Approving a reworded reply keeps its new wording; approving a blocked one frees it."""
+        standing = self.standing(group)
+        if kind == "approve" and any(rule.kind == "reword" for rule in standing.rules):
+            if standing.text:
+                return
+        elif kind == "reword" and new == group.text:
+            kind, new = "approve", ""
+        rule = rulings.ruling(kind, group.text, new)
+        self.add(rule)
+        if kind != "block" and (now := self.standing(group)).verdict == "blocked":
+            self.undo()
+            raise UserError(f"The rule on {now.rules[-1].text!r} would still block it: see Rules.")
+
+    def add(self, rule: Rule, instead_of: Rule | None = None) -> None:
+        with writing(self._db):
+            removed = rulings.remove(self._db, [instead_of]) if instead_of else []
+            removed += rulings.add(self._db, rule)
+        self._did([rule], removed)
+
+    def remove(self, rules: Sequence[Rule]) -> None:
+        self._did([], rulings.remove(self._db, rules))
+
+    def clear(self, group: Group) -> None:
+        """Take back the rulings on this reply. Those on phrases reach others too, so they stay."""
+        rules = self.standing(group).rules
+        if own := [rule for rule in rules if rule.kind in rulings.ON_REPLIES]:
+            return self.remove(own)
+        if rules:
+            raise UserError(f"This comes from the rule on {rules[0].text!r}: see Rules.")
+        raise UserError("There is no ruling on this reply to clear.")
+
+    def switch_mode(self) -> None:
+        if self.book.approved_only:
+            self.remove([rule for rule in self.rules if rule.kind == "mode"])
+        else:
+            self.add(rulings.MODE)
+
+    def undo(self) -> None:
+        if not self._done:
+            raise UserError("There is nothing to undo.")
+        rulings.exchange(self._db, *self._done[-1])
+        self._done.pop()
+        self._read_rules()
+
+    def _did(self, added: Sequence[Rule], removed: Sequence[Rule]) -> None:
+        self._done.append((added, removed))
+        self._read_rules()

@@ -1,0 +1,93 @@
+"""Making and undoing rulings, the same from the review screen and from a script."""
+
+from collections.abc import Iterable
+
+from sqlite_utils import Database
+
+from eed_assist.chat import Turn
+from eed_assist.errors import UserError
+from eed_assist.privacy.secrets import scrub
+from eed_assist.store.database import writing
+from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, add_rules, all_rules, remove_rule
+from eed_assist.suggest.matching import spelling
+from eed_assist.text import folded, printable
+
+ON_REPLIES: tuple[Kind, ...] = ("approve", "reword", "block")
+ON_PHRASES: tuple[Kind, ...] = ("block_phrase", "reword_phrase", "check")
+LISTED: tuple[Kind, ...] = ("mode", *ON_PHRASES, *ON_REPLIES, "saved")
+MODE = Rule("mode", APPROVED_ONLY)
+MAX_PHRASE, MAX_REPLY = 200, 10_000
+
+
+def listed(db: Database) -> list[Rule]:
+    """Every saved reply and ruling, by kind. The privacy lists have commands of their own."""
+    rules = [rule for rule in all_rules(db) if rule.kind in LISTED]
+    return sorted(rules, key=lambda rule: LISTED.index(rule.kind))
+
+
+def ruling(kind: Kind, text: str, replacement: str = "", title: str = "") -> Rule:
+    """A rule from what someone typed, cleaned and checked."""
+    typed = [Turn("agent", printable(part).strip()) for part in (text, replacement, title)]
+    limit = MAX_PHRASE if kind in ON_PHRASES else MAX_REPLY
+    if any(len(turn.text) > limit for turn in typed):
+        raise UserError(f"That is too long: keep it within {limit:,} characters.")
+    text, replacement, title = (turn.text for turn in scrub(typed))
+    if not spelling(text):
+        raise UserError("The text is empty: give the reply or the phrase to rule on.")
+    if kind not in ("reword", "reword_phrase"):
+        if replacement:
+            raise UserError("Only a rewording takes a second text: put the whole text in quotes.")
+    elif not replacement or replacement == text:
+        raise UserError("A rewording needs new words: give them after the old ones.")
+    return Rule(kind, text, replacement, title)
+
+
+def _subject(rule: Rule) -> tuple[str, str]:
+    """Rules with the same subject contradict or repeat each other."""
+    if rule.kind in ON_PHRASES:
+        return "check" if rule.kind == "check" else "phrase", spelling(rule.text)
+    return "reply" if rule.kind in ON_REPLIES else rule.kind, folded(rule.text)
+
+
+def add(db: Database, rule: Rule) -> list[Rule]:
+    """Store a rule in the place of this home's earlier ones on the same text, and return those."""
+    subject = _subject(rule)
+    with writing(db):
+        earlier = [old for old in listed(db) if old.origin != "pack" and _subject(old) == subject]
+        exchange(db, earlier, [rule])
+    return earlier
+
+
+def find(db: Database, kind: Kind, text: str) -> list[Rule]:
+    """The rules of a kind on a text, however its case and spacing were typed."""
+    subject = _subject(Rule(kind, text))
+    found = [rule for rule in listed(db) if rule.kind == kind and _subject(rule) == subject]
+    if not found:
+        raise UserError("There is no such rule: `eed-assist rules` lists them.")
+    return found
+
+
+def remove(db: Database, rules: Iterable[Rule]) -> list[Rule]:
+    """Remove those of the rules that are this home's own, and return them."""
+    own = [rule for rule in rules if rule.origin != "pack"]
+    if not own:
+        raise UserError("That rule came with the pack: ask your team lead to change it.")
+    exchange(db, own, [])
+    return own
+
+
+def exchange(db: Database, old: Iterable[Rule], new: Iterable[Rule]) -> None:
+    with writing(db):
+        for rule in old:
+            remove_rule(db, rule)
+        add_rules(db, new)
+
+
+def set_approved_only(db: Database, on: bool) -> None:
+    modes = [rule for rule in listed(db) if rule.kind == "mode"]
+    if on:
+        add(db, MODE)
+    elif any(rule.origin == "pack" for rule in modes):
+        raise UserError("The pack has set approved-only mode: ask your team lead to change it.")
+    else:
+        exchange(db, modes, [])

@@ -1,0 +1,152 @@
+"""Keeping private details out of a pack's rules and word lists. Its chats are masked already."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import msgspec
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.privacy.facts import QUANTITIES
+from eed_assist.privacy.hearing import agent_means
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import hide_pattern, learn
+from eed_assist.privacy.notes import take_note
+from eed_assist.privacy.slots import NAMES, slot
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.matching import Phrases, spelling
+
+Chats = Callable[[], Iterable[Chat]]
+
+_ANY_DIGIT = re.compile(r"\\d|\[[^\]]*0-9")
+_SYNTAX = re.compile(r"\\[A-Za-z]|\{[\d,]*\}|\[[^\]]*\]|\(\?[a-z]+[:)]")
+_GROUP = re.compile(r"\([^()]*\)")
+_WORD = re.compile(r"[^\W\d_]+")
+_SPELT_OUT = re.compile(r"\d{4}|\w@")
+_AS_WRITTEN = ("keep", "mode")
+_FINDERS = ("block_phrase", "reword_phrase", "check")
+
+
+def _hidden(text: str, hide: Sequence[re.Pattern[str]]) -> str:
+    for pattern in hide:
+        text = pattern.sub(slot("detail"), text)
+    return text
+
+
+def screened_lexicon(lexicon: Lexicon, hide: Sequence[str], originals: Chats) -> Lexicon:
+    """The lexicon without the words and values that only hidden text taught it."""
+    if not hide:
+        return lexicon
+    patterns = [hide_pattern(pattern) for pattern in hide]
+
+    def without_hidden() -> Iterator[Chat]:
+        for chat in originals():
+            turns = (msgspec.structs.replace(t, text=_hidden(t.text, patterns)) for t in chat.turns)
+            yield Chat(chat.id, tuple(turns), chat.source)
+
+    shown = learn(without_hidden)
+    return replace(
+        lexicon,
+        words=lexicon.words & shown.known,
+        proper=lexicon.proper & shown.known,
+        facts=lexicon.facts & shown.facts,
+        plain=lexicon.plain & shown.plain,
+    )
+
+
+def is_shape(pattern: str, lexicon: Lexicon) -> bool:
+    r"""Whether a `hide` pattern describes a kind of id, as CASE-\d+ does, and spells out nobody."""
+    literal = _SYNTAX.sub(" ", pattern)
+    choices = _GROUP.sub(lambda group: group[0].replace("|", " "), pattern).split("|")
+    return (
+        all(map(_ANY_DIGIT.search, choices))
+        and not _SPELT_OUT.search(literal)
+        and all(
+            len(word) < 3 or (word.isupper() and len(word) < 5) or word.lower() in lexicon.ordinary
+            for word in _WORD.findall(literal)
+        )
+    )
+
+
+def screened_rules(
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, masked: Chats
+) -> tuple[list[Rule], list[str]]:
+    """The rules as they may travel, and a sentence on each that was changed or left out.
+
+    A name, id or contact in a rule is private if the chats hold it and masking never shows it.
+    One that no chat holds is the lead's own writing, and stays.
+    """
+    hide = [hide_pattern(rule.text) for rule in rules if rule.kind == "hide"]
+    keep = Phrases(rule.text for rule in rules if rule.kind == "keep")
+    worded = [rule for rule in rules if rule.kind not in ("hide", *_AS_WRITTEN)]
+    slots = {
+        detail: kind
+        for rule in worded
+        for text in (rule.text, rule.replacement, rule.title)
+        for detail, kind in _details(keep.pattern.sub(".", text), lexicon)
+    }
+    private = Phrases(_held(set(slots) - _held(slots, masked), originals))
+
+    def screened(text: str) -> str:
+        parts, done = [], 0
+        for start, end in [*(kept.span() for kept in keep.pattern.finditer(text)), (len(text), -1)]:
+            rest = _hidden(text[done:start], hide)
+            parts += [private.pattern.sub(lambda m: slot(slots[private.which(m)]), rest)]
+            parts += [text[start:end]]
+            done = end
+        return "".join(parts)
+
+    travelling, remarks = [], []
+    for rule in rules:
+        if rule.kind == "hide" and not is_shape(rule.text, lexicon):
+            remarks.append(
+                f"The hide pattern {rule.text!r} may spell out a detail, so it stays here. "
+                "The pack's chats are masked by it."
+            )
+        elif rule.kind in ("hide", *_AS_WRITTEN):
+            travelling.append(rule)
+        else:
+            text, replacement, title = map(screened, (rule.text, rule.replacement, rule.title))
+            clean = Rule(rule.kind, text, replacement, title, rule.origin)
+            if rule.kind in _FINDERS and text != rule.text:
+                remarks.append(
+                    f"The rule on {rule.text!r} holds a masked detail, so it stays here."
+                )
+                continue
+            travelling.append(clean)
+            if clean != rule:
+                remarks.append(
+                    f"A masked detail became a slot in {replacement or text!r}. "
+                    "If it is a team fact, name it with `eed-assist keep` and pack again."
+                )
+    return travelling, remarks
+
+
+def _details(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+    """What may be a name, an id or a contact, each with its slot. Prices and dates are policy."""
+    note = take_note(text, True, lexicon)
+    for word in _WORD.findall(note.rest):
+        if word.istitle() and word.lower() not in lexicon.known:
+            yield word, "person"
+    for clue in note.clues:
+        if kind := agent_means(note, clue, lexicon):
+            yield clue.text, kind
+    for span in note.spans:
+        if span.kind not in (*QUANTITIES, "day") and span.end - span.start > 4:
+            yield text[span.start : span.end], span.kind if span.kind in NAMES else "reference"
+
+
+def _held(details: Iterable[str], chats: Chats) -> set[str]:
+    """Those of the details that stand in some chat, however they are spelt there."""
+    details = list(details)
+    phrases, found = Phrases(details), set[str]()
+    for chat in chats() if details else ():
+        found.update(phrases.within(_joined(chat.turns)))
+        if len(found) == len(phrases.phrases):
+            break
+    spelt = set(map(spelling, found))
+    return {detail for detail in details if spelling(detail) in spelt}
+
+
+def _joined(turns: Sequence[Turn]) -> str:
+    return " | ".join(f"{turn.author or ''} | {turn.text}" for turn in turns)

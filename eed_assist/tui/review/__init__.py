@@ -1,0 +1,1 @@
+"""The screen on which a lead approves, rewords and blocks replies."""

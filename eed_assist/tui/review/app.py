@@ -1,0 +1,27 @@
+"""The review as an app of its own, in the desk's look."""
+
+from typing import Any, ClassVar
+
+from textual.app import App
+from textual.screen import Screen
+
+from eed_assist.team.review import Review
+from eed_assist.tui.review.screen import ReviewScreen
+from eed_assist.tui.themes import DARK, LIGHT
+
+
+class ReviewApp(App[None]):
+    TITLE = "eed-assist review"
+    CSS_PATH: ClassVar = ["../desk.tcss", "review.tcss"]
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, review: Review, theme: str = "") -> None:
+        super().__init__()
+        self.main = ReviewScreen(review)
+        self.animation_level = "none"
+        for own in DARK, LIGHT:
+            self.register_theme(own)
+        self.theme = theme if theme in self.available_themes else DARK.name
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.main

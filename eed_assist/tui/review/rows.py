@@ -1,0 +1,78 @@
+"""How replies and rules read in the review's list, and in the part below it."""
+
+from textual.content import Content
+
+from eed_assist.chat import Chat
+from eed_assist.store.rules import Rule
+from eed_assist.team.grouping import Group
+from eed_assist.team.review import Standing
+from eed_assist.tui import words
+from eed_assist.tui.words import MUTED, plain, with_slots
+
+_TWINS_SHOWN = 30
+_VERDICTS = {
+    "": ("", ""),
+    "approved": ("✓ approved", "$success"),
+    "reworded": ("→ reworded", "$primary"),
+    "blocked": ("✗ blocked", "$error"),
+}
+KINDS = {
+    "mode": ("mode", "$warning", "Only approved, reworded and saved replies are suggested."),
+    "block_phrase": ("✗ phrase", "$error", "No reply with this phrase is suggested."),
+    "reword_phrase": ("→ phrase", "$primary", "The phrase is replaced wherever it stands."),
+    "check": ("! check", "$warning", 'Replies with this phrase are marked "check first".'),
+    "approve": (*_VERDICTS["approved"], "It may be suggested in approved-only mode."),
+    "reword": (*_VERDICTS["reworded"], "It and its near-twins take the new wording."),
+    "block": (*_VERDICTS["blocked"], "Neither it nor its near-twins are suggested."),
+    "saved": ("★ saved", "$secondary", "It is found by search, and suggested where it fits."),
+}
+COLUMNS = f"{'uses':>7}  {'last used':<10}  {'ruling':<10}  reply"
+
+
+def reply_row(group: Group, standing: Standing, width: int) -> Content:
+    verdict, colour = _VERDICTS[standing.verdict]
+    text = with_slots((standing.verdict == "reworded" and standing.text) or group.text, "italic")
+    if standing.verdict == "blocked":
+        text = text.stylize(f"strike {MUTED}")
+    others = len(group.replies) - 1
+    left = Content.assemble(
+        f" {group.uses:>7,}  ",
+        plain(f"{group.time or '-':<10}  ", MUTED),
+        (f"{verdict:<12}", colour),
+    )
+    return words.spread(left + text, plain(f"+{others} " if others else "", MUTED), width)
+
+
+def reply_detail(group: Group, standing: Standing, use: tuple[Chat, int] | None) -> Content:
+    parts = [with_slots(group.text, "italic").stylize_before("bold")]
+    if standing.text != group.text:
+        parts.append(_labelled("Agents get", standing.text or "nothing", "$primary"))
+    phrases = (rule.text for rule in standing.rules if rule.kind.endswith("phrase"))
+    parts += (_labelled("Rule on the phrase", phrase, "$warning") for phrase in phrases)
+    if use:
+        parts.append(_labelled("Last sent after", use[0].turns[use[1] - 1].text[:300], "$accent"))
+    others = group.replies[1:]
+    parts += (_labelled(f"Twin ×{one.uses:,}", one.text, MUTED) for one in others[:_TWINS_SHOWN])
+    if len(others) > _TWINS_SHOWN:
+        parts.append(plain(f"and {len(others) - _TWINS_SHOWN:,} more", MUTED))
+    return words.lines(parts)
+
+
+def rule_row(rule: Rule, width: int) -> Content:
+    label, colour, _ = KINDS[rule.kind]
+    text = Content.styled(f" {label:<12}", colour) + with_slots(rule.text, "italic")
+    if rule.replacement:
+        text += plain("  →  ", "$primary") + with_slots(rule.replacement, "italic")
+    return words.spread(text, plain("pack " * (rule.origin == "pack"), MUTED), width)
+
+
+def rule_detail(rule: Rule) -> Content:
+    parts = [with_slots(rule.text, "italic").stylize_before("bold")]
+    for label, text in ("Becomes", rule.replacement), ("Title", rule.title):
+        if text:
+            parts.append(_labelled(label, text, "$primary"))
+    return words.lines([*parts, plain(KINDS[rule.kind][2], MUTED)])
+
+
+def _labelled(label: str, text: str, colour: str) -> Content:
+    return plain(f"{label}: ", colour) + with_slots(text, "italic")
