@@ -1,8 +1,8 @@
 """A loaded model: recalling past replies, weighing exemplars, and decoding."""
 
 import io
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,10 +41,6 @@ class Generator:
             self._bank["vectors"] = self._bank["vectors"].astype(np.float32)
         self._encoded = lru_cache(maxsize=8)(self._encode)
 
-    @cached_property
-    def pieces(self) -> list[str]:
-        return self.tokenizer.pieces()
-
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
         feed = {"context": self.tokenizer.turns(context, self.manifest.turn_tokens)}
         return feed | self._context(feed)
@@ -52,11 +48,22 @@ class Generator:
     def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
         return self._encoded(tuple(context[-self.manifest.context_turns :]))
 
-    def recall(self, context: Sequence[Turn], limit: int) -> dict[int, float]:
-        """The ids of the past replies that best fit a masked context, with their chances."""
+    def recall(
+        self, context: Sequence[Turn], limit: int, more_uses: Mapping[int, float]
+    ) -> dict[int, float]:
+        """The ids of the past replies that best fit a masked context, with their chances.
+
+        A reply's chance grows with its uses, to which `more_uses` adds.
+        """
         if not self._bank:
             return {}
         scores = self._bank["vectors"] @ self.encode(context)["query"] + self._bank["priors"]
+        if more_uses:
+            ids, wanted = self._bank["ids"], np.fromiter(more_uses, np.int64)
+            rows = ids.searchsorted(wanted).clip(max=len(ids) - 1)
+            more = np.fromiter(more_uses.values(), np.float32) / np.exp(self._bank["priors"][rows])
+            known = ids[rows] == wanted
+            scores[rows[known]] += np.log1p(more[known])
         best = np.argpartition(scores, -min(limit, len(scores)))[-limit:]
         chances = np.exp(scores[best] - scores[best].max())
         chances /= chances.sum()

@@ -53,6 +53,10 @@ class Tokenizer:
     def _encode(self, text: str) -> list[int]:
         return self._bpe.encode(text, add_special_tokens=False).ids
 
+    def first_tokens(self, words: list[str]) -> Ids:
+        encoded = self._bpe.encode_batch_fast(words, add_special_tokens=False)
+        return np.array([word.ids[0] for word in encoded], np.int64)
+
     def decode(self, ids: Sequence[int]) -> str:
         return self._bpe.decode(ids)
 

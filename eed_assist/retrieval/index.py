@@ -1,6 +1,7 @@
 """Reading an index folder."""
 
 import sqlite3
+from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +14,9 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.masker import VERSION, Lexicon
 from eed_assist.retrieval import layout
 from eed_assist.retrieval.phrasebook import Phrasebook
-from eed_assist.retrieval.query import QueryName, context_query, typed_query
+from eed_assist.retrieval.query import QueryName, context_query, typed_query, voice_query, within
 from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.voice import voice
 from eed_assist.store.history import decode_turns
 
 # What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
@@ -50,7 +52,7 @@ class Index:
         self.about = self._read_about()
         if (self.about.format, self.about.masker) != (layout.FORMAT, VERSION):
             raise ValueError("the index was made by another version")
-        self._contexts, self._replies = (_open(folder / name) for name in ("contexts", "replies"))
+        self._contexts, self._replies, self._voices = (_open(folder / n) for n in layout.SCHEMAS)
         self._schema, self._searcher = self._contexts.schema, self._contexts.searcher()
         self.phrasebook = Phrasebook.load(folder / "phrasebook")
 
@@ -66,8 +68,8 @@ class Index:
         about = self._read_about()
         if about == self.about:
             return False
-        self._contexts.reload()
-        self._replies.reload()
+        for index in self._contexts, self._replies, self._voices:
+            index.reload()
         self.about, self._searcher = about, self._contexts.searcher()
         return True
 
@@ -79,17 +81,46 @@ class Index:
     def close(self) -> None:
         self._tables.close()
 
-    def similar(self, context: Sequence[Turn], limit: int, query: QueryName = "fields") -> Hits:
-        """The past pairs whose contexts are most like this masked one."""
+    def similar(
+        self,
+        context: Sequence[Turn],
+        limit: int,
+        query: QueryName = "fields",
+        also: Sequence[int] = (),
+    ) -> Hits:
+        """The past pairs whose contexts are most like this masked one.
+
+        The best pairs of the chats in `also` follow, even if they score below the `limit` best.
+        """
         searcher = self._searcher
         question = context_query(searcher, self._schema, context, query)
         hits = searcher.search(question, limit, count=False).hits
+        if also and len(hits) == limit:
+            more = searcher.search(within(self._schema, question, also), limit // 4, count=False)
+            floor = hits[-1][0] * 0.9999
+            hits += [hit for hit in more.hits if hit[0] < floor]
         places = [place for _, place in hits]
         columns = (
             cast(list, searcher.fast_field_values(name, places))
             for name in ("reply", "chat", "position", "own")
         )
         return Hits([score for score, _ in hits], *columns)
+
+    def same_voice(self, turns: Sequence[Turn], limit: int) -> dict[int, float]:
+        """The keys of past chats whose agent writes as this one does, with scores up to 1."""
+        searcher = self._voices.searcher()
+        query = voice_query(searcher, self._voices.schema, voice(turns))
+        hits = searcher.search(query, limit, count=False).hits
+        keys = cast(list[int], searcher.fast_field_values("chat", [place for _, place in hits]))
+        return {key: score / hits[0][0] for key, (score, _) in zip(keys, hits, strict=True)}
+
+    def replies_of(self, keys: Sequence[int]) -> dict[int, Sequence[int]]:
+        """The ids of each chat's replies."""
+        rows = self._tables.execute(
+            "SELECT chats.key, replies FROM json_each(?) AS wanted JOIN chats ON chats.key = value",
+            [msgspec.json.encode(keys).decode()],
+        )
+        return {key: array("q", replies) for key, replies in rows}
 
     @property
     def pairs(self) -> int:
@@ -131,7 +162,9 @@ class Index:
 
     def chats(self) -> Iterator[tuple[int, Chat]]:
         """Every masked chat with its key, in key order."""
-        for key, chat_id, turns in self._tables.execute("SELECT * FROM chats ORDER BY key"):
+        for key, chat_id, turns in self._tables.execute(
+            "SELECT key, id, turns FROM chats ORDER BY key"
+        ):
             yield key, Chat(chat_id, decode_turns(turns))
 
 

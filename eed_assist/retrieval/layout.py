@@ -6,12 +6,14 @@ from pathlib import Path
 import msgspec
 import tantivy
 
-FORMAT = 1
+FORMAT = 2
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value NOT NULL);
-CREATE TABLE chats (key INTEGER PRIMARY KEY, id TEXT NOT NULL, turns BLOB NOT NULL);
+CREATE TABLE chats (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL, replies BLOB NOT NULL, turns BLOB NOT NULL
+);
 CREATE TABLE replies (
     id INTEGER PRIMARY KEY, text TEXT NOT NULL,
     uses INTEGER NOT NULL, chats INTEGER NOT NULL, time TEXT NOT NULL, language TEXT NOT NULL
@@ -53,6 +55,16 @@ def replies_schema() -> tantivy.Schema:
     builder.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
     builder.add_integer_field("reply", indexed=True, fast=True)
     return builder.build()
+
+
+def voices_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("voice", tokenizer_name="whitespace", index_option="freq")
+    builder.add_integer_field("chat", indexed=True, fast=True)
+    return builder.build()
+
+
+SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "voices": voices_schema}
 
 
 def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -22,7 +23,7 @@ def words(text: str) -> list[str]:
     return WORD.findall(text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Phrasebook:
     """Every place in the replies, sorted by the words before it, nearest word first.
 
@@ -57,6 +58,17 @@ class Phrasebook:
         table, weights = (np.load(folder / f"{n}.npy", mmap_mode="r") for n in ("table", "weights"))
         return cls(vocabulary, np.asarray(table), np.asarray(weights))
 
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.vocabulary)}
+
+    @cached_property
+    def frequencies(self) -> NDArray[np.float64]:
+        """Each word's share of all places."""
+        return np.bincount(self.table[0], minlength=len(self.vocabulary)) / max(
+            len(self.weights), 1
+        )
+
     def starting(self, start: str) -> tuple[int, int]:
         """The range of the vocabulary whose words begin with `start`."""
         low = bisect_left(self.vocabulary, start)
@@ -66,10 +78,11 @@ class Phrasebook:
         """The places after the last word of `history`, after its last two, and so on."""
         low, high = 0, len(self.weights)
         for row, word in zip(self.table[1:], reversed(history), strict=False):
-            number = bisect_left(self.vocabulary, word)
-            if self.vocabulary[number : number + 1] != [word]:
+            if (number := self.numbers.get(word)) is None:
                 return
-            first, last = row[low:high].searchsorted(np.array([number, number + 1], np.int32))
+            first, last = (
+                row[low:high].searchsorted(np.array([number, number + 1], np.int32)).tolist()
+            )
             low, high = low + first, low + last
             if low == high:
                 return

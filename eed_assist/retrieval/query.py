@@ -1,6 +1,6 @@
 """The BM25 query for a chat, the same in training, evaluation and serving."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Literal
 
 import tantivy
@@ -16,7 +16,7 @@ WEIGHTS: dict[QueryName, dict[str, float]] = {
 }
 # Common terms cost the most and say the least. Taking the most telling terms until their postings
 # reach this number bounds the time of a search, however long the history is.
-POSTINGS = 60_000
+POSTINGS, VOICE_POSTINGS = 60_000, 10_000
 MIN_TERMS, MAX_TERMS = 3, 48
 
 
@@ -24,16 +24,37 @@ def context_query(
     searcher: tantivy.Searcher, schema: tantivy.Schema, context: Sequence[Turn], name: QueryName
 ) -> Query:
     found = fields(context)
+    weighted = {field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()}
+    return _telling(searcher, schema, weighted, POSTINGS)
+
+
+def voice_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set[str]) -> Query:
+    return _telling(searcher, schema, {"voice": (phrases, 1.0)}, VOICE_POSTINGS)
+
+
+def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
+    """The same query with the same scores, over some chats only."""
+    among = Query.const_score_query(Query.term_set_query(schema, "chat", chats), 0)
+    return Query.boolean_query([(Occur.Must, among), (Occur.Must, query)])
+
+
+def _telling(
+    searcher: tantivy.Searcher,
+    schema: tantivy.Schema,
+    weighted: Mapping[str, tuple[Set[str], float]],
+    budget: int,
+) -> Query:
+    """Any of the most telling terms, from each field's terms and weight."""
     known = sorted(
         (count / weight**2, count, field, term, weight)
-        for field, weight in WEIGHTS[name].items()
-        for term in set(found[field])
+        for field, (words, weight) in weighted.items()
+        for term in words
         if (count := searcher.doc_freq(field, term))
     )
     clauses, postings = [], 0
     for _, count, field, term, weight in known[:MAX_TERMS]:
         postings += count
-        if postings > POSTINGS and len(clauses) >= MIN_TERMS:
+        if postings > budget and len(clauses) >= MIN_TERMS:
             break
         clause = Query.term_query(schema, field, term, "freq")
         clauses.append((Occur.Should, Query.boost_query(clause, weight)))

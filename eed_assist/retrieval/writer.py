@@ -1,5 +1,6 @@
 """Masking chats and writing them into an index folder."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -15,10 +16,11 @@ from eed_assist.retrieval.language import in_use, language_of
 from eed_assist.retrieval.layout import About
 from eed_assist.retrieval.phrasebook import Phrasebook
 from eed_assist.retrieval.terms import fields, terms
+from eed_assist.retrieval.voice import voice
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
-HEAP_BYTES = 60_000_000
+HEAP_BYTES = 40_000_000
 PHRASEBOOK_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
 
 
@@ -27,7 +29,7 @@ def build(
 ) -> None:
     """Write a whole index into a new folder."""
     about = about or About(layout.FORMAT, VERSION)
-    for name, schema in ("contexts", layout.contexts_schema), ("replies", layout.replies_schema):
+    for name, schema in layout.SCHEMAS.items():
         (folder / name).mkdir(mode=0o700, parents=True)
         tantivy.Index(schema(), str(folder / name))
     with closing(layout.open_tables(folder, "rwc")) as tables:
@@ -70,19 +72,23 @@ class Writer:
         self.tables = layout.open_tables(folder)
         self.tables.execute("PRAGMA cache_size = -60000")
         # One thread each, so that equal histories give equal indexes.
-        self.contexts = tantivy.Index.open(str(folder / "contexts")).writer(HEAP_BYTES, 1)
-        self.replies = tantivy.Index.open(str(folder / "replies")).writer(HEAP_BYTES // 4, 1)
+        self.contexts, self.replies, self.voices = (
+            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in layout.SCHEMAS
+        )
 
     def add(self, record: Record) -> None:
         turns: Sequence[Turn] = [_clean(turn) for turn in record.chat.turns]
         if record.origin != "pack":  # those were masked by the lead
             turns = self.masker.mask(turns)
         self.chats += 1
-        self.tables.execute(
-            "INSERT INTO chats VALUES (?, ?, ?)",
-            [record.key, record.chat.id, msgspec.json.encode(turns)],
-        )
         uses = _uses(record.key, turns)
+        replies = array("q", (use[0] for use in uses))
+        self.tables.execute(
+            "INSERT INTO chats VALUES (?, ?, ?, ?)",
+            [record.key, record.chat.id, replies, msgspec.json.encode(turns)],
+        )
+        phrases = {"voice": " ".join(voice(turns)), "chat": record.key}
+        self.voices.add_json(msgspec.json.encode(phrases).decode())
         self.tables.executemany("INSERT INTO uses VALUES (?, ?, ?, ?)", uses)
         for reply, _, _, position in uses:
             context = turns[max(0, position - 64) : position]  # further back changes no field
@@ -113,6 +119,7 @@ class Writer:
 
     def remove(self, key: int) -> None:
         self.contexts.delete_documents_by_term("chat", key)
+        self.voices.delete_documents_by_term("chat", key)
         gone = self.tables.execute("DELETE FROM chats WHERE key = ? RETURNING turns", [key])
         for (turns,) in gone.fetchall():
             self.chats -= 1
@@ -132,7 +139,7 @@ class Writer:
 
     def commit(self, **changes: object) -> None:
         """The tables go last: their `seq` says that the rest is done."""
-        for writer in self.contexts, self.replies:
+        for writer in self.contexts, self.replies, self.voices:
             writer.commit()
             writer.wait_merging_threads()
         about = msgspec.structs.replace(self.about, chats=self.chats, **changes)
@@ -143,7 +150,8 @@ class Writer:
 
     def close(self) -> None:
         self.tables.close()
-        del self.contexts, self.replies  # frees Tantivy's locks, and drops what was not committed
+        # This frees Tantivy's locks, and drops what was not committed.
+        del self.contexts, self.replies, self.voices
 
 
 def reply_id(text: str) -> int:

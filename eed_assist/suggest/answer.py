@@ -193,7 +193,7 @@ def _passes(situation: Situation, option: Option, asked_for: bool) -> bool:
             return False
         if situation.pool.language and not _in_language(situation, option.template):
             return False
-    return reading.allows(option.text)
+    return reading.allows(option.text, written=option.source != "model")
 
 
 def _in_language(situation: Situation, template: str) -> bool:

@@ -9,7 +9,7 @@ from eed_assist.text import USABLE, similarities
 
 # Credit for being near a likely reply rises between these two similarities. A ramp is steadier
 # than a step at USABLE, since the likely replies are only a sample of what an agent might write.
-NEAR, SAME = 0.55, 0.85
+NEAR, SAME = 0.6, 0.75
 COMPARED_CHARS = 300
 
 

@@ -117,7 +117,7 @@ class Twins(Generic[T]):
 
     def __init__(self, items: Iterable[tuple[str, T]]) -> None:
         # Of two for the same text, the later comes first.
-        self._items = sorted(list(items)[::-1], key=lambda item: len(item[0]))
+        self._items = sorted(items, key=lambda item: -len(item[0]))[::-1]
         self._keys = [key for key, _ in self._items]
         self._lengths = [len(key) for key in self._keys]
 

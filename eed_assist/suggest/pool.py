@@ -1,18 +1,20 @@
 """The past replies that an agent might write next, and how likely each is."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from eed_assist.chat import Turn
+from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.index import Hits, Index, Reply
 from eed_assist.retrieval.language import vote
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.text import folded
 
-NEIGHBOURS = 300
+NEIGHBOURS, RECALLED, VOICES = 300, 200, 30
 SHARPNESS = 4  # a neighbour weighs (its score / the best score) to this power
 RECALLED_SHARE = 0.6  # of the weight goes to what the model recalls, when there is one
+VOICE_USES, VOICE_SHARPNESS = 30, 4  # the chat nearest in voice counts this many times more
 OWN_SHARE = 0.3  # of the weight goes to the agent's own reply to the very same context
 CACHED_REPLIES = 50_000
 
@@ -60,17 +62,29 @@ class Library:
             offered = self.rules.offer(reply.text) if self.rules.approved_only else shown
         return Entry(reply, shown, offered, folded(offered or ""))
 
-    def pool(
-        self, context: Sequence[Turn], recalled: Mapping[int, float], without: Set[int]
-    ) -> Pool:
+    def _uses_in(self, chats: dict[int, float]) -> dict[int, float]:
+        """How much each reply is used in some weighted chats."""
+        uses: dict[int, float] = defaultdict(float)
+        for key, replies in self.index.replies_of(list(chats)).items():
+            for reply in replies:
+                uses[reply] += chats[key]
+        return uses
+
+    def pool(self, context: Sequence[Turn], generator: Generator | None, without: Set[int]) -> Pool:
         """Join the neighbours of a masked context with the replies that the model recalls."""
-        hits = self.index.similar(context, NEIGHBOURS)
+        alike = self.index.same_voice(context, VOICES)
+        voices = {key: VOICE_USES * score**VOICE_SHARPNESS for key, score in alike.items()}
+        recalled = generator.recall(context, RECALLED, self._uses_in(voices)) if generator else {}
+        hits = self.index.similar(context, NEIGHBOURS, also=list(voices))
         closeness = [(score / hits.scores[0]) ** SHARPNESS for score in hits.scores]
-        share = (1 - RECALLED_SHARE if recalled else 1) / (sum(closeness) or 1)
+        say = [
+            near * (1 + voices.get(key, 0)) for near, key in zip(closeness, hits.chats, strict=True)
+        ]
+        share = (1 - RECALLED_SHARE if recalled else 1) / (sum(say) or 1)
         weights: dict[int, float] = defaultdict(float)
         own: dict[int, float] = {}
-        for reply, near, mine in zip(hits.replies, closeness, hits.own, strict=True):
-            weights[reply] += near * share
+        for reply, near, weight, mine in zip(hits.replies, closeness, say, hits.own, strict=True):
+            weights[reply] += weight * share
             if mine:
                 own.setdefault(reply, near**2)
         # The agent's own words speak loudest, and share their say once there are many.

@@ -33,7 +33,7 @@ def search(library: Library, reading: Reading, query: str, limit: int) -> list[F
     ]
     distinct: dict[str, Found] = {}
     for one in found:
-        if len(distinct) < limit and reading.allows(one.text):
+        if len(distinct) < limit and reading.allows(one.text, written=True):
             distinct.setdefault(folded(one.text), one)
     return list(distinct.values())
 

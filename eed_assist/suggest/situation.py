@@ -1,17 +1,20 @@
 """All that is worked out once for a chat as it stands, and shared by suggestions and completions."""
 
+from bisect import bisect_left
 from collections.abc import Sequence, Set
 from functools import cached_property
 
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Decoded, Generator, Writing
 from eed_assist.privacy.masker import Reading
-from eed_assist.retrieval.phrasebook import Phrasebook
+from eed_assist.privacy.slots import NAMES, slot
+from eed_assist.retrieval.phrasebook import Phrasebook, words
 from eed_assist.suggest.exemplars import PastPair, past_pair
+from eed_assist.suggest.next_words import NextWords
 from eed_assist.suggest.pool import Library, Pool
 
-RECALLED = 200
 PHRASEBOOK_REPLIES = 300
+SAVED_WEIGHT = 0.003
 
 
 class Situation:
@@ -29,8 +32,7 @@ class Situation:
 
     @cached_property
     def pool(self) -> Pool:
-        recalled = self.generator.recall(self.context, RECALLED) if self.generator else {}
-        return self.library.pool(self.context, recalled, self.without)
+        return self.library.pool(self.context, self.generator, self.without)
 
     @cached_property
     def model_exemplars(self) -> list[PastPair]:
@@ -68,7 +70,31 @@ class Situation:
         return self.writing.replies() if self.writing else []
 
     @cached_property
-    def phrasebook(self) -> Phrasebook:
-        """How the likeliest replies go on."""
+    def next_words(self) -> NextWords:
+        """How the likeliest replies, all replies and the model go on from a draft."""
         likeliest = zip(self.pool.entries[:PHRASEBOOK_REPLIES], self.pool.weights, strict=False)
-        return Phrasebook.of((e.offered, weight) for e, weight in likeliest if e.offered)
+        replies = [(entry.offered, weight) for entry, weight in likeliest if entry.offered]
+        replies += [(text, SAVED_WEIGHT) for text in self.library.rules.saved]
+        return NextWords(self.library.index.phrasebook, Phrasebook.of(replies), self.writing)
+
+    @cached_property
+    def filled_slots(self) -> dict[str, str]:
+        """The history's words that are slots with a value here, as they would be typed."""
+        book, filled = self.library.index.phrasebook, {}
+        for name in NAMES:
+            # Between signs that no sentence has, a slot is neither dropped nor reworded.
+            value = self.reading.fill(f"|{slot(name)}|").strip("|")
+            for space in "", " ":
+                if value and "{" not in value and space + slot(name) in book.numbers:
+                    filled[space + slot(name)] = space + value
+        return filled
+
+    @cached_property
+    def _chat_words(self) -> list[str]:
+        said = (word for turn in self.context[-20:] for word in words(" " + turn.text[:2000]))
+        return sorted({word for word in said if len(word) > 3 and word[1:].isalpha()})
+
+    def chat_words(self, start: str) -> list[str]:
+        """The current chat's words that begin with `start`."""
+        known = self._chat_words
+        return known[bisect_left(known, start) : bisect_left(known, start + "\U0010ffff")]
