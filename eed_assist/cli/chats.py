@@ -112,12 +112,13 @@ def _ask_for_agents(speakers: list[str]) -> list[str]:
 def _tidy_up() -> None:
     """Erase what is past its time, and leave the index current."""
 
+    from eed_assist.erasure.retention import apply_retention
     from eed_assist.retrieval.upkeep import refresh
     from eed_assist.settings import Home
 
     home = Home.locate()
     with progress() as report:
-        expired = 0
+        expired = apply_retention(home, report)
         refresh(home, report=report)
     if expired:
         console().print(f"Chats erased as older than the retention period: {expired:,}")

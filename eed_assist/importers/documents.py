@@ -58,10 +58,16 @@ class Document:
         """None if it is not text."""
         if self._chosen_encoding:
             return self._chosen_encoding
-        match = charset_normalizer.from_bytes(
-            self.start, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-        ).best()
-        return match.encoding if match else None
+        matches = charset_normalizer.from_bytes(
+            self.start, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+        )
+        # Emoji look like noise to it, so valid UTF-8 wins; a tie goes to the commoner encoding.
+        ranked = (
+            (name != "utf_8", match.chaos, _ENCODINGS.index(name), name)
+            for match in matches
+            for name in match.could_be_from_charset
+        )
+        return min(ranked, default=[None])[-1]
 
     @cached_property
     def head(self) -> str:

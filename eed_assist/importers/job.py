@@ -74,7 +74,8 @@ class Job:
             ) from error
         self.findings = Findings()
         self._options = options
-        self._agents = Agents(options.agents)
+        self._named = list(options.agents)
+        self._agents = Agents(self._named)
         self._spool = Spool()
         self._inputs: dict[int, _Read] = {}
 
@@ -134,13 +135,16 @@ class Job:
         for done in self._inputs.values():
             if done.undecided:
                 counts.update(done.speakers)
-        if any(self._agents.include(*speaker) for speaker in counts):
+        # Where the files mark some agents themselves, any name will do to say "and no others".
+        marked = all("agent" in done.roles for done in self._inputs.values() if done.undecided)
+        if (marked and self._named) or any(self._agents.include(*speaker) for speaker in counts):
             return []
         names = (handle or author or "" for (author, handle), _ in counts.most_common())
         return list(dict.fromkeys(names))
 
     def name_agents(self, names: Sequence[str]) -> None:
-        self._agents = Agents([*self._options.agents, *names])
+        self._named += names
+        self._agents = Agents(self._named)
 
     def chats(self, report: Report = silent) -> Iterator[Chat]:
         """The chats of every file that was not refused. It can be called once."""
@@ -176,7 +180,7 @@ class Job:
         for done in refused:
             self._spool.drop(done.start, done.end)
         files = refused[0].name + (f" (like {len(refused) - 1:,} more)" if refused[1:] else "")
-        cause = "has no such agent" if self._options.agents else "does not say who the agents are"
+        cause = "has no such agent" if self._named else "does not say who the agents are"
         listed = ", ".join(speakers[:12]) + (", ..." if speakers[12:] else "")
         self.findings.refused.append(
             f"{files} {cause}: name each with --agent NAME. Its speakers are: {listed}"

@@ -18,6 +18,7 @@ _UNSEEN = (
     ".moz-signature,.freshdesk_quote,.signature,#Signature,#divRplyFwdMsg,#divRplyFwdMsg ~ *"
 )
 _BLOCKS = "p,div,li,ul,ol,tr,table,h1,h2,h3,h4,h5,h6,blockquote,pre,hr,section,dd,dt"
+_BARE_BLOCK = re.compile("</?(?:p|div)>")
 # Two noncharacters stand for breaks while white space is collapsed.
 _LINE, _BLOCK = "\ufdd0", "\ufdd1"
 _BREAKS = re.compile(f"[{_LINE}{_BLOCK}][{_LINE}{_BLOCK} ]*")
@@ -37,6 +38,18 @@ def from_html(markup: str | None, *, mail: bool = False) -> str:
         return html.unescape(markup or "").replace("\xa0", " ")
     if markup.count("<") > MAX_TAGS:
         raise ValueError(f"a message has more than {MAX_TAGS:,} HTML tags")
+    # Most chat messages are bare paragraphs, which need no parser.
+    text = _BARE_BLOCK.sub(_BLOCK, markup).replace("<br>", _LINE)
+    text = _rendered(markup, mail) if "<" in text else html.unescape(text)
+    text = _BREAKS.sub(_newlines, " ".join(text.split()))
+    return text.replace(" \n", "\n").strip()
+
+
+def _newlines(breaks: re.Match[str]) -> str:
+    return "\n\n" if breaks[0].count(_LINE) > 1 else "\n"
+
+
+def _rendered(markup: str, mail: bool) -> str:
     page = LexborHTMLParser(markup.encode("utf-8", "ignore"))
     for node in reversed(page.css(_UNSEEN + ",blockquote" * mail)):
         node.decompose(recursive=False)
@@ -51,9 +64,7 @@ def from_html(markup: str | None, *, mail: bool = False) -> str:
         else:
             node.insert_before(_BLOCK)
             node.insert_after(_BLOCK)
-    text = " ".join(page.body.text().split()) if page.body else ""
-    text = _BREAKS.sub(lambda run: "\n\n" if run[0].count(_LINE) > 1 else "\n", text)
-    return text.replace(" \n", "\n").strip()
+    return page.body.text() if page.body else ""
 
 
 def from_markdown(text: str | None) -> str:

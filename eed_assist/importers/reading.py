@@ -1,5 +1,6 @@
 """What a reader is given, and what it gives back."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -103,10 +104,10 @@ class Reading:
             text = "" if text is None else str(text)
         if len(text) > MAX_MESSAGE_CHARS:
             raise ValueError(f"a message is longer than {MAX_MESSAGE_CHARS:,} characters")
-        if not (text := printable(text).strip()):
+        if not (text := _plain(text)):
             self.left_out[NO_TEXT] += 1
             return None
-        author = printable(str(author)).strip() or None if author else None
+        author = _plain(str(author)) or None if author else None
         return Message(role, text, self.clock.read(time) if time else None, author, **more)
 
     def broken(self, document: Document, place: str, cause: str | Exception) -> None:
@@ -144,6 +145,13 @@ class RecordFormat:
     matches: Callable[[dict[str, Any]], bool]
     read: Callable[[dict[str, Any], Reading], Iterable[Conversation]]
     one_a_file: bool = False  # a chat without an id is named after its file, not its line
+
+
+def _plain(text: str) -> str:
+    """The same words give the same characters, whichever program saved them."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return printable(text).strip()
 
 
 def identifier(value: Any) -> str:

@@ -1,6 +1,7 @@
 """The words that exports use for who is speaking, and the agents that the user names."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -32,7 +33,7 @@ _INTERNAL = re.compile(r"\b(?:notes?|intern(?:al|e)?|private?|whisper|notiz)\b")
 @lru_cache(maxsize=4096)
 def bare(word: str) -> str:
     """A name or a heading without its letter case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, word.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +55,7 @@ class Agents:
     """The speakers that the user named: by name, address, account id or `@domain`."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._names = set(map(folded, names))
+        self._names = {folded(unicodedata.normalize("NFC", name)) for name in names}
 
     def include(self, author: str | None, handle: str | None) -> bool:
         known = [folded(author or ""), folded(handle or "")]

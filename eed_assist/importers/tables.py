@@ -15,6 +15,7 @@ from eed_assist.importers.documents import Document
 from eed_assist.importers.formats import canned, table, twitter, ubuntu
 from eed_assist.importers.limits import MAX_RECORD_CHARS
 from eed_assist.importers.reading import MALFORMED, Conversation, Options, Reading, UnknownFormat
+from eed_assist.text import printable
 
 _LAYOUTS = {
     "messages": ("table", "a table of messages", table.message_rows),
@@ -35,7 +36,7 @@ def read_table(found: Table, document: Document, reading: Reading) -> Iterator[C
     header, width, places = list(found.header), len(found.header), found.columns.items()
     for line, cells in found.rows:
         # A lone cell is a footer or a section's title.
-        if cells == header or not "".join(cells).strip() or (len(cells) == 1 and width > 2):
+        if cells == header or not "".join(cells).strip() or len(cells) == 1:
             continue
         try:
             if len(cells) > width and "".join(cells[width:]).strip():
@@ -54,7 +55,7 @@ def cell_text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, date | time):
         return value.isoformat()
-    return "" if value is None else str(value)
+    return "" if value is None else printable(str(value))
 
 
 def _header(rows: Rows, options: Options) -> tuple[list[str], Columns] | None:

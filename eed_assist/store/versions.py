@@ -52,16 +52,24 @@ def _continues(old: Turns, new: Turns) -> bool:
     return all(one == other for one, other in zip(_said(old), _said(new), strict=False))
 
 
+def _same_start(old: Turn, new: Turn) -> bool:
+    """Whether two times are one, give or take a time zone or a day read as the month."""
+    first, second = moment(old.time), moment(new.time)
+    if not first or not second:
+        return False
+    if (first.month, first.day, first.time()) == (second.day, second.month, second.time()):
+        return first.year == second.year
+    gap = abs(first - second)
+    return gap < timedelta(days=1) and not gap % timedelta(minutes=15)
+
+
 def same_text(old: Turns, new: Turns) -> bool:
     """For chats without ids: one is the start of the other, or they share dated messages."""
     first, second = _customers(old), _customers(new)
     if first and second and not first & second:  # a contact may have been renamed
         return _dated(old) and _said_when(old[: len(new)]) == _said_when(new[: len(old)])
     if _dated(old) and _dated(new):
-        starts = moment(old[0].time), moment(new[0].time)
-        # Another time zone moves a chat by whole quarters of an hour.
-        shifted = starts[0] and starts[1] and (starts[0] - starts[1]).total_seconds() % 900 == 0
-        if shifted and _continues(old, new) and not far_apart(old, new):
+        if _continues(old, new) and _same_start(old[0], new[0]):
             return True
         return len(set(_said_when(old)) & set(_said_when(new))) >= min(2, len(old), len(new))
     return _continues(old, new)
@@ -89,10 +97,10 @@ def merged(old: Turns, new: Turns) -> tuple[Turn, ...]:
     """Both versions' turns, each once. Where a message was rewritten, `new` has the last word."""
     dated = _dated(old) and _dated(new)
     first, second = _said(old), _said(new)
-    if dated and not _continues(old, new):
-        first, second = _said_when(old), _said_when(new)
-        if not set(first) & set(second) and _said(old[:1]) == _said(new[:1]):
-            first, second = _said(old), _said(new)  # the clock moved
+    if dated:
+        timed = _said_when(old), _said_when(new)
+        clock_moved = first[:1] == second[:1] and not set(timed[0]) & set(timed[1])
+        first, second = (first, second) if clock_moved else timed
     numbers: dict[Hashable, int] = {}
     coded = ([numbers.setdefault(said, len(numbers)) for said in side] for side in (first, second))
     turns: list[Turn] = []

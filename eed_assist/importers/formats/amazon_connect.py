@@ -13,18 +13,19 @@ from eed_assist.importers.reading import (
     RecordFormat,
     identifier,
 )
+from eed_assist.importers.roles import bare
 
-_ROLES = {"CUSTOMER": "customer", "AGENT": "agent", "SUPERVISOR": "agent"}
+_ROLES = {"customer": "customer", "agent": "agent", "supervisor": "agent"}
 
 
 def _role(item: dict[str, Any], participants: dict[str, str]) -> str:
-    if item.get("Type", "MESSAGE") != "MESSAGE":
-        return NO_TEXT if item["Type"] == "ATTACHMENT" else EVENT
+    if (kind := bare(item.get("Type") or "message")) != "message":
+        return NO_TEXT if kind == "attachment" else EVENT
     if not (item.get("ContentType") or "text/").startswith("text/"):
         return EVENT  # an interactive message holds JSON
     speaker = item.get("ParticipantId", "")
     role = item.get("ParticipantRole") or participants.get(speaker) or speaker
-    return _ROLES.get(role.upper(), BOT)
+    return _ROLES.get(bare(role), BOT)
 
 
 def _text(item: dict[str, Any]) -> str | None:

@@ -20,7 +20,7 @@ _TYPES = {"0": "incoming", "1": "outgoing", "2": "activity", "3": "template"}
 
 
 def _role(message: dict[str, Any]) -> str:
-    kind = str(message["message_type"])
+    kind = identifier(message["message_type"])
     kind, marks = _TYPES.get(kind, kind), message.get("content_attributes") or {}
     if message.get("private"):
         return NOTE

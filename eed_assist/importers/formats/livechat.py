@@ -13,14 +13,14 @@ from eed_assist.importers.reading import (
     RecordFormat,
     identifier,
 )
-from eed_assist.importers.roles import role_of
+from eed_assist.importers.roles import bare, role_of
 
 
 def _role(event: dict[str, Any], user: dict[str, Any]) -> str:
     if event.get("type") != "message":
         return NO_TEXT if event.get("type") == "file" else EVENT
     # Older versions of the API say `recipients`.
-    if (event.get("visibility") or event.get("recipients") or "all") != "all":
+    if bare(event.get("visibility") or event.get("recipients") or "all") != "all":
         return NOTE
     role = role_of(user.get("type") or "") or "unsure"
     properties = (event.get("properties") or {}).get("lc2") or {}

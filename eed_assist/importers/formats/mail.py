@@ -7,6 +7,7 @@ from email.errors import MessageError
 from email.header import decode_header, make_header
 from email.message import Message as Mail
 from email.utils import getaddresses
+from functools import lru_cache
 
 from eed_assist.chat import digest
 from eed_assist.importers.documents import Document
@@ -67,6 +68,12 @@ def _headers(mail: Mail) -> dict[str, str]:
     }
 
 
+@lru_cache(maxsize=4096)
+def _addresses(*fields: str) -> list[tuple[str, str]]:
+    """Parsing them is slow, and the same few recur all through a thread."""
+    return getaddresses(fields)
+
+
 def _role(headers: dict[str, str], sender: str) -> str:
     labels = set(headers.get("x-gmail-labels", "").lower().split(","))
     if labels & {"draft", "drafts"} or "x-unsent" in headers or "x-mozilla-draft-info" in headers:
@@ -107,8 +114,8 @@ def _text(mail: Mail) -> str:
 def _conversations(data: bytes, reading: Reading) -> list[Conversation]:
     mail = message_from_bytes(data)
     headers = _headers(mail)
-    ((name, sender), *_) = getaddresses([headers["from"]])
-    recipients = getaddresses([headers[key] for key in ("to", "cc") if key in headers])
+    ((name, sender), *_) = _addresses(headers["from"])
+    recipients = _addresses(*(headers[key] for key in ("to", "cc") if key in headers))
     own = _ID.findall(printable(headers.get("message-id", "")))
     mail_id = own[0] if own else f"{digest(sender, headers.get('date', ''), _text(mail)):x}"
     earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))

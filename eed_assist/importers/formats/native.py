@@ -1,7 +1,7 @@
 """The chat format, which `export` writes."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -19,7 +19,7 @@ class _Turn(msgspec.Struct):
     author: str | int | None = None
     outcome: Outcome | None = None
     via: Source | None = None
-    keys: int | None = None
+    keys: Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None = None
 
 
 def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:

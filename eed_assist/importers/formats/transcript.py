@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from eed_assist.importers.documents import Document
-from eed_assist.importers.reading import EVENT, Conversation, Message, Reader, Reading
+from eed_assist.importers.reading import EVENT, NOTE, Conversation, Message, Reader, Reading
 from eed_assist.importers.roles import role_of
 
 _CLOCK = r"(?:[\d/.-]{6,10}[,T ] ?)?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?(?: ?Z| UTC)?"
@@ -16,6 +16,7 @@ _SPEAKER = re.compile(
     rf"(?: [(\[](?P<time>{_CLOCK})[)\]])?(?: ?:(?:\s+|$)|：)"
 )
 _RULE = re.compile(r"([-=_*#])\1{2,}(?:[^*]{1,80}[-=_#]{3})?")
+_MARKED_NOTE = re.compile(r"[(\[*<]+ ?(?:internal|private|whisper|note)\b", re.IGNORECASE)
 # Labels that stand inside a message, or in the heading above the first.
 _FIELD = re.compile(
     r"(?:order|tracking|account|invoice|ticket|reference|ref|e-?mail|phone|tel|address|name|date"
@@ -55,7 +56,9 @@ def _entries(lines: Iterable[str], timed: bool) -> Iterator[_Entry]:
         rest = line[clock.end() :] if clock else line
         speaker = _SPEAKER.match(rest)
         time = clock[1] if clock else speaker and speaker["time"]
-        if rest.startswith("***") and rest.endswith("***"):
+        if _MARKED_NOTE.match(rest):
+            new = _Entry(number, gap, "note", None, bool(time), [])
+        elif rest.startswith("***") and rest.endswith("***"):
             new = _Entry(number, gap, "", None, bool(time), [])
         elif speaker and (time or (not timed and _is_name(speaker["name"]))):
             dated = time if time and re.match(r"\d+[/.-]", time) else None
@@ -83,7 +86,7 @@ def _recognises(document: Document) -> bool:
     names = Counter(entry.name for entry in entries)
     return len(names) >= 2 and (
         max(names.values()) >= 2
-        or all(entry.timed or role_of(entry.name) for entry in entries)
+        or sum(bool(entry.timed or role_of(entry.name)) for entry in entries) >= 2
         or (len(names) == 2 and entries[0].line == 1)
     )
 
@@ -91,7 +94,7 @@ def _recognises(document: Document) -> bool:
 def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
     sample = _sample(document)
     timed = sum(entry.timed for entry in sample) * 3 > len(sample)
-    usual_gap = min(entry.gap for entry in sample[1:])  # a wider one starts the next chat
+    usual_gap = min(entry.gap for entry in sample[1:]) + timed  # a wider one starts the next chat
     messages: list[Message] = []
     number = 0
 
@@ -106,6 +109,7 @@ def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
             messages = []
         stated = role_of(entry.name) if entry.name else EVENT
         text, author = "\n".join(entry.text), None if stated else entry.name
+        stated = NOTE if _MARKED_NOTE.match(text) else stated
         try:
             if message := reading.message(stated or "speaker", text, entry.time, author):
                 messages.append(message)

@@ -11,6 +11,8 @@ def rows(reading: Reading) -> RowReader:
 
     def read(row: Row) -> Conversation | None:
         number = str(next(numbers))
+        if not row["context"] or not (row.get("truth") or row.get("text")):
+            return None
         if "truth" not in row and not flag(row["label"]):
             reading.left_out["rows with a wrong response (label 0)"] += 1
             return None

@@ -13,11 +13,12 @@ from eed_assist.importers.reading import (
     Reading,
     source_from,
 )
+from eed_assist.importers.roles import role_of
 from eed_assist.importers.times import STAMP
 
 _MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202c\ufeff"))
-_LINE = re.compile(rf"\s*\[?(?P<time>{STAMP})(?:\]:? (?:- )?| [-–] )", re.IGNORECASE)
-_AUTHOR = re.compile(r'([^:"“„«\n]{1,80}):(?: |$)', re.MULTILINE)
+_LINE = re.compile(rf"\s*\[?(?P<time>{STAMP})(?:\]:?\s(?:-\s)?|\s[-–]\s)", re.IGNORECASE)
+_AUTHOR = re.compile(r'([^:"“„«\n]{1,80}):(?:\s|$)', re.MULTILINE)
 _ATTACHMENT = re.compile(
     r"[^\n]{1,200}\.\w{2,5} \([^\d()\n]{4,30}\)$"  # IMG-1.jpg (file attached)
     r"|(?:[^\n<]{1,200} • [^\n<]{1,30})?<[^<>:\n]{2,30}: [^<>\n]{1,200}\.\w{2,5}>"
@@ -42,7 +43,10 @@ _EDITED = re.compile(
 
 def _recognises(document: Document) -> bool:
     lines = [line for line in document.head[:5000].translate(_MARKS).split("\n") if line.strip()]
-    return any(map(_LINE.match, lines[:3]))
+    names = (_AUTHOR.match(line, m.end()) for line in lines if (m := _LINE.match(line)))
+    roles = {role_of(name[1]) for name in names if name}
+    # Lines that name both roles are a helpdesk's transcript, which may also hold notes.
+    return any(map(_LINE.match, lines[:3])) and not {"customer", "agent"} <= roles
 
 
 def _entries(document: Document) -> Iterator[tuple[int, str, list[str]]]:

@@ -14,9 +14,11 @@ from eed_assist.importers.reading import (
     RecordFormat,
     identifier,
 )
-from eed_assist.importers.roles import role_of
+from eed_assist.importers.roles import bare, role_of
+from eed_assist.text import folded
 
 _COPIED = ("collaborator_ids", "email_cc_ids", "collaborator", "collaborators", "email_ccs")
+_COMMENTS = {"comment", "facebookcomment"}
 _AUTOMATIC = {"rule", "trigger", "automation", "answer_bot", "system"}
 
 
@@ -103,6 +105,16 @@ def _messaging(event: dict[str, Any], reading: Reading) -> Iterator[Message | No
             yield reading.message(role, entry.get("message"), time, name, id=key)
 
 
+def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
+    """Whether the description is a message of its own. Usually it repeats the first comment."""
+    start = folded(ticket.get("description") or "")[:30]
+    return bool(start) and not any(
+        comment.get("created_at") == ticket.get("created_at")
+        or start in folded(f"{comment.get('body')} {_text(comment)}")
+        for comment in comments
+    )
+
+
 def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     audits = [ticket] if "events" in ticket else ticket.get("audits") or []
     events = [
@@ -112,14 +124,20 @@ def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     ]
     listed = ticket.get("comments") or []
     events += listed["comments"] if isinstance(listed, dict) else listed
+    if not events:
+        reading.left_out["tickets exported without their comments"] += 1
+        return
     found = [
         message
         for event in events
         if event.get("type") == "ChatStartedEvent"
         for message in _messaging(event, reading)
     ]
-    comments = [event for event in events if event.get("type", "Comment") == "Comment"]
+    comments = [event for event in events if bare(event.get("type", "comment")) in _COMMENTS]
     people = _People(ticket, comments, reading)
+    if not found and _stands_alone(ticket, comments):
+        opening = own_words(ticket["description"])
+        found.append(reading.message("customer", opening, ticket.get("created_at")))
     for comment in comments:
         if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
             reading.left_out["chat transcripts pasted into tickets"] += 1
@@ -130,10 +148,6 @@ def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
         found.append(
             reading.message(role, text, time, author.get("name"), handle=author["id"], id=key)
         )
-    if not events:
-        # The description may be a note, and is no use without the comments.
-        reading.left_out["tickets exported without their comments"] += 1
-        return
     chat_id = identifier(ticket["ticket_id" if "events" in ticket else "id"])
     yield Conversation(chat_id, list(filter(None, found)), partial=True)
 

@@ -12,19 +12,24 @@ from eed_assist.importers.reading import (
     identifier,
 )
 from eed_assist.importers.roles import role_of
+from eed_assist.text import folded
 
 
-def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[Any]) -> str:
+def _name(entry: dict[str, Any]) -> str:
+    return folded(entry.get("name") or "")
+
+
+def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[str]) -> str:
     if entry.get("type") != "chat.msg":
         return EVENT
-    nick, name = entry.get("nick") or "", entry.get("name")
+    nick, name = entry.get("nick") or "", _name(entry)
     if "trigger" in nick or nick == "agent:system":
         return BOT
     if stated := role_of(entry.get("sender_type") or nick):
         return stated
-    if name in visitor_names or (name or "").startswith("Visitor "):
+    if name in visitor_names or name.startswith("visitor "):
         return "customer"
-    if name in (chat.get("agent_names") or ()):
+    if name in map(folded, chat.get("agent_names") or ()):
         return "agent"
     return BOT if "agent_names" in chat else "unsure"  # a trigger speaks under any name
 
@@ -32,7 +37,7 @@ def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[Any]) 
 def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     visitor = (chat["visitor"] or {}).get("name")
     history = chat.get("history") or []
-    names = {visitor} | {e.get("name") for e in history if e.get("nick") == "visitor"}
+    names = {folded(visitor or "")} | {_name(e) for e in history if e.get("nick") == "visitor"}
     found = [
         (_role(entry, chat, names), entry.get("msg"), entry.get("timestamp"), entry.get("name"))
         for entry in history

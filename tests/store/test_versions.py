@@ -1,0 +1,46 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.importers.run import import_chats
+from eed_assist.store.database import connect
+from eed_assist.store.export import own_chats
+from eed_assist.store.versions import merged
+
+ASKED = Turn("customer", "My kettle leaks from the base.")
+
+
+@given(st.lists(st.sampled_from(["ok", "yes", "no"]), min_size=2, max_size=12), st.data())
+def test_two_dated_stretches_of_a_chat_join_into_the_whole(texts, data):
+    whole = tuple(
+        Turn("customer", text, f"2025-03-14T09:{at:02}:00Z") for at, text in enumerate(texts)
+    )
+    end = data.draw(st.integers(1, len(whole)))
+    start = data.draw(st.integers(0, end - 1))
+    assert merged(whole[:end], whole[start:]) == merged(whole[start:], whole[:end]) == whole
+
+
+def test_a_chat_grows_but_never_shrinks(home):
+    turns = (ASKED, Turn("agent", "Sorry"), Turn("customer", "Well?"))
+    assert import_chats(home, [Chat("1", turns[:2])]).new == 1
+    assert import_chats(home, [Chat("1", turns)]).updated == 1
+    assert import_chats(home, [Chat("1", turns[:1])]).unchanged == 1
+    assert list(own_chats(connect(home))) == [Chat("1", turns)]
+
+
+def test_a_chat_that_comes_twice_in_one_import_is_stored_once(home):
+    turns = (ASKED, Turn("agent", "Sorry"), Turn("customer", "Well?"))
+    import_chats(home, [Chat("1", turns[:1])])
+    assert import_chats(home, [Chat("1", turns[:2]), Chat("1", turns)]).updated == 1
+    assert list(own_chats(connect(home))) == [Chat("1", turns)]
+
+
+def test_a_corrected_message_replaces_the_old_one():
+    new = (ASKED, Turn("agent", "Sorry"))
+    assert merged((ASKED, Turn("agent", "Sory")), new) == new
+
+
+def test_what_only_one_version_knows_is_kept():
+    logged = Turn("agent", "Sorry", outcome="accepted", via="model", keys=1)
+    (turn,) = merged([logged], [Turn("agent", "Sorry", author="Sam")])
+    assert (turn.outcome, turn.via, turn.keys, turn.author) == ("accepted", "model", 1, "Sam")
