@@ -17,8 +17,8 @@ _GAP = r"[\s\-‐‑–]"
 _LETTER = rf"[^\W{UNSPACED}]"
 _SEAM = re.compile(rf"{_GAP}+|(?<=\d)(?=[a-z])")
 _ATOMS = {" ": f"{_GAP}+", "\0": f"{_GAP}*", "'": "['’]"}
-# A phrase neither starts nor ends inside a word or a number: "5 days" is not in "1.5 days".
-_START = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?!(?<=\d[.,])\d)"
+# A phrase neither starts nor ends inside a word, a slot or a number: "5 kg" is not in "1.5 kg".
+_START = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?<!\{{)(?!(?<=\d[.,])\d)"
 _END = rf"(?:(?!{_LETTER})|(?<!{_LETTER}))(?!(?<=\d)[.,]\d)"
 
 _NUMBER = re.compile(r"\d+")

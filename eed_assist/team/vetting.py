@@ -43,7 +43,6 @@ def try_out(bundle: Bundle) -> Generator:
     """Load a model and have it write. A ValueError says that it cannot."""
     try:
         generator, context = Generator(bundle), [Turn("customer", "Hello")]
-        generator.recall(context, 1)
         generator.begin(context, [(context, "Hello")] * bundle.manifest.exemplars).replies()
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no other class
         raise ValueError(f"its model does not run here: {str(error)[:200]}") from error

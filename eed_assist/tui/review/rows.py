@@ -26,7 +26,8 @@ KINDS = {
     "block": (*_VERDICTS["blocked"], "Neither it nor its near-twins are suggested."),
     "saved": ("★ saved", "$secondary", "It is found by search, and suggested where it fits."),
 }
-COLUMNS = f"{'uses':>7}  {'last used':<10}  {'ruling':<10}  reply"
+REPLY_COLUMNS = f" {'uses':>7}  {'last used':<10}  {'ruling':<10}  reply, and +its near-twins"
+RULE_COLUMNS = f" {'rule':<12}text"
 
 
 def reply_row(group: Group, standing: Standing, width: int) -> Content:

@@ -60,10 +60,10 @@ class ReviewScreen(Screen[None]):
         self.search = Input(placeholder="/ searches; typos are fine", id="query", max_length=200)
         self.listing = Listing(self._row)
         self.detail, self.note = Static(), Note()
-        self._views, self._keys = Static(id="views"), KeyBar()
+        self._views, self._columns, self._keys = Static(id="views"), Static(id="columns"), KeyBar()
 
     def compose(self) -> ComposeResult:
-        yield from (self._views, self.search, self.listing)
+        yield from (self._views, self.search, self._columns, self.listing)
         yield VerticalScroll(self.detail, id="detail", can_focus=False)
         yield from (self.note, self._keys)
 
@@ -87,7 +87,7 @@ class ReviewScreen(Screen[None]):
             RULES: review.rules_holding,
         }[self.view]  # type: ignore[assignment]
         self.listing.show(find(self.search.value), place)
-        self.listing.border_title = Content("rules" if self.view == RULES else rows.COLUMNS)
+        self._columns.update(rows.RULE_COLUMNS if self.view == RULES else rows.REPLY_COLUMNS)
         self._show_detail()
         self._show_bars()
 

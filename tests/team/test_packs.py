@@ -1,0 +1,227 @@
+import subprocess
+import sys
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.desk.stats import gather
+from eed_assist.errors import UserError
+from eed_assist.importers.run import import_chats
+from eed_assist.store import live
+from eed_assist.store.database import connect
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.assistant import Assistant
+from eed_assist.team import installing, models
+from eed_assist.team.installing import install_pack
+from eed_assist.team.packing import make_pack
+from eed_assist.team.rulings import MODE
+from tests.team.support import (
+    ASK_LEAK,
+    ASK_RETURNS,
+    HOURS,
+    PEOPLE,
+    PHOTO,
+    RETURNS,
+    ask,
+    command,
+    details,
+    make_bundle,
+    rows,
+    rule,
+    shop_chats,
+    unpacked,
+)
+
+QUESTIONS = ASK_RETURNS, ASK_LEAK, "Hi, my name is Noor. Where is order KT-771245?", "Open today?"
+SERVED = (
+    Turn("customer", "I am Zacharias Pemberton and my teapot on order KT-990017 came cracked"),
+    Turn("agent", PHOTO, "2025-04-02T09:00:00Z", "Sam", "accepted", "history", 1),
+    Turn("customer", "Sent it just now"),
+    Turn("agent", "That crack is our fault, so a teapot is on its way.", "2025-04-02T09:01:00Z"),
+)
+
+
+def answers(home):
+    with Assistant(home) as assistant:
+        found = [assistant.suggest(ask(question)) for question in QUESTIONS]
+        return [
+            (one.suggestions, [(e.context, e.reply, e.weight, e.time[:10]) for e in one.exemplars])
+            for one in found
+        ], assistant.complete(ask(ASK_LEAK), "Could you se")
+
+
+def serve(home, name="one", *, is_open=False, turns=SERVED):
+    edited = msgspec.structs.replace(turns[-1], author="Sam", outcome="edited", keys=9)
+    state = live.State(name, (*turns[:-1], edited), live.Draft("Half a senten"), is_open)
+    with closing(connect(home)) as db:
+        live.save(db, state, stored=False)
+
+
+def all_bytes(home):
+    return b"".join(path.read_bytes() for path in home.path.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("mode", [[], [MODE]])
+def test_a_fresh_home_suggests_as_the_lead_does(lead, home, path, mode):
+    rule(
+        lead,
+        Rule("saved", "A kettle that leaks at the base needs a new seal.", title="Leaks"),
+        Rule("approve", RETURNS),
+        Rule("reword", PHOTO, "Please send a photo of the leak."),
+        Rule("block", HOURS),
+        Rule("check", "courier"),
+        *mode,
+    )
+    make_pack(lead, path)
+    install_pack(home, path)
+    assert answers(home) == answers(lead)
+    assert "Please send a photo of the leak." in [one.text for one in answers(home)[0][1][0]]
+    assert models.current_name(home) == "first"
+
+
+def test_installing_needs_neither_torch_nor_onnx(home, first_pack):
+    program = (
+        "import sys; sys.modules.update(torch=None, onnx=None, trainer=None);"
+        "from eed_assist.cli.main import run; run()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, "install", first_pack], capture_output=True
+    )
+    assert b"20 masked chats" in done.stdout, done.stderr
+
+
+def test_no_planted_detail_is_in_a_pack(lead, path):
+    secret = Turn("customer", "Is the falcon kettle out?"), Turn("agent", "The falcon is a secret.")
+    import_chats(lead, [Chat(str(number), secret) for number in range(4)])
+    own = details(0)
+    rule(
+        lead,
+        Rule("hide", "falcon"),
+        Rule("hide", r"Salvetti\d*"),
+        Rule("hide", r"CASE-\d+"),
+        Rule("saved", "Hello {first}, we wrote to {email} about {order}.".format(**own)),
+        Rule("saved", "The falcon is late. Write to help@kettles.example or pay $4.99."),
+        Rule("saved", "Ask the courier again.", title=f"As for {PEOPLE[2]}"),
+        Rule("block_phrase", PEOPLE[3]),
+    )
+    packed = make_pack(lead, path)
+    data = b"".join(unpacked(path).values()).decode("latin-1").lower()
+    planted = [value for number in range(len(PEOPLE)) for value in details(number).values()]
+    for detail in (*planted, "Wilhelmina", "falcon", "10:47"):
+        assert detail.lower() not in data
+    assert [each.text for each in packed.rules] == [
+        r"CASE-\d+",
+        "Hello {name}, we wrote to {email} about {reference}.",
+        "The {detail} is late. Write to help@kettles.example or pay $4.99.",
+        "Ask the courier again.",
+    ]
+    assert len(packed.remarks) == 6
+
+
+def test_a_model_that_learned_a_hidden_word_is_not_packed(lead, path):
+    models.switch(lead, make_bundle(lead.models / "leaky", "Ask for Kowalczyk today", day=2))
+    rule(lead, Rule("hide", "kowalczyk"))
+    with pytest.raises(UserError, match="train --fresh"):
+        make_pack(lead, path)
+    assert not list(path.parent.glob("*team*"))
+    assert make_pack(lead, path, with_model=False).contents.model is None
+
+
+def test_a_newer_pack_replaces_the_older_and_spares_what_is_the_agents(lead, home, path):
+    serve(home)
+    serve(home, "two", is_open=True)
+    rule(home, Rule("saved", "My own words"))
+    make_bundle(home.models / "mine")
+    rule(lead, Rule("saved", "Last week's words"))
+    make_pack(lead, path)
+    install_pack(home, path)
+    with Assistant(home) as open_app:
+        assert command(lead, "rules", "remove", "saved", "last week's words")[0] == 0
+        rule(lead, Rule("saved", "This week's words"))
+        models.switch(lead, make_bundle(lead.models / "second", day=2))
+        make_pack(lead, path)
+        install_pack(home, path)
+        assert open_app.reload()
+        assert (open_app.status().chats, open_app.status().model) == (21, "second")
+    assert rows(home, "SELECT text FROM rules") == [("My own words",), ("This week's words",)]
+    assert rows(home, "SELECT count(*) FROM chats") == [(22,)]
+    assert "Half a senten" in rows(home, "SELECT state FROM drafts")[0][0]
+    assert models.names(home) == ["mine", "second"]
+    assert command(home, "export")[1].count("\n") == 2
+
+
+def test_the_way_back_and_then_an_erasure_reach_the_laptop(lead, home, path, tmp_path):
+    serve(home)
+    export = tmp_path / "sam.jsonl"
+    export.write_text(command(home, "export")[1], encoding="utf-8")
+    assert command(lead, "import", export)[0] == 0
+    sam = gather(lead).by_agent["Sam"]
+    assert (sam.accepted, sam.edited) == (1, 1)
+    make_pack(lead, path)
+    install_pack(home, path)
+    with Assistant(home) as assistant:
+        assert assistant.status().chats == 21  # the pack's copy yields to the agent's
+    assert gather(home).total.replies == 2
+
+    assert command(lead, "forget", "--matching", "Pemberton", "--yes")[0] == 0
+    assert command(lead, "forget", "--chat", "hours-Varga", "--yes")[0] == 0
+    assert "gone (1)" in make_pack(lead, path).remarks[0]
+    assert install_pack(home, path).erased == 2
+    assert b"Pemberton" not in all_bytes(home) and b"crack" not in all_bytes(home)
+    assert rows(home, "SELECT count(*) FROM chats") == [(19,)]
+
+
+def test_an_older_pack_needs_asking_and_brings_no_erased_chat_back(first_pack, lead, home, path):
+    command(lead, "forget", "--chat", "hours-Varga", "--yes")
+    make_pack(lead, path, with_model=False)
+    install_pack(home, path)
+    assert "--older" in command(home, "install", first_pack)[0]
+    assert not models.names(home)
+    assert command(home, "install", first_pack, "--older")[0] == 0
+    assert rows(home, "SELECT count(*) FROM chats") == [(19,)]
+    install_pack(home, path)
+    assert (models.names(home), models.current_name(home)) == ([], "")
+
+
+@pytest.mark.parametrize(
+    "step", ["_copy_model", "add_rules", "_switch_model", "erase_recorded", "refresh"]
+)
+def test_a_stopped_install_leaves_a_working_home_and_can_be_finished(
+    first_pack, lead, home, path, monkeypatch, step
+):
+    def stop(*arguments, **options):
+        raise KeyboardInterrupt
+
+    install_pack(home, first_pack)
+    import_chats(lead, [Chat("new", SERVED)])
+    rule(lead, Rule("block", HOURS))
+    models.switch(lead, make_bundle(lead.models / "second", day=2))
+    make_pack(lead, path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(installing, step, stop)
+        install_pack(home, path)
+    with Assistant(home) as assistant:
+        assert assistant.suggest(ask(ASK_LEAK)).suggestions[0].text == PHOTO
+        assert (assistant.status().chats, len(rows(home, "SELECT * FROM rules"))) in [
+            (20, 0),
+            (21, 1),
+        ]
+    install_pack(home, path)
+    assert answers(home) == answers(lead)
+    assert models.names(home) == ["second"]
+
+
+def test_the_leads_own_home_is_left_alone(lead, first_pack):
+    assert install_pack(lead, first_pack).own
+    assert rows(lead, "SELECT count(*) FROM chats") == [(len(list(shop_chats())),)]
+
+
+def test_pack_overwrites_nothing_else_and_needs_content(lead, home, path, tmp_path):
+    export = tmp_path / "export.csv"
+    export.write_text("id,text")
+    assert "is no pack" in command(lead, "pack", export)[0]
+    assert export.read_text() == "id,text"
+    assert "folder that exists" in command(lead, "pack", tmp_path / "absent" / "team")[0]
+    assert "nothing to pack" in command(home, "pack", path)[0]

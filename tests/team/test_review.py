@@ -1,0 +1,133 @@
+import random
+from contextlib import asynccontextmanager, closing
+
+import pytest
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.errors import UserError
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.index import Reply
+from eed_assist.store.rules import Rule
+from eed_assist.team import grouping, review
+from eed_assist.team.grouping import Groups
+from eed_assist.team.review import Review
+from eed_assist.tui.review import listing
+from eed_assist.tui.review.app import ReviewApp
+from tests.team.support import PHOTO, RETURNS, command, rows, rule
+
+TWIN = "could you send me a photo of that leak"
+
+
+def reply(home, *texts):
+    turns = [(Turn("customer", "Hm"), Turn("agent", text, "2025-06-01")) for text in texts]
+    import_chats(home, (Chat(str(number), each) for number, each in enumerate(turns)))
+
+
+def stored(home):
+    return rows(home, "SELECT kind, text, replacement FROM rules")
+
+
+def test_twins_are_grouped_with_counts_and_last_use(lead):
+    reply(lead, TWIN, RETURNS.replace("30", "60"))
+    with closing(Review(lead)) as under:
+        first = under.groups()[0]
+        assert [one.text for one in first.replies] == [PHOTO, TWIN]
+        assert (first.uses, first.time) == (6, "2025-06-01")
+        assert len(under.groups("returns")) == 2
+        assert under.groups("foto of the leek")[0] is first
+        assert not under.groups("zzzzzz") and not under.groups("%")
+        assert under.reach("30 day returns") == 1
+
+
+def test_search_reaches_past_the_listed_replies(lead, monkeypatch):
+    reply(lead, "The spout unscrews for cleaning.")
+    monkeypatch.setattr(review, "LISTED", 2)
+    with closing(Review(lead)) as under:
+        assert len(under.groups()) == 2
+        assert [group.text for group in under.groups("spout")] == [
+            "The spout unscrews for cleaning."
+        ]
+
+
+def test_grouping_finds_twins_in_a_bounded_number_of_comparisons(monkeypatch):
+    chance, compared, twins = random.Random(1), [], grouping.twins
+    monkeypatch.setattr(grouping, "twins", lambda *two: compared.append(len(two[1])) or twins(*two))
+    vocabulary = ["".join(chance.choices("abcdefghijklmnop", k=5)) for _ in range(60)]
+    texts = [" ".join(chance.choices(vocabulary, k=10)) for _ in range(1500)]
+    groups = Groups()
+    firsts = [groups.add(Reply(n, text, 2, 1, "", "")) for n, text in enumerate(texts)]
+    again = [
+        groups.add(Reply(~n, f"{t[:20]}x{t[21:]}!", 1, 1, "", "")) for n, t in enumerate(texts)
+    ]
+    assert sum(one is other for one, other in zip(firsts, again, strict=True)) > 0.95 * len(texts)
+    assert max(compared) < 300
+
+
+def test_a_ruling_that_could_not_hold_is_refused(lead):
+    rule(lead, Rule("block_phrase", "30-day"))
+    with closing(Review(lead)) as under:
+        (group,) = under.groups("returns")
+        for attempt in lambda: under.rule_on(group, "approve"), lambda: under.clear(group):
+            with pytest.raises(UserError, match="30-day"):
+                attempt()
+        assert len(stored(lead)) == 1
+        under.rule_on(group, "reword", "Returns are free.")
+        assert under.standing(group)[:2] == ("reworded", "Returns are free.")
+
+
+@asynccontextmanager
+async def reviewing(home, size=(80, 24)):
+    with closing(Review(home)) as under:
+        async with ReviewApp(under).run_test(size=size) as pilot:
+            await pilot.pause()
+            yield pilot
+
+
+def shown(pilot):
+    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())
+
+
+async def test_approve_block_reword_clear_and_undo(lead):
+    async with reviewing(lead) as pilot:
+        one, two, three = (group.text for group in pilot.app.main.listing.items[:3])
+        await pilot.press("a", "b", "r", "!", "enter")
+        made = [("approve", one, ""), ("block", two, ""), ("reword", three, three + "!")]
+        assert stored(lead) == made
+        assert all(word in shown(pilot) for word in ("✓ approved", "✗ blocked", "→ reworded"))
+        await pilot.press("home", "b", "c")
+        assert stored(lead) == [made[2], ("block", one, "")]
+        await pilot.press("u", "u")
+        assert sorted(stored(lead)) == made
+        await pilot.press("tab")
+        assert len(pilot.app.main.listing.items) == 3
+        await pilot.press("tab", "c")
+        assert sorted(stored(lead)) == made[1:]
+
+
+async def test_a_phrase_from_the_search_and_the_mode(lead):
+    async with reviewing(lead) as pilot:
+        await pilot.press("slash", *"30 day", "enter", "p", "down", "enter")
+        assert "needs new words" in shown(pilot)
+        await pilot.press("1", "4", "enter")
+        assert "Agents get: We offer 14 returns" in shown(pilot)
+        await pilot.press("m", "enter", "o")
+        assert "Past chat" in shown(pilot)
+        await pilot.press("escape")
+        assert "APPROVED ONLY" in shown(pilot)
+    assert stored(lead) == [("reword_phrase", "30 day", "14"), ("mode", "approved-only", "")]
+
+
+async def test_markup_is_text_and_a_long_list_goes_on(lead, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE", 4)
+    reply(lead, *["Press [/b] and [bold]hold"] * 9)
+    async with reviewing(lead, (70, 14)) as pilot:
+        assert shown(pilot).count("[/b] and [bold]") == 2
+        await pilot.press(*["down"] * 7)
+        assert pilot.app.main.listing.highlighted == 6
+
+
+async def test_an_empty_home_says_how_to_begin(home):
+    async with reviewing(home) as pilot:
+        await pilot.press("a", "r", "c", "o", "u", "down")
+        assert "eed-assist import" in shown(pilot)
+    assert "needs a terminal" in command(home, "review")[0]
