@@ -24,7 +24,7 @@ def _column(holds: str) -> Any:
 def import_(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Files, folders, zip or gzip; - is standard input."),
+        typer.Argument(metavar="PATH", help="Files, folders, zip or gzip; - is standard input."),
     ],
     agent: Annotated[
         list[str] | None,
