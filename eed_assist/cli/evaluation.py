@@ -78,7 +78,8 @@ def evaluate(
         encoded = msgspec.json.encode(findings).decode()
         console().print_json(encoded, highlight=False, ensure_ascii=True)
     else:
-        console().print(terminal.view(findings), soft_wrap=False)
+        screen = console()
+        screen.print(terminal.view(findings, screen.width), soft_wrap=False)
     if html:
         write_atomically(html, page.render(findings).encode())
         remark(f"Wrote {html}.")

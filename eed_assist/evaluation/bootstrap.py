@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from eed_assist.evaluation.results import Figure
 
 ROUNDS = 2000
-FEWEST_CHATS = 5  # with fewer, resampling would claim a certainty that is not there
+FEWEST_CHATS = 5
 
 
 def ratio(chats: Sequence[int], parts: ArrayLike, wholes: ArrayLike = 1) -> Figure | None:
@@ -22,7 +22,8 @@ def ratio(chats: Sequence[int], parts: ArrayLike, wholes: ArrayLike = 1) -> Figu
     if not len(whole):
         return None
     value = round(float(part.sum() / whole.sum()), 4)
-    if len(whole) < FEWEST_CHATS:
+    # From a few chats, or ones that all agree, resampling claims a certainty that is not there.
+    if len(whole) < FEWEST_CHATS or not np.ptp(part / whole):
         return Figure(value)
     drawn = np.random.default_rng(0).integers(len(whole), size=(ROUNDS, len(whole)))
     low, high = np.quantile(part[drawn].sum(1) / whole[drawn].sum(1), (0.025, 0.975))

@@ -88,6 +88,6 @@ def verdict(usable: float, differences: Sequence[Gain], chats: int, *, model: bo
 
 def _judged(difference: Figure, better: str, worse: str, unclear: str) -> str:
     points = f"{100 * abs(difference.value):.1f} points"
-    if (difference.low or 0) > 0:
-        return better.format(points)
-    return worse.format(points) if (difference.high or 0) < 0 else unclear
+    if not difference.clear:
+        return unclear
+    return (better if difference.value > 0 else worse).format(points)

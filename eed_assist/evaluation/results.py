@@ -33,6 +33,13 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
     low: float | None = None
     high: float | None = None
 
+    @property
+    def clear(self) -> bool:
+        """Whether zero lies outside its interval."""
+        if self.low is None or self.high is None:
+            return self.value != 0
+        return not self.low <= 0 <= self.high
+
 
 class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     system: str

@@ -1,5 +1,6 @@
 """The findings in a terminal."""
 
+import re
 from collections.abc import Iterator
 
 import rich.table
@@ -10,20 +11,20 @@ from eed_assist.evaluation import tables
 from eed_assist.evaluation.results import SHIPPED, Findings
 from eed_assist.text import printable
 
-NAME_WIDTH = 20
+NAME_WIDTH, FIGURES_WIDTH = 20, 56
 
 
-def view(findings: Findings) -> Group:
-    return Group(*_parts(findings))
+def view(findings: Findings, width: int) -> Group:
+    return Group(*_parts(findings, max(NAME_WIDTH, width - FIGURES_WIDTH)))
 
 
-def _parts(findings: Findings) -> Iterator[RenderableType]:
+def _parts(findings: Findings, room: int) -> Iterator[RenderableType]:
     yield Text(printable(tables.scope(findings)))
     cues = tables.calibration_table(findings)
     for table in (*tables.main_tables(findings), cues, *tables.paper_tables(findings)):
         if table.rows:
             yield Text()
-            yield _drawn(table)
+            yield _drawn(table, room)
     yield Text(
         "\nA suggestion is usable when at most 30% of its characters need an edit to give the "
         "agent's real reply. Ranges are 95% confidence intervals.\n",
@@ -32,12 +33,14 @@ def _parts(findings: Findings) -> Iterator[RenderableType]:
     yield Text(findings.verdict, style="bold")
 
 
-def _drawn(table: tables.Table) -> rich.table.Table:
+def _drawn(table: tables.Table, room: int) -> rich.table.Table:
     drawn = rich.table.Table(box=None, pad_edge=False, header_style="bold cyan")
     drawn.add_column(table.title, min_width=NAME_WIDTH, overflow="fold")
     for column in table.columns:
-        drawn.add_column(column, overflow="fold")
+        drawn.add_column(column, no_wrap=True)
     for name, cells in table.rows:
         texts = (Text.assemble(c.value, (f" {c.interval}".rstrip(), "dim")) for c in cells)
-        drawn.add_row(Text(printable(name)), *texts, style="bold" if name == SHIPPED else None)
+        # A model's name has no spaces to wrap at.
+        lines = re.findall(rf".{{1,{room}}}$|.{{1,{room - 1}}}-|.{{{room}}}", printable(name))
+        drawn.add_row(Text("\n".join(lines)), *texts, style="bold" if name == SHIPPED else None)
     return drawn

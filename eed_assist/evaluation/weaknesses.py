@@ -55,7 +55,7 @@ class Review:
             for word, numbers in groups.items()
             if len(numbers) >= WORD_REPLIES
             and len({self._cases[number].key for number in numbers}) >= FEWEST_CHATS
-            and len(word) > (3 if word.isascii() else 1)
+            and len(word) > (4 if word.isascii() else 1)
             and index.share(word) < COMMON_WORD
         )
         return self._slices((word, groups[word]) for gap, word in shortfalls[:WORDS] if gap < 0)

@@ -1,0 +1,125 @@
+import json
+import re
+
+import msgspec
+import numpy as np
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+from typer.testing import CliRunner
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.cli.evaluation import commands
+from eed_assist.demo import sample
+from eed_assist.errors import UserError
+from eed_assist.files import make_current
+from eed_assist.generation.bundle import Bundle, Manifest
+from exports import demo_chats
+from exports.demo_chats import cast
+
+BASELINES = ["constant replies", "plain BM25", "history by consensus"]
+MARKUP = "<img src=x onerror=alert(1)> [bold]\x1b[31m"
+
+
+def run(*arguments):
+    arguments = ["--replies", "60", "--typed", "2", *map(str, arguments)]
+    return CliRunner().invoke(commands, arguments, catch_exceptions=False, env={"COLUMNS": "80"})
+
+
+def model_that_saw(home, chats, name="old"):
+    """Enough of a bundle for the checks that come before it is loaded."""
+    folder = home.folder(home.models) / name
+    folder.mkdir()
+    (folder / "training.keys").write_bytes(np.array([c.key for c in chats], "<i8").tobytes())
+    (folder / "validation.keys").write_bytes(b"")
+    blanks = {field.name: 0 for field in msgspec.structs.fields(Manifest) if field.required}
+    words = {"preset": "", "created": "", "query": "fields", "state": (), "memory": ()}
+    return Bundle.seal(folder, Manifest(**blanks | words))
+
+
+def test_the_table_fits_a_terminal_and_ends_in_a_verdict(home, stock):
+    stock(220)
+    output = run("--paper").stdout
+    assert all(words in output for words in [*BASELINES, "keys_saved", "distinct-3", "likely"])
+    assert "…" not in output
+    assert max(map(len, output.splitlines())) <= 80
+    assert output.split("\n\n")[-1].startswith("The assistant offered a usable reply for")
+    assert not list(home.checkpoints.iterdir())
+
+
+def test_json_is_the_same_each_time(stock):
+    stock(60)
+    first, second = (json.loads(run("--json").stdout) | {"created": ""} for _ in range(2))
+    usable = {row["system"]: row["figures"]["usable@3"]["value"] for row in first["rows"]}
+    assert first == second
+    assert (first["chats"], first["history_chats"]) == (5, 55)
+    assert list(usable) == [*BASELINES, "assistant as shipped"]
+    assert usable["assistant as shipped"] > usable["constant replies"]
+
+
+def test_the_report_loads_nothing_and_shows_masked_text_as_text(stock, tmp_path):
+    def marked(turn):
+        return msgspec.structs.replace(turn, text=f"{turn.text} {MARKUP}")
+
+    stock(
+        Chat(chat.id, tuple(t if t.role == "agent" else marked(t) for t in chat.turns))
+        for chat in demo_chats.generate(120)
+    )
+    printed = run("--html", tmp_path / "report.html", "--json").stdout
+    page = LexborHTMLParser((tmp_path / "report.html").read_text(encoding="utf-8"))
+    text = page.body.text(separator=" ")
+    assert len(page.css("svg")) >= 4
+    assert not page.css("img, script, link, [src], [href]")
+    assert "<img src=x" in text and "\x1b" not in text
+    assert "{order_id}" in text
+    assert not re.search(r"FH-\d|\w@example\.", text + printed)
+    assert not set(re.findall(r"\w+", text + printed)) & {*cast.FIRST_NAMES, *cast.SURNAMES}
+
+
+@pytest.mark.skipif(not sample.MODEL.exists(), reason="the demo's model has not been built")
+def test_a_model_gets_a_row_and_is_tested_only_on_chats_it_never_saw(home, stock):
+    bundle = Bundle.open(sample.MODEL).install(home)
+    make_current(bundle.folder)
+    seen = bundle.seen()
+    chats = list(sample.chats())
+    stock([c for c in chats if c.key in seen][:100] + [c for c in chats if c.key not in seen][:2])
+    findings = json.loads(run("--json").stdout)
+    assert findings["chats"] == 2
+    assert [row["system"] for row in findings["rows"]][3:] == [bundle.name, "assistant as shipped"]
+    assert findings["rows"][3]["figures"]["distinct_first"]["value"] > 0
+
+
+def test_a_model_that_saw_everything_cannot_be_tested(home, stock):
+    model_that_saw(home, stock(20))
+    with pytest.raises(UserError, match="seen every chat"):
+        run()
+
+
+def test_a_damaged_model_is_left_out_unless_it_is_needed(home, stock):
+    (model_that_saw(home, stock(20)).folder / "training.keys").unlink()
+    assert "Model old is damaged, and was left out." in run().stderr
+    with pytest.raises(UserError, match="damaged"):
+        run("--model", "old")
+
+
+@pytest.mark.parametrize(
+    ("chats", "arguments", "words"),
+    [
+        (0, [], "no chats yet"),
+        (3, [], "too few"),
+        (0, ["--model", "lost"], "no model 'lost'"),
+        (0, ["--html", "chats.db"], "not the name of an HTML file"),
+        (0, ["--html", "nowhere/report.html"], "no folder"),
+    ],
+)
+def test_mistakes_get_one_sentence(stock, chats, arguments, words):
+    stock(chats)
+    with pytest.raises(UserError, match=words):
+        run(*arguments)
+
+
+def test_a_history_in_which_nothing_repeats_still_gets_a_report(stock, tmp_path):
+    turns = ((Turn("customer", chr(0x4E00 + n)), Turn("agent", chr(0x5E00 + n))) for n in range(9))
+    stock(Chat(str(n), pair) for n, pair in enumerate(turns))
+    assert "one held-out chat is too few" in " ".join(
+        run("--html", tmp_path / "a.html").stdout.split()
+    )
