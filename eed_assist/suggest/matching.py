@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import Generic, TypeVar
 
@@ -18,8 +19,8 @@ _LETTER = rf"[^\W{UNSPACED}]"
 _SEAM = re.compile(rf"{_GAP}+|(?<=\d)(?=[a-z])")
 _ATOMS = {" ": f"{_GAP}+", "\0": f"{_GAP}*", "'": "['’]"}
 # A phrase neither starts nor ends inside a word, a slot or a number: "5 kg" is not in "1.5 kg".
-_START = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?<!\{{)(?!(?<=\d[.,])\d)"
-_END = rf"(?:(?!{_LETTER})|(?<!{_LETTER}))(?!(?<=\d)[.,]\d)"
+_START = rf"(?<!{_LETTER}(?={_LETTER}))(?![ ]|(?<=\d[.,])\d|(?<=\{{))"
+_END = rf"(?<!{_LETTER}(?={_LETTER}))(?!(?<=\d)[.,]\d)"
 
 _NUMBER = re.compile(r"\d+")
 _DENIAL = re.compile(
@@ -53,6 +54,8 @@ class Phrases:
         depth = len(shared)
         longer = groupby((key for key in keys if key != shared), lambda key: key[depth])
         branches = [self._tree(list(group), depth) for _, group in longer]
+        if len(branches) > 4:  # a branch is skipped fastest by a first letter of fixed case
+            branches = [_either_case(branch) for branch in branches]
         if shared in self._spelt:  # last, so that the longest phrase wins
             self.phrases.append(self._spelt[shared])
             branches.append("()")
@@ -65,6 +68,11 @@ class Phrases:
         if not self.phrases:
             return []
         return [self.which(match) for match in self.pattern.finditer(text)]
+
+
+def _either_case(branch: str) -> str:
+    first = branch[0]
+    return f"(?-i:[{first}{first.upper()}]){branch[1:]}" if "a" <= first <= "z" else branch
 
 
 class Rephraser:
@@ -108,6 +116,7 @@ def twins(key: str, among: list[str]) -> Iterator[int]:
             yield place
 
 
+@lru_cache(maxsize=2048)
 def _gist(key: str) -> tuple[list[str], bool]:
     return _NUMBER.findall(key), bool(_DENIAL.search(key))
 

@@ -11,7 +11,7 @@ from eed_assist.text import folded
 
 # Near-twins share most of their stretches of a few bytes, and so nearly always one of those with
 # the lowest hashes. A reply is compared only with the first few groups under each of these.
-_STRETCH, _MARKS, _PER_MARK = 5, 8, 24
+_STRETCH, _MARKS, _PER_MARK = 5, 10, 48
 _MARKED_BYTES = 400
 
 

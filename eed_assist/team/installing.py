@@ -92,7 +92,7 @@ def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[erasures.Row]]:
                 hide_pattern(rule.text)
     except UserError as error:
         raise ValueError("its masking rules cannot be read") from error
-    return lexicon, rules, list(pack.lines(packfile.ERASURES, erasures.Row))
+    return lexicon, rules, list(pack.lines(packfile.ERASURES, tuple[str, str]))
 
 
 def _check_space(home: Home, pack: Pack) -> None:

@@ -32,6 +32,7 @@ MAX_SIZES = {CHATS: 8192 * MIB, RULES: 32 * MIB, ERASURES: 512 * MIB, LEXICON: 6
 # Chats shrink about tenfold. Far beyond that, a small file would fill the disk.
 MAX_GROWTH, ANY_GROWTH_UP_TO = 100, 64 * MIB
 
+_MODEL_NAME = r"(?ai)\A(?!(?:current|replaced)\Z)[a-z0-9][\w-]{0,79}\Z"  # a plain folder's name
 _MODEL_FILE = re.compile(rf"{MODEL}[a-z][a-z0-9_-]{{0,40}}\.(?:onnx|json|npz|keys)")
 # What zipfile, zlib and msgspec raise on a cut-off or altered file.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
@@ -43,7 +44,7 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
     made: Annotated[datetime, msgspec.Meta(tz=True)]
     maker: int  # stands for the home that it came from
     chats: int
-    model: Annotated[str, msgspec.Meta(pattern=r"\A(?!CURRENT\Z)[A-Za-z0-9][\w-]{0,79}\Z")] | None
+    model: Annotated[str, msgspec.Meta(pattern=_MODEL_NAME)] | None
     files: dict[str, str] = {}  # name -> SHA-256
 
 
@@ -109,7 +110,7 @@ class Pack:
         self._check_bounds(members, size)
         for name, checksum in self.contents.files.items():
             with archive.open(name) as member:
-                if hashlib.file_digest(member, "sha256").hexdigest() != checksum:  # type: ignore[arg-type]
+                if hashlib.file_digest(member, "sha256").hexdigest() != checksum:  # type: ignore[call-overload]
                     raise ValueError(f"{name} has changed")
 
     def _check_bounds(self, members: list[zipfile.ZipInfo], size: int) -> None:

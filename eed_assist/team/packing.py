@@ -57,6 +57,7 @@ def make_pack(
             replacing(path) as file,
             closing(PackWriter(file)) as writer,
         ):
+            index.freeze()
             writer.add_lines(packfile.ERASURES, erased)
             rules, remarks = _add_rules(writer, db, index, report)
             keys = _add_chats(writer, index, report)

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -102,7 +102,7 @@ def check_arrays(data: bytes) -> None:
                 np.lib.format.read_array(member, allow_pickle=False)
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[bytes], object]] = {
     ".onnx": check_graph,
     ".npz": check_arrays,
     ".json": msgspec.json.decode,

@@ -60,7 +60,7 @@ def test_grouping_finds_twins_in_a_bounded_number_of_comparisons(monkeypatch):
         groups.add(Reply(~n, f"{t[:20]}x{t[21:]}!", 1, 1, "", "")) for n, t in enumerate(texts)
     ]
     assert sum(one is other for one, other in zip(firsts, again, strict=True)) > 0.95 * len(texts)
-    assert max(compared) < 300
+    assert max(compared) < 500
 
 
 def test_a_ruling_that_could_not_hold_is_refused(lead):
