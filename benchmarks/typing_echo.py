@@ -3,7 +3,7 @@
     python benchmarks/typing_echo.py CHATS.jsonl[.gz] [--home FOLDER] [--replies 5000]
 
 Both programs run in a pseudo-terminal of 160x45 (Linux or macOS) and take turns at the same
-sentences, at a fast typist's pace. The app has the chats loaded and one of 200 turns open.
+sentences, with pauses around 135 ms. The app has the chats loaded and one of 200 turns open.
 `--home` copies a home that holds them already, with its model. `--replies` then sends that many
 replies, and shows the app's memory along the way.
 """
@@ -116,7 +116,7 @@ def measure_typing(app: Terminal, bare: Terminal, turns: list[Turn]) -> None:
     rng = random.Random(0)
     times: dict[str, list[float]] = {"bare TextArea": [], "eed-assist": []}
     for sentence in sentences:
-        pauses = [rng.uniform(0.05, 0.2) for _ in sentence]
+        pauses = [rng.lognormvariate(-2, 0.5) for _ in sentence]
         for terminal, taken in zip((bare, app), times.values(), strict=True):
             taken += terminal.echoes(sentence, pauses)
     print(f"{'key to echo, ms':<16}{'median':>8}{'p95':>8}{'keys':>6}")

@@ -1,7 +1,7 @@
 """The terminal app, its demo, and statistics on its use."""
 
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -38,8 +38,10 @@ def demo() -> None:
     from eed_assist.demo.sample import MESSAGES, demo_home
     from eed_assist.tui.app import DeskApp
 
-    with demo_home() as home:
-        _show(DeskApp(home, samples=MESSAGES))
+    with ExitStack() as stack:
+        with console(stderr=True).status("Indexing the demo's chats"):
+            home = stack.enter_context(demo_home())
+        _show(DeskApp(home, samples=MESSAGES, tidy_up=stack.close))
 
 
 @commands.command()

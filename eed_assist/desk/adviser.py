@@ -1,5 +1,6 @@
 """The assistant, and the upkeep of its index, kept off the thread that draws and types."""
 
+import gc
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from eed_assist.chat import Turn
 from eed_assist.desk.lane import Lane
+from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
 
@@ -26,10 +28,15 @@ class Standing:
     pack_days: int | None  # the age of the installed pack
 
 
-def load_assistant(home: Home) -> "Assistant":
+Load = Callable[[Home, Report], "Assistant"]
+
+
+def load_assistant(home: Home, report: Report) -> "Assistant":
     from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
 
-    return Assistant(home)
+    # Modules last as long as the app. Sweeping them for garbage would stall typing now and then.
+    gc.freeze()
+    return Assistant(home, report=report)
 
 
 def filled(assistant: "Assistant", turns: Sequence[Turn], reply: str) -> str:
@@ -43,12 +50,14 @@ class Adviser:
     def __init__(
         self,
         home: Home,
-        load: Callable[[Home], "Assistant"],
+        load: Load,
         *,
         on_standing: Callable[[Standing, bool], object],
+        on_loading: Callable[[str], object],
         on_error: Callable[[Exception], object],
     ) -> None:
         self._home, self._load, self._on_standing = home, load, on_standing
+        self._on_loading, self._loading = on_loading, ""
         self._assistant: Assistant | None = None
         self._standing: Standing | None = None
         self._indexing_due = False
@@ -81,8 +90,19 @@ class Adviser:
 
     def _loaded(self) -> "Assistant":
         if self._assistant is None:
-            self._assistant = self._load(self._home)
+            try:
+                self._assistant = self._load(self._home, self._report)
+            except Exception:
+                self._on_loading("The assistant did not start. You can still write and copy.")
+                raise
         return self._assistant
+
+    def _report(self, label: str, done: float, total: float | None) -> None:
+        """Loading is slow only when the index has to be built again."""
+        text = f"{label}… {done / total:.0%}" if total else f"{label}…"
+        if text != self._loading:
+            self._loading = text
+            self._on_loading(text)
 
     def _check(self) -> None:
         changed = self._loaded().reload()

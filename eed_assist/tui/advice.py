@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
-NARROW_SECONDS = 0.15  # the suggestions hold still during a burst of typing
+NARROW_SECONDS = 0.25  # the suggestions hold still during a burst of typing
 
 
 class Advice:
@@ -46,7 +46,8 @@ class Advice:
             if asked != self._asked:
                 return
             if answer != screen.suggestions.answer or not answer.suggestions:
-                nothing = "" if answer.suggestions or answer.notice else "Nothing to suggest."
+                why = "No past reply reads like your draft." if draft else "Nothing to suggest."
+                nothing = "" if answer.suggestions or answer.notice else why
                 screen.suggestions.show(answer, None if screen.chat.draft.text else 0, nothing)
             screen.exemplars.show(answer, len(without))
 

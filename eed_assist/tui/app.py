@@ -1,19 +1,20 @@
 """The terminal app."""
 
 import asyncio
+import os
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from eed_assist.desk.adviser import load_assistant
+from eed_assist.desk.adviser import Load, load_assistant
 from eed_assist.desk.chats import cleaned
 from eed_assist.desk.errands import Errand
 from eed_assist.errors import UserError
@@ -21,12 +22,12 @@ from eed_assist.settings import Home
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.themes import DARK, LIGHT
 
-if TYPE_CHECKING:
-    from eed_assist.suggest.assistant import Assistant
-
 
 class DeskApp(App[Errand]):
-    """`samples` are customers' messages to try, and mark the app as the demo."""
+    """`samples` are customers' messages to try, and mark the app as the demo.
+
+    `tidy_up` is called when a closed terminal ends the process, so that `run` never returns.
+    """
 
     TITLE = "eed-assist"
     CSS_PATH = "desk.tcss"
@@ -36,11 +37,13 @@ class DeskApp(App[Errand]):
         home: Home,
         *,
         samples: Sequence[str] = (),
-        load: Callable[[Home], "Assistant"] = load_assistant,
+        load: Load = load_assistant,
         show_start: bool = False,
+        tidy_up: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__()
         self.desk = DeskScreen(home, load, samples, show_start=show_start)
+        self._tidy_up = tidy_up
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -52,10 +55,18 @@ class DeskApp(App[Errand]):
 
     def on_mount(self) -> None:
         self.watch(self, "theme", self._remember_theme, init=False)
-        if not self.is_headless:
-            for name in ("SIGHUP", "SIGTERM"):  # a closed terminal keeps the last keys too
-                with suppress(AttributeError, NotImplementedError):  # Windows
-                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        if not self.is_headless and sys.platform != "win32":
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGTERM, self.exit)
+            loop.add_signal_handler(signal.SIGHUP, self._hang_up)
+
+    def _hang_up(self) -> None:
+        """The terminal was closed. Textual's own exit would wait for ever to write to it."""
+        try:
+            self.desk.put_away()
+            self._tidy_up()
+        finally:
+            os._exit(1)
 
     def _remember_theme(self, theme: str) -> None:
         self.desk.general.remember(theme=theme)
@@ -78,15 +89,16 @@ class DeskApp(App[Errand]):
             else:
                 self.desk.paste(event.text)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette"  # the desk opens it, by its own key
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is not self.desk:
-            return
         keymap = self.desk.keymap
         for action in keymap.actions.values():
             if action.scope == "desk" and action.id != "palette" and not action.id[-1].isdigit():
-                yield SystemCommand(
-                    action.help, keymap.label(action.id), partial(self.desk.run, action.id)
-                )
+                key = keymap.label(action.id)
+                title = f"{action.help} ({key})" if key else action.help
+                yield SystemCommand(title, "", partial(self.desk.run, action.id))
         yield SystemCommand("Choose from more themes", "", self.action_change_theme)
 
     def _handle_exception(self, error: Exception) -> None:

@@ -86,8 +86,8 @@ Maya: I ordered a kettle a week ago and it has not arrived. It is a present, so 
 
 
 class StandIn:
-    def __init__(self, home=None, answer=ANSWER):
-        self.answer = answer
+    def __init__(self, home, report):
+        self.answer = ANSWER
 
     def suggest(self, turns, *, draft="", without=frozenset()):
         return self.answer
@@ -169,13 +169,13 @@ class Agent:
         await self.until(lambda: self.screen.count(words) == 2 and "Quit" not in self.screen)
         await self.press("enter")
 
-    async def click(self, text, occurrence=0):
+    async def click(self, text, times=1):
         places = [
             (cell_len(line[: line.index(text)]), y)
             for y, line in enumerate(self.lines)
             if text in line
         ]
-        await self.pilot.click(offset=places[occurrence])
+        await self.pilot.click(offset=places[0], times=times)
         await self.rest()
 
     @property

@@ -21,7 +21,7 @@ async def test_an_exemplar_opens_is_used_and_is_ruled_out(shop):
 async def test_an_exemplars_reply_is_filled_from_this_chat(shop):
     async with at_desk(shop, (160, 45)) as agent:
         await agent.paste("Hi, my name is Maya. When are you open?")
-        await agent.click(" Use ")
+        await agent.click("use reply")
         assert agent.draft == "Hello Maya, we open every weekday."
 
 

@@ -158,6 +158,17 @@ async def test_a_transcript_becomes_turns_that_can_be_corrected(shop):
         assert agent.said == [("customer", "Hi!!"), ("customer", LEAK)]
 
 
+async def test_a_click_that_raises_the_window_leaves_the_keys_to_the_composer(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste("Hello there")
+        await agent.click("┃ Hello")
+        await agent.press(*"ds")
+        assert (agent.said, agent.draft) == ([("customer", "Hello there")], "ds")
+        await agent.click("┃ Hello", times=2)
+        await agent.press("s")
+        assert agent.said == [("agent", "Hello there")]
+
+
 async def test_without_a_system_clipboard_it_does_not_say_copied(shop, monkeypatch):
     def fail(*_):
         raise pyperclip.PyperclipException

@@ -29,6 +29,7 @@ class Pasting(Actions):
             self._add(text)
             return
         cleaned(composer.text + text)
+        self.screen.go(composer)
         composer.history.checkpoint()
         composer.type(text)
         composer.history.checkpoint()

@@ -53,6 +53,7 @@ class Replying(Actions):
         composer.next_slot()
         self.screen.do("back")
         self.screen.draft_changed()
+        self.screen.follow_composer()
 
     def do_send(self) -> None:
         draft, marked = self.chat.draft, self.screen.suggestions.marked

@@ -1,7 +1,7 @@
 """The desk: its widgets, and the actions and threads that work on them."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from eed_assist.desk.adviser import Adviser, Standing
+from eed_assist.desk.adviser import Adviser, Load, Standing
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.desk import Desk
@@ -37,10 +37,6 @@ from eed_assist.tui.widgets.conversation import Conversation
 from eed_assist.tui.widgets.exemplars import Exemplars
 from eed_assist.tui.widgets.suggestions import Suggestions
 
-if TYPE_CHECKING:
-    from eed_assist.suggest.assistant import Assistant
-
-
 WIDE = 110  # columns from which the exemplars stand beside the chat
 CHECK_SECONDS = 2.0
 SAVE_SECONDS = 0.4  # the longest that typing stays unsaved
@@ -52,7 +48,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def __init__(
         self,
         home: Home,
-        load: Callable[[Home], "Assistant"],
+        load: Load,
         samples: Sequence[str],
         *,
         show_start: bool,
@@ -60,7 +56,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.home, self.samples, self._load = home, samples, load
         self.settings: Settings = home.load_settings()
-        self._show_start = show_start
+        self._show_start, self._waiting_for = show_start, "Loading…"
         self.keymap = Keymap(self.settings.keys)
         self.clipboard = Clipboard()
         self.tabs, self.status, self.key_bar = TabBar(), StatusBar(), KeyBar()
@@ -84,7 +80,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         failed = self.soon(self._failed)
         self.copier = Lane("clipboard", failed)
         self.adviser = Adviser(
-            self.home, self._load, on_standing=self.soon(self._standing_changed), on_error=failed
+            self.home,
+            self._load,
+            on_standing=self.soon(self._standing_changed),
+            on_loading=self.soon(self._loading),
+            on_error=failed,
         )
         self.keeper = Keeper(
             self.home,
@@ -109,6 +109,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             self.do("profile")
 
     def on_unmount(self) -> None:
+        self.put_away()
+
+    def put_away(self) -> None:
+        """Save the last keys, and end the threads."""
         self.delays.cancel()
         if hasattr(self, "desk"):
             for chat in self.desk.chats:
@@ -178,7 +182,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def _arrange(self) -> None:
         wide, reading = self.size.width >= WIDE, self.scope == "exemplars"
         self.set_class(wide, "-wide").set_class(reading and not wide, "-reading")
-        self.set_class(self.size.height >= 34, "-tall")
+        self.set_class(self.conversation.roomy, "-tall")
         self.exemplars.full = wide or reading
         self.exemplars.redraw()
         self.key_bar.show(hints(self))
@@ -204,7 +208,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             self.go(self.composer)
         self.composer.reset(chat.draft.text)
         self.show_names()
-        self.suggestions.show(Answer(), None, "" if self.status.standing else "Loading…")
+        self.suggestions.show(Answer(), None, self._waiting_for)
         self.exemplars.show(Answer())
         self.advice.suggest()
         self.advice.find_name(chat)
@@ -254,10 +258,16 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if text != self.trouble.text.plain:
             self.trouble.show(words.plain(text), "warning")
 
+    def _loading(self, text: str) -> None:
+        self._waiting_for = text
+        if self.chat.turns:
+            self.suggestions.show(Answer(), None, text)
+
     def _standing_changed(self, standing: Standing, changed: bool) -> None:
         first, self.status.standing = self.status.standing is None, standing
+        self._waiting_for = ""
         self.status.refresh()
-        if changed:
+        if changed or first:
             self.advice.suggest()
         new_here = not standing.chats and all(chat.blank for chat in self.desk.chats)
         if first and (new_here or (self._show_start and not standing.model)):

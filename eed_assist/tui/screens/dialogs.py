@@ -130,9 +130,9 @@ class Profile(Dialog[tuple[str, str]]):
 
     def body(self) -> ComposeResult:
         yield Label("Your name, as customers see it")
-        yield Input(self._settings.agent_name, "Sam", id="name", max_length=60)
+        yield Input(self._settings.agent_name, "For example: Sam", id="name", max_length=60)
         yield Label("How you end a chat")
-        yield Input(self._settings.sign_off, "Thanks for writing in!", id="sign-off")
+        yield Input(self._settings.sign_off, "For example: Have a good day!", id="sign-off")
 
     def action_confirm(self) -> None:
         name, sign_off = self.query(Input)

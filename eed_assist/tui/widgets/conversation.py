@@ -9,13 +9,13 @@ from eed_assist.chat import Turn
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 
-_GUTTER = 8
+_GUTTER = 9
 
 
 @lru_cache(maxsize=600)
 def _row(text: str, label: str, mine: bool, gap: bool, width: int) -> Content:
     colour = "$primary" if mine else "$accent"
-    name = words.one_line(words.plain(label, f"bold {colour}"), _GUTTER)
+    name = words.one_line(words.plain(label, f"bold {colour}"), _GUTTER - 1)
     bar = Content.styled(" │ " if mine else " ┃ ", colour)
     body = words.with_slots(text, "italic").stylize_before("$foreground 80%" if mine else "")
     first = name.pad_left(_GUTTER - name.cell_length) + bar
@@ -30,12 +30,12 @@ class Conversation(Panel):
         self._labels = {"agent": agent, "customer": "Customer"}
 
     def show(self, turns: Sequence[Turn], customer: str | None = None) -> None:
-        self._turns, self._labels["customer"] = turns, customer or "Customer"
+        self._turns, self._labels["customer"] = turns, (customer or "Customer").split()[0]
         self.redraw()
         self._follow()
 
     def rows(self, width: int) -> list[Content]:
-        roomy = self.app.size.height >= 34
+        roomy = self.roomy
         rows, before = [], None
         for turn in self._turns:
             label = "" if turn.role == before else self._labels[turn.role]

@@ -9,7 +9,7 @@ from eed_assist.suggest.results import Answer, Exemplar
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 
-_BUTTONS = {"Use": "exemplar_use", "Chat": "exemplar_chat", "Rule out": "exemplar_out"}
+_LINKS = {"use reply": "exemplar_use", "open chat": "exemplar_chat", "rule out": "exemplar_out"}
 _FULL_CHARS = 400
 
 
@@ -68,23 +68,20 @@ class Exemplars(Panel):
         return words.spread(left, day, width)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
-        head = self._weight(place, exemplar, 10 if width >= 56 else 6).pad_left(1)
-        day = Content.styled(_day(exemplar), words.MUTED)
-        buttons = Content(" ").join(
-            words.button(label, "", f"{action}_{place + 1}") for label, action in _BUTTONS.items()
+        head = self._weight(place, exemplar, min(max(width - 27, 5), 20)).pad_left(1)
+        links = Content.styled(" · ", words.FAINT).join(
+            words.clickable(Content.styled(label, "$primary 75%"), f"{action}_{place + 1}")
+            for label, action in _LINKS.items()
         )
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
         reply = words.with_slots(exemplar.reply, "italic").stylize_before("$foreground 80%")
-        fits = head.cell_length + day.cell_length + buttons.cell_length < width
         return words.lines(
             [
-                words.spread(head + day, buttons, width)
-                if fits
-                else words.spread(head, day, width),
-                *words.hanging(asked, asked, _shortened(_context(exemplar)), width),
-                *words.hanging(answered, answered, _shortened(reply), width),
-                *([] if fits else [words.spread(Content(), buttons, width)]),
-                Content(),
+                words.spread(head, Content.styled(_day(exemplar), words.MUTED), width - 1),
+                *words.hanging(asked, asked, _shortened(_context(exemplar)), width - 1),
+                *words.hanging(answered, answered, _shortened(reply), width - 1),
+                words.spread(Content(), links, width - 1),
+                *([Content()] if self.roomy else []),
             ]
         )
 

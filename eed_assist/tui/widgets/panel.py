@@ -1,24 +1,36 @@
 """A list whose rows are laid out for its width."""
 
+from textual import events
 from textual.content import Content
 from textual.geometry import Size
 from textual.widgets import OptionList
 
+TALL = 34  # rows from which panels have frames, and blank lines between their parts
+
 
 class Panel(OptionList):
+    # People click anywhere to raise the window, and then type. It takes two clicks to come here.
+    FOCUS_ON_CLICK = False
+
     def __init__(self, id: str, key: str = "") -> None:
         """`key` is the one that brings the focus here."""
         super().__init__(id=id, markup=False)
-        self._key = key
+        self._key, self._title = key, ""
         self._drawn: list[Content] = []
         self._drawn_width = 0
 
     def rows(self, width: int) -> list[Content]:
         raise NotImplementedError
 
+    @property
+    def roomy(self) -> bool:
+        return self.app.size.height >= TALL
+
     def entitle(self, title: str) -> None:
-        key = Content.styled(f"{self._key} ", "bold $primary") if self._key else Content()
-        self.border_title = Content.assemble(" ", title, " ", key)
+        self._title = title
+        key = Content.styled(f" {self._key}", "bold $primary") if self._key else Content()
+        margin = "" if self.roomy else " "  # a frame leaves its own
+        self.border_title = Content.assemble(margin, title, key, margin)
 
     def redraw(self) -> None:
         self._drawn_width = self.scrollable_content_region.width
@@ -35,6 +47,13 @@ class Panel(OptionList):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return sum(row.plain.count("\n") + 1 for row in self._drawn)
 
+    def on_click(self, event: events.Click) -> None:
+        if self.can_focus and event.chain > 1:
+            self.screen.set_focus(self, scroll_visible=False)
+        elif not self.has_focus:
+            event.prevent_default()
+
     def on_resize(self) -> None:
         if self.scrollable_content_region.width != self._drawn_width:
+            self.entitle(self._title)
             self.redraw()

@@ -92,6 +92,6 @@ class Suggestions(Panel, can_focus=False):
             if facts.cell_length + reason.cell_length + buttons.cell_length + 4 <= width:
                 facts += reason
         rows.append(words.spread(edge + "  " + facts, buttons, width))
-        if self.app.size.height >= 34 and number < self.count:
+        if self.roomy and number < self.count:
             rows.append(Content())
         return words.lines(rows)
