@@ -78,7 +78,7 @@ def verdict(usable: float, differences: Sequence[Gain], chats: int, *, model: bo
         gain[BM25],
         "{} more than plain search",
         "{} fewer than plain search",
-        "not clearly more or fewer than plain search",
+        "not clearly different from plain search",
     )
     if not model:
         return f"{opening}, {search}, with no model in use."

@@ -70,7 +70,8 @@ def _share(value: float, places: int) -> str:
 def _tables(
     groups: Mapping[str, Sequence[str]], rows: Sequence[tuple[str, Mapping[str, Figure | int]]]
 ) -> Iterator[Table]:
-    for title, columns in groups.items():
+    for title, names in groups.items():
+        columns = [name for name in names if any(name in figures for _, figures in rows)]
         cells = [
             (system, [cell(figures.get(column)) for column in columns])
             for system, figures in rows
