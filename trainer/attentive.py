@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus, Exemplars
-from trainer.model import Loss, Model, Tensors, lstm_step
+from trainer.model import Dropout, Loss, Model, Tensors, lstm_step
 from trainer.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
@@ -36,7 +36,7 @@ class AttentiveModel(Model):
     def __init__(self, preset: Preset, pieces: Sequence[str]) -> None:
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
-        self.dropout = nn.Dropout(preset.dropout)
+        self.dropout = Dropout(preset.dropout)
         self.register_buffer("family", families(pieces))
         self.own_vectors = nn.Parameter(0.1 * torch.randn(len(pieces), size))
         self.family_vectors = nn.Parameter(0.25 * torch.randn(len(pieces), size))
@@ -124,7 +124,7 @@ class AttentiveModel(Model):
                 .gather(1, order)
             )
 
-        memory = functional.embedding(packed(numbers[rows]), self.to_memory(self.dropout(tokens)))
+        memory = functional.embedding(packed(numbers[rows]), self.to_memory(tokens))
         keys, values = memory.split([KEY_SIZE, self.preset.embedding], 2)
         keys = keys + packed(chat[None, :, None].float())[:, :, None] * self.chat_keys
         # An exemplar draws attention in proportion to its weight.

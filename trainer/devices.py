@@ -1,6 +1,8 @@
 """Where training runs: a CPU or a GPU, alone or as one of `torchrun`'s processes."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -52,13 +54,23 @@ class Place:
         return min(fitting, max(usual, min(8 * usual, turns // 50)))
 
 
+def tune_cpu() -> None:
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed tensors' memory, which glibc would hand back and fault in again at each step.
+        trim_threshold, mmap_threshold = -1, -3
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 256 << 20)
+        libc.mallopt(mmap_threshold, 32 << 20)
+
+
 @contextmanager
 def take_place() -> Iterator[Place]:
     device = torch.device("cpu")
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(device)
-    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
+    tune_cpu()
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Place(device)
         return

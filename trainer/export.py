@@ -72,7 +72,9 @@ def export(
     _write(model, lambda f: beam_step(model, f), feed, folder / "step.onnx", axes)
     _quantise(folder / "step.onnx", folder / "step-int8.onnx")
     if isinstance(model, AttentiveModel):
-        _write_bank(model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder / "replies.npz")
+        _write_bank(
+            model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder / "replies.npz"
+        )
 
 
 def _write(

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
@@ -51,6 +52,18 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def step(self, token: Tensor, feed: Tensors) -> tuple[Tensor, Tensors]:
         """The chances of each next token [beams, vocabulary], and the new state."""
+
+
+class Dropout(nn.Dropout):
+    """Cuts each random number into eight. Drawing one an element took a tenth of a CPU's step."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or x.is_cuda:
+            return super().forward(x)
+        numbers = torch.empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        kept = numbers.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
+        return x * (kept * (256 / (256 - dropped)))
 
 
 def replies_in(corpus: Corpus, pieces: NDArray) -> NDArray:

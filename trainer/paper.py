@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from eed_assist.generation.tokenizer import PAD
 from trainer.corpus import Corpus, Exemplars
-from trainer.model import Loss, Model, Tensors, lstm_step, replies_in
+from trainer.model import Dropout, Loss, Model, Tensors, lstm_step, replies_in
 from trainer.presets import Preset
 
 CHUNK = 48  # sequences of like length that run together, to spend little on padding
@@ -74,7 +74,7 @@ class PaperModel(Model):
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
         self.embedding = nn.Embedding(vocabulary, size)
-        self.dropout = nn.Dropout(preset.dropout)
+        self.dropout = Dropout(preset.dropout)
         embed = nn.Sequential(self.embedding, self.dropout)
         self.context_encoder = ContextEncoder(embed, preset)
         if preset.exemplars:

@@ -21,6 +21,8 @@ from eed_assist.store.history import decode_turns
 
 # What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
 DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
+NEIGHBOURS, VOICES = 300, 40
+SHARPNESS = 3
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -42,6 +44,10 @@ class Hits(NamedTuple):
     chats: list[int]
     positions: list[int]
     own: list[bool]  # written by this agent, in the app
+
+    def closeness(self) -> list[float]:
+        """Each pair's weight, from 1 for the best down."""
+        return [(score / self.scores[0]) ** SHARPNESS for score in self.scores]
 
 
 class Index:
@@ -106,13 +112,17 @@ class Index:
         )
         return Hits([score for score, _ in hits], *columns)
 
-    def same_voice(self, turns: Sequence[Turn], limit: int) -> dict[int, float]:
-        """The keys of past chats whose agent writes as this one does, with scores up to 1."""
+    def same_voice(self, turns: Sequence[Turn], without: int | None = None) -> dict[int, float]:
+        """Past chats whose agent writes as this one does, by how far each stands out (0 to 1)."""
         searcher = self._voices.searcher()
         query = voice_query(searcher, self._voices.schema, voice(turns))
-        hits = searcher.search(query, limit, count=False).hits
+        hits = searcher.search(query, VOICES, count=False).hits
         keys = cast(list[int], searcher.fast_field_values("chat", [place for _, place in hits]))
-        return {key: score / hits[0][0] for key, (score, _) in zip(keys, hits, strict=True)}
+        scores = {key: hit[0] for key, hit in zip(keys, hits, strict=True) if key != without}
+        # Where many chats match about as well, as among macros, none stands out.
+        floor = hits[-1][0] if len(hits) == VOICES else 0
+        best = max(scores.values(), default=1)
+        return {key: (score - floor) / best for key, score in scores.items() if score > floor}
 
     def replies_of(self, keys: Sequence[int]) -> dict[int, Sequence[int]]:
         """The ids of each chat's replies."""

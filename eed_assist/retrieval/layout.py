@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import tantivy
 
-FORMAT = 2
+FORMAT = 3
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
@@ -36,6 +36,7 @@ class About(msgspec.Struct, frozen=True):
     seq: int = 0  # the last entry of the store's queue that it holds
     learned_from: int = 0  # chats at the last full build
     chats: int = 0
+    voice: int = 0  # how many times more a chat in the agent's very voice counts
     languages: tuple[str, ...] = ()
 
 
@@ -70,6 +71,11 @@ SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "voices": voi
 def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
     uri = f"{(folder / 'masked.db').absolute().as_uri()}?mode={mode}"
     return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
+
+
+def write_about(tables: sqlite3.Connection, about: About) -> None:
+    with tables:
+        tables.execute("REPLACE INTO meta VALUES ('about', ?)", [msgspec.json.encode(about)])
 
 
 def read_meta(tables: sqlite3.Connection, name: str) -> bytes:

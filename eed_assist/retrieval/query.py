@@ -12,19 +12,21 @@ from eed_assist.retrieval.terms import fields
 QueryName = Literal["paper", "fields"]
 WEIGHTS: dict[QueryName, dict[str, float]] = {
     "paper": {"last": 2.0, "context": 1.0},
-    "fields": {"last": 1.0, "previous": 0.6, "context": 0.3},
+    "fields": {"last": 1.0, "previous": 0.45, "context": 0.2},
 }
 # Common terms cost the most and say the least. Taking the most telling terms until their postings
 # reach this number bounds the time of a search, however long the history is.
 POSTINGS, VOICE_POSTINGS = 60_000, 10_000
-MIN_TERMS, MAX_TERMS = 3, 48
+MIN_TERMS, MAX_TERMS = 3, 128
 
 
 def context_query(
     searcher: tantivy.Searcher, schema: tantivy.Schema, context: Sequence[Turn], name: QueryName
 ) -> Query:
     found = fields(context)
-    weighted = {field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()}
+    weighted: dict[str, tuple[Set[str], float]] = {
+        field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()
+    }
     return _telling(searcher, schema, weighted, POSTINGS)
 
 

@@ -12,10 +12,12 @@ import tantivy
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker
 from eed_assist.retrieval import layout
+from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.language import in_use, language_of
 from eed_assist.retrieval.layout import About
 from eed_assist.retrieval.phrasebook import Phrasebook
 from eed_assist.retrieval.terms import fields, terms
+from eed_assist.retrieval.tuning import voice_strength
 from eed_assist.retrieval.voice import voice
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
@@ -45,6 +47,9 @@ def build(
             [PHRASEBOOK_REPLIES],
         )
         Phrasebook.of(commonest).save(folder / "phrasebook")
+        with closing(Index(folder)) as index:
+            tuned = msgspec.structs.replace(index.about, voice=voice_strength(index))
+        layout.write_about(writer.tables, tuned)
         writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
 
 
@@ -143,10 +148,7 @@ class Writer:
             writer.commit()
             writer.wait_merging_threads()
         about = msgspec.structs.replace(self.about, chats=self.chats, **changes)
-        self.tables.execute(
-            "INSERT OR REPLACE INTO meta VALUES ('about', ?)", [msgspec.json.encode(about)]
-        )
-        self.tables.commit()
+        layout.write_about(self.tables, about)
 
     def close(self) -> None:
         self.tables.close()

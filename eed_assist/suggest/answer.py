@@ -21,7 +21,7 @@ SUGGESTIONS = 3
 EXEMPLARS = 5  # shown when no model says how many
 EVIDENCE = 300  # likeliest past replies that judge the candidates
 CANDIDATES = 80  # likeliest past replies that may be chosen
-DECODED_SHARE = 0.1  # the decoded replies' weight as evidence, beside 1 for the past ones
+DECODED_SHARE = 0.03  # the decoded replies' weight as evidence, beside 1 for the past ones
 REPEATED = 0.25  # agents seldom say the same thing twice in one chat
 # The chance that a suggestion is usable, by the weight it covers; see docs/quality.md.
 CALIBRATION = (0.0, 0.1, 0.3, 0.6, 1.0), (0.0, 0.1, 0.3, 0.55, 0.9)

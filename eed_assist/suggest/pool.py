@@ -6,15 +6,13 @@ from dataclasses import dataclass
 
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Generator
-from eed_assist.retrieval.index import Hits, Index, Reply
+from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index, Reply
 from eed_assist.retrieval.language import vote
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.text import folded
 
-NEIGHBOURS, RECALLED, VOICES = 300, 200, 30
-SHARPNESS = 4  # a neighbour weighs (its score / the best score) to this power
-RECALLED_SHARE = 0.6  # of the weight goes to what the model recalls, when there is one
-VOICE_USES, VOICE_SHARPNESS = 30, 4  # the chat nearest in voice counts this many times more
+RECALLED = 200
+RECALLED_SHARE = 0.5  # of the weight goes to what the model recalls, when there is one
 OWN_SHARE = 0.3  # of the weight goes to the agent's own reply to the very same context
 CACHED_REPLIES = 50_000
 
@@ -72,11 +70,12 @@ class Library:
 
     def pool(self, context: Sequence[Turn], generator: Generator | None, without: Set[int]) -> Pool:
         """Join the neighbours of a masked context with the replies that the model recalls."""
-        alike = self.index.same_voice(context, VOICES)
-        voices = {key: VOICE_USES * score**VOICE_SHARPNESS for key, score in alike.items()}
+        strength = self.index.about.voice
+        alike = self.index.same_voice(context) if strength else {}
+        voices = {key: strength * score for key, score in alike.items()}
         recalled = generator.recall(context, RECALLED, self._uses_in(voices)) if generator else {}
         hits = self.index.similar(context, NEIGHBOURS, also=list(voices))
-        closeness = [(score / hits.scores[0]) ** SHARPNESS for score in hits.scores]
+        closeness = hits.closeness()
         say = [
             near * (1 + voices.get(key, 0)) for near, key in zip(closeness, hits.chats, strict=True)
         ]

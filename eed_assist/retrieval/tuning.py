@@ -1,0 +1,41 @@
+"""Measuring how much the agent's voice tells in one team's history.
+
+It tells much where agents word things freely, and misleads where they share macros.
+"""
+
+import random
+from itertools import islice
+
+import numpy as np
+
+from eed_assist.chat import pairs
+from eed_assist.retrieval.index import NEIGHBOURS, Index
+from eed_assist.text import USABLE, folded, similarities
+
+STRENGTHS = (0, 3, 10, 30)
+SAMPLED_CHATS, SAMPLED_PAIRS = 400, 400
+FEWEST_PAIRS = 500
+# Added to each chance, so that replies too rare to be suggested anyway do not decide.
+NEGLIGIBLE = 0.02
+
+
+def voice_strength(index: Index) -> int:
+    """The strength under which past replies are likeliest, each judged without its own chat."""
+    if index.pairs < FEWEST_PAIRS:
+        return STRENGTHS[1]
+    chats = islice(index.chats(), SAMPLED_CHATS)  # keys are hashes, so this is a fair sample
+    cases = [(key, pair) for key, chat in chats for pair in pairs(chat.turns)]
+    count = min(SAMPLED_PAIRS, index.pairs // 10, len(cases))
+    likelihood = np.zeros(len(STRENGTHS))
+    for key, pair in random.Random(0).sample(cases, count):
+        if not (voices := index.same_voice(pair.context, without=key)):
+            continue
+        hits = index.similar(pair.context, NEIGHBOURS, also=list(voices))
+        texts = {reply.id: folded(reply.text[:300]) for reply in index.replies(hits.replies)}
+        wanted = [folded(pair.reply.text[:300])]
+        usable = similarities(wanted, [texts[reply] for reply in hits.replies], USABLE)[0] > 0
+        closeness = np.array(hits.closeness()) * (np.array(hits.chats) != key)
+        alike = np.array([voices.get(chat, 0) for chat in hits.chats])
+        weights = closeness * (1 + np.outer(STRENGTHS, alike))
+        likelihood += np.log(NEGLIGIBLE + weights @ usable / (weights.sum(1) + 1e-9))
+    return STRENGTHS[int(likelihood.argmax())]
