@@ -72,6 +72,8 @@ class AttentiveModel(Model):
         places = present.nonzero()
         windows = torch.stack([wide[:, :-2], turns, wide[:, 2:]], 2)[places[:, 0], places[:, 1]]
         tokens = self.window(functional.embedding(windows, table).flatten(1)).relu()
+        if torch.jit.is_tracing():  # the same maximum, in the form that ONNX Runtime does quickly
+            return self.norm(functional.embedding(_numbered(present), tokens).amax(1)), tokens
         empty = tokens.new_zeros(turns.shape[0], tokens.shape[1])
         strongest = empty.scatter_reduce(0, places[:, :1].expand_as(tokens), tokens, "amax")
         return self.norm(strongest), tokens
@@ -110,7 +112,6 @@ class AttentiveModel(Model):
 
         # Each pair's memory is its sources' tokens, with the padding moved to the end and cut.
         present = turns != PAD
-        numbers = present.flatten().long().cumsum(0).reshape(turns.shape) - 1
         there = (present[rows] & ~absent[:, :, None]).flatten(1)
         if torch.jit.is_tracing():
             order = there[0].nonzero().T
@@ -124,7 +125,7 @@ class AttentiveModel(Model):
                 .gather(1, order)
             )
 
-        memory = functional.embedding(packed(numbers[rows]), self.to_memory(tokens))
+        memory = functional.embedding(packed(_numbered(present)[rows]), self.to_memory(tokens))
         keys, values = memory.split([KEY_SIZE, self.preset.embedding], 2)
         keys = keys + packed(chat[None, :, None].float())[:, :, None] * self.chat_keys
         # An exemplar draws attention in proportion to its weight.
@@ -242,6 +243,11 @@ class AttentiveModel(Model):
         words = feed["words"].expand_as(attention)
         chances = (logits.softmax(1) * (1 - gate)).scatter_add(1, words, attention * gate)
         return chances, {"hidden": hidden, "cell": cell}
+
+
+def _numbered(present: Tensor) -> Tensor:
+    """Each token's row among those present. Padding repeats the token before it."""
+    return present.flatten().long().cumsum(0).reshape(present.shape) - 1
 
 
 def _contrast(queries: Tensor, matches: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.beam import WIDTH
 from eed_assist.generation.bundle import Bundle, Manifest
-from eed_assist.generation.generator import Example, Generator, exemplar_feed
+from eed_assist.generation.generator import GRAPHS, Example, Generator, exemplar_feed
 from eed_assist.generation.runtime import onnxruntime
 from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
 from eed_assist.retrieval.index import Reply
@@ -70,7 +70,8 @@ def export(
     feed = {name: feed[name] for name in (*model.state, *model.memory)} | beams
     axes = _AXES | {name: [0] for name in (*model.state, *beams)}
     _write(model, lambda f: beam_step(model, f), feed, folder / "step.onnx", axes)
-    _quantise(folder / "step.onnx", folder / "step-int8.onnx")
+    for name in GRAPHS:
+        _quantise(folder / f"{name}.onnx", folder / f"{name}-int8.onnx")
     if isinstance(model, AttentiveModel):
         _write_bank(
             model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder / "replies.npz"
@@ -115,7 +116,7 @@ def _quantise(source: Path, target: Path) -> None:
         quantize_dynamic(
             source,
             target,
-            op_types_to_quantize=["MatMul", "LSTM"],
+            op_types_to_quantize=["MatMul", "LSTM", "Gather"],
             per_channel=True,
             reduce_range=True,
         )

@@ -1,7 +1,7 @@
 """A loaded model: recalling past replies, weighing exemplars, and decoding."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,8 +14,10 @@ from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.runtime import CUDA, Graph, cuda_driver
 from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
 
+GRAPHS = ("context", "exemplars", "step")
 GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
 Example = tuple[Sequence[Turn], str]  # an exemplar's context and reply
+Weighted = tuple[Ids, NDArray[np.floating]]  # reply ids, and a number for each
 
 
 class Decoded(NamedTuple):
@@ -26,19 +28,16 @@ class Decoded(NamedTuple):
 
 class Generator:
     def __init__(self, bundle: Bundle, *, exact: bool = False) -> None:
-        """`exact` runs the float32 decoder on a CPU too, in place of the int8 one."""
+        """`exact` runs the float32 graphs on a CPU too, in place of the int8 ones."""
         self.bundle, self.manifest = bundle, bundle.manifest
         self.tokenizer = Tokenizer(bundle.read("tokenizer.json").decode())
-        self._context = Graph(bundle.read("context.onnx"), gpu=True)
-        self._exemplars = Graph(bundle.read("exemplars.onnx"), gpu=True)
-        self.provider = self._context.provider
-        on_gpu = cuda_driver() and self.provider == CUDA
-        small = "step-int8.onnx" in self.manifest.files and not (exact or on_gpu)
-        self.step = Graph(bundle.read("step-int8.onnx" if small else "step.onnx"), gpu=on_gpu)
+        self._context, self._exemplars, self.step = (_graph(bundle, n, exact) for n in GRAPHS)
+        self.provider = self.step.provider
         self._bank: dict[str, Any] = {}
         if "replies.npz" in self.manifest.files:
             self._bank = dict(np.load(io.BytesIO(bundle.read("replies.npz"))))
             self._bank["vectors"] = self._bank["vectors"].astype(np.float32)
+        self.recalls = bool(self._bank)
         self._encoded = lru_cache(maxsize=8)(self._encode)
 
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
@@ -48,30 +47,34 @@ class Generator:
     def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
         return self._encoded(tuple(context[-self.manifest.context_turns :]))
 
-    def recall(
-        self, context: Sequence[Turn], limit: int, more_uses: Mapping[int, float]
-    ) -> dict[int, float]:
-        """The ids of the past replies that best fit a masked context, with their chances.
+    def recall(self, context: Sequence[Turn], limit: int, more_uses: Weighted) -> Weighted:
+        """The past replies that best fit a masked context, with their chances.
 
         A reply's chance grows with its uses, to which `more_uses` adds.
         """
-        if not self._bank:
-            return {}
-        scores = self._bank["vectors"] @ self.encode(context)["query"] + self._bank["priors"]
-        if more_uses:
-            ids, wanted = self._bank["ids"], np.fromiter(more_uses, np.int64)
-            rows = ids.searchsorted(wanted).clip(max=len(ids) - 1)
-            more = np.fromiter(more_uses.values(), np.float32) / np.exp(self._bank["priors"][rows])
-            known = ids[rows] == wanted
-            scores[rows[known]] += np.log1p(more[known])
+        ids, priors = self._bank["ids"], self._bank["priors"]
+        scores = self._bank["vectors"] @ self.encode(context)["query"] + priors
+        rows = ids.searchsorted(more_uses[0]).clip(max=len(ids) - 1)
+        rows, places = np.unique(rows, return_inverse=True)
+        more = np.bincount(places, more_uses[1] * (ids[rows[places]] == more_uses[0]))
+        scores[rows] += np.log1p(more / np.exp(priors[rows]))
         best = np.argpartition(scores, -min(limit, len(scores)))[-limit:]
         chances = np.exp(scores[best] - scores[best].max())
-        chances /= chances.sum()
-        return dict(zip(self._bank["ids"][best].tolist(), chances.tolist(), strict=True))
+        return ids[best], chances / chances.sum()
 
     def begin(self, context: Sequence[Turn], exemplars: Sequence[Example]) -> "Writing":
         feed = self.encode(context) | exemplar_feed(self.tokenizer, self.manifest, exemplars)
         return Writing(self, self._exemplars(feed), len(exemplars))
+
+
+def _graph(bundle: Bundle, name: str, exact: bool) -> Graph:
+    """int8 is several times quicker on a CPU, and CUDA cannot run it."""
+    if exact or cuda_driver():
+        graph = Graph(bundle.read(f"{name}.onnx"), gpu=True)
+        if exact or graph.provider == CUDA:
+            return graph
+    small = f"{name}-int8.onnx"
+    return Graph(bundle.read(small if small in bundle.manifest.files else f"{name}.onnx"))
 
 
 def exemplar_feed(

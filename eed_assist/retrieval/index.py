@@ -1,14 +1,15 @@
 """Reading an index folder."""
 
 import sqlite3
-from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import msgspec
+import numpy as np
 import tantivy
+from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.masker import VERSION, Lexicon
@@ -21,7 +22,7 @@ from eed_assist.store.history import decode_turns
 
 # What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
 DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
-NEIGHBOURS, VOICES = 300, 40
+NEIGHBOURS, VOICES = 200, 40
 SHARPNESS = 3
 
 
@@ -45,9 +46,9 @@ class Hits(NamedTuple):
     positions: list[int]
     own: list[bool]  # written by this agent, in the app
 
-    def closeness(self) -> list[float]:
+    def closeness(self) -> NDArray[np.float64]:
         """Each pair's weight, from 1 for the best down."""
-        return [(score / self.scores[0]) ** SHARPNESS for score in self.scores]
+        return (np.array(self.scores) / max(self.scores[:1], default=1)) ** SHARPNESS
 
 
 class Index:
@@ -124,13 +125,13 @@ class Index:
         best = max(scores.values(), default=1)
         return {key: (score - floor) / best for key, score in scores.items() if score > floor}
 
-    def replies_of(self, keys: Sequence[int]) -> dict[int, Sequence[int]]:
-        """The ids of each chat's replies."""
+    def replies_of(self, keys: Sequence[int]) -> dict[int, bytes]:
+        """The ids of each chat's replies, as 64-bit integers."""
         rows = self._tables.execute(
             "SELECT chats.key, replies FROM json_each(?) AS wanted JOIN chats ON chats.key = value",
             [msgspec.json.encode(keys).decode()],
         )
-        return {key: array("q", replies) for key, replies in rows}
+        return dict(rows)
 
     @property
     def pairs(self) -> int:

@@ -34,7 +34,7 @@ def voice_strength(index: Index) -> int:
         texts = {reply.id: folded(reply.text[:300]) for reply in index.replies(hits.replies)}
         wanted = [folded(pair.reply.text[:300])]
         usable = similarities(wanted, [texts[reply] for reply in hits.replies], USABLE)[0] > 0
-        closeness = np.array(hits.closeness()) * (np.array(hits.chats) != key)
+        closeness = hits.closeness() * (np.array(hits.chats) != key)
         alike = np.array([voices.get(chat, 0) for chat in hits.chats])
         weights = closeness * (1 + np.outer(STRENGTHS, alike))
         likelihood += np.log(NEGLIGIBLE + weights @ usable / (weights.sum(1) + 1e-9))

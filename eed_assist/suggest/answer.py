@@ -19,8 +19,8 @@ from eed_assist.text import USABLE, folded, similarities
 
 SUGGESTIONS = 3
 EXEMPLARS = 5  # shown when no model says how many
-EVIDENCE = 300  # likeliest past replies that judge the candidates
-CANDIDATES = 80  # likeliest past replies that may be chosen
+EVIDENCE = 160  # likeliest past replies that judge the candidates
+CANDIDATES = 40  # likeliest past replies that may be chosen
 DECODED_SHARE = 0.03  # the decoded replies' weight as evidence, beside 1 for the past ones
 REPEATED = 0.25  # agents seldom say the same thing twice in one chat
 # The chance that a suggestion is usable, by the weight it covers; see docs/quality.md.
@@ -114,8 +114,7 @@ def _past(situation: Situation) -> list[Option]:
         else:
             option = Option(template, template, entry.folded, "history")
         option.entry = entry
-        if entry.reply.id in pool.own:
-            option.favour *= 1.5
+        option.favour *= entry.freshness * (1.5 if entry.reply.id in pool.own else 1)
         options.setdefault(option.folded, option).weight += weight
     return list(options.values())
 
@@ -228,7 +227,7 @@ def _suggestion(
         fed = fed or ([int(alike.argmax())] if chats else [])
     elif option.entry:
         pool, reply = situation.pool, option.entry.reply.id
-        hit = pool.best_hit.get(reply)
+        hit = pool.hit(reply)
         use = situation.library.index.last_use(reply) if hit is None else (pool.hits.chats[hit],)
         chats = list(use[:1]) if use else []
     else:

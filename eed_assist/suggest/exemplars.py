@@ -31,7 +31,7 @@ def past_pair(
     library: Library, pool: Pool, reply: int, place: tuple[int, int] | None = None
 ) -> PastPair | None:
     """A use of a reply: the given one, else its nearest to the current chat, else its latest."""
-    if place is None and (hit := pool.best_hit.get(reply)) is not None:
+    if place is None and (hit := pool.hit(reply)) is not None:
         place = pool.hits.chats[hit], pool.hits.positions[hit]
     place = place or library.index.last_use(reply)
     entries = library.entries([reply])
@@ -48,12 +48,13 @@ def nearest_pairs(
 ) -> tuple[list[PastPair], list[float]]:
     """Without a model: the `first` replies and the best other hits, weighted by retrieval score."""
     kept = {entry.reply.id for entry in pool.entries}
+    scores = dict(zip(reversed(pool.hits.replies), reversed(pool.hits.scores), strict=True))
     wanted = [*first, *pool.hits.replies]
-    replies = [reply for reply in dict.fromkeys(wanted) if reply in pool.best_hit and reply in kept]
+    replies = [reply for reply in dict.fromkeys(wanted) if reply in scores and reply in kept]
     found = (past_pair(library, pool, reply) for reply in replies[:count])
     pairs = [pair for pair in found if pair]
-    scores = [pool.hits.scores[pool.best_hit[pair.reply_id]] for pair in pairs]
-    return pairs, [score / sum(scores) for score in scores]
+    total = sum(scores[pair.reply_id] for pair in pairs)
+    return pairs, [scores[pair.reply_id] / total for pair in pairs]
 
 
 def exemplar(library: Library, pair: PastPair, weight: float, last: Turn) -> Exemplar:

@@ -1,20 +1,24 @@
 """The past replies that an agent might write next, and how likely each is."""
 
-from collections import defaultdict
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
 
 from eed_assist.chat import Turn
-from eed_assist.generation.generator import Generator
+from eed_assist.generation.generator import Generator, Weighted
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index, Reply
 from eed_assist.retrieval.language import vote
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.text import folded
 
 RECALLED = 200
+POOLED = 300
 RECALLED_SHARE = 0.5  # of the weight goes to what the model recalls, when there is one
 OWN_SHARE = 0.3  # of the weight goes to the agent's own reply to the very same context
-CACHED_REPLIES = 50_000
+CACHED_REPLIES = 30_000
 
 
 @dataclass(slots=True)
@@ -25,6 +29,7 @@ class Entry:
     shown: str | None  # None if it is blocked
     offered: str | None  # None if it may not be sent either
     folded: str
+    freshness: float  # 1% less for each year since its last use: enough to settle a tie
 
 
 @dataclass
@@ -32,9 +37,12 @@ class Pool:
     entries: list[Entry]  # likeliest first
     weights: list[float]  # they sum to 1
     hits: Hits
-    best_hit: dict[int, int]  # reply id -> its first place in `hits`
-    own: Set[int]  # ids of the replies that this agent wrote
-    language: str
+    own: Set[int]  # ids of the replies that this agent wrote in a context like this
+    language: str  # "" unless the history mixes languages
+
+    def hit(self, reply: int) -> int | None:
+        """The place in `hits` of a reply's best use."""
+        return self.hits.replies.index(reply) if reply in self.hits.replies else None
 
 
 class Library:
@@ -43,8 +51,10 @@ class Library:
     def __init__(self, index: Index, rules: Rulebook) -> None:
         self.index, self.rules = index, rules
         self._entries: dict[int, Entry | None] = {}
+        self._today = date.today()
 
     def entries(self, ids: Sequence[int]) -> list[Entry]:
+        """Those of the replies that the history still holds, in the same order."""
         if len(self._entries) > CACHED_REPLIES:
             self._entries.clear()
         if missing := [reply for reply in ids if reply not in self._entries]:
@@ -54,56 +64,59 @@ class Library:
 
     def entry(self, reply: Reply) -> Entry:
         shown: str | None = reply.text
-        offered = shown
+        offered, days = shown, 0
         if self.rules.restricts:
             shown = self.rules.show(reply.text)
             offered = self.rules.offer(reply.text) if self.rules.approved_only else shown
-        return Entry(reply, shown, offered, folded(offered or ""))
-
-    def _uses_in(self, chats: dict[int, float]) -> dict[int, float]:
-        """How much each reply is used in some weighted chats."""
-        uses: dict[int, float] = defaultdict(float)
-        for key, replies in self.index.replies_of(list(chats)).items():
-            for reply in replies:
-                uses[reply] += chats[key]
-        return uses
+        if reply.time:
+            with suppress(ValueError):
+                days = (self._today - date.fromisoformat(reply.time)).days
+        return Entry(reply, shown, offered, folded(offered or ""), 0.99 ** (days / 365))
 
     def pool(self, context: Sequence[Turn], generator: Generator | None, without: Set[int]) -> Pool:
         """Join the neighbours of a masked context with the replies that the model recalls."""
         strength = self.index.about.voice
         alike = self.index.same_voice(context) if strength else {}
         voices = {key: strength * score for key, score in alike.items()}
-        recalled = generator.recall(context, RECALLED, self._uses_in(voices)) if generator else {}
-        hits = self.index.similar(context, NEIGHBOURS, also=list(voices))
-        closeness = hits.closeness()
-        say = [
-            near * (1 + voices.get(key, 0)) for near, key in zip(closeness, hits.chats, strict=True)
-        ]
-        share = (1 - RECALLED_SHARE if recalled else 1) / (sum(say) or 1)
-        weights: dict[int, float] = defaultdict(float)
-        own: dict[int, float] = {}
-        for reply, near, weight, mine in zip(hits.replies, closeness, say, hits.own, strict=True):
-            weights[reply] += weight * share
-            if mine:
-                own.setdefault(reply, near**2)
-        # The agent's own words speak loudest, and share their say once there are many.
-        for reply, near in own.items():
-            weights[reply] += OWN_SHARE * near / max(1, sum(own.values()))
-        for reply, chance in recalled.items():
-            weights[reply] += RECALLED_SHARE * chance
+        recalls = generator is not None and generator.recalls
+        hits = self.index.similar(context, NEIGHBOURS, also=() if recalls else list(voices))
 
-        entries = [e for e in self.entries(list(weights)) if e.shown and e.reply.id not in without]
-        language = ""
-        if len(languages := self.index.about.languages) > 1:
-            spoken = {
-                e.reply.id: e.reply.language for e in entries if e.reply.language in languages
-            }
-            nearest = zip(hits.replies[:30], closeness, strict=False)
-            language = vote((spoken.get(reply, ""), near**2) for reply, near in nearest)
-            entries = [e for e in entries if spoken.get(e.reply.id, language) == language]
-        # Of two replies that fit equally, the recent one comes first.
-        entries.sort(key=lambda e: (weights[e.reply.id], e.reply.time, e.reply.id), reverse=True)
-        total = sum(weights[entry.reply.id] for entry in entries)
-        best_hit = {reply: place for place, reply in reversed(list(enumerate(hits.replies)))}
-        shares = [weights[entry.reply.id] / total for entry in entries]
-        return Pool(entries, shares, hits, best_hit, {r for r in own if own[r] > 0.1}, language)
+        ids, closeness = np.array(hits.replies, np.int64), hits.closeness()
+        say = closeness * [1 + voices.get(key, 0) for key in hits.chats]
+        # The agent's own words speak loudest, and share their say once there are many.
+        mine = closeness**3 * hits.own
+        weights = say / (say.sum() or 1) * (1 - RECALLED_SHARE * recalls)
+        weights += OWN_SHARE * mine / max(1, mine.sum())
+        own = set(ids[mine > 0.1].tolist())
+        if generator and recalls:
+            recalled, chances = generator.recall(context, RECALLED, self._uses_in(voices))
+            ids = np.concatenate([ids, recalled])
+            weights = np.concatenate([weights, RECALLED_SHARE * chances])
+
+        ids, places = np.unique(ids, return_inverse=True)
+        weights = np.bincount(places, weights)
+        best = np.argsort(-weights, kind="stable")[:POOLED]
+        weight_of = dict(zip(ids[best].tolist(), weights[best].tolist(), strict=True))
+        entries = [
+            e for e in self.entries(list(weight_of)) if e.shown and e.reply.id not in without
+        ]
+        if language := self._language(hits):
+            others = set(self.index.about.languages) - {language}
+            entries = [entry for entry in entries if entry.reply.language not in others]
+        kept = np.array([weight_of[entry.reply.id] for entry in entries])
+        return Pool(entries, (kept / kept.sum()).tolist(), hits, own, language)
+
+    def _uses_in(self, chats: dict[int, float]) -> Weighted:
+        """The replies of some weighted chats, each with its chat's weight."""
+        replies = self.index.replies_of(list(chats)) if chats else {}
+        ids = np.frombuffer(b"".join(replies.values()), np.int64)
+        counts = np.array([len(row) // ids.itemsize for row in replies.values()], np.int64)
+        return ids, np.repeat([chats[key] for key in replies], counts)
+
+    def _language(self, hits: Hits) -> str:
+        if len(languages := self.index.about.languages) < 2:
+            return ""
+        nearest = hits.replies[:30]
+        spoken = {entry.reply.id: entry.reply.language for entry in self.entries(nearest)}
+        votes = zip(map(spoken.get, nearest), (hits.closeness() ** 2).tolist(), strict=False)
+        return vote((language or "", say) for language, say in votes if language in languages)
