@@ -8,6 +8,7 @@ from eed_assist.suggest.matching import Phrases, Rephraser, Twins
 from eed_assist.text import folded, printable
 
 _WORDINGS: tuple[Kind, ...] = ("saved", "approve", "reword")
+_ANYONES_CHARS = 24  # a customer may well write "Thank you very much!" too
 
 
 class Rulebook:
@@ -92,7 +93,14 @@ class Rulebook:
         return self.approved_as(shown)
 
     def censor(self, text: str) -> str:
-        """Any past message, with reworded phrases replaced and blocked ones left out."""
+        """Any past message, with reworded phrases replaced and blocked ones left out.
+
+        The message before a reply may itself be a reply that was ruled on.
+        """
+        if self.restricts and len(text) > _ANYONES_CHARS:
+            shown, applied = self.rulings(text)
+            if applied:
+                return shown or "[…]"
         return self.blocked_phrases.pattern.sub("[…]", self.rephrase(text))
 
 

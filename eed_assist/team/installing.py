@@ -27,7 +27,7 @@ from eed_assist.store.staging import Batch, staged
 from eed_assist.team import models, packfile
 from eed_assist.team.packfile import Contents, Pack, PackedChat, opened, refusing
 from eed_assist.team.packing import maker
-from eed_assist.team.vetting import vetted
+from eed_assist.team.vetting import vet
 
 SOURCE = "pack"
 _MODELS = "pack_models"  # the bundles that packs brought, so that no other is ever removed
@@ -47,15 +47,14 @@ def install_pack(
 ) -> Installed:
     """`older` lets it replace a pack that was made later."""
     report("Checking the pack", 0, None)
-    with opened(path) as pack, tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
+    with opened(path) as pack:
         contents = pack.contents
         _check_space(home, pack)
         with refusing(path):
             lexicon, rules, erased = _small_parts(pack)
-            bundle = None
             if contents.model:
-                pack.unpack_model(Path(scratch, contents.model))
-                bundle = vetted(Path(scratch, contents.model))
+                with tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
+                    vet(pack.unpack_model(Path(scratch, contents.model)))
         with closing(connect(home)) as db, FileLock(home.path / "install.lock"):
             if contents.maker == maker(db):
                 return Installed(contents, own=True)
@@ -65,7 +64,7 @@ def install_pack(
             with staged(db, home) as batch:
                 with refusing(path):
                     batch.add_all(_records(pack, is_erased, report))
-                bundle = bundle and _copy_model(home, db, bundle)
+                bundle = _copy_model(home, db, pack, contents.model) if contents.model else None
                 with writing(db):
                     _remove_older_chats(batch, is_erased)
                     db.execute("DELETE FROM rules WHERE origin = 'pack'")
@@ -138,10 +137,15 @@ def _pack_models(db: Database) -> list[str]:
     return get_meta(db, _MODELS, "").split()
 
 
-def _copy_model(home: Home, db: Database, bundle: Bundle) -> Bundle:
-    if not (home.models / bundle.name).exists():
-        set_meta(db, _MODELS, " ".join([*_pack_models(db), bundle.name]))
-    return bundle.install(home)
+def _copy_model(home: Home, db: Database, pack: Pack, name: str) -> Bundle:
+    if not (home.models / name).exists():
+        set_meta(db, _MODELS, " ".join([*_pack_models(db), name]))
+    scratch = home.folder(home.models) / ".unpacked"  # one name, so a killed run's is cleared
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        return Bundle.open(pack.unpack_model(home.folder(scratch) / name)).install(home)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _switch_model(home: Home, db: Database, bundle: Bundle | None) -> None:

@@ -134,11 +134,12 @@ class Pack:
         with self._zip.open(name) as member:
             yield from map(decode, iter(partial(member.readline, MAX_LINE), b""))
 
-    def unpack_model(self, folder: Path) -> None:
+    def unpack_model(self, folder: Path) -> Path:
         folder.mkdir(mode=0o700)
         for name in self.contents.files:
             if name.startswith(MODEL):
                 (folder / name.removeprefix(MODEL)).write_bytes(self.read(name))
+        return folder
 
 
 @contextmanager

@@ -79,9 +79,10 @@ class Review:
             verdict = "reworded"
         elif approved:
             verdict = "approved"
+        wording = next((r.replacement for r in reversed(rules) if r.replacement), group.text)
         phrases = {
-            "reword_phrase": book.old_phrases.within(group.text),
-            "block_phrase": book.blocked_phrases.within(book.rephrase(group.text)),
+            "reword_phrase": book.old_phrases.within(wording),
+            "block_phrase": book.blocked_phrases.within(book.rephrase(wording)),
         }
         rules += (
             rule

@@ -28,15 +28,14 @@ _EXTERNAL_DATA, _OPERATOR = ("tensor", 13), ("node", 4)
 _NUMBER, _BYTES, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}  # protobuf's wire types
 
 
-def vetted(folder: Path) -> Bundle:
-    """The folder's bundle. A ValueError says what is wrong with it."""
+def vet(folder: Path) -> None:
+    """A ValueError says what is wrong with the folder's bundle."""
     bundle = Bundle.open(folder)
     if {path.name for path in folder.iterdir()} != {MANIFEST, *bundle.manifest.files}:
         raise ValueError("its model's files are not those that the model lists")
     for name in bundle.manifest.files:
         _CHECKS[Path(name).suffix](bundle.read(name))
     try_out(bundle)
-    return bundle
 
 
 def try_out(bundle: Bundle) -> Generator:

@@ -101,6 +101,11 @@ def test_phrase_rules_reach_saved_replies_titles_and_any_message():
     assert book.censor("Is it 30 days?") == "Is it […]?"
 
 
+def test_a_blocked_reply_is_gone_where_it_is_anothers_context():
+    book = Rulebook([Rule("block", LONG), Rule("block", "Thank you!")])
+    assert (book.censor(TWIN), book.censor("Thank you!")) == ("[…]", "Thank you!")
+
+
 def test_approved_only_offers_the_leads_wording_alone():
     book = Rulebook(
         [

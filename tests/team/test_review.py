@@ -70,6 +70,8 @@ def test_a_ruling_that_could_not_hold_is_refused(lead):
         for attempt in lambda: under.rule_on(group, "approve"), lambda: under.clear(group):
             with pytest.raises(UserError, match="30-day"):
                 attempt()
+        with pytest.raises(UserError, match="'30-day' would still block"):
+            under.rule_on(under.groups("photo")[0], "reword", "Send it within the 30-day limit.")
         assert len(stored(lead)) == 1
         under.rule_on(group, "reword", "Returns are free.")
         assert under.standing(group)[:2] == ("reworded", "Returns are free.")
@@ -124,6 +126,9 @@ async def test_markup_is_text_and_a_long_list_goes_on(lead, monkeypatch):
         assert shown(pilot).count("[/b] and [bold]") == 2
         await pilot.press(*["down"] * 7)
         assert pilot.app.main.listing.highlighted == 6
+        await pilot.press("b")
+        await pilot.pause()
+        assert "✗ blocked" in shown(pilot)
 
 
 async def test_an_empty_home_says_how_to_begin(home):

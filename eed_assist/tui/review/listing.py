@@ -44,6 +44,9 @@ class Listing(Panel, Generic[T]):
     def action_cursor_up(self) -> None:
         self.step(-1)
 
+    def on_resize(self) -> None:
+        self.call_next(self.scroll_to_highlight)  # a note below has taken a row
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self.call_next(self._draw_more)
