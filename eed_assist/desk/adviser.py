@@ -85,8 +85,12 @@ class Adviser:
     def close(self) -> None:
         self._indexing_due = False
         self.upkeep.close(3)  # what it leaves stays queued for the next run
-        self.lane.submit("close", lambda: self._assistant and self._assistant.close())
+        self.lane.submit("close", self._unload)
         self.lane.close(5)
+
+    def _unload(self) -> None:
+        if self._assistant:
+            self._assistant.close()
 
     def _loaded(self) -> "Assistant":
         if self._assistant is None:

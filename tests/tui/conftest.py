@@ -8,6 +8,7 @@ from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.tui.actions import replying
+from eed_assist.tui.widgets import composer
 from tests.tui.support import SCRIPTS
 
 NAMES = ("Amara", "Bruno", "Chiara", "Dmitri", "Esther", "Farid")
@@ -58,4 +59,5 @@ def clipboard(monkeypatch):
     monkeypatch.setattr(pyperclip, "paste", lambda: held[-1])
     monkeypatch.setattr(replying, "BOUNCE_SECONDS", 0)
     monkeypatch.setattr(replying, "TYPING_SECONDS", 0)
+    monkeypatch.setattr(composer, "READING_SECONDS", 0)
     return held

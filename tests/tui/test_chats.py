@@ -1,5 +1,10 @@
 """Several chats at once, and the app among other programs."""
 
+import os
+import select
+import signal
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -27,6 +32,31 @@ async def test_each_tab_keeps_its_draft_through_a_restart(shop):
         assert (agent.said, agent.draft) == ([("customer", LEAK)], "One")
         await agent.click("Maya")
         assert (agent.said, agent.draft) == ([("customer", HOURS)], "Two")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_closed_terminal_ends_the_app_and_keeps_the_last_keys(shop):
+    terminal, other_end = os.openpty()
+    command = [sys.executable, "-c", "from eed_assist.cli.main import run; run()"]
+    app = subprocess.Popen(command, stdin=other_end, stdout=other_end, stderr=other_end)
+    os.close(other_end)
+
+    def wait_for(text):
+        seen = b""
+        while text not in seen:
+            assert select.select([terminal], [], [], 60)[0]
+            seen += os.read(terminal, 1 << 16)
+
+    try:
+        wait_for(b"24 chats")
+        os.write(terminal, b"Half a thought")
+        wait_for(b"thought")
+        os.close(terminal)
+        app.send_signal(signal.SIGHUP)
+        app.wait(30)
+    finally:
+        app.kill()
+    assert "Half a thought" in rows(shop, "SELECT state FROM drafts")[0][0]
 
 
 async def test_one_key_moves_a_paste_to_the_next_chat_then_to_a_new_one(shop):

@@ -7,6 +7,7 @@ import pyperclip
 from eed_assist.chat import MAX_MESSAGE_CHARS
 from eed_assist.desk.stats import gather
 from eed_assist.tui.actions import replying
+from eed_assist.tui.widgets import composer
 from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk, rows
 
 
@@ -85,6 +86,17 @@ async def test_ghost_text_is_taken_by_the_word_or_whole(sam):
         await agent.press("backspace")
         await agent.press("right")
         assert agent.draft.endswith("in a moment.")
+
+
+async def test_a_ghost_that_grows_under_the_key_is_taken_as_it_was_read(sam, monkeypatch):
+    monkeypatch.setattr(composer, "READING_SECONDS", 60)
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.paste(LEAK)
+        await agent.press(*"Your ema")
+        agent.desk.composer.offer("Your ema", "il")
+        agent.desk.composer.offer("Your ema", "il address")
+        await agent.press("right")
+        assert agent.draft == "Your email"
 
 
 async def test_typing_narrows_the_suggestions(shop):

@@ -1,5 +1,7 @@
 """The text box, with open slots highlighted and a completion in grey after the cursor."""
 
+from time import monotonic
+
 from rich.segment import Segment
 from rich.text import Text
 from textual.content import Content
@@ -11,6 +13,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 
 _MAX_ROWS = 6
+READING_SECONDS = 0.2
 
 
 class Composer(TextArea):
@@ -20,6 +23,7 @@ class Composer(TextArea):
         self._ghost = ""
         self._ghost_after = ""  # the text that the ghost continues
         self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
+        self._earlier = "", "", 0.0  # a text, the ghost it had, and when that was replaced
         self._rows = 1
         self._labelled: tuple[Role, str | None] | None = None
         super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
@@ -29,8 +33,12 @@ class Composer(TextArea):
 
     @property
     def ghost(self) -> str:
-        """The completion that is on the screen."""
-        return self._ghost if self.suggestion else ""
+        """The completion that the agent has read: not a longer one that came just now."""
+        if not self.suggestion:
+            return ""
+        after, earlier, replaced = self._earlier
+        unread = after == self.text and monotonic() - replaced < READING_SECONDS
+        return earlier if unread and earlier and self._ghost.startswith(earlier) else self._ghost
 
     def label(self, role: Role, customer: str | None, switch_key: str) -> None:
         """Make it plain whose words these are."""
@@ -51,6 +59,7 @@ class Composer(TextArea):
         self.border_subtitle = words.hint(switch_key, other, "switch_side")
 
     def offer(self, after: str, ghost: str) -> None:
+        self._earlier = after, self.ghost, monotonic()
         self._ghost_after, self._ghost = after, ghost.partition("\n")[0]
         self.update_suggestion()
 
