@@ -78,8 +78,8 @@ class Document:
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
-        stream = io.TextIOWrapper(self.binary(), self.encoding)
+    def text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+        stream = io.TextIOWrapper(self.binary(), encoding or self.encoding)
         try:
             if stream.read(1) != "\ufeff":
                 stream.seek(0)

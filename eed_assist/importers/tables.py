@@ -104,7 +104,7 @@ def read_workbook(document: Document, reading: Reading) -> Iterator[Conversation
     """Every sheet that holds a table of messages."""
     try:
         book = CalamineWorkbook.from_filelike(document.binary())
-        sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
         seen: list[list[str]] = []
         read = 0
         for sheet in (sheet for sheet in sheets if sheet.height):

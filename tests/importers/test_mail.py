@@ -35,14 +35,16 @@ THREAD = [
 SAID = [["c: Ça fuit.\nFrom the base.", "a: A new one is coming."]]
 
 
-def test_an_mbox_gives_what_passed_between_customer_and_agent(said):
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_an_mbox_gives_what_passed_between_customer_and_agent(said, line_end):
     box = b"".join(b"From - Fri Mar 14 09:00:00 2025\n" + data + b"\n" for data in THREAD[::-1])
-    assert said(box, agents=("@example.com",)) == SAID
+    assert said(box.replace(b"\n", line_end), agents=("@example.com",)) == SAID
 
 
-def test_a_thread_is_joined_across_files(said, write, tmp_path):
+@pytest.mark.parametrize("line_end", [b"\n", b"\r"])
+def test_a_thread_is_joined_across_files(said, write, tmp_path, line_end):
     for number, data in enumerate(THREAD * 2):
-        write(data, f"mail/{number}.eml")
+        write(data.replace(b"\n", line_end), f"mail/{number}.eml")
     assert said(tmp_path / "mail", agents=(SHOP,)) == SAID
 
 

@@ -48,6 +48,7 @@ def test_short_files_keep_their_letters(text, encoding, said):
     assert said(f"role,text\nagent,{text}\n".encode(encoding)) == [[f"a: {text}"]]
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning:eed_assist")
 def test_a_workbook_gives_every_sheet_that_holds_messages(read):
     book = Workbook()
     book.active.append(["About this export"])

@@ -32,17 +32,24 @@ _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received
 
 
 def _recognises(document: Document) -> bool:
-    top = re.split(rb"\r?\n\r?\n", document.start[:100_000].lstrip(), maxsplit=1)[0]
+    start = b"\n".join(document.start[:100_000].lstrip().splitlines())
+    top = start.partition(b"\n\n")[0]
     names = {name.lower() for name in _HEADERS.findall(top.removeprefix(b"\xef\xbb\xbf"))}
     return bool(_START.match(top)) and b"from" in names and len(names) >= 3
 
 
+def _lines(document: Document) -> Iterator[bytes]:
+    """Lines that end in LF, CRLF or CR. Each mail names its own encoding, so they stay bytes."""
+    with document.text("latin-1") as stream:
+        while line := stream.readline(MAX_RECORD_CHARS):
+            yield line.encode("latin-1")
+
+
 def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
     """Each mail with its first line. The standard mbox class needs a file on disk."""
-    file = document.binary()
     lines: list[bytes] = []
     start, size, is_box = 1, 0, False
-    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_CHARS), b""), 1):
+    for number, line in enumerate(_lines(document), 1):
         if not lines and not (line := line.removeprefix(b"\xef\xbb\xbf")).strip():
             continue
         if line.startswith(b"From ") and (not lines or (is_box and _SEPARATOR.match(line))):
