@@ -4,6 +4,8 @@ import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -17,8 +19,9 @@ from eed_assist.tui.themes import LIGHT
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 GREETING = "Customer: Hello, is anyone there?\nAgent: Hello, this is Robin. How can I help?"
-DRAFT = "Sorry it do"
-CHATS = 7
+TYPED = 14  # characters of a likely reply, so that there is grey text to show
+MONDAY = datetime(2026, 11, 2, 10, tzinfo=UTC)
+CHATS_A_DAY = 1, 3, 2, 4, 3
 
 
 class Stage:
@@ -27,7 +30,7 @@ class Stage:
 
     async def rest(self) -> None:
         await self.pilot.pause(BOUNCE_SECONDS)
-        while not self.desk.settled:
+        while not (self.desk.settled and self.desk.status.standing):
             await self.pilot.pause(0.1)
         await self.pilot.pause(0.1)
 
@@ -39,12 +42,20 @@ class Stage:
         await self.pilot.press(*keys)
         await self.rest()
 
-    async def reply(self) -> None:
-        """Accept the first suggestion that has no slot to fill."""
-        offered = self.desk.suggestions.answer.suggestions
-        number = next(n for n, each in enumerate(offered, 1) if "{" not in each.text)
-        await self.press(f"f{number}")
-        if self.desk.composer.text:  # it was marked "check first"
+    @property
+    def offered(self) -> list[str]:
+        return [each.text for each in self.desk.suggestions.answer.suggestions]
+
+    async def reply(self, addition: str = "") -> None:
+        """Send the first suggestion that has no slot to fill, or type a reply if there is none."""
+        number = next((n for n, text in enumerate(self.offered, 1) if "{" not in text), None)
+        if number is None:
+            await self.press(*"One moment.")
+        elif addition:
+            await self.press(f"f{number + 4}", *addition)
+        else:
+            await self.press(f"f{number}")
+        if self.desk.composer.text:
             await self.press("enter")
 
     def take(self, name: str) -> None:
@@ -52,6 +63,8 @@ class Stage:
         # Viewing the docs should fetch no font, and some viewers drop leading spaces unless told.
         picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
         picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
+        # At this size the usual monospaced fonts fill their cells, so that frames stay closed.
+        picture = picture.replace("font-size: 20px", "font-size: 20.26px")
         (IMAGES / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
@@ -65,16 +78,21 @@ async def staged(width: int, height: int) -> AsyncIterator[Stage]:
             yield stage
 
 
-async def work_through(stage: Stage, count: int) -> None:
-    """Give the statistics something to count: some replies accepted, some edited, some typed."""
-    for number, message in enumerate(MESSAGES[:count]):
-        await stage.paste(message)
-        await stage.reply()
-        if number % 2:
-            await stage.press(*"One moment.", "enter")
-        else:
-            await stage.press("f5", "end", *" Thanks!", "enter")
-        await stage.press("ctrl+d")
+async def work_through(stage: Stage) -> None:
+    """Give the statistics a week to count: some replies accepted, some edited, some typed."""
+    messages = enumerate(cycle(MESSAGES))
+    for day, count in enumerate(CHATS_A_DAY):
+        for number, message in islice(messages, count):
+            start = MONDAY + timedelta(days=day, minutes=number)
+            times = (str(start + timedelta(seconds=n)) for n in range(60))
+            with patch("eed_assist.desk.chats.now", side_effect=times):
+                await stage.paste(message)
+                await stage.reply()
+                if number % 3:
+                    await stage.reply(" Thanks!" if number % 3 == 1 else "")
+                else:
+                    await stage.press(*"Let me see.", "enter")
+            await stage.press("ctrl+d")
 
 
 async def main() -> None:
@@ -89,12 +107,14 @@ async def main() -> None:
     async with staged(64, 26) as stage:
         stage.app.theme = LIGHT.name
         await stage.paste(MESSAGES[1])
-        await stage.press(*DRAFT)
+        await stage.press(*stage.offered[0][:TYPED])
         stage.take("writing")
     async with staged(80, 24) as stage:
-        await work_through(stage, CHATS)
+        await work_through(stage)
         stage.desk.run("stats")
-        await stage.press("home")
+        await stage.rest()
+        await stage.app.workers.wait_for_complete()
+        await stage.rest()
         stage.take("stats")
 
 

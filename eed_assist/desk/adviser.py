@@ -12,6 +12,7 @@ from eed_assist.desk.lane import Lane
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
+from eed_assist.store.rules import all_rules
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
@@ -39,9 +40,17 @@ def load_assistant(home: Home, report: Report) -> "Assistant":
     return Assistant(home, report=report)
 
 
-def filled(assistant: "Assistant", turns: Sequence[Turn], reply: str) -> str:
-    """A past reply, with its slots filled from this chat as search fills them."""
-    return next((f.text for f in assistant.search(reply, turns) if f.template == reply), reply)
+def reused(home: Home, assistant: "Assistant", turns: Sequence[Turn], reply: str) -> str | None:
+    """An exemplar's reply, filled from this chat. None if the rules let it be read but not sent."""
+    from eed_assist.suggest.rulebook import Rulebook  # slow, as the assistant is
+
+    with closing(connect(home)) as db:
+        rules = Rulebook(all_rules(db))
+    template = rules.approved_as(reply) if rules.approved_only else reply
+    if template is None:
+        return None
+    found = assistant.search(template, turns)
+    return next((each.text for each in found if each.template == template), template)
 
 
 class Adviser:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from eed_assist.chat import Turn
 from eed_assist.desk.chats import LiveChat
 from eed_assist.suggest.results import Answer
 from eed_assist.text import printable
@@ -15,6 +16,7 @@ T = TypeVar("T")
 
 COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
 NARROW_SECONDS = 0.25  # the suggestions hold still during a burst of typing
+_SILENCE = (Turn("customer", ""),)  # what a greeting answers
 
 
 class Advice:
@@ -22,6 +24,7 @@ class Advice:
         self._screen = screen
         self._asked = 0
         self._narrowed_by = ""
+        self._greeted = False  # the last question was for a greeting
 
     def ask(self, name: str, job: Callable[["Assistant"], T], then: Callable[[T], object]) -> None:
         """Ask in the background. The result is dropped if the chat has changed or is hidden."""
@@ -37,7 +40,9 @@ class Advice:
 
     def suggest(self) -> None:
         screen = self._screen
-        turns, draft, without = screen.chat.turns, self._narrowing, screen.chat.without
+        self._greeted = greeting = self._greeting
+        turns = _SILENCE if greeting else screen.chat.turns
+        draft, without = self._narrowing, screen.chat.without
         self._asked = asked = self._asked + 1
         self._narrowed_by = draft
         screen.suggestions.display = bool(turns or screen.samples)
@@ -49,7 +54,8 @@ class Advice:
                 why = "No past reply reads like your draft." if draft else "Nothing to suggest."
                 nothing = "" if answer.suggestions or answer.notice else why
                 screen.suggestions.show(answer, None if screen.chat.draft.text else 0, nothing)
-            screen.exemplars.show(answer, len(without))
+            if not greeting:
+                screen.exemplars.show(answer, len(without))
 
         if turns:
             self.ask("suggest", lambda it: it.suggest(turns, draft=draft, without=without), show)
@@ -58,6 +64,9 @@ class Advice:
 
     def follow_draft(self) -> None:
         delays = self._screen.delays
+        if self._greeting != self._greeted:
+            self._screen.suggestions.show(Answer(), None)
+            self.suggest()
         delays.start(COMPLETE_SECONDS, "complete", self._complete)
         if not self._screen.chat.draft.via:
             delays.start(NARROW_SECONDS, "narrow", self._narrow)
@@ -74,6 +83,12 @@ class Advice:
             screen.adviser.ask(chat.id, lambda it: it.customer_name(turns), screen.soon(found))
         else:
             found(None)
+
+    @property
+    def _greeting(self) -> bool:
+        """The agent is about to speak first."""
+        chat = self._screen.chat
+        return not chat.turns and chat.draft.role == "agent"
 
     @property
     def _narrowing(self) -> str:

@@ -44,6 +44,7 @@ class DeskApp(App[Errand]):
         super().__init__()
         self.desk = DeskScreen(home, load, samples, show_start=show_start)
         self._tidy_up = tidy_up
+        self._typed_ahead: list[events.Event] | None = []  # None once the desk can take input
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -71,9 +72,16 @@ class DeskApp(App[Errand]):
     def _remember_theme(self, theme: str) -> None:
         self.desk.general.remember(theme=theme)
 
+    async def on_desk_screen_ready(self) -> None:
+        held, self._typed_ahead = self._typed_ahead or [], None
+        for event in held:
+            await self.on_event(event)
+
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
+        elif self._typed_ahead is not None:
+            self._typed_ahead.append(event)
         elif self.screen is not self.desk:
             if isinstance(event, events.Paste):
                 try:

@@ -41,7 +41,8 @@ def opening_words(keymap: Keymap, *, demo: bool) -> Content:
         Content.assemble((f"{n}  ", "bold $primary"), (step, words.MUTED))
         for n, step in enumerate(steps, 1)
     )
-    return words.lines([Content.styled(title, "bold"), Content(), *numbered])
+    greet = words.plain(f"To greet them first, press {keymap.label('switch_side')}.", words.MUTED)
+    return words.lines([Content.styled(title, "bold"), Content(), *numbered, Content(), greet])
 
 
 def hints(screen: "DeskScreen") -> list[tuple[str, str, str]]:
@@ -70,8 +71,10 @@ def _at_rest(screen: "DeskScreen") -> dict[str, str]:
     wanted: dict[str, str] = {}
     if screen.suggestions.samples:
         wanted |= {"send": "Try it", "next": "Another"}
-    elif chat.turns and chat.draft.role == "agent":
+    elif chat.draft.role == "agent":
         wanted["send"] = "Accept"
+    elif not chat.turns:
+        wanted["switch_side"] = "Greet"
     if screen.samples and chat.turns:
         wanted["take_offer"] = "Try a message"
     if len(screen.desk.chats) > 1:

@@ -55,12 +55,12 @@ class StatsView:
 
     def _table(self, title: str, tallies: Mapping[str, Tally], width: int) -> Table:
         columns = ("replies", *_OUTCOMES) if width >= 70 else ("replies",)
-        cells = max(width - 13 - 9 * len(columns) - 13, 4)
+        cells = max(width - 13 - sum(len(name) + 2 for name in columns) - 13, 4)
         table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="bold")
         table.add_column(f"\n{title}", width=12, no_wrap=True)
         table.add_column(width=cells)
         for name in columns:
-            table.add_column(name, justify="right", width=8)
+            table.add_column(name, justify="right", width=len(name) + 1)
         table.add_column("keys saved", justify="right", width=11)
         most = max((tally.replies for tally in tallies.values()), default=1)
         for name, tally in tallies.items():

@@ -10,13 +10,16 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from textual import events
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.files import make_current
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.store.database import connect, set_meta
 from eed_assist.tui.app import DeskApp
-from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk, rows
+from tests.team.support import make_bundle
+from tests.tui.support import ASK_PHOTO, LEAK, Agent, StandIn, at_desk, rows
 
 HOURS = "Hi, my name is Maya. When are you open?"
 
@@ -57,6 +60,27 @@ def test_a_closed_terminal_ends_the_app_and_keeps_the_last_keys(shop):
     finally:
         app.kill()
     assert "Half a thought" in rows(shop, "SELECT state FROM drafts")[0][0]
+
+
+async def test_what_is_pasted_and_typed_while_the_app_starts_is_kept(sam):
+    app = DeskApp(sam, load=StandIn)
+    await app.on_event(events.Paste(LEAK))
+    await app.on_event(events.Key("h", "h"))
+    async with app.run_test() as pilot:
+        agent = Agent(pilot)
+        await agent.rest()
+        assert (agent.said, agent.draft) == ([("customer", LEAK)], "h")
+
+
+async def test_the_status_bar_names_whose_reply_was_copied_in_any_tab(shop):
+    async with at_desk(shop, (80, 24)) as agent:
+        await agent.paste(HOURS)
+        await agent.press("enter", "ctrl+n")
+        assert "Copied for Maya" in agent.screen
+        await agent.paste(LEAK)
+        assert "Copied" not in agent.screen, "the customer's message has replaced it"
+        assert "Maya" in agent.lines[0]
+        assert "My kettle leaks" in agent.lines[0]
 
 
 async def test_one_key_moves_a_paste_to_the_next_chat_then_to_a_new_one(shop):
@@ -143,6 +167,15 @@ async def test_a_new_index_and_the_packs_age_show_without_a_restart(shop):
         await agent.check()
         assert "Only in winter." in agent.suggestions
         assert "pack 12 days old" in agent.screen
+
+
+async def test_a_new_model_is_used_without_a_restart(shop, tmp_path):
+    async with at_desk(shop) as agent:
+        await agent.paste(LEAK)
+        assert "history only" in agent.screen
+        make_current(make_bundle(tmp_path / "model").install(shop).folder)
+        await agent.check()
+        assert "model on" in agent.screen
 
 
 async def test_a_crash_report_prints_no_chat_text(sam, capsys):

@@ -1,6 +1,32 @@
 """Exemplars, search, saved replies and blocks."""
 
-from tests.tui.support import ASK_PHOTO, FOLLOW_UP, LEAK, at_desk, rows
+from contextlib import closing
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.upkeep import refresh
+from eed_assist.store.database import connect
+from eed_assist.store.rules import APPROVED_ONLY, Rule, add_rules
+from tests.tui.support import ASK_PHOTO, CONVERSATION, FOLLOW_UP, LEAK, StandIn, at_desk, rows
+
+HOURS = "Hi, my name is Maya. When are you open?"
+
+
+def rule(home, *rules):
+    with closing(connect(home)) as db:
+        add_rules(db, rules)
+
+
+async def test_an_exemplar_shows_its_weight_matches_date_and_suggestion(sam):
+    async with at_desk(sam, (160, 45), load=StandIn) as agent:
+        await agent.paste(CONVERSATION)
+        heads = [next(line for line in agent.lines if day in line) for day in ("11 Mar", "13 Mar")]
+        assert "61% →1" in heads[0]
+        assert "12% →2" in heads[1]
+        assert [line.count("━") for line in heads] == [12, 2]
+        row = next(strip for strip in agent.strips if "My kettle still" in strip.text)
+        bold = [segment.text for segment in row if segment.style and segment.style.bold]
+        assert bold[-2:] == ["kettle", "not arrived"]
 
 
 async def test_an_exemplar_opens_is_used_and_is_ruled_out(shop):
@@ -20,9 +46,38 @@ async def test_an_exemplar_opens_is_used_and_is_ruled_out(shop):
 
 async def test_an_exemplars_reply_is_filled_from_this_chat(shop):
     async with at_desk(shop, (160, 45)) as agent:
-        await agent.paste("Hi, my name is Maya. When are you open?")
+        await agent.paste(HOURS)
         await agent.click("use reply")
         assert agent.draft == "Hello Maya, we open every weekday."
+
+
+async def test_an_exemplars_chat_is_masked(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste(HOURS)
+        await agent.press("ctrl+e", "o")
+        assert "Past chat hours-" in agent.screen
+        assert "Hello {name}, we open every weekday." in agent.screen
+
+
+async def test_in_approved_only_mode_an_unapproved_exemplar_cannot_be_used(shop, clipboard):
+    rule(shop, Rule("mode", APPROVED_ONLY), Rule("approve", FOLLOW_UP))
+    async with at_desk(shop, (160, 45)) as agent:
+        await agent.paste(LEAK)
+        assert agent.desk.exemplars.answer.exemplars[0].reply == ASK_PHOTO
+        await agent.click("use reply")
+        assert "not approved" in agent.screen
+        await agent.press("ctrl+e", "enter")
+        assert "not approved" in agent.screen
+        assert (agent.draft, clipboard) == ("", [""])
+
+
+async def test_in_approved_only_mode_an_exemplar_gives_the_leads_wording(shop):
+    approved = "Hello {name}, we open on every weekday."
+    rule(shop, Rule("mode", APPROVED_ONLY), Rule("saved", approved))
+    async with at_desk(shop, (160, 45)) as agent:
+        await agent.paste(HOURS)
+        await agent.click("use reply")
+        assert agent.draft == approved.format(name="Maya")
 
 
 async def test_search_forgives_typos(shop):
@@ -34,6 +89,24 @@ async def test_search_forgives_typos(shop):
         await agent.press("ctrl+f", *"sign")
         await agent.press("enter")
         assert agent.draft == "Happy brewing!"
+
+
+async def test_an_enter_that_outruns_the_search_takes_its_first_result(shop):
+    async with at_desk(shop) as agent:
+        await agent.paste(LEAK)
+        await agent.press("/", *"warranty", "enter")
+        assert agent.draft == FOLLOW_UP
+
+
+async def test_a_saved_reply_is_filled_for_the_next_customer(shop):
+    rule(shop, Rule("saved", "Descale it monthly, {name}.", title="Tip"))
+    async with at_desk(shop) as agent:
+        await agent.paste(HOURS)
+        await agent.press("/", *"descael")
+        await agent.press("enter")
+        assert agent.draft == "Descale it monthly, Maya."
+        await agent.press("enter")
+    assert rows(shop, "SELECT outcome FROM log") == [("accepted",)]
 
 
 async def test_a_reply_is_saved_with_slots_and_can_be_deleted(shop):
@@ -50,10 +123,17 @@ async def test_a_reply_is_saved_with_slots_and_can_be_deleted(shop):
         assert rows(shop, "SELECT * FROM rules") == []
 
 
-async def test_a_blocked_suggestion_goes_at_once(shop):
+async def test_a_blocked_suggestion_and_its_near_twin_go_at_once_and_for_good(shop):
+    twin = "Could you send me a photo of that leak?"
+    import_chats(shop, [Chat("twin", (Turn("customer", LEAK), Turn("agent", twin)), "shop")])
+    refresh(shop)
     async with at_desk(shop) as agent:
         await agent.paste(LEAK)
         await agent.press("f8")
         await agent.press("enter")
-        assert ASK_PHOTO not in agent.suggestions
-    assert rows(shop, "SELECT kind, text FROM rules") == [("block", ASK_PHOTO)]
+        assert "photo of" not in agent.screen
+    assert rows(shop, "SELECT text FROM rules WHERE kind = 'block'") in ([(ASK_PHOTO,)], [(twin,)])
+    async with at_desk(shop) as agent:
+        assert agent.said == [("customer", LEAK)]
+        await agent.press("/", *"photo leak")
+        assert "photo of" not in agent.screen

@@ -38,6 +38,7 @@ async def test_one_click_accepts_or_edits_and_undo_takes_it_back(shop):
         await agent.press("ctrl+z")
         assert agent.said == [("customer", LEAK)]
         assert rows(shop, "SELECT * FROM log") == []
+        assert "Copied for" in agent.screen, "the clipboard still holds it"
         await agent.click("F5 Edit")
         await agent.press("backspace", *", please?", "enter")
     assert rows(shop, "SELECT sent, outcome FROM log") == [(f"{ASK_PHOTO[:-1]}, please?", "edited")]
@@ -117,6 +118,27 @@ async def test_an_open_slot_must_be_filled_before_the_reply_is_copied(shop, clip
         assert "open slot" in agent.screen
         await agent.press("home", "tab", *"AB12", "enter")
     assert clipboard == ["", "Its tracking number is AB12, with the courier."]
+
+
+async def test_tab_steps_through_the_open_slots(sam, clipboard):
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.paste(LEAK)
+        await agent.press("f2", "tab")
+        assert agent.desk.composer.selected_text == "{date}"
+        await agent.press(*"Monday", "tab", *"AB12", "enter")
+    assert clipboard[-1].startswith("Parcel AB12 left us on Monday and")
+
+
+async def test_an_agent_who_speaks_first_is_offered_greetings(sam, clipboard):
+    async with at_desk(sam, (80, 24), load=StandIn) as agent:
+        await agent.press("ctrl+t")
+        assert "F1 Accept" in agent.screen
+        await agent.press("escape")
+        await agent.press("f1", "enter")
+        assert (agent.suggestions, agent.said) == ([], [])
+        await agent.press("ctrl+t")
+        await agent.press("enter")
+        assert agent.said == [("agent", clipboard[-1])]
 
 
 async def test_check_first_opens_the_composer(shop, clipboard):
@@ -204,6 +226,11 @@ async def test_watching_offers_new_text_and_stores_nothing_until_taken(shop, cli
         assert rows(shop, "SELECT * FROM chats WHERE origin = 'live'") == []
         await agent.press("f4")
         assert agent.said == [("customer", LEAK)]
+        await agent.press("enter")
+        agent.desk.pasting._look()
+        await agent.rest()
+        assert clipboard[-1] == ASK_PHOTO
+        assert "Add to this chat" not in agent.screen, "the app's own copy is no news"
         await agent.press("f9")
         assert "WATCHING" not in agent.screen
 

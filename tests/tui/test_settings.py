@@ -67,7 +67,7 @@ async def test_no_color_leaves_no_colour(shop, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with at_desk(shop) as agent:
         await agent.paste(LEAK)
-        strips = agent.app.screen._compositor.render_strips()
+        strips = agent.strips
     colours = {
         s.style.color.triplet for strip in strips for s in strip if s.style and s.style.color
     }

@@ -18,11 +18,11 @@ SCENES = {
     "help": ("?",),
     "stats": (),
 }
+MAIN = "desk", "writing", "exemplars", "search", "stats"
 PICTURES = [
-    *((scene, size) for scene in ("desk", "writing") for size in (STRIP, SMALL, LARGE)),
-    ("search", STRIP),
-    ("stats", STRIP),
-    *((scene, SMALL) for scene in ("slots", "exemplars", "help", "stats")),
+    *((scene, size) for scene in MAIN for size in (STRIP, SMALL, LARGE)),
+    ("slots", SMALL),
+    ("help", SMALL),
 ]
 
 

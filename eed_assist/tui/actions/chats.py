@@ -1,7 +1,5 @@
 """Tabs, corrections to the conversation, and undo."""
 
-from textual.content import Content
-
 from eed_assist.tui.actions.base import Actions
 from eed_assist.tui.screens.dialogs import EditText
 
@@ -39,8 +37,6 @@ class Chats(Actions):
         what = screen.desk.undo()
         if what:
             screen.show_chat()
-        if what == "reply":
-            screen.on_clipboard(Content())
         screen.say(f"Undid the {what}." if what else "There is nothing to undo in this chat.")
 
     def do_conversation(self) -> None:

@@ -1,7 +1,7 @@
 """Exemplars, search, saved replies and blocks."""
 
 from eed_assist.chat import Chat
-from eed_assist.desk.adviser import filled
+from eed_assist.desk.adviser import reused
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import Exemplar, Found
 from eed_assist.tui.actions.base import Actions
@@ -20,13 +20,16 @@ class History(Actions):
             self.screen.say("Exemplars appear once there is a message to answer.")
 
     def do_exemplar_use(self, place: int | None = None) -> None:
+        screen, turns = self.screen, self.chat.turns
+
+        def use(text: str | None) -> None:
+            if text is None:
+                screen.say("That reply is not approved: use a suggestion, or search.", "warning")
+            else:
+                screen.replying.open(text, "history", keys=2)
+
         if exemplar := self._exemplar(place):
-            turns = self.chat.turns
-            self.screen.advice.ask(
-                "use",
-                lambda assistant: filled(assistant, turns, exemplar.reply),
-                lambda text: self.screen.replying.open(text, "history", keys=2),
-            )
+            screen.advice.ask("use", lambda it: reused(screen.home, it, turns, exemplar.reply), use)
 
     def do_exemplar_chat(self, place: int | None = None) -> None:
         if not (exemplar := self._exemplar(place)):

@@ -7,6 +7,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
@@ -44,6 +45,9 @@ SAVE_SECONDS = 0.4  # the longest that typing stays unsaved
 
 class DeskScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#composer"
+
+    class Ready(Message):
+        """The desk is drawn, and can take keys."""
 
     def __init__(
         self,
@@ -101,6 +105,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def _begin(self) -> None:
         """What can wait until the first frame is on the screen."""
+        self.post_message(self.Ready())
         self.adviser.start()
         self.set_interval(CHECK_SECONDS, self.check)
         for chat in self.desk.chats:

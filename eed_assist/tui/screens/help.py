@@ -28,7 +28,10 @@ class _Table(Widget):
         for title, group in GROUPS.items():
             lines += [Content(), Content.styled(title, "bold $secondary")]
             for action in (self._keymap.actions[each.id] for each in group):
-                if keys := ", ".join(map(key_name, action.keys)):
+                keys = ", ".join(map(key_name, action.keys))
+                if not keys and action.scope == "desk" and not action.id[-1].isdigit():
+                    keys = f"via {self._keymap.label('palette')}"
+                if keys:
                     indent = "  " * (action.scope in ("conversation", "exemplars"))
                     first = Content.styled(f"{indent + keys:<20} ", "bold $primary")
                     rest = Content(" " * first.cell_length)

@@ -32,6 +32,7 @@ class Search(Dialog[tuple[Found, int]]):
         self._found: list[Found] = []
         self._shown_for: str | None = None
         self._keys = 2  # to open it and to choose
+        self._entered: str | None = None  # the query at an Enter that came before its results
 
     def body(self) -> ComposeResult:
         yield self._input
@@ -54,6 +55,8 @@ class Search(Dialog[tuple[Found, int]]):
                 map(_row, found) if found else [words.plain(nothing, words.MUTED)]
             )
             self._list.highlighted = 0 if found else None
+            if query == self._entered:
+                self.on_option_list_option_selected()
 
     def action_move(self, by: int) -> None:
         if self._found:
@@ -67,6 +70,7 @@ class Search(Dialog[tuple[Found, int]]):
             self.show(self._input.value, [each for each in self._found if each is not found])
 
     def on_input_submitted(self) -> None:
+        self._entered = self._input.value
         self.on_option_list_option_selected()
 
     def on_option_list_option_selected(self) -> None:

@@ -65,7 +65,7 @@ class Exemplars(Panel):
         day = Content.styled(_day(exemplar), words.MUTED)
         if left.cell_length + day.cell_length + 12 < width:
             left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
-        return words.spread(left, day, width)
+        return words.spread(left, day, width - 1)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
         head = self._weight(place, exemplar, min(max(width - 27, 5), 20)).pad_left(1)

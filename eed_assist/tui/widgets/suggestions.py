@@ -14,6 +14,7 @@ _CUES = {
     "possible": ("●●○ possible", "$foreground 80%"),
     "guess": ("●○○ guess", words.MUTED),
 }
+_WORDY = 66  # cells from which "check first" leaves room for the cue's word
 
 
 class Suggestions(Panel, can_focus=False):
@@ -76,7 +77,10 @@ class Suggestions(Panel, can_focus=False):
             words.clickable(row, f"mark_{number}")
             for row in words.hanging(first, edge + "  ", body, width)
         ]
-        facts = Content.assemble(_CUES[suggestion.cue], (f" · {suggestion.source}", words.MUTED))
+        cue, colour = _CUES[suggestion.cue]
+        if suggestion.check and width < _WORDY:
+            cue = cue.split()[0]
+        facts = Content.assemble((cue, colour), (f" · {suggestion.source}", words.MUTED))
         accept, edit = f"accept_{number}", f"edit_{number}"
         buttons = Content(" ").join(
             [
