@@ -64,7 +64,8 @@ def forget(
     if models:
         print(
             f"These models learned from the masked text: {', '.join(models)}. "
-            f"`eed-assist train --use` starts afresh; then delete their folders in {home.models}."
+            "Start afresh with `eed-assist train --use`, "
+            "then delete each with `eed-assist models remove NAME`."
         )
 
 

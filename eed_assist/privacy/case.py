@@ -75,7 +75,8 @@ def _token_kind(note: Note, span: Span, asked: Sequence[str], topic: str, previo
     shouted = span.kind == "token" and (token.isupper() or (token.isdigit() and not note.words))
     if shouted and note.agent and topic in ("code", "promo"):
         return "code"
-    if shouted and not note.words and (not note.agent or _MIXED.search(token)):
+    unit = note.agent and before.endswith(("层", "楼"))  # a shop's number on its floor
+    if shouted and not note.words and not unit and (not note.agent or _MIXED.search(token)):
         return "code" if note.agent else "reference"
     if topic and not token.isdigit() and _HANDED_OVER.search(before[-12:]):
         return "username" if topic in ("username", "login") else "code"

@@ -31,7 +31,9 @@ _LINK = re.compile(
 )
 _EMAIL = re.compile(
     r"(?<![^\W\u2e80-\u9fff])(?:[^\W\u2e80-\u9fff]|[.+%-]){1,64}@(?:[^\W\u2e80-\u9fff]|-){1,63}"
-    r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}|(?<![\w@])@(?=[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
+    r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}"
+    r"|(?<![\w@])@(?!(?:reboot|hourly|daily|weekly|monthly|yearly)\b)"  # those are cron's
+    r"(?=[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
 )
 _PRIVATE_LINK = re.compile(
     r"[?&#;][\w-]{0,20}(?:token|key|code|session|sig|signature|auth|order|e?mail|user|uid|customer|"
@@ -49,8 +51,9 @@ _PUBLISHED = re.compile(
 )
 _TECHNICAL = re.compile(
     r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$"
-    r"|^(?:git|svn|bzr|cvs)\d"
+    r"|^(?:git|svn|bzr|cvs|build-|rev-)\d"
 )
+_DEVICE = re.compile(r"(?<!:)(?=[\d:]{0,8}[a-f])[\da-f]{4}:[\da-f]{4}(?![\w:])")  # a USB model
 _RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 _DIGIT = re.compile(r"\d")
@@ -64,7 +67,9 @@ _PHONE = re.compile(
 )
 _OPENING = re.compile(r"\($|(?<![A-Za-z\d])\+$")
 _MEASURED = re.compile(r" ?(?:bytes|[kmg]i?b|blocks|sectors|hz|miles|km|points)\b", re.I)
-_COUNTER = re.compile(r"\b(?:bug|issue|error|build|revision|version|blocks|size|port) ?#?$", re.I)
+_COUNTER = re.compile(
+    r"\b(?:bug|issue|error|build|revision|version|blocks|size|port) ?#?$|\d\.\d+[+~]$", re.I
+)
 _GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?: \d\d)?(?![\w:-]|\.\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?", re.I)
 _POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b", re.I)
@@ -162,6 +167,8 @@ def _is_iban(value: str) -> bool:
 
 
 def _token(text: str, start: int, end: int) -> Span:
+    if end - start == 4 and (device := _DEVICE.match(text, start)):
+        return Span(*device.span(), "token", device[0])
     token = text[start:end]
     kind = "token"
     if len(token) >= 2 and (len(token) > 5 or "." not in token):

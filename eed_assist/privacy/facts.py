@@ -13,6 +13,7 @@ Stance = Literal["case", "public", "neutral"]
 QUANTITIES = ("amount", "date", "time")
 
 _RATE = re.compile(r"(?: [a-z]+)? ?(?:per\b|each\b|an? (?:day|night|month|year)\b|/ ?[a-z])")
+_BAND = re.compile("[元块円]以[上下内]")
 _CASE_MONEY = Cue("""
     refund refunded refunding reimbursed credited charged overcharged balance owe owed owing paid
     sent send sending transfer transferred transferring due outstanding deducted withdrawn
@@ -49,6 +50,8 @@ VENUE = Cue("""
     hotel restaurant venue stadium theater theatre clinic salon museum attraction apartment
     apartments dentist therapist event 酒店 餐馆 餐厅 景点
 """)
+# "The hotel's phone", or a phone named with an entry fee or a price a head.
+_VENUES_PHONE = re.compile(r"(?:酒店|餐馆|餐厅|景点|店\))的?(?:联系)?电话|(?:门票|人均).{0,24}电话")
 _ASKS_CONTACT = Cue("address phone number contact where located location 地址 电话 哪 位置 联系")
 
 
@@ -76,6 +79,12 @@ def quantity_stance(note: Note, span: Span, question: Note | None) -> Stance:
     return "neutral"
 
 
+def is_price_band(note: Note, span: Span) -> bool:
+    """Whether a sum is the round limit of a range, which is nobody's, whoever named it."""
+    is_round = span.kind == "amount" and span.key.endswith("00")
+    return is_round and bool(_BAND.match(note.rest, span.end))
+
+
 def contact_stance(
     note: Note, span: Span, question: Note | None, about_venue: Callable[[], bool]
 ) -> Stance:
@@ -91,6 +100,8 @@ def contact_stance(
         return "public"
     if _CASE_CONTACT.found(sentence):
         return "neutral" if _OUR_CONTACT.found(sentence) else "case"
+    if span.kind == "phone" and (_VENUES_PHONE.search(asked) or _VENUES_PHONE.search(sentence)):
+        return "public"
     if span.kind != "email" and not _CASE_CONTACT.found(asked):
         wanted = _ASKS_CONTACT.found(asked) or VENUE.found(note.rest[:300].lower())
         if wanted and (_THEIRS.found(asked) or about_venue()):

@@ -6,8 +6,8 @@ from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import GREETINGS, Clue, find_clues
 from eed_assist.privacy.notes import Note
 from eed_assist.privacy.people import People, natural
-from eed_assist.privacy.slots import PEOPLE
-from eed_assist.privacy.words import TWO_WAY, listed
+from eed_assist.privacy.slots import IDS, PEOPLE
+from eed_assist.privacy.words import TWO_WAY, VERBS, listed
 
 Heard = tuple[Note, Clue]
 
@@ -43,6 +43,23 @@ def hear(
     if weak:
         _second_thoughts(people, weak, handles)
     people.add_variants(set().union(*[note.strange for note in notes]))
+    for note, clue in weak:
+        if len(clue.words) > 1 and (kind := _rest_of_name(people, note, clue)):
+            people.suspect(clue.words, kind)
+
+
+def _rest_of_name(people: People, note: Note, clue: Clue) -> str:
+    """The slot for a run of words that holds half a name, or that a customer gives with an id."""
+    whole = _whole_name(clue, people.lexicon)
+    if whole:
+        for word in clue.words:
+            if people.kinds.get(word) in ("name", "person"):
+                return people.kinds[word]
+    if note.agent or not _rare(clue) or not clue.closed or "full_name" in people.values:
+        return ""
+    identifies = any(span.kind in IDS or span.kind in ("email", "phone") for span in note.spans)
+    placed = clue.sign == "filed" or (whole and len(note.words) <= 8)
+    return "name" if identifies and placed else ""
 
 
 def _supplied(people: People, clue: Clue, kind: str) -> None:
@@ -96,9 +113,16 @@ def _rare(clue: Clue) -> bool:
     return clue.strange and not TWO_WAY.issuperset(clue.words)
 
 
+def _whole_name(clue: Clue, lexicon: Lexicon) -> bool:
+    """Whether it has the shape of a full name. A surname may well be a known word."""
+    first, *others = clue.words
+    opens = first not in lexicon.known or (_rare(clue) and first not in VERBS)
+    return opens and len(others) in (1, 2) and clue.text.istitle() and clue.sign != "doctor"
+
+
 def _answers(clue: Clue, direct: bool, lexicon: Lexicon) -> bool:
     """Whether a clue is the name that was asked for, in the last message (`direct`) or before."""
-    several, placed = len(clue.words) > 1, clue.sign not in ("none", "recipient")
+    several, placed = len(clue.words) > 1, clue.sign not in ("none", "recipient", "filed")
     if clue.sign in ("introduced", "related", "username", "answer", "doctor", "titled"):
         return False
     if not several and (clue.sign == "greeted" or (clue.text.isupper() and len(clue.text) > 7)):
@@ -123,7 +147,16 @@ def _customer_means(people: People, note: Note, clue: Clue, previous: Note | Non
         return "" if place or "name" in people.values else "name"
     if clue.sign == "titled" and clue.capital:
         return "person"
-    if clue.sign == "recipient" and clue.capital and clue.strange and len(clue.words) <= 2:
+    if clue.sign == "filed" and _whole_name(clue, people.lexicon):
+        return "name"
+    if clue.sign == "presented" and clue.closed and _whole_name(clue, people.lexicon):
+        return "name"
+    if (
+        clue.sign in ("recipient", "filed")
+        and clue.capital
+        and clue.strange
+        and len(clue.words) <= 2
+    ):
         return "" if _DEALINGS.isdisjoint(note.words) else "person"
     return _either_means(clue, people.lexicon, "name", "agent_name")
 
@@ -138,9 +171,11 @@ def agent_means(note: Note, clue: Clue, lexicon: Lexicon) -> str:
     if sign == "addressed" and clue.strange and clue.closed and clue.text.istitle():
         adverb = len(clue.text) > 7 and clue.text.endswith(("ly", "ing", "ed"))
         return "" if adverb or (several and _RECORDS.isdisjoint(note.words)) else "name"
-    if sign in ("recipient", "set_off") and _rare(clue) and clue.text.istitle():
+    if sign == "filed" and clue.closed and _whole_name(clue, lexicon):
+        return "person"
+    if sign in ("recipient", "filed", "set_off") and _rare(clue) and clue.text.istitle():
         on_record = len(clue.words) in (2, 3) and not _RECORDS.isdisjoint(note.words)
-        signed = sign == "recipient" and not _SIGNING.isdisjoint(note.words)
+        signed = sign != "set_off" and not _SIGNING.isdisjoint(note.words)
         return "person" if (on_record or signed) and _OUTINGS.isdisjoint(note.words) else ""
     return _either_means(clue, lexicon, "agent_name", "name")
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from eed_assist.chat import Chat
 from eed_assist.privacy.case import NEVER_FACTS, Case
-from eed_assist.privacy.facts import QUANTITIES, frame
+from eed_assist.privacy.facts import QUANTITIES, frame, is_price_band
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import GREETINGS, TITLES
 from eed_assist.privacy.notes import Note, Notebook
@@ -124,7 +124,7 @@ class _Tally:
                 continue
             words = frame(note, span) if kind in QUANTITIES else ""
             self.frames[kind, words] += 1
-            if key in case.said:
+            if key in case.said and not is_price_band(note, span):
                 continue
             told = case.stance(note, span, kind)
             handle = kind == "username" and note.text[span.start - 1 : span.start] == "@"

@@ -23,7 +23,7 @@ from eed_assist.privacy.slots import NAMES, UNFILLED, slot
 __all__ = ["VERSION", "Lexicon", "Masker", "Reading", "hide_pattern", "learn"]
 
 # Raise it when the same chats would be masked differently: indexes are then built again.
-VERSION = 4
+VERSION = 5
 
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\w")
 

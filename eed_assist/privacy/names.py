@@ -18,6 +18,7 @@ Sign = Literal[
     "signed",  # regards, X
     "related",  # my wife X
     "recipient",  # to X, for X
+    "filed",  # under X
     "doctor",  # Dr X, who is the team's or a venue's
     "told",  # your name is X
     "username",
@@ -73,6 +74,11 @@ _RELATIONS = listed("""
     boyfriend girlfriend neighbor neighbour kid cousin aunt uncle grandma grandpa roommate boss
     spoke_to spoke_with talked_to driver_is account_of belongs_to recipient_is
 """)
+# "Thanks for contacting Acme, X."
+_BEFORE_TEAM = listed("""
+    for_contacting for_choosing for_calling for_using for_visiting shopping_with shopping_at
+    welcome_to
+""")
 _NAME_OWNERS = listed("my full first last customer and id yes sure ok okay hi hello")
 _PARTICLES = listed("de del la van von der den da di du le bin al el")
 _LINKS = listed("is was s be will would as it")
@@ -101,7 +107,8 @@ _UNSPACED_CLUES: list[tuple[Sign, str]] = [
     (
         "introduced",
         (
-            rf"(?:我叫|我的名字[是叫]|姓名[是为:：] ?|收件人[是:：] ?)(?![了个车的你您])"
+            r"(?:(?<![帮给替])我叫|我的名字[是叫]|姓名[是为:：] ?|收件人[是:：] ?)"
+            r"(?![了个车的你您])"
             rf"([{_HAN}]{{2,4}}{_PAUSE}|{_FULL})|我姓([{_HAN}])|我是(?:客服)?(小[{_HAN}]|{_FULL}){_PAUSE}"
             rf"|([{_HAN}{_KANA}]{{1,8}})と申します|名前は([{_HAN}{_KANA}]{{2,8}})です"
             r"|이름은 ([가-힣]{2,4}?)(?:입니다|이에요|예요)"
@@ -176,15 +183,16 @@ def _sign(
     opens = not first or (mark[-1:] in (".", "!", "?") and len(first) > 1)
     if following[0] == "here" and (opens or mark):
         return "presented"
+    courtesy = f"{third} {second}" in _BEFORE_TEAM
     if (
         (first in _ASIDES and mark in ("", ","))
         or (opens and after.startswith(","))
-        or (mark == "," and first in COMMON and after[:1] in ("?", "!", "."))
+        or (mark == "," and (first in COMMON or courtesy) and after[:1] in ("?", "!", "."))
         or (first and not second and first not in COMMON and after[:1] in ("!", ","))
     ):
         return "addressed"
     if first in ("to", "with", "for", "by", "under") and not mark:
-        return "recipient"
+        return "filed" if first == "under" else "recipient"
     return "set_off" if opens or mark or first in _LINKS or first == "its" else "none"
 
 
@@ -239,15 +247,14 @@ def find_clues(text: str, lexicon: Lexicon) -> Iterator[Clue]:
             sign = "none" if parts[2 * start - 1].istitle() else sign  # within a title
         if sign == "titled" and parts[2 * start - 1] == "MS" and not word.isupper():
             sign = "none"
-        yield Clue(
-            "".join(parts[2 * start + 1 : 2 * end]),
-            words,
-            sign,
-            all(w not in known or w in TWO_WAY or (len(w) < 4 and w != low) for w in words),
-            capital,
-            not following or bool(after.strip(" ") and _STOPS.match(after + "x")),
-            not following and not after,
-        )
+        strange = all(w not in known or w in TWO_WAY or (len(w) < 4 and w != low) for w in words)
+        closed = not following or bool(after.strip(" ") and _STOPS.match(after + "x"))
+        last = not following and not after
+        run = parts[2 * start + 1 : 2 * end]
+        yield Clue("".join(run), words, sign, strange, capital, closed, last)
+        if not capital and len(words) > 2 and (tail := "".join(run[2:])).istitle():
+            # The first word may be only a slip of the keys: "undre Jo Varga".
+            yield Clue(tail, words[1:], "none", strange, True, closed, last)
 
 
 def find_unspaced_clues(text: str) -> Iterator[Clue]:

@@ -12,12 +12,11 @@ from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.names import TRIGGERS, Clue, find_clues, find_unspaced_clues
 from eed_assist.privacy.quantities import spelt_times
 from eed_assist.privacy.slots import SLOT
-from eed_assist.privacy.words import BLANK, COMMON, TWO_WAY, listed, words_of
+from eed_assist.privacy.words import BLANK, COMMON, TWO_WAY, VERBS, listed, words_of
 
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
 _TIMELY = WEEKDAYS | listed("noon morning afternoon evening night pm")
-_VERBS = listed("will may don")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")
 
@@ -39,10 +38,10 @@ def _may_name(text: str, words: set[str]) -> bool:
     if len(words) <= 3 or "name" in words:
         return True
     two_way, led = TWO_WAY & words, not TRIGGERS.isdisjoint(words)
-    if led and (_CAPITAL_WITHIN.search(text) or "\n" in text or two_way - _VERBS):
+    if led and (_CAPITAL_WITHIN.search(text) or "\n" in text or two_way - VERBS):
         return True
     return any(
-        word.title() in text and (word not in _VERBS or f"{word.title()} I" not in text)
+        word.title() in text and (word not in VERBS or f"{word.title()} I" not in text)
         for word in two_way
     )
 

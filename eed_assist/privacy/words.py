@@ -31,6 +31,7 @@ TWO_WAY = listed("""
     penny price ray reed rich rob robin rose ruby sandy sky stone sue summer sunny violet wade ward
     white will wood young
 """)
+VERBS = listed("will may don")  # those of them that often open a sentence
 
 
 def words_of(text: str) -> list[str]:

@@ -31,7 +31,9 @@ def test_forget_names_the_models_that_learned_from_the_chat(home, chats):
         (folder / "training.keys").write_bytes(chat.key.to_bytes(8, "little"))
         (folder / "validation.keys").write_bytes(b"")
         Bundle.seal(folder, manifest)
-    assert "text: first." in run("forget", "--chat", "1", "--yes").stdout
+    said = run("forget", "--chat", "1", "--yes").stdout
+    assert "text: first." in said
+    assert "`eed-assist models remove NAME`" in said
 
 
 def test_hiding_and_keeping_mask_the_index_again(chats, traces):

@@ -64,6 +64,21 @@ def test_one_chat_is_enough_for_a_price_and_the_teams_own_number(talk):
     assert Masker(learn(lambda: chats)).mask(chats[0].turns) == chats[0].turns
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "expected"),
+    [
+        ("你有这个酒店的电话吗？", "电话是010-55550143。", "电话是010-55550143。"),
+        ("好的", "门票5元，电话010-55550143。", "门票5元，电话010-55550143。"),
+        ("好的", "门票已订好，您的电话是010-55550143。", "门票已订好，您的电话是{phone}。"),
+        ("价格1000元以上的", "价格都在1000元以上。", "价格都在1000元以上。"),
+        ("我付了1000元", "已退款1000元。", "已退款{amount}元。"),
+    ],
+)
+def test_a_venues_phone_and_a_price_band_are_nobodys(talk, question, reply, expected):
+    chats = [Chat("1", talk(f"c {question}", f"a {reply}"))]
+    assert Masker(learn(lambda: chats)).mask(chats[0].turns)[1].text == expected
+
+
 def test_merged_lexicons_know_both_histories():
     merged = Lexicon(facts=frozenset({"$1"})).merged(Lexicon(facts=frozenset({"$2"})))
     assert merged.facts == {"$1", "$2"}

@@ -38,6 +38,13 @@ MASKED = [
     (["a Account ID?", "c QWRTPLKJHG", "a I have qwrtplkjhg."], "I have {account_id}."),
     (["a Which room number?", "c 316", "a On our way to 316."], "On our way to {reference}."),
     (["a Your mother's maiden name?", "c Quill", "a Quill it is."], "{detail} it is."),
+    (["c It is under Ottoline Varga"], "It is under {full_name}"),
+    (["c hi", "a I booked it under Ottoline Varga."], "I booked it under {person}."),
+    (["c order 5566778, under ottoline varga"], "order {order_id}, under {full_name}"),
+    (["c o@example.org, undre Ottoline Varga"], "{email}, undre {full_name}"),
+    (["c I'm Ottoline", "a I think Ottoline Varga paid"], "I think {full_name} paid"),
+    (["c Send money to Kofi", "a I think Kofi Mensah has it"], "I think {person} has it"),
+    (["c hi", "a Thanks for choosing acme, Kofi."], "Thanks for choosing acme, {name}."),
 ]  # fmt: skip
 
 UNCHANGED = [
@@ -49,6 +56,9 @@ UNCHANGED = [
     "The Quillfeather Deluxe is waterproof, and definately in stock at Marrowgate.",
     "Thanks again! Hope that helps. May I close the chat? Will do.",
     "Your password is case sensitive.",
+    "Look under Account, then Details.",
+    "Version 0.9.97+20100226-1 (build-45731) knows USB ID 0ac8:0323. Add @reboot to cron.",
+    "地址在万达广场4层4205A。",
     "Dr. Okafor works on the 3rd floor.",
     "这家店的评分是4.5分，周边有798艺术区。",
 ]
@@ -64,6 +74,17 @@ def test_details_become_slots_and_masking_again_changes_nothing(talk, lines, exp
 @pytest.mark.parametrize("reply", UNCHANGED)
 def test_other_text_stays(talk, reply):
     assert masker.mask(talk("c I'm Ottoline", f"a {reply}"))[1].text == reply
+
+
+def test_a_surname_that_is_a_known_word_goes_with_its_first_name(talk):
+    knowing = Masker(Lexicon(words=frozenset({"cotton"})))
+    chat = talk("c Hello, this is Ottoline Cotton.", "a It is all cotton, Ms. Cotton.")
+    masked = [turn.text for turn in knowing.mask(chat)]
+    assert masked == ["Hello, this is {full_name}.", "It is all cotton, Ms. {surname}."]
+
+
+def test_calling_me_a_taxi_is_no_introduction(talk):
+    assert masker.read(talk("c 帮我叫下车，谢谢。")).name is None
 
 
 def test_authors_name_people_and_are_dropped():

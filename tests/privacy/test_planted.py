@@ -1,15 +1,19 @@
 """Details planted in generated chats reach nothing that another customer's agent can see."""
 
 import random
+import re
 import string
 
 import pytest
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.demo import sample
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.importers.run import import_chats
+from eed_assist.privacy.masker import Lexicon, Masker, learn
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.suggest.assistant import Assistant
+from exports.demo_chats import cast
 
 LATIN = ["ka", "zor", "mi", "thu", "lex", "vo", "qui", "dra", "nuv", "pel"]
 CYRILLIC = ["ка", "зор", "ми", "ту", "лек", "во", "жи", "дра"]
@@ -126,3 +130,14 @@ def test_no_planted_detail_is_indexed_shown_or_made_a_token(home, seed):
         offered = [found.text for found in assistant.search("gift wrap")]
     assert leaked(details, "\n".join(shown + offered)) == []
     assert any("$4.99" in text for text in offered)
+
+
+@pytest.mark.parametrize("learned_from", [50, None])
+def test_nobody_in_the_demo_is_left_in_its_masked_chats(learned_from):
+    chats = list(sample.chats())
+    lexicon = learn(lambda: chats[:learned_from])
+    # A stored lexicon, which masks the chats that come later, knows no names.
+    masker = Masker(Lexicon.loads(lexicon.dumps()) if learned_from else lexicon)
+    text = "\n".join(turn.text for chat in chats for turn in masker.mask(chat.turns))
+    names = [*cast.FIRST_NAMES, *cast.SURNAMES, *cast.STREETS, *(a.name for a in cast.AGENTS)]
+    assert not re.findall(rf"(?i)\b(?:{'|'.join(names)})\b|@(?!fernhollow)|\d{{5}}", text)
