@@ -43,3 +43,7 @@ def run() -> None:
         sys.exit(str(error))
     except (OSError, sqlite3.OperationalError) as error:
         sys.exit(f"Cannot read or write a file ({error}): check the path, permissions and space.")
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:  # its subclasses are bugs, not damage
+            raise
+        sys.exit(f"A database is damaged ({error}): run `eed-assist doctor` to see how to mend it.")

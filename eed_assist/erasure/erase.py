@@ -17,7 +17,7 @@ from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures
 from eed_assist.store.database import connect, get_meta, set_meta, writing
-from eed_assist.store.history import decode_turns, mark_changed
+from eed_assist.store.history import ask_for_rebuild, decode_turns, mark_changed
 from eed_assist.store.live import Offer
 from eed_assist.store.rules import remove_rule
 
@@ -116,5 +116,5 @@ def _delete(home: Home, db: Database, keys: Collection[int], holds: Holds | None
             path.unlink(missing_ok=True)
     if keys:
         mark_changed(db, keys)
-        set_meta(db, "rebuild", 1)
+        ask_for_rebuild(db)
     set_meta(db, _UNSWEPT, get_meta(db, _UNSWEPT, 0) + 1)

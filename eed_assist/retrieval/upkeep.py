@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker, learn
@@ -26,17 +26,18 @@ from eed_assist.store.rules import all_rules
 # Masks are learned again once the history has grown by this much, so rebuilds stay linear overall.
 GROWTH = 1.25
 SMALL_HISTORY = 2000  # chats that rebuild in a few seconds, even from inside the app
+ROUNDS = 3  # then others get the lock, however fast chats come in
 
 
 def refresh(home: Home, *, full: bool = False, wait: bool = True, report: Report = silent) -> int:
     """Bring the index up to date, and return the number of chats that this took.
 
-    With `wait` off it leaves the work to whoever holds the lock, who drains the queue.
+    With `wait` off it leaves the work to whoever holds the lock, or to the next refresh.
     """
     lock = FileLock(home.folder(home.indexes) / "lock", timeout=-1 if wait else 0)
     handled = 0
     with closing(connect(home)) as db, suppress(Timeout), lock:
-        while True:
+        for _ in range(ROUNDS):
             handled += _catch_up(home, db, full, wait, report)
             full = False
             if not db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchone():
@@ -63,14 +64,22 @@ def _current_index(home: Home) -> Index | None:
     # A rebuild may remove the folder between reading the pointer and opening it.
     while folder := current_folder(home.indexes):
         with suppress(*DAMAGE):
-            return Index(folder)
+            return _probed(Index(folder))
         if folder == current_folder(home.indexes):
             break
     return None
 
 
+def _probed(index: Index) -> Index:
+    """Tantivy misses some deleted files only at the first search."""
+    index.share("zzz")
+    index.containing("zzz", 1)
+    index.same_voice([Turn("agent", "zzz")])
+    return index
+
+
 def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Report) -> int:
-    seq = _last_seq(db)
+    asked, seq = get_meta(db, "rebuild"), _last_seq(db)
     queue = db.execute("SELECT DISTINCT key FROM index_queue WHERE seq <= ? ORDER BY key", [seq])
     keys = [key for (key,) in queue]
     index = None if full else _current_index(home)
@@ -88,8 +97,8 @@ def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Repor
     if keys or rebuilt:
         with writing(db):
             db.execute("DELETE FROM index_queue WHERE seq <= ?", [seq])
-            if rebuilt and seq == _last_seq(db):  # else an erasure may have come meanwhile
-                db.execute("DELETE FROM meta WHERE name = 'rebuild'")
+            if rebuilt:  # an erasure that came meanwhile has raised the count, so it stays
+                db.execute("DELETE FROM meta WHERE name = 'rebuild' AND value = ?", [asked])
     return done
 
 

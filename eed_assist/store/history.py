@@ -6,6 +6,7 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, Turn
+from eed_assist.store.database import get_meta, set_meta
 
 decode_turns = msgspec.json.Decoder(tuple[Turn, ...]).decode
 
@@ -37,6 +38,11 @@ def record(db: Database, key: int) -> Record | None:
 
 def count(db: Database) -> int:
     return db.execute(f"SELECT count(*) {_HISTORY}").fetchone()[0]
+
+
+def ask_for_rebuild(db: Database) -> None:
+    """Requests are counted, so that a rebuild under way cannot pass as the answer to this one."""
+    set_meta(db, "rebuild", get_meta(db, "rebuild", 0) + 1)
 
 
 def mark_changed(db: Database, keys: Iterable[int]) -> None:

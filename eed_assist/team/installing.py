@@ -22,6 +22,7 @@ from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures
 from eed_assist.store.database import connect, get_meta, set_meta, writing
+from eed_assist.store.history import ask_for_rebuild
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.store.staging import Batch, staged
 from eed_assist.team import models, packfile
@@ -72,7 +73,7 @@ def install_pack(
                     erasures.add_rows(db, erased)
                     set_meta(db, "pack_lexicon", lexicon)
                     set_meta(db, "pack_made", contents.made.isoformat())
-                    set_meta(db, "rebuild", 1)
+                    ask_for_rebuild(db)
                     batch.publish()
             # Before the slow steps, so that stopping in them leaves no old model with new chats.
             _switch_model(home, db, bundle)
