@@ -1,0 +1,85 @@
+"""Time each command on a tenth of a history and on all of it.
+
+    python benchmarks/commands.py CHATS.jsonl
+
+A ratio near 10 is linear. Commands run in this process, after a round that loads all that they
+need, so start-up does not flatter the ratios. `eval` tests the same number of replies at each size.
+"""
+
+import argparse
+import json
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, redirect_stderr, redirect_stdout
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from eed_assist.cli.main import app
+from eed_assist.settings import Home
+from eed_assist.suggest.assistant import Assistant
+from eed_assist.team.review import Review
+
+QUERIES = ("thank you", "anything else", "acount", "one moment please", "sorry to hear") * 10
+
+
+def command(*arguments: object) -> None:
+    with Path(os.devnull).open("w") as sink, redirect_stdout(sink), redirect_stderr(sink):
+        app([str(argument) for argument in arguments], standalone_mode=False)
+
+
+def search() -> None:
+    with Assistant() as assistant:
+        for query in QUERIES:
+            assistant.search(query)
+
+
+def review() -> None:
+    with closing(Review(Home.locate())) as opened:
+        opened.groups()
+
+
+def measure(lines: list[bytes]) -> dict[str, tuple[float, float]]:
+    """CPU and wall seconds of each command."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        chats, pack = Path(scratch, "chats.jsonl"), Path(scratch, "team.eedpack")
+        chats.write_bytes(b"".join(lines))
+        jobs: dict[str, Callable[[], None]] = {
+            "import": lambda: command("import", chats),
+            "export": lambda: command("export"),
+            "search": search,
+            "review": review,
+            "stats": lambda: command("stats"),
+            "eval": lambda: command("eval", "--replies", 50, "--typed", 5),
+            "forget": lambda: command("forget", "--chat", json.loads(lines[0])["id"], "--yes"),
+            "pack": lambda: command("pack", pack),
+            "install": lambda: command("install", pack),
+        }
+        for name, job in jobs.items():
+            home = Path(scratch, "agent" if name == "install" else "lead")
+            os.environ["EED_ASSIST_HOME"] = str(home)
+            cpu, wall = time.process_time(), time.perf_counter()
+            job()
+            seconds[name] = time.process_time() - cpu, time.perf_counter() - wall
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("chats", type=Path, help="a history in the chat format")
+    lines = parser.parse_args().chats.read_bytes().splitlines(keepends=True)
+    measure(lines[:60])
+    tenth, whole = measure(lines[::10]), measure(lines)
+    print(f"{len(lines[::10]):,} chats against {len(lines):,}")
+    print(f"{'':<8}{'CPU seconds':>24}{'wall seconds':>24}")
+    print(f"{'':<8}" + f"{'tenth':>8}{'all':>8}{'ratio':>8}" * 2)
+    for name in whole:
+        both = zip(tenth[name], whole[name], strict=True)
+        print(f"{name:<8}" + "".join(f"{a:>8.3f}{b:>8.3f}{b / a:>8.1f}" for a, b in both))
+
+
+if __name__ == "__main__":
+    main()
