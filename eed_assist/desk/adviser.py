@@ -1,6 +1,7 @@
 """The assistant, and the upkeep of its index, kept off the thread that draws and types."""
 
 import gc
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -37,6 +38,8 @@ def load_assistant(home: Home, report: Report) -> "Assistant":
 
     # Modules last as long as the app. Sweeping them for garbage would stall typing now and then.
     gc.freeze()
+    # An echo passes through three threads, and each would wait 5 ms for a busy assistant.
+    sys.setswitchinterval(0.0005)
     return Assistant(home, report=report)
 
 

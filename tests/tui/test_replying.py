@@ -44,6 +44,13 @@ async def test_one_click_accepts_or_edits_and_undo_takes_it_back(shop):
     assert rows(shop, "SELECT sent, outcome FROM log") == [(f"{ASK_PHOTO[:-1]}, please?", "edited")]
 
 
+async def test_a_suggestion_is_cut_by_the_word_at_either_end(sam):
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.paste(LEAK)
+        await agent.press("f7", "ctrl+w", "ctrl+w", "home", "ctrl+delete", "ctrl+delete")
+        assert agent.draft.strip() == "sent you a new"
+
+
 async def test_a_digit_accepts_unless_it_begins_a_typed_reply(shop, monkeypatch):
     monkeypatch.setattr(replying, "TYPING_SECONDS", 60)
     async with at_desk(shop) as agent:

@@ -1,9 +1,11 @@
 """The text box, with open slots highlighted and a completion in grey after the cursor."""
 
 from time import monotonic
+from typing import ClassVar
 
 from rich.segment import Segment
 from rich.text import Text
+from textual.binding import BindingType
 from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import TextArea
@@ -13,11 +15,12 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 
 _MAX_ROWS = 6
-READING_SECONDS = 0.2
+READING_SECONDS = 0.35  # a key pressed this soon after a change was meant for what stood before
 
 
 class Composer(TextArea):
     COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot"}
+    BINDINGS: ClassVar[list[BindingType]] = [("ctrl+delete", "delete_word_right")]
 
     def __init__(self) -> None:
         self._ghost = ""
