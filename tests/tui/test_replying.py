@@ -45,10 +45,10 @@ async def test_one_click_accepts_or_edits_and_undo_takes_it_back(shop):
 
 
 async def test_a_suggestion_is_cut_by_the_word_at_either_end(sam):
-    async with at_desk(sam, load=StandIn) as agent:
+    async with at_desk(sam, (60, 24), load=StandIn) as agent:
         await agent.paste(LEAK)
-        await agent.press("f7", "ctrl+w", "ctrl+w", "home", "ctrl+delete", "ctrl+delete")
-        assert agent.draft.strip() == "sent you a new"
+        await agent.press("f5", "ctrl+home", "ctrl+delete", "ctrl+end", "ctrl+w", "ctrl+w")
+        assert agent.draft.strip() == "about that, Maya. Could you give me the order"
 
 
 async def test_a_digit_accepts_unless_it_begins_a_typed_reply(shop, monkeypatch):

@@ -15,12 +15,16 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 
 _MAX_ROWS = 6
-READING_SECONDS = 0.35  # a key pressed this soon after a change was meant for what stood before
+READING_SECONDS = 0.2
 
 
 class Composer(TextArea):
     COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot"}
-    BINDINGS: ClassVar[list[BindingType]] = [("ctrl+delete", "delete_word_right")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("ctrl+delete", "delete_word_right"),
+        ("ctrl+home", "jump(False)"),  # Home and End stay within a wrapped row
+        ("ctrl+end", "jump(True)"),
+    ]
 
     def __init__(self) -> None:
         self._ghost = ""
@@ -79,6 +83,9 @@ class Composer(TextArea):
         self._ghost = ""
         self.load_text(text)
         self.move_cursor(self.document.end)
+
+    def action_jump(self, to_end: bool) -> None:
+        self.move_cursor(self.document.end if to_end else (0, 0))
 
     def next_slot(self) -> bool:
         """Select the open slot after the cursor, or the first. Typing then replaces it."""
