@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,13 +12,16 @@ from torch.nn import functional
 
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus, Exemplars
-from trainer.model import Dropout, Loss, Model, Tensors, lstm_step
+from trainer.layers import Dropout, Linear, linear, lstm_states, lstm_step, product
+from trainer.model import Loss, Model, Tensors
 from trainer.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
 KEY_SIZE = 64
+LENGTH_GROUPS = 3  # short and long replies run apart, to spend little on padding
 CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
-WORD_DROPOUT = 0.15
+# A word is in few batches, so at the common rate its vector would stay close to its random start.
+WORD_PACE = 10
 
 
 def families(pieces: Sequence[str]) -> Tensor:
@@ -41,23 +45,35 @@ class AttentiveModel(Model):
         self.own_vectors = nn.Parameter(0.1 * torch.randn(len(pieces), size))
         self.family_vectors = nn.Parameter(0.25 * torch.randn(len(pieces), size))
 
-        self.window = nn.Linear(3 * size, hidden)
+        self.window = Linear(3 * size, hidden)
         self.norm = nn.LayerNorm(hidden)
         self.dialogue = nn.LSTM(hidden, hidden)
-        self.summarise = nn.Sequential(self.dropout, nn.Linear(2 * hidden, hidden), nn.GELU())
-        self.to_query = nn.Sequential(self.dropout, nn.Linear(hidden, size))
+        self.summarise = nn.Sequential(self.dropout, Linear(2 * hidden, hidden), nn.GELU())
+        self.to_query = nn.Sequential(self.dropout, Linear(hidden, size))
         self.to_match = nn.Sequential(
-            self.dropout, nn.Linear(hidden, hidden), nn.GELU(), nn.Linear(hidden, size)
+            self.dropout, Linear(hidden, hidden), nn.GELU(), Linear(hidden, size)
         )
         self.sharpness = nn.Parameter(torch.tensor(math.log(10)))
 
-        self.start = nn.Sequential(self.dropout, nn.Linear(hidden, hidden + size))
+        self.start = nn.Sequential(self.dropout, Linear(hidden, hidden + size))
         self.decoder = nn.LSTM(size, hidden)
-        self.to_memory = nn.Linear(hidden, KEY_SIZE + size)
+        self.to_memory = Linear(hidden, KEY_SIZE + size)
         self.chat_keys = nn.Parameter(torch.zeros(KEY_SIZE))
-        self.look = nn.Linear(hidden, KEY_SIZE)
-        self.blend = nn.Linear(hidden + size, size + 1)
+        self.look = Linear(hidden, KEY_SIZE)
+        self.blend = Linear(hidden + size, size + 1)
         self.word_bias = nn.Parameter(torch.zeros(len(pieces)))
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        own = list(self.parameters(recurse=False))  # the words' vectors, and a few scales
+        layers = [parameter for child in self.children() for parameter in child.parameters()]
+        return [
+            {"params": own, "pace": WORD_PACE, "weight_decay": 0.01},
+            {"params": layers, "pace": 1, "weight_decay": 0.05},
+        ]
+
+    def regularise(self, passes: float, turns: int) -> None:
+        """Dropout only slows learning until chats come round again, so it grows with the passes."""
+        self.dropout.p = self.preset.dropout * passes / (passes + math.sqrt(turns) / 30)
 
     def embeddings(self) -> Tensor:
         return self.own_vectors + self.family_vectors[self.family]
@@ -66,7 +82,7 @@ class AttentiveModel(Model):
         """Vectors of the turns [turns, hidden], and of their tokens in a row [tokens, hidden]."""
         present = turns != PAD
         if self.training:
-            dropped = torch.rand(turns.shape, device=turns.device) < WORD_DROPOUT
+            dropped = torch.rand(turns.shape, device=turns.device) < self.dropout.p / 2
             turns = turns.masked_fill(dropped & (turns > AGENT), PAD)
         wide = functional.pad(turns, (1, 1))
         places = present.nonzero()
@@ -80,7 +96,9 @@ class AttentiveModel(Model):
 
     def summaries(self, chats: Tensor) -> Tensor:
         """Where each chat stands after each turn. [turns, chats, hidden] -> the same"""
-        return self.summarise(torch.cat([self.dialogue(self.dropout(chats))[0], chats], 2))
+        return self.summarise(
+            torch.cat([lstm_states(self.dialogue, self.dropout(chats)), chats], 2)
+        )
 
     def queries(self, summaries: Tensor) -> Tensor:
         return functional.normalize(self.to_query(summaries), dim=-1) * self.sharpness.exp()
@@ -144,13 +162,13 @@ class AttentiveModel(Model):
 
     def attend(self, states: Tensor, memory: Tensors) -> tuple[Tensor, Tensor]:
         """The attention [pairs, steps, M], and the states joined with what it finds."""
-        attention = (self.look(states) @ memory["keys"] + memory["bias"]).softmax(2)
-        return attention, torch.cat([states, attention @ memory["values"]], 2)
+        attention = (product(self.look(states), memory["keys"]) + memory["bias"]).softmax(2)
+        return attention, torch.cat([states, product(attention, memory["values"])], 2)
 
     def predict(self, joined: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         """Logits over the vocabulary, and the chance of copying instead. joined: [tokens, size]"""
         vector, gate = self.blend(self.dropout(joined)).split([self.preset.embedding, 1], 1)
-        return functional.linear(vector, table, self.word_bias), gate.sigmoid()
+        return linear(vector, table, self.word_bias), gate.sigmoid()
 
     def batch(
         self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
@@ -201,12 +219,11 @@ class AttentiveModel(Model):
         """The mean negative log-likelihood of the targets' tokens."""
         parts = []
         lengths = (target != PAD).sum(1)
-        # Short and long replies run apart, to spend little on padding.
-        for rows in lengths.argsort(stable=True).tensor_split(min(3, len(target))):
+        for rows in lengths.argsort(stable=True).tensor_split(min(LENGTH_GROUPS, len(target))):
             some = {name: tensor[rows] for name, tensor in memory.items()}
             tokens = target[rows, : int(lengths[rows[-1]])]
             inputs = self.dropout(functional.embedding(tokens[:, :-1].T, table)) + some["guide"]
-            states = self.decoder(inputs, (some["hidden"][None], some["cell"][None]))[0]
+            states = lstm_states(self.decoder, inputs, some["hidden"], some["cell"])
             attention, joined = self.attend(states.transpose(0, 1), some)
             wanted = tokens[:, 1:]
             copied = (attention * (some["words"][:, None] == wanted[:, :, None])).sum(2)
@@ -255,5 +272,5 @@ def _contrast(queries: Tensor, matches: Tensor) -> Tensor:
     if not len(queries):
         return queries.sum()
     return functional.cross_entropy(
-        queries @ matches.T, torch.arange(len(queries), device=queries.device)
+        product(queries, matches.T), torch.arange(len(queries), device=queries.device)
     )

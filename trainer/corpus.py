@@ -71,7 +71,7 @@ class Corpus:
 
 
 class Exemplars:
-    """Retrieves a pair's exemplars when it is first trained on, with the query that serving uses."""
+    """Retrieves a pair's exemplars when it is first trained on, with serving's own query."""
 
     def __init__(
         self, corpus: Corpus, index: Index, usable: Iterable[int], count: int, query: QueryName

@@ -37,8 +37,10 @@ class Place:
         return box[0]
 
     def precision(self) -> torch.autocast:
-        """bfloat16 where the GPU has it, which needs no loss scaling; else float16, which does."""
-        return torch.autocast(self.device.type, self.half, enabled=self.gpu)
+        """bfloat16 where the device has it. An older GPU takes float16, with loss scaling."""
+        cpu = torch.cpu.get_capabilities()
+        native = self.gpu or bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
+        return torch.autocast(self.device.type, self.half, enabled=native)
 
     @property
     def half(self) -> torch.dtype:

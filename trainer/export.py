@@ -63,7 +63,7 @@ def export(
     """Write the graphs, the tokenizer and the vectors of the given replies."""
     model = copy.deepcopy(model).cpu().float().eval()
     (folder / "tokenizer.json").write_text(tokenizer.dumps(), encoding="utf-8")
-    feed = _feed(tokenizer, manifest, *_sample(manifest, 3, 2))
+    feed = tensor_feed(tokenizer, manifest, *_sample(manifest, 3, 2))
     feed |= _write(model, lambda f: model.read_context(f["context"]), feed, folder / "context.onnx")
     feed |= _write(model, model.read_exemplars, feed, folder / "exemplars.onnx")
     beams = {"token": torch.tensor([AGENT, 7, 9]), "parent": torch.tensor([0, 0, 0])}
@@ -148,7 +148,7 @@ def _sample(manifest: Manifest, turns: int, exemplars: int) -> tuple[list[Turn],
     ]
 
 
-def _feed(
+def tensor_feed(
     tokenizer: Tokenizer, manifest: Manifest, context: Sequence[Turn], exemplars: Sequence[Example]
 ) -> Tensors:
     recent = tokenizer.turns(context[-manifest.context_turns :], manifest.turn_tokens)
@@ -158,13 +158,13 @@ def _feed(
 
 @torch.no_grad()
 def check(model: Model, bundle: Bundle) -> None:
-    """Compare the bundle, run as it is served, with PyTorch, at sizes other than the traced ones."""
+    """Compare the bundle, run as it is served, with PyTorch, at sizes that were not traced."""
     model = copy.deepcopy(model).cpu().float().eval()
     manifest = bundle.manifest
     for generator, tolerance in (Generator(bundle, exact=True), 5e-3), (Generator(bundle), 0.3):
         for turns, count in (1, 1), (2, 3), (20, manifest.exemplars):
             context, exemplars = _sample(manifest, turns, count)
-            feed = _feed(generator.tokenizer, manifest, context, exemplars)
+            feed = tensor_feed(generator.tokenizer, manifest, context, exemplars)
             feed |= model.read_context(feed["context"])
             feed |= model.read_exemplars(feed)
             writing = generator.begin(context, exemplars)

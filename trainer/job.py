@@ -17,13 +17,14 @@ from filelock import FileLock, Timeout
 from eed_assist.errors import UserError
 from eed_assist.evaluation.split import held_out
 from eed_assist.evaluation.trial import Trial
-from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.upkeep import open_index, refresh
 from eed_assist.settings import Home
+from eed_assist.store.database import connect
+from eed_assist.team.models import switch
 from trainer import checkpoints
 from trainer.devices import Place, take_place
 from trainer.loop import Course
@@ -66,6 +67,8 @@ def train(
             stack.enter_context(_one_at_a_time(home))
         else:
             watcher = Watcher()
+        require_chats = stack.enter_context(_minding_erasures(home))
+        refresh(home, report=watcher.report)  # waits for an erasure that is under way
         index = stack.enter_context(closing(open_index(home, watcher.report)))
         index.freeze()
         watcher.report("Preparing", 0, None)
@@ -76,7 +79,7 @@ def train(
         assert plan is not None
         home.folder(home.checkpoints)
         home.folder(checkpoints.run_folder(home))
-        run = Run(home, index, plan, place)
+        run = Run(home, index, plan, place, require_chats)
         if state:
             run.trainer.load_state_dict(state)
         watcher.say(_opening(run))
@@ -86,11 +89,10 @@ def train(
             rival = _rival(home)
             unseen = held - {*plan.training, *plan.validation} - (rival.seen() if rival else set())
             minutes = options.minutes or 3
-            sizes = {
-                "history_limit": int(300 + 400 * minutes),
-                "replies": int(min(80 * minutes + 40, 800)),
-            }
-            trial = stack.enter_context(Trial(home, unseen, report=watcher.report, **sizes))
+            past, replies = int(300 + 400 * minutes), int(min(80 * minutes + 40, 800))
+            trial = stack.enter_context(
+                Trial(home, unseen, history_limit=past, replies=replies, report=watcher.report)
+            )
             testing = time.monotonic()
             rival_score = trial.usable(rival) if trial.cases else None
             # The new model's test is slower than history's, and exporting grows with its size.
@@ -112,7 +114,7 @@ def train(
         score = bundle.manifest.score
         helps = score is not None and rival_score is not None and score >= rival_score
         if use or helps:
-            make_current(bundle.folder)
+            switch(home, bundle)
         curve, name = run.trainer.course.curve, rival.name if rival else None
     shutil.rmtree(run.folder, ignore_errors=True)
     return Result(bundle, use or helps, name, rival_score, len(trial.cases), curve)
@@ -159,16 +161,40 @@ def _rival(home: Home) -> Bundle | None:
 
 def _keep(home: Home, run: Run, trial: Trial) -> Bundle:
     """Export, test and store the best model, with the weights that a refresh will need."""
-    run.require_folder()
+    run.require_chats()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{run.plan.preset.name}-{secrets.token_hex(2)}"
     bundle = run.export(run.folder / name)
     if trial.cases:
         scored = msgspec.structs.replace(bundle.manifest, score=trial.usable(bundle))
         bundle = Bundle.seal(bundle.folder, scored)
-    run.require_folder()
+    run.require_chats()
     checkpoints.drop_orphans(home)
     checkpoints.save(run.trainer.best.state_dict(), checkpoints.weights_file(home, name))
     return bundle.install(home)
+
+
+@contextmanager
+def _minding_erasures(home: Home) -> Iterator[Callable[[], None]]:
+    """Gives a check that ends the run if chats were erased since it began.
+
+    An erasure also deletes the run's files, so the same check explains any other failure.
+    """
+
+    def erasures() -> int:
+        with closing(connect(home)) as db:
+            return db.table("erasures").count
+
+    def require_chats() -> None:
+        if erasures() != before:
+            shutil.rmtree(checkpoints.run_folder(home), ignore_errors=True)
+            raise UserError("Chats were erased while training ran, so it stopped: train again.")
+
+    before = erasures()
+    try:
+        yield require_chats
+    except Exception:
+        require_chats()
+        raise
 
 
 @contextmanager

@@ -49,13 +49,12 @@ class Trainer:
         self.average, self.best = (
             copy.deepcopy(model).eval().requires_grad_(False) for _ in range(2)
         )
-        decay = 0.0 if model.query == "paper" else 0.05  # the paper uses plain Adam
-        self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)
+        self.optimizer = torch.optim.AdamW(model.parameter_groups(), fused=True)
         scaled = self.place.gpu and self.place.half == torch.float16
         self.scaler = torch.amp.GradScaler(self.place.device.type, enabled=scaled)
         self.runner: nn.Module = model
         if self.place.processes > 1:
-            self.runner = nn.parallel.DistributedDataParallel(model, broadcast_buffers=False)
+            self.runner = nn.parallel.DistributedDataParallel(model)
 
     def _parts(self) -> dict[str, Any]:
         return {
@@ -106,7 +105,9 @@ class Trainer:
         # Seeding each step lets a resumed run draw the dropout that an unbroken one would.
         torch.manual_seed((self.batches.seed * 1_000_003 + course.step) * 1009 + self.place.rank)
         rate = model.preset.learning_rate * min(done / WARM_UP + 0.05, 1, 1.5 * (1.02 - done))
-        self.optimizer.param_groups[0]["lr"] = rate
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * group["pace"]
+        model.regularise(course.step / len(self.batches), len(self.batches) * self.batches.turns)
         with self.place.precision():
             loss = self.runner(batch)
         self.optimizer.zero_grad()

@@ -1,10 +1,9 @@
 """What the training loop and the exporter ask of a model."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
@@ -34,6 +33,13 @@ class Model(nn.Module, ABC):
         super().__init__()
         self.preset = preset
 
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """For Adam. Each group's learning rate is its `pace` times the preset's."""
+        return [{"params": list(self.parameters()), "pace": 1, "weight_decay": 0}]
+
+    def regularise(self, passes: float, turns: int) -> None:
+        """Prepare for a step that comes after some passes over a history of so many turns."""
+
     @abstractmethod
     def batch(
         self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
@@ -54,25 +60,7 @@ class Model(nn.Module, ABC):
         """The chances of each next token [beams, vocabulary], and the new state."""
 
 
-class Dropout(nn.Dropout):
-    """Cuts each random number into eight. Drawing one an element took a tenth of a CPU's step."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training or x.is_cuda:
-            return super().forward(x)
-        numbers = torch.empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-        dropped = round(256 * self.p)
-        kept = numbers.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
-        return x * (kept * (256 / (256 - dropped)))
-
-
 def replies_in(corpus: Corpus, pieces: NDArray) -> NDArray:
     """The turn numbers of the replies to learn. A piece's first turn is only ever context."""
     turns = np.concatenate([np.arange(first + 1, end) for first, end in pieces])
     return turns[corpus.is_reply[turns]]
-
-
-def lstm_step(lstm: nn.LSTM, x: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """One step of a one-layer LSTM over [beams, size] tensors."""
-    _, (hidden, cell) = lstm(x[None], (hidden[None], cell[None]))
-    return hidden[0], cell[0]

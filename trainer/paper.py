@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from eed_assist.generation.tokenizer import PAD
 from trainer.corpus import Corpus, Exemplars
-from trainer.model import Dropout, Loss, Model, Tensors, lstm_step, replies_in
+from trainer.layers import Dropout, Linear, lstm_states, lstm_step
+from trainer.model import Loss, Model, Tensors, replies_in
 from trainer.presets import Preset
 
 CHUNK = 48  # sequences of like length that run together, to spend little on padding
@@ -27,8 +28,8 @@ def by_length(run: Callable[[Tensor, Tensor], Tensor], tokens: Tensor) -> Tensor
 
 
 def last_state(lstm: nn.LSTM, inputs: Tensor, present: Tensor) -> Tensor:
-    """The state after the last present input. inputs: [rows, steps, size]; present: [rows, steps]."""
-    states = lstm(inputs.transpose(0, 1))[0].transpose(0, 1)
+    """The state after the last present input. [rows, steps, size], [rows, steps]"""
+    states = lstm_states(lstm, inputs.transpose(0, 1)).transpose(0, 1)
     last = (present.sum(1) - 1).clamp(min=0)
     return states.gather(1, last[:, None, None].expand(-1, 1, states.shape[2]))[:, 0]
 
@@ -80,11 +81,9 @@ class PaperModel(Model):
         if preset.exemplars:
             self.weight_encoder = ContextEncoder(embed, preset)
             self.response_encoder = UtteranceEncoder(embed, preset)
-        self.start = nn.Linear(hidden * (2 if preset.exemplars else 1), hidden + size)
+        self.start = Linear(hidden * (2 if preset.exemplars else 1), hidden + size)
         self.decoder = nn.LSTM(size, hidden)
-        self.output = nn.Sequential(
-            self.dropout, nn.Linear(hidden, size), nn.Linear(size, vocabulary)
-        )
+        self.output = nn.Sequential(self.dropout, Linear(hidden, size), Linear(size, vocabulary))
         for name, parameter in self.named_parameters():  # section 4.2
             if "bias" in name:
                 nn.init.zeros_(parameter)
@@ -126,8 +125,8 @@ class PaperModel(Model):
 
         def run(rows: Tensor, tokens: Tensor) -> Tensor:
             inputs = self.dropout(self.embedding(tokens[:, :-1].T)) + state["guide"][rows]
-            first = state["hidden"][rows][None], state["cell"][rows][None]
-            logits = self.output(self.decoder(inputs, first)[0])
+            first = state["hidden"][rows], state["cell"][rows]
+            logits = self.output(lstm_states(self.decoder, inputs, *first))
             wanted = tokens[:, 1:].T
             losses = functional.cross_entropy(
                 logits.flatten(0, 1), wanted.flatten(), ignore_index=PAD, reduction="none"

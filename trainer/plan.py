@@ -77,7 +77,8 @@ def make_plan(
 def _parent(home: Home, preset: Preset, chats: Set[int], held: Set[int]) -> Bundle | None:
     """The model to continue from: the current one, else the newest, if it may be continued."""
     current = current_folder(home.models)
-    for bundle in sorted(bundles(home)[::-1], key=lambda bundle: bundle.folder != current):
+    newest_first = sorted(bundles(home), key=lambda bundle: bundle.folder == current)[::-1]
+    for bundle in newest_first:
         if bundle.manifest.preset == preset.name and weights_file(home, bundle.name).exists():
             with suppress(UserError):
                 seen = bundle.seen()

@@ -46,7 +46,7 @@ _DEFAULT = Preset(
     hidden=256,
     exemplars=4,
     context_turns=16,
-    dropout=0.3,
+    dropout=0.45,
     learning_rate=3e-3,
     batch_turns=300,
     epochs=30,
@@ -56,7 +56,7 @@ PRESETS = {
     preset.name: preset
     for preset in (
         _DEFAULT,
-        replace(_DEFAULT, name="small", vocabulary=1500, embedding=64, hidden=128, dropout=0.15),
+        replace(_DEFAULT, name="small", vocabulary=1500, embedding=64, hidden=128, dropout=0.25),
         replace(
             _DEFAULT, name="large", vocabulary=8000, embedding=256, hidden=512, learning_rate=2e-3
         ),

@@ -39,7 +39,15 @@ def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:
 
 
 class Run:
-    def __init__(self, home: Home, index: Index, plan: Plan, place: Place) -> None:
+    def __init__(
+        self,
+        home: Home,
+        index: Index,
+        plan: Plan,
+        place: Place,
+        require_chats: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.require_chats = require_chats  # called before anything learned is written
         self.home, self.index, self.plan, self.place = home, index, plan, place
         self.folder, preset = checkpoints.run_folder(home), plan.preset
         self.tokenizer = Tokenizer(plan.tokenizer)
@@ -86,7 +94,7 @@ class Run:
 
         def save(course: Course) -> None:
             if self.place.leads:
-                self.require_folder()
+                self.require_chats()
                 state = self.trainer.state_dict() | {
                     "plan": msgspec.json.encode(self.plan).decode()
                 }
@@ -107,10 +115,6 @@ class Run:
         trainer.validation = everything[: course.validated]
         each = one * len(trainer.validation)
         return max(seconds - 2 * each, 1e-3), max(1, math.floor(0.1 * seconds / each))
-
-    def require_folder(self) -> None:
-        if not (self.folder / "tokens-0").exists():
-            raise UserError("Chats were erased while training ran, so it stopped: train again.")
 
     def export(self, folder: Path) -> Bundle:
         plan, preset, course = self.plan, self.plan.preset, self.trainer.course

@@ -83,4 +83,5 @@ def _verdict(result: "Result") -> str:
         )
     if result.current:
         return f"Model {name} is now current. {test}"
-    return f"Model {name} is kept but not in use. {test} To use it anyway: `eed-assist models use {name}`."
+    anyway = f"To use it anyway: `eed-assist models use {name}`."
+    return f"Model {name} is kept but not in use. {test} {anyway}"

@@ -36,7 +36,7 @@ def voice_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set
 
 def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
     """The same query with the same scores, over some chats only."""
-    among = Query.const_score_query(Query.term_set_query(schema, "chat", chats), 0)
+    among = Query.const_score_query(Query.term_set_query(schema, "chat", list(chats)), 0)
     return Query.boolean_query([(Occur.Must, among), (Occur.Must, query)])
 
 

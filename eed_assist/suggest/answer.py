@@ -141,15 +141,20 @@ def _saved(situation: Situation) -> list[Option]:
     nearness = similarities([folded(text) for text in saved], likely, 0.5).max(1, initial=0)
     options = []
     for (template, title), near in zip(saved.items(), nearness, strict=True):
-        matched = len(telling.intersection(terms(template))) + 2 * len(
-            telling.intersection(terms(title))
-        )
+        matched = len(_weighty(telling, template)) + 2 * len(_weighty(telling, title))
         if near or matched >= 2:
             option = _option(situation, template, "saved")
             option.favour *= 1.25
             option.weight = 0.04 * min(matched, 5) * (matched >= 2)
             options.append(option)
     return options
+
+
+def _weighty(telling: set[str], text: str) -> set[str]:
+    """A short word that two texts share is chance: "for", "get", "any"."""
+    return {
+        term for term in telling.intersection(terms(text)) if len(term) > 3 or not term.isascii()
+    }
 
 
 def _narrowed(

@@ -13,7 +13,8 @@ _ASKS_FOR = {
     "name": r"\b(?:your|ihre?n?|deine?n?|su|tu|votre|seu) (?:full |first )?"
     r"(?:namen?|nombre|nom|nome)\b|姓名|名字",
     "email": rf"(?:{_YOUR}|, )(?:e-?mail|correo)|邮箱",
-    "order_id": r"\border (?:id|number|no\b|#)|bestellnummer|número de pedido|numéro de commande|订单号",
+    "order_id": r"\border (?:id|number|no\b|#)|bestellnummer|número de pedido"
+    r"|numéro de commande|订单号",
     "account_id": r"\baccount (?:id|number)|kundennummer|número de cuenta|账号",
     "tracking_id": r"\btracking (?:id|number|code)|sendungsnummer",
     "username": r"\buser ?name|benutzername",
@@ -38,13 +39,15 @@ _CLAIM = re.compile(
     rf"|\b(?:is|are|was) (?:booked|confirmed|cancell?ed|reserved|successful|on its way)\b"
     r"|\b(?:wurde|habe)\b[^.?!]{0,60}\b(?:erstattet|storniert|gesendet|geändert|gebucht)\b"
     r"|\b(?:he|hemos|ha sido) (?:enviad|reembolsad|cancelad|procesad|actualizad)[oa]"
-    r"|\b(?:a été|j['’]ai) (?:envoyé|remboursé|annulé|modifié)|已(?:经)?(?:为您|帮您|退款|发货|取消|预订)",
+    r"|\b(?:a été|j['’]ai) (?:envoyé|remboursé|annulé|modifié)"
+    r"|已(?:经)?(?:为您|帮您|退款|发货|取消|预订)",
     re.IGNORECASE,
 )
 _PROMISE = re.compile(
     r"\b(?:I|we)(?:['’]ll| will| am going to|['’]m going to) (?:\w+ly |also |now |go ahead and )?"
     r"(?:refund|credit|send|ship|cancel|replace|waive|issue|call|escalate|reimburse|process)\b"
-    r"|\byou(?:['’]ll| will| should| won['’]t| will not) (?:receive|get|see|be (?:refunded|charged))\b"
+    r"|\byou(?:['’]ll| will| should| won['’]t| will not) "
+    r"(?:receive|get|see|be (?:refunded|charged))\b"
     rf"|\bwill (?:arrive|be (?:{_DONE}|delivered))\b|\b(?:I|we) (?:promise|guarantee)\b",
     re.IGNORECASE,
 )
@@ -86,8 +89,8 @@ def broken(text: str) -> bool:
         not words
         or len(set(triples)) < len(triples)
         or any(
-            words[i : i + n] == words[i + n : i + 2 * n]
-            for n in (1, 2)
+            words[i : i + n] == words[i + n + gap : i + 2 * n + gap]
+            for n, gap in ((1, 0), (2, 0), (2, 1))  # the last: "from New York to New York"
             for i in range(len(words) - n)
         )
         or "\ufffd" in text

@@ -11,6 +11,7 @@ from eed_assist.suggest.results import Exemplar
 
 # A chat is familiar when a near neighbour holds this share of what is telling in its last message.
 FAMILIAR = 0.3
+STRANGE = 0.34  # or when less than this share of it is new to the history
 TELLING = 0.02  # a term in a larger share of past messages says little about the subject
 
 
@@ -81,6 +82,10 @@ def familiar(index: Index, pool: Pool, last: Turn) -> bool:
     common = max(TELLING, 3 / max(index.pairs, 1))
     telling = {term for term in terms(last.text)[:60] if index.share(term) < common}
     if len(telling) < 2:  # "ok, thanks": the turns before it decide, and those were matched
+        return True
+    # A typo or two, among words that customers do use, is no new subject.
+    strange = sum(index.share(term) == 0 for term in telling)
+    if strange < max(2, STRANGE * len(telling)):
         return True
     for key, position in zip(pool.hits.chats[:3], pool.hits.positions, strict=False):
         chat = index.chat(key)

@@ -81,7 +81,7 @@ def _first_tokens(book: Phrasebook, cutter: tokenizer.Tokenizer) -> tuple[tokeni
 def _interpolated(
     book: Phrasebook, history: tuple[str, ...], caution: float
 ) -> tuple[Chances, float]:
-    """Witten-Bell smoothing from the longest match down, and the share that it leaves unassigned."""
+    """Witten-Bell smoothing from the longest match down, and the share left unassigned."""
     unsure, previous = 1.0, None
     words, shares = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     for span in reversed(list(book.following(history))):

@@ -1,4 +1,4 @@
-"""All that is worked out once for a chat as it stands, and shared by suggestions and completions."""
+"""All that is worked out once for a chat as it stands, for suggestions and completions."""
 
 from bisect import bisect_left
 from collections.abc import Sequence, Set
