@@ -21,7 +21,7 @@ KEY_SIZE = 64
 LENGTH_GROUPS = 3  # short and long replies run apart, to spend little on padding
 CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
 # A word is in few batches, so at the common rate its vector would stay close to its random start.
-WORD_PACE = 10
+WORD_PACE = 15
 
 
 def families(pieces: Sequence[str]) -> Tensor:
@@ -236,7 +236,7 @@ class AttentiveModel(Model):
 
     def read_context(self, context: Tensor) -> Tensors:
         summary = self.summaries(self.read(context, self.embeddings())[0][:, None])[-1]
-        return {"summary": summary, "query": self.queries(summary)[0]}
+        return {"summary": summary, "query": self.queries(summary)}
 
     def read_exemplars(self, feed: Tensors) -> Tensors:
         replies, recent = feed["replies"], feed["context"][-COPIED_TURNS:]

@@ -23,7 +23,7 @@ from eed_assist.retrieval.index import Reply
 from trainer.attentive import AttentiveModel
 from trainer.model import Model, Tensors
 
-BANK_REPLIES = 30_000  # bounds the time and memory of recall; Tantivy finds the rest
+BANK_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
 # Which axes of each input vary.
 _AXES = {
     "context": [0, 1],
@@ -39,7 +39,9 @@ _AXES = {
 class _Traced(nn.Module):
     """A function from named tensors to named tensors, in the form that the exporter takes."""
 
-    def __init__(self, model: Model, run: Callable[[Tensors], Tensors], names: list[str]) -> None:
+    def __init__(
+        self, model: nn.Module, run: Callable[[Tensors], Tensors], names: list[str]
+    ) -> None:
         super().__init__()
         self.model, self.run, self.names = model, run, names
 
@@ -73,13 +75,11 @@ def export(
     for name in GRAPHS:
         _quantise(folder / f"{name}.onnx", folder / f"{name}-int8.onnx")
     if isinstance(model, AttentiveModel):
-        _write_bank(
-            model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder / "replies.npz"
-        )
+        _write_bank(model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder)
 
 
 def _write(
-    model: Model,
+    model: nn.Module,
     run: Callable[[Tensors], Tensors],
     feed: Tensors,
     path: Path,
@@ -125,15 +125,19 @@ def _quantise(source: Path, target: Path) -> None:
 
 
 def _write_bank(
-    model: AttentiveModel, tokenizer: Tokenizer, replies: Sequence[Reply], path: Path
+    model: AttentiveModel, tokenizer: Tokenizer, replies: Sequence[Reply], folder: Path
 ) -> None:
+    """The replies' vectors, as one int8 product: reading them is most of the time of recall."""
     rows = [tokenizer.turn("agent", reply.text, model.preset.turn_tokens) for reply in replies]
     chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
+    vectors = torch.cat([model.reply_vectors(chunk) for chunk in chunks])
+    bank, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
+    _write(bank, lambda f: {"fits": f["query"] @ bank[0]}, {"query": vectors[:1]}, path)
+    _quantise(path, path)
     np.savez(
-        path,
+        folder / "replies.npz",
         ids=np.array([reply.id for reply in replies], np.int64),
         priors=np.log([reply.uses for reply in replies], dtype=np.float32),
-        vectors=torch.cat([model.reply_vectors(chunk) for chunk in chunks]).half().numpy(),
     )
 
 

@@ -46,8 +46,8 @@ _DEFAULT = Preset(
     hidden=256,
     exemplars=4,
     context_turns=16,
-    dropout=0.45,
-    learning_rate=3e-3,
+    dropout=0.5,
+    learning_rate=2e-3,
     batch_turns=300,
     epochs=30,
 )
@@ -58,7 +58,7 @@ PRESETS = {
         _DEFAULT,
         replace(_DEFAULT, name="small", vocabulary=1500, embedding=64, hidden=128, dropout=0.25),
         replace(
-            _DEFAULT, name="large", vocabulary=8000, embedding=256, hidden=512, learning_rate=2e-3
+            _DEFAULT, name="large", vocabulary=8000, embedding=256, hidden=512, learning_rate=1.5e-3
         ),
         _PAPER,
         replace(

@@ -2,18 +2,16 @@
 
 import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
-from eed_assist.chat import Turn
 from eed_assist.desk.lane import Lane
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
-from eed_assist.store.rules import all_rules
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
@@ -41,19 +39,6 @@ def load_assistant(home: Home, report: Report) -> "Assistant":
     # An echo passes through three threads, and each would wait 5 ms for a busy assistant.
     sys.setswitchinterval(0.0005)
     return Assistant(home, report=report)
-
-
-def reused(home: Home, assistant: "Assistant", turns: Sequence[Turn], reply: str) -> str | None:
-    """An exemplar's reply, filled from this chat. None if the rules let it be read but not sent."""
-    from eed_assist.suggest.rulebook import Rulebook  # slow, as the assistant is
-
-    with closing(connect(home)) as db:
-        rules = Rulebook(all_rules(db))
-    template = rules.approved_as(reply) if rules.approved_only else reply
-    if template is None:
-        return None
-    found = assistant.search(template, turns)
-    return next((each.text for each in found if each.template == template), template)
 
 
 class Adviser:

@@ -1,6 +1,5 @@
 """A loaded model: recalling past replies, weighing exemplars, and decoding."""
 
-import io
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.chat import Turn
+from eed_assist.generation.bank import Bank
 from eed_assist.generation.beam import WIDTH, beam_search
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.runtime import CUDA, Graph, cuda_driver
@@ -17,7 +17,6 @@ from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
 GRAPHS = ("context", "exemplars", "step")
 GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
 Example = tuple[Sequence[Turn], str]  # an exemplar's context and reply
-Weighted = tuple[Ids, NDArray[np.floating]]  # reply ids, and a number for each
 
 
 class Decoded(NamedTuple):
@@ -33,11 +32,7 @@ class Generator:
         self.tokenizer = Tokenizer(bundle.read("tokenizer.json").decode())
         self._context, self._exemplars, self.step = (_graph(bundle, n, exact) for n in GRAPHS)
         self.provider = self.step.provider
-        self._bank: dict[str, Any] = {}
-        if "replies.npz" in self.manifest.files:
-            self._bank = dict(np.load(io.BytesIO(bundle.read("replies.npz"))))
-            self._bank["vectors"] = self._bank["vectors"].astype(np.float32)
-        self.recalls = bool(self._bank)
+        self.bank = Bank(bundle) if "replies.npz" in self.manifest.files else None
         self._encoded = lru_cache(maxsize=8)(self._encode)
 
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
@@ -46,21 +41,6 @@ class Generator:
 
     def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
         return self._encoded(tuple(context[-self.manifest.context_turns :]))
-
-    def recall(self, context: Sequence[Turn], limit: int, more_uses: Weighted) -> Weighted:
-        """The past replies that best fit a masked context, with their chances.
-
-        A reply's chance grows with its uses, to which `more_uses` adds.
-        """
-        ids, priors = self._bank["ids"], self._bank["priors"]
-        scores = self._bank["vectors"] @ self.encode(context)["query"] + priors
-        rows = ids.searchsorted(more_uses[0]).clip(max=len(ids) - 1)
-        rows, places = np.unique(rows, return_inverse=True)
-        more = np.bincount(places, more_uses[1] * (ids[rows[places]] == more_uses[0]))
-        scores[rows] += np.log1p(more / np.exp(priors[rows]))
-        best = np.argpartition(scores, -min(limit, len(scores)))[-limit:]
-        chances = np.exp(scores[best] - scores[best].max())
-        return ids[best], chances / chances.sum()
 
     def begin(self, context: Sequence[Turn], exemplars: Sequence[Example]) -> "Writing":
         feed = self.encode(context) | exemplar_feed(self.tokenizer, self.manifest, exemplars)

@@ -16,7 +16,7 @@ WEIGHTS: dict[QueryName, dict[str, float]] = {
 }
 # Common terms cost the most and say the least. Taking the most telling terms until their postings
 # reach this number bounds the time of a search, however long the history is.
-POSTINGS, VOICE_POSTINGS = 60_000, 10_000
+POSTINGS, VOICE_POSTINGS = 250_000, 10_000
 MIN_TERMS, MAX_TERMS = 3, 128
 
 

@@ -17,6 +17,8 @@ SAMPLED_CHATS, SAMPLED_PAIRS = 400, 400
 FEWEST_PAIRS = 500
 # Added to each chance, so that replies too rare to be suggested anyway do not decide.
 NEGLIGIBLE = 0.02
+# Of each unit of strength, in log-likelihood: a consensus of fewer chats is less steady.
+COST = 0.0015
 
 
 def voice_strength(index: Index) -> int:
@@ -38,4 +40,4 @@ def voice_strength(index: Index) -> int:
         alike = np.array([voices.get(chat, 0) for chat in hits.chats])
         weights = closeness * (1 + np.outer(STRENGTHS, alike))
         likelihood += np.log(NEGLIGIBLE + weights @ usable / (weights.sum(1) + 1e-9))
-    return STRENGTHS[int(likelihood.argmax())]
+    return STRENGTHS[int((likelihood / count - COST * np.array(STRENGTHS)).argmax())]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,10 +20,9 @@ from eed_assist.text import USABLE, folded, similarities
 
 SUGGESTIONS = 3
 EXEMPLARS = 5  # shown when no model says how many
-EVIDENCE = 160  # likeliest past replies that judge the candidates
 CANDIDATES = 40  # likeliest past replies that may be chosen
 DECODED_SHARE = 0.03  # the decoded replies' weight as evidence, beside 1 for the past ones
-REPEATED = 0.25  # agents seldom say the same thing twice in one chat
+REPEATED = 0.6  # agents seldom say the same thing twice in one chat
 # The chance that a suggestion is usable, by the weight it covers; see docs/quality.md.
 CALIBRATION = (0.0, 0.1, 0.3, 0.6, 1.0), (0.0, 0.1, 0.3, 0.55, 0.9)
 LIKELY, POSSIBLE = 0.3, 0.08
@@ -62,6 +62,7 @@ def answer(situation: Situation, draft: str = "", source: Source | None = None) 
         [option.folded for option in options], texts, weights / (weights.sum() or 1)
     )
 
+    @cache
     def passes(row: int) -> bool:
         return _passes(situation, options[row], asked_for=bool(draft.strip()))
 
@@ -106,7 +107,7 @@ def _option(situation: Situation, template: str, source: Source) -> Option:
 def _past(situation: Situation) -> list[Option]:
     pool = situation.pool
     options: dict[str, Option] = {}
-    for entry, weight in zip(pool.entries[:EVIDENCE], pool.weights, strict=False):
+    for entry, weight in zip(pool.entries, pool.weights, strict=True):
         if not (template := entry.offered):
             continue
         if "{" in template:

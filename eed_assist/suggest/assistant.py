@@ -108,6 +108,13 @@ class Assistant:
 
             return chat and Chat(chat.id, tuple(map(shown, chat.turns)))
 
+    def reuse(self, turns: Sequence[Turn], reply: str) -> str | None:
+        """An exemplar's reply, filled from this chat. None if it may be read but not sent."""
+        with self._lock:
+            rules = self._library.rules
+            template = rules.approved_as(reply) if rules.approved_only else reply
+            return template and self._read(turns).fill(template)
+
     def template(self, turns: Sequence[Turn], text: str) -> str:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:

@@ -9,12 +9,12 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.phrasebook import END, START, words
 from eed_assist.suggest.situation import Situation
 
-SHOWN = 0.2  # the least chance of a first word that is worth a glance
-CONTINUED = 0.5  # the least chance that all the further words are right too, given the first
-SIGN = 0.7  # the same for a sign that follows the first word, since it is taken with it
+SHOWN = 0.23  # the least chance of a first word that is worth a glance
+CONTINUED = 0.47  # the least chance that all the further words are right too, given the first
+SIGN = 0.85  # the same for a sign that follows the first word, since it is taken with it
 LENGTH_BONUS = 0.3  # of two words about as likely, the longer saves more keys
 CHAT_WORD = 2e-4  # the chance of each word of the current chat, on top of what history says
-UNKNOWN = 2e-5  # the chance of a word that nobody has used, given how it starts
+UNKNOWN = 5e-6  # the chance of a word that nobody has used, given how it starts
 MOST_WORDS = 30
 READ_CHARS = 600  # of the draft's end
 

@@ -71,6 +71,7 @@ def exemplar(library: Library, pair: PastPair, weight: float, last: Turn) -> Exe
         position=pair.position,
         reply_id=pair.reply_id,
         time=pair.chat.time,
+        speaker=pair.context[-1].role,
         matches=matches,
     )
 

@@ -13,9 +13,9 @@ from eed_assist.retrieval.phrasebook import END, Phrasebook
 Chances = NDArray[np.float64]
 
 # How slowly each phrasebook comes to trust the few replies that share a draft's last words.
-NEAR_CAUTION, WIDE_CAUTION = 1.5, 2.0
-NEAR_SHARE = 0.7  # at most, for the likeliest replies
-MODEL_SHARE = 0.4  # of the rest
+NEAR_CAUTION, WIDE_CAUTION = 4.0, 2.0
+NEAR_SHARE = 0.6  # at most, for the likeliest replies
+MODEL_SHARE = 0.5  # of the rest
 SAMPLED_PLACES = 3000  # after a very common word, a sample is as good as all
 
 

@@ -8,15 +8,18 @@ from datetime import date
 import numpy as np
 
 from eed_assist.chat import Turn
-from eed_assist.generation.generator import Generator, Weighted
+from eed_assist.generation.bank import Weighted
+from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index, Reply
 from eed_assist.retrieval.language import vote
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.text import folded
 
 RECALLED = 200
-POOLED = 300
+POOLED = 160  # likeliest past replies that judge the suggestions
 RECALLED_SHARE = 0.5  # of the weight goes to what the model recalls, when there is one
+# The model's say over the neighbours grows with its training pairs: with few, it is mostly noise.
+VETTING, VETTING_PAIRS = 0.7, 60_000
 OWN_SHARE = 0.3  # of the weight goes to the agent's own reply to the very same context
 CACHED_REPLIES = 30_000
 
@@ -35,7 +38,8 @@ class Entry:
 @dataclass
 class Pool:
     entries: list[Entry]  # likeliest first
-    weights: list[float]  # they sum to 1
+    weights: list[float]
+    ranking: dict[int, float]  # the weights of these and of the next likeliest, by reply id
     hits: Hits
     own: Set[int]  # ids of the replies that this agent wrote in a context like this
     language: str  # "" unless the history mixes languages
@@ -75,36 +79,42 @@ class Library:
 
     def pool(self, context: Sequence[Turn], generator: Generator | None, without: Set[int]) -> Pool:
         """Join the neighbours of a masked context with the replies that the model recalls."""
-        strength = self.index.about.voice
+        strength, bank = self.index.about.voice, generator.bank if generator else None
         alike = self.index.same_voice(context) if strength else {}
         voices = {key: strength * score for key, score in alike.items()}
-        recalls = generator is not None and generator.recalls
-        hits = self.index.similar(context, NEIGHBOURS, also=() if recalls else list(voices))
+        hits = self.index.similar(context, NEIGHBOURS, also=() if bank else list(voices))
 
         ids, closeness = np.array(hits.replies, np.int64), hits.closeness()
         say = closeness * [1 + voices.get(key, 0) for key in hits.chats]
         # The agent's own words speak loudest, and share their say once there are many.
         mine = closeness**3 * hits.own
-        weights = say / (say.sum() or 1) * (1 - RECALLED_SHARE * recalls)
-        weights += OWN_SHARE * mine / max(1, mine.sum())
         own = set(ids[mine > 0.1].tolist())
-        if generator and recalls:
-            recalled, chances = generator.recall(context, RECALLED, self._uses_in(voices))
-            ids = np.concatenate([ids, recalled])
-            weights = np.concatenate([weights, RECALLED_SHARE * chances])
+        parts = [(ids, OWN_SHARE * mine / max(1, mine.sum()))]
+        if generator and bank:
+            fits = bank.fits(generator.encode(context))
+            pairs = generator.manifest.pairs
+            say *= np.exp(VETTING * pairs / (pairs + VETTING_PAIRS) * bank.fits_of(fits, ids))
+            recalled, chances = bank.likeliest(fits, RECALLED, self._uses_in(voices))
+            parts.append((recalled, RECALLED_SHARE * chances))
+        parts.append((ids, (1 - RECALLED_SHARE if bank else 1) * say / (say.sum() or 1)))
 
+        ids, weights = map(np.concatenate, zip(*parts, strict=True))
         ids, places = np.unique(ids, return_inverse=True)
         weights = np.bincount(places, weights)
-        best = np.argsort(-weights, kind="stable")[:POOLED]
-        weight_of = dict(zip(ids[best].tolist(), weights[best].tolist(), strict=True))
-        entries = [
-            e for e in self.entries(list(weight_of)) if e.shown and e.reply.id not in without
-        ]
-        if language := self._language(hits):
-            others = set(self.index.about.languages) - {language}
-            entries = [entry for entry in entries if entry.reply.language not in others]
-        kept = np.array([weight_of[entry.reply.id] for entry in entries])
-        return Pool(entries, (kept / kept.sum()).tolist(), hits, own, language)
+        best = np.argsort(-weights, kind="stable")[: 2 * POOLED]
+        ranked = zip(ids[best].tolist(), (weights[best] / weights.sum()).tolist(), strict=True)
+        ranking = {reply: weight for reply, weight in ranked if reply not in without}
+        language = self._language(hits)
+        return Pool(*self.leading(ranking, POOLED, language), ranking, hits, own, language)
+
+    def leading(
+        self, ranking: dict[int, float], count: int, language: str
+    ) -> tuple[list[Entry], list[float]]:
+        """Those of a ranking's first replies that may be shown in a chat, and their weights."""
+        others = set(self.index.about.languages) - {language} if language else ()
+        first = self.entries(list(ranking)[:count])
+        entries = [entry for entry in first if entry.shown and entry.reply.language not in others]
+        return entries, [ranking[entry.reply.id] for entry in entries]
 
     def _uses_in(self, chats: dict[int, float]) -> Weighted:
         """The replies of some weighted chats, each with its chat's weight."""

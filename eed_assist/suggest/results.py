@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from eed_assist.chat import Source
+from eed_assist.chat import Role, Source
 
 Cue = Literal["likely", "possible", "guess"]
 
@@ -20,6 +20,7 @@ class Exemplar(msgspec.Struct, frozen=True):
     position: int  # the reply's place in that chat
     reply_id: int  # pass it in `without` to rule this reply out
     time: str | None = None
+    speaker: Role = "customer"  # who wrote `context`
     matches: tuple[tuple[int, int], ...] = ()  # spans of `context` shared with the current chat
 
 

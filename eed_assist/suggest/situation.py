@@ -40,15 +40,15 @@ class Situation:
         if not self.generator or not (count := self.generator.manifest.exemplars):
             return []
         library, pool = self.library, self.pool
+        places: dict[int, tuple[int, int] | None] = {}
         if self.generator.manifest.query == "paper":
             hits = library.index.similar(self.context, 10 * count, "paper")
-            places = list(
-                zip(hits.replies, zip(hits.chats, hits.positions, strict=True), strict=True)
-            )
+            for reply, chat, position in zip(hits.replies, hits.chats, hits.positions, strict=True):
+                places.setdefault(reply, (chat, position))
         else:
-            places = [(entry.reply.id, None) for entry in pool.entries[: 2 * count]]  # type: ignore[misc]
+            places = dict.fromkeys(entry.reply.id for entry in pool.entries[: 2 * count])
         found: list[PastPair] = []
-        for reply, place in places:
+        for reply, place in places.items():
             if reply not in self.without and (pair := past_pair(library, pool, reply, place)):
                 found.append(pair)
             if len(found) == count:
@@ -72,7 +72,8 @@ class Situation:
     @cached_property
     def next_words(self) -> NextWords:
         """How the likeliest replies, all replies and the model go on from a draft."""
-        likeliest = zip(self.pool.entries[:PHRASEBOOK_REPLIES], self.pool.weights, strict=False)
+        leading = self.library.leading(self.pool.ranking, PHRASEBOOK_REPLIES, self.pool.language)
+        likeliest = zip(*leading, strict=True)
         replies = [(entry.offered, weight) for entry, weight in likeliest if entry.offered]
         replies += [(text, SAVED_WEIGHT) for text in self.library.rules.saved]
         return NextWords(self.library.index.phrasebook, Phrasebook.of(replies), self.writing)

@@ -102,6 +102,9 @@ class StandIn:
             Found("Could you give me the order number?", "…", "history", uses=41),
         ]
 
+    def reuse(self, turns, reply):
+        return reply
+
     def past_chat(self, key):
         first = self.answer.exemplars[0]
         return Chat("c1", (Turn("customer", first.context), Turn("agent", first.reply)))

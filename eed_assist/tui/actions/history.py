@@ -1,7 +1,6 @@
 """Exemplars, search, saved replies and blocks."""
 
 from eed_assist.chat import Chat
-from eed_assist.desk.adviser import reused
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import Exemplar, Found
 from eed_assist.tui.actions.base import Actions
@@ -29,7 +28,7 @@ class History(Actions):
                 screen.replying.open(text, "history", keys=2)
 
         if exemplar := self._exemplar(place):
-            screen.advice.ask("use", lambda it: reused(screen.home, it, turns, exemplar.reply), use)
+            screen.advice.ask("use", lambda it: it.reuse(turns, exemplar.reply), use)
 
     def do_exemplar_chat(self, place: int | None = None) -> None:
         if not (exemplar := self._exemplar(place)):

@@ -74,6 +74,7 @@ class Exemplars(Panel):
             for label, action in _LINKS.items()
         )
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
+        asked = answered if exemplar.speaker == "agent" else asked
         reply = words.with_slots(exemplar.reply, "italic").stylize_before("$foreground 80%")
         return words.lines(
             [

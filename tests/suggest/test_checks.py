@@ -1,0 +1,58 @@
+import pytest
+
+from eed_assist.suggest.checks import asks_again, broken, commitment, grounded
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "I can help you with the",
+        "Let me check let me check that",
+        "A bus from New York to New York.",
+        "Your id is {order_id",
+        "好的\ufffd",
+    ],
+)
+def test_cut_off_and_looping_replies_are_broken(text):
+    assert broken(text)
+
+
+@pytest.mark.parametrize("text", ["Thanks, {name}!", "We go step by step.", "不客气！"])
+def test_whole_replies_are_not(text):
+    assert not broken(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("It costs $40.", True),
+        ("It costs $4.", False),
+        ("See shop.example/help", True),
+        ("See shop.example/refund", False),
+        ("Run sudo apt upgrade", False),
+        ("No figures here.", True),
+    ],
+)
+def test_numbers_links_and_commands_need_a_source(text, allowed):
+    assert grounded(text, ["That is $40, see shop.example/help.", "sudo apt update"]) == allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "flagged"),
+    [
+        ("I've gone ahead and cancelled it.", True),
+        ("You will receive it tomorrow.", True),
+        ("已为您退款。", True),
+        ("Has your order been shipped?", False),
+        ("Let me look at that.", False),
+    ],
+)
+def test_claims_and_promises(text, flagged):
+    assert bool(commitment(text)) == flagged
+
+
+def test_confirming_a_detail_is_not_asking_for_it():
+    assert asks_again("What is your email?", {"email"})
+    assert not asks_again("Is your email {email}?", {"email"})
+    assert not asks_again("What is your email?", {"name"})

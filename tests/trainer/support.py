@@ -1,0 +1,53 @@
+"""Models that train in seconds. Run as a program, it is `eed-assist` with these presets."""
+
+import shutil
+from itertools import islice
+
+from msgspec.structs import replace
+
+import trainer  # noqa: F401 (sets OpenMP up before torch loads)
+from eed_assist.demo import sample
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.settings import Home
+from trainer import checkpoints
+from trainer.devices import take_place
+from trainer.plan import Options, make_plan, usable_chats
+from trainer.presets import PRESETS
+from trainer.run import Run
+
+SMALL = {"vocabulary": 500, "embedding": 32, "hidden": 48, "turn_tokens": 24, "batch_turns": 64}
+TINY = [
+    replace(PRESETS[name], name=f"tiny-{name}", learning_rate=0.01, **SMALL)
+    for name in ("default", "paper", "hred")
+]
+
+
+def fill(home, count=100):
+    import_chats(home, islice(sample.chats(), count))
+    refresh(home)
+    return home
+
+
+def copy(home, path):
+    shutil.copytree(home.path, path, dirs_exist_ok=True)
+    return Home(path)
+
+
+def fitted(home, preset, steps):
+    """A run that has trained on all of a home's chats."""
+    index = open_index(home)
+    plan = make_plan(home, index, Options(steps=steps), preset, usable_chats(index), frozenset())
+    home.folder(home.checkpoints)
+    home.folder(checkpoints.run_folder(home))
+    with take_place() as place:
+        run = Run(home, index, plan, place)
+        run.fit(0, lambda: False, lambda course: None, lambda course: None)
+    return run
+
+
+if __name__ == "__main__":
+    from eed_assist.cli.main import run
+
+    PRESETS.update({preset.name: preset for preset in TINY})
+    run()

@@ -1,0 +1,65 @@
+import copy as copying
+
+import pytest
+import torch
+
+from eed_assist.errors import UserError
+from eed_assist.generation.bundle import Bundle
+from eed_assist.generation.generator import Generator
+from eed_assist.generation.runtime import CUDA
+from tests.support import turns
+from tests.trainer.support import TINY, copy, fitted
+from trainer.export import check
+
+CONTEXT = turns("Hi, where is my order?", "What is the order number?", "No idea, sorry")
+EXEMPLARS = [(CONTEXT[:1], "Let me look."), (CONTEXT, "No problem. What is your e-mail?")]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+
+@pytest.fixture(scope="module", params=TINY, ids=lambda preset: preset.name)
+def exported(request, base, tmp_path_factory):
+    home = copy(base, tmp_path_factory.mktemp("export"))
+    run = fitted(home, request.param, 60)
+    return run.trainer.best, run.export(home.path / "bundle")
+
+
+def decode(generator):
+    return generator.begin(CONTEXT, EXEMPLARS[: generator.manifest.exemplars]).replies()
+
+
+def test_onnx_matches_its_own_model_and_no_other(exported):
+    model, bundle = exported
+    check(model, bundle)
+    other = copying.deepcopy(model)
+    other.decoder.weight_hh_l0.mul_(0.5)
+    with pytest.raises(UserError, match="differs"):
+        check(other, bundle)
+
+
+def test_state_kept_by_io_binding_gives_the_same_replies(exported):
+    generator = Generator(exported[1], exact=True)
+    plain = decode(generator)
+    generator.step.bound = True
+    assert plain
+    assert decode(generator) == plain
+
+
+def test_a_changed_file_is_named(exported, home):
+    bundle = exported[1].install(home)
+    (bundle.folder / "tokenizer.json").write_text("{}")
+    with pytest.raises(UserError, match=r"damaged \(tokenizer.json"):
+        Generator(Bundle.open(bundle.folder))
+
+
+def test_a_bundle_names_no_path(exported):
+    assert not any(b"site-packages" in path.read_bytes() for path in exported[1].folder.iterdir())
+
+
+@needs_gpu
+def test_a_model_from_the_gpu_runs_on_both_devices(exported, monkeypatch):
+    model, bundle = exported
+    assert next(model.parameters()).is_cuda
+    assert Generator(bundle).provider == CUDA
+    monkeypatch.setattr("eed_assist.generation.runtime.cuda_driver", lambda: False)
+    assert Generator(bundle).provider != CUDA
+    check(model, bundle)

@@ -1,0 +1,99 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from eed_assist.errors import UserError
+from eed_assist.generation.bundle import bundles, current_bundle
+from eed_assist.suggest.assistant import Assistant
+from tests.support import turns
+from tests.trainer.support import copy, fill
+from trainer import checkpoints, job
+from trainer.plan import Options
+
+OPTIONS = Options("tiny-default", steps=40)
+on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="only a CPU run repeats exactly")
+
+
+def weights(home, result):
+    saved = checkpoints.load(checkpoints.weights_file(home, result.bundle.name))
+    return torch.cat([tensor.flatten().float() for tensor in saved.values()])
+
+
+def at_step(step, act):
+    return job.Watcher(validated=lambda course: course.step == step and act())
+
+
+def die():
+    raise SystemExit
+
+
+@on_cpu
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(base, tmp_path):
+    whole, broken, other = (copy(base, tmp_path / name) for name in "abc")
+    expected = weights(whole, job.train(whole, OPTIONS))
+    with pytest.raises(SystemExit):
+        job.train(broken, OPTIONS, watcher=at_step(20, die))
+    said = []
+    resumed = job.train(broken, OPTIONS, watcher=job.Watcher(say=said.append))
+    assert said[0].startswith("Resuming at step 20")
+    assert torch.equal(weights(broken, resumed), expected)
+    reseeded = job.train(other, Options("tiny-default", steps=40, seed=1))
+    assert not torch.equal(weights(other, reseeded), expected)
+
+
+def test_ctrl_c_keeps_the_best_model_so_far(base, home):
+    copy(base, home.path)
+    watcher = at_step(20, lambda: signal.raise_signal(signal.SIGINT))
+    result = job.train(home, OPTIONS, use=True, watcher=watcher)
+    assert result.bundle.manifest.steps == 21
+    assert result.bundle.manifest.validation_loss == min(loss for _, _, loss in result.curve)
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(turns("where is my order?"))
+    assert answer.weighed_by == "model"
+    assert sum(exemplar.weight for exemplar in answer.exemplars) == pytest.approx(1)
+
+
+def test_a_refresh_continues_from_the_last_model(base, home):
+    copy(base, home.path)
+    first = job.train(home, OPTIONS, use=True)
+    fill(home, 130)
+    second = job.train(home, OPTIONS)
+    assert second.bundle.manifest.parent == first.bundle.name
+    assert second.bundle.seen() > first.bundle.seen()
+    assert second.curve[0][2] < first.curve[0][2]
+
+
+@pytest.mark.parametrize(("score", "current"), [(0.4, False), (0.5, True)])
+def test_a_model_becomes_current_only_if_it_is_no_worse(base, home, monkeypatch, score, current):
+    copy(base, home.path)
+    monkeypatch.setattr(job.Trial, "usable", lambda self, bundle: score if bundle else 0.5)
+    result = job.train(home, Options("tiny-hred", steps=2))
+    assert (result.current, bool(current_bundle(home))) == (current, current)
+    assert [bundle.manifest.score for bundle in bundles(home)] == [score]
+
+
+def test_too_few_chats_are_refused(home):
+    with pytest.raises(UserError, match="needs 20 chats with a reply and there are 5"):
+        job.train(fill(home, 5), OPTIONS)
+
+
+@on_cpu
+def test_two_processes_train_one_model_as_well_as_one_does(base, home, tmp_path):
+    copy(base, home.path)
+    alone = job.train(copy(base, tmp_path / "alone"), Options("tiny-paper", steps=60))
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    here = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
+    train = ["-m", "tests.trainer.support", "train", "--preset", "tiny-paper", "--steps", "60"]
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    subprocess.run(
+        [*torchrun, *here, *train], check=True, cwd=Path(__file__).parents[2], env=environment
+    )
+    (together,) = bundles(home)
+    expected = alone.bundle.manifest.validation_loss
+    assert expected < 0.95 * alone.curve[0][2]
+    assert together.manifest.validation_loss == pytest.approx(expected, rel=0.05)

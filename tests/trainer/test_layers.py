@@ -1,0 +1,23 @@
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from trainer.layers import Dropout, Linear, lstm_states
+
+
+@given(st.integers(1, 40), st.integers(1, 40))
+def test_rounded_shapes_compute_what_plain_ones_do(steps, rows):
+    torch.manual_seed(0)
+    lstm, linear = torch.nn.LSTM(8, 16), Linear(16, 4)
+    inputs, first = torch.randn(steps, rows, 8), torch.randn(2, rows, 16)
+    plain = linear(lstm_states(lstm, inputs, *first))
+    with torch.autocast("cpu", torch.bfloat16), torch.backends.mkldnn.flags(enabled=False):
+        rounded = linear(lstm_states(lstm, inputs, *first))
+    torch.testing.assert_close(rounded.float(), plain, atol=0.05, rtol=0)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.3)(torch.ones(100_000))
+    assert abs((dropped == 0).float().mean() - 0.3) < 0.01
+    assert abs(dropped.mean() - 1) < 0.01
