@@ -27,7 +27,7 @@ class Bank:
     def fits_of(self, fits: Fits, ids: Ids) -> Fits:
         """Some replies' fits, above their mean. One that is newer than the model gets 0."""
         rows, known = self._rows(ids)
-        return known * (fits[rows] - (fits[rows[known]].mean() if known.any() else 0))
+        return np.where(known, fits[rows] - fits[rows] @ known / max(known.sum(), 1), 0)
 
     def likeliest(self, fits: Fits, limit: int, more_uses: Weighted) -> Weighted:
         """The best replies, with their chances. These grow with uses, to which `more_uses` adds."""

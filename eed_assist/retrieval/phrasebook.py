@@ -1,10 +1,13 @@
 """Which word follows which, in a set of weighted replies."""
 
 import re
+from array import array
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -36,15 +39,20 @@ class Phrasebook:
 
     @classmethod
     def of(cls, replies: Iterable[tuple[str, float]]) -> "Phrasebook":
-        rows = [([START, *words(text), END], weight) for text, weight in replies]
-        vocabulary = sorted({word for row, _ in rows for word in row})
-        number = {word: place for place, word in enumerate(vocabulary)}
-        stream = np.array([number[word] for row, _ in rows for word in row], np.int32)
-        weights = np.repeat([weight for _, weight in rows], [len(row) for row, _ in rows])
-        places = np.flatnonzero(stream != number.get(START))
-        table = stream.take(places - np.arange(ORDER + 1)[:, None], mode="wrap")
+        seen: dict[str, int] = defaultdict(count().__next__)  # words, numbered as they come
+        numbers, lengths, weights = array("i"), [], []
+        for text, weight in replies:
+            row = START, *words(text), END
+            numbers.extend(map(seen.__getitem__, row))
+            lengths.append(len(row))
+            weights.append(weight)
+        vocabulary = sorted(seen)
+        stream = np.argsort([seen[word] for word in vocabulary]).astype(np.int32).take(numbers)
+        places = np.flatnonzero(np.array(numbers))  # all but START, which came first
+        table = np.stack([stream.take(places - n, mode="wrap") for n in range(ORDER + 1)])
         order = np.lexsort(table[:0:-1])
-        return cls(vocabulary, table.take(order, 1), weights[places[order]].astype(np.float32))
+        each = np.repeat(np.array(weights, np.float32), lengths)
+        return cls(vocabulary, table.take(order, 1), each[places[order]])
 
     def save(self, folder: Path) -> None:
         folder.mkdir(mode=0o700)

@@ -53,7 +53,8 @@ def _telling(
         for term in words
         if (count := searcher.doc_freq(field, term))
     )
-    clauses, postings = [], 0
+    clauses: list[tuple[Occur, Query]] = []
+    postings = 0
     for _, count, field, term, weight in known[:MAX_TERMS]:
         postings += count
         if postings > budget and len(clauses) >= MIN_TERMS:

@@ -22,7 +22,7 @@ from eed_assist.retrieval.voice import voice
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
-HEAP_BYTES = 40_000_000
+HEAP_BYTES = 24_000_000
 PHRASEBOOK_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
 
 
@@ -75,7 +75,7 @@ class Writer:
         self.updating = about.learned_from > 0
         self.languages: Counter[str] = Counter()
         self.tables = layout.open_tables(folder)
-        self.tables.execute("PRAGMA cache_size = -60000")
+        self.tables.execute("PRAGMA cache_size = -30000")
         # One thread each, so that equal histories give equal indexes.
         self.contexts, self.replies, self.voices = (
             tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in layout.SCHEMAS

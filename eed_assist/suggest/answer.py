@@ -24,7 +24,7 @@ CANDIDATES = 40  # likeliest past replies that may be chosen
 DECODED_SHARE = 0.03  # the decoded replies' weight as evidence, beside 1 for the past ones
 REPEATED = 0.6  # agents seldom say the same thing twice in one chat
 # The chance that a suggestion is usable, by the weight it covers; see docs/quality.md.
-CALIBRATION = (0.0, 0.1, 0.3, 0.6, 1.0), (0.0, 0.1, 0.3, 0.55, 0.9)
+CALIBRATION = (0.0, 0.08, 0.36, 0.52, 1.0), (0.0, 0.04, 0.31, 0.5, 0.95)
 LIKELY, POSSIBLE = 0.3, 0.08
 
 

@@ -17,13 +17,13 @@ PLACES = ("attic", "cellar", "garden", "kitchen", "shed", "garage", "hall", "por
 COLOURS = ("red", "blue")
 THINGS = ["".join(parts) for parts in product("bdfgk", "aeiou", "lmnrs", "aeiou")]
 random.Random(0).shuffle(THINGS)
-SEEN, UNSEEN = THINGS[:200], THINGS[200:230]
+SEEN, UNSEEN = THINGS[:400], THINGS[400:430]
 
 
 def exchanges(thing):
     places = random.Random(thing).sample(PLACES, len(COLOURS))
     return [
-        (f"where is my {thing} the {colour}", f"in the {place}")
+        (f"{thing} {colour}", place)
         for colour, place in zip(COLOURS, places, strict=True)
     ]
 
