@@ -13,15 +13,13 @@ from torch.nn import functional
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus, Exemplars
 from trainer.layers import Dropout, Linear, linear, lstm_states, lstm_step, product
-from trainer.model import Loss, Model, Tensors
+from trainer.model import WORD_PACE, Loss, Model, Tensors
 from trainer.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
 KEY_SIZE = 64
 LENGTH_GROUPS = 3  # short and long replies run apart, to spend little on padding
 CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
-# A word is in few batches, so at the common rate its vector would stay close to its random start.
-WORD_PACE = 15
 
 
 def families(pieces: Sequence[str]) -> Tensor:

@@ -12,6 +12,8 @@ from trainer.corpus import Corpus, Exemplars
 from trainer.presets import Preset
 
 Tensors = dict[str, Tensor]
+# A word is in few batches, so at the common rate its vector would stay close to its random start.
+WORD_PACE = 15
 
 
 class Loss(NamedTuple):
@@ -33,9 +35,9 @@ class Model(nn.Module, ABC):
         super().__init__()
         self.preset = preset
 
+    @abstractmethod
     def parameter_groups(self) -> list[dict[str, Any]]:
         """For Adam. Each group's learning rate is its `pace` times the preset's."""
-        return [{"params": list(self.parameters()), "pace": 1, "weight_decay": 0}]
 
     def regularise(self, passes: float, turns: int) -> None:
         """Prepare for a step that comes after some passes over a history of so many turns."""

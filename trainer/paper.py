@@ -1,6 +1,7 @@
 """The Exemplar Encoder-Decoder of Pandey et al. (2018). With no exemplars it is their HRED."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from numpy.typing import NDArray
@@ -10,9 +11,11 @@ from torch.nn import functional
 from eed_assist.generation.tokenizer import PAD
 from trainer.corpus import Corpus, Exemplars
 from trainer.layers import Dropout, Linear, lstm_states, lstm_step
-from trainer.model import Loss, Model, Tensors, replies_in
+from trainer.model import WORD_PACE, Loss, Model, Tensors, replies_in
 from trainer.presets import Preset
 
+# The weights get a faint signal. At the common rate its noise leaves them all equal.
+WEIGHING_PACE = 0.3
 CHUNK = 48  # sequences of like length that run together, to spend little on padding
 
 
@@ -89,6 +92,15 @@ class PaperModel(Model):
                 nn.init.zeros_(parameter)
             else:
                 nn.init.normal_(parameter, std=0.1)
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        def pace(name: str) -> float:
+            if name.startswith(("embedding", "output.2")):
+                return WORD_PACE
+            return WEIGHING_PACE if name.startswith("weight_encoder") else 1
+
+        named = self.named_parameters()
+        return [{"params": [p], "pace": pace(name), "weight_decay": 0} for name, p in named]
 
     def batch(
         self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float

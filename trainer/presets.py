@@ -33,8 +33,8 @@ _PAPER = Preset(
     context_turns=4,
     exemplar_turns=2,
     turn_tokens=48,
-    dropout=0.1,
-    learning_rate=3e-3,
+    dropout=0.2,
+    learning_rate=1.5e-3,
     batch_turns=64,
     epochs=30,
 )
@@ -68,7 +68,7 @@ PRESETS = {
             embedding=600,
             hidden=1200,
             exemplars=5,
-            learning_rate=1e-3,
+            learning_rate=5e-4,
         ),
         replace(_PAPER, name="hred", exemplars=0, exemplar_turns=0),
     )
