@@ -15,7 +15,7 @@ WEIGHTS: dict[QueryName, dict[str, float]] = {
     "fields": {"last": 1.0, "previous": 0.45, "context": 0.2},
 }
 # Common terms cost the most and say the least. Taking the most telling terms until their postings
-# reach this number bounds the time of a search, however long the history is.
+# reach a budget bounds the time of a search. A long history gets up to four times as much.
 POSTINGS, VOICE_POSTINGS = 250_000, 10_000
 MIN_TERMS, MAX_TERMS = 3, 128
 
@@ -27,7 +27,7 @@ def context_query(
     weighted: dict[str, tuple[Set[str], float]] = {
         field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()
     }
-    return _telling(searcher, schema, weighted, POSTINGS)
+    return _telling(searcher, schema, weighted, min(max(searcher.num_docs, POSTINGS), 4 * POSTINGS))
 
 
 def voice_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set[str]) -> Query:

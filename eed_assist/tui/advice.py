@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
-NARROW_SECONDS = 0.25  # the suggestions hold still during a burst of typing
+NARROW_SECONDS = 0.45  # the suggestions hold still during a burst of typing
 _SILENCE = (Turn("customer", ""),)  # what a greeting answers
 
 

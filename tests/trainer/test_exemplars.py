@@ -22,10 +22,7 @@ SEEN, UNSEEN = THINGS[:400], THINGS[400:430]
 
 def exchanges(thing):
     places = random.Random(thing).sample(PLACES, len(COLOURS))
-    return [
-        (f"{thing} {colour}", place)
-        for colour, place in zip(COLOURS, places, strict=True)
-    ]
+    return [(f"{thing} {colour}", place) for colour, place in zip(COLOURS, places, strict=True)]
 
 
 @pytest.fixture(scope="module")
