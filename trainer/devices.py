@@ -1,8 +1,6 @@
 """Where training runs: a CPU or a GPU, alone or as one of `torchrun`'s processes."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +8,8 @@ from typing import Any, TypeVar
 
 import torch
 from torch import distributed
+
+from eed_assist import allocator
 
 T = TypeVar("T")
 
@@ -58,12 +58,9 @@ class Place:
 
 def tune_cpu() -> None:
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
-    if platform.libc_ver()[0] == "glibc":
-        # Keep freed tensors' memory, which glibc would hand back and fault in again at each step.
-        trim_threshold, mmap_threshold = -1, -3
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 256 << 20)
-        libc.mallopt(mmap_threshold, 32 << 20)
+    # Keep freed tensors' memory, which glibc would hand back and fault in again at each step.
+    allocator.set_option(allocator.TRIM_THRESHOLD, 256 << 20)
+    allocator.set_option(allocator.MMAP_THRESHOLD, 32 << 20)
 
 
 @contextmanager

@@ -18,9 +18,12 @@ commands = typer.Typer()
 
 def open_app() -> None:
     _need_terminal()
+    from eed_assist import allocator
     from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
+    # Each index update runs on new threads, and each would keep a heap of its own for the shift.
+    allocator.set_option(allocator.ARENA_MAX, 1)
     home, importing = Home.locate(), False
     while errand := _show(DeskApp(home, show_start=importing)):
         errand.run()

@@ -1,7 +1,10 @@
 import pytest
+import torch
 
 from eed_assist.settings import Home
 from tests.trainer.support import PRESETS, TINY, fill
+
+torch.set_num_threads(1)  # models this small only lose by sharing a step
 
 
 @pytest.fixture(autouse=True)
