@@ -22,6 +22,12 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(words if text.isascii() else words + _BIGRAM.findall(text))
 
 
+def weighty(wanted: set[str], text: str) -> set[str]:
+    """The wanted terms that a text holds, but for short ones shared by chance: "for", "any"."""
+    shared = wanted.intersection(terms(text))
+    return {term for term in shared if len(term) > 3 or not term.isascii()}
+
+
 def fields(context: Sequence[Turn]) -> dict[str, Sequence[str]]:
     """The terms of the last message, the agent's previous one, and the turns before the last."""
     last = context[-1]

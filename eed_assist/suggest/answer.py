@@ -9,7 +9,7 @@ import numpy as np
 
 from eed_assist.chat import Source
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.terms import terms, weighty
 from eed_assist.suggest import checks
 from eed_assist.suggest.consensus import Consensus
 from eed_assist.suggest.exemplars import PastPair, exemplar, familiar, nearest_pairs
@@ -142,20 +142,13 @@ def _saved(situation: Situation) -> list[Option]:
     nearness = similarities([folded(text) for text in saved], likely, 0.5).max(1, initial=0)
     options = []
     for (template, title), near in zip(saved.items(), nearness, strict=True):
-        matched = len(_weighty(telling, template)) + 2 * len(_weighty(telling, title))
+        matched = len(weighty(telling, template)) + 2 * len(weighty(telling, title))
         if near or matched >= 2:
             option = _option(situation, template, "saved")
             option.favour *= 1.25
             option.weight = 0.04 * min(matched, 5) * (matched >= 2)
             options.append(option)
     return options
-
-
-def _weighty(telling: set[str], text: str) -> set[str]:
-    """A short word that two texts share is chance: "for", "get", "any"."""
-    return {
-        term for term in telling.intersection(terms(text)) if len(term) > 3 or not term.isascii()
-    }
 
 
 def _narrowed(

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.terms import spans, terms
+from eed_assist.retrieval.terms import spans, terms, weighty
 from eed_assist.suggest.pool import Library, Pool
 from eed_assist.suggest.results import Exemplar
 
@@ -60,7 +61,7 @@ def nearest_pairs(
 
 def exemplar(library: Library, pair: PastPair, weight: float, last: Turn) -> Exemplar:
     context = library.rules.censor(pair.context[-1].text)
-    shared = set(terms(context)) & set(terms(last.text))
+    shared = weighty(set(terms(context)), SLOT.sub(" ", last.text))
     matches = spans(context, (term for term in shared if library.index.share(term) < 5 * TELLING))
     return Exemplar(
         chat=pair.chat.id,

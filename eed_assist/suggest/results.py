@@ -20,8 +20,8 @@ class Exemplar(msgspec.Struct, frozen=True):
     position: int  # the reply's place in that chat
     reply_id: int  # pass it in `without` to rule this reply out
     time: str | None = None
-    speaker: Role = "customer"  # who wrote `context`
     matches: tuple[tuple[int, int], ...] = ()  # spans of `context` shared with the current chat
+    speaker: Role = "customer"  # who wrote `context`
 
 
 class Suggestion(msgspec.Struct, frozen=True):
