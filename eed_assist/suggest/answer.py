@@ -25,6 +25,7 @@ DECODED_SHARE = 0.03  # the decoded replies' weight as evidence, beside 1 for th
 REPEATED = 0.6  # agents seldom say the same thing twice in one chat
 # The chance that a suggestion is usable, by the weight it covers; see docs/quality.md.
 CALIBRATION = (0.0, 0.08, 0.36, 0.52, 1.0), (0.0, 0.04, 0.31, 0.5, 0.95)
+UNFAMILIAR = 0.05  # the most weight that counts when nothing like the chat was seen
 LIKELY, POSSIBLE = 0.3, 0.08
 
 
@@ -87,7 +88,7 @@ def answer(situation: Situation, draft: str = "", source: Source | None = None) 
         _suggestion(
             situation,
             options[row],
-            consensus.support(row) * (1 if known else 0.5),
+            min(consensus.support(row), 1 if known else UNFAMILIAR),
             [evidence[place] for place in consensus.backers(row)],
             [(place, pairs[place]) for place in order],
         )
