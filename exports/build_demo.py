@@ -14,7 +14,7 @@ from exports import demo_chats
 from trainer import job
 from trainer.plan import Options
 
-OPTIONS = Options("small", steps=900)
+OPTIONS = Options("small", steps=2000)
 MOST_BYTES = 5_000_000
 
 
