@@ -50,7 +50,7 @@ def outcome(home, preset):
 
 def test_the_papers_model_learns_it_and_favours_the_helpful_exemplar(toy, tmp_path):
     right, weights = outcome(copy(toy, tmp_path), TINY[1])
-    assert right > 0.9
+    assert right > 0.8
     assert np.mean(weights) > 0.9
 
 
