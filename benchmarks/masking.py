@@ -6,7 +6,6 @@ Both files are in the chat format. Times are CPU time on one core.
 """
 
 import argparse
-import gzip
 import random
 import time
 from collections import Counter
@@ -14,17 +13,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-import msgspec
+from timing import read_chats
 
 from eed_assist.chat import Chat, pairs
 from eed_assist.privacy.masker import Lexicon, Masker, learn
 from eed_assist.privacy.slots import SLOT, UNFILLED
 from eed_assist.text import folded
-
-
-def read_chats(path: Path) -> list[Chat]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
-        return [msgspec.json.decode(line, type=Chat) for line in lines]
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -1,5 +1,6 @@
 """What the benchmarks share: cases, clocks, and a line of results."""
 
+import gzip
 import os
 import random
 import statistics
@@ -15,7 +16,8 @@ from eed_assist.chat import Chat, Pair, pairs
 
 
 def read_chats(path: Path) -> list[Chat]:
-    return msgspec.json.Decoder(Chat).decode_lines(path.read_bytes())
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [msgspec.json.decode(line, type=Chat) for line in lines]
 
 
 def sample_pairs(path: Path, count: int) -> list[Pair]:

@@ -10,7 +10,6 @@ replies, and shows the app's memory along the way.
 
 import argparse
 import fcntl
-import gzip
 import os
 import pty
 import random
@@ -28,10 +27,10 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-import msgspec
 import psutil
+from timing import read_chats
 
-from eed_assist.chat import Chat, Turn
+from eed_assist.chat import Turn
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home, Settings
@@ -92,11 +91,6 @@ class Terminal:
         self.child.kill()
         self.child.wait()
         os.close(self.end)
-
-
-def read_chats(path: Path) -> Iterator[Chat]:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
-        yield from (msgspec.json.decode(line, type=Chat) for line in lines)
 
 
 def prepare(home: Home, chats: Path, ready: Path | None, turns: list[Turn]) -> None:

@@ -18,7 +18,7 @@ class Dropout(nn.Dropout):
 
 
 def _spare(size: int) -> int:
-    """What rounds a size up to one of eight in each octave.
+    """What rounds a size up to one of four in each octave.
 
     A CPU compiles a bfloat16 kernel for each new shape, which takes longer than running it.
     """

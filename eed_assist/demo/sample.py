@@ -10,7 +10,7 @@ import msgspec
 
 from eed_assist.chat import Chat
 from eed_assist.files import make_current
-from eed_assist.generation.bundle import MANIFEST, Bundle
+from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import refresh
 from eed_assist.settings import Home, Settings
@@ -58,6 +58,5 @@ def demo_home() -> Iterator[Home]:
         with closing(connect(home)) as db:
             add_rules(db, (Rule("saved", text, "", title) for title, text in SAVED.items()))
         refresh(home)
-        if (MODEL / MANIFEST).exists():
-            make_current(Bundle.open(MODEL).install(home).folder)
+        make_current(Bundle.open(MODEL).install(home).folder)
         yield home

@@ -1,4 +1,4 @@
-"""A loaded model: recalling past replies, weighing exemplars, and decoding."""
+"""A loaded model: reading a chat, weighing exemplars, and decoding."""
 
 from collections.abc import Sequence
 from functools import lru_cache

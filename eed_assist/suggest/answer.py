@@ -108,7 +108,7 @@ def _option(situation: Situation, template: str, source: Source) -> Option:
 def _past(situation: Situation) -> list[Option]:
     pool = situation.pool
     options: dict[str, Option] = {}
-    for entry, weight in zip(pool.entries, pool.weights, strict=True):
+    for entry in pool.entries:
         if not (template := entry.offered):
             continue
         if "{" in template:
@@ -117,7 +117,7 @@ def _past(situation: Situation) -> list[Option]:
             option = Option(template, template, entry.folded, "history")
         option.entry = entry
         option.favour *= entry.freshness * (1.5 if entry.reply.id in pool.own else 1)
-        options.setdefault(option.folded, option).weight += weight
+        options.setdefault(option.folded, option).weight += pool.ranking[entry.reply.id]
     return list(options.values())
 
 

@@ -82,11 +82,12 @@ def familiar(index: Index, pool: Pool, last: Turn) -> bool:
     if not pool.hits.scores:
         return False
     common = max(TELLING, 3 / max(index.pairs, 1))
-    telling = {term for term in terms(last.text)[:60] if index.share(term) < common}
+    shares = {term: index.share(term) for term in terms(last.text)[:60]}
+    telling = {term for term, share in shares.items() if share < common}
     if len(telling) < 2:  # "ok, thanks": the turns before it decide, and those were matched
         return True
     # A typo or two, among words that customers do use, is no new subject.
-    strange = sum(index.share(term) == 0 for term in telling)
+    strange = sum(shares[term] == 0 for term in telling)
     if strange < max(2, STRANGE * len(telling)):
         return True
     for key, position in zip(pool.hits.chats[:3], pool.hits.positions, strict=False):

@@ -38,7 +38,6 @@ class Entry:
 @dataclass
 class Pool:
     entries: list[Entry]  # likeliest first
-    weights: list[float]
     ranking: dict[int, float]  # the weights of these and of the next likeliest, by reply id
     hits: Hits
     own: Set[int]  # ids of the replies that this agent wrote in a context like this
@@ -105,16 +104,13 @@ class Library:
         ranked = zip(ids[best].tolist(), (weights[best] / weights.sum()).tolist(), strict=True)
         ranking = {reply: weight for reply, weight in ranked if reply not in without}
         language = self._language(hits)
-        return Pool(*self.leading(ranking, POOLED, language), ranking, hits, own, language)
+        return Pool(self.leading(ranking, POOLED, language), ranking, hits, own, language)
 
-    def leading(
-        self, ranking: dict[int, float], count: int, language: str
-    ) -> tuple[list[Entry], list[float]]:
-        """Those of a ranking's first replies that may be shown in a chat, and their weights."""
+    def leading(self, ranking: dict[int, float], count: int, language: str) -> list[Entry]:
+        """Those of a ranking's first replies that may be shown in a chat."""
         others = set(self.index.about.languages) - {language} if language else ()
         first = self.entries(list(ranking)[:count])
-        entries = [entry for entry in first if entry.shown and entry.reply.language not in others]
-        return entries, [ranking[entry.reply.id] for entry in entries]
+        return [entry for entry in first if entry.shown and entry.reply.language not in others]
 
     def _uses_in(self, chats: dict[int, float]) -> Weighted:
         """The replies of some weighted chats, each with its chat's weight."""

@@ -72,9 +72,9 @@ class Situation:
     @cached_property
     def next_words(self) -> NextWords:
         """How the likeliest replies, all replies and the model go on from a draft."""
-        leading = self.library.leading(self.pool.ranking, PHRASEBOOK_REPLIES, self.pool.language)
-        likeliest = zip(*leading, strict=True)
-        replies = [(entry.offered, weight) for entry, weight in likeliest if entry.offered]
+        ranking = self.pool.ranking
+        likeliest = self.library.leading(ranking, PHRASEBOOK_REPLIES, self.pool.language)
+        replies = [(entry.offered, ranking[entry.reply.id]) for entry in likeliest if entry.offered]
         replies += [(text, SAVED_WEIGHT) for text in self.library.rules.saved]
         return NextWords(self.library.index.phrasebook, Phrasebook.of(replies), self.writing)
 

@@ -44,7 +44,7 @@ def test_the_home_is_its_own_and_is_removed(home):
 
 
 def test_the_shipped_model_is_in_use(assistant):
-    assert (assistant.status().model is not None) == sample.MODEL.exists()
+    assert assistant.status().model is not None
 
 
 @pytest.mark.parametrize("message", sample.MESSAGES)

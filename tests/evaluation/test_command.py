@@ -75,7 +75,6 @@ def test_the_report_loads_nothing_and_shows_masked_text_as_text(stock, tmp_path)
     assert not set(re.findall(r"\w+", text + printed)) & {*cast.FIRST_NAMES, *cast.SURNAMES}
 
 
-@pytest.mark.skipif(not sample.MODEL.exists(), reason="the demo's model has not been built")
 def test_a_model_gets_a_row_and_is_tested_only_on_chats_it_never_saw(home, stock):
     bundle = Bundle.open(sample.MODEL).install(home)
     make_current(bundle.folder)

@@ -1,6 +1,5 @@
 """Models that train in seconds. Run as a program, it is `eed-assist` with these presets."""
 
-import shutil
 from itertools import islice
 
 from msgspec.structs import replace
@@ -9,7 +8,6 @@ import trainer  # noqa: F401 (sets OpenMP up before torch loads)
 from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.upkeep import open_index, refresh
-from eed_assist.settings import Home
 from trainer import checkpoints
 from trainer.devices import take_place
 from trainer.plan import Options, make_plan, usable_chats
@@ -27,11 +25,6 @@ def fill(home, count=100):
     import_chats(home, islice(sample.chats(), count))
     refresh(home)
     return home
-
-
-def copy(home, path):
-    shutil.copytree(home.path, path, dirs_exist_ok=True)
-    return Home(path)
 
 
 def fitted(home, preset, steps):

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from eed_assist.generation.generator import Generator
 from eed_assist.settings import Home
+from tests.faults.homes import copy
 from tests.support import store, turns
-from tests.trainer.support import TINY, copy, fitted
+from tests.trainer.support import TINY, fitted
 from trainer.model import replies_in
 
 PLACES = ("attic", "cellar", "garden", "kitchen", "shed", "garage", "hall", "porch")

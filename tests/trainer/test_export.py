@@ -7,8 +7,9 @@ from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.generation.runtime import CUDA
+from tests.faults.homes import copy
 from tests.support import turns
-from tests.trainer.support import TINY, copy, fitted
+from tests.trainer.support import TINY, fitted
 from trainer.export import check
 
 CONTEXT = turns("Hi, where is my order?", "What is the order number?", "No idea, sorry")

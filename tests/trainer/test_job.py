@@ -10,8 +10,9 @@ import torch
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import bundles, current_bundle
 from eed_assist.suggest.assistant import Assistant
+from tests.faults.homes import copy
 from tests.support import turns
-from tests.trainer.support import copy, fill
+from tests.trainer.support import fill
 from trainer import checkpoints, job
 from trainer.plan import Options
 
