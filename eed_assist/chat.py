@@ -15,7 +15,7 @@ MAX_MESSAGE_CHARS = 100_000
 
 
 class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One message. The last three fields exist only on replies that went through the app."""
+    """One message. `outcome`, `via` and `keys` exist only on replies that went through the app."""
 
     role: Role
     text: str
@@ -24,6 +24,12 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     outcome: Outcome | None = None
     via: Source | None = None  # where the accepted or edited suggestion came from
     keys: int | None = None  # keys pressed to write it
+    id: str | None = None  # the message's own id in the system that it came from
+    address: str | None = None  # the author's e-mail address, phone number or account there
+
+    def anonymous(self, text: str) -> "Turn":
+        """The turn with its masked text, and without the fields that point to a person."""
+        return Turn(self.role, text, self.time, None, self.outcome, self.via, self.keys)
 
 
 class Chat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -32,6 +38,7 @@ class Chat(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     turns: tuple[Turn, ...]
     source: str = ""
+    subject: str = ""
 
     @property
     def key(self) -> int:

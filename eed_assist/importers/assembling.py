@@ -62,6 +62,8 @@ def turns_of(
                 message.outcome,
                 message.via,
                 message.keys,
+                message.id,
+                message.handle,
             )
         )
     return tuple(turns)

@@ -9,7 +9,7 @@ from itertools import islice
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, writing
@@ -54,7 +54,7 @@ def _store(batch: Batch, chats: Iterable[Chat]) -> Summary:
     db, merger, summary = batch.db, Merger(batch), Summary()
     erasures, is_erased = db.table("erasures").count, erased(db)
     changes: dict[int, Change] = {}
-    clean = (replace(chat, turns=scrub(chat.turns)) for chat in chats if chat.turns)
+    clean = (_scrubbed(chat) for chat in chats if chat.turns)
     while chunk := list(islice(clean, CHUNK)):
         kept = [chat for chat in chunk if not is_erased(chat)]
         summary.erased += len(chunk) - len(kept)
@@ -81,6 +81,13 @@ def _store(batch: Batch, chats: Iterable[Chat]) -> Summary:
     summary.new, summary.updated = counts["new"], counts["updated"]
     summary.unchanged = counts["unchanged"]
     return summary
+
+
+def _scrubbed(chat: Chat) -> Chat:
+    if not chat.subject:
+        return replace(chat, turns=scrub(chat.turns))
+    subject, *turns = scrub([Turn("customer", chat.subject), *chat.turns])
+    return replace(chat, turns=tuple(turns), subject=subject.text)
 
 
 def _drop_erased(batch: Batch) -> None:

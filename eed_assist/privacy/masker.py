@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-import msgspec
-
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.privacy.case import Case
@@ -104,10 +102,7 @@ class Reading:
             edits = case.edits(note) if note.spans else []
             if named:
                 edits += case.people.edits(note)
-            if edits or turn.author:
-                text = masker._apply(turn.text, edits)
-                turn = msgspec.structs.replace(turn, text=text, author=None)
-            masked.append(turn)
+            masked.append(turn.anonymous(masker._apply(turn.text, edits) if edits else turn.text))
             case.advance(note)
         self.turns: tuple[Turn, ...] = tuple(masked)
 

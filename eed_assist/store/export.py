@@ -12,11 +12,11 @@ from eed_assist.store.history import decode_turns
 def own_chats(db: Database) -> Iterator[Chat]:
     """Every imported and live chat that has a message, oldest row first. A pack's are not ours."""
     rows = db.execute(
-        "SELECT id, turns, source FROM published_chats WHERE origin != 'pack' ORDER BY row"
+        "SELECT id, turns, source, subject FROM published_chats WHERE origin != 'pack' ORDER BY row"
     )
-    for chat_id, stored, source in rows:
+    for chat_id, stored, source, subject in rows:
         if turns := decode_turns(stored):
-            yield Chat(chat_id, turns, source)
+            yield Chat(chat_id, turns, source, subject)
 
 
 def chat_line(chat: Chat) -> bytes:

@@ -22,9 +22,9 @@ def encode_turns(turns: Iterable[Turn]) -> str:
 
 
 def _records(db: Database, condition: str, values: list[int]) -> Iterator[Record]:
-    query = f"SELECT key, origin, source, id, turns {_HISTORY} {condition}"
-    for key, origin, source, chat_id, turns in db.execute(query, values):
-        yield Record(key, origin, Chat(chat_id, decode_turns(turns), source))
+    query = f"SELECT key, origin, source, id, turns, subject {_HISTORY} {condition}"
+    for key, origin, source, chat_id, turns, subject in db.execute(query, values):
+        yield Record(key, origin, Chat(chat_id, decode_turns(turns), source, subject))
 
 
 def records(db: Database) -> Iterator[Record]:

@@ -54,14 +54,14 @@ class Merger:
     def current(self, key: int) -> Stored | None:
         """The chat as it will stand once the batch is published."""
         found = self.batch.db.conn.execute(
-            "SELECT row, origin, open, batch, id, turns, source FROM chats "
+            "SELECT row, origin, open, batch, id, turns, source, subject FROM chats "
             "WHERE key = ? AND +origin != 'pack' ORDER BY row DESC LIMIT 1",
             [key],
         ).fetchone()
         if found is None:
             return None
-        row, origin, is_open, batch, chat_id, turns, source = found
-        chat = Chat(chat_id, decode_turns(turns), source)
+        row, origin, is_open, batch, chat_id, turns, source, subject = found
+        chat = Chat(chat_id, decode_turns(turns), source, subject)
         return Stored(row, origin, bool(is_open), batch == self.batch.id, chat)
 
     def add(self, chat: Chat) -> tuple[Change, int]:
@@ -75,12 +75,13 @@ class Merger:
         if old is None:
             self.put(chat, None)
             return "new", key
-        if old.open or old.chat.turns == chat.turns:
+        if old.open or old.chat == chat:
             return "unchanged", key
         turns = merged(old.chat.turns, chat.turns)
-        if turns == old.chat.turns:
+        chat = replace(chat, turns=turns, subject=chat.subject or old.chat.subject)
+        if chat == old.chat:
             return "unchanged", key
-        self.put(replace(chat, turns=turns), old)
+        self.put(chat, old)
         return "updated", key
 
     def put(self, chat: Chat, old: Stored | None) -> None:
@@ -105,7 +106,7 @@ class Merger:
             return candidate, old
         for twin in self._opening_alike(chat) if NO_IDS in chat.source else ():
             if self._same(twin.chat, chat):
-                return replace(twin.chat, turns=chat.turns), twin
+                return replace(chat, id=twin.chat.id, source=twin.chat.source), twin
         return candidate, None
 
     def _same(self, old: Chat, new: Chat) -> bool:

@@ -71,3 +71,8 @@ def m001_first_tables(db: Database) -> None:
     for statement in _FIRST_TABLES.split(";\n"):
         db.execute(statement)
     db.execute("INSERT INTO meta VALUES ('salt', ?)", [secrets.token_hex(16)])
+
+
+@migrations()
+def m002_chat_subjects(db: Database) -> None:
+    db.execute("ALTER TABLE chats ADD COLUMN subject TEXT NOT NULL DEFAULT ''")

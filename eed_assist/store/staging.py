@@ -53,9 +53,21 @@ class Batch:
         time = last and last.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
         turns = encode_turns(chat.turns)
         self.db.conn.execute(
-            "INSERT INTO chats (key, origin, source, id, time, opening, batch, replaces, turns) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [key, origin, chat.source, chat.id, time, opening, self.id, replaces, turns],
+            "INSERT INTO chats "
+            "(key, origin, source, id, subject, turns, time, opening, batch, replaces) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                key,
+                origin,
+                chat.source,
+                chat.id,
+                chat.subject,
+                turns,
+                time,
+                opening,
+                self.id,
+                replaces,
+            ],
         )
 
     def add_all(self, records: Iterable[Record]) -> None:

@@ -129,5 +129,10 @@ def _filled(old: Turn, new: Turn) -> Turn:
         return old
     logged = new if new.outcome else old
     return replace(
-        logged, text=new.text, time=new.time or old.time, author=new.author or old.author
+        logged,
+        text=new.text,
+        time=new.time or old.time,
+        author=new.author or old.author,
+        id=new.id or old.id,
+        address=new.address or old.address,
     )
