@@ -17,9 +17,9 @@ from eed_assist.errors import UserError
 from eed_assist.generation.beam import WIDTH
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.generator import GRAPHS, Example, Generator, exemplar_feed
-from eed_assist.generation.runtime import onnxruntime
 from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
 from eed_assist.retrieval.index import Reply
+from eed_assist.runtime import onnxruntime
 from trainer.attentive import AttentiveModel
 from trainer.model import Model, Tensors
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.generation.bundle import Bundle
-from eed_assist.generation.runtime import Graph
 from eed_assist.generation.tokenizer import Ids
+from eed_assist.runtime import OnnxSession
 
 Weighted = tuple[Ids, NDArray[np.floating]]  # reply ids, and a number for each
 Fits = NDArray[np.float32]  # for each reply, the log of how much likelier a chat makes it
@@ -19,7 +19,7 @@ class Bank:
     def __init__(self, bundle: Bundle) -> None:
         arrays = np.load(io.BytesIO(bundle.read("replies.npz")))
         self._ids, self._priors = arrays["ids"], arrays["priors"]
-        self._graph = Graph(bundle.read("recall.onnx"))
+        self._graph = OnnxSession(bundle.read("recall.onnx"))
 
     def fits(self, encoded: Mapping[str, Any]) -> Fits:
         return self._graph(encoded)["fits"][0]

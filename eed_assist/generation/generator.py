@@ -11,8 +11,8 @@ from eed_assist.chat import Turn
 from eed_assist.generation.bank import Bank
 from eed_assist.generation.beam import WIDTH, beam_search
 from eed_assist.generation.bundle import Bundle, Manifest
-from eed_assist.generation.runtime import CUDA, Graph, cuda_driver
 from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
+from eed_assist.runtime import CUDA, OnnxSession, cuda_driver
 
 GRAPHS = ("context", "exemplars", "step")
 GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
@@ -47,14 +47,14 @@ class Generator:
         return Writing(self, self._exemplars(feed), len(exemplars))
 
 
-def _graph(bundle: Bundle, name: str, exact: bool) -> Graph:
+def _graph(bundle: Bundle, name: str, exact: bool) -> OnnxSession:
     """int8 is several times quicker on a CPU, and CUDA cannot run it."""
     if exact or cuda_driver():
-        graph = Graph(bundle.read(f"{name}.onnx"), gpu=True)
+        graph = OnnxSession(bundle.read(f"{name}.onnx"), gpu=True)
         if exact or graph.provider == CUDA:
             return graph
     small = f"{name}-int8.onnx"
-    return Graph(bundle.read(small if small in bundle.manifest.files else f"{name}.onnx"))
+    return OnnxSession(bundle.read(small if small in bundle.manifest.files else f"{name}.onnx"))
 
 
 def exemplar_feed(
@@ -87,7 +87,7 @@ class Writing:
         self._names = manifest.state
         self._next_names = [f"next_{name}" for name in manifest.state]
         self._first = [tensors[name][self.starts] for name in manifest.state]
-        self._memory = {name: self._graph.hold(tensors[name]) for name in manifest.memory}
+        self._memory = {name: self._graph.to_device(tensors[name]) for name in manifest.memory}
         self._after: dict[tuple[int, ...], tuple[NDArray[np.float32], Sequence[Any]]] = {}
 
     def _run(self, tokens: Ids, parents: Ids, state: Sequence[Any], fetch: list[str]) -> Any:

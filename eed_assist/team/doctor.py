@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Literal, NamedTuple
 
+from eed_assist import runtime
 from eed_assist.chat import Turn
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.generation import runtime
 from eed_assist.generation.bundle import current_bundle
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.settings import Home

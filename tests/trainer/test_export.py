@@ -6,7 +6,7 @@ import torch
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.generation.runtime import CUDA
+from eed_assist.runtime import CUDA
 from tests.faults.homes import copy
 from tests.support import turns
 from tests.trainer.support import TINY, fitted
@@ -61,6 +61,6 @@ def test_a_model_from_the_gpu_runs_on_both_devices(exported, monkeypatch):
     model, bundle = exported
     assert next(model.parameters()).is_cuda
     assert Generator(bundle).provider == CUDA
-    monkeypatch.setattr("eed_assist.generation.runtime.cuda_driver", lambda: False)
+    monkeypatch.setattr("eed_assist.runtime.cuda_driver", lambda: False)
     assert Generator(bundle).provider != CUDA
     check(model, bundle)

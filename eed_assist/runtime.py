@@ -38,10 +38,10 @@ def cuda_driver() -> bool:
     return True
 
 
-class Graph:
-    def __init__(self, model: bytes, *, gpu: bool = False, threads: int = 1) -> None:
+class OnnxSession:
+    def __init__(self, model: bytes, *, gpu: bool = False) -> None:
         options = onnxruntime().SessionOptions()
-        options.intra_op_num_threads = threads  # a step is too small to share between threads
+        options.intra_op_num_threads = 1  # a step is too small to share between threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it would keep a plan for every shape
         providers = [CUDA, CPU] if gpu and cuda_driver() else [CPU]
@@ -57,7 +57,7 @@ class Graph:
         values = self._session.run(self.outputs, {name: feed[name] for name in self.inputs})
         return dict(zip(self.outputs, values, strict=True))
 
-    def hold(self, array: np.ndarray) -> Any:
+    def to_device(self, array: np.ndarray) -> Any:
         """A tensor in the form that `step` reads without a copy."""
         if not self.bound:
             return array
