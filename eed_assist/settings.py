@@ -20,6 +20,12 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     retention_days: int = 0  # 0 keeps chats for ever
 
 
+def shared_encoders() -> Path:
+    """Where downloaded sentence encoders are kept, for all of a user's homes."""
+    usual = platformdirs.user_data_dir("eed-assist-encoders", appauthor=False)
+    return Path(os.environ.get("EED_ASSIST_ENCODERS") or usual).expanduser().absolute()
+
+
 @dataclass(frozen=True)
 class Home:
     """The folder that holds one person's chats, index, models and settings."""
@@ -43,6 +49,11 @@ class Home:
     @property
     def models(self) -> Path:
         return self.path / "models"
+
+    @property
+    def encoders(self) -> Path:
+        """A sentence encoder for this home alone, such as a pack's."""
+        return self.path / "encoder"
 
     @property
     def checkpoints(self) -> Path:

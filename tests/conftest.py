@@ -1,7 +1,10 @@
 import pytest
 from hypothesis import settings
 
-from eed_assist.settings import Home
+from eed_assist.errors import UserError
+from eed_assist.retrieval.encoder_files import download, install_encoder
+from eed_assist.settings import Home, shared_encoders
+from tests.stand_in_encoder import stand_in_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -11,4 +14,20 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """No test touches a real home."""
     monkeypatch.setenv("EED_ASSIST_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("EED_ASSIST_ENCODERS", str(tmp_path / "encoders"))
     return Home.locate()
+
+
+@pytest.fixture
+def encoder(home):
+    """A small stand-in for the sentence encoder, in use by every home of the test."""
+    return install_encoder(shared_encoders(), "stand-in", *stand_in_files())
+
+
+@pytest.fixture
+def real_encoder(home):
+    """The pretrained encoder, fetched as `models download` does."""
+    try:
+        return download(shared_encoders())
+    except UserError as error:
+        pytest.skip(str(error))

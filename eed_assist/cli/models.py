@@ -65,6 +65,15 @@ def _row(bundle: "Bundle") -> list[str]:
 
 
 @models.command()
+def download() -> None:
+    """Fetch the sentence encoder, which finds replies by meaning, for all of your homes."""
+    from eed_assist.retrieval.encoder_files import download
+    from eed_assist.settings import shared_encoders
+
+    print(f"The {download(shared_encoders()).name} sentence encoder is in use.")
+
+
+@models.command()
 def use(name: Name) -> None:
     """Switch to a model. An open app follows."""
     from eed_assist.settings import Home

@@ -1,0 +1,116 @@
+"""The pretrained sentence encoder, which turns texts into vectors of their meaning."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+from eed_assist.errors import UserError
+from eed_assist.files import current_folder
+from eed_assist.runtime import OnnxSession
+from eed_assist.settings import Home, shared_encoders
+
+MODEL, TOKENIZER, MANIFEST = "encoder.onnx", "encoder-tokenizer.json", "encoder.json"
+MAX_TOKENS = 256  # the rest of a longer text is not read
+Vectors = NDArray[np.float32]
+
+
+class EncoderManifest(msgspec.Struct, frozen=True):
+    name: str
+    multilingual: bool
+    files: dict[str, str]  # name -> SHA-256
+
+    @property
+    def identity(self) -> str:
+        digests = (self.files.get(name, "") for name in (MODEL, TOKENIZER))
+        return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16]
+
+
+class Encoder:
+    """Safe to share between threads. Its weights are loaded and checked on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            data = (folder / MANIFEST).read_bytes()
+            self.manifest = msgspec.json.decode(data, type=EncoderManifest)
+        except (OSError, msgspec.DecodeError) as error:
+            raise self._damaged(MANIFEST) from error
+        self.name = self.manifest.name
+        self.identity = self.manifest.identity  # vectors made under another one are stale
+        self.embed_one = lru_cache(maxsize=1024)(self._embed)
+
+    @cached_property
+    def dimensions(self) -> int:
+        return len(self._embed(""))
+
+    def embed(self, texts: Sequence[str], threads: int | None = None) -> Vectors:
+        """A unit vector for each text, on every core unless `threads` says otherwise.
+
+        Each text is run alone: int8 scales are chosen for a whole batch, so in a batch a text's
+        vector would depend on its companions.
+        """
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        vectors = np.empty((len(rows), self.dimensions), np.float32)
+        with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
+            for row, vector in enumerate(pool.map(self._embed, rows)):
+                vectors[row] = vector
+        return vectors[[rows[text] for text in texts]]
+
+    def tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids
+
+    def read(self, name: str) -> bytes:
+        """One of its files, checked against the manifest."""
+        try:
+            data = (self.folder / name).read_bytes()
+        except OSError as error:
+            raise self._damaged(name) from error
+        if hashlib.sha256(data).hexdigest() != self.manifest.files.get(name):
+            raise self._damaged(name)
+        return data
+
+    def _embed(self, text: str) -> Vectors:
+        ids = np.array([self.tokens(text)], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        vector = self._session(feed)[self._session.outputs[0]][0].mean(0)
+        vector /= np.linalg.norm(vector)
+        vector.flags.writeable = False  # `embed_one` hands the same array to every caller
+        return vector
+
+    @cached_property
+    def _session(self) -> OnnxSession:
+        return OnnxSession(self.read(MODEL))
+
+    @cached_property
+    def _tokenizer(self) -> tokenizers.Tokenizer:
+        tokenizer = tokenizers.Tokenizer.from_buffer(self.read(TOKENIZER))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a chat is text
+        return tokenizer
+
+    def _damaged(self, name: str) -> UserError:
+        return UserError(
+            f"The sentence encoder in {self.folder} is damaged ({name} is missing or changed): "
+            "run `eed-assist models download`, or install the pack again."
+        )
+
+
+def home_encoder(home: Home) -> Encoder | None:
+    """The encoder that a home has for itself, or else the one that all of a user's homes share.
+
+    It is cheap to call, and gives the same object for as long as the encoder stays the same.
+    """
+    folder = current_folder(home.encoders) or current_folder(shared_encoders())
+    return _opened(folder) if folder else None
+
+
+_opened = lru_cache(maxsize=2)(Encoder)  # a folder's name holds its identity
