@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 
-from eed_assist.retrieval.terms import terms
+from eed_assist.generation.wellformed import broken as broken
 
 _REQUEST = re.compile(
     r"[?？]|\b(?:please|need|provide|give me|bitte|por favor|veuillez)\b|请", re.IGNORECASE
@@ -57,7 +57,6 @@ _EXACT = re.compile(
     r"|\b[a-z][\w-]*(?:\.[a-z]{2,}[!-~]*)|[$€£¥]?[A-Za-z]*\d(?:[.,:/-]?[0-9A-Za-z])*%?",
     re.ASCII,
 )
-_DANGLING = re.compile(r"(?:[,(，、]|\b(?:the|an?|and|or|your|my|of|but))$", re.IGNORECASE)
 
 
 def asks_again(template: str, given: Set[str]) -> bool:
@@ -79,24 +78,6 @@ def commitment(template: str) -> str | None:
 
 def _unless_question(sentence: re.Match[str]) -> str:
     return "" if sentence[1] in ("?", "？") else sentence[0]
-
-
-def broken(text: str) -> bool:
-    """Whether a decoded reply is empty, loops, stops short or holds half a character or slot."""
-    words = terms(text)
-    triples = list(zip(words, words[1:], words[2:], strict=False))
-    return (
-        not words
-        or len(set(triples)) < len(triples)
-        or any(
-            words[i : i + n] == words[i + n + gap : i + 2 * n + gap]
-            for n, gap in ((1, 0), (2, 0), (2, 1))  # the last: "from New York to New York"
-            for i in range(len(words) - n)
-        )
-        or "\ufffd" in text
-        or any(text.count(left) > text.count(right) for left, right in ("{}", "()", "}{"))
-        or bool(_DANGLING.search(text))
-    )
 
 
 def grounded(text: str, sources: Iterable[str]) -> bool:

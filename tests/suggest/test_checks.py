@@ -1,26 +1,6 @@
 import pytest
 
-from eed_assist.suggest.checks import asks_again, broken, commitment, grounded
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "I can help you with the",
-        "Let me check let me check that",
-        "A bus from New York to New York.",
-        "Your id is {order_id",
-        "好的\ufffd",
-    ],
-)
-def test_cut_off_and_looping_replies_are_broken(text):
-    assert broken(text)
-
-
-@pytest.mark.parametrize("text", ["Thanks, {name}!", "We go step by step.", "不客气！"])
-def test_whole_replies_are_not(text):
-    assert not broken(text)
+from eed_assist.suggest.checks import asks_again, commitment, grounded
 
 
 @pytest.mark.parametrize(
