@@ -10,7 +10,7 @@ from eed_assist.cli.output import console, remark
 from eed_assist.errors import UserError
 
 if TYPE_CHECKING:
-    from eed_assist.desk.errands import Errand
+    from eed_assist.desk.subcommands import Subcommand
     from eed_assist.tui.app import DeskApp
 
 commands = typer.Typer()
@@ -18,17 +18,14 @@ commands = typer.Typer()
 
 def open_app() -> None:
     _need_terminal()
-    from eed_assist import allocator
     from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
-    # Each index update runs on new threads, and each would keep a heap of its own for the shift.
-    allocator.set_option(allocator.ARENA_MAX, 1)
     home, importing = Home.locate(), False
-    while errand := _show(DeskApp(home, show_start=importing)):
-        errand.run()
-        importing = errand.arguments[0] == "import"
-        if errand.arguments != ("demo",):
+    while subcommand := _show(DeskApp(home, show_start=importing)):
+        subcommand.run()
+        importing = subcommand.arguments[0] == "import"
+        if subcommand.arguments != ("demo",):
             remark("\nPress Enter to go back to the desk.")
             with suppress(EOFError):
                 input()
@@ -72,8 +69,8 @@ def _need_terminal() -> None:
         raise UserError("The app needs a terminal: in a script, use `eed-assist suggest` instead.")
 
 
-def _show(app: "DeskApp") -> "Errand | None":
-    errand = app.run()
+def _show(app: "DeskApp") -> "Subcommand | None":
+    subcommand = app.run()
     if app.return_code:
         raise typer.Exit(app.return_code)
-    return errand
+    return subcommand

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from eed_assist.desk.chats import LiveChat
-from eed_assist.desk.keeper import Keeper
+from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.store.live import State
 
@@ -23,9 +23,9 @@ class _Paste:
 
 
 class Desk:
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper = keeper
-        self.chats = [LiveChat(each.id, each.turns, each.draft) for each in keeper.restore()]
+    def __init__(self, writer: ChatWriter) -> None:
+        self._writer = writer
+        self.chats = [LiveChat(each.id, each.turns, each.draft) for each in writer.restore()]
         self.chats = self.chats or [LiveChat()]
         self.chat = self.chats[0]
         self._paste: _Paste | None = None
@@ -35,10 +35,10 @@ class Desk:
     def save(self, chat: LiveChat | None = None) -> None:
         chat = chat or self.chat
         # Older offers are in the log already, unless the database has been busy all along.
-        if self._keeper.lane.idle and not self._keeper.trouble:
+        if self._writer.worker.idle and not self._writer.error:
             chat.offers = dict(list(chat.offers.items())[-3:])
         state = State(chat.id, chat.turns, chat.draft, chat in self.chats, dict(chat.offers))
-        self._keeper.save(state)
+        self._writer.save(state)
 
     def save_draft(self, chat: LiveChat) -> None:
         if chat in self.chats:
@@ -66,7 +66,7 @@ class Desk:
         self._remove(chat)
         self.save(chat)
         if self._closed:
-            self._keeper.forget(self._closed.key)
+            self._writer.forget(self._closed.key)
         self._closed, self._reopenable = chat, not chat.blank
 
     def drop(self, key: int) -> bool:

@@ -63,13 +63,13 @@ class Advice:
             screen.suggestions.show_samples(screen.samples)
 
     def follow_draft(self) -> None:
-        delays = self._screen.delays
+        debouncer = self._screen.debouncer
         if self._greeting != self._greeted:
             self._screen.suggestions.show(Answer(), None)
             self.suggest()
-        delays.start(COMPLETE_SECONDS, "complete", self._complete)
+        debouncer.start(COMPLETE_SECONDS, "complete", self._complete)
         if not self._screen.chat.draft.via:
-            delays.start(NARROW_SECONDS, "narrow", self._narrow)
+            debouncer.start(NARROW_SECONDS, "narrow", self._narrow)
 
     def find_name(self, chat: LiveChat) -> None:
         screen, turns = self._screen, chat.turns

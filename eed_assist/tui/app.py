@@ -14,16 +14,16 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from eed_assist.desk.adviser import Load, load_assistant
+from eed_assist.desk.assistant_worker import AssistantLoader, load_assistant
 from eed_assist.desk.chats import cleaned
-from eed_assist.desk.errands import Errand
+from eed_assist.desk.subcommands import Subcommand
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.themes import DARK, LIGHT
 
 
-class DeskApp(App[Errand]):
+class DeskApp(App[Subcommand]):
     """`samples` are customers' messages to try, and mark the app as the demo.
 
     `tidy_up` is called when a closed terminal ends the process, so that `run` never returns.
@@ -37,7 +37,7 @@ class DeskApp(App[Errand]):
         home: Home,
         *,
         samples: Sequence[str] = (),
-        load: Load = load_assistant,
+        load: AssistantLoader = load_assistant,
         show_start: bool = False,
         tidy_up: Callable[[], object] = lambda: None,
     ) -> None:

@@ -12,9 +12,9 @@ import msgspec
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.demo import sample
-from eed_assist.desk.adviser import Adviser, load_assistant
+from eed_assist.desk.assistant_worker import AssistantWorker, load_assistant
 from eed_assist.desk.desk import Desk
-from eed_assist.desk.keeper import Keeper
+from eed_assist.desk.writer import ChatWriter
 from eed_assist.files import current_folder, make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
@@ -109,14 +109,14 @@ def traces(home, word):
 
 
 def open_desk(home, errors, on_closed=lambda: None):
-    keeper = Keeper(
+    writer = ChatWriter(
         home,
         on_erased=lambda key: None,
         on_closed=on_closed,
         on_rules=lambda: None,
         on_error=errors.append,
     )
-    return Desk(keeper), keeper
+    return Desk(writer), writer
 
 
 def work_at_desk(replies, until=None):
@@ -125,43 +125,43 @@ def work_at_desk(replies, until=None):
     It goes on past `replies` until the file `until` exists.
     """
     home, errors, offered = Home.locate(), [], []
-    adviser = Adviser(
+    assistant = AssistantWorker(
         home,
         load_assistant,
-        on_standing=lambda standing, changed: None,
+        on_status=lambda status, changed: None,
         on_loading=lambda text: None,
         on_error=errors.append,
     )
-    desk, keeper = open_desk(home, errors, adviser.index)
-    adviser.start()
+    desk, writer = open_desk(home, errors, assistant.index)
+    assistant.start()
     desk.new_chat()
     sent = 0
     while sent < replies or (until and not until.exists()):
         desk.paste(chats()[sent % 50].turns[0].text, "Robin")
-        adviser.check()
-        adviser.ask("suggest", lambda a: a.suggest(desk.chat.turns).suggestions, offered.append)
-        assert adviser.lane.wait(60)
+        assistant.check()
+        assistant.ask("suggest", lambda a: a.suggest(desk.chat.turns).suggestions, offered.append)
+        assert assistant.worker.wait(60)
         assert not errors, repr(errors)
         suggestions = offered.pop()
         turn = desk.chat.accept(suggestions[0], "Robin", suggestions)
         desk.changed()
-        assert keeper.lane.wait(60)
+        assert writer.worker.wait(60)
         print(turn.time, flush=True)
         sent += 1
         if sent % 2 == 0:
             desk.close()
         if until:
             sleep(0.15)
-    keeper.close()
-    adviser.close()
+    writer.close()
+    assistant.close()
     assert not errors, repr(errors)
 
 
 def check_replies_kept(home, times):
     """Open the desk again: each reply stands once in its chat and once in the log."""
     errors = []
-    _, keeper = open_desk(home, errors)
-    keeper.close()
+    _, writer = open_desk(home, errors)
+    writer.close()
     assert not errors
     with closing(connect(home)) as db:
         in_chats = sorted(turn.time for turn in live.sent_replies(db))

@@ -66,4 +66,4 @@ class General(Actions):
         def write() -> None:
             screen.home.save_settings(replace(screen.home.load_settings(), **changes))
 
-        screen.keeper.lane.submit(object(), write)
+        screen.writer.worker.submit(object(), write)

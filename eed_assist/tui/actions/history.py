@@ -71,7 +71,7 @@ class History(Actions):
                 screen.replying.open(choice[0].text, choice[0].source, keys=choice[1])
 
         def remove(found: Found) -> None:
-            screen.keeper.set_rule(Rule("saved", found.template), present=False)
+            screen.writer.set_rule(Rule("saved", found.template), present=False)
 
         search = Search(find, remove)
         screen.app.push_screen(search, chosen)
@@ -86,7 +86,7 @@ class History(Actions):
 
         def save(rule: Rule | None) -> None:
             if rule:
-                screen.keeper.set_rule(rule)
+                screen.writer.set_rule(rule)
                 screen.say(f"Saved. {self.key('search')} finds it, and it may be suggested.")
 
         screen.advice.ask(
@@ -104,7 +104,7 @@ class History(Actions):
 
         def block(sure: bool | None) -> None:
             if sure:
-                self.screen.keeper.set_rule(Rule("block", template))
+                self.screen.writer.set_rule(Rule("block", template))
                 self.screen.say("Blocked, along with its near-twins.")
 
         question = "Never suggest this, or anything nearly the same?"

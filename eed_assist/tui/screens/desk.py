@@ -12,12 +12,13 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from eed_assist.desk.adviser import Adviser, Load, Standing
+from eed_assist.desk.assistant_worker import AssistantLoader, AssistantStatus, AssistantWorker
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.clipboard import Clipboard
+from eed_assist.desk.debouncer import Debouncer
 from eed_assist.desk.desk import Desk
-from eed_assist.desk.keeper import Keeper
-from eed_assist.desk.lane import Lane
+from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.settings import Home, Settings
 from eed_assist.suggest.results import Answer
@@ -28,7 +29,6 @@ from eed_assist.tui.actions.history import History
 from eed_assist.tui.actions.pasting import Pasting
 from eed_assist.tui.actions.replying import Replying
 from eed_assist.tui.advice import Advice
-from eed_assist.tui.delays import Delays
 from eed_assist.tui.hints import hints, opening_words
 from eed_assist.tui.keyboard import Keyboard
 from eed_assist.tui.keys import Keymap, Scope
@@ -52,7 +52,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def __init__(
         self,
         home: Home,
-        load: Load,
+        load: AssistantLoader,
         samples: Sequence[str],
         *,
         show_start: bool,
@@ -70,7 +70,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.exemplars = Exemplars(self.keymap.label("exemplars"))
         self.suggestions, self.composer = Suggestions(self.keymap), Composer()
         self.replying, self.pasting, self.general = Replying(self), Pasting(self), General(self)
-        self.keyboard, self.advice, self.delays = Keyboard(self), Advice(self), Delays(self.soon)
+        self.keyboard, self.advice, self.debouncer = (
+            Keyboard(self),
+            Advice(self),
+            Debouncer(self.soon),
+        )
         self._actions = self.replying, self.pasting, self.general, Chats(self), History(self)
 
     def compose(self) -> ComposeResult:
@@ -82,22 +86,22 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         failed = self.soon(self._failed)
-        self.copier = Lane("clipboard", failed)
-        self.adviser = Adviser(
+        self.copier = CoalescingWorker("clipboard", failed)
+        self.adviser = AssistantWorker(
             self.home,
             self._load,
-            on_standing=self.soon(self._standing_changed),
+            on_status=self.soon(self._standing_changed),
             on_loading=self.soon(self._loading),
             on_error=failed,
         )
-        self.keeper = Keeper(
+        self.writer = ChatWriter(
             self.home,
             on_erased=self.soon(self._erased),
             on_closed=self.adviser.index,
             on_rules=self.adviser.check,
             on_error=failed,
         )
-        self.desk = Desk(self.keeper)
+        self.desk = Desk(self.writer)
         self.status.demo = bool(self.samples)
         self.conversation.entitle("Conversation")
         self.show_chat()
@@ -118,12 +122,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def put_away(self) -> None:
         """Save the last keys, and end the threads."""
-        self.delays.cancel()
+        self.debouncer.cancel()
         if hasattr(self, "desk"):
             for chat in self.desk.chats:
                 self.desk.save(chat)
             self.copier.close(2)
-            self.keeper.close()
+            self.writer.close()
             self.adviser.close()
 
     @property
@@ -233,8 +237,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self._show_side()
         self.suggestions.mark(None if draft.text else 0)
         self.desk.typed()
-        if chat not in self.delays.waiting:
-            self.delays.start(SAVE_SECONDS, chat, lambda: self.desk.save_draft(chat))
+        if chat not in self.debouncer.waiting:
+            self.debouncer.start(SAVE_SECONDS, chat, lambda: self.desk.save_draft(chat))
         self.advice.follow_draft()
 
     # The background
@@ -252,13 +256,13 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     @property
     def settled(self) -> bool:
         """Nothing is under way in the background."""
-        lanes = self.keeper.lane, self.adviser.upkeep, self.adviser.lane, self.copier
-        return not self.delays.waiting and all(lane.idle for lane in lanes)
+        workers = self.writer.worker, self.adviser.upkeep, self.adviser.worker, self.copier
+        return not self.debouncer.waiting and all(worker.idle for worker in workers)
 
     def check(self) -> None:
         self.adviser.check()
-        self.keeper.check()
-        why = self.keeper.trouble
+        self.writer.check()
+        why = self.writer.error
         text = f"Not in the database yet ({why}). Trying again." if why else ""
         if text != self.trouble.text.plain:
             self.trouble.show(words.plain(text), "warning")
@@ -268,7 +272,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if self.chat.turns:
             self.suggestions.show(Answer(), None, text)
 
-    def _standing_changed(self, standing: Standing, changed: bool) -> None:
+    def _standing_changed(self, standing: AssistantStatus, changed: bool) -> None:
         first, self.status.standing = self.status.standing is None, standing
         self._waiting_for = ""
         self.status.refresh()

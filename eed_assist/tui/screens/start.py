@@ -5,8 +5,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
-from eed_assist.desk.adviser import Standing
-from eed_assist.desk.errands import Errand, errand_for_path
+from eed_assist.desk.assistant_worker import AssistantStatus
+from eed_assist.desk.subcommands import Subcommand, subcommand_for_path
 from eed_assist.errors import UserError
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
@@ -18,11 +18,11 @@ def _step(number: int, title: str, done: str, text: str) -> Static:
 
 
 class Start(Dialog[None]):
-    """Each button ends the app with an errand: a command to run before it opens again."""
+    """Each button ends the app with a subcommand: a command to run before it opens again."""
 
     heading = "Suggestions come from your team's past chats"
 
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: AssistantStatus) -> None:
         super().__init__()
         self._standing = standing
 
@@ -47,10 +47,10 @@ class Start(Dialog[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
-            self.app.exit(errand_for_path(event.value))
+            self.app.exit(subcommand_for_path(event.value))
         except UserError as error:
             self.query_one("#problem", Static).update(words.plain(str(error), "$warning"))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.id in ("train", "demo"):
-            self.app.exit(Errand((event.button.id,)))
+            self.app.exit(Subcommand((event.button.id,)))

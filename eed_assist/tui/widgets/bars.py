@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.widget import Widget
 
-from eed_assist.desk.adviser import Standing
+from eed_assist.desk.assistant_worker import AssistantStatus
 from eed_assist.desk.chats import LiveChat
 from eed_assist.tui import words
 
@@ -67,7 +67,7 @@ class Note(Widget):
 class StatusBar(Widget):
     ALLOW_SELECT = False
     clipboard = Content()
-    standing: Standing | None = None
+    standing: AssistantStatus | None = None
     watching = False
     demo = False
 

@@ -13,7 +13,7 @@ import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
 from eed_assist.chat import Chat
-from eed_assist.desk.lane import Lane
+from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.files import write_atomically
 from eed_assist.settings import Home
 from eed_assist.store import live
@@ -22,15 +22,15 @@ from eed_assist.store.erasures import erased
 from eed_assist.store.live import State
 from eed_assist.store.rules import Rule, add_rules, remove_rule
 
-_PATIENCE_MS = 200
+_BUSY_TIMEOUT_MS = 200
 
 
-class _Waiting(msgspec.Struct):
+class _UnsavedChat(msgspec.Struct):
     state: State
     stored: bool
 
 
-class Keeper:
+class ChatWriter:
     """The callbacks are called on the writing thread."""
 
     def __init__(
@@ -44,21 +44,21 @@ class Keeper:
     ) -> None:
         self._on_erased, self._on_closed, self._on_rules = on_erased, on_closed, on_rules
         self._db = connect(home)
-        self._db.execute(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+        self._db.execute(f"PRAGMA busy_timeout = {_BUSY_TIMEOUT_MS}")
         self._folder = home.folder(home.desk)
         self._locks: dict[int, BaseFileLock] = {}
         self._stored: set[int] = set()
         self._waiting: dict[int, State] = {}
         self._rules: list[tuple[Rule, bool]] = []
-        self.trouble = ""  # why the last write has to wait
-        self.lane = Lane("keeper", on_error)
+        self.error = ""  # why the last write has to wait
+        self.worker = CoalescingWorker("writer", on_error)
 
     def restore(self) -> list[State]:
         """The open chats that no other running app holds. Call it before anything else."""
         files = (int(path.stem) for path in self._folder.glob("*.json") if path.stem.isdigit())
         states = []
         for key in dict.fromkeys([*live.open_keys(self._db), *files]):
-            if not self._hold(key):
+            if not self._lock(key):
                 continue
             if state := live.load(self._db, key):
                 self._stored.add(key)
@@ -67,23 +67,23 @@ class Keeper:
             if state and state.open:
                 states.append(state)
             elif not newer:
-                self._let_go(key)
+                self._unlock(key)
         self.check()
         return states
 
     def save(self, state: State) -> None:
-        self.lane.submit(state.key, lambda: self._write(state))
+        self.worker.submit(state.key, lambda: self._write(state))
 
     def set_rule(self, rule: Rule, *, present: bool = True) -> None:
         def write() -> None:
             self._rules.append((rule, present))
             self._write_rules()
 
-        self.lane.submit(object(), write)
+        self.worker.submit(object(), write)
 
     def check(self) -> None:
         """Try the waiting writes again, and look for open chats that were erased."""
-        self.lane.submit("check", self._check)
+        self.worker.submit("check", self._check)
 
     def forget(self, key: int) -> None:
         """The desk will not save this chat again."""
@@ -92,29 +92,29 @@ class Keeper:
             if key not in self._waiting:
                 self._stored.discard(key)
 
-        self.lane.submit(("forget", key), forget)
+        self.worker.submit(("forget", key), forget)
 
     def close(self) -> None:
         self.check()
-        self.lane.submit("close", self._close)
-        self.lane.close(30)
+        self.worker.submit("close", self._close)
+        self.worker.close(30)
 
     def _write(self, state: State) -> None:
         key = state.key
-        self._hold(key)
+        self._lock(key)
         try:
             kept = live.save(self._db, state, stored=key in self._stored)
         except (sqlite3.Error, OSError) as error:
-            self.trouble = str(error)
+            self.error = str(error)
             if self._waiting.get(key) is not state:
                 self._waiting[key] = state
-                waiting = _Waiting(live.scrubbed(state), key in self._stored)
+                waiting = _UnsavedChat(live.scrubbed(state), key in self._stored)
                 write_atomically(self._file(key), msgspec.json.encode(waiting))
             return
         self._waiting.pop(key, None)
         self._file(key).unlink(missing_ok=True)
         if not (self._waiting or self._rules):
-            self.trouble = ""
+            self.error = ""
         if not kept:
             self._on_erased(key)
         elif state.blank:
@@ -122,7 +122,7 @@ class Keeper:
         else:
             self._stored.add(key)
         if not (kept and state.open):
-            self._let_go(key)
+            self._unlock(key)
             self._on_closed()
 
     def _write_rules(self) -> None:
@@ -132,11 +132,11 @@ class Keeper:
             for rule, present in self._rules:
                 add_rules(self._db, [rule]) if present else remove_rule(self._db, rule)
         except (sqlite3.Error, OSError) as error:
-            self.trouble = str(error)
+            self.error = str(error)
             return
         self._rules.clear()
         if not self._waiting:
-            self.trouble = ""
+            self.error = ""
         self._on_rules()
 
     def _check(self) -> None:
@@ -145,13 +145,13 @@ class Keeper:
         self._write_rules()
         for key in self._stored & self._locks.keys():
             if not live.exists(self._db, key):
-                self._let_go(key)
+                self._unlock(key)
                 self._on_erased(key)
 
     def _recover(self, key: int) -> State | None:
         """The state that an earlier run could not write, unless the chat was erased since."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            waiting = msgspec.json.decode(self._file(key).read_bytes(), type=_Waiting)
+            waiting = msgspec.json.decode(self._file(key).read_bytes(), type=_UnsavedChat)
             state = waiting.state
             gone = waiting.stored or erased(self._db)(Chat(state.id, state.turns, live.SOURCE))
             if key in self._stored or not gone:
@@ -162,7 +162,7 @@ class Keeper:
     def _file(self, key: int) -> Path:
         return self._folder / f"{key}.json"
 
-    def _hold(self, key: int) -> bool:
+    def _lock(self, key: int) -> bool:
         if key not in self._locks:
             lock = FileLock(self._folder / f"{key}.lock", thread_local=False)
             try:
@@ -172,12 +172,12 @@ class Keeper:
             self._locks[key] = lock
         return True
 
-    def _let_go(self, *keys: int) -> None:
+    def _unlock(self, *keys: int) -> None:
         for lock in filter(None, (self._locks.pop(key, None) for key in keys)):
             lock.release()
             with suppress(OSError):
                 Path(lock.lock_file).unlink()
 
     def _close(self) -> None:
-        self._let_go(*self._locks)
+        self._unlock(*self._locks)
         self._db.close()

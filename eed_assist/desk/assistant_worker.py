@@ -1,14 +1,12 @@
 """The assistant, and the upkeep of its index, kept off the thread that draws and types."""
 
-import gc
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
-from eed_assist.desk.lane import Lane
+from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
@@ -20,7 +18,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Standing:
+class AssistantStatus:
     """What the assistant has to go on."""
 
     chats: int
@@ -28,42 +26,38 @@ class Standing:
     pack_days: int | None  # the age of the installed pack
 
 
-Load = Callable[[Home, Report], "Assistant"]
+AssistantLoader = Callable[[Home, Report], "Assistant"]
 
 
 def load_assistant(home: Home, report: Report) -> "Assistant":
     from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
 
-    # Modules last as long as the app. Sweeping them for garbage would stall typing now and then.
-    gc.freeze()
-    # An echo passes through three threads, and each would wait 5 ms for a busy assistant.
-    sys.setswitchinterval(0.0005)
     return Assistant(home, report=report)
 
 
-class Adviser:
+class AssistantWorker:
     """The callbacks are called on background threads."""
 
     def __init__(
         self,
         home: Home,
-        load: Load,
+        load: AssistantLoader,
         *,
-        on_standing: Callable[[Standing, bool], object],
+        on_status: Callable[[AssistantStatus, bool], object],
         on_loading: Callable[[str], object],
         on_error: Callable[[Exception], object],
     ) -> None:
-        self._home, self._load, self._on_standing = home, load, on_standing
+        self._home, self._load, self._on_status = home, load, on_status
         self._on_loading, self._loading = on_loading, ""
         self._assistant: Assistant | None = None
-        self._standing: Standing | None = None
+        self._status: AssistantStatus | None = None
         self._indexing_due = False
-        self.lane = Lane("adviser", on_error)
-        self.upkeep = Lane("upkeep", on_error)
+        self.worker = CoalescingWorker("assistant", on_error)
+        self.upkeep = CoalescingWorker("upkeep", on_error)
 
     def ask(self, name: str, job: Callable[["Assistant"], T], then: Callable[[T], object]) -> None:
         """Run a job, unless a newer one of the same name comes first."""
-        self.lane.submit(name, lambda: then(job(self._loaded())))
+        self.worker.submit(name, lambda: then(job(self._loaded())))
 
     def start(self) -> None:
         self.check()
@@ -72,7 +66,7 @@ class Adviser:
 
     def check(self) -> None:
         """Pick up a changed index, model, rule or pack."""
-        self.lane.submit("check", self._check)
+        self.worker.submit("check", self._check)
         if self._indexing_due:
             self.index()
 
@@ -82,8 +76,8 @@ class Adviser:
     def close(self) -> None:
         self._indexing_due = False
         self.upkeep.close(3)  # what it leaves stays queued for the next run
-        self.lane.submit("close", self._unload)
-        self.lane.close(5)
+        self.worker.submit("close", self._unload)
+        self.worker.close(5)
 
     def _unload(self) -> None:
         if self._assistant:
@@ -107,12 +101,12 @@ class Adviser:
 
     def _check(self) -> None:
         changed = self._loaded().reload()
-        if changed or self._standing is None or self._standing.pack_days is not None:
-            status = self._loaded().status()
-            standing = Standing(status.chats, status.model, self._pack_days())
-            if changed or standing != self._standing:
-                self._standing = standing
-                self._on_standing(standing, changed)
+        if changed or self._status is None or self._status.pack_days is not None:
+            loaded = self._loaded().status()
+            status = AssistantStatus(loaded.chats, loaded.model, self._pack_days())
+            if changed or status != self._status:
+                self._status = status
+                self._on_status(status, changed)
 
     def _pack_days(self) -> int | None:
         with closing(connect(self._home)) as db:
@@ -136,4 +130,4 @@ class Adviser:
             refresh(self._home, wait=False)
             # Whoever holds the index lock may have read the queue before this chat was in it.
             self._indexing_due = bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
-        self.lane.submit("check", self._check)
+        self.worker.submit("check", self._check)

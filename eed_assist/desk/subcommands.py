@@ -10,7 +10,7 @@ from eed_assist.errors import UserError
 
 
 @dataclass(frozen=True)
-class Errand:
+class Subcommand:
     arguments: tuple[str, ...]
 
     def run(self) -> None:
@@ -22,12 +22,12 @@ class Errand:
                     child.wait()
 
 
-def errand_for_path(typed: str) -> Errand:
+def subcommand_for_path(typed: str) -> Subcommand:
     """Import an export, or install a pack. Terminals quote a file that is dropped on them."""
     bare = typed.strip().strip("'\"")
     for text in filter(None, (bare, bare.replace("\\ ", " "))):
         with suppress(OSError, RuntimeError, ValueError):
             path = Path(text).expanduser().absolute()
             if path.exists():
-                return Errand(("install" if path.suffix == ".eedpack" else "import", str(path)))
+                return Subcommand(("install" if path.suffix == ".eedpack" else "import", str(path)))
     raise UserError("There is no such file or folder: check the path.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 Callback = Callable[..., object]
 
 
-class Delays:
+class Debouncer:
     def __init__(self, on_app: Callable[[Callback], Callback]) -> None:
         self._on_app = on_app
         self.waiting: dict[Hashable, asyncio.TimerHandle] = {}

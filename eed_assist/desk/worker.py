@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable, Hashable
 
-Job = Callable[[], object]
 
-
-class Lane:
+class CoalescingWorker:
     def __init__(self, name: str, on_error: Callable[[Exception], object]) -> None:
         self._on_error = on_error
-        self._jobs: dict[Hashable, Job] = {}
+        self._jobs: dict[Hashable, Callable[[], object]] = {}
         self._changed = threading.Condition()
         self._working = False
         self._closed = False
@@ -17,7 +15,7 @@ class Lane:
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
 
-    def submit(self, name: Hashable, job: Job) -> None:
+    def submit(self, name: Hashable, job: Callable[[], object]) -> None:
         with self._changed:
             self._jobs[name] = job
             self._changed.notify_all()
@@ -45,7 +43,7 @@ class Lane:
             except Exception as error:  # one failed job must not stop those after it
                 self._on_error(error)
 
-    def _next(self) -> Job | None:
+    def _next(self) -> Callable[[], object] | None:
         with self._changed:
             self._working = False
             self._changed.notify_all()
