@@ -18,9 +18,9 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from eed_assist.cli.main import app
+from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Home
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.team.review import Review
 
 QUERIES = ("thank you", "anything else", "acount", "one moment please", "sorry to hear") * 10
 
@@ -37,7 +37,7 @@ def search() -> None:
 
 
 def review() -> None:
-    with closing(Review(Home.locate())) as opened:
+    with closing(ReviewSession(Home.locate())) as opened:
         opened.groups()
 
 

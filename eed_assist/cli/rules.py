@@ -28,14 +28,14 @@ def review() -> None:
     """Approve, reword or block the replies that are suggested."""
     if not sys.stdin.isatty():
         raise UserError("The review needs a terminal: in a script, use `eed-assist rules` instead.")
+    from eed_assist.review.session import ReviewSession
     from eed_assist.settings import Home
-    from eed_assist.team.review import Review
     from eed_assist.tui.review.app import ReviewApp
 
     home = Home.locate()
     theme = home.load_settings().theme
     with progress() as report:
-        under_review = Review(home, report)
+        under_review = ReviewSession(home, report)
     with closing(under_review):
         app = ReviewApp(under_review, theme)
         app.run()
@@ -58,7 +58,7 @@ def list_(
 
     import msgspec
 
-    from eed_assist.team.rulings import listed
+    from eed_assist.review.rule_edits import listed
 
     with _database() as db:
         found = listed(db)
@@ -77,11 +77,11 @@ def add(
     title: Annotated[str, typer.Option(help="A saved reply's title.")] = "",
 ) -> None:
     """Add a rule. It takes the place of your earlier one on the same text."""
-    from eed_assist.team import rulings
+    from eed_assist.review import rule_edits
 
-    rule = rulings.ruling(_kind(kind), text, new, title)
+    rule = rule_edits.checked_rule(_kind(kind), text, new, title)
     with _database() as db:
-        earlier = rulings.add(db, rule)
+        earlier = rule_edits.add(db, rule)
     for old in earlier:
         if old != rule:
             console().print(f"Removed: {_line(old)}")
@@ -91,19 +91,19 @@ def add(
 @rules.command()
 def remove(kind: KindArgument, text: TextArgument) -> None:
     """Remove a rule."""
-    from eed_assist.team import rulings
+    from eed_assist.review import rule_edits
 
     with _database() as db:
-        for rule in rulings.remove(db, rulings.find(db, _kind(kind), text)):
+        for rule in rule_edits.remove(db, rule_edits.find(db, _kind(kind), text)):
             console().print(f"Removed: {_line(rule)}")
 
 
 @rules.command("approved-only")
 def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> None:
     """Suggest only approved, reworded and saved replies, or all again."""
+    from eed_assist.review.rule_edits import set_approved_only
     from eed_assist.store.rules import all_rules
     from eed_assist.suggest.rulebook import Rulebook
-    from eed_assist.team.rulings import set_approved_only
 
     with _database() as db:
         set_approved_only(db, switch == "on")

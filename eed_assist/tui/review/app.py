@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.screen import Screen
 
-from eed_assist.team.review import Review
+from eed_assist.review.session import ReviewSession
 from eed_assist.tui.review.screen import ReviewScreen
 from eed_assist.tui.themes import DARK, LIGHT
 
@@ -15,7 +15,7 @@ class ReviewApp(App[None]):
     CSS_PATH: ClassVar = ["../desk.tcss", "review.tcss"]
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, review: Review, theme: str = "") -> None:
+    def __init__(self, review: ReviewSession, theme: str = "") -> None:
         super().__init__()
         self.main = ReviewScreen(review)
         self.animation_level = "none"

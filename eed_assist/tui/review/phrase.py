@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.widgets import Input, Label, Static
 
 from eed_assist.errors import UserError
+from eed_assist.review.rule_edits import MAX_PHRASE, checked_rule
 from eed_assist.store.rules import Kind, Rule
-from eed_assist.team.rulings import MAX_PHRASE, ruling
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
@@ -72,6 +72,6 @@ class PhraseRule(Dialog[Rule]):
             return
         try:
             new = self._new.value if self._new.visible else ""
-            self.finish(ruling(self._kind, self._phrase.value, new))
+            self.finish(checked_rule(self._kind, self._phrase.value, new))
         except UserError as error:
             self._remark.update(words.plain(str(error), "$warning"))

@@ -3,9 +3,9 @@
 from textual.content import Content
 
 from eed_assist.chat import Chat
+from eed_assist.review.grouping import ReplyGroup
+from eed_assist.review.session import ReplyStatus
 from eed_assist.store.rules import Rule
-from eed_assist.team.grouping import Group
-from eed_assist.team.review import Standing
 from eed_assist.tui import words
 from eed_assist.tui.words import MUTED, plain, with_slots
 
@@ -30,10 +30,10 @@ REPLY_COLUMNS = f" {'uses':>7}  {'last used':<10}  {'ruling':<10}  reply, and +i
 RULE_COLUMNS = f" {'rule':<12}text"
 
 
-def reply_row(group: Group, standing: Standing, width: int) -> Content:
-    verdict, colour = _VERDICTS[standing.verdict]
-    text = with_slots((standing.verdict == "reworded" and standing.text) or group.text, "italic")
-    if standing.verdict == "blocked":
+def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
+    verdict, colour = _VERDICTS[status.verdict]
+    text = with_slots((status.verdict == "reworded" and status.text) or group.text, "italic")
+    if status.verdict == "blocked":
         text = text.stylize(f"strike {MUTED}")
     others = len(group.replies) - 1
     left = Content.assemble(
@@ -44,11 +44,11 @@ def reply_row(group: Group, standing: Standing, width: int) -> Content:
     return words.spread(left + text, plain(f"+{others} " if others else "", MUTED), width)
 
 
-def reply_detail(group: Group, standing: Standing, use: tuple[Chat, int] | None) -> Content:
+def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] | None) -> Content:
     parts = [with_slots(group.text, "italic").stylize_before("bold")]
-    if standing.text != group.text:
-        parts.append(_labelled("Agents get", standing.text or "nothing", "$primary"))
-    phrases = (rule.text for rule in standing.rules if rule.kind.endswith("phrase"))
+    if status.text != group.text:
+        parts.append(_labelled("Agents get", status.text or "nothing", "$primary"))
+    phrases = (rule.text for rule in status.rules if rule.kind.endswith("phrase"))
     parts += (_labelled("Rule on the phrase", phrase, "$warning") for phrase in phrases)
     if use:
         parts.append(_labelled("Last sent after", use[0].turns[use[1] - 1].text[:300], "$accent"))

@@ -13,10 +13,10 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from eed_assist.errors import UserError
+from eed_assist.review.grouping import ReplyGroup
+from eed_assist.review.rule_edits import ON_PHRASES, checked_rule
+from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Kind, Rule
-from eed_assist.team.grouping import Group
-from eed_assist.team.review import Review
-from eed_assist.team.rulings import ON_PHRASES, ruling
 from eed_assist.tui import words
 from eed_assist.tui.review import rows
 from eed_assist.tui.review.listing import Listing
@@ -54,7 +54,7 @@ class ReviewScreen(Screen[None]):
         Binding("shift+tab", "turn(-1)"),
     ]
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: ReviewSession) -> None:
         super().__init__()
         self.review, self.view = review, ALL
         self.search = Input(placeholder="/ searches; typos are fine", id="query", max_length=200)
@@ -74,14 +74,14 @@ class ReviewScreen(Screen[None]):
         self.set_class(self.size.height >= 34, "-tall")
         self._show_bars()
 
-    def _row(self, item: Group | Rule, width: int) -> Content:
+    def _row(self, item: ReplyGroup | Rule, width: int) -> Content:
         if isinstance(item, Rule):
             return rows.rule_row(item, width)
-        return rows.reply_row(item, self.review.standing(item), width)
+        return rows.reply_row(item, self.review.status(item), width)
 
     def _show(self, place: int = 0) -> None:
         review = self.review
-        find: Callable[[str], Iterable[Group | Rule]] = {
+        find: Callable[[str], Iterable[ReplyGroup | Rule]] = {
             ALL: review.groups,
             UNRULED: review.unruled,
             RULES: review.rules_holding,
@@ -93,8 +93,8 @@ class ReviewScreen(Screen[None]):
 
     def _show_detail(self) -> None:
         item = self.listing.marked
-        if isinstance(item, Group):
-            text = rows.reply_detail(item, self.review.standing(item), self.review.last_use(item))
+        if isinstance(item, ReplyGroup):
+            text = rows.reply_detail(item, self.review.status(item), self.review.last_use(item))
         elif item:
             text = rows.rule_detail(item)
         else:
@@ -176,7 +176,7 @@ class ReviewScreen(Screen[None]):
         self._show((self.listing.highlighted or 0) + (advance and self.view == ALL))
 
     def _rule_on_marked(self, kind: Kind, done: str, new: str = "") -> None:
-        if isinstance(group := self.listing.marked, Group):
+        if isinstance(group := self.listing.marked, ReplyGroup):
             self._change(lambda: self.review.rule_on(group, kind, new), done, advance=True)
 
     def action_approve(self) -> None:
@@ -187,8 +187,8 @@ class ReviewScreen(Screen[None]):
 
     def action_reword(self) -> None:
         item = self.listing.marked
-        if isinstance(item, Group):
-            before = self.review.standing(item).text or item.text
+        if isinstance(item, ReplyGroup):
+            before = self.review.status(item).text or item.text
             heading = "Reword this reply and its near-twins"
         elif item and item.kind in ON_PHRASES:
             return self._ask_phrase(item.text, item)
@@ -200,12 +200,13 @@ class ReviewScreen(Screen[None]):
         def reworded(text: str | None) -> None:
             if not text or text == before:
                 return
-            if isinstance(item, Group):
+            if isinstance(item, ReplyGroup):
                 self._rule_on_marked("reword", "Reworded. u undoes it.", text)
             else:
                 texts = (item.text, text) if item.replacement else (text, "")
                 self._change(
-                    lambda: self.review.add(ruling(item.kind, *texts, item.title), item), "Changed."
+                    lambda: self.review.add(checked_rule(item.kind, *texts, item.title), item),
+                    "Changed.",
                 )
 
         self.app.push_screen(EditText(heading, before), reworded)
@@ -222,7 +223,7 @@ class ReviewScreen(Screen[None]):
 
     def action_clear(self) -> None:
         item = self.listing.marked
-        if isinstance(item, Group):
+        if isinstance(item, ReplyGroup):
             self._change(lambda: self.review.clear(item), "Its ruling is cleared.")
         elif item:
             self._change(lambda: self.review.remove([item]), "Deleted. u brings it back.")
@@ -231,7 +232,9 @@ class ReviewScreen(Screen[None]):
         self._change(self.review.undo, "Undone.")
 
     def action_open(self) -> None:
-        if isinstance(group := self.listing.marked, Group) and (use := self.review.last_use(group)):
+        if isinstance(group := self.listing.marked, ReplyGroup) and (
+            use := self.review.last_use(group)
+        ):
             self.app.push_screen(PastChat(*use))
 
     def action_mode(self) -> None:

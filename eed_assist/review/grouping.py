@@ -16,7 +16,7 @@ _MARKED_BYTES = 400
 
 
 @dataclass(eq=False)
-class Group:
+class ReplyGroup:
     replies: list[Reply]  # the others are near-twins of the first, so a rule on it reaches them
     keys: list[str]  # their folded texts
     uses: int = 0
@@ -27,15 +27,15 @@ class Group:
         return self.replies[0].text
 
 
-class Groups:
+class ReplyGroups:
     """Add the most used replies first: the first of a group stands for it."""
 
     def __init__(self) -> None:
-        self.all: list[Group] = []
-        self._of: dict[int, Group] = {}
-        self._marked: defaultdict[int, list[Group]] = defaultdict(list)
+        self.all: list[ReplyGroup] = []
+        self._of: dict[int, ReplyGroup] = {}
+        self._marked: defaultdict[int, list[ReplyGroup]] = defaultdict(list)
 
-    def add(self, reply: Reply) -> Group:
+    def add(self, reply: Reply) -> ReplyGroup:
         if known := self._of.get(reply.id):
             return known
         key = folded(reply.text)
@@ -43,7 +43,7 @@ class Groups:
         near = list(dict.fromkeys(group for mark in marks for group in self._marked[mark]))
         place = next(twins(key, [group.keys[0] for group in near]), None)
         if place is None:
-            group = Group([], [])
+            group = ReplyGroup([], [])
             self.all.append(group)
             for mark in marks:
                 if len(self._marked[mark]) < _PER_MARK:

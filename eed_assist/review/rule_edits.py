@@ -25,7 +25,7 @@ def listed(db: Database) -> list[Rule]:
     return sorted(rules, key=lambda rule: LISTED.index(rule.kind))
 
 
-def ruling(kind: Kind, text: str, replacement: str = "", title: str = "") -> Rule:
+def checked_rule(kind: Kind, text: str, replacement: str = "", title: str = "") -> Rule:
     """A rule from what someone typed, cleaned and checked."""
     typed = [Turn("agent", printable(part).strip()) for part in (text, replacement, title)]
     limit = MAX_PHRASE if kind in ON_PHRASES else MAX_REPLY

@@ -8,13 +8,13 @@ from eed_assist.errors import UserError
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.upkeep import open_index
+from eed_assist.review import rule_edits
+from eed_assist.review.grouping import ReplyGroup, ReplyGroups
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule
 from eed_assist.suggest.matching import Phrases
 from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.team import rulings
-from eed_assist.team.grouping import Group, Groups
 from eed_assist.text import folded
 
 LISTED = 20_000  # the most used wordings; a search reaches the others
@@ -23,17 +23,17 @@ SEARCHED = 500
 Verdict = Literal["", "approved", "reworded", "blocked"]
 
 
-class Standing(NamedTuple):
+class ReplyStatus(NamedTuple):
     verdict: Verdict
     text: str | None  # as agents now get it; None if they do not
     rules: list[Rule]  # those behind the verdict
 
 
-class Review:
+class ReviewSession:
     def __init__(self, home: Home, report: Report = silent) -> None:
         self._index = open_index(home, report)
         self._db = connect(home)
-        self._groups = Groups()
+        self._groups = ReplyGroups()
         for reply in counted(self._index.commonest(LISTED), "Grouping replies", None, report):
             self._groups.add(reply)
         self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
@@ -44,10 +44,10 @@ class Review:
         self._db.close()
 
     def _read_rules(self) -> None:
-        self.rules = rulings.listed(self._db)
+        self.rules = rule_edits.listed(self._db)
         self.book = Rulebook(self.rules)
 
-    def groups(self, query: str = "") -> list[Group]:
+    def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
         words = terms(query)[:16]
         near = [self._groups.add(reply) for reply in self._index.containing(query, SEARCHED)]
@@ -58,8 +58,8 @@ class Review:
             return list(dict.fromkeys(near))
         return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
 
-    def unruled(self, query: str = "") -> Iterator[Group]:
-        return (group for group in self.groups(query) if not self.standing(group).verdict)
+    def unruled(self, query: str = "") -> Iterator[ReplyGroup]:
+        return (group for group in self.groups(query) if not self.status(group).verdict)
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:
@@ -68,7 +68,7 @@ class Review:
 
         return list(filter(holds, self.rules))
 
-    def standing(self, group: Group) -> Standing:
+    def status(self, group: ReplyGroup) -> ReplyStatus:
         book = self.book
         text, rules = book.rulings(group.text)
         approved = book.approved_as(text) if text else None
@@ -90,7 +90,7 @@ class Review:
             if rule.text in phrases.get(rule.kind, ())
             or (rule.kind == "approve" and approved and book.show(rule.text) == approved)
         )
-        return Standing(verdict, book.offer(group.text), rules)
+        return ReplyStatus(verdict, book.offer(group.text), rules)
 
     def reach(self, phrase: str) -> int:
         """The number of groups in which a phrase stands."""
@@ -98,39 +98,39 @@ class Review:
         groups = self.groups(phrase) if phrase.strip() else []
         return sum(any(map(pattern.search, group.keys)) for group in groups)
 
-    def last_use(self, group: Group) -> tuple[Chat, int] | None:
+    def last_use(self, group: ReplyGroup) -> tuple[Chat, int] | None:
         """The masked chat in which it was last used, and its place there."""
         use = self._index.last_use(max(group.replies, key=lambda reply: reply.time).id)
         chat = self._index.chat(use[0]) if use else None
         return (chat, use[1]) if chat and use and use[1] < len(chat.turns) else None
 
-    def rule_on(self, group: Group, kind: Kind, new: str = "") -> None:
+    def rule_on(self, group: ReplyGroup, kind: Kind, new: str = "") -> None:
         """Approving a reworded reply keeps its new wording; approving a blocked one frees it."""
-        standing = self.standing(group)
-        if kind == "approve" and any(rule.kind == "reword" for rule in standing.rules):
-            if standing.text:
+        status = self.status(group)
+        if kind == "approve" and any(rule.kind == "reword" for rule in status.rules):
+            if status.text:
                 return
         elif kind == "reword" and new == group.text:
             kind, new = "approve", ""
-        rule = rulings.ruling(kind, group.text, new)
+        rule = rule_edits.checked_rule(kind, group.text, new)
         self.add(rule)
-        if kind != "block" and (now := self.standing(group)).verdict == "blocked":
+        if kind != "block" and (now := self.status(group)).verdict == "blocked":
             self.undo()
             raise UserError(f"The rule on {now.rules[-1].text!r} would still block it: see Rules.")
 
     def add(self, rule: Rule, instead_of: Rule | None = None) -> None:
         with writing(self._db):
-            removed = rulings.remove(self._db, [instead_of]) if instead_of else []
-            removed += rulings.add(self._db, rule)
+            removed = rule_edits.remove(self._db, [instead_of]) if instead_of else []
+            removed += rule_edits.add(self._db, rule)
         self._did([rule], removed)
 
     def remove(self, rules: Sequence[Rule]) -> None:
-        self._did([], rulings.remove(self._db, rules))
+        self._did([], rule_edits.remove(self._db, rules))
 
-    def clear(self, group: Group) -> None:
+    def clear(self, group: ReplyGroup) -> None:
         """Take back the rulings on this reply. Those on phrases reach others too, so they stay."""
-        rules = self.standing(group).rules
-        if own := [rule for rule in rules if rule.kind in rulings.ON_REPLIES]:
+        rules = self.status(group).rules
+        if own := [rule for rule in rules if rule.kind in rule_edits.ON_REPLIES]:
             return self.remove(own)
         if rules:
             raise UserError(f"This comes from the rule on {rules[0].text!r}: see Rules.")
@@ -140,12 +140,12 @@ class Review:
         if self.book.approved_only:
             self.remove([rule for rule in self.rules if rule.kind == "mode"])
         else:
-            self.add(rulings.MODE)
+            self.add(rule_edits.MODE)
 
     def undo(self) -> None:
         if not self._done:
             raise UserError("There is nothing to undo.")
-        rulings.exchange(self._db, *self._done[-1])
+        rule_edits.exchange(self._db, *self._done[-1])
         self._done.pop()
         self._read_rules()
 

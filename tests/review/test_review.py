@@ -7,10 +7,10 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.index import Reply
+from eed_assist.review import grouping, session
+from eed_assist.review.grouping import ReplyGroups
+from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Rule
-from eed_assist.team import grouping, review
-from eed_assist.team.grouping import Groups
-from eed_assist.team.review import Review
 from eed_assist.tui.review import listing
 from eed_assist.tui.review.app import ReviewApp
 from tests.team.support import PHOTO, RETURNS, command, rows, rule
@@ -29,7 +29,7 @@ def stored(home):
 
 def test_twins_are_grouped_with_counts_and_last_use(lead):
     reply(lead, TWIN, RETURNS.replace("30", "60"))
-    with closing(Review(lead)) as under:
+    with closing(ReviewSession(lead)) as under:
         first = under.groups()[0]
         assert [one.text for one in first.replies] == [PHOTO, TWIN]
         assert (first.uses, first.time) == (6, "2025-06-01")
@@ -41,8 +41,8 @@ def test_twins_are_grouped_with_counts_and_last_use(lead):
 
 def test_search_reaches_past_the_listed_replies(lead, monkeypatch):
     reply(lead, "The spout unscrews for cleaning.")
-    monkeypatch.setattr(review, "LISTED", 2)
-    with closing(Review(lead)) as under:
+    monkeypatch.setattr(session, "LISTED", 2)
+    with closing(ReviewSession(lead)) as under:
         assert len(under.groups()) == 2
         assert [group.text for group in under.groups("spout")] == [
             "The spout unscrews for cleaning."
@@ -54,7 +54,7 @@ def test_grouping_finds_twins_in_a_bounded_number_of_comparisons(monkeypatch):
     monkeypatch.setattr(grouping, "twins", lambda *two: compared.append(len(two[1])) or twins(*two))
     vocabulary = ["".join(chance.choices("abcdefghijklmnop", k=5)) for _ in range(60)]
     texts = [" ".join(chance.choices(vocabulary, k=10)) for _ in range(1500)]
-    groups = Groups()
+    groups = ReplyGroups()
     firsts = [groups.add(Reply(n, text, 2, 1, "", "")) for n, text in enumerate(texts)]
     again = [
         groups.add(Reply(~n, f"{t[:20]}x{t[21:]}!", 1, 1, "", "")) for n, t in enumerate(texts)
@@ -65,7 +65,7 @@ def test_grouping_finds_twins_in_a_bounded_number_of_comparisons(monkeypatch):
 
 def test_a_ruling_that_could_not_hold_is_refused(lead):
     rule(lead, Rule("block_phrase", "30-day"))
-    with closing(Review(lead)) as under:
+    with closing(ReviewSession(lead)) as under:
         (group,) = under.groups("returns")
         for attempt in lambda: under.rule_on(group, "approve"), lambda: under.clear(group):
             with pytest.raises(UserError, match="30-day"):
@@ -74,12 +74,12 @@ def test_a_ruling_that_could_not_hold_is_refused(lead):
             under.rule_on(under.groups("photo")[0], "reword", "Send it within the 30-day limit.")
         assert len(stored(lead)) == 1
         under.rule_on(group, "reword", "Returns are free.")
-        assert under.standing(group)[:2] == ("reworded", "Returns are free.")
+        assert under.status(group)[:2] == ("reworded", "Returns are free.")
 
 
 @asynccontextmanager
 async def reviewing(home, size=(80, 24)):
-    with closing(Review(home)) as under:
+    with closing(ReviewSession(home)) as under:
         async with ReviewApp(under).run_test(size=size) as pilot:
             await pilot.pause()
             yield pilot
