@@ -10,8 +10,6 @@ from rapidfuzz.process import cdist
 
 # A reply is usable when at most 30% of its characters need an edit.
 USABLE = 0.7
-# Replies this alike are near-twins: a rule about one holds for the other.
-TWIN = 0.85
 # Scripts written without spaces: kana, Han, Thai, Lao, Myanmar and Khmer.
 UNSPACED = (
     "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"

@@ -75,11 +75,18 @@ def add(
     text: TextArgument,
     new: Annotated[str, typer.Argument(help="The new wording, for a rewording.")] = "",
     title: Annotated[str, typer.Option(help="A saved reply's title.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it reaches.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Add a rule. It takes the place of your earlier one on the same text."""
+    """Add a rule. It takes the place of your earlier one on the same text or title."""
     from eed_assist.review import rule_edits
 
     rule = rule_edits.checked_rule(_kind(kind), text, new, title)
+    reaches_more = _preview(rule)
+    if dry_run:
+        return
+    if reaches_more and not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        typer.confirm("Add the rule?", default=True, abort=True, err=True)
     with _database() as db:
         earlier = rule_edits.add(db, rule)
     for old in earlier:
@@ -111,6 +118,29 @@ def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> 
     print(f"Approved-only mode is {switch}. Approved and saved replies: {approved:,}")
 
 
+def _preview(rule: "Rule") -> bool:
+    """Say which other wordings a rule reaches, and whether there are any."""
+    from eed_assist.review.rule_edits import ON_REPLIES
+    from eed_assist.review.session import ReviewSession
+    from eed_assist.settings import Home
+
+    if rule.kind not in ON_REPLIES:
+        return False
+    with progress() as report, closing(ReviewSession(Home.locate(), report)) as session:
+        same, lookalikes = session.scope(rule.text)
+    for reply in same:
+        remark(f"Also reaches ({reply.uses:,}×): {_one_line(reply.text)}")
+    for group in lookalikes:
+        remark(f"Leaves alone ({group.uses:,}×): {_one_line(group.text)}")
+    return bool(same)
+
+
+def _one_line(text: str) -> str:
+    from eed_assist.text import printable
+
+    return " ".join(printable(text).split())
+
+
 def _database() -> AbstractContextManager["Database"]:
     from eed_assist.settings import Home
     from eed_assist.store.database import connect
@@ -123,9 +153,7 @@ def _kind(typed: str) -> "Kind":
 
 
 def _line(rule: "Rule") -> str:
-    from eed_assist.text import printable
-
     text = f"{rule.title}: " * bool(rule.title) + rule.text
     text += f" -> {rule.replacement}" * bool(rule.replacement)
     packed = "  (from the pack)" * (rule.origin == "pack")
-    return f"{rule.kind.replace('_', '-'):<13}  {' '.join(printable(text).split())}{packed}"
+    return f"{rule.kind.replace('_', '-'):<13}  {_one_line(text)}{packed}"

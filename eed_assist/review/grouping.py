@@ -1,24 +1,24 @@
-"""Gathering a history's replies into groups of near-twins, in time that grows with their number."""
+"""Gathering a history's replies into groups that mean the same."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from heapq import nsmallest
-from zlib import crc32
+from dataclasses import dataclass, field
+
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import extract
 
 from eed_assist.retrieval.index import Reply
-from eed_assist.suggest.matching import twins
+from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
 
-# Near-twins share most of their stretches of a few bytes, and so nearly always one of those with
-# the lowest hashes. A reply is compared only with the first few groups under each of these.
-_STRETCH, _MARKS, _PER_MARK = 5, 10, 48
-_MARKED_BYTES = 400
+LOOKALIKE = 0.85  # the share of characters that need no edit
+MAX_LOOKALIKES = 30
 
 
 @dataclass(eq=False)
 class ReplyGroup:
-    replies: list[Reply]  # the others are near-twins of the first, so a rule on it reaches them
-    keys: list[str]  # their folded texts
+    """Replies with one `wording_key`: a rule on any of them reaches them all."""
+
+    replies: list[Reply] = field(default_factory=list)
+    searched: str = ""  # their folded texts, one a line
     uses: int = 0
     time: str = ""  # the day on which any was last used
 
@@ -31,35 +31,24 @@ class ReplyGroups:
     """Add the most used replies first: the first of a group stands for it."""
 
     def __init__(self) -> None:
-        self.all: list[ReplyGroup] = []
-        self._of: dict[int, ReplyGroup] = {}
-        self._marked: defaultdict[int, list[ReplyGroup]] = defaultdict(list)
+        self.by_key: dict[str, ReplyGroup] = {}
+        self._by_reply: dict[int, ReplyGroup] = {}
 
     def add(self, reply: Reply) -> ReplyGroup:
-        if known := self._of.get(reply.id):
+        if known := self._by_reply.get(reply.id):
             return known
-        key = folded(reply.text)
-        marks = _marks(key)
-        near = list(dict.fromkeys(group for mark in marks for group in self._marked[mark]))
-        place = next(twins(key, [group.keys[0] for group in near]), None)
-        if place is None:
-            group = ReplyGroup([], [])
-            self.all.append(group)
-            for mark in marks:
-                if len(self._marked[mark]) < _PER_MARK:
-                    self._marked[mark].append(group)
-        else:
-            group = near[place]
+        group = self.by_key.setdefault(wording_key(reply.text), ReplyGroup())
         group.replies.append(reply)
-        group.keys.append(key)
+        group.searched += folded(reply.text) + "\n"
         group.uses += reply.uses
         group.time = max(group.time, reply.time)
-        self._of[reply.id] = group
+        self._by_reply[reply.id] = group
         return group
 
-
-def _marks(key: str) -> list[int]:
-    data = key.encode()[:_MARKED_BYTES]
-    starts = range(max(len(data) - _STRETCH, 0) + 1)
-    hashes = {crc32(data[at : at + _STRETCH]) for at in starts}
-    return [crc32(data), *nsmallest(_MARKS, hashes)]
+    def lookalikes(self, text: str) -> list[ReplyGroup]:
+        """Other groups that read much like a text, nearest first. They may mean something else."""
+        key, scorer = wording_key(text), Levenshtein.normalized_similarity
+        near = extract(
+            key, list(self.by_key), scorer=scorer, score_cutoff=LOOKALIKE, limit=MAX_LOOKALIKES
+        )
+        return [self.by_key[other] for other, _, _ in near if other != key]

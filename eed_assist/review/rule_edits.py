@@ -6,10 +6,12 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
+from eed_assist.importers.placeholders import with_slots
 from eed_assist.privacy.secrets import scrub
 from eed_assist.store.database import writing
-from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, add_rules, all_rules, remove_rule
+from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, add_rules, all_rules, exchange_rules
 from eed_assist.suggest.matching import spelling
+from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
 
 ON_REPLIES: tuple[Kind, ...] = ("approve", "reword", "block")
@@ -27,6 +29,8 @@ def listed(db: Database) -> list[Rule]:
 
 def checked_rule(kind: Kind, text: str, replacement: str = "", title: str = "") -> Rule:
     """A rule from what someone typed, cleaned and checked."""
+    if kind == "saved":
+        text = with_slots(text)
     typed = [Turn("agent", printable(part).strip()) for part in (text, replacement, title)]
     limit = MAX_PHRASE if kind in ON_PHRASES else MAX_REPLY
     if any(len(turn.text) > limit for turn in typed):
@@ -46,16 +50,18 @@ def _subject(rule: Rule) -> tuple[str, str]:
     """Rules with the same subject contradict or repeat each other."""
     if rule.kind in ON_PHRASES:
         return "check" if rule.kind == "check" else "phrase", spelling(rule.text)
-    return "reply" if rule.kind in ON_REPLIES else rule.kind, folded(rule.text)
+    if rule.kind in ON_REPLIES:
+        return "reply", wording_key(rule.text)
+    return rule.kind, folded(rule.text)
 
 
 def add(db: Database, rule: Rule) -> list[Rule]:
-    """Store a rule in the place of this home's earlier ones on the same text, and return those."""
+    """Store a rule in the place of this home's earlier ones on its text or title; return those."""
     subject = _subject(rule)
     with writing(db):
         earlier = [old for old in listed(db) if old.origin != "pack" and _subject(old) == subject]
-        exchange(db, earlier, [rule])
-    return earlier
+        exchange_rules(db, earlier, [])
+        return earlier + add_rules(db, [rule])
 
 
 def find(db: Database, kind: Kind, text: str) -> list[Rule]:
@@ -72,15 +78,8 @@ def remove(db: Database, rules: Iterable[Rule]) -> list[Rule]:
     own = [rule for rule in rules if rule.origin != "pack"]
     if not own:
         raise UserError("That rule came with the pack: ask your team lead to change it.")
-    exchange(db, own, [])
+    exchange_rules(db, own, [])
     return own
-
-
-def exchange(db: Database, old: Iterable[Rule], new: Iterable[Rule]) -> None:
-    with writing(db):
-        for rule in old:
-            remove_rule(db, rule)
-        add_rules(db, new)
 
 
 def set_approved_only(db: Database, on: bool) -> None:
@@ -90,4 +89,4 @@ def set_approved_only(db: Database, on: bool) -> None:
     elif any(rule.origin == "pack" for rule in modes):
         raise UserError("The pack has set approved-only mode: ask your team lead to change it.")
     else:
-        exchange(db, modes, [])
+        exchange_rules(db, modes, [])

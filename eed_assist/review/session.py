@@ -6,15 +6,17 @@ from typing import Literal, NamedTuple
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.upkeep import open_index
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, writing
-from eed_assist.store.rules import Kind, Rule
+from eed_assist.store.rules import Kind, Rule, exchange_rules
 from eed_assist.suggest.matching import Phrases
 from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
 
 LISTED = 20_000  # the most used wordings; a search reaches the others
@@ -27,6 +29,13 @@ class ReplyStatus(NamedTuple):
     verdict: Verdict
     text: str | None  # as agents now get it; None if they do not
     rules: list[Rule]  # those behind the verdict
+
+
+class RulingScope(NamedTuple):
+    """What a ruling on one reply touches besides, and what it leaves alone."""
+
+    same: list[Reply]  # other ways in which it was typed
+    lookalikes: list[ReplyGroup]
 
 
 class ReviewSession:
@@ -51,9 +60,9 @@ class ReviewSession:
         """The groups that hold every word of the query, most used first; else those nearly so."""
         words = terms(query)[:16]
         near = [self._groups.add(reply) for reply in self._index.containing(query, SEARCHED)]
-        found = self._groups.all
+        found = list(self._groups.by_key.values())
         for word in words or folded(query).split():
-            found = [group for group in found if word in "\n".join(group.keys)]
+            found = [group for group in found if word in group.searched]
         if not found:
             return list(dict.fromkeys(near))
         return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
@@ -96,7 +105,7 @@ class ReviewSession:
         """The number of groups in which a phrase stands."""
         pattern = Phrases([phrase]).pattern
         groups = self.groups(phrase) if phrase.strip() else []
-        return sum(any(map(pattern.search, group.keys)) for group in groups)
+        return sum(bool(pattern.search(group.searched)) for group in groups)
 
     def last_use(self, group: ReplyGroup) -> tuple[Chat, int] | None:
         """The masked chat in which it was last used, and its place there."""
@@ -104,25 +113,37 @@ class ReviewSession:
         chat = self._index.chat(use[0]) if use else None
         return (chat, use[1]) if chat and use and use[1] < len(chat.turns) else None
 
-    def rule_on(self, group: ReplyGroup, kind: Kind, new: str = "") -> None:
-        """Approving a reworded reply keeps its new wording; approving a blocked one frees it."""
-        status = self.status(group)
-        if kind == "approve" and any(rule.kind == "reword" for rule in status.rules):
-            if status.text:
-                return
-        elif kind == "reword" and new == group.text:
-            kind, new = "approve", ""
-        rule = rule_edits.checked_rule(kind, group.text, new)
-        self.add(rule)
-        if kind != "block" and (now := self.status(group)).verdict == "blocked":
-            self.undo()
-            raise UserError(f"The rule on {now.rules[-1].text!r} would still block it: see Rules.")
+    def scope(self, text: str) -> RulingScope:
+        for reply in self._index.containing(text, SEARCHED):
+            self._groups.add(reply)
+        group = self._groups.by_key.get(wording_key(text), ReplyGroup())
+        same = [reply for reply in group.replies if folded(reply.text) != folded(text)]
+        return RulingScope(same, self._groups.lookalikes(text))
 
-    def add(self, rule: Rule, instead_of: Rule | None = None) -> None:
+    def rule_on(self, groups: Sequence[ReplyGroup], kind: Kind, new: str = "") -> None:
+        """Approving a reworded reply keeps its new wording; approving a blocked one frees it."""
+        rules = []
+        for group in groups:
+            status = self.status(group)
+            if kind == "reword" and new == group.text:
+                rules.append(rule_edits.checked_rule("approve", group.text))
+            elif not (kind == "approve" and status.text and any(map(_rewords, status.rules))):
+                rules.append(rule_edits.checked_rule(kind, group.text, new))
+        if not rules:
+            return
+        self.add(*rules)
+        for now in map(self.status, groups if kind != "block" else ()):
+            if now.verdict == "blocked":
+                self.undo()
+                blocker = now.rules[-1].text
+                raise UserError(f"The rule on {blocker!r} would still block it: see Rules.")
+
+    def add(self, *rules: Rule, instead_of: Rule | None = None) -> None:
         with writing(self._db):
             removed = rule_edits.remove(self._db, [instead_of]) if instead_of else []
-            removed += rule_edits.add(self._db, rule)
-        self._did([rule], removed)
+            for rule in rules:
+                removed += rule_edits.add(self._db, rule)
+        self._did(rules, removed)
 
     def remove(self, rules: Sequence[Rule]) -> None:
         self._did([], rule_edits.remove(self._db, rules))
@@ -145,10 +166,14 @@ class ReviewSession:
     def undo(self) -> None:
         if not self._done:
             raise UserError("There is nothing to undo.")
-        rule_edits.exchange(self._db, *self._done[-1])
+        exchange_rules(self._db, *self._done[-1])
         self._done.pop()
         self._read_rules()
 
     def _did(self, added: Sequence[Rule], removed: Sequence[Rule]) -> None:
         self._done.append((added, removed))
         self._read_rules()
+
+
+def _rewords(rule: Rule) -> bool:
+    return rule.kind == "reword"

@@ -8,12 +8,13 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Origin
 from eed_assist.store.database import writing
+from eed_assist.text import folded
 
 Kind = Literal[
     "saved",  # a reply to offer, with slots
     "approve",  # a past reply that the lead stands behind
-    "block",  # a reply that is never offered, nor are its near-twins
-    "reword",  # a reply whose near-twins all become `replacement`
+    "block",  # a reply that is never offered, however it is typed
+    "reword",  # a reply that becomes `replacement`
     "block_phrase",  # no reply with this phrase is offered
     "reword_phrase",  # this phrase becomes `replacement` wherever it stands
     "check",  # a reply with this phrase is marked "check first"
@@ -37,12 +38,46 @@ def all_rules(db: Database) -> list[Rule]:
     return [Rule(*row) for row in rows]
 
 
-def add_rules(db: Database, rules: Iterable[Rule]) -> None:
+def add_rules(db: Database, rules: Iterable[Rule]) -> list[Rule]:
+    """Store rules, and return the saved replies that gave way to one with the same title.
+
+    Replies that come together may share a title. A pack's rules go only with the pack.
+    """
+    rules = list(rules)
+    titles = {title_key(rule) for rule in rules if rule.origin != "pack"} - {""}
     with writing(db):
+        titled = [r for r in all_rules(db) if r.origin != "pack" and title_key(r) in titles]
+        exchange_rules(db, titled, rules)
+    texts = {rule.text for rule in rules}
+    return [rule for rule in titled if rule.text not in texts]
+
+
+def title_key(rule: Rule) -> str:
+    """What saved replies that replace each other share; "" for all other rules."""
+    return folded(rule.title) if rule.kind == "saved" else ""
+
+
+def edit_saved(db: Database, old: Rule, new: Rule) -> None:
+    """Change a saved reply. A pack's is reworded here, until the lead changes it too."""
+    with writing(db):
+        if old.origin == "pack":
+            add_rules(db, [Rule("reword", old.text, new.text)])
+        elif title_key(old) == title_key(new):
+            exchange_rules(db, [old], [new])
+        else:
+            remove_rule(db, old)
+            add_rules(db, [new])
+
+
+def exchange_rules(db: Database, old: Iterable[Rule], new: Iterable[Rule]) -> None:
+    """Remove exactly these rules and store exactly those, in one transaction."""
+    with writing(db):
+        for rule in old:
+            remove_rule(db, rule)
         db.conn.executemany(
             "INSERT INTO rules (kind, text, replacement, title, origin) VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET replacement = excluded.replacement, title = excluded.title",
-            map(msgspec.structs.astuple, rules),
+            map(msgspec.structs.astuple, new),
         )
 
 

@@ -1,18 +1,10 @@
-"""Finding the phrases and the near-twins that rules are about, quickly however many there are."""
+"""Finding the phrases that rules are about, quickly however many there are."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
 from itertools import groupby, takewhile
-from typing import Generic, TypeVar
 
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extract
-
-from eed_assist.text import TWIN, UNSPACED
-
-T = TypeVar("T")
+from eed_assist.text import UNSPACED
 
 _GAP = r"[\s\-‐‑–]"
 _LETTER = rf"[^\W{UNSPACED}]"
@@ -21,12 +13,6 @@ _ATOMS = {" ": f"{_GAP}+", "\0": f"{_GAP}*", "'": "['’]"}
 # A phrase neither starts nor ends inside a word, a slot or a number: "5 kg" is not in "1.5 kg".
 _START = rf"(?<!{_LETTER}(?={_LETTER}))(?![ ]|(?<=\d[.,])\d|(?<=\{{))"
 _END = rf"(?<!{_LETTER}(?={_LETTER}))(?!(?<=\d)[.,]\d)"
-
-_NUMBER = re.compile(r"\d+")
-_DENIAL = re.compile(
-    r"n['’]t\b|[不没]|\b(?:no|not|never|cannot|unable|nicht|kein\w*|pas|non|não|не"
-    r"|(?:do|does|did|ca|wo|is|are|was|could|would|should|have|has)nt)\b"
-)
 
 
 def spelling(phrase: str) -> str:
@@ -103,36 +89,3 @@ class Rephraser:
         old = self._all.which(match)
         new = self._new.get(old, match[0])
         return new[:1].upper() + new[1:] if match[0][0].isupper() and old[0].islower() else new
-
-
-def twins(key: str, among: list[str]) -> Iterator[int]:
-    """The places of a folded text's near-twins among others, nearest first.
-
-    Replies with different numbers, or of which one denies, say different things however alike.
-    """
-    scorer = Levenshtein.normalized_similarity
-    for other, _, place in extract(key, among, scorer=scorer, score_cutoff=TWIN, limit=None):
-        if other == key or _gist(other) == _gist(key):
-            yield place
-
-
-@lru_cache(maxsize=2048)
-def _gist(key: str) -> tuple[list[str], bool]:
-    return _NUMBER.findall(key), bool(_DENIAL.search(key))
-
-
-class Twins(Generic[T]):
-    """Values under folded texts, to be looked up by any near-twin."""
-
-    def __init__(self, items: Iterable[tuple[str, T]]) -> None:
-        # Of two for the same text, the later comes first.
-        self._items = sorted(items, key=lambda item: -len(item[0]))[::-1]
-        self._keys = [key for key, _ in self._items]
-        self._lengths = [len(key) for key in self._keys]
-
-    def of(self, key: str) -> list[tuple[str, T]]:
-        low = bisect_left(self._lengths, len(key) * TWIN - 1)
-        high = bisect_right(self._lengths, len(key) / TWIN + 1)
-        if low == high:
-            return []
-        return [self._items[low + place] for place in twins(key, self._keys[low:high])]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule
-from eed_assist.suggest.matching import Phrases, Rephraser, Twins
+from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, title_key
+from eed_assist.suggest.matching import Phrases, Rephraser
+from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
 
 _WORDINGS: tuple[Kind, ...] = ("saved", "approve", "reword")
@@ -14,8 +15,9 @@ _ANYONES_CHARS = 24  # a customer may well write "Thank you very much!" too
 class Rulebook:
     """Rules come from two sides: the pack, and whoever works in this home.
 
-    A wording that one side saved or approved is spared by that side's rules about its near-twins,
-    so a corrected reply outlives the block on the wrong one. The other side's rules still hold.
+    A rule on a reply reaches those with the same `wording_key`. A wording that one side saved or
+    approved is spared by that side's rules on the others, so a corrected reply outlives the block
+    on the wrong one. The other side's rules still hold.
     """
 
     def __init__(self, rules: Sequence[Rule] = ()) -> None:
@@ -24,6 +26,8 @@ class Rulebook:
         if any(map(_packed, modes)):  # then no wording but the lead's counts
             worded = (*_WORDINGS, "reword_phrase")
             rules = [rule for rule in rules if _packed(rule) or rule.kind not in worded]
+
+        rules = _without_replaced(rules)
 
         def of(*kinds: Kind) -> list[Rule]:
             return [rule for rule in rules if rule.kind in kinds]
@@ -34,18 +38,18 @@ class Rulebook:
         new_phrases = {rule.text: rule.replacement for rule in of("reword_phrase")}
         self.rephrase = Rephraser(new_phrases)
         self.old_phrases = self.rephrase.old
-        self._blocks = Twins((folded(rule.text), rule) for rule in of("block"))
-        self._rewordings = Twins((folded(rule.text), rule) for rule in of("reword"))
+        self._blocks = _by_wording(of("block"))
+        self._rewordings = _by_wording(of("reword"))
         wordings = [(rule.replacement or rule.text, rule) for rule in of(*_WORDINGS)]
         self._spared = {(folded(text), _packed(rule)) for text, rule in wordings}
         self.vouched = [*(text for text, _ in wordings), *new_phrases.values()]
         self.show = lru_cache(maxsize=4096)(self._show)
 
         self._approved = {folded(now): now for text, _ in wordings if (now := self.show(text))}
-        self._near_approved = Twins(self._approved.items())
-        self.saved = {
-            text: self.censor(rule.title) for rule in of("saved") if (text := self.offer(rule.text))
-        }
+        self._approved_by_key = {wording_key(text): text for text in self._approved.values()}
+        # Saved replies as they are offered, each with its rule and with its title.
+        self.saved_rules = {text: rule for rule in of("saved") if (text := self.offer(rule.text))}
+        self.saved = {text: self.censor(rule.title) for text, rule in self.saved_rules.items()}
 
     def approves(self, template: str) -> bool:
         return folded(template) in self._approved
@@ -54,8 +58,9 @@ class Rulebook:
         return list(self._approved.values())
 
     def approved_as(self, template: str) -> str | None:
-        """The approved wording that this is, or is a near-twin of."""
-        return next((text for _, text in self._near_approved.of(folded(template))), None)
+        """The approved wording that this is, however it is typed."""
+        exact = self._approved.get(folded(template))
+        return exact or self._approved_by_key.get(wording_key(template))
 
     def rulings(self, template: str) -> tuple[str | None, list[Rule]]:
         """What `show` gives, and the rules about whole replies that made it so."""
@@ -79,11 +84,15 @@ class Rulebook:
         """A past reply as it may be shown today: reworded if need be, None if it is blocked."""
         return self.rulings(template)[0]
 
-    def _ruling(self, key: str, among: Twins[Rule], *, exact: bool = False) -> Rule | None:
-        for twin, rule in among.of(key):
-            if twin == key or not (exact or (key, _packed(rule)) in self._spared):
-                return rule
-        return None
+    def _ruling(
+        self, text: str, among: dict[str, list[Rule]], *, exact: bool = False
+    ) -> Rule | None:
+        """The latest rule on this very text, or else on one that means the same."""
+        rules = among.get(wording_key(text), []) if among else []
+        same = [rule for rule in rules if folded(rule.text) == text]
+        if not same and not exact:
+            same = [rule for rule in rules if (text, _packed(rule)) not in self._spared]
+        return same[-1] if same else None
 
     def offer(self, template: str) -> str | None:
         """The same for a reply to send, which in approved-only mode must be the lead's wording."""
@@ -106,3 +115,16 @@ class Rulebook:
 
 def _packed(rule: Rule) -> bool:
     return rule.origin == "pack"
+
+
+def _by_wording(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
+    found: dict[str, list[Rule]] = {}
+    for rule in rules:
+        found.setdefault(wording_key(rule.text), []).append(rule)
+    return found
+
+
+def _without_replaced(rules: Sequence[Rule]) -> list[Rule]:
+    """Where both sides saved a reply under one title, the later one stands."""
+    side = {title_key(rule): _packed(rule) for rule in rules}
+    return [r for r in rules if not title_key(r) or side[title_key(r)] == _packed(r)]

@@ -1,4 +1,3 @@
-import random
 from contextlib import asynccontextmanager, closing
 
 import pytest
@@ -6,16 +5,14 @@ import pytest
 from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.index import Reply
-from eed_assist.review import grouping, session
-from eed_assist.review.grouping import ReplyGroups
+from eed_assist.review import session
 from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Rule
 from eed_assist.tui.review import listing
 from eed_assist.tui.review.app import ReviewApp
 from tests.team.support import PHOTO, RETURNS, command, rows, rule
 
-TWIN = "could you send me a photo of that leak"
+TWIN = "could you send me a photo of the leak, please"
 
 
 def reply(home, *texts):
@@ -49,31 +46,17 @@ def test_search_reaches_past_the_listed_replies(lead, monkeypatch):
         ]
 
 
-def test_grouping_finds_twins_in_a_bounded_number_of_comparisons(monkeypatch):
-    chance, compared, twins = random.Random(1), [], grouping.twins
-    monkeypatch.setattr(grouping, "twins", lambda *two: compared.append(len(two[1])) or twins(*two))
-    vocabulary = ["".join(chance.choices("abcdefghijklmnop", k=5)) for _ in range(60)]
-    texts = [" ".join(chance.choices(vocabulary, k=10)) for _ in range(1500)]
-    groups = ReplyGroups()
-    firsts = [groups.add(Reply(n, text, 2, 1, "", "")) for n, text in enumerate(texts)]
-    again = [
-        groups.add(Reply(~n, f"{t[:20]}x{t[21:]}!", 1, 1, "", "")) for n, t in enumerate(texts)
-    ]
-    assert sum(one is other for one, other in zip(firsts, again, strict=True)) > 0.95 * len(texts)
-    assert max(compared) < 500
-
-
 def test_a_ruling_that_could_not_hold_is_refused(lead):
     rule(lead, Rule("block_phrase", "30-day"))
     with closing(ReviewSession(lead)) as under:
         (group,) = under.groups("returns")
-        for attempt in lambda: under.rule_on(group, "approve"), lambda: under.clear(group):
+        for attempt in lambda: under.rule_on([group], "approve"), lambda: under.clear(group):
             with pytest.raises(UserError, match="30-day"):
                 attempt()
         with pytest.raises(UserError, match="'30-day' would still block"):
-            under.rule_on(under.groups("photo")[0], "reword", "Send it within the 30-day limit.")
+            under.rule_on(under.groups("photo")[:1], "reword", "Send it within the 30-day limit.")
         assert len(stored(lead)) == 1
-        under.rule_on(group, "reword", "Returns are free.")
+        under.rule_on([group], "reword", "Returns are free.")
         assert under.status(group)[:2] == ("reworded", "Returns are free.")
 
 
@@ -136,3 +119,36 @@ async def test_an_empty_home_says_how_to_begin(home):
         await pilot.press("a", "r", "c", "o", "u", "down")
         assert "eed-assist import" in shown(pilot)
     assert "needs a terminal" in command(home, "review")[0]
+
+
+CLAIM = (
+    "Thank you for sending the photos and the receipt, which our team has now gone through with "
+    "care. We know that the wait has been longer than anyone would like, and we are sorry for it. "
+    "Every claim is read by two people, who compare it with the terms that held on the day of the "
+    "purchase. Your claim is {}. Write to us if anything is unclear."
+)
+
+
+async def test_a_ruling_shows_each_wording_and_takes_only_ticked_lookalikes(lead):
+    approved, declined, accepted = map(CLAIM.format, ("approved", "declined", "accepted"))
+    reply(lead, *[approved] * 9, approved.replace("unclear.", "unclear!"), declined, declined)
+    reply(lead, *[approved] * 9, approved.replace("unclear.", "unclear!"), declined, accepted)
+    async with reviewing(lead) as pilot:
+        await pilot.press("b")
+        assert all(word in shown(pilot) for word in ("unclear!", "declined", "accepted"))
+        await pilot.press("escape")
+        assert not stored(lead)
+        await pilot.press("b", "enter")
+        book = pilot.app.main.review.book
+        assert [book.show(text) for text in (approved, declined)] == [None, declined]
+        await pilot.press("u", "home", "b", "down", "down", "down", "space", "enter")
+        assert [text for _, text, _ in stored(lead)] == [approved, accepted]
+        await pilot.press("u")
+        assert not stored(lead)
+
+
+def test_the_command_names_each_wording_first(lead):
+    reply(lead, TWIN, PHOTO.replace("leak", "lid"))
+    said = command(lead, "rules", "add", "block", PHOTO, "--dry-run")[1]
+    assert f"Also reaches (1×): {TWIN}" in said and "Leaves alone (1×): Could" in said
+    assert not stored(lead)

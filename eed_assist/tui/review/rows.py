@@ -9,7 +9,7 @@ from eed_assist.store.rules import Rule
 from eed_assist.tui import words
 from eed_assist.tui.words import MUTED, plain, with_slots
 
-_TWINS_SHOWN = 30
+_VARIANTS_SHOWN = 30
 _VERDICTS = {
     "": ("", ""),
     "approved": ("✓ approved", "$success"),
@@ -22,11 +22,11 @@ KINDS = {
     "reword_phrase": ("→ phrase", "$primary", "The phrase is replaced wherever it stands."),
     "check": ("! check", "$warning", 'Replies with this phrase are marked "check first".'),
     "approve": (*_VERDICTS["approved"], "It may be suggested in approved-only mode."),
-    "reword": (*_VERDICTS["reworded"], "It and its near-twins take the new wording."),
-    "block": (*_VERDICTS["blocked"], "Neither it nor its near-twins are suggested."),
+    "reword": (*_VERDICTS["reworded"], "It takes the new wording, however it was typed."),
+    "block": (*_VERDICTS["blocked"], "It is not suggested, however it was typed."),
     "saved": ("★ saved", "$secondary", "It is found by search, and suggested where it fits."),
 }
-REPLY_COLUMNS = f" {'uses':>7}  {'last used':<10}  {'ruling':<10}  reply, and +its near-twins"
+REPLY_COLUMNS = f" {'uses':>7}  {'last used':<10}  {'ruling':<10}  reply, and +other spellings"
 RULE_COLUMNS = f" {'rule':<12}text"
 
 
@@ -53,9 +53,9 @@ def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] |
     if use:
         parts.append(_labelled("Last sent after", use[0].turns[use[1] - 1].text[:300], "$accent"))
     others = group.replies[1:]
-    parts += (_labelled(f"Twin ×{one.uses:,}", one.text, MUTED) for one in others[:_TWINS_SHOWN])
-    if len(others) > _TWINS_SHOWN:
-        parts.append(plain(f"and {len(others) - _TWINS_SHOWN:,} more", MUTED))
+    parts += (_labelled(f"Also ×{one.uses:,}", one.text, MUTED) for one in others[:_VARIANTS_SHOWN])
+    if len(others) > _VARIANTS_SHOWN:
+        parts.append(plain(f"and {len(others) - _VARIANTS_SHOWN:,} more", MUTED))
     return words.lines(parts)
 
 

@@ -19,6 +19,7 @@ from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Kind, Rule
 from eed_assist.tui import words
 from eed_assist.tui.review import rows
+from eed_assist.tui.review.confirm import ConfirmRuling
 from eed_assist.tui.review.listing import Listing
 from eed_assist.tui.review.phrase import PhraseRule
 from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
@@ -176,20 +177,32 @@ class ReviewScreen(Screen[None]):
         self._show((self.listing.highlighted or 0) + (advance and self.view == ALL))
 
     def _rule_on_marked(self, kind: Kind, done: str, new: str = "") -> None:
-        if isinstance(group := self.listing.marked, ReplyGroup):
-            self._change(lambda: self.review.rule_on(group, kind, new), done, advance=True)
+        if not isinstance(group := self.listing.marked, ReplyGroup):
+            return
+
+        def apply(others: list[ReplyGroup] | None) -> None:
+            if others is not None:
+                groups = [group, *others]
+                self._change(lambda: self.review.rule_on(groups, kind, new), done, advance=True)
+
+        scope = self.review.scope(group.text)
+        # An approval leaves nothing wrong behind if it misses a lookalike.
+        if scope.same or (scope.lookalikes and kind != "approve"):
+            self.app.push_screen(ConfirmRuling(kind.capitalize(), group.text, scope), apply)
+        else:
+            apply([])
 
     def action_approve(self) -> None:
         self._rule_on_marked("approve", "Approved. u undoes it.")
 
     def action_block(self) -> None:
-        self._rule_on_marked("block", "Blocked, along with its near-twins. u undoes it.")
+        self._rule_on_marked("block", "Blocked. u undoes it.")
 
     def action_reword(self) -> None:
         item = self.listing.marked
         if isinstance(item, ReplyGroup):
             before = self.review.status(item).text or item.text
-            heading = "Reword this reply and its near-twins"
+            heading = "Reword this reply"
         elif item and item.kind in ON_PHRASES:
             return self._ask_phrase(item.text, item)
         elif item and item.kind in ("saved", "reword"):
@@ -205,7 +218,9 @@ class ReviewScreen(Screen[None]):
             else:
                 texts = (item.text, text) if item.replacement else (text, "")
                 self._change(
-                    lambda: self.review.add(checked_rule(item.kind, *texts, item.title), item),
+                    lambda: self.review.add(
+                        checked_rule(item.kind, *texts, item.title), instead_of=item
+                    ),
                     "Changed.",
                 )
 
@@ -217,7 +232,9 @@ class ReviewScreen(Screen[None]):
     def _ask_phrase(self, phrase: str, old: Rule | None = None) -> None:
         def chosen(rule: Rule | None) -> None:
             if rule:
-                self._change(lambda: self.review.add(rule, old), rows.KINDS[rule.kind][2])
+                self._change(
+                    lambda: self.review.add(rule, instead_of=old), rows.KINDS[rule.kind][2]
+                )
 
         self.app.push_screen(PhraseRule(phrase, self.review.reach, old), chosen)
 
