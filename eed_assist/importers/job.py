@@ -25,6 +25,7 @@ from eed_assist.progress import Report, counted, silent
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules, all_rules
+from eed_assist.text import printable
 
 Speaker = tuple[str | None, str | None]  # name, and address or account id
 
@@ -152,7 +153,8 @@ class Job:
         findings, inputs = self.findings, self._inputs
         staff = {handle for done in inputs.values() for handle in done.reading.staff}
         total, gathered = self._spool.gathered()
-        for source, chat_id, in_order, parts in counted(gathered, "Storing chats", total, report):
+        gathered = counted(gathered, "Storing chats", total, report)
+        for source, chat_id, subject, in_order, parts in gathered:
             messages = []
             for number, some in parts:
                 settle = inputs[number].reading.clock.settle
@@ -164,7 +166,7 @@ class Job:
                 findings.left_out["chats and tickets that gave no text"] += 1
                 continue
             findings.unanswered += all(turn.role == "customer" for turn in turns)
-            yield Chat(chat_id, turns, source)
+            yield Chat(chat_id, turns, source, printable(subject).strip())
         for done in inputs.values():
             findings.formats.update(done.formats)
             findings.left_out.update(done.reading.left_out)

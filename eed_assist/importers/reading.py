@@ -57,6 +57,7 @@ class Conversation(msgspec.Struct, gc=False):
     partial: bool = False  # parts of one file that share an id are joined
     threaded: bool = False  # parts of all files are joined through `parent`
     parent: str | None = None
+    subject: str = ""  # where parts differ, the first that has one gives it
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE parts (
     seq INTEGER PRIMARY KEY, input INTEGER, scope INTEGER, source TEXT, id TEXT, parent TEXT,
-    in_order INTEGER, messages BLOB
+    subject TEXT, in_order INTEGER, messages BLOB
 )"""
 _ALL_FILES = 0  # the scope of threads
 _THREAD_DOUBLINGS = 17  # enough for MAX_TURNS, and an end to links that run in a circle
@@ -30,6 +30,7 @@ _decode = msgspec.msgpack.Decoder(list[Message]).decode
 class Gathered(NamedTuple):
     source: str
     id: str
+    subject: str
     in_order: bool
     parts: list[tuple[int, list[Message]]]  # each with the number of its input
 
@@ -49,7 +50,7 @@ class Spool:
         it = conversation
         scope = _ALL_FILES if it.threaded else part if it.partial else -self._count
         self._db.execute(
-            "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 self._count,
                 number,
@@ -57,6 +58,7 @@ class Spool:
                 it.source,
                 it.id,
                 it.parent,
+                it.subject,
                 it.in_order,
                 _encode(it.messages),
             ),
@@ -77,8 +79,8 @@ class Spool:
             f"SELECT count(*) FROM (SELECT 1 FROM parts GROUP BY {chat})"
         ).fetchone()
         rows = self._db.execute(
-            f"SELECT min(seq) OVER (PARTITION BY {chat}) AS first, source, id, in_order, input, "
-            "messages FROM parts ORDER BY first, seq"
+            f"SELECT min(seq) OVER (PARTITION BY {chat}) AS first, source, id, subject, in_order, "
+            "input, messages FROM parts ORDER BY first, seq"
         )
         return count, (_gather(group) for _, group in groupby(rows, lambda row: row[0]))
 
@@ -105,9 +107,10 @@ class Spool:
         )
 
 
-def _gather(rows: Iterator[tuple[int, str, str, int, int, bytes]]) -> Gathered:
-    parts, size = [], 0
-    for _, source, chat_id, in_order, number, data in rows:  # noqa: B007
+def _gather(rows: Iterator[tuple[int, str, str, str, int, int, bytes]]) -> Gathered:
+    parts, size, subject = [], 0, ""
+    for _, source, chat_id, named, in_order, number, data in rows:  # noqa: B007
+        subject = subject or named
         parts.append((number, _decode(data)))
         size += len(parts[-1][1])
         if size > MAX_TURNS:
@@ -115,4 +118,4 @@ def _gather(rows: Iterator[tuple[int, str, str, int, int, bytes]]) -> Gathered:
                 f"Chat {chat_id} has more than {MAX_TURNS:,} messages: split the file, or name "
                 "the column that tells its chats apart with --id-column."
             )
-    return Gathered(source, chat_id, bool(in_order), parts)
+    return Gathered(source, chat_id, subject, bool(in_order), parts)

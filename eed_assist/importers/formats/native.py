@@ -20,6 +20,8 @@ class _Turn(msgspec.Struct):
     outcome: Outcome | None = None
     via: Source | None = None
     keys: Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None = None
+    id: str | int | None = None
+    address: str | int | None = None
 
 
 def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
@@ -34,9 +36,14 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time
             message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
+            message.id, message.handle = (
+                identifier(turn.id) or None,
+                identifier(turn.address) or None,
+            )
             messages.append(message)
     chat_id, source = identifier(record.get("id")), identifier(record.get("source"))
-    yield Conversation(chat_id, messages, source, in_order=True)
+    subject = msgspec.convert(record.get("subject") or "", str | int | float)
+    yield Conversation(chat_id, messages, source, in_order=True, subject=str(subject))
 
 
 FORMAT = RecordFormat("chats", "the chat format", lambda record: "turns" in record, _read)
