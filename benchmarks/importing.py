@@ -262,11 +262,11 @@ def peak_megabytes():
 
 def import_once(path):
     from eed_assist.importers.job import Job
-    from eed_assist.importers.reading import Options
+    from eed_assist.importers.reading import ImportOptions
     from eed_assist.settings import Home
 
     wall, cpu = time.perf_counter(), time.process_time()
-    job = Job(Options(agents=("Sam",)))
+    job = Job(ImportOptions(agents=("Sam",)))
     job.read([path])
     found = job.store(Home(path.parent / "home"))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu

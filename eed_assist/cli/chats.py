@@ -62,7 +62,7 @@ def import_(
     from contextlib import closing
 
     from eed_assist.importers.job import Job
-    from eed_assist.importers.reading import Options
+    from eed_assist.importers.reading import ImportOptions
     from eed_assist.importers.summary import summary
     from eed_assist.settings import Home
     from eed_assist.text import printable
@@ -78,7 +78,7 @@ def import_(
         "answer": answer_column,
     }
     columns = {meaning: name for meaning, name in named.items() if name}
-    options = Options(
+    options = ImportOptions(
         tuple(agent or ()), columns, saved, skip_broken, dry_run, encoding, date_order
     )
     home = Home.locate()

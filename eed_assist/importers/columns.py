@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from eed_assist.importers.reading import Options
+from eed_assist.importers.reading import ImportOptions
 from eed_assist.importers.roles import bare
 
 # Each meaning's usual headings, best first. A heading serves only the first meaning that wants it.
@@ -49,7 +49,7 @@ _HEADINGS = {
 Columns = dict[str, int]
 
 
-class Table(NamedTuple):
+class SourceTable(NamedTuple):
     header: Sequence[str]
     columns: Columns
     rows: Iterator[tuple[int, list[str]]]  # each with its line
@@ -70,7 +70,7 @@ def _places(header: Sequence[str]) -> Columns:
     return {bare(cell): at for at, cell in reversed(list(enumerate(header))) if len(cell) < 200}
 
 
-def find_columns(header: Sequence[str], options: Options) -> Columns | None:
+def find_columns(header: Sequence[str], options: ImportOptions) -> Columns | None:
     """The columns' meanings; None unless this is the header of a table that can be read."""
     places = _places(header)
     if any(bare(name) not in places for name in options.columns.values()):
@@ -89,7 +89,7 @@ def find_columns(header: Sequence[str], options: Options) -> Columns | None:
     return columns if layout(columns, options) else None
 
 
-def layout(columns: Columns, options: Options) -> str | None:
+def layout(columns: Columns, options: ImportOptions) -> str | None:
     """Which kind of table has these columns."""
     has = columns.keys()
     spoken = has & {"role", "inbound", "outbound", "author"}

@@ -13,8 +13,8 @@ from eed_assist.importers.assembling import ordered, turns_of
 from eed_assist.importers.documents import Document, Input, files_in, opened
 from eed_assist.importers.reading import (
     Conversation,
-    Options,
-    Reading,
+    ImportOptions,
+    ParseContext,
     UnknownFormat,
     source_from,
 )
@@ -50,7 +50,7 @@ class _Read:
     """An input that was read to its end."""
 
     name: str
-    reading: Reading
+    context: ParseContext
     start: int
     end: int = 0
     formats: Counter[str] = field(default_factory=Counter)
@@ -66,7 +66,7 @@ class _Read:
 class Job:
     """Call `read`, then `name_agents` if there are `speakers` to choose from, then `store`."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ImportOptions) -> None:
         try:
             "".encode(options.encoding or "utf-8")
         except LookupError as error:
@@ -95,7 +95,7 @@ class Job:
                 self.findings.refused.append(_nothing_in(str(path)))
 
     def _read_file(self, path: Path, report: Report, *, in_folder: bool) -> None:
-        done = _Read(str(path), Reading(self._options), self._spool.mark())
+        done = _Read(str(path), ParseContext(self._options), self._spool.mark())
         try:
             with opened(path, self._options.encoding) as source:
                 self._read_input(source, done, report)
@@ -110,23 +110,23 @@ class Job:
             self._inputs[len(self._inputs)] = done
 
     def _read_input(self, source: Input, done: _Read, report: Report) -> None:
-        reading, number, unknown = done.reading, len(self._inputs), None
+        context, number, unknown = done.context, len(self._inputs), None
         for document in source.documents():
-            reading.part += 1
+            context.part += 1
             try:
-                for count, conversation in enumerate(_conversations(document, reading)):
+                for count, conversation in enumerate(_conversations(document, context)):
                     if count % 500 == 0:
                         report(f"Reading {document.path.name}", source.file.tell(), source.size)
                     for message in conversation.messages:
                         done.roles.add(message.role)
                         if message.role == "speaker":
                             done.speakers[message.author, message.handle] += 1
-                    self._spool.add(number, reading.part, conversation)
+                    self._spool.add(number, context.part, conversation)
             except UnknownFormat as error:
                 unknown = error
-                _pass_over(document.name, reading.left_out, reading.skipped)
+                _pass_over(document.name, context.left_out, context.skipped)
             else:
-                done.formats[reading.format[1]] += 1
+                done.formats[context.format[1]] += 1
         if not done.formats:
             raise unknown or UnknownFormat(_nothing_in(source.name))
 
@@ -151,13 +151,13 @@ class Job:
         """The chats of every file that was not refused. It can be called once."""
         self._refuse_undecided()
         findings, inputs = self.findings, self._inputs
-        staff = {handle for done in inputs.values() for handle in done.reading.staff}
+        staff = {handle for done in inputs.values() for handle in done.context.staff}
         total, gathered = self._spool.gathered()
         gathered = counted(gathered, "Storing chats", total, report)
         for source, chat_id, subject, in_order, parts in gathered:
             messages = []
             for number, some in parts:
-                settle = inputs[number].reading.clock.settle
+                settle = inputs[number].context.timestamps.settle
                 for message in some:
                     message.time = settle(message.time)
                 messages += some
@@ -169,10 +169,10 @@ class Job:
             yield Chat(chat_id, turns, source, printable(subject).strip())
         for done in inputs.values():
             findings.formats.update(done.formats)
-            findings.left_out.update(done.reading.left_out)
-            findings.left_out["times that could not be read"] += done.reading.clock.unreadable
-            findings.skipped += done.reading.skipped
-            if order := done.reading.clock.assumed:
+            findings.left_out.update(done.context.left_out)
+            findings.left_out["times that could not be read"] += done.context.timestamps.unreadable
+            findings.skipped += done.context.skipped
+            if order := done.context.timestamps.assumed:
                 findings.assumed[done.name] = order
 
     def _refuse_undecided(self) -> None:
@@ -194,7 +194,7 @@ class Job:
             dry_run = self._options.dry_run
             self.findings.stored = import_chats(home, self.chats(report), dry_run=dry_run)
             self._save(
-                [rule for done in self._inputs.values() for rule in done.reading.saved], home
+                [rule for done in self._inputs.values() for rule in done.context.saved], home
             )
         return self.findings
 
@@ -209,17 +209,17 @@ class Job:
         self.findings.saved, self.findings.saved_before = len(texts - known), len(texts & known)
 
 
-def _conversations(document: Document, reading: Reading) -> Iterator[Conversation]:
+def _conversations(document: Document, context: ParseContext) -> Iterator[Conversation]:
     """The document's conversations, each with its source."""
     made_up = ""
-    for conversation in readers.read(document, reading):
+    for conversation in readers.read(document, context):
         if not conversation.has_id and not conversation.source:
             if not made_up:
                 first = [message.text for message in conversation.messages[:2]]
-                made_up = source_from(reading.format[0], first)
+                made_up = source_from(context.format[0], first)
             conversation.source = made_up
         elif conversation.source is None:
-            conversation.source = reading.format[0]
+            conversation.source = context.format[0]
         yield conversation
 
 

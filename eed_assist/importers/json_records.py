@@ -5,39 +5,39 @@ from itertools import chain
 from typing import Any
 
 from eed_assist.importers import json_values, tables
-from eed_assist.importers.columns import Table, find_columns
+from eed_assist.importers.columns import SourceTable, find_columns
 from eed_assist.importers.documents import Document
 from eed_assist.importers.limits import MAX_WRAPPERS
 from eed_assist.importers.reading import (
     MALFORMED,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     UnknownFormat,
 )
 
-Found = tuple[int, Any, RecordFormat | None]  # its line, the record, its format
+JsonRecord = tuple[int, Any, RecordFormat | None]  # its line, the record, its format
 
 _PATIENCE = 50  # records of no known format after which the file is given up
 
 
 def read(
-    document: Document, reading: Reading, formats: Sequence[RecordFormat]
+    document: Document, context: ParseContext, formats: Sequence[RecordFormat]
 ) -> Iterator[Conversation]:
     by_line = json_values.is_lines(document)
     values = (
-        json_values.line_values(document, reading)
+        json_values.line_values(document, context)
         if by_line
         else json_values.streamed_values(document)
     )
     records = _Finder(formats).records(values)
-    first: list[Found] = []
+    first: list[JsonRecord] = []
     for found in records:
         first.append(found)
         if found[2] or len(first) == _PATIENCE:
             break
     if not any(form for _, _, form in first):
-        yield from tables.read_table(_flat(document, first, records, reading), document, reading)
+        yield from tables.read_table(_flat(document, first, records, context), document, context)
         return
 
     last_line, on_line = 0, 0
@@ -46,11 +46,11 @@ def read(
         try:
             if form is None:
                 raise ValueError("it is not a chat like the file's others")
-            reading.format = form.name, form.title
-            conversations = list(form.read(record, reading))
+            context.format = form.name, form.title
+            conversations = list(form.read(record, context))
         except MALFORMED as error:
             place = f"line {line}" + f", record {count}" * (on_line > 1)
-            reading.broken(document, place, error)
+            context.broken(document, place, error)
             continue
         for conversation in conversations:
             if not conversation.id:
@@ -64,11 +64,11 @@ class _Finder:
     def __init__(self, formats: Sequence[RecordFormat]) -> None:
         self._formats = formats
 
-    def records(self, values: Iterator[tuple[int, Any]]) -> Iterator[Found]:
+    def records(self, values: Iterator[tuple[int, Any]]) -> Iterator[JsonRecord]:
         for line, value in values:
             yield from self._unwrap(line, value, 0)
 
-    def _unwrap(self, line: int, value: Any, depth: int) -> Iterator[Found]:
+    def _unwrap(self, line: int, value: Any, depth: int) -> Iterator[JsonRecord]:
         inner = value if isinstance(value, list) else None
         if isinstance(value, dict):
             for form in self._formats:
@@ -102,10 +102,12 @@ def _wrapped(value: dict[str, Any]) -> list[Any] | None:
     return [shared | item if shared and isinstance(item, dict) else item for item in items]
 
 
-def _flat(document: Document, first: list[Found], rest: Iterator[Found], reading: Reading) -> Table:
+def _flat(
+    document: Document, first: list[JsonRecord], rest: Iterator[JsonRecord], context: ParseContext
+) -> SourceTable:
     """Records of no helpdesk's format may be a table's rows."""
     names = list({name: 0 for _, record, _ in first if isinstance(record, dict) for name in record})
-    columns = find_columns(names, reading.options)
+    columns = find_columns(names, context.options)
     if columns is None:
         found = f"its records have the fields {', '.join(names[:12])}" if names else "no records"
         raise UnknownFormat(
@@ -117,8 +119,8 @@ def _flat(document: Document, first: list[Found], rest: Iterator[Found], reading
         for line, record, _ in chain(first, rest):
             cells = [record.get(name) for name in names] if isinstance(record, dict) else None
             if cells is None or any(isinstance(cells[at], dict | list) for at in columns.values()):
-                reading.broken(document, f"line {line}", "it is not a row like the file's others")
+                context.broken(document, f"line {line}", "it is not a row like the file's others")
             else:
                 yield line, [tables.cell_text(cell) for cell in cells]
 
-    return Table(names, columns, rows())
+    return SourceTable(names, columns, rows())

@@ -8,7 +8,7 @@ from typing import IO, Any
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
 from eed_assist.importers.limits import MAX_RECORD_CHARS, MAX_WRAPPERS
-from eed_assist.importers.reading import Reading
+from eed_assist.importers.reading import ParseContext
 
 # The keys under which APIs list their records.
 WRAPPERS = (
@@ -39,13 +39,13 @@ def is_lines(document: Document) -> bool:
     return False
 
 
-def line_values(document: Document, reading: Reading) -> Iterator[tuple[int, Any]]:
+def line_values(document: Document, context: ParseContext) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(document.lines(), 1):
         if line := line.strip().lstrip("\ufeff").removesuffix(","):
             try:
                 value = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
-                reading.broken(document, f"line {number}", _cause(error))
+                context.broken(document, f"line {number}", _cause(error))
             else:
                 yield number, value
 

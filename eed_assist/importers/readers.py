@@ -23,7 +23,13 @@ from eed_assist.importers.formats import (
     zendesk,
     zendesk_chat,
 )
-from eed_assist.importers.reading import Conversation, Reader, Reading, RecordFormat, UnknownFormat
+from eed_assist.importers.reading import (
+    Conversation,
+    ParseContext,
+    Reader,
+    RecordFormat,
+    UnknownFormat,
+)
 
 ENTRY_POINTS = "eed_assist.readers"
 
@@ -56,36 +62,36 @@ def _installed() -> list[Reader | RecordFormat]:
     return found
 
 
-def read(document: Document, reading: Reading) -> Iterator[Conversation]:
-    """The document's conversations. `reading.format` names the format of the latest one."""
+def read(document: Document, context: ParseContext) -> Iterator[Conversation]:
+    """The document's conversations. `context.format` names the format of the latest one."""
     outside = [reader for reader in _installed() if isinstance(reader, Reader)]
-    if reader := _first(outside, document, reading):
-        return reader.read(document, reading)
+    if reader := _first(outside, document, context):
+        return reader.read(document, context)
     if document.workbook:
-        return tables.read_workbook(document, reading)
-    if reader := _first([mail.READER], document, reading):
-        return reader.read(document, reading)
+        return tables.read_workbook(document, context)
+    if reader := _first([mail.READER], document, context):
+        return reader.read(document, context)
     if not document.start.strip() or (document.encoding and not document.head.strip()):
         raise UnknownFormat(f"{document.name} is empty: export the chats again.")
     if json_values.is_json(document):
         formats = [form for form in _installed() if isinstance(form, RecordFormat)]
-        return json_records.read(document, reading, formats + _RECORD_FORMATS)
-    if reader := _first([whatsapp.READER], document, reading):
-        return reader.read(document, reading)
-    if table := tables.text_table(document, reading):
-        return tables.read_table(table, document, reading)
-    if document.path.suffix.lower() in (".csv", ".tsv") or reading.options.columns:
+        return json_records.read(document, context, formats + _RECORD_FORMATS)
+    if reader := _first([whatsapp.READER], document, context):
+        return reader.read(document, context)
+    if table := tables.text_table(document, context):
+        return tables.read_table(table, document, context)
+    if document.path.suffix.lower() in (".csv", ".tsv") or context.options.columns:
         raise tables.unknown_text_columns(document)
-    if reader := _first([transcript.READER], document, reading):
-        return reader.read(document, reading)
+    if reader := _first([transcript.READER], document, context):
+        return reader.read(document, context)
     raise UnknownFormat(
         f"{document.name} holds no chats in a known format: export them as JSON, as a table "
         "with a header, or as lines of `Name: text`."
     )
 
 
-def _first(readers: list[Reader], document: Document, reading: Reading) -> Reader | None:
+def _first(readers: list[Reader], document: Document, context: ParseContext) -> Reader | None:
     reader = next((reader for reader in readers if reader.recognises(document)), None)
     if reader:
-        reading.format = reader.name, reader.title
+        context.format = reader.name, reader.title
     return reader

@@ -11,7 +11,7 @@ import msgspec
 from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, digest
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
-from eed_assist.importers.times import Clock, DateOrder
+from eed_assist.importers.times import DateOrder, TimestampParser
 from eed_assist.store.merging import NO_IDS
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
@@ -61,7 +61,7 @@ class Conversation(msgspec.Struct, gc=False):
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     agents: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)  # meaning -> the table's own name
     saved: bool = False
@@ -75,12 +75,12 @@ class UnknownFormat(UserError):
     """No reader knows the file. Inside a folder or an archive it is passed over."""
 
 
-class Reading:
+class ParseContext:
     """What is learned, besides the chats, while one file or archive is read."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ImportOptions) -> None:
         self.options = options
-        self.clock = Clock(options.date_order)
+        self.timestamps = TimestampParser(options.date_order)
         self.format = ("", "")  # the name and title of the format being read
         self.part = 0  # counts files and sheets: an id holds only within one
         self.left_out: Counter[str] = Counter()
@@ -109,7 +109,7 @@ class Reading:
             self.left_out[NO_TEXT] += 1
             return None
         author = _plain(str(author)) or None if author else None
-        return Message(role, text, self.clock.read(time) if time else None, author, **more)
+        return Message(role, text, self.timestamps.read(time) if time else None, author, **more)
 
     def broken(self, document: Document, place: str, cause: str | Exception) -> None:
         """Refuse the file, or note the record if the user chose to skip such records."""
@@ -134,7 +134,7 @@ class Reader:
     name: str  # the chats' source, so it must never change
     title: str
     recognises: Callable[[Document], bool]
-    read: Callable[[Document, Reading], Iterator[Conversation]]
+    read: Callable[[Document, ParseContext], Iterator[Conversation]]
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class RecordFormat:
     name: str
     title: str
     matches: Callable[[dict[str, Any]], bool]
-    read: Callable[[dict[str, Any], Reading], Iterable[Conversation]]
+    read: Callable[[dict[str, Any], ParseContext], Iterable[Conversation]]
     one_a_file: bool = False  # a chat without an id is named after its file, not its line
 
 

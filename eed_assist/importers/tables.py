@@ -10,11 +10,17 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook
 
 from eed_assist.errors import UserError
-from eed_assist.importers.columns import Columns, Table, find_columns, layout
+from eed_assist.importers.columns import Columns, SourceTable, find_columns, layout
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats import canned, table, twitter, ubuntu
 from eed_assist.importers.limits import MAX_RECORD_CHARS
-from eed_assist.importers.reading import MALFORMED, Conversation, Options, Reading, UnknownFormat
+from eed_assist.importers.reading import (
+    MALFORMED,
+    Conversation,
+    ImportOptions,
+    ParseContext,
+    UnknownFormat,
+)
 from eed_assist.text import printable
 
 _LAYOUTS = {
@@ -29,10 +35,12 @@ _TITLE_ROWS = 30  # rows that may stand above the header
 Rows = Iterator[tuple[int, list[str]]]
 
 
-def read_table(found: Table, document: Document, reading: Reading) -> Iterator[Conversation]:
-    name, title, row_reader = _LAYOUTS[layout(found.columns, reading.options) or ""]
-    reading.format = name, title
-    read_row = row_reader(reading)
+def read_table(
+    found: SourceTable, document: Document, context: ParseContext
+) -> Iterator[Conversation]:
+    name, title, row_reader = _LAYOUTS[layout(found.columns, context.options) or ""]
+    context.format = name, title
+    read_row = row_reader(context)
     header, width, places = list(found.header), len(found.header), found.columns.items()
     for line, cells in found.rows:
         # A lone cell is a footer or a section's title.
@@ -44,7 +52,7 @@ def read_table(found: Table, document: Document, reading: Reading) -> Iterator[C
             cells += [""] * (width - len(cells))
             conversation = read_row({meaning: cells[at].strip() for meaning, at in places})
         except MALFORMED as error:
-            reading.broken(document, f"line {line}", error)
+            context.broken(document, f"line {line}", error)
             continue
         if conversation:
             yield conversation
@@ -58,7 +66,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
-def _header(rows: Rows, options: Options) -> tuple[list[str], Columns] | None:
+def _header(rows: Rows, options: ImportOptions) -> tuple[list[str], Columns] | None:
     for _, cells in islice(rows, _TITLE_ROWS):
         if columns := find_columns(cells, options):
             return cells, columns
@@ -74,7 +82,7 @@ def _head_rows(document: Document, separator: str) -> Rows:
     return enumerate(_csv(io.StringIO(document.head[:50_000]), separator, strict=False))
 
 
-def _rows(document: Document, separator: str, reading: Reading) -> Rows:
+def _rows(document: Document, separator: str, context: ParseContext) -> Rows:
     rows = _csv(document.lines(), separator, strict=True)
     while True:
         line = rows.line_num + 1
@@ -83,24 +91,24 @@ def _rows(document: Document, separator: str, reading: Reading) -> Rows:
         except StopIteration:
             return
         except csv.Error:
-            reading.broken(document, f"line {line}", "its quotation marks do not pair up")
+            context.broken(document, f"line {line}", "its quotation marks do not pair up")
 
 
-def text_table(document: Document, reading: Reading) -> Table | None:
+def text_table(document: Document, context: ParseContext) -> SourceTable | None:
     """The table in a text file, split at the separator that gives the most known columns."""
     known = {
         separator: len(found[1])
         for separator in _SEPARATORS
-        if (found := _header(_head_rows(document, separator), reading.options))
+        if (found := _header(_head_rows(document, separator), context.options))
     }
     if not known:
         return None
-    rows = _rows(document, max(known, key=known.__getitem__), reading)
-    found = _header(rows, reading.options)
-    return found and Table(*found, rows)
+    rows = _rows(document, max(known, key=known.__getitem__), context)
+    found = _header(rows, context.options)
+    return found and SourceTable(*found, rows)
 
 
-def read_workbook(document: Document, reading: Reading) -> Iterator[Conversation]:
+def read_workbook(document: Document, context: ParseContext) -> Iterator[Conversation]:
     """Every sheet that holds a table of messages."""
     try:
         book = CalamineWorkbook.from_filelike(document.binary())
@@ -110,10 +118,10 @@ def read_workbook(document: Document, reading: Reading) -> Iterator[Conversation
         for sheet in (sheet for sheet in sheets if sheet.height):
             seen += (list(map(cell_text, row)) for row in islice(sheet.iter_rows(), _TITLE_ROWS))
             rows = enumerate((list(map(cell_text, row)) for row in sheet.iter_rows()), 1)
-            if found := _header(rows, reading.options):
+            if found := _header(rows, context.options):
                 read += 1
-                reading.part += 1
-                yield from read_table(Table(*found, rows), document, reading)
+                context.part += 1
+                yield from read_table(SourceTable(*found, rows), document, context)
     except CalamineError as error:
         raise UserError(
             f"{document.name} cannot be read as a workbook ({error}): save it as CSV."

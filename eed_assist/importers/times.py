@@ -55,7 +55,7 @@ def _day(numbers: Numbers, order: DateOrder) -> date | None:
         return None
 
 
-class Clock:
+class TimestampParser:
     """Reads one file's times. Whether 03/04/25 is in March depends on all its other dates."""
 
     def __init__(self, order: DateOrder | None = None) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from eed_assist.errors import UserError
 from eed_assist.importers.job import Job
-from eed_assist.importers.reading import Options
+from eed_assist.importers.reading import ImportOptions
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
@@ -36,7 +36,7 @@ def read(write):
     """The chats in a file, or in some content, without storing them."""
 
     def chats(content, name="export", **options):
-        with closing(Job(Options(**options))) as job:
+        with closing(Job(ImportOptions(**options))) as job:
             job.read([content if isinstance(content, Path) else write(content, name)])
             found = list(job.chats())
         if job.findings.refused:
@@ -57,7 +57,7 @@ def said(read):
 @pytest.fixture
 def store(home):
     def run(*paths, **options):
-        with closing(Job(Options(**options))) as job:
+        with closing(Job(ImportOptions(**options))) as job:
             job.read(paths)
             return job.store(home)
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eed_assist.errors import UserError
-from eed_assist.importers.times import Clock
+from eed_assist.importers.times import TimestampParser
 
 SAM = {"agents": ("Sam",)}
 
@@ -65,13 +65,13 @@ def test_the_order_of_dates_comes_from_the_whole_file(read, store, write):
     ),
 )
 def test_a_time_is_the_same_in_any_spelling(time, spelling):
-    clock = Clock()
+    clock = TimestampParser()
     assert clock.settle(clock.read(time.strftime(spelling))) == f"{time:%Y-%m-%dT%H:%M:%S}Z"
 
 
 @given(st.text("0123456789/.-: TZ+apm", max_size=30) | st.floats() | st.integers())
 def test_no_time_makes_the_clock_fail(value):
-    clock = Clock()
+    clock = TimestampParser()
     time = clock.settle(clock.read(value))
     assert datetime.fromisoformat(time) if time else clock.unreadable == 1
 

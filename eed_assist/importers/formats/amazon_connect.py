@@ -9,7 +9,7 @@ from eed_assist.importers.reading import (
     EVENT,
     NO_TEXT,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -33,7 +33,7 @@ def _text(item: dict[str, Any]) -> str | None:
     return from_markdown(text) if item.get("ContentType") == "text/markdown" else text
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     roles = {p["ParticipantId"]: p.get("ParticipantRole") for p in record.get("Participants") or ()}
     found = (
         (_role(item, roles), _text(item), item.get("AbsoluteTime"), item.get("DisplayName"))
@@ -41,7 +41,7 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     )
     contact = record.get("ContactId") or (record.get("CustomerMetadata") or {}).get("ContactId")
     yield Conversation(
-        identifier(contact or record.get("InitialContactId")), reading.messages(found)
+        identifier(contact or record.get("InitialContactId")), context.messages(found)
     )
 
 

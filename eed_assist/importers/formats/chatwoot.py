@@ -11,7 +11,7 @@ from eed_assist.importers.reading import (
     EVENT,
     NOTE,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -37,10 +37,10 @@ def _role(message: dict[str, Any]) -> str:
     return "agent" if sender.lower() == "user" or marks.get("external_echo") else BOT
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     for entry in [record] if "message_type" in record else record["messages"]:
         text = from_markdown(entry.get("content"))
-        message = reading.message(
+        message = context.message(
             _role(entry),
             own_words(text) if "email" in (entry.get("content_attributes") or {}) else text,
             entry.get("created_at"),

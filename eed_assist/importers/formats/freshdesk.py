@@ -9,7 +9,7 @@ from eed_assist.importers.reading import (
     NOTE,
     Conversation,
     Message,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -22,7 +22,7 @@ def _text(record: dict[str, Any], field: str) -> str:
     return own_words_in_html(record.get(field)) or own_words(record.get(f"{field}_text"))
 
 
-def _entry(entry: dict[str, Any], requester: Any, reading: Reading) -> Message | None:
+def _entry(entry: dict[str, Any], requester: Any, context: ParseContext) -> Message | None:
     user = entry.get("user_id")
     if entry.get("private", entry.get("source") == _NOTE) or entry.get("source") == _FORWARD:
         role = NOTE
@@ -31,18 +31,18 @@ def _entry(entry: dict[str, Any], requester: Any, reading: Reading) -> Message |
     else:
         role = BOT if "user_id" in entry and not user else "agent"
     key = identifier(entry.get("id")) or None
-    return reading.message(role, _text(entry, "body"), entry.get("created_at"), id=key)
+    return context.message(role, _text(entry, "body"), entry.get("created_at"), id=key)
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     if "ticket_id" in record:
-        chat_id, found = record["ticket_id"], [_entry(record, None, reading)]
+        chat_id, found = record["ticket_id"], [_entry(record, None, context)]
     else:
         role = "agent" if record.get("source") == _OUTBOUND_MAIL else "customer"
         text, time = _text(record, "description"), record.get("created_at")
-        chat_id, found = record["id"], [reading.message(role, text, time, id="description")]
+        chat_id, found = record["id"], [context.message(role, text, time, id="description")]
         entries = record.get("conversations") or ()
-        found += (_entry(entry, record.get("requester_id"), reading) for entry in entries)
+        found += (_entry(entry, record.get("requester_id"), context) for entry in entries)
     yield Conversation(identifier(chat_id), list(filter(None, found)), partial=True)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from eed_assist.importers.reading import Conversation, Reading, RecordFormat
+from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat
 from eed_assist.importers.roles import role_of
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     found = []
     for entry in record["entries"]:
         time = entry.get("start_timestamp_usec") or entry.get("createTime")
@@ -15,7 +15,7 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
             time = None
         role = role_of(entry.get("role") or "") or "unsure"
         found.append((role, entry.get("text"), time, None))
-    yield Conversation("", reading.messages(found))
+    yield Conversation("", context.messages(found))
 
 
 def _matches(record: dict[str, Any]) -> bool:

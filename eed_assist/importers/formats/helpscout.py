@@ -10,7 +10,7 @@ from eed_assist.importers.reading import (
     EVENT,
     NOTE,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -36,7 +36,7 @@ def _name(person: dict[str, Any]) -> str:
     return " ".join(filter(None, (person.get("first"), person.get("last"))))
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     threads = (record.get("_embedded") or record).get("threads")
     found = (
         (
@@ -47,7 +47,7 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
         )
         for t in reversed(threads if isinstance(threads, list) else [])  # listed newest first
     )
-    yield Conversation(identifier(record["id"]), reading.messages(found))
+    yield Conversation(identifier(record["id"]), context.messages(found))
 
 
 def _matches(record: dict[str, Any]) -> bool:

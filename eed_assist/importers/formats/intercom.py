@@ -11,7 +11,7 @@ from eed_assist.importers.reading import (
     EVENT,
     NOTE,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -37,11 +37,11 @@ def _role(part: dict[str, Any]) -> str:
     return "agent"
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     first = record.get("source") or record.get("conversation_message") or {}
     parts = record.get("conversation_parts")
     if parts is None:
-        reading.left_out["conversations exported without their replies"] += 1
+        context.left_out["conversations exported without their replies"] += 1
     if isinstance(parts, dict):
         parts = parts["conversation_parts"]
     opening = [first | {"created_at": record.get("created_at")}] if first else []
@@ -50,7 +50,7 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
         (_role(p), text(p.get("body")), p.get("created_at"), (p.get("author") or {}).get("name"))
         for p in opening + (parts or [])
     )
-    yield Conversation(identifier(record["id"]), reading.messages(found))
+    yield Conversation(identifier(record["id"]), context.messages(found))
 
 
 def _matches(record: dict[str, Any]) -> bool:

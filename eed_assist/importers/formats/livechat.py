@@ -9,7 +9,7 @@ from eed_assist.importers.reading import (
     NO_TEXT,
     NOTE,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -35,7 +35,7 @@ def _is_bot(user: dict[str, Any]) -> bool:
     return bool(user.get("is_bot")) or (len(key) == 32 and not key.strip("0123456789abcdef"))
 
 
-def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(chat: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     users = {user["id"]: user for user in chat["users"]}
     for thread in chat.get("threads") or filter(None, [chat.get("thread")]):
         found = []
@@ -44,7 +44,7 @@ def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
             time = event.get("created_at") or event.get("timestamp")
             name = user.get("name") or event.get("author_id")
             found.append((_role(event, user), event.get("text"), time, name))
-        yield Conversation(identifier(thread["id"]), reading.messages(found))
+        yield Conversation(identifier(thread["id"]), context.messages(found))
 
 
 def _matches(record: dict[str, Any]) -> bool:

@@ -19,8 +19,8 @@ from eed_assist.importers.reading import (
     DRAFT,
     MALFORMED,
     Conversation,
+    ParseContext,
     Reader,
-    Reading,
 )
 from eed_assist.text import printable
 
@@ -118,7 +118,7 @@ def _text(mail: Mail) -> str:
     return ""
 
 
-def _conversations(data: bytes, reading: Reading) -> list[Conversation]:
+def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
     mail = message_from_bytes(data)
     headers = _headers(mail)
     ((name, sender), *_) = _addresses(headers["from"])
@@ -126,7 +126,7 @@ def _conversations(data: bytes, reading: Reading) -> list[Conversation]:
     own = _ID.findall(printable(headers.get("message-id", "")))
     mail_id = own[0] if own else f"{digest(sender, headers.get('date', ''), _text(mail)):x}"
     earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
-    message = reading.message(
+    message = context.message(
         _role(headers, sender.lower()),
         _text(mail),
         headers.get("date"),
@@ -141,12 +141,12 @@ def _conversations(data: bytes, reading: Reading) -> list[Conversation]:
     return found + [Conversation(first, [], threaded=True) for first in earlier[:1]]
 
 
-def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
+def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     for line, data in _mails(document):
         try:
-            found = _conversations(data, reading)
+            found = _conversations(data, context)
         except (*MALFORMED, LookupError, MessageError) as error:
-            reading.broken(document, f"line {line}", error)
+            context.broken(document, f"line {line}", error)
             continue
         yield from found
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from eed_assist.chat import Outcome, Source
-from eed_assist.importers.reading import Conversation, Reading, RecordFormat, identifier
+from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat, identifier
 from eed_assist.importers.roles import role_of
 from eed_assist.store.staging import moment
 from eed_assist.text import printable
@@ -24,14 +24,14 @@ class _Turn(msgspec.Struct):
     address: str | int | None = None
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     messages = []
     for turn in msgspec.convert(record["turns"], list[_Turn], strict=False):
         role = role_of(turn.role)
         if role is None:
             raise ValueError(f'the role {turn.role[:40]!r} is neither "customer" nor "agent"')
         exact = isinstance(turn.time, str) and moment(turn.time)
-        if message := reading.message(role, turn.text, None if exact else turn.time, turn.author):
+        if message := context.message(role, turn.text, None if exact else turn.time, turn.author):
             # What `export` wrote comes back exactly as it was.
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time

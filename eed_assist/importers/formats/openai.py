@@ -9,7 +9,7 @@ from eed_assist.importers.formats import table
 from eed_assist.importers.reading import (
     EVENT,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -37,7 +37,7 @@ def _text(content: Any) -> str:
     return "\n".join(part["text"] for part in parts if part.get("type", "text").endswith("text"))
 
 
-def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     messages = []
     for entry in _entries(record, ("messages", *_LISTS)) or ():
         # Read as a table's row, so that marks such as `"private": true` are honoured.
@@ -52,7 +52,7 @@ def _read(record: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
             role = EVENT  # marked as not to be learned, or the model's own reasoning
         author = cells.get("author") if "role" in cells or role == "speaker" else None
         author = author or (cells.get("role") if role == "speaker" else None)
-        if message := reading.message(role, text, row.get("time"), author):
+        if message := context.message(role, text, row.get("time"), author):
             messages.append(message)
     chat_id = identifier(record.get("id", record.get("conversation_id")))
     yield Conversation(chat_id, messages, in_order=True)

@@ -13,12 +13,12 @@ from eed_assist.importers.reading import (
     EVENT,
     NOTE,
     Conversation,
-    Reading,
+    ParseContext,
 )
 from eed_assist.importers.roles import bare, role_of
 
-Row = dict[str, str]  # cells by their columns' meanings
-RowReader = Callable[[Row], Conversation | None]
+Cells = dict[str, str]  # cells by their columns' meanings
+RowReader = Callable[[Cells], Conversation | None]
 
 _YES = {
     "true",
@@ -62,7 +62,7 @@ def cell_words(cell: str) -> str:
     return own_words_in_html(cell) if looks_like_html(cell) else cell
 
 
-def left_out(row: Row) -> str | None:
+def left_out(row: Cells) -> str | None:
     """Why the row is no real message, if any of its columns says so."""
     for meaning, reason in (
         ("private", NOTE),
@@ -84,7 +84,7 @@ def left_out(row: Row) -> str | None:
     return None
 
 
-def role(row: Row) -> str:
+def role(row: Cells) -> str:
     """Who speaks in the row, or why it is left out."""
     if reason := left_out(row):
         return reason
@@ -104,7 +104,7 @@ def role(row: Row) -> str:
     return "speaker" if row.get("role") or row.get("author") else "unsure"
 
 
-def _time(row: Row) -> str:
+def _time(row: Cells) -> str:
     day, time = row.get("date", ""), row.get("time", "")
     return (
         f"{day.removesuffix('T00:00:00')} {time}"
@@ -113,17 +113,17 @@ def _time(row: Row) -> str:
     )
 
 
-def message_rows(reading: Reading) -> RowReader:
+def message_rows(context: ParseContext) -> RowReader:
     chat_id = ""
 
-    def read(row: Row) -> Conversation | None:
+    def read(row: Cells) -> Conversation | None:
         nonlocal chat_id
         if not row["text"] and sum(map(bool, row.values())) <= 1:
             return None  # a total or a remark under the table
         chat_id = cell_id(row.get("id", "")) or chat_id  # merged cells name a chat only once
         speaks, author = role(row), row.get("author")
         number = row.get("position", "")
-        message = reading.message(
+        message = context.message(
             speaks,
             cell_words(row["text"]),
             _time(row),
@@ -138,10 +138,10 @@ def message_rows(reading: Reading) -> RowReader:
     return read
 
 
-def pair_rows(reading: Reading) -> RowReader:
+def pair_rows(context: ParseContext) -> RowReader:
     numbers = count(1)
 
-    def read(row: Row) -> Conversation | None:
+    def read(row: Cells) -> Conversation | None:
         if not row["question"] and not row["answer"]:
             return None
         time, chat_id = _time(row), cell_id(row.get("id", ""))
@@ -149,7 +149,7 @@ def pair_rows(reading: Reading) -> RowReader:
             ("customer", cell_words(row["question"]), time, None),
             (left_out(row) or "agent", cell_words(row["answer"]), time, None),
         ]
-        number, messages = str(next(numbers)), reading.messages(found)
+        number, messages = str(next(numbers)), context.messages(found)
         named = bool(chat_id)
         return Conversation(chat_id or number, messages, has_id=named, in_order=True, partial=named)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from eed_assist.importers.documents import Document
-from eed_assist.importers.reading import EVENT, NOTE, Conversation, Message, Reader, Reading
+from eed_assist.importers.reading import EVENT, NOTE, Conversation, Message, ParseContext, Reader
 from eed_assist.importers.roles import role_of
 
 _CLOCK = r"(?:[\d/.-]{6,10}[,T ] ?)?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?(?: ?Z| UTC)?"
@@ -91,7 +91,7 @@ def _recognises(document: Document) -> bool:
     )
 
 
-def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
+def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     sample = _sample(document)
     timed = sum(entry.timed for entry in sample) * 3 > len(sample)
     usual_gap = min(entry.gap for entry in sample[1:]) + timed  # a wider one starts the next chat
@@ -111,10 +111,10 @@ def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
         text, author = "\n".join(entry.text), None if stated else entry.name
         stated = NOTE if _MARKED_NOTE.match(text) else stated
         try:
-            if message := reading.message(stated or "speaker", text, entry.time, author):
+            if message := context.message(stated or "speaker", text, entry.time, author):
                 messages.append(message)
         except ValueError as error:
-            reading.broken(document, f"line {entry.line}", error)
+            context.broken(document, f"line {entry.line}", error)
     number += 1
     if messages:
         yield chat()

@@ -3,15 +3,15 @@
 import html
 import re
 
-from eed_assist.importers.formats.table import Row, RowReader, cell_id, flag
-from eed_assist.importers.reading import Conversation, Reading
+from eed_assist.importers.formats.table import Cells, RowReader, cell_id, flag
+from eed_assist.importers.reading import Conversation, ParseContext
 
 _HANDLES = re.compile(r"\.?(?:@\w+\b[,:]?\s*)+")
 _INITIALS = re.compile(r" \^[A-Z][A-Za-z]{0,11}$")
 
 
-def rows(reading: Reading) -> RowReader:
-    def read(row: Row) -> Conversation | None:
+def rows(context: ParseContext) -> RowReader:
+    def read(row: Cells) -> Conversation | None:
         if not row["text"] and not row["inbound"]:
             return None
         tweet, inbound = cell_id(row["tweet"]), flag(row["inbound"])
@@ -21,7 +21,7 @@ def rows(reading: Reading) -> RowReader:
         if handles := _HANDLES.match(text):
             text = text[handles.end() :]
         role, text = ("customer", text) if inbound else ("agent", _INITIALS.sub("", text))
-        message = reading.message(role, text, row.get("time"), id=tweet)
+        message = context.message(role, text, row.get("time"), id=tweet)
         parent = cell_id(row["parent"]) or None
         return Conversation(tweet, [message] if message else [], threaded=True, parent=parent)
 

@@ -2,19 +2,19 @@
 
 from itertools import count
 
-from eed_assist.importers.formats.table import Row, RowReader, flag
-from eed_assist.importers.reading import Conversation, Reading
+from eed_assist.importers.formats.table import Cells, RowReader, flag
+from eed_assist.importers.reading import Conversation, ParseContext
 
 
-def rows(reading: Reading) -> RowReader:
+def rows(context: ParseContext) -> RowReader:
     numbers = count(1)
 
-    def read(row: Row) -> Conversation | None:
+    def read(row: Cells) -> Conversation | None:
         number = str(next(numbers))
         if not row["context"] or not (row.get("truth") or row.get("text")):
             return None
         if "truth" not in row and not flag(row["label"]):
-            reading.left_out["rows with a wrong response (label 0)"] += 1
+            context.left_out["rows with a wrong response (label 0)"] += 1
             return None
         # A context that stops without __eot__ is carried on by the same speaker.
         turns = f"{row['context']} {row.get('truth') or row['text']}".removesuffix("__eot__")
@@ -25,6 +25,6 @@ def rows(reading: Reading) -> RowReader:
             for utterance in side.split("__eou__")
             if utterance.strip()
         )
-        return Conversation(number, reading.messages(found), has_id=False, in_order=True)
+        return Conversation(number, context.messages(found), has_id=False, in_order=True)
 
     return read

@@ -9,8 +9,8 @@ from eed_assist.importers.reading import (
     EVENT,
     NO_TEXT,
     Conversation,
+    ParseContext,
     Reader,
-    Reading,
     source_from,
 )
 from eed_assist.importers.roles import role_of
@@ -78,7 +78,7 @@ def _content(text: str, notice: bool) -> tuple[str, str]:
     return "speaker", _EDITED.sub("", text.rstrip())
 
 
-def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
+def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     messages = []
     for number, time, lines in _entries(document):
         whole = "\n".join(lines)
@@ -86,9 +86,9 @@ def _read(document: Document, reading: Reading) -> Iterator[Conversation]:
         author = _AUTHOR.match(whole)
         role, text = _content(whole[author.end() :], notice) if author else (EVENT, "")
         try:
-            message = reading.message(role, text, time, author and author[1])
+            message = context.message(role, text, time, author and author[1])
         except ValueError as error:
-            reading.broken(document, f"line {number}", error)
+            context.broken(document, f"line {number}", error)
             continue
         if message:
             messages.append(message)

@@ -10,7 +10,7 @@ from eed_assist.importers.reading import (
     NOTE,
     Conversation,
     Message,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -47,7 +47,7 @@ def _is_public(comment: dict[str, Any]) -> bool:
 class _People:
     """Comments carry no role, so it is worked out from the rest of the ticket."""
 
-    def __init__(self, ticket: dict[str, Any], comments: list[Any], reading: Reading) -> None:
+    def __init__(self, ticket: dict[str, Any], comments: list[Any], context: ParseContext) -> None:
         self.requester, assignee = _person(ticket, "requester"), _person(ticket, "assignee")
         users = [self.requester, assignee, _person(ticket, "submitter"), *ticket.get("users", ())]
         self._users = {identifier(user["id"]): user for user in users if len(user) > 1}
@@ -59,7 +59,7 @@ class _People:
         }
         # Mail from a stranger also becomes a private comment, so that is no sign of staff.
         noting = (c for c in comments if not _is_public(c) and _channel(c) != "email")
-        self._staff = reading.staff
+        self._staff = context.staff
         self._staff |= {assignee["id"], *(_person(note, "author")["id"] for note in noting)}
         self._staff.update(map(identifier, ticket.get("follower_ids") or ()))
         self._staff -= {"", "-1"}
@@ -96,13 +96,13 @@ def _text(comment: dict[str, Any]) -> str:
     return own_words_in_html(markup) or own_words(from_markdown(comment.get("body")))
 
 
-def _messaging(event: dict[str, Any], reading: Reading) -> Iterator[Message | None]:
+def _messaging(event: dict[str, Any], context: ParseContext) -> Iterator[Message | None]:
     for entry in (event.get("value") or event).get("history") or ():
         if entry.get("type") == "ChatMessage":
             role = role_of(entry.get("actor_type") or "") or "unsure"
             time = entry.get("timestamp") or event.get("created_at")
             name, key = entry.get("actor_name"), identifier(entry.get("message_id")) or None
-            yield reading.message(role, entry.get("message"), time, name, id=key)
+            yield context.message(role, entry.get("message"), time, name, id=key)
 
 
 def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
@@ -115,7 +115,7 @@ def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
     )
 
 
-def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     audits = [ticket] if "events" in ticket else ticket.get("audits") or []
     events = [
         {"created_at": audit.get("created_at"), "via": audit.get("via")} | event
@@ -125,28 +125,28 @@ def _read(ticket: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     listed = ticket.get("comments") or []
     events += listed["comments"] if isinstance(listed, dict) else listed
     if not events:
-        reading.left_out["tickets exported without their comments"] += 1
+        context.left_out["tickets exported without their comments"] += 1
         return
     found = [
         message
         for event in events
         if event.get("type") == "ChatStartedEvent"
-        for message in _messaging(event, reading)
+        for message in _messaging(event, context)
     ]
     comments = [event for event in events if bare(event.get("type", "comment")) in _COMMENTS]
-    people = _People(ticket, comments, reading)
+    people = _People(ticket, comments, context)
     if not found and _stands_alone(ticket, comments):
         opening = own_words(ticket["description"])
-        found.append(reading.message("customer", opening, ticket.get("created_at")))
+        found.append(context.message("customer", opening, ticket.get("created_at")))
     for comment in comments:
         if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
-            reading.left_out["chat transcripts pasted into tickets"] += 1
+            context.left_out["chat transcripts pasted into tickets"] += 1
             continue
         author = people.author(comment)
         role, key = people.role(comment, author), identifier(comment.get("id")) or None
         text, time = "" if role == NOTE else _text(comment), comment.get("created_at")
         found.append(
-            reading.message(role, text, time, author.get("name"), handle=author["id"], id=key)
+            context.message(role, text, time, author.get("name"), handle=author["id"], id=key)
         )
     chat_id = identifier(ticket["ticket_id" if "events" in ticket else "id"])
     yield Conversation(chat_id, list(filter(None, found)), partial=True)

@@ -7,7 +7,7 @@ from eed_assist.importers.reading import (
     BOT,
     EVENT,
     Conversation,
-    Reading,
+    ParseContext,
     RecordFormat,
     identifier,
 )
@@ -34,7 +34,7 @@ def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[str]) 
     return BOT if "agent_names" in chat else "unsure"  # a trigger speaks under any name
 
 
-def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
+def _read(chat: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     visitor = (chat["visitor"] or {}).get("name")
     history = chat.get("history") or []
     names = {folded(visitor or "")} | {_name(e) for e in history if e.get("nick") == "visitor"}
@@ -44,7 +44,7 @@ def _read(chat: dict[str, Any], reading: Reading) -> Iterator[Conversation]:
     ]
     if not history and "message" in chat:
         found = [("customer", chat["message"], chat.get("timestamp"), visitor)]
-    yield Conversation(identifier(chat["id"]), reading.messages(found))
+    yield Conversation(identifier(chat["id"]), context.messages(found))
 
 
 def _matches(record: dict[str, Any]) -> bool:
