@@ -28,8 +28,13 @@ _HEADINGS = {
     "query prompt instruction inquiry enquiry request input q frage pregunta 问题",
     "answer": "answer agentreply agentresponse agentmessage agentanswer agenttext response reply "
     "completion output a cannedresponse savedreply antwort respuesta réponse 回答",
+    "subject": "subject ticketsubject emailsubject casesubject betreff objet asunto assunto "
+    "oggetto onderwerp тема 主题 件名",
+    "address": "fromaddress fromemail senderemail senderaddress authoremail useremail",
+    "customer_address": "customeremail requesteremail contactemail visitoremail email emailaddress "
+    "customerphone phone phonenumber",
     "author": "author sender speaker from authorname sendername speakername fromname sentby "
-    "createdby participant who name username user authoremail senderemail authorid senderid "
+    "createdby participant who name username user authorid senderid "
     "absender autor auteur",
     "time": "timestamp datetime sentat messagetime messagecreatedat createdat created createddate "
     "createdtime sent time zeit uhrzeit heure hora 时间",
@@ -92,7 +97,7 @@ def find_columns(header: Sequence[str], options: ImportOptions) -> Columns | Non
 def layout(columns: Columns, options: ImportOptions) -> str | None:
     """Which kind of table has these columns."""
     has = columns.keys()
-    spoken = has & {"role", "inbound", "outbound", "author"}
+    spoken = has & {"role", "inbound", "outbound", "author", "address"}
     if has & {"text", "answer"} and (
         options.saved or ("title" in has and not spoken and "question" not in has)
     ):

@@ -1,5 +1,6 @@
 """What a reader is given, and what it gives back."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -27,6 +28,12 @@ DRAFT = "drafts"
 DELETED = "deleted messages"
 NO_TEXT = "messages without text, such as attachments"
 
+_SUBJECT_CHARS = 1000
+_REPLY_PREFIXES = re.compile(
+    r"^(?:(?:re|fwd?|aw|wg|sv|vs|vb|tr|rv|res|enc|rif|r|i|odp|pd|antw|ynt|отв|回复|回覆|答复|转发|轉寄)"
+    r"(?:\[\d+\])? ?[:：] ?)+",
+    re.IGNORECASE,
+)
 _KEPT = {"customer", "agent", "speaker", "unsure"}
 # What a record of the wrong shape makes a reader raise.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
@@ -37,8 +44,8 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     text: str
     time: str | None = None
     author: str | None = None
-    handle: str | None = None  # the author's address or account id
-    id: str | None = None  # messages of one chat that share an id are kept once
+    handle: str | None = None  # the author's e-mail address, phone number or account id
+    id: str | None = None  # the source's own; messages of one chat that share it are kept once
     position: float | None = None  # its place in the chat, where the file numbers them
     to: tuple[str, ...] | None = None  # a mail's recipients
     outcome: Outcome | None = None
@@ -88,12 +95,19 @@ class ParseContext:
         self.staff: set[str] = set()  # handles that are known to be agents'
         self.saved: list[Rule] = []
 
-    def messages(self, found: Iterable[tuple[str, Any, Any, Any]]) -> list[Message]:
-        """The real messages among some (role or reason, text, time, author)."""
+    def messages(self, found: Iterable[tuple[Any, ...]]) -> list[Message]:
+        """The real messages among some tuples of `message`'s arguments."""
         return [message for fields in found if (message := self.message(*fields))]
 
     def message(
-        self, role: str, text: Any, time: Any = None, author: Any = None, **more: Any
+        self,
+        role: str,
+        text: Any,
+        time: Any = None,
+        author: Any = None,
+        id: Any = None,
+        handle: Any = None,
+        **more: Any,
     ) -> Message | None:
         """A clean message, or None if it is left out. `role` may be a reason such as NOTE."""
         if role not in _KEPT:
@@ -109,7 +123,9 @@ class ParseContext:
             self.left_out[NO_TEXT] += 1
             return None
         author = _plain(str(author)) or None if author else None
-        return Message(role, text, self.timestamps.read(time) if time else None, author, **more)
+        time = self.timestamps.read(time) if time else None
+        handle, id = handle and identifier(handle), id and identifier(id)
+        return Message(role, text, time, author, handle or None, id or None, **more)
 
     def broken(self, document: Document, place: str, cause: str | Exception) -> None:
         """Refuse the file, or note the record if the user chose to skip such records."""
@@ -162,6 +178,18 @@ def identifier(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else printable(str(value)).strip()
+
+
+def contact(person: Any) -> Any:
+    """How a helpdesk's record of a person says to reach them, or else their account."""
+    fields = ("email", "phone_number", "phone", "id") if isinstance(person, dict) else ()
+    return next((person[name] for name in fields if person.get(name)), None)
+
+
+def subject_line(value: Any) -> str:
+    """A subject on one line, without the "Re:" and "Fwd:" that mail programs put before it."""
+    words = " ".join(_plain(identifier(value)[:_SUBJECT_CHARS]).split())
+    return _REPLY_PREFIXES.sub("", words)
 
 
 def source_from(name: str, texts: Iterable[str]) -> str:

@@ -36,7 +36,13 @@ def _text(item: dict[str, Any]) -> str | None:
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     roles = {p["ParticipantId"]: p.get("ParticipantRole") for p in record.get("Participants") or ()}
     found = (
-        (_role(item, roles), _text(item), item.get("AbsoluteTime"), item.get("DisplayName"))
+        (
+            _role(item, roles),
+            _text(item),
+            item.get("AbsoluteTime"),
+            item.get("DisplayName"),
+            item.get("Id"),
+        )
         for item in record["Transcript"]
     )
     contact = record.get("ContactId") or (record.get("CustomerMetadata") or {}).get("ContactId")

@@ -13,7 +13,9 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
+    subject_line,
 )
 
 _TYPES = {"0": "incoming", "1": "outgoing", "2": "activity", "3": "template"}
@@ -37,6 +39,12 @@ def _role(message: dict[str, Any]) -> str:
     return "agent" if sender.lower() == "user" or marks.get("external_echo") else BOT
 
 
+def _subject(record: dict[str, Any], entry: dict[str, Any]) -> str:
+    mail = (entry.get("content_attributes") or {}).get("email") or {}
+    stated = (record.get("additional_attributes") or {}).get("mail_subject")
+    return subject_line(stated or mail.get("subject"))
+
+
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     for entry in [record] if "message_type" in record else record["messages"]:
         text = from_markdown(entry.get("content"))
@@ -45,10 +53,12 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             own_words(text) if "email" in (entry.get("content_attributes") or {}) else text,
             entry.get("created_at"),
             (entry.get("sender") or {}).get("name"),
-            id=identifier(entry.get("id")) or None,
+            entry.get("id"),
+            contact(entry.get("sender")),
         )
         chat_id = entry.get("conversation_id") or entry.get("conversation", record)["id"]
-        yield Conversation(identifier(chat_id), [message] if message else [], partial=True)
+        messages, subject = [message] if message else [], _subject(record, entry)
+        yield Conversation(identifier(chat_id), messages, partial=True, subject=subject)
 
 
 def _matches(record: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """Freshdesk tickets with their conversations, embedded or listed apart."""
 
 from collections.abc import Iterator
+from email.utils import parseaddr
 from typing import Any
 
 from eed_assist.importers.quoting import own_words, own_words_in_html
@@ -11,7 +12,9 @@ from eed_assist.importers.reading import (
     Message,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
+    subject_line,
 )
 
 _NOTE, _FORWARD = 2, 8  # an entry's `source`
@@ -30,8 +33,10 @@ def _entry(entry: dict[str, Any], requester: Any, context: ParseContext) -> Mess
         role = "customer"
     else:
         role = BOT if "user_id" in entry and not user else "agent"
-    key = identifier(entry.get("id")) or None
-    return context.message(role, _text(entry, "body"), entry.get("created_at"), id=key)
+    text, time = _text(entry, "body"), entry.get("created_at")
+    # An agent's mail leaves from the shared address, so only their account tells who wrote it.
+    name, address = parseaddr((role == "customer" and entry.get("from_email")) or "")
+    return context.message(role, text, time, name, entry.get("id"), address or user)
 
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
@@ -40,10 +45,14 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     else:
         role = "agent" if record.get("source") == _OUTBOUND_MAIL else "customer"
         text, time = _text(record, "description"), record.get("created_at")
-        chat_id, found = record["id"], [context.message(role, text, time, id="description")]
+        requester = contact(record.get("requester")) or record.get("requester_id")
+        chat_id, handle = record["id"], requester if role == "customer" else None
+        # The description has no id of its own, and overlapping pages repeat it.
+        found = [context.message(role, text, time, id=f"{chat_id}@{time}", handle=handle)]
         entries = record.get("conversations") or ()
         found += (_entry(entry, record.get("requester_id"), context) for entry in entries)
-    yield Conversation(identifier(chat_id), list(filter(None, found)), partial=True)
+    messages, subject = list(filter(None, found)), subject_line(record.get("subject"))
+    yield Conversation(identifier(chat_id), messages, partial=True, subject=subject)
 
 
 def _matches(record: dict[str, Any]) -> bool:

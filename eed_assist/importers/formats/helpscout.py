@@ -12,7 +12,9 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
+    subject_line,
 )
 
 _SEEN = {"customer", "message", "reply", "chat", "beaconchat"}
@@ -44,10 +46,13 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             own_words_in_html(t.get("body")),
             t.get("createdAt"),
             _name(t.get("createdBy") or {}),
+            t.get("id"),
+            contact(t.get("createdBy")),
         )
         for t in reversed(threads if isinstance(threads, list) else [])  # listed newest first
     )
-    yield Conversation(identifier(record["id"]), context.messages(found))
+    subject = subject_line(record.get("subject"))
+    yield Conversation(identifier(record["id"]), context.messages(found), subject=subject)
 
 
 def _matches(record: dict[str, Any]) -> bool:

@@ -13,7 +13,9 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
+    subject_line,
 )
 
 # The only parts that the customer sees. Any type added later is left out until it is listed.
@@ -47,10 +49,18 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     opening = [first | {"created_at": record.get("created_at")}] if first else []
     text = own_words_in_html if first.get("type") == "email" else from_html
     found = (
-        (_role(p), text(p.get("body")), p.get("created_at"), (p.get("author") or {}).get("name"))
+        (
+            _role(p),
+            text(p.get("body")),
+            p.get("created_at"),
+            (p.get("author") or {}).get("name"),
+            p.get("id"),
+            contact(p.get("author")),
+        )
         for p in opening + (parts or [])
     )
-    yield Conversation(identifier(record["id"]), context.messages(found))
+    subject = subject_line(from_html(first.get("subject")) or record.get("title"))
+    yield Conversation(identifier(record["id"]), context.messages(found), subject=subject)
 
 
 def _matches(record: dict[str, Any]) -> bool:

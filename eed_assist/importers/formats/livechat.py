@@ -11,6 +11,7 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
 )
 from eed_assist.importers.roles import bare, role_of
@@ -43,7 +44,9 @@ def _read(chat: dict[str, Any], context: ParseContext) -> Iterator[Conversation]
             user = users.get(event.get("author_id"), {})
             time = event.get("created_at") or event.get("timestamp")
             name = user.get("name") or event.get("author_id")
-            found.append((_role(event, user), event.get("text"), time, name))
+            found.append(
+                (_role(event, user), event.get("text"), time, name, event.get("id"), contact(user))
+            )
         yield Conversation(identifier(thread["id"]), context.messages(found))
 
 

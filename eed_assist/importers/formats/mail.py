@@ -21,6 +21,7 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     Reader,
+    subject_line,
 )
 from eed_assist.text import printable
 
@@ -81,6 +82,10 @@ def _addresses(*fields: str) -> list[tuple[str, str]]:
     return getaddresses(fields)
 
 
+def _decoded(header: str) -> str:
+    return str(make_header(decode_header(header))) if "=?" in header else header
+
+
 def _role(headers: dict[str, str], sender: str) -> str:
     labels = set(headers.get("x-gmail-labels", "").lower().split(","))
     if labels & {"draft", "drafts"} or "x-unsent" in headers or "x-mozilla-draft-info" in headers:
@@ -130,13 +135,14 @@ def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
         _role(headers, sender.lower()),
         _text(mail),
         headers.get("date"),
-        str(make_header(decode_header(name))) if "=?" in name else name,
+        _decoded(name),
         handle=sender.lower(),
         id=mail_id,
         to=tuple(address.lower() for _, address in recipients) or None,
     )
     parent = earlier[0] if earlier else None
     found = [Conversation(mail_id, [message] if message else [], threaded=True, parent=parent)]
+    found[0].subject = subject_line(_decoded(headers.get("subject", ""))) if message else ""
     # The thread keeps its first mail's id even if the export lacks that mail.
     return found + [Conversation(first, [], threaded=True) for first in earlier[:1]]
 

@@ -31,15 +31,12 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         if role is None:
             raise ValueError(f'the role {turn.role[:40]!r} is neither "customer" nor "agent"')
         exact = isinstance(turn.time, str) and moment(turn.time)
-        if message := context.message(role, turn.text, None if exact else turn.time, turn.author):
+        time = None if exact else turn.time
+        if message := context.message(role, turn.text, time, turn.author, turn.id, turn.address):
             # What `export` wrote comes back exactly as it was.
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time
             message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
-            message.id, message.handle = (
-                identifier(turn.id) or None,
-                identifier(turn.address) or None,
-            )
             messages.append(message)
     chat_id, source = identifier(record.get("id")), identifier(record.get("source"))
     subject = msgspec.convert(record.get("subject") or "", str | int | float)

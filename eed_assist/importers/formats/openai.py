@@ -12,6 +12,7 @@ from eed_assist.importers.reading import (
     ParseContext,
     RecordFormat,
     identifier,
+    subject_line,
 )
 
 _LISTS = ("conversations", "conversation", "dialog", "dialogue", "chat", "items")
@@ -52,10 +53,13 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             role = EVENT  # marked as not to be learned, or the model's own reasoning
         author = cells.get("author") if "role" in cells or role == "speaker" else None
         author = author or (cells.get("role") if role == "speaker" else None)
-        if message := context.message(role, text, row.get("time"), author):
+        key = row.get("message_id", entry.get("id"))
+        if message := context.message(role, text, row.get("time"), author, key, row.get("address")):
             messages.append(message)
     chat_id = identifier(record.get("id", record.get("conversation_id")))
-    yield Conversation(chat_id, messages, in_order=True)
+    yield Conversation(
+        chat_id, messages, in_order=True, subject=subject_line(record.get("subject"))
+    )
 
 
 @lru_cache(maxsize=256)

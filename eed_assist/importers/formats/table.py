@@ -14,6 +14,7 @@ from eed_assist.importers.reading import (
     NOTE,
     Conversation,
     ParseContext,
+    subject_line,
 )
 from eed_assist.importers.roles import bare, role_of
 
@@ -101,7 +102,7 @@ def role(row: Cells) -> str:
             return if_yes if answer else if_no
     if stated := role_of(row.get("kind", "")) or named:
         return stated
-    return "speaker" if row.get("role") or row.get("author") else "unsure"
+    return "speaker" if any(map(row.get, ("role", "author", "address"))) else "unsure"
 
 
 def _time(row: Cells) -> str:
@@ -111,6 +112,12 @@ def _time(row: Cells) -> str:
         if day and 0 < len(time) <= 11 and ":" in time
         else time or day
     )
+
+
+def _handle(row: Cells, speaks: str) -> str | None:
+    if speaks == "speaker":  # an unknown word for a role is named with --agent, as an address is
+        return row.get("role") or row.get("address")
+    return row.get("address") or (row.get("customer_address") if speaks == "customer" else None)
 
 
 def message_rows(context: ParseContext) -> RowReader:
@@ -128,12 +135,15 @@ def message_rows(context: ParseContext) -> RowReader:
             cell_words(row["text"]),
             _time(row),
             author if author and not role_of(author[:100]) else None,
-            handle=row.get("role") if speaks == "speaker" else None,
-            id=row.get("message_id") or None,
+            row.get("message_id"),
+            _handle(row, speaks),
             position=float(number) if number.replace(".", "", 1).isdecimal() else None,
         )
         messages = [message] if message else []
-        return Conversation(chat_id or "1", messages, has_id=bool(chat_id), partial=True)
+        subject = subject_line(row.get("subject"))
+        return Conversation(
+            chat_id or "1", messages, has_id=bool(chat_id), partial=True, subject=subject
+        )
 
     return read
 
@@ -146,11 +156,18 @@ def pair_rows(context: ParseContext) -> RowReader:
             return None
         time, chat_id = _time(row), cell_id(row.get("id", ""))
         found = [
-            ("customer", cell_words(row["question"]), time, None),
+            ("customer", cell_words(row["question"]), time, None, None, _handle(row, "customer")),
             (left_out(row) or "agent", cell_words(row["answer"]), time, None),
         ]
         number, messages = str(next(numbers)), context.messages(found)
         named = bool(chat_id)
-        return Conversation(chat_id or number, messages, has_id=named, in_order=True, partial=named)
+        return Conversation(
+            chat_id or number,
+            messages,
+            has_id=named,
+            in_order=True,
+            partial=named,
+            subject=subject_line(row.get("subject")),
+        )
 
     return read

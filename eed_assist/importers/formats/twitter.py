@@ -21,7 +21,7 @@ def rows(context: ParseContext) -> RowReader:
         if handles := _HANDLES.match(text):
             text = text[handles.end() :]
         role, text = ("customer", text) if inbound else ("agent", _INITIALS.sub("", text))
-        message = context.message(role, text, row.get("time"), id=tweet)
+        message = context.message(role, text, row.get("time"), id=tweet, handle=row.get("author"))
         parent = cell_id(row["parent"]) or None
         return Conversation(tweet, [message] if message else [], threaded=True, parent=parent)
 

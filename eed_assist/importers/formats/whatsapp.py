@@ -85,8 +85,10 @@ def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
         notice, whole = whole.startswith("\u200e"), whole.removeprefix("\u200e")
         author = _AUTHOR.match(whole)
         role, text = _content(whole[author.end() :], notice) if author else (EVENT, "")
+        name = author[1] if author else ""
         try:
-            message = context.message(role, text, time, author and author[1])
+            # Someone who is not in the phone's contacts is shown by their number.
+            message = context.message(role, text, time, name, handle=name[:1] == "+" and name)
         except ValueError as error:
             context.broken(document, f"line {number}", error)
             continue

@@ -13,6 +13,7 @@ from eed_assist.importers.reading import (
     ParseContext,
     RecordFormat,
     identifier,
+    subject_line,
 )
 from eed_assist.importers.roles import bare, role_of
 from eed_assist.text import folded
@@ -89,6 +90,16 @@ def _channel(comment: dict[str, Any]) -> str | None:
     return (comment.get("via") or {}).get("channel")
 
 
+def _source(record: dict[str, Any]) -> dict[str, Any]:
+    return (record.get("via") or {}).get("source") or {}
+
+
+def _address(record: dict[str, Any], author: dict[str, Any]) -> Any:
+    """The author's address, which a mailed comment also holds; else their account."""
+    sender = (_source(record).get("from") or {}) if _channel(record) == "email" else {}
+    return author.get("email") or sender.get("address") or author["id"]
+
+
 def _text(comment: dict[str, Any]) -> str:
     plain, markup = comment.get("plain_body"), comment.get("html_body") or ""
     if plain and "signature" not in markup and "<blockquote" not in markup:
@@ -101,8 +112,8 @@ def _messaging(event: dict[str, Any], context: ParseContext) -> Iterator[Message
         if entry.get("type") == "ChatMessage":
             role = role_of(entry.get("actor_type") or "") or "unsure"
             time = entry.get("timestamp") or event.get("created_at")
-            name, key = entry.get("actor_name"), identifier(entry.get("message_id")) or None
-            yield context.message(role, entry.get("message"), time, name, id=key)
+            name, key, actor = map(entry.get, ("actor_name", "message_id", "actor_id"))
+            yield context.message(role, entry.get("message"), time, name, key, actor)
 
 
 def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
@@ -137,19 +148,23 @@ def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     people = _People(ticket, comments, context)
     if not found and _stands_alone(ticket, comments):
         opening = own_words(ticket["description"])
-        found.append(context.message("customer", opening, ticket.get("created_at")))
+        time, handle = ticket.get("created_at"), _address(ticket, people.requester)
+        found.append(context.message("customer", opening, time, handle=handle))
     for comment in comments:
         if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
             context.left_out["chat transcripts pasted into tickets"] += 1
             continue
         author = people.author(comment)
-        role, key = people.role(comment, author), identifier(comment.get("id")) or None
+        role = people.role(comment, author)
+        # Staff are known, and named with --agent, by their account.
+        handle = author["id"] if role == "unsure" else _address(comment, author)
         text, time = "" if role == NOTE else _text(comment), comment.get("created_at")
         found.append(
-            context.message(role, text, time, author.get("name"), handle=author["id"], id=key)
+            context.message(role, text, time, author.get("name"), comment.get("id"), handle)
         )
     chat_id = identifier(ticket["ticket_id" if "events" in ticket else "id"])
-    yield Conversation(chat_id, list(filter(None, found)), partial=True)
+    subject = subject_line(ticket.get("subject"))
+    yield Conversation(chat_id, list(filter(None, found)), partial=True, subject=subject)
 
 
 FORMAT = RecordFormat("zendesk", "Zendesk tickets", _matches, _read)

@@ -9,6 +9,7 @@ from eed_assist.importers.reading import (
     Conversation,
     ParseContext,
     RecordFormat,
+    contact,
     identifier,
 )
 from eed_assist.importers.roles import role_of
@@ -35,15 +36,16 @@ def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[str]) 
 
 
 def _read(chat: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
-    visitor = (chat["visitor"] or {}).get("name")
+    visitor, address = (chat["visitor"] or {}).get("name"), contact(chat["visitor"])
     history = chat.get("history") or []
     names = {folded(visitor or "")} | {_name(e) for e in history if e.get("nick") == "visitor"}
-    found = [
-        (_role(entry, chat, names), entry.get("msg"), entry.get("timestamp"), entry.get("name"))
-        for entry in history
-    ]
+    found = []
+    for entry in history:
+        role, text, time = _role(entry, chat, names), entry.get("msg"), entry.get("timestamp")
+        handle = address if role == "customer" else entry.get("agent_id")
+        found.append((role, text, time, entry.get("name"), entry.get("msg_id"), handle))
     if not history and "message" in chat:
-        found = [("customer", chat["message"], chat.get("timestamp"), visitor)]
+        found = [("customer", chat["message"], chat.get("timestamp"), visitor, None, address)]
     yield Conversation(identifier(chat["id"]), context.messages(found))
 
 
