@@ -21,7 +21,7 @@ import msgspec
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.demo.sample import chats
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.rulebook import Rulebook

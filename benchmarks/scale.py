@@ -24,8 +24,8 @@ from eed_assist.importers.run import import_chats
 from eed_assist.privacy.masker import Masker
 from eed_assist.retrieval.index import NEIGHBOURS
 from eed_assist.retrieval.query import WEIGHTS
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.retrieval.terms import fields
-from eed_assist.retrieval.upkeep import open_index, refresh
 from eed_assist.settings import Home
 
 

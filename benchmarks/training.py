@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from timing import row
 
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from trainer import attentive, checkpoints, devices, layers, paper
 from trainer.loop import Budget

@@ -32,7 +32,7 @@ from timing import read_chats
 
 from eed_assist.chat import Turn
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.store import live
 from eed_assist.store.database import connect

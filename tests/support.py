@@ -2,7 +2,7 @@
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 
 
 def turns(*texts):

@@ -21,7 +21,7 @@ from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.team.models import switch

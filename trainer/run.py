@@ -125,7 +125,7 @@ class Run:
             preset=preset.name,
             created=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             parent=plan.parent,
-            masker=self.index.about.masker,
+            masker=self.index.metadata.masker,
             query=model.query,
             exemplars=preset.exemplars,
             context_turns=preset.context_turns,

@@ -113,7 +113,7 @@ def _tidy_up() -> None:
     """Erase what is past its time, and leave the index current."""
 
     from eed_assist.erasure.retention import apply_retention
-    from eed_assist.retrieval.upkeep import refresh
+    from eed_assist.retrieval.sync import refresh
     from eed_assist.settings import Home
 
     home = Home.locate()

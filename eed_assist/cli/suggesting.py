@@ -65,7 +65,7 @@ def reindex(
     ] = False,
 ) -> None:
     """Bring the search index up to date."""
-    from eed_assist.retrieval.upkeep import refresh
+    from eed_assist.retrieval.sync import refresh
     from eed_assist.settings import Home
 
     with progress() as report:

@@ -12,7 +12,7 @@ from eed_assist.chat import Chat
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules

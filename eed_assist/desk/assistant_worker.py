@@ -121,7 +121,7 @@ class AssistantWorker:
         apply_retention(self._home)
 
     def _index(self) -> None:
-        from eed_assist.retrieval.upkeep import refresh
+        from eed_assist.retrieval.sync import refresh
 
         self._indexing_due = False
         with closing(connect(self._home)) as db:

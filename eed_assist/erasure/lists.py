@@ -7,7 +7,7 @@ from typing import Literal
 from eed_assist.errors import UserError
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Rule, add_rules, all_rules, remove_rule

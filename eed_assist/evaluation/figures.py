@@ -11,7 +11,7 @@ from eed_assist.evaluation.cases import Case
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import BM25, HISTORY, CueRecord, Figure, Gain
 from eed_assist.evaluation.strangers import names_a_stranger
-from eed_assist.suggest.results import Cue
+from eed_assist.suggest.results import ConfidenceLevel
 
 SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
 
@@ -59,7 +59,7 @@ def calibration(system: System, cases: Sequence[Case]) -> list[CueRecord]:
         for suggestion, hit in zip(answer, usable, strict=True)
     ]
     records = []
-    for cue in get_args(Cue):
+    for cue in get_args(ConfidenceLevel):
         if cued := [offer[1:] for offer in offers if offer[0] == cue]:
             chats, confidences, hits = zip(*cued, strict=True)
             if usable := ratio(chats, hits):

@@ -3,7 +3,7 @@
 import msgspec
 
 from eed_assist.chat import Turn
-from eed_assist.suggest.results import Cue
+from eed_assist.suggest.results import ConfidenceLevel
 
 CONSTANT, BM25, HISTORY = "constant replies", "plain BM25", "history by consensus"
 SHIPPED = "assistant as shipped"
@@ -55,7 +55,7 @@ class Gain(msgspec.Struct, frozen=True):
 
 
 class CueRecord(msgspec.Struct, frozen=True):
-    cue: Cue
+    cue: ConfidenceLevel
     suggestions: int
     shown: float  # its share of all suggestions
     confidence: float  # the mean that the assistant stated
@@ -73,7 +73,7 @@ class Slice(msgspec.Struct, frozen=True):
 class Offer(msgspec.Struct, frozen=True):
     text: str
     source: str
-    cue: Cue
+    cue: ConfidenceLevel
     usable: bool
 
 

@@ -16,7 +16,7 @@ from eed_assist.evaluation.trial import Trial
 from eed_assist.evaluation.weaknesses import Review
 from eed_assist.generation.bundle import Bundle, bundles, current_bundle
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect
@@ -45,7 +45,7 @@ def evaluate(
         *others, shipped = systems = line_up(trial, compared, current)
         replay(systems, cases, typed, report)
         review = Review(shipped, cases, trial.masker)
-        worst_words, history_chats = review.worst_words(trial.index), trial.index.about.chats
+        worst_words, history_chats = review.worst_words(trial.index), trial.index.metadata.chats
 
     with closing(connect(home)) as db:
         total = min(NAME_CHATS, history_chats + len(held))
@@ -104,7 +104,7 @@ def _models(home: Home, names: Sequence[str]) -> tuple[list[Bundle], Bundle | No
 def _test_chats(home: Home, models: Sequence[Bundle], report: Report) -> frozenset[int]:
     seen = frozenset[int]().union(*(bundle.seen() for bundle in models))
     with closing(open_index(home, report)) as index:
-        if not (total := index.about.chats):
+        if not (total := index.metadata.chats):
             raise UserError(NO_CHATS)
         if held := held_out(counted(index.chats(), "Choosing test chats", total, report), seen):
             return held

@@ -20,15 +20,15 @@ from eed_assist.privacy.masker import Lexicon, Masker, learn
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import writer
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.layout import About
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.schema import IndexMetadata
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import all_rules
 from eed_assist.suggest.assistant import Assistant
+from eed_assist.suggest.resources import Resources
 from eed_assist.suggest.results import Answer
-from eed_assist.suggest.supply import Supply
 
 REPLIES = 400
 
@@ -78,11 +78,11 @@ class Trial:
         return hits / max(len(self.cases), 1)
 
     def candidate(self, bundle: Bundle | None) -> "Candidate":
-        return Candidate(Supply(self.index, Generator(bundle) if bundle else None, self.rules))
+        return Candidate(Resources(self.index, Generator(bundle) if bundle else None, self.rules))
 
     def _build(self, folder: Path, db: Database) -> None:
         with closing(open_index(self._home, self._report)) as whole:
-            old = whole.about
+            old = whole.metadata
             total = max(old.chats - len(self._held), 0)
             if self._history_limit is not None:
                 total = min(total, self._history_limit)
@@ -97,7 +97,7 @@ class Trial:
                     folder,
                     counted(records, "Indexing for the test", total, self._report),
                     lexicon,
-                    About(old.format, old.masker, old.hide, old.keep),
+                    IndexMetadata(old.format, old.masker, old.hide, old.keep),
                 )
             except ValueError as error:  # how Tantivy reports a failed write
                 raise UserError(
@@ -128,15 +128,15 @@ class Trial:
 class Candidate:
     """The assistant, as it would sit on the desk of each reply's author."""
 
-    def __init__(self, supply: Supply) -> None:
-        self._supply, self._assistant = supply, Assistant(supply=supply)
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self._assistant = resources, Assistant(resources=resources)
 
     def suggest(self, case: Case, source: Source | None = None) -> Answer:
-        self._supply.agent_name = case.agent
+        self._resources.agent_name = case.agent
         return self._assistant.suggest(case.context, source=source)
 
     def complete(self, case: Case, draft: str) -> str:
-        self._supply.agent_name = case.agent
+        self._resources.agent_name = case.agent
         return self._assistant.complete(case.context, draft)
 
 

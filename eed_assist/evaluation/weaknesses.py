@@ -56,7 +56,7 @@ class Review:
             if len(numbers) >= WORD_REPLIES
             and len({self._cases[number].key for number in numbers}) >= FEWEST_CHATS
             and len(word) > (4 if word.isascii() else 1)
-            and index.share(word) < COMMON_WORD
+            and index.document_frequency(word) < COMMON_WORD
         )
         return self._slices((word, groups[word]) for gap, word in shortfalls[:WORDS] if gap < 0)
 

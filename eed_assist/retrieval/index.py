@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.masker import VERSION, Lexicon
-from eed_assist.retrieval import layout
-from eed_assist.retrieval.phrasebook import Phrasebook
-from eed_assist.retrieval.query import QueryName, context_query, typed_query, voice_query, within
+from eed_assist.retrieval import schema
+from eed_assist.retrieval.ngrams import NgramTable
+from eed_assist.retrieval.query import QueryName, context_query, style_query, typed_query, within
+from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import terms
-from eed_assist.retrieval.voice import voice
 from eed_assist.store.history import decode_turns
 
 # What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
 DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
-NEIGHBOURS, VOICES = 200, 40
+NEIGHBOURS, STYLE_MATCHES = 200, 40
 SHARPNESS = 3
 
 
@@ -54,30 +54,32 @@ class Hits(NamedTuple):
 class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._tables = layout.open_tables(folder)
+        self._tables = schema.open_tables(folder)
         self._tables.execute("PRAGMA cache_size = -16000")
-        self.about = self._read_about()
-        if (self.about.format, self.about.masker) != (layout.FORMAT, VERSION):
+        self.metadata = self._read_metadata()
+        if (self.metadata.format, self.metadata.masker) != (schema.FORMAT, VERSION):
             raise ValueError("the index was made by another version")
-        self._contexts, self._replies, self._voices = (_open(folder / n) for n in layout.SCHEMAS)
+        self._contexts, self._replies, self._styles = (_open(folder / n) for n in schema.SCHEMAS)
         self._schema, self._searcher = self._contexts.schema, self._contexts.searcher()
-        self.phrasebook = Phrasebook.load(folder / "phrasebook")
+        self.ngrams = NgramTable.load(folder / "ngrams")
 
-    def _read_about(self) -> layout.About:
-        return msgspec.json.decode(layout.read_meta(self._tables, "about"), type=layout.About)
+    def _read_metadata(self) -> schema.IndexMetadata:
+        return msgspec.json.decode(
+            schema.read_meta(self._tables, "metadata"), type=schema.IndexMetadata
+        )
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon.loads(layout.read_meta(self._tables, "lexicon"))
+        return Lexicon.loads(schema.read_meta(self._tables, "lexicon"))
 
     def reload(self) -> bool:
         """Take in what was added since it was opened, and say whether there was anything."""
-        about = self._read_about()
-        if about == self.about:
+        metadata = self._read_metadata()
+        if metadata == self.metadata:
             return False
-        for index in self._contexts, self._replies, self._voices:
+        for index in self._contexts, self._replies, self._styles:
             index.reload()
-        self.about, self._searcher = about, self._contexts.searcher()
+        self.metadata, self._searcher = metadata, self._contexts.searcher()
         return True
 
     def freeze(self) -> None:
@@ -113,15 +115,15 @@ class Index:
         )
         return Hits([score for score, _ in hits], *columns)
 
-    def same_voice(self, turns: Sequence[Turn], without: int | None = None) -> dict[int, float]:
+    def similar_style(self, turns: Sequence[Turn], without: int | None = None) -> dict[int, float]:
         """Past chats whose agent writes as this one does, by how far each stands out (0 to 1)."""
-        searcher = self._voices.searcher()
-        query = voice_query(searcher, self._voices.schema, voice(turns))
-        hits = searcher.search(query, VOICES, count=False).hits
+        searcher = self._styles.searcher()
+        query = style_query(searcher, self._styles.schema, style_features(turns))
+        hits = searcher.search(query, STYLE_MATCHES, count=False).hits
         keys = cast(list[int], searcher.fast_field_values("chat", [place for _, place in hits]))
         scores = {key: hit[0] for key, hit in zip(keys, hits, strict=True) if key != without}
         # Where many chats match about as well, as among macros, none stands out.
-        floor = hits[-1][0] if len(hits) == VOICES else 0
+        floor = hits[-1][0] if len(hits) == STYLE_MATCHES else 0
         best = max(scores.values(), default=1)
         return {key: (score - floor) / best for key, score in scores.items() if score > floor}
 
@@ -137,7 +139,7 @@ class Index:
     def pairs(self) -> int:
         return self._searcher.num_docs
 
-    def share(self, term: str) -> float:
+    def document_frequency(self, term: str) -> float:
         """The share of past contexts whose last message holds the term."""
         return self._searcher.doc_freq("last", term) / max(self.pairs, 1)
 

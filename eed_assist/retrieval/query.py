@@ -16,7 +16,7 @@ WEIGHTS: dict[QueryName, dict[str, float]] = {
 }
 # Common terms cost the most and say the least. Taking the most telling terms until their postings
 # reach a budget bounds the time of a search. A long history gets up to four times as much.
-POSTINGS, VOICE_POSTINGS = 250_000, 10_000
+POSTINGS, STYLE_POSTINGS = 250_000, 10_000
 MIN_TERMS, MAX_TERMS = 3, 128
 
 
@@ -27,11 +27,13 @@ def context_query(
     weighted: dict[str, tuple[Set[str], float]] = {
         field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()
     }
-    return _telling(searcher, schema, weighted, min(max(searcher.num_docs, POSTINGS), 4 * POSTINGS))
+    return _selective_query(
+        searcher, schema, weighted, min(max(searcher.num_docs, POSTINGS), 4 * POSTINGS)
+    )
 
 
-def voice_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set[str]) -> Query:
-    return _telling(searcher, schema, {"voice": (phrases, 1.0)}, VOICE_POSTINGS)
+def style_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set[str]) -> Query:
+    return _selective_query(searcher, schema, {"style": (phrases, 1.0)}, STYLE_POSTINGS)
 
 
 def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
@@ -40,7 +42,7 @@ def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
     return Query.boolean_query([(Occur.Must, among), (Occur.Must, query)])
 
 
-def _telling(
+def _selective_query(
     searcher: tantivy.Searcher,
     schema: tantivy.Schema,
     weighted: Mapping[str, tuple[Set[str], float]],

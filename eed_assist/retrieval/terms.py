@@ -22,7 +22,7 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(words if text.isascii() else words + _BIGRAM.findall(text))
 
 
-def weighty(wanted: set[str], text: str) -> set[str]:
+def content_terms(wanted: set[str], text: str) -> set[str]:
     """The wanted terms that a text holds, but for short ones shared by chance: "for", "any"."""
     shared = wanted.intersection(terms(text))
     return {term for term in shared if len(term) > 3 or not term.isascii()}

@@ -1,4 +1,4 @@
-"""Measuring how much the agent's voice tells in one team's history.
+"""Measuring how much the agent's style tells in one team's history.
 
 It tells much where agents word things freely, and misleads where they share macros.
 """
@@ -21,7 +21,7 @@ NEGLIGIBLE = 0.02
 COST = 0.0015
 
 
-def voice_strength(index: Index) -> int:
+def style_strength(index: Index) -> int:
     """The strength under which past replies are likeliest, each judged without its own chat."""
     if index.pairs < FEWEST_PAIRS:
         return STRENGTHS[1]
@@ -30,14 +30,14 @@ def voice_strength(index: Index) -> int:
     count = min(SAMPLED_PAIRS, index.pairs // 10, len(cases))
     likelihood = np.zeros(len(STRENGTHS))
     for key, pair in random.Random(0).sample(cases, count):
-        if not (voices := index.same_voice(pair.context, without=key)):
+        if not (styles := index.similar_style(pair.context, without=key)):
             continue
-        hits = index.similar(pair.context, NEIGHBOURS, also=list(voices))
+        hits = index.similar(pair.context, NEIGHBOURS, also=list(styles))
         texts = {reply.id: folded(reply.text[:300]) for reply in index.replies(hits.replies)}
         wanted = [folded(pair.reply.text[:300])]
         usable = similarities(wanted, [texts[reply] for reply in hits.replies], USABLE)[0] > 0
         closeness = hits.closeness() * (np.array(hits.chats) != key)
-        alike = np.array([voices.get(chat, 0) for chat in hits.chats])
+        alike = np.array([styles.get(chat, 0) for chat in hits.chats])
         weights = closeness * (1 + np.outer(STRENGTHS, alike))
         likelihood += np.log(NEGLIGIBLE + weights @ usable / (weights.sum(1) + 1e-9))
     return STRENGTHS[int((likelihood / count - COST * np.array(STRENGTHS)).argmax())]

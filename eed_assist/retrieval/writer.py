@@ -11,57 +11,57 @@ import tantivy
 
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker
-from eed_assist.retrieval import layout
+from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.language import in_use, language_of
-from eed_assist.retrieval.layout import About
-from eed_assist.retrieval.phrasebook import Phrasebook
+from eed_assist.retrieval.ngrams import NgramTable
+from eed_assist.retrieval.schema import IndexMetadata
+from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import fields, terms
-from eed_assist.retrieval.tuning import voice_strength
-from eed_assist.retrieval.voice import voice
+from eed_assist.retrieval.tuning import style_strength
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
 HEAP_BYTES = 24_000_000
-PHRASEBOOK_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
+NGRAM_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
 
 
 def build(
-    folder: Path, records: Iterable[Record], lexicon: Lexicon, about: About | None = None
+    folder: Path, records: Iterable[Record], lexicon: Lexicon, metadata: IndexMetadata | None = None
 ) -> None:
     """Write a whole index into a new folder."""
-    about = about or About(layout.FORMAT, VERSION)
-    for name, schema in layout.SCHEMAS.items():
+    metadata = metadata or IndexMetadata(schema.FORMAT, VERSION)
+    for name, make_schema in schema.SCHEMAS.items():
         (folder / name).mkdir(mode=0o700, parents=True)
-        tantivy.Index(schema(), str(folder / name))
-    with closing(layout.open_tables(folder, "rwc")) as tables:
-        tables.executescript(layout.TABLES)
+        tantivy.Index(make_schema(), str(folder / name))
+    with closing(schema.open_tables(folder, "rwc")) as tables:
+        tables.executescript(schema.TABLES)
         tables.execute("INSERT INTO meta VALUES ('lexicon', ?)", [lexicon.dumps()])
         tables.commit()
-    with closing(Writer(folder, Masker(lexicon, about.hide, about.keep), about)) as writer:
+    with closing(Writer(folder, Masker(lexicon, metadata.hide, metadata.keep), metadata)) as writer:
         for record in records:
             writer.add(record)
         writer.commit(learned_from=writer.chats, languages=in_use(writer.languages))
         commonest = writer.tables.execute(
             "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?",
-            [PHRASEBOOK_REPLIES],
+            [NGRAM_REPLIES],
         )
-        Phrasebook.of(commonest).save(folder / "phrasebook")
+        NgramTable.of(commonest).save(folder / "ngrams")
         with closing(Index(folder)) as index:
-            tuned = msgspec.structs.replace(index.about, voice=voice_strength(index))
-        layout.write_about(writer.tables, tuned)
+            tuned = msgspec.structs.replace(index.metadata, style_weight=style_strength(index))
+        schema.write_metadata(writer.tables, tuned)
         writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
 
 
 def update(
     folder: Path,
     masker: Masker,
-    about: About,
+    metadata: IndexMetadata,
     keys: Iterable[int],
     look_up: Callable[[int], Record | None],
 ) -> None:
     """Replace or remove some chats. Doing it twice is harmless, so a killed update is redone."""
-    with closing(Writer(folder, masker, about)) as writer:
+    with closing(Writer(folder, masker, metadata)) as writer:
         for key in keys:
             writer.remove(key)
             if record := look_up(key):
@@ -70,15 +70,15 @@ def update(
 
 
 class Writer:
-    def __init__(self, folder: Path, masker: Masker, about: About) -> None:
-        self.masker, self.about, self.chats = masker, about, about.chats
-        self.updating = about.learned_from > 0
+    def __init__(self, folder: Path, masker: Masker, metadata: IndexMetadata) -> None:
+        self.masker, self.metadata, self.chats = masker, metadata, metadata.chats
+        self.updating = metadata.learned_from > 0
         self.languages: Counter[str] = Counter()
-        self.tables = layout.open_tables(folder)
+        self.tables = schema.open_tables(folder)
         self.tables.execute("PRAGMA cache_size = -30000")
         # One thread each, so that equal histories give equal indexes.
-        self.contexts, self.replies, self.voices = (
-            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in layout.SCHEMAS
+        self.contexts, self.replies, self.styles = (
+            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in schema.SCHEMAS
         )
 
     def add(self, record: Record) -> None:
@@ -92,8 +92,8 @@ class Writer:
             "INSERT INTO chats VALUES (?, ?, ?, ?)",
             [record.key, record.chat.id, replies, msgspec.json.encode(turns)],
         )
-        phrases = {"voice": " ".join(voice(turns)), "chat": record.key}
-        self.voices.add_json(msgspec.json.encode(phrases).decode())
+        phrases = {"style": " ".join(style_features(turns)), "chat": record.key}
+        self.styles.add_json(msgspec.json.encode(phrases).decode())
         self.tables.executemany("INSERT INTO uses VALUES (?, ?, ?, ?)", uses)
         for reply, _, _, position in uses:
             context = turns[max(0, position - 64) : position]  # further back changes no field
@@ -101,7 +101,7 @@ class Writer:
             numbers = {"chat": record.key, "reply": reply, "position": position}
             own = {"own": record.origin == "live"}
             self.contexts.add_json(msgspec.json.encode(document | numbers | own).decode())
-        one_language = self.updating and len(self.about.languages) < 2
+        one_language = self.updating and len(self.metadata.languages) < 2
         language = "" if one_language else language_of(turns)
         self.languages[language] += 1
         latest = {reply: (turns[position].text, time) for reply, time, _, position in uses}
@@ -124,7 +124,7 @@ class Writer:
 
     def remove(self, key: int) -> None:
         self.contexts.delete_documents_by_term("chat", key)
-        self.voices.delete_documents_by_term("chat", key)
+        self.styles.delete_documents_by_term("chat", key)
         gone = self.tables.execute("DELETE FROM chats WHERE key = ? RETURNING turns", [key])
         for (turns,) in gone.fetchall():
             self.chats -= 1
@@ -144,16 +144,16 @@ class Writer:
 
     def commit(self, **changes: object) -> None:
         """The tables go last: their `seq` says that the rest is done."""
-        for writer in self.contexts, self.replies, self.voices:
+        for writer in self.contexts, self.replies, self.styles:
             writer.commit()
             writer.wait_merging_threads()
-        about = msgspec.structs.replace(self.about, chats=self.chats, **changes)
-        layout.write_about(self.tables, about)
+        metadata = msgspec.structs.replace(self.metadata, chats=self.chats, **changes)
+        schema.write_metadata(self.tables, metadata)
 
     def close(self) -> None:
         self.tables.close()
         # This frees Tantivy's locks, and drops what was not committed.
-        del self.contexts, self.replies, self.voices
+        del self.contexts, self.replies, self.styles
 
 
 def reply_id(text: str) -> int:

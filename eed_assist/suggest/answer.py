@@ -9,12 +9,12 @@ import numpy as np
 
 from eed_assist.chat import Source
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.terms import terms, weighty
+from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import checks
 from eed_assist.suggest.consensus import Consensus
 from eed_assist.suggest.exemplars import PastPair, exemplar, familiar, nearest_pairs
 from eed_assist.suggest.pool import Entry
-from eed_assist.suggest.results import Answer, Cue, Suggestion
+from eed_assist.suggest.results import Answer, ConfidenceLevel, Suggestion
 from eed_assist.suggest.situation import Situation
 from eed_assist.text import USABLE, folded, similarities
 
@@ -138,12 +138,14 @@ def _saved(situation: Situation) -> list[Option]:
     index, saved = situation.library.index, situation.library.rules.saved
     if not saved:
         return []
-    telling = {term for term in terms(situation.context[-1].text) if index.share(term) < 0.05}
+    telling = {
+        term for term in terms(situation.context[-1].text) if index.document_frequency(term) < 0.05
+    }
     likely = [entry.folded for entry in situation.pool.entries[:20]]
     nearness = similarities([folded(text) for text in saved], likely, 0.5).max(1, initial=0)
     options = []
     for (template, title), near in zip(saved.items(), nearness, strict=True):
-        matched = len(weighty(telling, template)) + 2 * len(weighty(telling, title))
+        matched = len(content_terms(telling, template)) + 2 * len(content_terms(telling, title))
         if near or matched >= 2:
             option = _option(situation, template, "saved")
             option.favour *= 1.25
@@ -213,7 +215,7 @@ def _suggestion(
     shown: Sequence[tuple[int, PastPair]],
 ) -> Suggestion:
     confidence = float(np.interp(support, *CALIBRATION))
-    cue: Cue = (
+    cue: ConfidenceLevel = (
         "likely" if confidence >= LIKELY else "possible" if confidence >= POSSIBLE else "guess"
     )
     alike = similarities([folded(option.template)], [folded(pair.reply) for _, pair in shown])[0]

@@ -18,11 +18,11 @@ from eed_assist.store.rules import Rule
 from eed_assist.suggest.answer import answer
 from eed_assist.suggest.completion import complete
 from eed_assist.suggest.pool import Library
-from eed_assist.suggest.results import Answer, Found, Status
+from eed_assist.suggest.resources import HomeResources, Resources
+from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.search import search
 from eed_assist.suggest.situation import Situation
-from eed_assist.suggest.supply import HomeSupply, Supply
 from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
@@ -39,25 +39,27 @@ class Assistant:
         home: Home | str | os.PathLike[str] | None = None,
         *,
         report: Report = silent,
-        supply: Supply | None = None,
+        resources: Resources | None = None,
     ) -> None:
         self._lock = threading.RLock()
-        self._supply = supply or HomeSupply(
+        self._resources = resources or HomeResources(
             home if isinstance(home, Home) else Home.locate(home), report
         )
-        self._take_supply()
+        self._take_resources()
 
     @classmethod
     def of(
         cls, index: Index, generator: Generator | None = None, rules: Sequence[Rule] = ()
     ) -> Self:
         """An assistant over an index and a model that belong to no home, as in evaluation."""
-        return cls(supply=Supply(index, generator, list(rules)))
+        return cls(resources=Resources(index, generator, list(rules)))
 
-    def _take_supply(self) -> None:
-        index, rules = self._supply.index, Rulebook(self._supply.rules)
+    def _take_resources(self) -> None:
+        index, rules = self._resources.index, Rulebook(self._resources.rules)
         self._library = Library(index, rules)
-        self._masker = Masker(index.lexicon, index.about.hide, (*index.about.keep, *rules.vouched))
+        self._masker = Masker(
+            index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.vouched)
+        )
         self._situations: dict[tuple, Situation] = {}
 
     def suggest(
@@ -74,16 +76,16 @@ class Assistant:
         out exemplars by their `reply_id`.
         """
         with self._lock:
-            supply = self._supply
-            if source == "model" and not supply.generator:
-                raise UserError(supply.trouble or NO_MODEL)
-            if not supply.index.pairs and not self._library.rules.saved:
+            resources = self._resources
+            if source == "model" and not resources.generator:
+                raise UserError(resources.model_error or NO_MODEL)
+            if not resources.index.pairs and not self._library.rules.saved:
                 return Answer(familiar=False, notice=NO_CHATS)
             if not turns:
-                return Answer(notice=supply.trouble)
+                return Answer(notice=resources.model_error)
             situation = self._situation(turns, without, with_model=source != "history")
             found = answer(situation, _checked(draft), source)
-            return msgspec.structs.replace(found, notice=supply.trouble)
+            return msgspec.structs.replace(found, notice=resources.model_error)
 
     def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
@@ -92,7 +94,7 @@ class Assistant:
             situation = self._situation(turns, frozenset(), with_model=source != "history")
             return complete(situation, _checked(draft))
 
-    def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[Found]:
+    def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
         with self._lock:
             return search(self._library, self._read(turns), _checked(query), limit)
@@ -100,7 +102,7 @@ class Assistant:
     def past_chat(self, key: int) -> Chat | None:
         """The whole masked chat of an exemplar."""
         with self._lock:
-            chat, rules = self._supply.index.chat(key), self._library.rules
+            chat, rules = self._resources.index.chat(key), self._library.rules
 
             def shown(turn: Turn) -> Turn:
                 text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
@@ -126,9 +128,9 @@ class Assistant:
 
     def status(self) -> Status:
         with self._lock:
-            model = self._supply.generator
+            model = self._resources.generator
             return Status(
-                self._supply.index.about.chats,
+                self._resources.index.metadata.chats,
                 model.bundle.name if model else None,
                 model.provider if model else None,
             )
@@ -136,13 +138,13 @@ class Assistant:
     def reload(self) -> bool:
         """Pick up a changed index, model, rules or settings, and say whether there was any."""
         with self._lock:
-            if changed := self._supply.reload():
-                self._take_supply()
+            if changed := self._resources.reload():
+                self._take_resources()
             return changed
 
     def close(self) -> None:
         with self._lock:
-            self._supply.close()
+            self._resources.close()
 
     def __enter__(self) -> Self:
         return self
@@ -151,14 +153,14 @@ class Assistant:
         self.close()
 
     def _read(self, turns: Sequence[Turn]) -> Reading:
-        return self._masker.read(_cleaned(turns), self._supply.agent_name)
+        return self._masker.read(_cleaned(turns), self._resources.agent_name)
 
     def _situation(self, turns: Sequence[Turn], without: Set[int], with_model: bool) -> Situation:
         key = tuple(turns), frozenset(without), with_model
         situation = self._situations.pop(key, None)
         if situation is None:
             turns = _cleaned(turns)
-            generator = self._supply.generator if with_model else None
+            generator = self._resources.generator if with_model else None
             situation = Situation(turns, self._read(turns), self._library, generator, without)
         self._situations[key] = situation
         if len(self._situations) > SITUATIONS:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.phrasebook import END, START, words
+from eed_assist.retrieval.ngrams import END, START, words
 from eed_assist.suggest.situation import Situation
 
 SHOWN = 0.23  # the least chance of a first word that is worth a glance

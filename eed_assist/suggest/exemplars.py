@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.terms import spans, terms, weighty
+from eed_assist.retrieval.terms import content_terms, spans, terms
 from eed_assist.suggest.pool import Library, Pool
 from eed_assist.suggest.results import Exemplar
 
@@ -61,8 +61,10 @@ def nearest_pairs(
 
 def exemplar(library: Library, pair: PastPair, weight: float, last: Turn) -> Exemplar:
     context = library.rules.censor(pair.context[-1].text)
-    shared = weighty(set(terms(context)), SLOT.sub(" ", last.text))
-    matches = spans(context, (term for term in shared if library.index.share(term) < 5 * TELLING))
+    shared = content_terms(set(terms(context)), SLOT.sub(" ", last.text))
+    matches = spans(
+        context, (term for term in shared if library.index.document_frequency(term) < 5 * TELLING)
+    )
     return Exemplar(
         chat=pair.chat.id,
         context=context,
@@ -82,7 +84,7 @@ def familiar(index: Index, pool: Pool, last: Turn) -> bool:
     if not pool.hits.scores:
         return False
     common = max(TELLING, 3 / max(index.pairs, 1))
-    shares = {term: index.share(term) for term in terms(last.text)[:60]}
+    shares = {term: index.document_frequency(term) for term in terms(last.text)[:60]}
     telling = {term for term, share in shares.items() if share < common}
     if len(telling) < 2:  # "ok, thanks": the turns before it decide, and those were matched
         return True

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eed_assist.generation import tokenizer
 from eed_assist.generation.generator import Writing
-from eed_assist.retrieval.phrasebook import END, Phrasebook
+from eed_assist.retrieval.ngrams import END, NgramTable
 
 Chances = NDArray[np.float64]
 
@@ -25,7 +25,7 @@ class Outlook(NamedTuple):
 
 
 class NextWords:
-    def __init__(self, wide: Phrasebook, near: Phrasebook, writing: Writing | None) -> None:
+    def __init__(self, wide: NgramTable, near: NgramTable, writing: Writing | None) -> None:
         self.wide, self.near, self.writing = wide, near, writing
         numbers = np.array([wide.numbers.get(word, -1) for word in near.vocabulary], np.int64)
         self._shared, self._others = np.flatnonzero(numbers >= 0), np.flatnonzero(numbers < 0)
@@ -71,7 +71,7 @@ class NextWords:
 
 
 @lru_cache(maxsize=1)
-def _first_tokens(book: Phrasebook, cutter: tokenizer.Tokenizer) -> tuple[tokenizer.Ids, Chances]:
+def _first_tokens(book: NgramTable, cutter: tokenizer.Tokenizer) -> tuple[tokenizer.Ids, Chances]:
     first = cutter.first_tokens(book.vocabulary)
     if END in book.numbers:
         first[book.numbers[END]] = tokenizer.END
@@ -79,7 +79,7 @@ def _first_tokens(book: Phrasebook, cutter: tokenizer.Tokenizer) -> tuple[tokeni
 
 
 def _interpolated(
-    book: Phrasebook, history: tuple[str, ...], caution: float
+    book: NgramTable, history: tuple[str, ...], caution: float
 ) -> tuple[Chances, float]:
     """Witten-Bell smoothing from the longest match down, and the share left unassigned."""
     unsure, previous = 1.0, None

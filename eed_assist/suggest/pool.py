@@ -78,8 +78,8 @@ class Library:
 
     def pool(self, context: Sequence[Turn], generator: Generator | None, without: Set[int]) -> Pool:
         """Join the neighbours of a masked context with the replies that the model recalls."""
-        strength, bank = self.index.about.voice, generator.bank if generator else None
-        alike = self.index.same_voice(context) if strength else {}
+        strength, bank = self.index.metadata.style_weight, generator.bank if generator else None
+        alike = self.index.similar_style(context) if strength else {}
         voices = {key: strength * score for key, score in alike.items()}
         hits = self.index.similar(context, NEIGHBOURS, also=() if bank else list(voices))
 
@@ -108,7 +108,7 @@ class Library:
 
     def leading(self, ranking: dict[int, float], count: int, language: str) -> list[Entry]:
         """Those of a ranking's first replies that may be shown in a chat."""
-        others = set(self.index.about.languages) - {language} if language else ()
+        others = set(self.index.metadata.languages) - {language} if language else ()
         first = self.entries(list(ranking)[:count])
         return [entry for entry in first if entry.shown and entry.reply.language not in others]
 
@@ -120,7 +120,7 @@ class Library:
         return ids, np.repeat([chats[key] for key in replies], counts)
 
     def _language(self, hits: Hits) -> str:
-        if len(languages := self.index.about.languages) < 2:
+        if len(languages := self.index.metadata.languages) < 2:
             return ""
         nearest = hits.replies[:30]
         spoken = {entry.reply.id: entry.reply.language for entry in self.entries(nearest)}

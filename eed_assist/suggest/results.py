@@ -6,7 +6,7 @@ import msgspec
 
 from eed_assist.chat import Role, Source
 
-Cue = Literal["likely", "possible", "guess"]
+ConfidenceLevel = Literal["likely", "possible", "guess"]
 
 
 class Exemplar(msgspec.Struct, frozen=True):
@@ -29,7 +29,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     source: Source
     template: str  # the same with every slot open: what to save or block
     confidence: float  # the estimated chance that it needs little or no editing
-    cue: Cue
+    cue: ConfidenceLevel
     check: str | None = None  # why the agent should read it before sending
     exemplars: tuple[int, ...] = ()  # places in `Answer.exemplars` of those that fed it
     chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
@@ -43,7 +43,7 @@ class Answer(msgspec.Struct, frozen=True):
     notice: str | None = None  # a sentence for the user, such as how to begin
 
 
-class Found(msgspec.Struct, frozen=True):
+class SearchResult(msgspec.Struct, frozen=True):
     """A reply found by its content."""
 
     text: str  # filled from the current chat

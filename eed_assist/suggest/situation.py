@@ -8,7 +8,7 @@ from eed_assist.chat import Turn
 from eed_assist.generation.generator import Decoded, Generator, Writing
 from eed_assist.privacy.masker import Reading
 from eed_assist.privacy.slots import NAMES, slot
-from eed_assist.retrieval.phrasebook import Phrasebook, words
+from eed_assist.retrieval.ngrams import NgramTable, words
 from eed_assist.suggest.exemplars import PastPair, past_pair
 from eed_assist.suggest.next_words import NextWords
 from eed_assist.suggest.pool import Library, Pool
@@ -76,12 +76,12 @@ class Situation:
         likeliest = self.library.leading(ranking, PHRASEBOOK_REPLIES, self.pool.language)
         replies = [(entry.offered, ranking[entry.reply.id]) for entry in likeliest if entry.offered]
         replies += [(text, SAVED_WEIGHT) for text in self.library.rules.saved]
-        return NextWords(self.library.index.phrasebook, Phrasebook.of(replies), self.writing)
+        return NextWords(self.library.index.ngrams, NgramTable.of(replies), self.writing)
 
     @cached_property
     def filled_slots(self) -> dict[str, str]:
         """The history's words that are slots with a value here, as they would be typed."""
-        book, filled = self.library.index.phrasebook, {}
+        book, filled = self.library.index.ngrams, {}
         for name in NAMES:
             # Between signs that no sentence has, a slot is neither dropped nor reworded.
             value = self.reading.fill(f"|{slot(name)}|").strip("|")

@@ -18,7 +18,7 @@ from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle
 from eed_assist.privacy.masker import Lexicon, hide_pattern
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures
 from eed_assist.store.database import connect, get_meta, set_meta, writing

@@ -18,7 +18,7 @@ from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures, history
 from eed_assist.store.database import connect, get_meta
@@ -87,10 +87,10 @@ def _add_rules(
     writer: PackWriter, db: Database, index: Index, report: Report
 ) -> tuple[list[Rule], list[str]]:
     def originals() -> Iterator[Chat]:
-        records = counted(history.records(db), "Checking the rules", index.about.chats, report)
+        records = counted(history.records(db), "Checking the rules", index.metadata.chats, report)
         return (record.chat for record in records)
 
-    lexicon = screened_lexicon(index.lexicon, index.about.hide, originals)
+    lexicon = screened_lexicon(index.lexicon, index.metadata.hide, originals)
     rules, remarks = screened_rules(
         all_rules(db), lexicon, originals, lambda: (chat for _, chat in index.chats())
     )
@@ -104,7 +104,7 @@ def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
     keys = set[int]()
 
     def packed() -> Iterator[PackedChat]:
-        for key, chat in counted(index.chats(), "Packing", index.about.chats, report):
+        for key, chat in counted(index.chats(), "Packing", index.metadata.chats, report):
             if chat.turns:
                 keys.add(key)
                 turns = tuple(PackedTurn(turn.role, turn.text, turn.outcome) for turn in chat.turns)
@@ -115,7 +115,7 @@ def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
 
 
 def _add_model(writer: PackWriter, bundle: Bundle, index: Index, keys: set[int]) -> list[str]:
-    if hide := [hide_pattern(pattern) for pattern in index.about.hide]:
+    if hide := [hide_pattern(pattern) for pattern in index.metadata.hide]:
         pieces = Tokenizer(bundle.read("tokenizer.json").decode()).pieces()
         shown = index.lexicon.ordinary
         words = [piece for piece in pieces if len(piece) > 4 and piece.strip().lower() not in shown]

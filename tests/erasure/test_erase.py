@@ -11,7 +11,7 @@ from eed_assist.erasure.retention import apply_retention
 from eed_assist.erasure.selection import select
 from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.store import erasures, history, live
 from eed_assist.store.database import connect

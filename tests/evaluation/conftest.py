@@ -4,7 +4,7 @@ import pytest
 
 from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def test_the_teams_rules_apply(home, stock):
 def test_the_limits_hold(home, stock):
     held = {chat.key for chat in stock(30)[:5]}
     with Trial(home, held, history_limit=10, replies=7) as trial:
-        assert (trial.index.about.chats, len(trial.cases)) == (10, 7)
+        assert (trial.index.metadata.chats, len(trial.cases)) == (10, 7)
 
 
 def test_with_nothing_held_out_nothing_is_usable(home, stock):

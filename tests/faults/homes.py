@@ -18,7 +18,7 @@ from eed_assist.desk.writer import ChatWriter
 from eed_assist.files import current_folder, make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.store import history, live
 from eed_assist.store.database import connect

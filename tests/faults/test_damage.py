@@ -12,7 +12,7 @@ import pytest
 from eed_assist.chat import Turn
 from eed_assist.generation.bundle import MANIFEST
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.assistant import Assistant
 from tests.faults import homes
 from tests.faults.forks import run
@@ -29,8 +29,8 @@ INDEX_FILES = (
     "v-*/masked.db",
     *(f"v-*/contexts/{name}" for name in (*TANTIVY_FILES, "*.store")),
     *(f"v-*/replies/{name}" for name in ("*.term", "*.pos")),
-    *(f"v-*/voices/{name}" for name in ("*.idx", "*.pos")),
-    *(f"v-*/phrasebook/{name}" for name in ("words.json", "table.npy", "weights.npy")),
+    *(f"v-*/styles/{name}" for name in ("*.idx", "*.pos")),
+    *(f"v-*/ngrams/{name}" for name in ("words.json", "table.npy", "weights.npy")),
 )
 each_harm = pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
 

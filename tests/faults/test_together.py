@@ -5,7 +5,7 @@ from contextlib import closing
 
 from eed_assist.generation.bundle import bundles
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval import upkeep, writer
+from eed_assist.retrieval import sync, writer
 from eed_assist.store.database import connect, get_meta, writing
 from eed_assist.store.history import ask_for_rebuild
 from tests.faults import homes
@@ -88,13 +88,13 @@ def test_chats_that_keep_coming_neither_restart_a_rebuild_nor_hold_the_lock(shop
     builds = meanwhile(monkeypatch, "build", lambda: import_chats(shop, [next(more)]))
     updates = meanwhile(monkeypatch, "update", lambda: import_chats(shop, [next(more)]))
     request_rebuild(shop)
-    upkeep.refresh(shop)
-    assert (len(builds), len(updates)) == (1, upkeep.ROUNDS - 1)
+    sync.refresh(shop)
+    assert (len(builds), len(updates)) == (1, sync.ROUNDS - 1)
 
 
 def test_a_rebuild_under_way_does_not_answer_a_later_request(shop, monkeypatch):
     meanwhile(monkeypatch, "build", lambda: request_rebuild(shop))
     request_rebuild(shop)
-    upkeep.refresh(shop)
+    sync.refresh(shop)
     with closing(connect(shop)) as db:
         assert get_meta(db, "rebuild")

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from eed_assist.cli.main import app
 from eed_assist.errors import UserError
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Settings
 
 CHAT = {

@@ -11,7 +11,7 @@ from eed_assist.demo import sample
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.importers.run import import_chats
 from eed_assist.privacy.masker import Lexicon, Masker, learn
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.assistant import Assistant
 from exports.demo_chats import cast
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from eed_assist.chat import Chat
 from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
 from eed_assist.text import printable
 from tests.support import store, turns

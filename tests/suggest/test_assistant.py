@@ -5,7 +5,7 @@ import pytest
 
 from eed_assist import Assistant, Chat, Turn, UserError
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.team.models import switch
 from eed_assist.team.packing import make_pack

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 import trainer  # noqa: F401 (sets OpenMP up before torch loads)
 from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh
 from trainer import checkpoints
 from trainer.devices import take_place
 from trainer.plan import Options, make_plan, usable_chats

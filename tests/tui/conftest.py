@@ -5,7 +5,7 @@ import pytest
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.tui.actions import replying
 from eed_assist.tui.widgets import composer

@@ -10,7 +10,7 @@ from textual.keys import _character_to_key
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.store.database import connect
-from eed_assist.suggest.results import Answer, Exemplar, Found, Suggestion
+from eed_assist.suggest.results import Answer, Exemplar, SearchResult, Suggestion
 from eed_assist.tui.app import DeskApp
 
 LEAK, ASK_PHOTO = "My kettle leaks at the base", "Could you send me a photo of the leak?"
@@ -98,8 +98,8 @@ class StandIn:
 
     def search(self, query, turns=(), limit=20):
         return [
-            Found("Returns are free for 30 days, {name}.", "…", "saved", "Returns"),
-            Found("Could you give me the order number?", "…", "history", uses=41),
+            SearchResult("Returns are free for 30 days, {name}.", "…", "saved", "Returns"),
+            SearchResult("Could you give me the order number?", "…", "history", uses=41),
         ]
 
     def reuse(self, turns, reply):

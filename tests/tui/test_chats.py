@@ -15,7 +15,7 @@ from textual import events
 from eed_assist.chat import Chat, Turn
 from eed_assist.files import make_current
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.store.database import connect, set_meta
 from eed_assist.tui.app import DeskApp
 from tests.team.support import make_bundle

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
-from eed_assist.retrieval.upkeep import refresh
+from eed_assist.retrieval.sync import refresh
 from eed_assist.store.database import connect
 from eed_assist.store.rules import APPROVED_ONLY, Rule, add_rules
 from tests.tui.support import ASK_PHOTO, CONVERSATION, FOLLOW_UP, LEAK, StandIn, at_desk, rows

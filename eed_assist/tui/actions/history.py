@@ -2,7 +2,7 @@
 
 from eed_assist.chat import Chat
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.results import Exemplar, Found
+from eed_assist.suggest.results import Exemplar, SearchResult
 from eed_assist.tui.actions.base import Actions
 from eed_assist.tui.screens.dialogs import Confirm, PastChat, SaveReply
 from eed_assist.tui.screens.search import Search
@@ -58,7 +58,7 @@ class History(Actions):
         sign_off = screen.settings.sign_off
 
         def find(query: str) -> None:
-            mine = [Found(sign_off, "", "saved", "Your sign-off")] if sign_off else []
+            mine = [SearchResult(sign_off, "", "saved", "Your sign-off")] if sign_off else []
             mine = [each for each in mine if query.casefold() in f"sign-off {sign_off.casefold()}"]
             screen.advice.ask(
                 "search",
@@ -66,11 +66,11 @@ class History(Actions):
                 lambda found: search.show(query, mine + found),
             )
 
-        def chosen(choice: tuple[Found, int] | None) -> None:
+        def chosen(choice: tuple[SearchResult, int] | None) -> None:
             if choice and self.chat.turns is turns:
                 screen.replying.open(choice[0].text, choice[0].source, keys=choice[1])
 
-        def remove(found: Found) -> None:
+        def remove(found: SearchResult) -> None:
             screen.writer.set_rule(Rule("saved", found.template), present=False)
 
         search = Search(find, remove)

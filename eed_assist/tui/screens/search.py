@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
-from eed_assist.suggest.results import Found
+from eed_assist.suggest.results import SearchResult
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
 
-class Search(Dialog[tuple[Found, int]]):
+class Search(Dialog[tuple[SearchResult, int]]):
     """It ends with the reply chosen, and the keys that choosing took."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -23,13 +23,13 @@ class Search(Dialog[tuple[Found, int]]):
     ]
     heading = "Search saved replies and history"
 
-    def __init__(self, find: Callable[[str], None], remove: Callable[[Found], None]) -> None:
+    def __init__(self, find: Callable[[str], None], remove: Callable[[SearchResult], None]) -> None:
         super().__init__(classes="-large")
         self._find, self._remove = find, remove
         self._input = Input(placeholder="Words from the reply; typos are fine", max_length=200)
         self._list = OptionList(id="found")
         self._list.can_focus = False
-        self._found: list[Found] = []
+        self._found: list[SearchResult] = []
         self._shown_for: str | None = None
         self._keys = 2  # to open it and to choose
         self._entered: str | None = None  # the query at an Enter that came before its results
@@ -47,7 +47,7 @@ class Search(Dialog[tuple[Found, int]]):
         self._keys += bool(event.value)
         self._find(event.value)
 
-    def show(self, query: str, found: Sequence[Found]) -> None:
+    def show(self, query: str, found: Sequence[SearchResult]) -> None:
         if self.is_running and query == self._input.value:
             self._found, self._shown_for = list(found), query
             nothing = "No reply has those words." if query else "Type to search past replies."
@@ -77,12 +77,12 @@ class Search(Dialog[tuple[Found, int]]):
         if found := self._marked():
             self.finish((found, self._keys))
 
-    def _marked(self) -> Found | None:
+    def _marked(self) -> SearchResult | None:
         current = self._found and self._shown_for == self._input.value
         return self._found[self._list.highlighted or 0] if current else None
 
 
-def _row(found: Found) -> Content:
+def _row(found: SearchResult) -> Content:
     if found.source == "saved":
         tag = words.plain(f"★ {found.title or 'saved'}  ", "bold $secondary")
         return tag + words.with_slots(found.text)

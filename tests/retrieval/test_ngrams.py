@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.retrieval.phrasebook import END, ORDER, START, Phrasebook, words
+from eed_assist.retrieval.ngrams import END, ORDER, START, NgramTable, words
 
 replies = st.lists(st.lists(st.sampled_from("abc"), max_size=8).map(" ".join), min_size=1)
 
@@ -15,7 +15,7 @@ def test_words_join_to_the_text(text):
 
 @given(replies, st.data())
 def test_it_finds_what_a_scan_finds(texts, data):
-    book = Phrasebook.of((text, 1) for text in texts)
+    book = NgramTable.of((text, 1) for text in texts)
     rows = [[START, *words(text), END] for text in texts]
     row = data.draw(st.sampled_from(rows))
     history = row[: data.draw(st.integers(1, len(row) - 1))]

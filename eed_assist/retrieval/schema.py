@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import tantivy
 
-FORMAT = 3
+FORMAT = 4
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
@@ -25,7 +25,7 @@ CREATE TABLE uses (
 """
 
 
-class About(msgspec.Struct, frozen=True):
+class IndexMetadata(msgspec.Struct, frozen=True):
     """How an index was made, and how far it has followed the store."""
 
     format: int
@@ -36,7 +36,7 @@ class About(msgspec.Struct, frozen=True):
     seq: int = 0  # the last entry of the store's queue that it holds
     learned_from: int = 0  # chats at the last full build
     chats: int = 0
-    voice: int = 0  # how many times more a chat in the agent's very voice counts
+    style_weight: int = 0  # how many times more a chat in the agent's very style counts
     languages: tuple[str, ...] = ()
 
 
@@ -58,14 +58,14 @@ def replies_schema() -> tantivy.Schema:
     return builder.build()
 
 
-def voices_schema() -> tantivy.Schema:
+def styles_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_text_field("voice", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("style", tokenizer_name="whitespace", index_option="freq")
     builder.add_integer_field("chat", indexed=True, fast=True)
     return builder.build()
 
 
-SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "voices": voices_schema}
+SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "styles": styles_schema}
 
 
 def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
@@ -73,9 +73,9 @@ def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
 
 
-def write_about(tables: sqlite3.Connection, about: About) -> None:
+def write_metadata(tables: sqlite3.Connection, metadata: IndexMetadata) -> None:
     with tables:
-        tables.execute("REPLACE INTO meta VALUES ('about', ?)", [msgspec.json.encode(about)])
+        tables.execute("REPLACE INTO meta VALUES ('metadata', ?)", [msgspec.json.encode(metadata)])
 
 
 def read_meta(tables: sqlite3.Connection, name: str) -> bytes:

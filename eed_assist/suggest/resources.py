@@ -9,21 +9,21 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report
 from eed_assist.retrieval.index import DAMAGE, Index
-from eed_assist.retrieval.upkeep import open_index
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, all_rules
 
 
 @dataclass
-class Supply:
-    """A supply that never changes. Whoever made its parts closes them."""
+class Resources:
+    """Resources that never change. Whoever opened them closes them."""
 
     index: Index
     generator: Generator | None
     rules: list[Rule]
     agent_name: str = ""
-    trouble: str | None = None  # why the current model is not in use
+    model_error: str | None = None  # why the current model is not in use
 
     def reload(self) -> bool:
         return False
@@ -32,7 +32,7 @@ class Supply:
         """Nothing here is its own."""
 
 
-class HomeSupply(Supply):
+class HomeResources(Resources):
     def __init__(self, home: Home, report: Report) -> None:
         self._home = home
         name = home.load_settings().agent_name
@@ -42,12 +42,12 @@ class HomeSupply(Supply):
         self._load_model()
 
     def _load_model(self) -> None:
-        self.generator = self.trouble = None
+        self.generator = self.model_error = None
         try:
             if self._model:
                 self.generator = Generator(Bundle.open(self._model))
         except UserError as error:  # history still serves
-            self.trouble = str(error)
+            self.model_error = str(error)
 
     def reload(self) -> bool:
         before = self.rules, self.agent_name, self._model

@@ -27,7 +27,7 @@ def words(text: str) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Phrasebook:
+class NgramTable:
     """Every place in the replies, sorted by the words before it, nearest word first.
 
     The places that follow a phrase are then one range, which narrows as the phrase grows.
@@ -38,7 +38,7 @@ class Phrasebook:
     weights: NDArray[np.float32]
 
     @classmethod
-    def of(cls, replies: Iterable[tuple[str, float]]) -> "Phrasebook":
+    def of(cls, replies: Iterable[tuple[str, float]]) -> "NgramTable":
         seen: dict[str, int] = defaultdict(count().__next__)  # words, numbered as they come
         numbers, lengths, weights = array("i"), [], []
         for text, weight in replies:
@@ -61,7 +61,7 @@ class Phrasebook:
         np.save(folder / "weights.npy", self.weights)
 
     @classmethod
-    def load(cls, folder: Path) -> "Phrasebook":
+    def load(cls, folder: Path) -> "NgramTable":
         vocabulary = msgspec.json.decode((folder / "words.json").read_bytes(), type=list[str])
         table, weights = (np.load(folder / f"{n}.npy", mmap_mode="r") for n in ("table", "weights"))
         return cls(vocabulary, np.asarray(table), np.asarray(weights))

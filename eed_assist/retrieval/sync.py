@@ -15,9 +15,9 @@ from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker, learn
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval import layout, writer
+from eed_assist.retrieval import schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
-from eed_assist.retrieval.layout import About
+from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect, get_meta, writing
@@ -50,7 +50,7 @@ def open_index(home: Home, report: Report = silent) -> Index:
     """The home's index, current unless another process is at work on it. Damage is repaired."""
     index = _current_index(home)
     with closing(connect(home)) as db:
-        if index and not _needs_rebuild(db, index.about) and index.about.seq == _last_seq(db):
+        if index and not _needs_rebuild(db, index.metadata) and index.metadata.seq == _last_seq(db):
             return index
     if index:
         index.close()
@@ -72,9 +72,9 @@ def _current_index(home: Home) -> Index | None:
 
 def _probed(index: Index) -> Index:
     """Tantivy misses some deleted files only at the first search."""
-    index.share("zzz")
+    index.document_frequency("zzz")
     index.containing("zzz", 1)
-    index.same_voice([Turn("agent", "zzz")])
+    index.similar_style([Turn("agent", "zzz")])
     return index
 
 
@@ -86,10 +86,10 @@ def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Repor
     done = None
     if index:
         with closing(index):
-            about = index.about
-            size = about.chats + len(keys)
-            grown = size > about.learned_from * GROWTH and (patient or size < SMALL_HISTORY)
-            if not (_needs_rebuild(db, about) or (keys and grown)):
+            metadata = index.metadata
+            size = metadata.chats + len(keys)
+            grown = size > metadata.learned_from * GROWTH and (patient or size < SMALL_HISTORY)
+            if not (_needs_rebuild(db, metadata) or (keys and grown)):
                 done = _update(db, index, keys, seq, report)
     rebuilt = done is None
     if done is None:
@@ -105,12 +105,12 @@ def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Repor
 def _update(db: Database, index: Index, keys: list[int], seq: int, report: Report) -> int | None:
     """The number of chats updated, or None if the index turns out to need a rebuild."""
     if not keys:
-        return 0 if index.about.seq == seq else None
-    about = msgspec.structs.replace(index.about, seq=seq)
+        return 0 if index.metadata.seq == seq else None
+    metadata = msgspec.structs.replace(index.metadata, seq=seq)
     try:
-        masker = Masker(index.lexicon, about.hide, about.keep)
+        masker = Masker(index.lexicon, metadata.hide, metadata.keep)
         changed = counted(keys, "Indexing", len(keys), report)
-        writer.update(index.folder, masker, about, changed, lambda key: history.record(db, key))
+        writer.update(index.folder, masker, metadata, changed, lambda key: history.record(db, key))
     except DAMAGE:
         return None
     return len(keys)
@@ -123,7 +123,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
         records = counted(history.records(db), "Learning what is private", total, report)
         return (record.chat for record in records if record.origin != "pack")
 
-    about = About(layout.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
+    metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals)
     if leads := get_meta(db, "pack_lexicon"):
         lexicon = Lexicon.loads(leads).merged(lexicon)
@@ -131,7 +131,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     try:
         folder.mkdir(mode=0o700)
         records = counted(history.records(db), "Indexing", total, report)
-        writer.build(folder, records, lexicon, about)
+        writer.build(folder, records, lexicon, metadata)
         make_current(folder)
     except ValueError as error:  # how Tantivy reports a failed write
         raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
@@ -140,12 +140,12 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     return total
 
 
-def _needs_rebuild(db: Database, about: About) -> bool:
+def _needs_rebuild(db: Database, metadata: IndexMetadata) -> bool:
     return (
         bool(get_meta(db, "rebuild"))
-        or about.store != get_meta(db, "salt")
-        or about.seq > _last_seq(db)  # the database was restored from a backup
-        or (about.hide, about.keep) != _privacy_rules(db)
+        or metadata.store != get_meta(db, "salt")
+        or metadata.seq > _last_seq(db)  # the database was restored from a backup
+        or (metadata.hide, metadata.keep) != _privacy_rules(db)
     )
 
 
