@@ -22,10 +22,10 @@ import msgspec
 from eed_assist.chat import Chat, Turn
 from eed_assist.demo.sample import chats
 from eed_assist.retrieval.sync import open_index
+from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.team.review import Review
 
 COMMAND = [sys.executable, "-c", "from eed_assist.cli.main import run; run()"]
 
@@ -87,7 +87,7 @@ def main() -> None:
         run(agent, "install", pack)
         time_rules(Home(lead))
         start = time.process_time()
-        with closing(Review(Home(lead))) as review:
+        with closing(ReviewSession(Home(lead))) as review:
             label = f"grouping into {len(review.groups()):,} groups"
         print(f"{label:<44}{time.process_time() - start:8.1f} s")
         print(f"{'the pack':<44}{pack.stat().st_size / 1e6:17.1f} MB")

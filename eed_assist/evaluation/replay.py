@@ -13,8 +13,8 @@ from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.generation.bundle import Bundle
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report
-from eed_assist.suggest.answer import SUGGESTIONS
 from eed_assist.suggest.results import Suggestion
+from eed_assist.suggest.selection import SUGGESTIONS
 
 
 @dataclass

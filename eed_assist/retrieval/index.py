@@ -46,6 +46,13 @@ class Hits(NamedTuple):
     positions: list[int]
     own: list[bool]  # written by this agent, in the app
 
+    def use_of(self, reply: int) -> tuple[int, int] | None:
+        """The chat key and position of a reply's best hit."""
+        if reply not in self.replies:
+            return None
+        row = self.replies.index(reply)
+        return self.chats[row], self.positions[row]
+
     def closeness(self) -> NDArray[np.float64]:
         """Each pair's weight, from 1 for the best down."""
         return (np.array(self.scores) / max(self.scores[:1], default=1)) ** SHARPNESS

@@ -7,8 +7,8 @@ from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Reply
-from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.sync import open_index
+from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
 from eed_assist.settings import Home

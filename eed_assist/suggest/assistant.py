@@ -6,6 +6,7 @@ from collections.abc import Sequence, Set
 from typing import Self
 
 import msgspec
+from cachetools import LRUCache
 
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
@@ -15,20 +16,22 @@ from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.answer import answer
-from eed_assist.suggest.completion import complete
-from eed_assist.suggest.pool import Library
+from eed_assist.suggest.candidates import KINDS
+from eed_assist.suggest.catalog import ReplyCatalog
+from eed_assist.suggest.completion import Completer
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.pipeline import answer, gather
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.search import search
-from eed_assist.suggest.situation import Situation
 from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
 MAX_TURNS = 10_000
-SITUATIONS = 8  # one for each chat that an agent may switch between
+CACHED_CHATS = 8  # one for each chat that an agent may switch between
 
 
 class Assistant:
@@ -56,11 +59,12 @@ class Assistant:
 
     def _take_resources(self) -> None:
         index, rules = self._resources.index, Rulebook(self._resources.rules)
-        self._library = Library(index, rules)
+        self._catalog = ReplyCatalog(index, rules)
         self._masker = Masker(
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.vouched)
         )
-        self._situations: dict[tuple, Situation] = {}
+        self._gathered: LRUCache[tuple, Evidence] = LRUCache(CACHED_CHATS)
+        self._completers: LRUCache[Evidence, Completer] = LRUCache(CACHED_CHATS)
 
     def suggest(
         self,
@@ -76,33 +80,35 @@ class Assistant:
         out exemplars by their `reply_id`.
         """
         with self._lock:
-            resources = self._resources
-            if source == "model" and not resources.generator:
+            resources, only = self._resources, source and KINDS[source]
+            if only and only.generated and not resources.generator:
                 raise UserError(resources.model_error or NO_MODEL)
-            if not resources.index.pairs and not self._library.rules.saved:
+            if not resources.index.pairs and not self._catalog.rules.saved:
                 return Answer(familiar=False, notice=NO_CHATS)
             if not turns:
                 return Answer(notice=resources.model_error)
-            situation = self._situation(turns, without, with_model=source != "history")
-            found = answer(situation, _checked(draft), source)
+            found = answer(self._evidence(turns, source, without), _checked(draft), only)
             return msgspec.structs.replace(found, notice=resources.model_error)
 
     def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
         with self._lock:
-            turns = turns or [Turn("customer", "")]
-            situation = self._situation(turns, frozenset(), with_model=source != "history")
-            return complete(situation, _checked(draft))
+            evidence = self._evidence(turns or [Turn("customer", "")], source)
+            if evidence not in self._completers:
+                self._completers[evidence] = Completer(evidence)
+            return self._completers[evidence].complete(_checked(draft))
 
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
         with self._lock:
-            return search(self._library, self._read(turns), _checked(query), limit)
+            return search(
+                SuggestionContext(turns, self._read(turns), self._catalog), _checked(query), limit
+            )
 
     def past_chat(self, key: int) -> Chat | None:
         """The whole masked chat of an exemplar."""
         with self._lock:
-            chat, rules = self._resources.index.chat(key), self._library.rules
+            chat, rules = self._resources.index.chat(key), self._catalog.rules
 
             def shown(turn: Turn) -> Turn:
                 text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
@@ -113,7 +119,7 @@ class Assistant:
     def reuse(self, turns: Sequence[Turn], reply: str) -> str | None:
         """An exemplar's reply, filled from this chat. None if it may be read but not sent."""
         with self._lock:
-            rules = self._library.rules
+            rules = self._catalog.rules
             template = rules.approved_as(reply) if rules.approved_only else reply
             return template and self._read(turns).fill(template)
 
@@ -155,17 +161,16 @@ class Assistant:
     def _read(self, turns: Sequence[Turn]) -> Reading:
         return self._masker.read(_cleaned(turns), self._resources.agent_name)
 
-    def _situation(self, turns: Sequence[Turn], without: Set[int], with_model: bool) -> Situation:
-        key = tuple(turns), frozenset(without), with_model
-        situation = self._situations.pop(key, None)
-        if situation is None:
+    def _evidence(
+        self, turns: Sequence[Turn], source: Source | None, without: Set[int] = frozenset()
+    ) -> Evidence:
+        model = self._resources.generator if not source or KINDS[source].uses_model else None
+        key = tuple(turns), frozenset(without), model
+        if not (evidence := self._gathered.get(key)):
             turns = _cleaned(turns)
-            generator = self._resources.generator if with_model else None
-            situation = Situation(turns, self._read(turns), self._library, generator, without)
-        self._situations[key] = situation
-        if len(self._situations) > SITUATIONS:
-            del self._situations[next(iter(self._situations))]
-        return situation
+            context = SuggestionContext(turns, self._read(turns), self._catalog, model, without)
+            evidence = self._gathered[key] = gather(context)
+        return evidence
 
 
 def _checked(text: str) -> str:

@@ -1,140 +1,188 @@
 """Ghost text: a word when unsure, the rest of the sentence when sure, nothing when guessing."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from functools import cached_property
 from typing import NamedTuple
 
-from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.ngrams import END, START, words
-from eed_assist.suggest.situation import Situation
+from eed_assist.privacy.slots import NAMES, SLOT, slot
+from eed_assist.retrieval.ngrams import END, START, NgramTable, words
+from eed_assist.suggest import guards, weights
+from eed_assist.suggest.candidates import SAVED, Candidate
+from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.next_words import NextWords
 
-SHOWN = 0.23  # the least chance of a first word that is worth a glance
-CONTINUED = 0.47  # the least chance that all the further words are right too, given the first
+SHOWN = 0.23  # the least probability of a first word that is worth a glance
+CONTINUED = 0.47  # the least probability that all further words are right too, given the first
 SIGN = 0.85  # the same for a sign that follows the first word, since it is taken with it
 LENGTH_BONUS = 0.3  # of two words about as likely, the longer saves more keys
-CHAT_WORD = 2e-4  # the chance of each word of the current chat, on top of what history says
-UNKNOWN = 5e-6  # the chance of a word that nobody has used, given how it starts
+CHAT_WORD = 2e-4  # the probability added for each word of the current chat
+UNKNOWN = 5e-6  # the probability of a word that nobody has used, given how it starts
 MOST_WORDS = 30
+LOCAL_REPLIES, APPROVED_REPLIES = 300, 50  # of the likeliest past replies
 READ_CHARS = 600  # of the draft's end
 
 
-class Guess(NamedTuple):
+class WordPrediction(NamedTuple):
     text: str  # what it adds to the draft
     word: str  # as the history has it, slots open
-    chance: float
+    probability: float
 
 
-def complete(situation: Situation, draft: str) -> str:
-    rules, draft = situation.library.rules, draft[-READ_CHARS:]
-    if rules.approved_only:
-        return _from_approved(situation, draft)
-    # The likeliest replies have today's rules applied; the model and the whole history do not.
-    for near_only in (False, True):
-        guesses = _guesses(situation, draft, near_only)
-        if rules.restricts:
-            ahead = list(guesses)
-            if _ruled_out(situation, draft, ahead):
-                continue
-            guesses = iter(ahead)
-        ghost = _worth_showing(guesses)
-        return ghost if ghost and _allowed(situation, draft, ghost) else ""
-    return ""
+class Completer:
+    """Completes drafts of the next reply in one chat, from the evidence behind its suggestions."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._masked, self._rules = evidence.context.masked, evidence.context.catalog.rules
+
+    def complete(self, draft: str) -> str:
+        rules, draft = self._rules, draft[-READ_CHARS:]
+        if rules.approved_only:
+            return self._from_approved(draft)
+        # The likeliest replies have today's rules applied; the model and the whole history do not.
+        for local_only in (False, True):
+            predictions = self._predictions(draft, local_only)
+            if rules.restricts:
+                ahead = list(predictions)
+                if self._ruled_out(draft, ahead):
+                    continue
+                predictions = iter(ahead)
+            ghost = _worth_showing(predictions)
+            return ghost if ghost and self._allowed(draft, ghost) else ""
+        return ""
+
+    def _predictions(self, draft: str, local_only: bool) -> Iterator[WordPrediction]:
+        """The likeliest way on, word by word. The first may be the draft's last, already whole."""
+        start = words(draft)[-1] if draft else ""
+        before = draft[: len(draft) - len(start)]
+        history = (START, *words(self._masked.mask(before)))
+        for _ in range(MOST_WORDS):
+            prediction = self._best(history, start, local_only)
+            if not prediction:
+                return
+            yield prediction
+            history, start = (*history, prediction.word), ""
+
+    def _best(
+        self, history: tuple[str, ...], start: str, local_only: bool
+    ) -> WordPrediction | None:
+        ngrams = self._next_words.global_table
+        known, others = self._next_words.after(history, local_only)
+        low, high = ngrams.starting(start)
+        inside = known[low:high]
+        leading = inside.argpartition(-4)[-4:].tolist() if len(inside) > 4 else range(len(inside))
+        probabilities = {ngrams.vocabulary[low + n]: float(inside[n]) for n in leading}
+        total = float(inside.sum()) + UNKNOWN
+        for word, probability in others.items():
+            if word.startswith(start):
+                probabilities[word] = probability
+                total += probability
+        # word as it would be typed -> (its probability, the word as the history has it)
+        options = {
+            word: (probability, word)
+            for word, probability in probabilities.items()
+            if "{" not in word
+        }
+        for word, text in self._filled_slots.items():
+            if text.startswith(start) and (probability := float(known[ngrams.numbers[word]])) > 0:
+                options[text] = max(options.get(text, (0.0, "")), (probability, word))
+                total += 0 if word.startswith(start) else probability
+        if start.strip():
+            for word in self._chat_words_from(start):
+                probability, original = options.get(word, (0.0, word))
+                options[word] = probability + CHAT_WORD, original
+                total += CHAT_WORD
+        if not options:
+            return None
+        text = max(
+            options, key=lambda o: options[o][0] * max(len(o) - len(start), 2) ** LENGTH_BONUS
+        )
+        probability, word = options[text]
+        return (
+            WordPrediction(text[len(start) :], word, probability / total)
+            if probability and word != END
+            else None
+        )
+
+    def _allowed(self, draft: str, ghost: str) -> bool:
+        """The guard judges a ghost with the words before it, but not for what the agent typed."""
+        allows, lead = self._masked.allows, draft[-80:]
+        if allows(lead + ghost):
+            return True
+        word = re.split(r"\s", lead)[-1]
+        whole = "" if ghost[0].isspace() else word
+        return not allows(lead) and not re.search(r"\d", whole + ghost) and allows(whole + ghost)
+
+    def _ruled_out(self, draft: str, ahead: list[WordPrediction]) -> bool:
+        """Whether these words lead into a phrase or a reply that is blocked or reworded."""
+        rules = self._rules
+        text = draft + "".join(prediction.text for prediction in ahead)
+        for phrases in rules.blocked_phrases, rules.old_phrases:
+            if any(match.end() > len(draft) for match in phrases.pattern.finditer(text)):
+                return True
+        template = self._masked.mask(text)
+        return rules.show(template) != template and rules.show(draft) == draft
+
+    def _from_approved(self, draft: str) -> str:
+        """In approved-only mode, nothing but the rest of an approved reply."""
+        likely = (ruled.offered for ruled in self._evidence.ranked.replies[:APPROVED_REPLIES])
+        context = self._evidence.context
+        for template in (*filter(None, likely), *(self._rules.approved() if draft else ())):
+            one = guards.offer(context, Candidate(template, SAVED))
+            if (
+                one
+                and one.text.startswith(draft)
+                and one.text != draft
+                and guards.allowed(context, one)
+            ):
+                return SLOT.split(one.text[len(draft) :])[0].rstrip()
+        return ""
+
+    @cached_property
+    def _next_words(self) -> NextWords:
+        catalog, ranked = self._evidence.context.catalog, self._evidence.ranked
+        likeliest = catalog.in_language(list(ranked.probabilities)[:LOCAL_REPLIES], ranked.language)
+        replies = [(r.offered, ranked.probabilities[r.reply.id]) for r in likeliest if r.offered]
+        replies += [(text, weights.SAVED_COMPLETION) for text in self._rules.saved]
+        return NextWords(catalog.index.ngrams, NgramTable.of(replies), self._evidence.decoder)
+
+    @cached_property
+    def _filled_slots(self) -> dict[str, str]:
+        """The history's words that are slots with a value here, as they would be typed."""
+        known, filled = self._next_words.global_table.numbers, {}
+        for name in NAMES:
+            # Between signs that no sentence has, a slot is neither dropped nor reworded.
+            value = self._masked.fill(f"|{slot(name)}|").strip("|")
+            for space in "", " ":
+                if value and "{" not in value and space + slot(name) in known:
+                    filled[space + slot(name)] = space + value
+        return filled
+
+    @cached_property
+    def _chat_words(self) -> list[str]:
+        said = (word for turn in self._masked.turns[-20:] for word in words(" " + turn.text[:2000]))
+        return sorted({word for word in said if len(word) > 3 and word[1:].isalpha()})
+
+    def _chat_words_from(self, start: str) -> list[str]:
+        known = self._chat_words
+        return known[bisect_left(known, start) : bisect_left(known, start + "\U0010ffff")]
 
 
-def _worth_showing(guesses: Iterator[Guess]) -> str:
-    ghost, chance = "", 1.0
-    for guess in guesses:
-        chance *= guess.chance
+def _worth_showing(predictions: Iterator[WordPrediction]) -> str:
+    ghost, probability = "", 1.0
+    for prediction in predictions:
+        probability *= prediction.probability
         if not ghost:
-            if chance < SHOWN and guess.text:
+            if probability < SHOWN and prediction.text:
                 break
-            if guess.text:
-                ghost, chance = guess.text, 1.0
-        elif chance < CONTINUED or (
-            guess.chance < SIGN and not re.search(r"\S\s", ghost + guess.text)
+            if prediction.text:
+                ghost, probability = prediction.text, 1.0
+        elif probability < CONTINUED or (
+            prediction.probability < SIGN and not re.search(r"\S\s", ghost + prediction.text)
         ):
             break
         else:
-            ghost += guess.text
+            ghost += prediction.text
     return ghost.rstrip()
-
-
-def _guesses(situation: Situation, draft: str, near_only: bool) -> Iterator[Guess]:
-    """The likeliest way on, word by word. The first word may be the draft's last, already whole."""
-    start = words(draft)[-1] if draft else ""
-    before = draft[: len(draft) - len(start)]
-    history = (START, *words(situation.reading.mask(before)))
-    for _ in range(MOST_WORDS):
-        guess = _best(situation, history, start, near_only)
-        if not guess:
-            return
-        yield guess
-        history, start = (*history, guess.word), ""
-
-
-def _best(
-    situation: Situation, history: tuple[str, ...], start: str, near_only: bool
-) -> Guess | None:
-    book = situation.next_words.wide
-    known, others = situation.next_words.after(history, near_only)
-    low, high = book.starting(start)
-    inside = known[low:high]
-    leading = inside.argpartition(-4)[-4:].tolist() if len(inside) > 4 else range(len(inside))
-    chances = {book.vocabulary[low + n]: float(inside[n]) for n in leading}
-    total = float(inside.sum()) + UNKNOWN
-    for word, chance in others.items():
-        if word.startswith(start):
-            chances[word] = chance
-            total += chance
-    # word as it would be typed -> (its chance, the word as the history has it)
-    options = {word: (chance, word) for word, chance in chances.items() if "{" not in word}
-    for word, text in situation.filled_slots.items():
-        if text.startswith(start) and (chance := float(known[book.numbers[word]])) > 0:
-            options[text] = max(options.get(text, (0.0, "")), (chance, word))
-            total += 0 if word.startswith(start) else chance
-    if start.strip():
-        for word in situation.chat_words(start):
-            chance, original = options.get(word, (0.0, word))
-            options[word] = chance + CHAT_WORD, original
-            total += CHAT_WORD
-    if not options:
-        return None
-    text = max(options, key=lambda o: options[o][0] * max(len(o) - len(start), 2) ** LENGTH_BONUS)
-    chance, word = options[text]
-    return Guess(text[len(start) :], word, chance / total) if chance and word != END else None
-
-
-def _allowed(situation: Situation, draft: str, ghost: str) -> bool:
-    """The guard judges a ghost with the words before it, but not for what the agent typed."""
-    allows, lead = situation.reading.allows, draft[-80:]
-    if allows(lead + ghost):
-        return True
-    word = re.split(r"\s", lead)[-1]
-    whole = "" if ghost[0].isspace() else word
-    return not allows(lead) and not re.search(r"\d", whole + ghost) and allows(whole + ghost)
-
-
-def _ruled_out(situation: Situation, draft: str, ahead: list[Guess]) -> bool:
-    """Whether these words lead into a phrase or a reply that is blocked or reworded."""
-    rules = situation.library.rules
-    text = draft + "".join(guess.text for guess in ahead)
-    for phrases in rules.blocked_phrases, rules.old_phrases:
-        if any(match.end() > len(draft) for match in phrases.pattern.finditer(text)):
-            return True
-    template = situation.reading.mask(text)
-    return rules.show(template) != template and rules.show(draft) == draft
-
-
-def _from_approved(situation: Situation, draft: str) -> str:
-    """In approved-only mode, nothing but the rest of an approved reply."""
-    likely = (entry.offered for entry in islice(situation.pool.entries, 50) if entry.offered)
-    for template in (*likely, *(situation.library.rules.approved() if draft else ())):
-        text = situation.reading.fill(template)
-        if (
-            text.startswith(draft)
-            and text != draft
-            and situation.reading.allows(text, written=True)
-        ):
-            return SLOT.split(text[len(draft) :])[0].rstrip()
-    return ""

@@ -1,41 +1,46 @@
 """Finding saved and past replies by their own words."""
 
+from itertools import islice
+
 from rapidfuzz import fuzz
 from rapidfuzz.process import extractOne
 
-from eed_assist.privacy.masker import Reading
 from eed_assist.retrieval.terms import terms
-from eed_assist.suggest.pool import Library
+from eed_assist.suggest import guards
+from eed_assist.suggest.candidates import PAST, SAVED, Candidate
+from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.results import SearchResult
-from eed_assist.text import folded
 
 MATCH = 75  # of 100: how near a typed word must be to a saved reply's
 
 
-def search(library: Library, reading: Reading, query: str, limit: int) -> list[SearchResult]:
+def search(context: SuggestionContext, query: str, limit: int) -> list[SearchResult]:
     """Saved replies first, then past ones. With no query, the saved ones and the commonest."""
-    wanted, index = terms(query)[:16], library.index
+    wanted, catalog = terms(query)[:16], context.catalog
+    index, titles = catalog.index, catalog.rules.saved
     found = [
-        SearchResult(reading.fill(text), text, "saved", title)
-        for text, title in library.rules.saved.items()
+        Candidate(text, SAVED)
+        for text, title in titles.items()
         if all(_holds(terms(f"{title} {text}"), word) for word in wanted)
     ]
     replies = index.containing(query, 5 * limit) if wanted else index.commonest(5 * limit)
-    entries = [library.entry(reply) for reply in replies]
     # Of those that hold as many of the words, the most used come first.
-    entries.sort(
-        key=lambda e: (-sum(_holds(terms(e.folded), word) for word in wanted), -e.reply.chats)
+    past = sorted(
+        map(catalog.ruled, replies),
+        key=lambda r: (-sum(_holds(terms(r.folded), word) for word in wanted), -r.reply.chats),
     )
-    found += [
-        SearchResult(reading.fill(entry.offered), entry.offered, "history", uses=entry.reply.uses)
-        for entry in entries
-        if entry.offered
+    found += [Candidate(ruled.offered, PAST, reply=ruled.reply) for ruled in past if ruled.offered]
+    allowed = (one for one in guards.offer_all(context, found) if guards.allowed(context, one))
+    return [
+        SearchResult(
+            one.text,
+            one.template,
+            one.kind.source,
+            titles.get(one.template, ""),
+            one.reply.uses if one.reply else 0,
+        )
+        for one in islice(allowed, max(limit, 0))
     ]
-    distinct: dict[str, SearchResult] = {}
-    for one in found:
-        if len(distinct) < limit and reading.allows(one.text, written=True):
-            distinct.setdefault(folded(one.text), one)
-    return list(distinct.values())
 
 
 def _holds(words: tuple[str, ...], typed: str) -> bool:

@@ -1,0 +1,107 @@
+"""Stage 4, candidates: the templates that might be suggested, of each kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from eed_assist.chat import Source
+from eed_assist.retrieval.index import Reply
+from eed_assist.retrieval.terms import content_terms, terms
+from eed_assist.suggest import weights
+from eed_assist.suggest.evidence import Evidence
+from eed_assist.text import folded, similarities
+
+CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
+RARE = 0.05  # a term in a smaller share of past messages can call for a saved reply
+NEAR_REPLIES, NEAR = 20, 0.5  # so can one of this many likeliest past replies, if it is this alike
+DRAFT_CHARS = 200
+
+
+class Candidate(msgspec.Struct):
+    template: str
+    kind: "CandidateKind"
+    weight: float = 0.0  # as evidence of what the agent will write
+    boost: float = 1.0  # a factor on its score in selection
+    reply: Reply | None = None  # the past reply that it is
+    exemplar: int | None = None  # the one that it was decoded from
+    text: str = ""  # as it is offered; the guards set it
+    folded: str = ""
+
+
+@dataclass(frozen=True)
+class CandidateKind:
+    source: Source
+    propose: Callable[[Evidence], list[Candidate]]
+    look_up: Callable[[Evidence, str], list[Candidate]] = lambda evidence, draft: []  # for a draft
+    limit: int | None = None  # only this many can be suggested; the rest are evidence alone
+    predicts: bool = True  # it is evidence even when another kind alone is asked for
+    generated: bool = False  # no person wrote it. One such is always among the suggestions
+    trusted: bool = False  # a person chose it for reuse
+    uses_model: bool = True  # when it alone is asked for
+
+
+def past_replies(evidence: Evidence) -> list[Candidate]:
+    own, probabilities = evidence.ranked.own, evidence.ranked.probabilities
+    return [
+        Candidate(
+            ruled.offered,
+            PAST,
+            probabilities[ruled.reply.id],
+            ruled.freshness * (weights.OWN_REPLY if ruled.reply.id in own else 1),
+            ruled.reply,
+        )
+        for ruled in evidence.ranked.replies
+        if ruled.offered
+    ]
+
+
+def past_replies_holding(evidence: Evidence, draft: str) -> list[Candidate]:
+    catalog, language = evidence.context.catalog, evidence.ranked.language
+    found = catalog.index.containing(draft[:DRAFT_CHARS], CANDIDATES)
+    return [
+        Candidate(ruled.offered, PAST, reply=ruled.reply)
+        for ruled in catalog.replies([reply.id for reply in found])
+        if ruled.offered and (not language or ruled.reply.language in ("", language))
+    ]
+
+
+def decoded_replies(evidence: Evidence) -> list[Candidate]:
+    rules = evidence.context.catalog.rules
+    return [
+        Candidate(one.text, DECODED, weights.DECODED_SHARE * one.share, exemplar=one.exemplar)
+        for one in evidence.decoded
+        # What a rule has reworded is no longer what beam search produced.
+        if not rules.restricts or rules.offer(one.text) == one.text
+    ]
+
+
+def saved_replies(evidence: Evidence) -> list[Candidate]:
+    """Those near a likely past reply, or whose own words match the customer's."""
+    context = evidence.context
+    index, saved = context.catalog.index, context.catalog.rules.saved
+    if not saved:
+        return []
+    rare = {t for t in terms(context.masked.turns[-1].text) if index.document_frequency(t) < RARE}
+    likely = [ruled.folded for ruled in evidence.ranked.replies[:NEAR_REPLIES]]
+    nearness = similarities([folded(text) for text in saved], likely, NEAR).max(1, initial=0)
+    found = []
+    for (template, title), near in zip(saved.items(), nearness, strict=True):
+        shared = len(content_terms(rare, template))
+        shared += weights.SAVED_TITLE * len(content_terms(rare, title))
+        counted = min(shared, weights.SAVED_MAX_TERMS) * (shared >= weights.SAVED_MIN_TERMS)
+        if near or counted:
+            weight = weights.SAVED_PER_TERM * counted
+            found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY))
+    return found
+
+
+def all_saved_replies(evidence: Evidence, draft: str) -> list[Candidate]:
+    return [Candidate(text, SAVED) for text in evidence.context.catalog.rules.saved]
+
+
+SAVED = CandidateKind("saved", saved_replies, all_saved_replies, predicts=False, trusted=True)
+DECODED = CandidateKind("model", decoded_replies, generated=True)
+PAST = CandidateKind("history", past_replies, past_replies_holding, CANDIDATES, uses_model=False)
+# Of two candidates that score the same, the earlier kind wins.
+KINDS = {kind.source: kind for kind in (SAVED, DECODED, PAST)}

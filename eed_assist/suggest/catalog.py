@@ -1,0 +1,56 @@
+"""The index's replies as today's rules leave them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from cachetools import FIFOCache
+
+from eed_assist.retrieval.index import Index, Reply
+from eed_assist.suggest import weights
+from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.text import folded
+
+CACHED_REPLIES = 30_000
+
+
+@dataclass(slots=True)
+class RuledReply:
+    reply: Reply
+    shown: str | None  # None if it is blocked
+    offered: str | None  # None if it may not be sent either
+    folded: str
+    freshness: float
+
+
+class ReplyCatalog:
+    def __init__(self, index: Index, rules: Rulebook) -> None:
+        self.index, self.rules = index, rules
+        self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
+        self._today = date.today()
+
+    def replies(self, ids: Sequence[int]) -> list[RuledReply]:
+        """Those of the replies that the history still holds, in the same order."""
+        found = {reply: self._cache.get(reply) for reply in ids}
+        if missing := [reply for reply, ruled in found.items() if not ruled]:
+            for reply in self.index.replies(missing):
+                found[reply.id] = self._cache[reply.id] = self.ruled(reply)
+        return [ruled for reply in ids if (ruled := found[reply])]
+
+    def in_language(self, ids: Sequence[int], language: str) -> list[RuledReply]:
+        """Those of the replies that may be shown in a chat in this language."""
+        others = set(self.index.metadata.languages) - {language} if language else ()
+        return [r for r in self.replies(ids) if r.shown and r.reply.language not in others]
+
+    def ruled(self, reply: Reply) -> RuledReply:
+        shown: str | None = reply.text
+        offered, days = shown, 0
+        if self.rules.restricts:
+            shown = self.rules.show(reply.text)
+            offered = self.rules.offer(reply.text) if self.rules.approved_only else shown
+        if reply.time:
+            with suppress(ValueError):
+                days = (self._today - date.fromisoformat(reply.time)).days
+        freshness = weights.YEARLY_DECAY ** (days / 365)
+        return RuledReply(reply, shown, offered, folded(offered or ""), freshness)

@@ -1,0 +1,18 @@
+"""Stage 1, mask: the chat that a reply is wanted for, and what there is to answer it from."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from eed_assist.chat import Turn
+from eed_assist.generation.generator import Generator
+from eed_assist.privacy.masker import Reading
+from eed_assist.suggest.catalog import ReplyCatalog
+
+
+@dataclass(frozen=True)
+class SuggestionContext:
+    turns: Sequence[Turn]  # as written
+    masked: Reading
+    catalog: ReplyCatalog
+    generator: Generator | None = None
+    without: Set[int] = frozenset()  # ids of replies that the agent has ruled out

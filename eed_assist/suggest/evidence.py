@@ -1,0 +1,46 @@
+"""What is worked out once for a chat as it stands, for its suggestions and its completions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from eed_assist.generation.generator import Decoded, Writing
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.exemplars import PastPair, likeliest_pairs, paper_pairs
+from eed_assist.suggest.fusion import RankedReplies
+
+
+class ModelUse(NamedTuple):
+    exemplars: Callable[[SuggestionContext, RankedReplies, int], list[PastPair]]
+    best_beam_leads: bool  # when the model alone is asked
+
+
+# By the `query` in a bundle's manifest.
+MODEL_USES = {"fields": ModelUse(likeliest_pairs, False), "paper": ModelUse(paper_pairs, True)}
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    context: SuggestionContext
+    ranked: RankedReplies
+    exemplars: list[PastPair] = field(default_factory=list)  # those that the model has read
+    decoder: Writing | None = None
+    best_beam_leads: bool = False
+
+    @cached_property
+    def decoded(self) -> list[Decoded]:
+        """Beam search is the costliest step, and completion does without it."""
+        return self.decoder.replies() if self.decoder else []
+
+
+def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:
+    """The ranked replies, and the model, if there is one, ready to write from its exemplars."""
+    if not (model := context.generator):
+        return Evidence(context, ranked)
+    use, count = MODEL_USES[model.manifest.query], model.manifest.exemplars
+    pairs = use.exemplars(context, ranked, count) if count else []
+    if count and not pairs:
+        return Evidence(context, ranked)
+    decoder = model.begin(context.masked.turns, [(pair.context, pair.reply) for pair in pairs])
+    return Evidence(context, ranked, pairs, decoder, use.best_beam_leads)

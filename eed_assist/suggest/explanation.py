@@ -1,0 +1,104 @@
+"""Stage 7, explain: each suggestion's confidence and warning, and the exemplars behind it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eed_assist.privacy.slots import SLOT
+from eed_assist.retrieval.terms import content_terms, spans, terms
+from eed_assist.suggest import checks, weights
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.exemplars import PastPair, best_use, nearest_pairs
+from eed_assist.suggest.familiarity import familiar
+from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
+from eed_assist.suggest.selection import Selected
+from eed_assist.text import folded, similarities
+
+EXEMPLARS = 5  # shown when no model says how many
+FED = 0.6  # an exemplar this like a suggestion is shown as having fed it
+HIGHLIGHTED = 0.1  # a term in a larger share of past messages is not worth marking
+
+
+def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
+    context, pairs = evidence.context, evidence.exemplars
+    if evidence.decoder and pairs:
+        shares = evidence.decoder.weights
+    else:
+        first = [reply.id for one in selected if (reply := one.candidate.reply)]
+        pairs, shares = nearest_pairs(context, evidence.ranked, first, EXEMPLARS)
+    order = sorted(range(len(pairs)), key=lambda place: -shares[place])
+    shown = {place: pairs[place] for place in order}
+    known = familiar(context.catalog.index, evidence.ranked.hits, context.masked.turns[-1])
+    return Answer(
+        tuple(_suggestion(evidence, one, known, shown) for one in selected),
+        tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
+        "model" if evidence.exemplars else "retrieval",
+        known,
+    )
+
+
+def _suggestion(
+    evidence: Evidence, selected: Selected, known: bool, shown: dict[int, PastPair]
+) -> Suggestion:
+    """`shown` holds the exemplars in their order on screen, by their place in the model's input."""
+    candidate, pairs = selected.candidate, shown.values()
+    support = min(selected.support, 1 if known else weights.UNFAMILIAR)
+    confidence = float(np.interp(support, *weights.CALIBRATION))
+    alike = similarities([folded(candidate.template)], [folded(pair.reply) for pair in pairs])[0]
+    fed = [n for n, place in enumerate(shown) if alike[n] >= FED or place == candidate.exemplar]
+    chats = []
+    if candidate.kind.generated and evidence.exemplars:
+        chats, fed = [pair.key for pair in pairs], fed or [int(alike.argmax())]
+    elif candidate.reply:
+        use = best_use(evidence.context, evidence.ranked, candidate.reply.id)
+        chats = [use[0]] if use else []
+    return Suggestion(
+        candidate.text,
+        candidate.kind.source,
+        candidate.template,
+        confidence,
+        _level(confidence),
+        _reason_to_check(evidence, selected),
+        tuple(fed),
+        tuple(chats),
+    )
+
+
+def _level(confidence: float) -> ConfidenceLevel:
+    if confidence >= weights.LIKELY:
+        return "likely"
+    return "possible" if confidence >= weights.POSSIBLE else "guess"
+
+
+def _reason_to_check(evidence: Evidence, selected: Selected) -> str | None:
+    rules, candidate = evidence.context.catalog.rules, selected.candidate
+    if match := rules.check.pattern.search(candidate.text):
+        return f'holds "{match[0]}"'
+    if reason := checks.commitment(candidate.template):
+        return reason
+    if candidate.kind.trusted or rules.approves(candidate.template):
+        return None
+    replies = {reply for one in (candidate, *selected.backers) if (reply := one.reply)}
+    if any(reply.id in evidence.ranked.own for reply in replies):
+        return None
+    if not replies:
+        return "is unlike any past reply"
+    return "rests on one past chat" if sum(reply.chats for reply in replies) < 2 else None
+
+
+def _exemplar(context: SuggestionContext, pair: PastPair, weight: float) -> Exemplar:
+    index, message = context.catalog.index, context.catalog.rules.censor(pair.context[-1].text)
+    shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))
+    return Exemplar(
+        chat=pair.chat.id,
+        context=message,
+        reply=pair.reply,
+        weight=weight,
+        key=pair.key,
+        position=pair.position,
+        reply_id=pair.reply_id,
+        time=pair.chat.time,
+        speaker=pair.context[-1].role,
+        matches=spans(message, (t for t in shared if index.document_frequency(t) < HIGHLIGHTED)),
+    )

@@ -1,0 +1,43 @@
+"""The stages of a suggestion, in order. docs/architecture.md walks through them."""
+
+from functools import partial
+
+from eed_assist.suggest.candidates import KINDS, CandidateKind
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.evidence import Evidence, with_model
+from eed_assist.suggest.explanation import explain
+from eed_assist.suggest.fusion import rank
+from eed_assist.suggest.guards import offer_all, passes
+from eed_assist.suggest.results import Answer
+from eed_assist.suggest.retrievers import RETRIEVERS, find_neighbours
+from eed_assist.suggest.selection import matching_draft, select
+
+
+def gather(context: SuggestionContext) -> Evidence:
+    """Retrieve and fuse. No draft changes the result, so it is kept while the agent types."""
+    neighbours = find_neighbours(context)
+    rankings = [retrieve(context, neighbours) for retrieve in RETRIEVERS]
+    return with_model(context, rank(context, rankings, neighbours.hits))
+
+
+def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = None) -> Answer:
+    """Propose candidates, guard them, select among them and explain the choice."""
+    context, typing = evidence.context, bool(draft.strip())
+    kinds = [only] if only else list(KINDS.values())
+    proposed = {
+        kind: offer_all(context, kind.propose(evidence))
+        for kind in KINDS.values()
+        if kind in kinds or kind.predicts
+    }
+    if typing:
+        found = [one for kind in kinds for one in proposed[kind]]
+        found += [
+            one for kind in kinds for one in offer_all(context, kind.look_up(evidence, draft))
+        ]
+        candidates = predictions = matching_draft(found, draft)
+    else:
+        candidates = [one for kind in kinds for one in proposed[kind][: kind.limit]]
+        predictions = [one for found in proposed.values() for one in found]
+    first_leads = bool(only and only.generated and evidence.best_beam_leads)
+    guard = partial(passes, evidence, asked_for=typing)
+    return explain(evidence, select(candidates, predictions, context.turns, guard, first_leads))
