@@ -24,6 +24,7 @@ _HEAD_BYTES = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932"]
 _ZIP, _GZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORD_PART = "word/document.xml"
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 
 
@@ -110,8 +111,11 @@ class Document:
 class Input:
     """A file on disk or standard input: what is stored whole or not at all."""
 
-    def __init__(self, name: str, file: IO[bytes], encoding: str | None) -> None:
+    def __init__(
+        self, name: str, file: IO[bytes], encoding: str | None, pdfs: bool = False
+    ) -> None:
         self.name, self.file, self._encoding = printable(name), file, encoding
+        self._pdfs = pdfs
         self.size = file.seek(0, io.SEEK_END)
         self._room = limits.UNPACK_ALLOWANCE + limits.MAX_UNPACK_RATIO * self.size
 
@@ -149,8 +153,11 @@ class Input:
             if _WORKBOOK_PARTS.intersection(archive.namelist()):
                 yield Document(name, file, workbook=True)
                 return
+            if _WORD_PART in archive.namelist():
+                yield Document(name, file)
+                return
             for member in members:
-                if member.is_dir() or _irrelevant(PurePosixPath(member.filename)):
+                if member.is_dir() or _irrelevant(PurePosixPath(member.filename), self._pdfs):
                     continue
                 if member.flag_bits & 1:
                     raise UserError(f"{name} has a password: unpack it and import the files.")
@@ -179,11 +186,14 @@ class _Gunzipped(io.RawIOBase):
         return count
 
 
-def _irrelevant(path: PurePosixPath) -> bool:
+def _irrelevant(path: PurePosixPath, pdfs: bool) -> bool:
     """Hidden files, Excel's lock files and the media that come with an export."""
     kind = mimetypes.guess_type(path.name)[0] or ""
-    return kind.startswith(("image/", "audio/", "video/", "application/pdf")) or any(
-        part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in path.parts
+    media = kind.startswith(("image/", "audio/", "video/"))
+    return (
+        media
+        or (kind == "application/pdf" and not pdfs)
+        or any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in path.parts)
     )
 
 
@@ -194,27 +204,28 @@ def _copied(file: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path, *, pdfs: bool = False) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not _irrelevant(PurePosixPath(path.relative_to(folder).as_posix()))
+        if path.is_file()
+        and not _irrelevant(PurePosixPath(path.relative_to(folder).as_posix()), pdfs)
     )
 
 
 @contextmanager
-def opened(path: Path, encoding: str | None) -> Iterator[Input]:
+def opened(path: Path, encoding: str | None, *, pdfs: bool = False) -> Iterator[Input]:
     """`-` stands for standard input."""
     try:
         if str(path) == "-":
             with _copied(sys.stdin.buffer) as copy:
-                yield Input("standard input", copy, encoding)
+                yield Input("standard input", copy, encoding, pdfs)
         else:
             with (
                 path.open("rb") as file,
                 nullcontext(file) if path.is_file() else _copied(file) as it,
             ):
-                yield Input(str(path), it, encoding)
+                yield Input(str(path), it, encoding, pdfs)
     except _DAMAGE as error:
         raise UserError(f"{path} is a damaged archive ({error}): download it again.") from error
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:

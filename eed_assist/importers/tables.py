@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from datetime import date, time
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -30,8 +30,8 @@ _LAYOUTS = {
     "twitter": ("twitter", "Twitter support CSV", twitter.rows),
     "ubuntu": ("ubuntu", "Ubuntu Dialogue Corpus v2", ubuntu.rows),
 }
-_SEPARATORS = ",;\t|"
-_TITLE_ROWS = 30  # rows that may stand above the header
+SEPARATORS = ",;\t|"
+TITLE_ROWS = 30  # rows that may stand above the header
 Rows = Iterator[tuple[int, list[str]]]
 
 
@@ -67,23 +67,23 @@ def cell_text(value: Any) -> str:
 
 
 def _header(rows: Rows, options: ImportOptions) -> tuple[list[str], Columns] | None:
-    for _, cells in islice(rows, _TITLE_ROWS):
+    for _, cells in islice(rows, TITLE_ROWS):
         if columns := find_columns(cells, options):
             return cells, columns
     return None
 
 
-def _csv(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
+def csv_reader(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
     csv.field_size_limit(MAX_RECORD_CHARS)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _head_rows(document: Document, separator: str) -> Rows:
-    return enumerate(_csv(io.StringIO(document.head[:50_000]), separator, strict=False))
+    return enumerate(csv_reader(io.StringIO(document.head[:50_000]), separator, strict=False))
 
 
 def _rows(document: Document, separator: str, context: ParseContext) -> Rows:
-    rows = _csv(document.lines(), separator, strict=True)
+    rows = csv_reader(document.lines(), separator, strict=True)
     while True:
         line = rows.line_num + 1
         try:
@@ -98,7 +98,7 @@ def text_table(document: Document, context: ParseContext) -> SourceTable | None:
     """The table in a text file, split at the separator that gives the most known columns."""
     known = {
         separator: len(found[1])
-        for separator in _SEPARATORS
+        for separator in SEPARATORS
         if (found := _header(_head_rows(document, separator), context.options))
     }
     if not known:
@@ -108,30 +108,36 @@ def text_table(document: Document, context: ParseContext) -> SourceTable | None:
     return found and SourceTable(*found, rows)
 
 
-def read_workbook(document: Document, context: ParseContext) -> Iterator[Conversation]:
-    """Every sheet that holds a table of messages."""
+def sheets(document: Document) -> Iterator[Rows]:
     try:
         book = CalamineWorkbook.from_filelike(document.binary())
-        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-        seen: list[list[str]] = []
-        read = 0
-        for sheet in (sheet for sheet in sheets if sheet.height):
-            seen += (list(map(cell_text, row)) for row in islice(sheet.iter_rows(), _TITLE_ROWS))
-            rows = enumerate((list(map(cell_text, row)) for row in sheet.iter_rows()), 1)
-            if found := _header(rows, context.options):
-                read += 1
-                context.part += 1
-                yield from read_table(SourceTable(*found, rows), document, context)
+        for name in book.sheet_names:
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
+                yield enumerate((list(map(cell_text, row)) for row in sheet.iter_rows()), 1)
     except CalamineError as error:
         raise UserError(
             f"{document.name} cannot be read as a workbook ({error}): save it as CSV."
         ) from error
+
+
+def read_workbook(document: Document, context: ParseContext) -> Iterator[Conversation]:
+    """Every sheet that holds a table of messages."""
+    seen: list[list[str]] = []
+    read = 0
+    for rows in sheets(document):
+        top = list(islice(rows, TITLE_ROWS))
+        seen += (cells for _, cells in top)
+        rows = chain(top, rows)
+        if found := _header(rows, context.options):
+            read += 1
+            context.part += 1
+            yield from read_table(SourceTable(*found, rows), document, context)
     if not read:
         raise unknown_columns(document, seen)
 
 
 def unknown_text_columns(document: Document) -> UnknownFormat:
-    rows = (islice(_head_rows(document, separator), 5) for separator in _SEPARATORS)
+    rows = (islice(_head_rows(document, separator), 5) for separator in SEPARATORS)
     return unknown_columns(document, [cells for some in rows for _, cells in some])
 
 

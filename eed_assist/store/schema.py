@@ -76,3 +76,22 @@ def m001_first_tables(db: Database) -> None:
 @migrations()
 def m002_chat_subjects(db: Database) -> None:
     db.execute("ALTER TABLE chats ADD COLUMN subject TEXT NOT NULL DEFAULT ''")
+
+
+@migrations()
+def m003_articles(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE articles (
+            row INTEGER PRIMARY KEY AUTOINCREMENT,  -- new at each change
+            id TEXT NOT NULL,
+            title TEXT NOT NULL,
+            sections TEXT NOT NULL,                 -- JSON: [[heading, text], ...]
+            url TEXT NOT NULL,
+            internal INTEGER NOT NULL,
+            source TEXT NOT NULL,
+            origin TEXT NOT NULL CHECK (origin IN ('imported', 'pack')),
+            UNIQUE (id, origin)
+        )
+        """
+    )
