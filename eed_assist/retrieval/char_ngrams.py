@@ -1,0 +1,53 @@
+"""Tf-idf vectors of a text's character n-grams, which match word forms and typos in any script."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+SHORTEST, LONGEST = 2, 5
+BITS = 18  # n-grams are hashed, so there is no vocabulary to store
+_MULTIPLIER = np.uint32(2654435761)  # Knuth's, for multiplicative hashing
+_GAP = re.compile(r"[\s!-/:-@\[-`{-~]+")
+
+
+class SparseVector(NamedTuple):
+    buckets: NDArray[np.uint32]
+    values: NDArray[np.float32]
+
+    def dense(self) -> NDArray[np.float32]:
+        vector = np.zeros(1 << BITS, np.float32)
+        vector[self.buckets] = self.values
+        return vector
+
+
+def _hashed(text: str) -> NDArray[np.uint32]:
+    spaced = _GAP.sub(" ", f" {text.casefold()} ")
+    codes = np.frombuffer(spaced.encode("utf-32-le", "replace"), np.uint32)
+    hashes, found = codes * _MULTIPLIER, []
+    for length in range(SHORTEST, LONGEST + 1):
+        hashes = (hashes[:-1] ^ (hashes[:-1] >> 15) ^ codes[length - 1 :]) * _MULTIPLIER
+        found.append(hashes)
+    return np.concatenate(found) >> (32 - BITS)
+
+
+def inverse_frequencies(texts: Iterable[str]) -> NDArray[np.float32]:
+    counts, total = np.zeros(1 << BITS, np.float32), 0
+    for text in texts:
+        counts[_hashed(text)] += 1  # once a text, however often it stands there
+        total += 1
+    return np.log((total + 1) / (counts + 1)) + 1
+
+
+def vectorise(text: str, idf: NDArray[np.float32]) -> SparseVector:
+    """A unit vector, or an empty one for a text without letters."""
+    buckets, counts = np.unique(_hashed(text), return_counts=True)
+    values = (1 + np.log(counts, dtype=np.float32)) * idf[buckets]
+    return SparseVector(buckets, values / (np.linalg.norm(values) or 1))
+
+
+def dots(query: NDArray[np.float32], vectors: Sequence[SparseVector]) -> NDArray[np.float32]:
+    """The product of a dense vector with each sparse one."""
+    return np.array([query[buckets] @ values for buckets, values in vectors], np.float32)
