@@ -19,7 +19,7 @@ from eed_assist.suggest.assistant import Assistant
 from trainer import checkpoints
 from trainer.export import beam_step, tensor_feed
 from trainer.presets import PRESETS
-from trainer.run import build_model
+from trainer.session import build_model
 
 
 @torch.inference_mode()

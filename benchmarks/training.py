@@ -15,18 +15,18 @@ from timing import row
 
 from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
-from trainer import attentive, checkpoints, devices, layers, paper
+from trainer import attentive, checkpoints, devices, paper
 from trainer.loop import Budget
-from trainer.plan import Options, make_plan, usable_chats
+from trainer.plan import TrainOptions, make_plan, usable_chats
 from trainer.presets import PRESETS
-from trainer.run import Run
+from trainer.session import TrainingSession
 
 # isort: split
 import torch
 from torch.nn import functional
 
 
-def padded_read(self, turns, table):
+def padded_encode(self, turns, table):
     """The default model's encoder over every place of the padded turns."""
     present = turns != attentive.PAD
     if self.training:
@@ -40,9 +40,8 @@ def padded_read(self, turns, table):
 def plain() -> ExitStack:
     stack = ExitStack()
     for owner, name, simpler in (
-        (devices.Place, "precision", lambda place: nullcontext()),
-        (layers.Dropout, "forward", torch.nn.Dropout.forward),
-        (attentive.AttentiveModel, "read", padded_read),
+        (devices.DeviceContext, "precision", lambda hardware: nullcontext()),
+        (attentive.AttentiveModel, "encode", padded_encode),
         (attentive, "LENGTH_GROUPS", 1),
         (paper.UtteranceEncoder, "forward", paper.UtteranceEncoder._encode),
         (paper, "CHUNK", 10**6),
@@ -51,12 +50,12 @@ def plain() -> ExitStack:
     return stack
 
 
-def curve(run: Run, steps: int) -> list[tuple[float, float]]:
+def curve(run: TrainingSession, steps: int) -> list[tuple[float, float]]:
     """The seconds taken, and the loss reached, at each validation."""
     start, points = time.perf_counter(), []
     run.trainer.fit(
         Budget(steps, checks=5),
-        validated=lambda course: points.append((time.perf_counter() - start, course.best_loss)),
+        validated=lambda progress: points.append((time.perf_counter() - start, progress.best_loss)),
     )
     return points
 
@@ -65,16 +64,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--preset", choices=PRESETS, default="default")
     parser.add_argument("--steps", type=int, default=200)
-    options, home, place = parser.parse_args(), Home.locate(), devices.Place(torch.device("cpu"))
+    options, home, hardware = (
+        parser.parse_args(),
+        Home.locate(),
+        devices.DeviceContext(torch.device("cpu")),
+    )
     home.folder(home.checkpoints)
     home.folder(checkpoints.run_folder(home))
     with closing(open_index(home)) as index:
         preset, chats = PRESETS[options.preset], usable_chats(index)
-        plan = make_plan(home, index, Options(fresh=True), preset, chats, frozenset())
+        plan = make_plan(home, index, TrainOptions(fresh=True), preset, chats, frozenset())
         with plain():
-            theirs = curve(Run(home, index, plan, place), options.steps)
-        devices.tune_cpu()
-        ours = curve(Run(home, index, plan, place), options.steps)
+            theirs = curve(TrainingSession(home, index, plan, hardware), options.steps)
+        torch.set_flush_denormal(True)
+        ours = curve(TrainingSession(home, index, plan, hardware), options.steps)
     loss = max(theirs[-1][1], ours[-1][1])
     ours, theirs = (next(s for s, reached in each if reached <= loss) for each in (ours, theirs))
     row(f"training {preset.name} to a loss of {loss:.3f}", ours, "a plain loop", theirs)

@@ -11,10 +11,10 @@ from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
 from eed_assist.settings import Home
 from exports import demo_chats
-from trainer import job
-from trainer.plan import Options
+from trainer import pipeline
+from trainer.plan import TrainOptions
 
-OPTIONS = Options("small", steps=2000)
+OPTIONS = TrainOptions("small", steps=2000)
 MOST_BYTES = 5_000_000
 
 
@@ -23,7 +23,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         import_chats(home, sample.chats())
-        result = job.train(home, OPTIONS, use=True)
+        result = pipeline.train(home, OPTIONS, use=True)
         assert result is not None
         bundle = result.bundle
         if bundle.size() > MOST_BYTES:

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
-from trainer.corpus import NONE, Corpus, Exemplars
-from trainer.layers import Dropout, Linear, linear, lstm_states, lstm_step, product
-from trainer.model import WORD_PACE, Loss, Model, Tensors
+from trainer.corpus import NONE, Corpus, ExemplarCache
+from trainer.layers import Linear, linear, lstm_states, lstm_step, product
+from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors
 from trainer.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
@@ -38,7 +38,7 @@ class AttentiveModel(Model):
     def __init__(self, preset: Preset, pieces: Sequence[str]) -> None:
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
-        self.dropout = Dropout(preset.dropout)
+        self.dropout = nn.Dropout(preset.dropout)
         self.register_buffer("family", families(pieces))
         self.own_vectors = nn.Parameter(0.1 * torch.randn(len(pieces), size))
         self.family_vectors = nn.Parameter(0.25 * torch.randn(len(pieces), size))
@@ -62,21 +62,22 @@ class AttentiveModel(Model):
         self.word_bias = nn.Parameter(torch.zeros(len(pieces)))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
+        rate = self.preset.learning_rate
         own = list(self.parameters(recurse=False))  # the words' vectors, and a few scales
         layers = [parameter for child in self.children() for parameter in child.parameters()]
         return [
-            {"params": own, "pace": WORD_PACE, "weight_decay": 0.01},
-            {"params": layers, "pace": 1, "weight_decay": 0.05},
+            {"params": own, "lr": WORD_LR_SCALE * rate, "weight_decay": 0.01},
+            {"params": layers, "lr": rate, "weight_decay": 0.05},
         ]
 
-    def regularise(self, passes: float, turns: int) -> None:
-        """Dropout only slows learning until chats come round again, so it grows with the passes."""
-        self.dropout.p = self.preset.dropout * passes / (passes + math.sqrt(turns) / 30)
+    def regularise(self, epochs: float, turns: int) -> None:
+        """Dropout helps only once chats are seen again, so it grows with the epochs."""
+        self.dropout.p = self.preset.dropout * epochs / (epochs + math.sqrt(turns) / 30)
 
     def embeddings(self) -> Tensor:
         return self.own_vectors + self.family_vectors[self.family]
 
-    def read(self, turns: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, turns: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors of the turns [turns, hidden], and of their tokens in a row [tokens, hidden]."""
         present = turns != PAD
         if self.training:
@@ -93,7 +94,7 @@ class AttentiveModel(Model):
         return self.norm(strongest), tokens
 
     def summaries(self, chats: Tensor) -> Tensor:
-        """Where each chat stands after each turn. [turns, chats, hidden] -> the same"""
+        """Each chat's encoding after each turn. [turns, chats, hidden] -> the same"""
         return self.summarise(
             torch.cat([lstm_states(self.dialogue, self.dropout(chats)), chats], 2)
         )
@@ -106,7 +107,7 @@ class AttentiveModel(Model):
         return functional.normalize(self.to_match(turns), dim=-1)
 
     def reply_vectors(self, replies: Tensor) -> Tensor:
-        return self.matches(self.read(replies, self.embeddings())[0])
+        return self.matches(self.encode(replies, self.embeddings())[0])
 
     def prepare(
         self,
@@ -119,12 +120,12 @@ class AttentiveModel(Model):
     ) -> Tensors:
         """The exemplars' weights, and the decoder's first state and memory.
 
-        summary: [pairs, hidden]; turns, vectors, tokens: what `read` took and gave;
+        summary: [pairs, hidden]; turns, vectors, tokens: what `encode` took and gave;
         sources: [pairs, S] rows of `turns`, NONE if absent; chat: [S], false for an exemplar.
         """
         absent, rows = sources == NONE, sources.clamp(min=0)
-        fit = (self.matches(vectors)[rows] * self.queries(summary)[:, None]).sum(2)
-        log_weights = fit.masked_fill(absent | chat, -1e4).log_softmax(1)
+        scores = (self.matches(vectors)[rows] * self.queries(summary)[:, None]).sum(2)
+        log_weights = scores.masked_fill(absent | chat, -1e4).log_softmax(1)
 
         # Each pair's memory is its sources' tokens, with the padding moved to the end and cut.
         present = turns != PAD
@@ -164,12 +165,12 @@ class AttentiveModel(Model):
         return attention, torch.cat([states, product(attention, memory["values"])], 2)
 
     def predict(self, joined: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits over the vocabulary, and the chance of copying instead. joined: [tokens, size]"""
+        """Logits over the vocabulary, and the probability of copying. joined: [tokens, size]"""
         vector, gate = self.blend(self.dropout(joined)).split([self.preset.embedding, 1], 1)
         return linear(vector, table, self.word_bias), gate.sigmoid()
 
     def batch(
-        self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
     ) -> dict[str, NDArray]:
         lengths = pieces[:, 1] - pieces[:, 0]
         steps = np.arange(lengths.max())[:, None]
@@ -198,22 +199,22 @@ class AttentiveModel(Model):
 
     def forward(self, batch: Tensors) -> Loss:
         table, turns, following = self.embeddings(), batch["turns"], batch["following"]
-        vectors, tokens = self.read(turns, table)
+        vectors, tokens = self.encode(turns, table)
         summaries = self.summaries(vectors[batch["chats"]]).flatten(0, 1)[batch["context"]]
         queries, matches = self.queries(summaries), self.matches(vectors[following])
-        matching, listening = (
-            _contrast(queries[side], matches[side])
+        reply_loss, customer_loss = (
+            _contrastive_loss(queries[side], matches[side])
             for side in (batch["is_reply"], turns[following, 0] == CUSTOMER)
         )
 
         sources = batch["sources"]
         chat = torch.arange(sources.shape[1], device=turns.device) >= self.preset.exemplars
         memory = self.prepare(summaries[batch["written"]], turns, vectors, tokens, sources, chat)
-        writing = self.surprise(batch["target"], memory, table)
-        total = matching + CUSTOMER_WEIGHT * listening + 2 * writing
-        return Loss(total, (matching + writing).detach())
+        decoder_loss = self.nll(batch["target"], memory, table)
+        total = reply_loss + CUSTOMER_WEIGHT * customer_loss + 2 * decoder_loss
+        return Loss(total, (reply_loss + decoder_loss).detach())
 
-    def surprise(self, target: Tensor, memory: Tensors, table: Tensor) -> Tensor:
+    def nll(self, target: Tensor, memory: Tensors, table: Tensor) -> Tensor:
         """The mean negative log-likelihood of the targets' tokens."""
         parts = []
         lengths = (target != PAD).sum(1)
@@ -229,11 +230,11 @@ class AttentiveModel(Model):
             parts.append((joined[real], copied[real], wanted[real]))
         joined, copied, wanted = map(torch.cat, zip(*parts, strict=True))
         logits, gate = self.predict(joined, table)
-        made = functional.cross_entropy(logits, wanted, reduction="none").neg().exp()
-        return -(torch.lerp(made, copied.float(), gate[:, 0].float()) + 1e-9).log().mean()
+        generated = functional.cross_entropy(logits, wanted, reduction="none").neg().exp()
+        return -(torch.lerp(generated, copied.float(), gate[:, 0].float()) + 1e-9).log().mean()
 
     def read_context(self, context: Tensor) -> Tensors:
-        summary = self.summaries(self.read(context, self.embeddings())[0][:, None])[-1]
+        summary = self.summaries(self.encode(context, self.embeddings())[0][:, None])[-1]
         return {"summary": summary, "query": self.queries(summary)}
 
     def read_exemplars(self, feed: Tensors) -> Tensors:
@@ -245,8 +246,8 @@ class AttentiveModel(Model):
             ]
         )
         rows = torch.arange(turns.shape[0])
-        read = self.read(turns, self.embeddings())
-        memory = self.prepare(feed["summary"], turns, *read, rows[None], rows >= replies.shape[0])
+        encode = self.encode(turns, self.embeddings())
+        memory = self.prepare(feed["summary"], turns, *encode, rows[None], rows >= replies.shape[0])
         return memory | {"weights": memory["weights"][0, : replies.shape[0]]}
 
     def step(self, token: Tensor, feed: Tensors) -> tuple[Tensor, Tensors]:
@@ -256,8 +257,8 @@ class AttentiveModel(Model):
         attention, joined = (tensor[0] for tensor in self.attend(hidden[None], feed))
         logits, gate = self.predict(joined, table)
         words = feed["words"].expand_as(attention)
-        chances = (logits.softmax(1) * (1 - gate)).scatter_add(1, words, attention * gate)
-        return chances, {"hidden": hidden, "cell": cell}
+        probabilities = (logits.softmax(1) * (1 - gate)).scatter_add(1, words, attention * gate)
+        return probabilities, {"hidden": hidden, "cell": cell}
 
 
 def _numbered(present: Tensor) -> Tensor:
@@ -265,7 +266,7 @@ def _numbered(present: Tensor) -> Tensor:
     return present.flatten().long().cumsum(0).reshape(present.shape) - 1
 
 
-def _contrast(queries: Tensor, matches: Tensor) -> Tensor:
+def _contrastive_loss(queries: Tensor, matches: Tensor) -> Tensor:
     """The loss of picking each context's own next turn from among the batch's."""
     if not len(queries):
         return queries.sum()

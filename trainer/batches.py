@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from trainer.corpus import Corpus, Exemplars
-from trainer.devices import Place
+from trainer.corpus import Corpus, ExemplarCache
+from trainer.devices import DeviceContext
 from trainer.model import Model, Tensors
 
 
@@ -17,10 +17,10 @@ from trainer.model import Model, Tensors
 class Batches:
     model: Model
     corpus: Corpus
-    exemplars: Exemplars
+    exemplars: ExemplarCache
     pieces: NDArray
     turns: int  # in one step, over all processes
-    place: Place
+    hardware: DeviceContext
     seed: int = 0
     decoded: float = 1.0
     _order: tuple[int, NDArray] | None = field(default=None, init=False)
@@ -28,25 +28,26 @@ class Batches:
     def __len__(self) -> int:
         """Steps in one pass."""
         steps = round(int((self.pieces[:, 1] - self.pieces[:, 0]).sum()) / self.turns)
-        return max(1, min(steps, len(self.pieces) // self.place.processes))
+        return max(1, min(steps, len(self.pieces) // self.hardware.processes))
 
     def at(self, step: int) -> Tensors:
         epoch, part = divmod(step, len(self))
         if not self._order or self._order[0] != epoch:
             self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.pieces)
         first, end = (len(self.pieces) * n // len(self) for n in (part, part + 1))
-        mine = self._order[1][first:end][self.place.rank :: self.place.processes]
+        mine = self._order[1][first:end][self.hardware.rank :: self.hardware.processes]
         arrays = self.model.batch(self.corpus, self.exemplars, mine, self.decoded)
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        if not self.place.gpu:
+        if not self.hardware.gpu:
             return tensors
         return {
-            n: t.pin_memory().to(self.place.device, non_blocking=True) for n, t in tensors.items()
+            n: t.pin_memory().to(self.hardware.device, non_blocking=True)
+            for n, t in tensors.items()
         }
 
     def starting(self, step: int) -> Iterator[Tensors]:
         """Batches without end. On a GPU, the next is made while the device works on this one."""
-        if not self.place.gpu:
+        if not self.hardware.gpu:
             while True:
                 yield self.at(step)
                 step += 1

@@ -70,7 +70,7 @@ class Corpus:
         return np.where((window < turns[..., None]) & (turns[..., None] != NONE), window, NONE)
 
 
-class Exemplars:
+class ExemplarCache:
     """Retrieves a pair's exemplars when it is first trained on, with serving's own query."""
 
     def __init__(

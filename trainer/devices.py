@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
-from eed_assist import allocator
-
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Place:
+class DeviceContext:
     device: torch.device
     rank: int = 0
     processes: int = 1
@@ -25,12 +23,12 @@ class Place:
         return self.device.type == "cuda"
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         """Whether this process reports, saves and exports."""
         return self.rank == 0
 
-    def agree(self, value: T) -> T:
-        """The leading process's value, in every process."""
+    def broadcast(self, value: T) -> T:
+        """The main process's value, in every process."""
         box: list[Any] = [value]
         if self.processes > 1:
             distributed.broadcast_object_list(box)
@@ -56,25 +54,18 @@ class Place:
         return min(fitting, max(usual, min(8 * usual, turns // 50)))
 
 
-def tune_cpu() -> None:
-    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
-    # Keep freed tensors' memory, which glibc would hand back and fault in again at each step.
-    allocator.set_option(allocator.TRIM_THRESHOLD, 256 << 20)
-    allocator.set_option(allocator.MMAP_THRESHOLD, 32 << 20)
-
-
 @contextmanager
-def take_place() -> Iterator[Place]:
+def device_context() -> Iterator[DeviceContext]:
     device = torch.device("cpu")
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(device)
-    tune_cpu()
+    torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Place(device)
+        yield DeviceContext(device)
         return
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Place(device, distributed.get_rank(), distributed.get_world_size())
+        yield DeviceContext(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

@@ -5,19 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-class Dropout(nn.Dropout):
-    """Cuts each random number into eight. Drawing one an element took a tenth of a CPU's step."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training or x.is_cuda or not self.p:
-            return super().forward(x)
-        numbers = torch.empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-        dropped = round(256 * self.p)
-        kept = numbers.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
-        return x * kept.view(torch.uint8).to(x.dtype).mul_(256 / (256 - dropped))
-
-
-def _spare(size: int) -> int:
+def _padding(size: int) -> int:
     """What rounds a size up to one of four in each octave.
 
     A CPU compiles a bfloat16 kernel for each new shape, which takes longer than running it.
@@ -25,15 +13,15 @@ def _spare(size: int) -> int:
     return -size % max(1 << max(size.bit_length() - 3, 0), 4)
 
 
-def _compiles() -> bool:
+def _cpu_bfloat16() -> bool:
     return torch.is_autocast_enabled("cpu")
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    if not _compiles():
+    if not _cpu_bfloat16():
         return functional.linear(x, weight, bias)
     rows = x.flatten(0, -2).bfloat16()
-    padded = functional.pad(rows, (0, 0, 0, _spare(len(rows))))
+    padded = functional.pad(rows, (0, 0, 0, _padding(len(rows))))
     return functional.linear(padded, weight, bias)[: len(rows)].unflatten(0, x.shape[:-1])
 
 
@@ -50,12 +38,12 @@ def product(left: Tensor, right: Tensor) -> Tensor:
 
 def lstm_states(lstm: nn.LSTM, inputs: Tensor, *first: Tensor) -> Tensor:
     """A one-layer LSTM's state after each input. [steps, rows, size] -> [steps, rows, hidden]"""
-    if not _compiles():
+    if not _cpu_bfloat16():
         return lstm(inputs, (first[0][None], first[1][None]) if first else None)[0]
     steps, rows, _ = inputs.shape
-    more = (0, 0, 0, _spare(rows))
+    more = (0, 0, 0, _padding(rows))
     state = tuple(functional.pad(part, more)[None].bfloat16() for part in first)
-    padded = functional.pad(inputs.bfloat16(), (*more, 0, _spare(steps)))
+    padded = functional.pad(inputs.bfloat16(), (*more, 0, _padding(steps)))
     return lstm(padded, state or None)[0][:steps, :rows]
 
 

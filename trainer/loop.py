@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
+from torch.optim.swa_utils import AveragedModel
 
 from trainer.batches import Batches
 from trainer.model import Model, Tensors
@@ -29,31 +31,39 @@ class Budget:
 
 
 @dataclass
-class Course:
+class TrainState:
     """How far a run has come."""
 
     step: int = 0
     done: float = 0.0  # share of the budget
     best_loss: float = math.inf
-    stale: int = 0
-    validated: int = 0  # batches, where time does not allow them all
-    curve: list[tuple[int, float, float]] = field(
-        default_factory=list
-    )  # step, training, validation
+    stale: int = 0  # validations since the best one
+    validation_batches: int = 0  # where time does not allow them all
+    # Each validation's step, training loss and validation loss.
+    curve: list[tuple[int, float, float]] = field(default_factory=list)
+
+
+def lr_factor(done: float) -> float:
+    """Warm up, hold, then fall. It goes by the share of the budget, which may be one of time."""
+    return max(0, min(done / WARM_UP + 0.05, 1, 1.5 * (1.02 - done)))
+
+
+def _moving_average(mean: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
+    return mean.lerp(latest, 1 / min(AVERAGED_STEPS, 1 + int(count) / 10))
 
 
 class Trainer:
     def __init__(self, model: Model, batches: Batches, validation: Sequence[Tensors]) -> None:
         self.model, self.batches, self.validation = model, batches, validation
-        self.place, self.course = batches.place, Course()
-        self.average, self.best = (
-            copy.deepcopy(model).eval().requires_grad_(False) for _ in range(2)
-        )
+        self.hardware, self.progress = batches.hardware, TrainState()
+        self.best = copy.deepcopy(model).eval().requires_grad_(False)
+        self.average = AveragedModel(self.best, avg_fn=_moving_average)
         self.optimizer = torch.optim.AdamW(model.parameter_groups(), fused=True)
-        scaled = self.place.gpu and self.place.half == torch.float16
-        self.scaler = torch.amp.GradScaler(self.place.device.type, enabled=scaled)
+        self.schedule = LambdaLR(self.optimizer, lambda _: lr_factor(self.progress.done))
+        scaled = self.hardware.gpu and self.hardware.half == torch.float16
+        self.scaler = torch.amp.GradScaler(self.hardware.device.type, enabled=scaled)
         self.runner: nn.Module = model
-        if self.place.processes > 1:
+        if self.hardware.processes > 1:
             self.runner = nn.parallel.DistributedDataParallel(model)
 
     def _parts(self) -> dict[str, Any]:
@@ -64,51 +74,53 @@ class Trainer:
 
     def state_dict(self) -> dict[str, Any]:
         parts = {name: part.state_dict() for name, part in self._parts().items()}
-        return parts | {"course": vars(self.course)}
+        return parts | {"progress": vars(self.progress)}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
-        self.course = Course(**state["course"])
+        self.progress = TrainState(**state["progress"])
 
     def fit(
         self,
         budget: Budget,
         *,
         interrupted: Callable[[], bool] = lambda: False,
-        stepped: Callable[[Course], None] = lambda course: None,
-        validated: Callable[[Course], None] = lambda course: None,
+        stepped: Callable[[TrainState], None] = lambda progress: None,
+        validated: Callable[[TrainState], None] = lambda progress: None,
     ) -> Model:
         """Train until the budget is spent or validation stops improving; return the best model."""
-        course, start, resumed = self.course, time.monotonic(), self.course.done
+        progress, start, resumed = self.progress, time.monotonic(), self.progress.done
         checks = min(VALIDATIONS, budget.checks, max(1, budget.steps // 10))
-        losses: list[torch.Tensor] = []
-        for batch in self.batches.starting(course.step):
-            if course.done >= 1 or course.stale >= PATIENCE:
+        losses: list[Tensor] = []
+        for batch in self.batches.starting(progress.step):
+            if progress.done >= 1 or progress.stale >= PATIENCE:
                 break
-            losses.append(self._step(batch, max(course.done, 0.5 / budget.steps)))
+            losses.append(self._step(batch))
             timed = resumed + (1 - resumed) * (time.monotonic() - start) / budget.seconds
-            done, stop = self.place.agree((max(course.step / budget.steps, timed), interrupted()))
-            due = int(done * checks) > int(course.done * checks)
-            course.done = done
-            stepped(course)
+            done, stop = self.hardware.broadcast(
+                (max(progress.step / budget.steps, timed), interrupted())
+            )
+            due = int(done * checks) > int(progress.done * checks)
+            progress.done = done
+            self.schedule.step()
+            stepped(progress)
             if due or stop:
                 self._validate(float(torch.stack(losses).mean()))
                 losses.clear()
-                validated(course)
+                validated(progress)
             if stop:
                 break
         return self.best
 
-    def _step(self, batch: Tensors, done: float) -> torch.Tensor:
-        course, model = self.course, self.model.train()
+    def _step(self, batch: Tensors) -> Tensor:
+        progress, model = self.progress, self.model.train()
         # Seeding each step lets a resumed run draw the dropout that an unbroken one would.
-        torch.manual_seed((self.batches.seed * 1_000_003 + course.step) * 1009 + self.place.rank)
-        rate = model.preset.learning_rate * min(done / WARM_UP + 0.05, 1, 1.5 * (1.02 - done))
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate * group["pace"]
-        model.regularise(course.step / len(self.batches), len(self.batches) * self.batches.turns)
-        with self.place.precision():
+        torch.manual_seed(
+            (self.batches.seed * 1_000_003 + progress.step) * 1009 + self.hardware.rank
+        )
+        model.regularise(progress.step / len(self.batches), len(self.batches) * self.batches.turns)
+        with self.hardware.precision():
             loss = self.runner(batch)
         self.optimizer.zero_grad()
         self.scaler.scale(loss.total).backward()
@@ -116,23 +128,22 @@ class Trainer:
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        course.step += 1
-        share = 1 / min(AVERAGED_STEPS, 1 + course.step / 10)
-        with torch.no_grad():
-            for mean, latest in zip(self.average.parameters(), model.parameters(), strict=True):
-                mean.lerp_(latest, share)
-        return loss.watched
+        progress.step += 1
+        self.average.update_parameters(model)
+        return loss.monitored
 
     def _validate(self, training_loss: float) -> None:
-        course = self.course
-        loss = self.place.agree(self.validation_loss(self.average) if self.place.leads else 0.0)
-        course.curve.append((course.step, training_loss, loss))
-        course.stale += 1
-        if loss < course.best_loss:
-            course.best_loss, course.stale = loss, 0
-            self.best.load_state_dict(self.average.state_dict())
+        progress = self.progress
+        loss = self.hardware.broadcast(self.validation_loss() if self.hardware.is_main else 0.0)
+        progress.curve.append((progress.step, training_loss, loss))
+        progress.stale += 1
+        if loss < progress.best_loss:
+            progress.best_loss, progress.stale = loss, 0
+            self.best.load_state_dict(self.average.module.state_dict())
 
     @torch.no_grad()
-    def validation_loss(self, model: Model) -> float:
-        with self.place.precision():
-            return float(torch.stack([model(batch).watched for batch in self.validation]).mean())
+    def validation_loss(self) -> float:
+        with self.hardware.precision():
+            return float(
+                torch.stack([self.average(batch).monitored for batch in self.validation]).mean()
+            )

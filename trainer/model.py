@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from eed_assist.retrieval.query import QueryName
-from trainer.corpus import Corpus, Exemplars
+from trainer.corpus import Corpus, ExemplarCache
 from trainer.presets import Preset
 
 Tensors = dict[str, Tensor]
 # A word is in few batches, so at the common rate its vector would stay close to its random start.
-WORD_PACE = 15
+WORD_LR_SCALE = 15
 
 
 class Loss(NamedTuple):
     total: Tensor  # what training lowers
-    watched: Tensor  # what early stopping watches
+    monitored: Tensor  # what early stopping watches
 
 
 class Model(nn.Module, ABC):
@@ -37,14 +37,14 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """For Adam. Each group's learning rate is its `pace` times the preset's."""
+        """For Adam, each with its peak learning rate."""
 
-    def regularise(self, passes: float, turns: int) -> None:
-        """Prepare for a step that comes after some passes over a history of so many turns."""
+    def regularise(self, epochs: float, turns: int) -> None:
+        """Prepare for a step that comes after some epochs over a history of so many turns."""
 
     @abstractmethod
     def batch(
-        self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
     ) -> dict[str, NDArray]:
         """The arguments of `forward` for some pieces of chats.
 
@@ -59,7 +59,7 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def step(self, token: Tensor, feed: Tensors) -> tuple[Tensor, Tensors]:
-        """The chances of each next token [beams, vocabulary], and the new state."""
+        """The probabilities of each next token [beams, vocabulary], and the new state."""
 
 
 def replies_in(corpus: Corpus, pieces: NDArray) -> NDArray:

@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eed_assist.generation.tokenizer import PAD
-from trainer.corpus import Corpus, Exemplars
-from trainer.layers import Dropout, Linear, lstm_states, lstm_step
-from trainer.model import WORD_PACE, Loss, Model, Tensors, replies_in
+from trainer.corpus import Corpus, ExemplarCache
+from trainer.layers import Linear, lstm_states, lstm_step
+from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors, replies_in
 from trainer.presets import Preset
 
-# The weights get a faint signal. At the common rate its noise leaves them all equal.
-WEIGHING_PACE = 0.3
+# The exemplar weights get a weak gradient. At the common rate its noise leaves them all equal.
+WEIGHT_ENCODER_LR_SCALE = 0.3
 CHUNK = 48  # sequences of like length that run together, to spend little on padding
 
 
@@ -78,7 +78,7 @@ class PaperModel(Model):
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
         self.embedding = nn.Embedding(vocabulary, size)
-        self.dropout = Dropout(preset.dropout)
+        self.dropout = nn.Dropout(preset.dropout)
         embed = nn.Sequential(self.embedding, self.dropout)
         self.context_encoder = ContextEncoder(embed, preset)
         if preset.exemplars:
@@ -94,16 +94,16 @@ class PaperModel(Model):
                 nn.init.normal_(parameter, std=0.1)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        def pace(name: str) -> float:
+        def lr_scale(name: str) -> float:
             if name.startswith(("embedding", "output.2")):
-                return WORD_PACE
-            return WEIGHING_PACE if name.startswith("weight_encoder") else 1
+                return WORD_LR_SCALE
+            return WEIGHT_ENCODER_LR_SCALE if name.startswith("weight_encoder") else 1
 
-        named = self.named_parameters()
-        return [{"params": [p], "pace": pace(name), "weight_decay": 0} for name, p in named]
+        rate, named = self.preset.learning_rate, self.named_parameters()
+        return [{"params": [p], "lr": lr_scale(n) * rate, "weight_decay": 0} for n, p in named]
 
     def batch(
-        self, corpus: Corpus, exemplars: Exemplars, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
     ) -> dict[str, NDArray]:
         preset, replies = self.preset, replies_in(corpus, pieces)
         batch = {

@@ -21,7 +21,7 @@ VALIDATION_SHARE, MOST_VALIDATION = 0.03, 100
 TOKENIZER_CHATS = 10_000  # more would not change a vocabulary this small
 
 
-class Options(msgspec.Struct, frozen=True):
+class TrainOptions(msgspec.Struct, frozen=True):
     preset: str | None = None
     minutes: float | None = None
     steps: int | None = None
@@ -30,7 +30,7 @@ class Options(msgspec.Struct, frozen=True):
 
 
 class Plan(msgspec.Struct, frozen=True):
-    options: Options
+    options: TrainOptions
     preset: Preset
     tokenizer: str
     training: list[int]  # chat keys
@@ -52,7 +52,7 @@ def usable_chats(index: Index) -> frozenset[int]:
 
 
 def make_plan(
-    home: Home, index: Index, options: Options, preset: Preset, chats: Set[int], held: Set[int]
+    home: Home, index: Index, options: TrainOptions, preset: Preset, chats: Set[int], held: Set[int]
 ) -> Plan:
     parent = None if options.fresh else _parent(home, preset, chats, held)
     if parent is None:

@@ -11,8 +11,8 @@ from eed_assist.cli.output import progress, remark
 from eed_assist.errors import UserError
 
 if TYPE_CHECKING:
-    from trainer.job import Result
-    from trainer.loop import Course
+    from trainer.loop import TrainState
+    from trainer.pipeline import TrainResult
 
 commands = typer.Typer()
 
@@ -45,13 +45,15 @@ def train(
             'Training needs PyTorch: run `pip install ".[train]"` in your clone of eed-assist.'
         )
     from eed_assist.settings import Home
-    from trainer import job
-    from trainer.plan import Options
+    from trainer import pipeline
+    from trainer.plan import TrainOptions
 
-    options = Options(preset, None if steps else minutes or 10, steps, seed, fresh)
+    options = TrainOptions(preset, None if steps else minutes or 10, steps, seed, fresh)
     with progress() as report:
-        watcher = job.Watcher(report, remark, _show_losses)
-        result = job.train(Home.locate(), options, use=use, watcher=watcher, started=started)
+        callbacks = pipeline.Callbacks(report, remark, _show_losses)
+        result = pipeline.train(
+            Home.locate(), options, use=use, callbacks=callbacks, started=started
+        )
     if result:
         if len(result.curve) > 1:
             _, *curves = zip(*result.curve, strict=True)
@@ -60,9 +62,9 @@ def train(
         print(_verdict(result))
 
 
-def _show_losses(course: "Course") -> None:
-    step, training, validation = course.curve[-1]
-    curve = _sparkline([loss for _, _, loss in course.curve])
+def _show_losses(state: "TrainState") -> None:
+    step, training, validation = state.curve[-1]
+    curve = _sparkline([loss for _, _, loss in state.curve])
     remark(f"step {step:>6,}  training {training:.3f}  validation {validation:.3f}  {curve}")
 
 
@@ -72,14 +74,14 @@ def _sparkline(values: Sequence[float]) -> str:
     return "".join("▁▂▃▄▅▆▇█"[8 * order.index(value) // len(order)] for value in values)
 
 
-def _verdict(result: "Result") -> str:
+def _verdict(result: "TrainResult") -> str:
     name, score = result.bundle.name, result.bundle.manifest.score
-    if score is None or result.rival_score is None:
+    if score is None or result.baseline_score is None:
         test = "No chat was left to test it on that it and the current model have not seen."
     else:
         test = (
             f"On {result.replies:,} held-out replies it offers a usable one for {score:.1%}, "
-            f"against {result.rival_score:.1%} with {result.rival or 'history alone'}."
+            f"against {result.baseline_score:.1%} with {result.rival or 'history alone'}."
         )
     if result.current:
         return f"Model {name} is now current. {test}"

@@ -26,7 +26,13 @@ onnxruntime()
 for module in pkgutil.walk_packages(eed_assist.__path__, "eed_assist."):
     if not module.name.startswith(("eed_assist.tui", "eed_assist.__main__")):
         importlib.import_module(module.name)
-for name in ("trainer.job", "torch._dynamo", "onnxruntime.quantization", "rich.progress", "pytest"):
+for name in (
+    "trainer.pipeline",
+    "torch._dynamo",
+    "onnxruntime.quantization",
+    "rich.progress",
+    "pytest",
+):
     with contextlib.suppress(ImportError):
         importlib.import_module(name)
 

@@ -9,10 +9,10 @@ from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import open_index, refresh
 from trainer import checkpoints
-from trainer.devices import take_place
-from trainer.plan import Options, make_plan, usable_chats
+from trainer.devices import device_context
+from trainer.plan import TrainOptions, make_plan, usable_chats
 from trainer.presets import PRESETS
-from trainer.run import Run
+from trainer.session import TrainingSession
 
 SMALL = {"vocabulary": 500, "embedding": 32, "hidden": 48, "turn_tokens": 24, "batch_turns": 64}
 TINY = [
@@ -30,12 +30,14 @@ def fill(home, count=100):
 def fitted(home, preset, steps):
     """A run that has trained on all of a home's chats."""
     index = open_index(home)
-    plan = make_plan(home, index, Options(steps=steps), preset, usable_chats(index), frozenset())
+    plan = make_plan(
+        home, index, TrainOptions(steps=steps), preset, usable_chats(index), frozenset()
+    )
     home.folder(home.checkpoints)
     home.folder(checkpoints.run_folder(home))
-    with take_place() as place:
-        run = Run(home, index, plan, place)
-        run.fit(0, lambda: False, lambda course: None, lambda course: None)
+    with device_context() as hardware:
+        run = TrainingSession(home, index, plan, hardware)
+        run.fit(0, lambda: False, lambda progress: None, lambda progress: None)
     return run
 
 

@@ -36,12 +36,14 @@ def toy(tmp_path_factory):
 def outcome(home, preset):
     """The share of right replies about unseen things, and the helpful exemplar's mean weight."""
     preset = replace(preset, exemplars=min(preset.exemplars, 2), dropout=0.0, batch_turns=48)
-    run = fitted(home, replace(preset, vocabulary=330), 600)
-    generator = Generator(run.export(home.path / "bundle"))
+    session = fitted(home, replace(preset, vocabulary=330), 600)
+    generator = Generator(session.export(home.path / "bundle"))
     right, weights = [], []
     for thing in UNSEEN:
         known = exchanges(thing)
-        exemplars = [(turns(asked), reply) for asked, reply in known][: run.plan.preset.exemplars]
+        exemplars = [(turns(asked), reply) for asked, reply in known][
+            : session.plan.preset.exemplars
+        ]
         for helpful, (asked, reply) in enumerate(known):
             writing = generator.begin(turns(asked), exemplars)
             right.append(writing.replies()[0].text == reply)
@@ -62,12 +64,12 @@ def test_hred_cannot(toy, tmp_path):
 
 @pytest.mark.parametrize("preset", TINY[:2], ids=lambda preset: preset.name)
 def test_no_exemplar_comes_from_the_pairs_own_chat_or_a_validation_chat(base, tmp_path, preset):
-    run = fitted(copy(base, tmp_path), preset, 1)
-    corpus = run.batches.corpus
-    replies = replies_in(corpus, run.batches.pieces)
-    found = run.batches.exemplars.of(replies)
+    session = fitted(copy(base, tmp_path), preset, 1)
+    corpus = session.batches.corpus
+    replies = replies_in(corpus, session.batches.pieces)
+    found = session.batches.exemplars.of(replies)
     rows, columns = np.nonzero(found >= 0)
     chats = corpus.chat_of(found[rows, columns])
     assert len(rows) > len(replies)
     assert (chats != corpus.chat_of(replies[rows])).all()
-    assert set(corpus.keys[chats].tolist()) <= set(run.plan.training)
+    assert set(corpus.keys[chats].tolist()) <= set(session.plan.training)

@@ -20,8 +20,8 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CU
 @pytest.fixture(scope="module", params=TINY, ids=lambda preset: preset.name)
 def exported(request, base, tmp_path_factory):
     home = copy(base, tmp_path_factory.mktemp("export"))
-    run = fitted(home, request.param, 60)
-    return run.trainer.best, run.export(home.path / "bundle")
+    session = fitted(home, request.param, 60)
+    return session.trainer.best, session.export(home.path / "bundle")
 
 
 def decode(generator):

@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.layers import Dropout, Linear, lstm_states
+from trainer.layers import Linear, lstm_states
 
 
 @given(st.integers(1, 40), st.integers(1, 40))
@@ -15,10 +15,3 @@ def test_rounded_shapes_compute_what_plain_ones_do(steps, rows):
     with any_cpu, torch.autocast("cpu", torch.bfloat16):
         rounded = linear(lstm_states(lstm, inputs, *first))
     torch.testing.assert_close(rounded.float(), plain, atol=0.05, rtol=0)
-
-
-def test_dropout_drops_its_share_and_keeps_the_mean():
-    torch.manual_seed(0)
-    dropped = Dropout(0.3)(torch.ones(100_000))
-    assert abs((dropped == 0).float().mean() - 0.3) < 0.01
-    assert abs(dropped.mean() - 1) < 0.01

@@ -18,10 +18,10 @@ from eed_assist.settings import Home
 from trainer import checkpoints
 from trainer.attentive import AttentiveModel
 from trainer.batches import Batches
-from trainer.corpus import Corpus, Exemplars
-from trainer.devices import Place
+from trainer.corpus import Corpus, ExemplarCache
+from trainer.devices import DeviceContext
 from trainer.export import BANK_REPLIES, check, export
-from trainer.loop import Budget, Course, Trainer
+from trainer.loop import Budget, Trainer, TrainState
 from trainer.model import Model
 from trainer.paper import PaperModel
 from trainer.plan import Plan
@@ -38,17 +38,17 @@ def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:
     return AttentiveModel(preset, tokenizer.pieces())
 
 
-class Run:
+class TrainingSession:
     def __init__(
         self,
         home: Home,
         index: Index,
         plan: Plan,
-        place: Place,
+        hardware: DeviceContext,
         require_chats: Callable[[], None] = lambda: None,
     ) -> None:
         self.require_chats = require_chats  # called before anything learned is written
-        self.home, self.index, self.plan, self.place = home, index, plan, place
+        self.home, self.index, self.plan, self.hardware = home, index, plan, hardware
         self.folder, preset = checkpoints.run_folder(home), plan.preset
         self.tokenizer = Tokenizer(plan.tokenizer)
         torch.manual_seed(plan.options.seed)
@@ -57,19 +57,21 @@ class Run:
             weights := checkpoints.load(checkpoints.weights_file(home, plan.parent))
         ):
             model.load_state_dict(weights)
-        model.to(place.device)
+        model.to(hardware.device)
 
-        file = self.folder / f"tokens-{place.rank}"
+        file = self.folder / f"tokens-{hardware.rank}"
         corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens, file)
-        exemplars = Exemplars(corpus, index, plan.training, preset.exemplars, model.query)
+        exemplars = ExemplarCache(corpus, index, plan.training, preset.exemplars, model.query)
         pieces = corpus.pieces(plan.training)
         self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)
         if len(new := corpus.pieces(plan.new)):  # they get up to a third of the steps
             pieces = np.concatenate([pieces, *[new] * min(4, len(pieces) // (2 * len(new)))])
-        turns = place.batch_turns(preset.batch_turns, preset.hidden, 2 * self.pairs)
-        self.batches = Batches(model, corpus, exemplars, pieces, turns, place, plan.options.seed)
+        turns = hardware.batch_turns(preset.batch_turns, preset.hidden, 2 * self.pairs)
+        self.batches = Batches(model, corpus, exemplars, pieces, turns, hardware, plan.options.seed)
         checked = corpus.pieces(plan.validation)
-        alone = Batches(model, corpus, exemplars, checked, preset.batch_turns, Place(place.device))
+        alone = Batches(
+            model, corpus, exemplars, checked, preset.batch_turns, DeviceContext(hardware.device)
+        )
         self.trainer = Trainer(model, self.batches, [alone.at(n) for n in range(len(alone))])
         self.weights = sum(parameter.numel() for parameter in model.parameters())
 
@@ -77,8 +79,8 @@ class Run:
         self,
         deadline: float,
         interrupted: Callable[[], bool],
-        stepped: Callable[[Course], None],
-        validated: Callable[[Course], None],
+        stepped: Callable[[TrainState], None],
+        validated: Callable[[TrainState], None],
     ) -> None:
         """Train for the plan's steps, or else until `deadline` on the monotonic clock."""
         options = self.plan.options
@@ -86,20 +88,20 @@ class Run:
             budget = Budget(options.steps)
         else:
             steps = max(self.plan.preset.epochs * len(self.batches), FEWEST_STEPS)
-            seconds, checks = self.place.agree(self._fit_validation(deadline))
+            seconds, checks = self.hardware.broadcast(self._fit_validation(deadline))
             budget = Budget(steps, seconds, checks)
-            if not self.place.gpu:
+            if not self.hardware.gpu:
                 share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) / self.pairs
-                self.batches.decoded = min(1, max(0.2, share * self.place.processes))
+                self.batches.decoded = min(1, max(0.2, share * self.hardware.processes))
 
-        def save(course: Course) -> None:
-            if self.place.leads:
+        def save(progress: TrainState) -> None:
+            if self.hardware.is_main:
                 self.require_chats()
                 state = self.trainer.state_dict() | {
                     "plan": msgspec.json.encode(self.plan).decode()
                 }
-                checkpoints.save(state, self.folder / "state.pt")
-            validated(course)
+                checkpoints.save(state, self.folder / "checkpoint.pt")
+            validated(progress)
 
         self.trainer.fit(budget, interrupted=interrupted, stepped=stepped, validated=save)
 
@@ -107,18 +109,20 @@ class Run:
         """The seconds to train for, and the validations that fit in a tenth of them."""
         trainer, start = self.trainer, time.monotonic()
         everything, trainer.validation = trainer.validation, trainer.validation[:1]
-        trainer.validation_loss(trainer.average)
+        trainer.validation_loss()
         one = time.monotonic() - start
         # A resumed run must judge by the same chats, or its best loss would mean nothing.
-        course, seconds = trainer.course, deadline - time.monotonic()
-        course.validated = course.validated or max(1, int(0.02 * seconds / one))
-        trainer.validation = everything[: course.validated]
+        progress, seconds = trainer.progress, deadline - time.monotonic()
+        progress.validation_batches = progress.validation_batches or max(
+            1, int(0.02 * seconds / one)
+        )
+        trainer.validation = everything[: progress.validation_batches]
         each = one * len(trainer.validation)
         return max(seconds - 2 * each, 1e-3), max(1, math.floor(0.1 * seconds / each))
 
     def export(self, folder: Path) -> Bundle:
-        plan, preset, course = self.plan, self.plan.preset, self.trainer.course
-        if not math.isfinite(course.best_loss):
+        plan, preset, progress = self.plan, self.plan.preset, self.trainer.progress
+        if not math.isfinite(progress.best_loss):
             raise UserError("Training diverged, so nothing was kept: try another --seed.")
         model = self.trainer.best
         manifest = Manifest(
@@ -136,8 +140,8 @@ class Run:
             chats=len(plan.training),
             pairs=self.pairs,
             weights=self.weights,
-            steps=course.step,
-            validation_loss=course.best_loss,
+            steps=progress.step,
+            validation_loss=progress.best_loss,
         )
         folder.mkdir(mode=0o700)
         export(model, self.tokenizer, manifest, self.index.commonest(BANK_REPLIES), folder)

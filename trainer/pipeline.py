@@ -26,107 +26,114 @@ from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.team.models import switch
 from trainer import checkpoints
-from trainer.devices import Place, take_place
-from trainer.loop import Course
-from trainer.plan import Options, Plan, make_plan, usable_chats
+from trainer.devices import DeviceContext, device_context
+from trainer.loop import TrainState
+from trainer.plan import Plan, TrainOptions, make_plan, usable_chats
 from trainer.presets import choose_preset
-from trainer.run import Run
+from trainer.session import TrainingSession
 
 
 @dataclass
-class Watcher:
+class Callbacks:
     """How a run tells its caller what is happening."""
 
     report: Report = silent
     say: Callable[[str], None] = lambda sentence: None
-    validated: Callable[[Course], None] = lambda course: None
+    validated: Callable[[TrainState], None] = lambda progress: None
 
 
 @dataclass(frozen=True)
-class Result:
+class TrainResult:
     bundle: Bundle
     current: bool
-    rival: str | None  # the model that was in use, if any
-    rival_score: float | None  # None when no chat was left that neither had seen
+    baseline: str | None  # the model that was in use, if any
+    baseline_score: float | None  # None when no chat was left that neither had seen
     replies: int  # that the scores rest on
     curve: list[tuple[int, float, float]]
 
 
 def train(
     home: Home,
-    options: Options,
+    options: TrainOptions,
     *,
     use: bool = False,
-    watcher: Watcher | None = None,
+    callbacks: Callbacks | None = None,
     started: float | None = None,
-) -> Result | None:
+) -> TrainResult | None:
     """Returns None in every `torchrun` process but the first. `started` is when the clock began."""
-    watcher, started = watcher or Watcher(), started or time.monotonic()
-    with take_place() as place, ExitStack() as stack:
-        if place.leads:
-            stack.enter_context(_one_at_a_time(home))
+    callbacks, started = callbacks or Callbacks(), started or time.monotonic()
+    with device_context() as hardware, ExitStack() as stack:
+        if hardware.is_main:
+            stack.enter_context(_training_lock(home))
         else:
-            watcher = Watcher()
-        require_chats = stack.enter_context(_minding_erasures(home))
-        refresh(home, report=watcher.report)  # waits for an erasure that is under way
-        index = stack.enter_context(closing(open_index(home, watcher.report)))
+            callbacks = Callbacks()
+        require_chats = stack.enter_context(_erasure_check(home))
+        refresh(home, report=callbacks.report)  # waits for an erasure that is under way
+        index = stack.enter_context(closing(open_index(home, callbacks.report)))
         index.freeze()
-        watcher.report("Preparing", 0, None)
+        callbacks.report("Preparing", 0, None)
         chats, held = usable_chats(index), held_out(index.chats())
-        plan, state = place.agree(
-            _plan(home, index, options, place, chats, held) if place.leads else (None, None)
+        plan, state = hardware.broadcast(
+            _plan(home, index, options, hardware, chats, held) if hardware.is_main else (None, None)
         )
         assert plan is not None
         home.folder(home.checkpoints)
         home.folder(checkpoints.run_folder(home))
-        run = Run(home, index, plan, place, require_chats)
+        session = TrainingSession(home, index, plan, hardware, require_chats)
         if state:
-            run.trainer.load_state_dict(state)
-        watcher.say(_opening(run))
+            session.trainer.load_state_dict(state)
+        callbacks.say(_opening(session))
 
         reserve = 0.0
-        if place.leads:
-            rival = _rival(home)
-            unseen = held - {*plan.training, *plan.validation} - (rival.seen() if rival else set())
+        if hardware.is_main:
+            baseline = _model_in_use(home)
+            unseen = (
+                held - {*plan.training, *plan.validation} - (baseline.seen() if baseline else set())
+            )
             minutes = options.minutes or 3
             past, replies = int(300 + 400 * minutes), int(min(80 * minutes + 40, 800))
             trial = stack.enter_context(
-                Trial(home, unseen, history_limit=past, replies=replies, report=watcher.report)
+                Trial(home, unseen, history_limit=past, replies=replies, report=callbacks.report)
             )
             testing = time.monotonic()
-            rival_score = trial.usable(rival) if trial.cases else None
+            baseline_score = trial.usable(baseline) if trial.cases else None
             # The new model's test is slower than history's, and exporting grows with its size.
-            slower = 1.5 if rival else 3.5 * (1 + run.weights / 1e7)
-            reserve = slower * (time.monotonic() - testing) + 6 + 1.5e-6 * run.weights
-        left = 60 * (options.minutes or 0) * (1 - run.trainer.course.done)
+            slower = 1.5 if baseline else 3.5 * (1 + session.weights / 1e7)
+            reserve = slower * (time.monotonic() - testing) + 6 + 1.5e-6 * session.weights
+        left = 60 * (options.minutes or 0) * (1 - session.trainer.progress.done)
         with _interruptible() as interrupted:
-            run.fit(
+            session.fit(
                 started + left - reserve,
                 interrupted.is_set,
-                lambda course: watcher.report("Training", course.done, 1),
-                watcher.validated,
+                lambda progress: callbacks.report("Training", progress.done, 1),
+                callbacks.validated,
             )
-        if not place.leads:
+        if not hardware.is_main:
             return None
 
-        watcher.report("Exporting", 0, None)
-        bundle = _keep(home, run, trial)
+        callbacks.report("Exporting", 0, None)
+        bundle = _export_and_store(home, session, trial)
         score = bundle.manifest.score
-        helps = score is not None and rival_score is not None and score >= rival_score
+        helps = score is not None and baseline_score is not None and score >= baseline_score
         if use or helps:
             switch(home, bundle)
-        curve, name = run.trainer.course.curve, rival.name if rival else None
-    shutil.rmtree(run.folder, ignore_errors=True)
-    return Result(bundle, use or helps, name, rival_score, len(trial.cases), curve)
+        curve, name = session.trainer.progress.curve, baseline.name if baseline else None
+    shutil.rmtree(session.folder, ignore_errors=True)
+    return TrainResult(bundle, use or helps, name, baseline_score, len(trial.cases), curve)
 
 
 def _plan(
-    home: Home, index: Index, options: Options, place: Place, chats: Set[int], held: Set[int]
+    home: Home,
+    index: Index,
+    options: TrainOptions,
+    hardware: DeviceContext,
+    chats: Set[int],
+    held: Set[int],
 ) -> tuple[Plan, dict[str, Any] | None]:
     """A killed run's plan and state if the same run is asked for again, else a new plan."""
-    preset = choose_preset(options.preset, gpu=place.gpu, pairs=index.pairs)
+    preset = choose_preset(options.preset, gpu=hardware.gpu, pairs=index.pairs)
     folder = checkpoints.run_folder(home)
-    if state := checkpoints.load(folder / "state.pt"):
+    if state := checkpoints.load(folder / "checkpoint.pt"):
         with suppress(msgspec.DecodeError):
             plan = msgspec.json.decode(state["plan"], type=Plan)
             intact = chats >= {*plan.training, *plan.validation}
@@ -136,21 +143,21 @@ def _plan(
     return make_plan(home, index, options, preset, chats, held), None
 
 
-def _opening(run: Run) -> str:
-    plan, course = run.plan, run.trainer.course
+def _opening(session: TrainingSession) -> str:
+    plan, progress = session.plan, session.trainer.progress
     start = (
         f"Continuing {plan.parent} with {len(plan.new):,} new chats:" if plan.parent else "Training"
     )
-    if course.step:
-        start = f"Resuming at step {course.step:,}:"
+    if progress.step:
+        start = f"Resuming at step {progress.step:,}:"
     return (
-        f"{start} preset {plan.preset.name} ({run.weights / 1e6:.1f}M weights) on "
-        f"{len(plan.training):,} chats, on the {'GPU' if run.place.gpu else 'CPU'}. "
+        f"{start} preset {plan.preset.name} ({session.weights / 1e6:.1f}M weights) on "
+        f"{len(plan.training):,} chats, on the {'GPU' if session.hardware.gpu else 'CPU'}. "
         "Ctrl+C keeps the best model so far."
     )
 
 
-def _rival(home: Home) -> Bundle | None:
+def _model_in_use(home: Home) -> Bundle | None:
     """The model in use. A damaged one is not in use."""
     with suppress(UserError):
         if bundle := current_bundle(home):
@@ -159,22 +166,22 @@ def _rival(home: Home) -> Bundle | None:
     return None
 
 
-def _keep(home: Home, run: Run, trial: Trial) -> Bundle:
+def _export_and_store(home: Home, session: TrainingSession, trial: Trial) -> Bundle:
     """Export, test and store the best model, with the weights that a refresh will need."""
-    run.require_chats()
-    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{run.plan.preset.name}-{secrets.token_hex(2)}"
-    bundle = run.export(run.folder / name)
+    session.require_chats()
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
+    bundle = session.export(session.folder / name)
     if trial.cases:
         scored = msgspec.structs.replace(bundle.manifest, score=trial.usable(bundle))
         bundle = Bundle.seal(bundle.folder, scored)
-    run.require_chats()
+    session.require_chats()
     checkpoints.drop_orphans(home)
-    checkpoints.save(run.trainer.best.state_dict(), checkpoints.weights_file(home, name))
+    checkpoints.save(session.trainer.best.state_dict(), checkpoints.weights_file(home, name))
     return bundle.install(home)
 
 
 @contextmanager
-def _minding_erasures(home: Home) -> Iterator[Callable[[], None]]:
+def _erasure_check(home: Home) -> Iterator[Callable[[], None]]:
     """Gives a check that ends the run if chats were erased since it began.
 
     An erasure also deletes the run's files, so the same check explains any other failure.
@@ -198,7 +205,7 @@ def _minding_erasures(home: Home) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
-def _one_at_a_time(home: Home) -> Iterator[None]:
+def _training_lock(home: Home) -> Iterator[None]:
     lock = FileLock(home.folder(home.models) / "training.lock", timeout=0)
     try:
         lock.acquire()

@@ -13,10 +13,10 @@ from eed_assist.suggest.assistant import Assistant
 from tests.faults.homes import copy
 from tests.support import turns
 from tests.trainer.support import fill
-from trainer import checkpoints, job
-from trainer.plan import Options
+from trainer import checkpoints, pipeline
+from trainer.plan import TrainOptions
 
-OPTIONS = Options("tiny-default", steps=40)
+OPTIONS = TrainOptions("tiny-default", steps=40)
 on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="only a CPU run repeats exactly")
 
 
@@ -26,7 +26,7 @@ def weights(home, result):
 
 
 def at_step(step, act):
-    return job.Watcher(validated=lambda course: course.step == step and act())
+    return pipeline.Callbacks(validated=lambda progress: progress.step == step and act())
 
 
 def die():
@@ -36,21 +36,21 @@ def die():
 @on_cpu
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(base, tmp_path):
     whole, broken, other = (copy(base, tmp_path / name) for name in "abc")
-    expected = weights(whole, job.train(whole, OPTIONS))
+    expected = weights(whole, pipeline.train(whole, OPTIONS))
     with pytest.raises(SystemExit):
-        job.train(broken, OPTIONS, watcher=at_step(20, die))
+        pipeline.train(broken, OPTIONS, callbacks=at_step(20, die))
     said = []
-    resumed = job.train(broken, OPTIONS, watcher=job.Watcher(say=said.append))
+    resumed = pipeline.train(broken, OPTIONS, callbacks=pipeline.Callbacks(say=said.append))
     assert said[0].startswith("Resuming at step 20")
     assert torch.equal(weights(broken, resumed), expected)
-    reseeded = job.train(other, Options("tiny-default", steps=40, seed=1))
+    reseeded = pipeline.train(other, TrainOptions("tiny-default", steps=40, seed=1))
     assert not torch.equal(weights(other, reseeded), expected)
 
 
 def test_ctrl_c_keeps_the_best_model_so_far(base, home):
     copy(base, home.path)
-    watcher = at_step(20, lambda: signal.raise_signal(signal.SIGINT))
-    result = job.train(home, OPTIONS, use=True, watcher=watcher)
+    callbacks = at_step(20, lambda: signal.raise_signal(signal.SIGINT))
+    result = pipeline.train(home, OPTIONS, use=True, callbacks=callbacks)
     assert result.bundle.manifest.steps == 21
     assert result.bundle.manifest.validation_loss == min(loss for _, _, loss in result.curve)
     with Assistant(home) as assistant:
@@ -61,9 +61,9 @@ def test_ctrl_c_keeps_the_best_model_so_far(base, home):
 
 def test_a_refresh_continues_from_the_last_model(base, home):
     copy(base, home.path)
-    first = job.train(home, OPTIONS, use=True)
+    first = pipeline.train(home, OPTIONS, use=True)
     fill(home, 130)
-    second = job.train(home, OPTIONS)
+    second = pipeline.train(home, OPTIONS)
     assert second.bundle.manifest.parent == first.bundle.name
     assert second.bundle.seen() > first.bundle.seen()
     assert second.curve[0][2] < first.curve[0][2]
@@ -72,21 +72,21 @@ def test_a_refresh_continues_from_the_last_model(base, home):
 @pytest.mark.parametrize(("score", "current"), [(0.4, False), (0.5, True)])
 def test_a_model_becomes_current_only_if_it_is_no_worse(base, home, monkeypatch, score, current):
     copy(base, home.path)
-    monkeypatch.setattr(job.Trial, "usable", lambda self, bundle: score if bundle else 0.5)
-    result = job.train(home, Options("tiny-hred", steps=2))
+    monkeypatch.setattr(pipeline.Trial, "usable", lambda self, bundle: score if bundle else 0.5)
+    result = pipeline.train(home, TrainOptions("tiny-hred", steps=2))
     assert (result.current, bool(current_bundle(home))) == (current, current)
     assert [bundle.manifest.score for bundle in bundles(home)] == [score]
 
 
 def test_too_few_chats_are_refused(home):
     with pytest.raises(UserError, match="needs 20 chats with a reply and there are 5"):
-        job.train(fill(home, 5), OPTIONS)
+        pipeline.train(fill(home, 5), OPTIONS)
 
 
 @on_cpu
 def test_two_processes_train_one_model_as_well_as_one_does(base, home, tmp_path):
     copy(base, home.path)
-    alone = job.train(copy(base, tmp_path / "alone"), Options("tiny-paper", steps=60))
+    alone = pipeline.train(copy(base, tmp_path / "alone"), TrainOptions("tiny-paper", steps=60))
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     here = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
     train = ["-m", "tests.trainer.support", "train", "--preset", "tiny-paper", "--steps", "60"]
