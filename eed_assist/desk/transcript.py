@@ -3,55 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from eed_assist.chat import Role, Turn
+from eed_assist.importers.reading import BOT, NOTE
+from eed_assist.importers.roles import role_of
+from eed_assist.importers.transcripts import (
+    StartsMessage,
+    TranscriptLine,
+    by_time,
+    entries,
+    parse_line,
+)
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.text import folded
 
 OTHER: dict[Role, Role] = {"agent": "customer", "customer": "agent"}
 
-_ROLE_WORDS: dict[Role, str] = {
-    "agent": "agent you me support operator assistant advisor rep bot helpdesk staff "
-    "agente berater conseiller 客服 坐席",
-    "customer": "customer visitor user client guest caller cliente kunde kundin "
-    "客户 用户 顾客 访客",
-}
-_ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
-# Customers fill in forms ("Name: …", "Order: …"), and those labels name no speaker.
-_FIELDS = re.compile(
-    r"\b(?:name|username|e-?mail|phone|tel|mobile|address|street|city|state|country|zip|postcode"
-    r"|order|account|id|number|no|code|pin|password|date|time|item|product|size|colou?r|model"
-    r"|quantity|qty|price|total|amount|subject|from|to|cc|re|sent|note|ps|step|error|warning|info"
-    r"|issue|problem|question|reason|status|level|tracking|reference|ref|link|url|version|os"
-    r"|browser|device|expected|actual|update|edit|example|option|details|membership|method"
-    r"|today|tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day|departure|arrival)\b"
-    r"|姓名|电话|地址|订单|邮箱"
-)
-_OFFERS_HELP = re.compile(r"\b(?:can|may) (?:i|we) (?:help|assist|do for)|for contacting", re.I)
-
-_DATE = r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}"
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?"
-_STAMP = rf"(?P<stamp>[\[(]?(?:{_DATE},?[ T])?{_CLOCK}[\])]?)"
-_NAME = r"(?P<name>[^\W\d_][\w.'’-]{0,24}(?: [\w.'’()-]{1,24}){0,3}?)"
-_COLON = r"(?::(?:\s+|$)|：\s*)"
-_LABELS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"{_STAMP}\s+(?:- )?{_NAME}{_COLON}",  # [10:02] Maya: text
-        rf"{_NAME}\s{{1,4}}(?:[·•|,-] |at )?{_STAMP}{_COLON}",  # Maya (10:02): text
-        rf"{_NAME}\s{{1,4}}(?:[·•|,-] |at )?{_STAMP}$",  # Maya 10:02, with the text below
-        rf"(?:{_STAMP}\s+)?<{_NAME}>\s+",  # <maya> text
-        rf"{_NAME}{_COLON}",  # Maya: text
-    )
-]
-
-
-@dataclass(frozen=True)
-class _Line:
-    whole: str
-    name: str = ""
-    rest: str = ""
-    stamped: bool = False
+_ROLES = {word: role for role in OTHER for word in word_lists("roles")[role]}
+_OFFERS_HELP = re.compile(any_of(word_lists("transcripts")["offers_help"]), re.IGNORECASE)
 
 
 def read_transcript(text: str, known: Sequence[Turn] = (), agent_name: str = "") -> list[Turn]:
@@ -59,14 +28,17 @@ def read_transcript(text: str, known: Sequence[Turn] = (), agent_name: str = "")
 
     `known` is the chat so far, which shows who is who.
     """
-    lines = [_read_line(line) for line in text.strip().splitlines()]
-    roles = _named_roles({line.name for line in lines if line.name}, known, agent_name)
-    starts = _starts(lines, roles)
-    said = []
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        body = "\n".join([lines[start].rest, *(line.whole for line in lines[start + 1 : end])])
-        if body.strip():
-            said.append((lines[start].name, body.strip()))
+    lines = list(map(parse_line, text.strip().splitlines()))
+    roles = _named_roles({line.name for line in lines if line.named}, known, agent_name)
+    if not (starts := _message_starts(lines, roles)):
+        return []
+    found = [e for e in entries(lines, starts) if e.text and e.role in (None, *OTHER)]
+    said: list[tuple[str, str]] = []
+    for entry in found:
+        if entry.first.name:
+            said.append((entry.first.name, entry.text))
+        elif said:  # a paste is one chat, so what follows a rule still belongs to a message
+            said[-1] = said[-1][0], f"{said[-1][1]}\n{entry.text}"
     if not said:
         return []
     _infer_roles(said, roles, known)
@@ -75,26 +47,9 @@ def read_transcript(text: str, known: Sequence[Turn] = (), agent_name: str = "")
         for name, body in said
     ]
     # A copy that began in the middle of a message has lost its first label.
-    if head := "\n".join(line.whole for line in lines[: starts[0]]).strip():
-        turns.insert(0, Turn(OTHER[turns[0].role], head))
+    if not found[0].first.name:
+        turns.insert(0, Turn(OTHER[turns[0].role], found[0].text))
     return turns
-
-
-def _read_line(line: str) -> _Line:
-    bare = line.strip()
-    for pattern in _LABELS:
-        if match := pattern.match(bare):
-            name = match["name"]
-            if _FIELDS.search(name.casefold()) or not _could_be_name(name):
-                break
-            return _Line(line, name, bare[match.end() :], bool(match.groupdict().get("stamp")))
-    return _Line(line)
-
-
-def _could_be_name(label: str) -> bool:
-    """Tells "Maya de Vries" and "maya92" from "It says" and "see you"."""
-    *first, last = label.split()
-    return not first or not last[0].islower() or all(map(_ROLES.get, label.casefold().split()))
 
 
 def _named_roles(names: set[str], known: Sequence[Turn], agent_name: str) -> dict[str, Role]:
@@ -114,25 +69,36 @@ def _named_roles(names: set[str], known: Sequence[Turn], agent_name: str) -> dic
     return roles
 
 
-def _starts(lines: list[_Line], roles: dict[str, Role]) -> list[int]:
-    """The lines on which someone starts to speak."""
-    stamped = [place for place, line in enumerate(lines) if line.stamped]
-    if stamped:
-        # "Tomorrow at 10:30" has the shape of a name and a time, so one such line is not enough.
-        first = lines[stamped[0]]
-        if len(stamped) > 1 or (stamped == [0] and (first.rest or first.name in roles)):
-            return stamped
-    counts = Counter(line.name for line in lines if line.name and not line.stamped)
-    speakers = {name for name, count in counts.items() if name in roles or count > 1}
-    if len(counts) == 2 and lines[0].name:
+def _message_starts(lines: list[TranscriptLine], roles: dict[str, Role]) -> StartsMessage | None:
+    """How to tell the lines on which someone starts to speak, if there are any."""
+    timed = [line for line in lines if line.name and line.time]
+    # "Tomorrow at 10:30" has the shape of a name and a time, so one such line is not enough.
+    if timed[1:] or (
+        timed
+        and timed[0] is lines[0]
+        and timed[0].named
+        and (timed[0].rest or timed[0].name in roles)
+    ):
+        return by_time(lines)
+    counts = Counter(line.name for line in lines if line.named and not line.time)
+    # A lone "Note:" is more often part of a message than a note about it.
+    unseen = {
+        name for name in counts if role_of(name) == BOT or (role_of(name) == NOTE and " " in name)
+    }
+    speakers = {name for name, count in counts.items() if name in roles or count > 1} | unseen
+    if (
+        len(counts) == 2
+        and lines[0].named
+        and not any(role_of(name) and name not in speakers for name in counts)
+    ):
         speakers = set(counts)
-    elif len(speakers) == 1 and len(counts) > 1:
-        speakers.add(next(name for name in counts if name not in speakers))
+    elif len(speakers) == 1:
+        speakers.update([name for name in counts if name not in speakers and not role_of(name)][:1])
     if len(speakers) < 2 and not (lines and lines[0].name in roles):
-        return []
-    if not lines[0].name and not speakers & roles.keys() and counts.total() < 4:
-        return []
-    return [place for place, line in enumerate(lines) if line.name in speakers]
+        return None
+    if not lines[0].named and not speakers & roles.keys() and counts.total() < 4:
+        return None
+    return lambda line: line.name in speakers
 
 
 def _infer_roles(

@@ -5,52 +5,8 @@ from typing import NamedTuple
 
 from eed_assist.importers.reading import ImportOptions
 from eed_assist.importers.roles import bare
+from eed_assist.importers.vocabulary import word_lists
 
-# Each meaning's usual headings, best first. A heading serves only the first meaning that wants it.
-_HEADINGS = {
-    "tweet": "tweetid",
-    "parent": "inresponsetotweetid",
-    "label": "label",
-    "context": "context",
-    "truth": "groundtruthutterance",
-    "id": "conversationid chatid ticketid threadid sessionid dialogid dialogueid convid convoid "
-    "caseid interactionid transcriptid ticketnumber ticketno casenumber conversation chat ticket "
-    "thread session case id",
-    "message_id": "messageid commentid msgid",
-    "role": "role senderrole authorrole speakerrole userrole participantrole sendertype authortype "
-    "speakertype usertype actortype fromtype participanttype direction side party rolle rol 角色",
-    "inbound": "inbound incoming isinbound isincoming iscustomer fromcustomer",
-    "outbound": "outbound outgoing isagent fromagent isstaff isfromme",
-    "text": "text messagetext messagebody messagecontent plainbody bodytext message body content "
-    "commentbody utterance msg comment nachricht mensaje mensagem texte texto bericht сообщение "
-    "内容 消息",
-    "question": "question customermessage customerquestion customertext customerquery usermessage "
-    "query prompt instruction inquiry enquiry request input q frage pregunta 问题",
-    "answer": "answer agentreply agentresponse agentmessage agentanswer agenttext response reply "
-    "completion output a cannedresponse savedreply antwort respuesta réponse 回答",
-    "subject": "subject ticketsubject emailsubject casesubject betreff objet asunto assunto "
-    "oggetto onderwerp тема 主题 件名",
-    "address": "fromaddress fromemail senderemail senderaddress authoremail useremail",
-    "customer_address": "customeremail requesteremail contactemail visitoremail email emailaddress "
-    "customerphone phone phonenumber",
-    "author": "author sender speaker from authorname sendername speakername fromname sentby "
-    "createdby participant who name username user authorid senderid "
-    "absender autor auteur",
-    "time": "timestamp datetime sentat messagetime messagecreatedat createdat created createddate "
-    "createdtime sent time zeit uhrzeit heure hora 时间",
-    "date": "date sentdate day datum fecha data 日期",
-    "position": "turn turnid turnnumber turnindex seq sequence messageindex messagenumber position",
-    "private": "private isprivate internal isinternal isnote internalnote privatenote "
-    "isinternalnote note",
-    "public": "public ispublic publiccomment commentpublic visibletocustomer",
-    "visibility": "visibility privacy audience",
-    "kind": "messagetype type kind eventtype parttype commenttype entrytype",
-    "state": "messagestatus state status",
-    "bot": "isbot bot automated isautomated",
-    "deleted": "deleted isdeleted redacted",
-    "draft": "draft isdraft",
-    "title": "title shortcut shortcode macro macroname macrotitle",
-}
 Columns = dict[str, int]
 
 
@@ -65,8 +21,8 @@ def meanings(header: Sequence[str], named: Mapping[str, str]) -> Columns:
     places = _places(header)
     columns = {meaning: places[bare(name)] for meaning, name in named.items()}
     free = {name: at for name, at in places.items() if at not in columns.values()}
-    for meaning, names in _HEADINGS.items():
-        if meaning not in columns and (name := next((n for n in names.split() if n in free), "")):
+    for meaning, names in word_lists("headings").items():
+        if meaning not in columns and (name := next((n for n in names if n in free), "")):
             columns[meaning] = free.pop(name)
     return columns
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -13,13 +13,14 @@ from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, digest
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
 from eed_assist.importers.times import DateOrder, TimestampParser
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.store.merging import NO_IDS
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 
 # Where the file gives no role, a "speaker" is a customer unless the user names them as an agent,
 # and the user must name someone. Who is "unsure" is left out unless named or known as staff.
-Speaks = Literal["customer", "agent", "speaker", "unsure"]
+_KEPT = {"customer", "agent", "speaker", "unsure"}
 # Anything else is why a message is left out, in the summary's words.
 NOTE = "internal notes"
 BOT = "messages from bots and automations"
@@ -29,12 +30,8 @@ DELETED = "deleted messages"
 NO_TEXT = "messages without text, such as attachments"
 
 _SUBJECT_CHARS = 1000
-_REPLY_PREFIXES = re.compile(
-    r"^(?:(?:re|fwd?|aw|wg|sv|vs|vb|tr|rv|res|enc|rif|r|i|odp|pd|antw|ynt|отв|回复|回覆|答复|转发|轉寄)"
-    r"(?:\[\d+\])? ?[:：] ?)+",
-    re.IGNORECASE,
-)
-_KEPT = {"customer", "agent", "speaker", "unsure"}
+_PREFIX = any_of(word_lists("subjects")["prefixes"])
+_REPLY_PREFIXES = re.compile(rf"^(?:{_PREFIX}(?:\[\d+\])? ?[:：] ?)+", re.IGNORECASE)
 # What a record of the wrong shape makes a reader raise.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 

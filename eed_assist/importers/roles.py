@@ -6,34 +6,25 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from eed_assist.importers.reading import BOT, DELETED, DRAFT, EVENT, NOTE
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.text import folded
-
-_WORDS = {
-    "customer": "customer client user enduser visitor contact lead requester caller guest human "
-    "buyer shopper consumer member inbound incoming in received question kunde kundin cliente "
-    "klant клиент 客户 用户 顧客",
-    "agent": "agent humanagent liveagent supportagent support staff admin operator assistant "
-    "gpt chatgpt model rep representative advisor adviser teammate employee csr "
-    "supervisor outbound outgoing out "
-    "customerservice customersupport answer mitarbeiter berater agente conseiller atendente "
-    "medewerker оператор 客服",
-    BOT: "bot chatbot robot ai aiagent automatedagent virtualagent virtualassistant agentbot "
-    "custombot automation automated auto autoreply autoresponder trigger workflow template "
-    "campaign",
-    NOTE: "note notes internal private whisper lightagent notiz",
-    EVENT: "system event activity lineitem log notification assignment developer tool function "
-    "functioncall toolcall toolresponse observation",
-    DRAFT: "draft unsent scheduled",
-    DELETED: "deleted redacted removed",
-}
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
-_INTERNAL = re.compile(r"\b(?:notes?|intern(?:al|e)?|private?|whisper|notiz)\b")
 
 
 @lru_cache(maxsize=4096)
 def bare(word: str) -> str:
     """A name or a heading without its letter case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))
+
+
+_WORDS = word_lists("roles")
+_LEFT_OUT = {"bot": BOT, "note": NOTE, "event": EVENT, "draft": DRAFT, "deleted": DELETED}
+_ROLES = {
+    bare(word): _LEFT_OUT.get(key, key.removesuffix("_in_exports"))
+    for key, words in _WORDS.items()
+    if key != "note_words"
+    for word in words
+}
+_INTERNAL = re.compile(rf"\b{any_of(_WORDS['note_words'])}\b")
 
 
 @lru_cache(maxsize=4096)

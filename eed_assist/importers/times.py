@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 from dateutil import parser
 
+from eed_assist.importers.vocabulary import any_of, word_lists
+
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Numbers = tuple[int, int, int]
 
@@ -19,12 +21,13 @@ _PENDING = "?"  # starts a time whose date waits for the whole file to show its 
 _CLEAN = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _MAIL_STYLE = re.compile(r"[A-Z][a-z]{2},? .* [+-]\d{4}\b.*")
-_HALF_DAY = r"[ap]\.?\s?m\.?|上午|下午|午前|午後|오전|오후|[صم]|vorm\.|nachm\."
-_AFTERNOON = ("p", "下", "午後", "오후", "م", "n")
+_WORDS = word_lists("times")
+_HALF_DAY = rf"[ap]\.?\s?m\.?|{any_of(_WORDS['morning'] + _WORDS['afternoon'])}"
+_AFTERNOON = ("p", *_WORDS["afternoon"])
 # Shared with the readers of transcripts, whose lines start with it.
 STAMP = (
     r"(\d{1,4})[-/.年]\s?(\d{1,2})[-/.月]\s?(\d{1,4})[.日]?"
-    rf"(?:[,،T]?\s{{0,2}}(?:(?:klo|kl\.|à|um|at|às)\s)?({_HALF_DAY})?\s?"
+    rf"(?:[,،T]?\s{{0,2}}(?:{any_of(_WORDS['at'])}\s)?({_HALF_DAY})?\s?"
     rf"(\d{{1,2}})[:.h](\d\d)(?:[:.](\d\d)(?:\.\d{{1,9}})?)?(?:\s?({_HALF_DAY}))?)"
 )
 _STAMP = re.compile(STAMP + r"?\s?(?:Z|UTC|GMT)?\s?([+-]\d\d:?\d\d)?", re.IGNORECASE)

@@ -48,6 +48,8 @@ def test_the_usual_layouts_become_turns(layout, names):
         "It says: try again\nThen it says: no\nIt says: try again",
         "Error: not found\nWarning: disk full\nError: not found",
         "Tomorrow at 10:30",
+        "In: 3 March\nOut: 5 March",
+        "Question: is it in stock?\nNote: I need two",
         "Either day works\nMonday 10:30\nTuesday 11:00\nThanks",
         "10:30 works for me: see you then",
         "Two things.\nKettle: it leaks\nToaster: it smokes",
@@ -61,6 +63,17 @@ def test_one_message_is_not_taken_for_a_transcript(message):
 def test_a_form_inside_a_transcript_stays_with_its_message():
     text = "Agent: Your details?\nMaya: Here\nName: Maya\nColour: red\nAgent: Thanks"
     assert sides(text)[1] == ("customer", "Here\nName: Maya\nColour: red")
+
+
+def test_a_paste_is_read_as_a_file_is():
+    lines = ["Bot: Welcome", "Member: It leaks", "Internal note: again?", "Agent: Sorry"]
+    text = "\n".join([*lines, "Note: it takes a day", "*** Ann left ***"])
+    assert sides(text) == [("customer", "It leaks"), ("agent", "Sorry\nNote: it takes a day")]
+
+
+def test_no_line_of_a_message_is_lost():
+    text = "[10:02] Ann: When?\n[10:03] Agent: Either\n---\nnow, or\n11:30 if you like"
+    assert sides(text)[1] == ("agent", "Either\nnow, or\n11:30 if you like")
 
 
 def test_the_agent_is_known_by_name_by_greeting_or_by_the_chat():

@@ -17,29 +17,14 @@ from eed_assist.importers.reading import (
     subject_line,
 )
 from eed_assist.importers.roles import bare, role_of
+from eed_assist.importers.vocabulary import word_lists
 
 Cells = dict[str, str]  # cells by their columns' meanings
 RowReader = Callable[[Cells], Conversation | None]
 
-_YES = {
-    "true",
-    "yes",
-    "y",
-    "t",
-    "1",
-    "10",
-    "x",
-    "wahr",
-    "ja",
-    "vrai",
-    "oui",
-    "verdadero",
-    "sí",
-    "si",
-}
-_NO = {"false", "no", "n", "f", "0", "00", "falsch", "nein", "faux", "non", "falso"}
-_BLANK = {"", "null", "none", "na", "nan"}
-_PUBLIC = _BLANK | {"public", "all", "everyone", "external", "customer", "visible", "published"}
+_WORDS = word_lists("cells")
+_YES, _NO, _BLANK = set(_WORDS["yes"]), set(_WORDS["no"]), {"", *_WORDS["blank"]}
+_PUBLIC = _BLANK | set(_WORDS["public"])
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 

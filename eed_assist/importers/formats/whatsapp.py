@@ -15,6 +15,7 @@ from eed_assist.importers.reading import (
 )
 from eed_assist.importers.roles import role_of
 from eed_assist.importers.times import STAMP
+from eed_assist.importers.vocabulary import any_of, word_lists
 
 _MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202c\ufeff"))
 _LINE = re.compile(rf"\s*\[?(?P<time>{STAMP})(?:\]:?\s(?:-\s)?|\s[-–]\s)", re.IGNORECASE)
@@ -26,19 +27,10 @@ _ATTACHMENT = re.compile(
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|null$",
     re.MULTILINE,
 )
-_DELETED = re.compile(
-    r"(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
-    r"|Du hast diese Nachricht gelöscht|Ce message a été supprimé|Vous avez supprimé ce message"
-    r"|Se eliminó este mensaje|Eliminaste este mensaje|Mensagem apagada|Você apagou esta mensagem"
-    r"|Questo messaggio è stato eliminato|Hai eliminato questo messaggio|Dit bericht is verwijderd"
-    r"|Je hebt dit bericht verwijderd)\.?"
-)
-_NOTICE = re.compile(
-    r"Missed (?:voice|video) call$|Messages (?:and calls|in this chat|to this chat)"
-)
-_EDITED = re.compile(
-    r" <[^<>]{0,30}(?:edited|bearbeitet|modifié|editó|editada|modificato)[^<>]{0,20}>$"
-)
+_WORDS = {key: any_of(words) for key, words in word_lists("whatsapp").items()}
+_DELETED = re.compile(rf"{_WORDS['deleted']}\.?")
+_NOTICE = re.compile(f"{_WORDS['notices']}$|{_WORDS['notice_starts']}")
+_EDITED = re.compile(f" <[^<>]{{0,30}}{_WORDS['edited']}[^<>]{{0,20}}>$")
 
 
 def _recognises(document: Document) -> bool:
