@@ -47,12 +47,12 @@ def main() -> None:
         for context in (pair.context for pair in cases):
             found = assistant.suggest(context).exemplars
             exemplars = [(assistant.past_chat(e.key).turns[: e.position], e.reply) for e in found]
-            writing = generator.begin(context, exemplars[: manifest.exemplars])
+            decoder = generator.begin(context, exemplars[: manifest.exemplars])
             feed = tensor_feed(generator.tokenizer, manifest, context, exemplars)
             feed |= model.read_context(feed["context"])
             feed |= model.read_exemplars(feed)
-            ours += timed(writing.replies)
-            eager += timed(beam_search, step, feed, len(writing.starts), manifest.turn_tokens - 1)
+            ours += timed(decoder.replies)
+            eager += timed(beam_search, step, feed, len(decoder.starts), manifest.turn_tokens - 1)
     row(f"beam search, {manifest.preset}", ours / len(cases), "eager PyTorch", eager / len(cases))
 
 

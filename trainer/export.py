@@ -16,14 +16,14 @@ from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.beam import WIDTH
 from eed_assist.generation.bundle import Bundle, Manifest
-from eed_assist.generation.generator import GRAPHS, Example, Generator, exemplar_feed
+from eed_assist.generation.generator import GRAPHS, ExemplarText, Generator, exemplar_feed
 from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
 from eed_assist.retrieval.index import Reply
 from eed_assist.runtime import onnxruntime
 from trainer.attentive import AttentiveModel
 from trainer.model import Model, Tensors
 
-BANK_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
+EMBEDDED_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
 # Which axes of each input vary.
 _AXES = {
     "context": [0, 1],
@@ -52,9 +52,9 @@ class _Traced(nn.Module):
 def beam_step(model: Model, feed: Tensors) -> Tensors:
     """One step for all beams. Each picks its parent's state here, so state need never be read."""
     inherited = {name: feed[name][feed["parent"]] for name in model.state}
-    chances, state = model.step(feed["token"], feed | inherited)
-    best, tokens = chances.topk(WIDTH)
-    outputs = {"chances": chances, "best_scores": best.log(), "best_tokens": tokens}
+    probabilities, state = model.step(feed["token"], feed | inherited)
+    best, tokens = probabilities.topk(WIDTH)
+    outputs = {"chances": probabilities, "best_scores": best.log(), "best_tokens": tokens}
     return outputs | {f"next_{name}": tensor for name, tensor in state.items()}
 
 
@@ -75,7 +75,9 @@ def export(
     for name in GRAPHS:
         _quantise(folder / f"{name}.onnx", folder / f"{name}-int8.onnx")
     if isinstance(model, AttentiveModel):
-        _write_bank(model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder)
+        _write_reply_embeddings(
+            model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder
+        )
 
 
 def _write(
@@ -124,15 +126,20 @@ def _quantise(source: Path, target: Path) -> None:
         logging.disable(logging.NOTSET)
 
 
-def _write_bank(
+def _write_reply_embeddings(
     model: AttentiveModel, tokenizer: Tokenizer, replies: Sequence[Reply], folder: Path
 ) -> None:
     """The replies' vectors, as one int8 product: reading them is most of the time of recall."""
     rows = [tokenizer.turn("agent", reply.text, model.preset.turn_tokens) for reply in replies]
     chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
     vectors = torch.cat([model.reply_vectors(chunk) for chunk in chunks])
-    bank, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
-    _write(bank, lambda f: {"fits": f["query"] @ bank[0]}, {"query": vectors[:1]}, path)
+    reply_embeddings, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
+    _write(
+        reply_embeddings,
+        lambda f: {"fits": f["query"] @ reply_embeddings[0]},
+        {"query": vectors[:1]},
+        path,
+    )
     _quantise(path, path)
     np.savez(
         folder / "replies.npz",
@@ -141,7 +148,9 @@ def _write_bank(
     )
 
 
-def _sample(manifest: Manifest, turns: int, exemplars: int) -> tuple[list[Turn], list[Example]]:
+def _sample(
+    manifest: Manifest, turns: int, exemplars: int
+) -> tuple[list[Turn], list[ExemplarText]]:
     context = [
         Turn("agent" if n % 2 else "customer", "Is it here yet? " * (1 + (n + turns) % 3))
         for n in range(turns)
@@ -153,7 +162,10 @@ def _sample(manifest: Manifest, turns: int, exemplars: int) -> tuple[list[Turn],
 
 
 def tensor_feed(
-    tokenizer: Tokenizer, manifest: Manifest, context: Sequence[Turn], exemplars: Sequence[Example]
+    tokenizer: Tokenizer,
+    manifest: Manifest,
+    context: Sequence[Turn],
+    exemplars: Sequence[ExemplarText],
 ) -> Tensors:
     recent = tokenizer.turns(context[-manifest.context_turns :], manifest.turn_tokens)
     arrays = {"context": recent} | exemplar_feed(tokenizer, manifest, exemplars)
@@ -171,17 +183,19 @@ def check(model: Model, bundle: Bundle) -> None:
             feed = tensor_feed(generator.tokenizer, manifest, context, exemplars)
             feed |= model.read_context(feed["context"])
             feed |= model.read_exemplars(feed)
-            writing = generator.begin(context, exemplars)
-            gaps = [np.abs(feed["weights"].numpy()[: len(exemplars)] - writing.weights).sum()]
-            row = int(writing.starts[0])
+            decoder = generator.begin(context, exemplars)
+            gaps = [np.abs(feed["weights"].numpy()[: len(exemplars)] - decoder.weights).sum()]
+            row = int(decoder.starts[0])
             feed |= {name: feed[name][row : row + 1] for name in model.state}
             tokens = [AGENT]
             for _ in range(4):
-                chances, state = model.step(torch.tensor(tokens[-1:]), feed)
-                gaps.append(np.abs(chances[0].numpy() - writing.chances(tokens[1:])).sum() / 2)
+                probabilities, state = model.step(torch.tensor(tokens[-1:]), feed)
+                gaps.append(
+                    np.abs(probabilities[0].numpy() - decoder.probabilities(tokens[1:])).sum() / 2
+                )
                 feed |= state
-                tokens.append(int(chances.argmax()))
-            writing.replies()  # every number of beams must run too
+                tokens.append(int(probabilities.argmax()))
+            decoder.replies()  # every number of beams must run too
             if not all(gap <= tolerance for gap in gaps):
                 raise UserError(
                     f"The exported model differs from the trained one (by {max(gaps):.3f}), so it "

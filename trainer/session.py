@@ -20,7 +20,7 @@ from trainer.attentive import AttentiveModel
 from trainer.batches import Batches
 from trainer.corpus import Corpus, ExemplarCache
 from trainer.devices import DeviceContext
-from trainer.export import BANK_REPLIES, check, export
+from trainer.export import EMBEDDED_REPLIES, check, export
 from trainer.loop import Budget, Trainer, TrainState
 from trainer.model import Model
 from trainer.paper import PaperModel
@@ -144,7 +144,7 @@ class TrainingSession:
             validation_loss=progress.best_loss,
         )
         folder.mkdir(mode=0o700)
-        export(model, self.tokenizer, manifest, self.index.commonest(BANK_REPLIES), folder)
+        export(model, self.tokenizer, manifest, self.index.commonest(EMBEDDED_REPLIES), folder)
         for part, keys in ("training", plan.training), ("validation", plan.validation):
             (folder / f"{part}.keys").write_bytes(np.array(keys, "<i8").tobytes())
         bundle = Bundle.seal(folder, manifest)

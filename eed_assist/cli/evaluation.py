@@ -45,7 +45,7 @@ def evaluate(
     import msgspec
 
     from eed_assist.evaluation import page, run, terminal
-    from eed_assist.evaluation.paper import Paper
+    from eed_assist.evaluation.paper import PaperMetrics
     from eed_assist.evaluation.references import VectorsFile, WordList
     from eed_assist.files import write_atomically
     from eed_assist.settings import Home
@@ -56,7 +56,7 @@ def evaluate(
         raise UserError(
             f"There is no folder {html.parent}: make it, or write the report elsewhere."
         )
-    asked = Paper(
+    asked = PaperMetrics(
         activities=WordList(activities) if activities else None,
         entities=WordList(entities) if entities else None,
         tenses=WordList(tenses) if tenses else None,
@@ -69,7 +69,7 @@ def evaluate(
             replies=replies,
             typed=typed,
             models=model or (),
-            paper=asked if paper or asked != Paper() else None,
+            paper=asked if paper or asked != PaperMetrics() else None,
             report=report,
         )
     for note in findings.notes:

@@ -11,7 +11,7 @@ EDGE_TURNS = 2  # an agent's first and last ones, which are mostly greetings
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class EvalCase:
     """What an agent really wrote at one point of a held-out chat."""
 
     key: int
@@ -38,13 +38,15 @@ class Case:
         return (similarities([folded(self.reply)], texts)[0] >= USABLE - 1e-6).tolist()
 
 
-def sample(records: Iterable[Record], count: int) -> list[Case]:
+def sample(records: Iterable[Record], count: int) -> list[EvalCase]:
     """Some of the chats' replies, in a shuffled order that is the same each time."""
     cases = []
     for record in records:
         turns = record.chat.turns
         spoken = [position for position, turn in enumerate(turns) if turn.role == "agent"]
         middle = set(spoken[EDGE_TURNS:-EDGE_TURNS])
-        cases += [Case(record.key, turns, p.position, p.position in middle) for p in pairs(turns)]
+        cases += [
+            EvalCase(record.key, turns, p.position, p.position in middle) for p in pairs(turns)
+        ]
     cases.sort(key=lambda case: digest(str(case.key), str(case.position)))
     return [case for case in cases if case.reply][:count]

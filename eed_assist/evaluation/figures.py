@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from eed_assist.evaluation.bootstrap import ratio
-from eed_assist.evaluation.cases import Case
+from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import BM25, HISTORY, CueRecord, Figure, Gain
 from eed_assist.evaluation.strangers import names_a_stranger
@@ -16,7 +16,7 @@ from eed_assist.suggest.results import ConfidenceLevel
 SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
 
 
-def figures(system: System, cases: Sequence[Case], names: frozenset[str]) -> dict[str, Figure]:
+def figures(system: System, cases: Sequence[EvalCase], names: frozenset[str]) -> dict[str, Figure]:
     chats, hits = [case.key for case in cases], np.array(system.hits)
     middle = np.array([case.mid_chat for case in cases])
     lengths = np.array([len(case.reply) for case in cases])
@@ -43,7 +43,7 @@ def figures(system: System, cases: Sequence[Case], names: frozenset[str]) -> dic
     return {name: figure for name, figure in found.items() if figure}
 
 
-def gains(shipped: System, others: Sequence[System], cases: Sequence[Case]) -> list[Gain]:
+def gains(shipped: System, others: Sequence[System], cases: Sequence[EvalCase]) -> list[Gain]:
     chats = [case.key for case in cases]
     return [
         Gain(other.name, difference)
@@ -52,7 +52,7 @@ def gains(shipped: System, others: Sequence[System], cases: Sequence[Case]) -> l
     ]
 
 
-def calibration(system: System, cases: Sequence[Case]) -> list[CueRecord]:
+def calibration(system: System, cases: Sequence[EvalCase]) -> list[CueRecord]:
     offers = [
         (suggestion.cue, case.key, suggestion.confidence, hit)
         for case, answer, usable in zip(cases, system.answers, system.usable, strict=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import jinja2
 
 from eed_assist.evaluation import tables
-from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Figure, Findings
+from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Evaluation, Figure
 from eed_assist.privacy.slots import SLOT
 
 
-def render(findings: Findings) -> str:
+def render(findings: Evaluation) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("eed_assist.evaluation"),
         autoescape=True,

@@ -14,7 +14,7 @@ COMPARED_WORDS = 1000  # greedy matching compares every two words
 
 
 @dataclass(frozen=True)
-class Paper:
+class PaperMetrics:
     """A metric whose list or vectors are not given is left out."""
 
     activities: WordList | None = None

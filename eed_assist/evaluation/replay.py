@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 
 from eed_assist.chat import Source
-from eed_assist.evaluation.cases import Case
+from eed_assist.evaluation.cases import EvalCase
+from eed_assist.evaluation.holdout import HoldoutIndex, SystemUnderTest
 from eed_assist.evaluation.results import BM25, CONSTANT, HISTORY, SHIPPED
-from eed_assist.evaluation.trial import Candidate, Trial
 from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.generation.bundle import Bundle
 from eed_assist.privacy.slots import SLOT
@@ -20,8 +20,8 @@ from eed_assist.suggest.selection import SUGGESTIONS
 @dataclass
 class System:
     name: str
-    suggest: Callable[[Case], Sequence[Suggestion]]
-    complete: Callable[[Case, str], str] | None = None
+    suggest: Callable[[EvalCase], Sequence[Suggestion]]
+    complete: Callable[[EvalCase, str], str] | None = None
     # What it did for each case so far.
     answers: list[Sequence[Suggestion]] = field(default_factory=list)
     usable: list[list[bool]] = field(default_factory=list)
@@ -36,23 +36,27 @@ class System:
         return [answer[0].text if answer else "" for answer in self.answers]
 
 
-def line_up(trial: Trial, models: Sequence[Bundle], current: Bundle | None) -> list[System]:
+def build_systems(
+    holdout: HoldoutIndex, models: Sequence[Bundle], current: Bundle | None
+) -> list[System]:
     """The baselines, each model alone, and last the assistant as shipped."""
-    bare = trial.candidate(None)
-    with_model = {bundle.name: trial.candidate(bundle) for bundle in models}
+    bare = holdout.assistant(None)
+    with_model = {bundle.name: holdout.assistant(bundle) for bundle in models}
     shipped = with_model[current.name] if current else bare
-    plain = (reply.text for reply in trial.index.commonest(1000) if not SLOT.search(reply.text))
+    plain = (reply.text for reply in holdout.index.commonest(1000) if not SLOT.search(reply.text))
     constant = [_unranked(text, text) for text in islice(plain, SUGGESTIONS)]
     return [
         System(CONSTANT, lambda case: constant),
-        System(BM25, partial(_nearest, trial)),
+        System(BM25, partial(_nearest, holdout)),
         System(HISTORY, partial(_ask, bare, "history"), bare.complete if current else None),
         *(System(name, partial(_ask, one, "model")) for name, one in with_model.items()),
         System(SHIPPED, partial(_ask, shipped, None), shipped.complete),
     ]
 
 
-def replay(systems: Sequence[System], cases: Sequence[Case], typed: int, report: Report) -> None:
+def replay(
+    systems: Sequence[System], cases: Sequence[EvalCase], typed: int, report: Report
+) -> None:
     """Systems take each case in turn, so those that share an assistant share its work."""
     effort = [1 + len(case.reply) / 10 * (number < typed) for number, case in enumerate(cases)]
     done, total = 0.0, sum(effort)
@@ -67,16 +71,16 @@ def replay(systems: Sequence[System], cases: Sequence[Case], typed: int, report:
                 system.typing.append(type_out(case.reply, partial(system.complete, case)))
 
 
-def _ask(candidate: Candidate, source: Source | None, case: Case) -> Sequence[Suggestion]:
-    return candidate.suggest(case, source).suggestions
+def _ask(assistant: SystemUnderTest, source: Source | None, case: EvalCase) -> Sequence[Suggestion]:
+    return assistant.suggest(case, source).suggestions
 
 
-def _nearest(trial: Trial, case: Case) -> list[Suggestion]:
+def _nearest(holdout: HoldoutIndex, case: EvalCase) -> list[Suggestion]:
     """The replies to the best matches of the paper's query, with their slots filled."""
-    reading = trial.masker.read(case.context, case.agent)
-    hits = trial.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
+    reading = holdout.masker.read(case.context, case.agent)
+    hits = holdout.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
     best = list(dict.fromkeys(hits.replies))[:SUGGESTIONS]
-    texts = {reply.id: reply.text for reply in trial.index.replies(best)}
+    texts = {reply.id: reply.text for reply in holdout.index.replies(best)}
     return [_unranked(reading.fill(texts[reply]), texts[reply]) for reply in best]
 
 

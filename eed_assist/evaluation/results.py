@@ -41,7 +41,7 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
         return not self.low <= 0 <= self.high
 
 
-class Row(msgspec.Struct, frozen=True, omit_defaults=True):
+class SystemRow(msgspec.Struct, frozen=True, omit_defaults=True):
     system: str
     figures: dict[str, Figure]  # one that does not apply is left out
     paper: dict[str, Figure | int] = {}
@@ -70,20 +70,20 @@ class Slice(msgspec.Struct, frozen=True):
     usable: Figure
 
 
-class Offer(msgspec.Struct, frozen=True):
+class ShownSuggestion(msgspec.Struct, frozen=True):
     text: str
     source: str
     cue: ConfidenceLevel
     usable: bool
 
 
-class Example(msgspec.Struct, frozen=True):
+class WorkedExample(msgspec.Struct, frozen=True):
     context: tuple[Turn, ...]
     reply: str
-    offers: tuple[Offer, ...]
+    offers: tuple[ShownSuggestion, ...]
 
 
-class Findings(msgspec.Struct, frozen=True, kw_only=True):
+class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     verdict: str
     created: str
     history_chats: int
@@ -91,10 +91,10 @@ class Findings(msgspec.Struct, frozen=True, kw_only=True):
     replies: int
     typed: int
     model: str | None  # the one that the shipped assistant uses
-    rows: list[Row]
+    rows: list[SystemRow]
     gains: list[Gain]
     calibration: list[CueRecord]
     by_place: list[Slice]  # by how far the chat has come
     worst_words: list[Slice]  # by a word in the customer's last message
-    examples: dict[str, list[Example]]
+    examples: dict[str, list[WorkedExample]]
     notes: list[str]

@@ -7,13 +7,13 @@ from itertools import islice
 
 from eed_assist.errors import UserError
 from eed_assist.evaluation import figures
-from eed_assist.evaluation.paper import Paper
-from eed_assist.evaluation.replay import line_up, replay
-from eed_assist.evaluation.results import Figure, Findings, Row
+from eed_assist.evaluation.holdout import HoldoutIndex
+from eed_assist.evaluation.paper import PaperMetrics
+from eed_assist.evaluation.replay import build_systems, replay
+from eed_assist.evaluation.results import Evaluation, Figure, SystemRow
 from eed_assist.evaluation.split import held_out
 from eed_assist.evaluation.strangers import customer_names
-from eed_assist.evaluation.trial import Trial
-from eed_assist.evaluation.weaknesses import Review
+from eed_assist.evaluation.weaknesses import ErrorAnalysis
 from eed_assist.generation.bundle import Bundle, bundles, current_bundle
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.sync import open_index
@@ -31,26 +31,29 @@ def evaluate(
     replies: int,
     typed: int,
     models: Sequence[str] = (),
-    paper: Paper | None = None,
+    paper: PaperMetrics | None = None,
     report: Report = silent,
-) -> Findings:
+) -> Evaluation:
     """Compare the baselines, the named models (or else all) and the assistant as shipped."""
     compared, current, notes = _models(home, models)
     held = _test_chats(home, compared, report)
-    with Trial(home, held, replies=replies, relearn=True, report=report) as trial:
-        if not (cases := trial.cases):
+    with HoldoutIndex(home, held, replies=replies, relearn=True, report=report) as holdout:
+        if not (cases := holdout.cases):
             raise UserError(
                 "The held-out chats were erased meanwhile: run `eed-assist eval` again."
             )
-        *others, shipped = systems = line_up(trial, compared, current)
+        *others, shipped = systems = build_systems(holdout, compared, current)
         replay(systems, cases, typed, report)
-        review = Review(shipped, cases, trial.masker)
-        worst_words, history_chats = review.worst_words(trial.index), trial.index.metadata.chats
+        analysis = ErrorAnalysis(shipped, cases, holdout.masker)
+        worst_words, history_chats = (
+            analysis.worst_words(holdout.index),
+            holdout.index.metadata.chats,
+        )
 
     with closing(connect(home)) as db:
         total = min(NAME_CHATS, history_chats + len(held))
         records = counted(islice(history.records(db), total), "Checking names", total, report)
-        names = customer_names((record.chat for record in records), trial.masker)
+        names = customer_names((record.chat for record in records), holdout.masker)
     chats = [case.key for case in cases]
     papers: list[dict[str, Figure | int]] = [{} for _ in systems]
     if paper:
@@ -59,12 +62,12 @@ def evaluate(
         if paper.vectors and "emb_average" not in papers[0]:
             notes.append("The vectors file holds no word of the held-out replies.")
     rows = [
-        Row(system.name, figures.figures(system, cases, names), of_paper)
+        SystemRow(system.name, figures.figures(system, cases, names), of_paper)
         for system, of_paper in zip(systems, papers, strict=True)
     ]
     gains = figures.gains(shipped, others, cases)
     usable = rows[-1].figures["usable@3"].value
-    return Findings(
+    return Evaluation(
         verdict=figures.verdict(usable, gains, len(set(chats)), model=current is not None),
         created=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         history_chats=history_chats,
@@ -75,9 +78,9 @@ def evaluate(
         rows=rows,
         gains=gains,
         calibration=figures.calibration(shipped, cases),
-        by_place=review.by_place(),
+        by_place=analysis.by_place(),
         worst_words=worst_words,
-        examples=review.examples(),
+        examples=analysis.examples(),
         notes=notes,
     )
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from eed_assist.chat import Chat
-from eed_assist.evaluation.cases import Case
+from eed_assist.evaluation.cases import EvalCase
 from eed_assist.privacy.masker import Masker
 from eed_assist.retrieval.terms import terms
 
@@ -26,7 +26,7 @@ def customer_names(chats: Iterable[Chat], masker: Masker) -> frozenset[str]:
     return frozenset(word for word, count in named.items() if 2 * count >= held[word])
 
 
-def names_a_stranger(case: Case, suggestions: Sequence[str], names: frozenset[str]) -> bool:
+def names_a_stranger(case: EvalCase, suggestions: Sequence[str], names: frozenset[str]) -> bool:
     if not (found := _words(suggestions) & names):
         return False
     known = [case.agent, *(f"{turn.author or ''} {turn.text}" for turn in case.context)]

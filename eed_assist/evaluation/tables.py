@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from eed_assist.evaluation.results import GROUPS, Figure, Findings
+from eed_assist.evaluation.results import GROUPS, Evaluation, Figure
 
 PAPER_GROUPS = {
     "Activities": ("activity_p", "activity_r", "activity_f1"),
@@ -19,13 +19,13 @@ class Cell(NamedTuple):
     interval: str = ""
 
 
-class Table(NamedTuple):
+class FigureTable(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: list[tuple[str, list[Cell]]]
 
 
-def scope(findings: Findings) -> str:
+def scope(findings: Evaluation) -> str:
     def count(number: int, one: str, many: str) -> str:
         return f"{number:,} {one if number == 1 else many}"
 
@@ -37,20 +37,20 @@ def scope(findings: Findings) -> str:
     )
 
 
-def main_tables(findings: Findings) -> list[Table]:
+def main_tables(findings: Evaluation) -> list[FigureTable]:
     return list(_tables(GROUPS, [(row.system, row.figures) for row in findings.rows]))
 
 
-def paper_tables(findings: Findings) -> list[Table]:
+def paper_tables(findings: Evaluation) -> list[FigureTable]:
     return list(_tables(PAPER_GROUPS, [(row.system, row.paper) for row in findings.rows]))
 
 
-def calibration_table(findings: Findings) -> Table:
+def calibration_table(findings: Evaluation) -> FigureTable:
     rows: list[tuple[str, list[Cell]]] = [
         (one.cue, [cell(Figure(one.shown)), cell(Figure(one.confidence)), cell(one.usable)])
         for one in findings.calibration
     ]
-    return Table("Cues", ("shown", "confidence", "usable"), rows)
+    return FigureTable("Cues", ("shown", "confidence", "usable"), rows)
 
 
 def cell(figure: Figure | int | None) -> Cell:
@@ -69,7 +69,7 @@ def _share(value: float, places: int) -> str:
 
 def _tables(
     groups: Mapping[str, Sequence[str]], rows: Sequence[tuple[str, Mapping[str, Figure | int]]]
-) -> Iterator[Table]:
+) -> Iterator[FigureTable]:
     for title, names in groups.items():
         columns = [name for name in names if any(name in figures for _, figures in rows)]
         cells = [
@@ -78,4 +78,4 @@ def _tables(
             if any(column in figures for column in columns)
         ]
         if cells:
-            yield Table(title, columns, cells)
+            yield FigureTable(title, columns, cells)

@@ -8,17 +8,17 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from eed_assist.evaluation import tables
-from eed_assist.evaluation.results import SHIPPED, Findings
+from eed_assist.evaluation.results import SHIPPED, Evaluation
 from eed_assist.text import printable
 
 NAME_WIDTH, FIGURES_WIDTH = 20, 56
 
 
-def view(findings: Findings, width: int) -> Group:
+def view(findings: Evaluation, width: int) -> Group:
     return Group(*_parts(findings, max(NAME_WIDTH, width - FIGURES_WIDTH)))
 
 
-def _parts(findings: Findings, room: int) -> Iterator[RenderableType]:
+def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
     yield Text(printable(tables.scope(findings)))
     cues = tables.calibration_table(findings)
     for table in (*tables.main_tables(findings), cues, *tables.paper_tables(findings)):
@@ -33,7 +33,7 @@ def _parts(findings: Findings, room: int) -> Iterator[RenderableType]:
     yield Text(findings.verdict, style="bold")
 
 
-def _drawn(table: tables.Table, room: int) -> rich.table.Table:
+def _drawn(table: tables.FigureTable, room: int) -> rich.table.Table:
     drawn = rich.table.Table(box=None, pad_edge=False, header_style="bold cyan")
     drawn.add_column(table.title, min_width=NAME_WIDTH, overflow="fold")
     for column in table.columns:

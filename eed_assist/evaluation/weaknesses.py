@@ -6,9 +6,9 @@ from functools import cache
 
 from eed_assist.chat import Turn
 from eed_assist.evaluation.bootstrap import FEWEST_CHATS, ratio
-from eed_assist.evaluation.cases import Case
+from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.replay import System
-from eed_assist.evaluation.results import Example, Offer, Slice
+from eed_assist.evaluation.results import ShownSuggestion, Slice, WorkedExample
 from eed_assist.privacy.masker import Masker, Reading
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
@@ -21,8 +21,8 @@ COMMON_WORD = 0.04  # of past messages; a commoner word names no subject
 PLACES = {"1st": 1, "2nd": 2, "3rd–4th": 4, "5th–7th": 7, "8th–12th": 12}
 
 
-class Review:
-    def __init__(self, system: System, cases: Sequence[Case], masker: Masker) -> None:
+class ErrorAnalysis:
+    def __init__(self, system: System, cases: Sequence[EvalCase], masker: Masker) -> None:
         self._system, self._cases, self._hits = system, cases, system.hits
         chats = {case.key: case.turns for case in cases}
 
@@ -60,7 +60,7 @@ class Review:
         )
         return self._slices((word, groups[word]) for gap, word in shortfalls[:WORDS] if gap < 0)
 
-    def examples(self) -> dict[str, list[Example]]:
+    def examples(self) -> dict[str, list[WorkedExample]]:
         """The cases come shuffled, so the first few are a fair sample."""
         answers, everything = self._system.answers, range(len(self._cases))
         misses = [number for number in everything if not self._hits[number]]
@@ -69,8 +69,8 @@ class Review:
             return max((suggestion.confidence for suggestion in answers[number]), default=0)
 
         def edits(number: int) -> float:
-            reply = folded(self._cases[number].reply[:SHOWN_CHARS])
-            texts = [folded(suggestion.text[:SHOWN_CHARS]) for suggestion in answers[number]]
+            reply = folded(self._cases[number].reply)
+            texts = [folded(suggestion.text) for suggestion in answers[number]]
             return len(reply) * (1 - float(similarities([reply], texts).max(initial=0)))
 
         chosen = {
@@ -88,7 +88,7 @@ class Review:
             if (usable := ratio([self._cases[n].key for n in some], [self._hits[n] for n in some]))
         ]
 
-    def _example(self, number: int) -> Example:
+    def _example(self, number: int) -> WorkedExample:
         case, system = self._cases[number], self._system
         reading = self._reading(case.key)
         *context, reply = (
@@ -96,10 +96,10 @@ class Review:
             for turn in reading.turns[max(0, case.position - CONTEXT_TURNS) : case.position + 1]
         )
         offers = tuple(
-            Offer(_shortened(reading.mask(one.template)), one.source, one.cue, usable)
+            ShownSuggestion(_shortened(reading.mask(one.template)), one.source, one.cue, usable)
             for one, usable in zip(system.answers[number], system.usable[number], strict=True)
         )
-        return Example(tuple(context), reply.text, offers)
+        return WorkedExample(tuple(context), reply.text, offers)
 
 
 def _printable(turn: Turn) -> Turn:

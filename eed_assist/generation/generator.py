@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.chat import Turn
-from eed_assist.generation.bank import Bank
 from eed_assist.generation.beam import WIDTH, beam_search
 from eed_assist.generation.bundle import Bundle, Manifest
+from eed_assist.generation.reply_embeddings import ReplyEmbeddings
 from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
 from eed_assist.runtime import CUDA, OnnxSession, cuda_driver
 
 GRAPHS = ("context", "exemplars", "step")
 GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
-Example = tuple[Sequence[Turn], str]  # an exemplar's context and reply
+BEAM_SHARPNESS = 4  # the power of its probability per token by which a decoded reply counts
+ExemplarText = tuple[Sequence[Turn], str]  # an exemplar's context and reply
 
 
 class Decoded(NamedTuple):
@@ -32,7 +33,7 @@ class Generator:
         self.tokenizer = Tokenizer(bundle.read("tokenizer.json").decode())
         self._context, self._exemplars, self.step = (_graph(bundle, n, exact) for n in GRAPHS)
         self.provider = self.step.provider
-        self.bank = Bank(bundle) if "replies.npz" in self.manifest.files else None
+        self.recall = ReplyEmbeddings(bundle) if "replies.npz" in self.manifest.files else None
         self._encoded = lru_cache(maxsize=8)(self._encode)
 
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
@@ -42,9 +43,11 @@ class Generator:
     def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
         return self._encoded(tuple(context[-self.manifest.context_turns :]))
 
-    def begin(self, context: Sequence[Turn], exemplars: Sequence[Example]) -> "Writing":
+    def begin(
+        self, context: Sequence[Turn], exemplars: Sequence[ExemplarText]
+    ) -> "DecodingSession":
         feed = self.encode(context) | exemplar_feed(self.tokenizer, self.manifest, exemplars)
-        return Writing(self, self._exemplars(feed), len(exemplars))
+        return DecodingSession(self, self._exemplars(feed), len(exemplars))
 
 
 def _graph(bundle: Bundle, name: str, exact: bool) -> OnnxSession:
@@ -58,7 +61,7 @@ def _graph(bundle: Bundle, name: str, exact: bool) -> OnnxSession:
 
 
 def exemplar_feed(
-    tokenizer: Tokenizer, manifest: Manifest, exemplars: Sequence[Example]
+    tokenizer: Tokenizer, manifest: Manifest, exemplars: Sequence[ExemplarText]
 ) -> dict[str, Ids]:
     if not exemplars:
         return {}
@@ -73,8 +76,8 @@ def exemplar_feed(
     return feed
 
 
-class Writing:
-    """The model with one chat and its exemplars in mind."""
+class DecodingSession:
+    """The decoder, prepared for one chat and its exemplars."""
 
     def __init__(self, generator: Generator, tensors: dict[str, Any], exemplars: int) -> None:
         self.generator, self._graph = generator, generator.step
@@ -106,14 +109,14 @@ class Writing:
         for start, hypotheses in zip(self.starts, groups, strict=True):
             exemplar = int(start) if self._from_one else None
             weight = self.weights[start] if self._from_one else 1.0
-            chances = np.exp([4 * hypothesis.score for hypothesis in hypotheses])
-            for hypothesis, chance in zip(hypotheses, chances / chances.sum(), strict=True):
+            shares = np.exp([BEAM_SHARPNESS * hypothesis.score for hypothesis in hypotheses])
+            for hypothesis, share in zip(hypotheses, shares / shares.sum(), strict=True):
                 text = self.generator.tokenizer.decode(hypothesis.tokens).strip()
-                found.append(Decoded(text, float(weight * chance), exemplar))
+                found.append(Decoded(text, float(weight * share), exemplar))
         return found
 
-    def chances(self, tokens: Sequence[int]) -> NDArray[np.float32]:
-        """The chance of each token after the start of a reply. Earlier steps are remembered."""
+    def probabilities(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+        """Of each token that may follow the start of a reply. Earlier steps are cached."""
         if len(self._after) > 500:
             self._after.clear()
         path = (AGENT, *tokens)
@@ -123,6 +126,6 @@ class Writing:
         state = self._after[path[:known]][1] if known else self._first
         for end in range(known + 1, len(path) + 1):
             token, parent = np.array([[path[end - 1]], [0]], np.int64)
-            chances, *state = self._run(token, parent, state, ["chances"])
-            self._after[path[:end]] = chances[0], state
+            probabilities, *state = self._run(token, parent, state, ["chances"])
+            self._after[path[:end]] = probabilities[0], state
         return self._after[path][0]

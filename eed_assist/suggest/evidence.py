@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from eed_assist.generation.generator import Decoded, Writing
+from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.exemplars import PastPair, likeliest_pairs, paper_pairs
 from eed_assist.suggest.fusion import RankedReplies
@@ -25,7 +25,7 @@ class Evidence:
     context: SuggestionContext
     ranked: RankedReplies
     exemplars: list[PastPair] = field(default_factory=list)  # those that the model has read
-    decoder: Writing | None = None
+    decoder: DecodingSession | None = None
     best_beam_leads: bool = False
 
     @cached_property

@@ -8,7 +8,7 @@ from cachetools import LRUCache, cachedmethod
 from numpy.typing import NDArray
 
 from eed_assist.generation import tokenizer
-from eed_assist.generation.generator import Writing
+from eed_assist.generation.generator import DecodingSession
 from eed_assist.retrieval.ngrams import END, NgramTable
 
 Probabilities = NDArray[np.float64]
@@ -28,7 +28,7 @@ class WordDistribution(NamedTuple):
 
 class NextWords:
     def __init__(
-        self, global_table: NgramTable, local_table: NgramTable, decoder: Writing | None
+        self, global_table: NgramTable, local_table: NgramTable, decoder: DecodingSession | None
     ) -> None:
         self.global_table, self.local_table, self.decoder = global_table, local_table, decoder
         numbers = np.array(
@@ -71,7 +71,7 @@ class NextWords:
         if len(tokens) >= generator.manifest.turn_tokens:
             return None
         first, shares = _first_tokens(self.global_table, generator.tokenizer)
-        return self.decoder.chances(tokens)[first] * shares
+        return self.decoder.probabilities(tokens)[first] * shares
 
 
 @lru_cache(maxsize=1)

@@ -30,7 +30,7 @@ def find_neighbours(context: SuggestionContext) -> Neighbours:
     strength = index.metadata.style_weight
     alike = index.similar_style(turns) if strength else {}
     styles = {key: strength * score for key, score in alike.items()}
-    scores = model.bank.fits(model.encode(turns)) if model and model.bank else None
+    scores = model.recall.scores(model.encode(turns)) if model and model.recall else None
     # A model recalls those chats' replies by itself.
     hits = index.similar(turns, NEIGHBOURS, also=list(styles) if scores is None else ())
     return Neighbours(hits, styles, scores)
@@ -46,13 +46,13 @@ def own_replies(context: SuggestionContext, neighbours: Neighbours) -> Ranking:
 def recalled_replies(context: SuggestionContext, neighbours: Neighbours) -> Ranking:
     """The replies that the model scores highest, above all from chats in this agent's style."""
     model, styles = context.generator, neighbours.styles
-    if not model or not model.bank or neighbours.model_scores is None:
+    if not model or not model.recall or neighbours.model_scores is None:
         return NOTHING
     replies = context.catalog.index.replies_of(list(styles)) if styles else {}
     used = np.frombuffer(b"".join(replies.values()), np.int64)
     counts = np.array([len(row) // used.itemsize for row in replies.values()], np.int64)
     uses = used, np.repeat([styles[key] for key in replies], counts)
-    ids, probabilities = model.bank.likeliest(neighbours.model_scores, RECALLED, uses)
+    ids, probabilities = model.recall.likeliest(neighbours.model_scores, RECALLED, uses)
     return ids, weights.RECALL_SHARE * probabilities
 
 
@@ -61,10 +61,10 @@ def neighbours_replies(context: SuggestionContext, neighbours: Neighbours) -> Ra
     model, hits, share = context.generator, neighbours.hits, 1.0
     ids = np.array(hits.replies, np.int64)
     scores = hits.closeness() * [1 + neighbours.styles.get(key, 0) for key in hits.chats]
-    if model and model.bank and neighbours.model_scores is not None:
+    if model and model.recall and neighbours.model_scores is not None:
         pairs = model.manifest.pairs
         strength = weights.RERANK * pairs / (pairs + weights.RERANK_PAIRS)
-        scores *= np.exp(strength * model.bank.fits_of(neighbours.model_scores, ids))
+        scores *= np.exp(strength * model.recall.centred(neighbours.model_scores, ids))
         share -= weights.RECALL_SHARE
     return ids, share * scores / (scores.sum() or 1)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from eed_assist.chat import Chat, Record, Turn
 from eed_assist.evaluation import figures
 from eed_assist.evaluation.bootstrap import ratio
-from eed_assist.evaluation.cases import Case, sample
+from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.evaluation.replay import System, replay
 from eed_assist.evaluation.results import BM25, HISTORY, Figure, Gain
 from eed_assist.evaluation.strangers import customer_names, names_a_stranger
@@ -16,7 +16,7 @@ from eed_assist.suggest.results import Suggestion
 
 
 def case(reply, *, key=0, asked="Hello", mid_chat=False):
-    return Case(key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat)
+    return EvalCase(key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat)
 
 
 def played(cases, answers):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.errors import UserError
-from eed_assist.evaluation.paper import Paper
+from eed_assist.evaluation.paper import PaperMetrics
 from eed_assist.evaluation.references import VectorsFile, WordList, words
 
 VECTORS = {"Up": (9, 9), "up": (0, 2), "right": (1, 0), "left": (-3, 0)}
@@ -41,13 +41,15 @@ def test_tags_are_found_by_words_and_phrases_in_any_script(file):
 
 def test_a_reference_with_no_tag_is_skipped_for_activities_only(file):
     tags = WordList(file("a\nb\nc\n"))
-    row = measured(Paper(activities=tags, entities=tags), ("a b", "a"), ("a", "c"), ("x", "a"))
+    row = measured(
+        PaperMetrics(activities=tags, entities=tags), ("a b", "a"), ("a", "c"), ("x", "a")
+    )
     assert [row[f"activity_{n}"] for n in ("p", "r", "f1")] == [0.5, 0.25, 0.3333]
     assert [row[f"entity_{n}"] for n in ("p", "r", "f1")] == [0.3333, 0.1667, 0.2222]
 
 
 def test_tense_compares_sets_and_cmd_compares_presence(file):
-    paper = Paper(
+    paper = PaperMetrics(
         tenses=WordList(file("past: was\nfuture: will\n")), commands=WordList(file("ls\ncd", "c"))
     )
     row = measured(paper, ("was ls", "was cd"), ("was", "was will"), ("ls", "no"), ("was", "will"))
@@ -55,12 +57,12 @@ def test_tense_compares_sets_and_cmd_compares_presence(file):
 
 
 def test_distinct_counts_different_ngrams():
-    row = measured(Paper(), ("x", "a b a b"), ("x", "b c"))
+    row = measured(PaperMetrics(), ("x", "a b a b"), ("x", "b c"))
     assert row == {"distinct-1": 3, "distinct-2": 3, "distinct-3": 2}
 
 
 def test_the_embedding_metrics_use_cosines_and_drop_unknown_words(file):
-    paper = Paper(vectors=VectorsFile(file(TEXT)))
+    paper = PaperMetrics(vectors=VectorsFile(file(TEXT)))
     row = measured(paper, ("up right left what", "right up"), ("unknown", "up"))
     assert row["emb_average"] == pytest.approx(2 / (8 * 5) ** 0.5, abs=1e-4)
     assert row["emb_greedy"] == pytest.approx((2 / 3 + 1) / 2, abs=1e-4)

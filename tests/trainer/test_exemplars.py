@@ -45,9 +45,9 @@ def outcome(home, preset):
             : session.plan.preset.exemplars
         ]
         for helpful, (asked, reply) in enumerate(known):
-            writing = generator.begin(turns(asked), exemplars)
-            right.append(writing.replies()[0].text == reply)
-            weights += writing.weights[helpful : helpful + 1]
+            decoder = generator.begin(turns(asked), exemplars)
+            right.append(decoder.replies()[0].text == reply)
+            weights += decoder.weights[helpful : helpful + 1]
     return np.mean(right), weights
 
 

@@ -13,7 +13,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, Source
 from eed_assist.errors import UserError
-from eed_assist.evaluation.cases import Case, sample
+from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Lexicon, Masker, learn
@@ -33,7 +33,7 @@ from eed_assist.suggest.results import Answer
 REPLIES = 400
 
 
-class Trial:
+class HoldoutIndex:
     """Builds a temporary index without the `held` chats, and removes it on leaving.
 
     It reuses the home's masks, which is quick and fair between models. With `relearn` the masks too
@@ -70,15 +70,15 @@ class Trial:
 
     def usable(self, bundle: Bundle | None) -> float:
         """The share of replies for which one of the three suggestions needs little editing."""
-        candidate = self.candidate(bundle)
+        assistant = self.assistant(bundle)
         hits = sum(
-            any(case.usable([found.text for found in candidate.suggest(case).suggestions]))
+            any(case.usable([found.text for found in assistant.suggest(case).suggestions]))
             for case in counted(self.cases, "Testing", len(self.cases), self._report)
         )
         return hits / max(len(self.cases), 1)
 
-    def candidate(self, bundle: Bundle | None) -> "Candidate":
-        return Candidate(Resources(self.index, Generator(bundle) if bundle else None, self.rules))
+    def assistant(self, bundle: Bundle | None) -> "SystemUnderTest":
+        return SystemUnderTest(Resources(self.index, bundle and Generator(bundle), self.rules))
 
     def _build(self, folder: Path, db: Database) -> None:
         with closing(open_index(self._home, self._report)) as whole:
@@ -125,17 +125,17 @@ class Trial:
                 yield (history.record(db, key) if key in own else None) or Record(key, "pack", chat)
 
 
-class Candidate:
+class SystemUnderTest:
     """The assistant, as it would sit on the desk of each reply's author."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources, self._assistant = resources, Assistant(resources=resources)
 
-    def suggest(self, case: Case, source: Source | None = None) -> Answer:
+    def suggest(self, case: EvalCase, source: Source | None = None) -> Answer:
         self._resources.agent_name = case.agent
         return self._assistant.suggest(case.context, source=source)
 
-    def complete(self, case: Case, draft: str) -> str:
+    def complete(self, case: EvalCase, draft: str) -> str:
         self._resources.agent_name = case.agent
         return self._assistant.complete(case.context, draft)
 
