@@ -17,6 +17,7 @@ from eed_assist.settings import Home
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+TRUSTED_PAIRS = 10_000
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,7 +39,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     steps: int
     validation_loss: float
     score: float | None = None  # usable@3 on held-out chats
+    influence: float | None = None  # on suggestions, from 0 for none; 1 is the usual strength
     files: dict[str, str] = {}  # name -> SHA-256
+
+    def influence_or_guess(self) -> float:
+        """Where none was measured, it goes by size: from few pairs a model learns only noise."""
+        guess = min(1, self.pairs / TRUSTED_PAIRS) * (self.pairs >= TRUSTED_PAIRS / 10)
+        return guess if self.influence is None else self.influence
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from eed_assist.chat import Turn
 from eed_assist.generation.beam import WIDTH, beam_search
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.reply_embeddings import ReplyEmbeddings
-from eed_assist.generation.tokenizer import AGENT, Ids, Tokenizer, padded
+from eed_assist.generation.tokenizer import AGENT, PAD, Ids, Tokenizer, padded
 from eed_assist.runtime import CUDA, OnnxSession, cuda_driver
 
 GRAPHS = ("context", "exemplars", "step")
 GROUPS = 3  # exemplars that the paper's model decodes from, heaviest first
 BEAM_SHARPNESS = 4  # the power of its probability per token by which a decoded reply counts
+LEARNED_SHARE = 0.5  # the model's share in its exemplars' weights, at an influence of 1
 ExemplarText = tuple[Sequence[Turn], str]  # an exemplar's context and reply
 
 
@@ -34,6 +35,7 @@ class Generator:
         self._context, self._exemplars, self.step = (_graph(bundle, n, exact) for n in GRAPHS)
         self.provider = self.step.provider
         self.recall = ReplyEmbeddings(bundle) if "replies.npz" in self.manifest.files else None
+        self.influence = self.manifest.influence_or_guess()
         self._encoded = lru_cache(maxsize=8)(self._encode)
 
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
@@ -44,10 +46,27 @@ class Generator:
         return self._encoded(tuple(context[-self.manifest.context_turns :]))
 
     def begin(
-        self, context: Sequence[Turn], exemplars: Sequence[ExemplarText]
+        self,
+        context: Sequence[Turn],
+        exemplars: Sequence[ExemplarText],
+        retrieved: Sequence[float] = (),
+        influence: float | None = None,
     ) -> "DecodingSession":
+        """Read a chat and its exemplars.
+
+        The default model mixes its own weights for them with those that they were `retrieved`
+        with, as far as its influence goes. The paper's keeps to its own.
+        """
         feed = self.encode(context) | exemplar_feed(self.tokenizer, self.manifest, exemplars)
-        return DecodingSession(self, self._exemplars(feed), len(exemplars))
+        tensors = self._exemplars(feed)
+        if len(retrieved) and "bias" in tensors:
+            share = LEARNED_SHARE * (self.influence if influence is None else influence)
+            prior = np.array(retrieved) / sum(retrieved)
+            tensors["weights"] = share * tensors["weights"] + (1 - share) * prior
+            # The decoder's memory starts with the exemplars' tokens, in order.
+            bias = np.repeat(np.log(tensors["weights"] + 1e-9), (feed["replies"] != PAD).sum(1))
+            tensors["bias"][0, 0, : len(bias)] = bias
+        return DecodingSession(self, tensors, len(exemplars))
 
 
 def _graph(bundle: Bundle, name: str, exact: bool) -> OnnxSession:

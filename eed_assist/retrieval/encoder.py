@@ -105,12 +105,18 @@ class Encoder:
 
 
 def home_encoder(home: Home) -> Encoder | None:
-    """The encoder that a home has for itself, or else the one that all of a user's homes share.
+    """The encoder that the current model adapted to the team's chats, or else the pretrained one.
 
     It is cheap to call, and gives the same object for as long as the encoder stays the same.
     """
+    model = current_folder(home.models)
+    return _opened(model) if model and (model / MANIFEST).exists() else pretrained_encoder(home)
+
+
+def pretrained_encoder(home: Home) -> Encoder | None:
+    """The encoder that a home has for itself, or else the one that all of a user's homes share."""
     folder = current_folder(home.encoders) or current_folder(shared_encoders())
     return _opened(folder) if folder else None
 
 
-_opened = lru_cache(maxsize=2)(Encoder)  # a folder's name holds its identity
+_opened = lru_cache(maxsize=2)(Encoder)  # a folder never changes once it has its name
