@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.masker import VERSION, Lexicon
 from eed_assist.retrieval import schema
+from eed_assist.retrieval.integrity import verify
 from eed_assist.retrieval.ngrams import NgramTable
 from eed_assist.retrieval.query import QueryName, context_query, style_query, typed_query, within
 from eed_assist.retrieval.style import style_features
@@ -189,6 +190,7 @@ class Index:
 
 
 def _open(folder: Path) -> tantivy.Index:
+    verify(folder)
     index = tantivy.Index.open(str(folder))
     index.config_reader("manual")  # the default polls the folder from a thread of its own
     return index

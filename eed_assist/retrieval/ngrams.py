@@ -1,12 +1,13 @@
 """Which word follows which, in a set of weighted replies."""
 
 import re
+import zlib
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -26,6 +27,15 @@ def words(text: str) -> list[str]:
     return WORD.findall(text)
 
 
+@lru_cache(maxsize=4096)  # the likeliest replies of one chat are often those of the next
+def _reply_words(text: str) -> tuple[str, ...]:
+    return START, *words(text), END
+
+
+def _checksum(folder: Path) -> str:
+    return " ".join(str(zlib.crc32(path.read_bytes())) for path in sorted(folder.glob("*.*")))
+
+
 @dataclass(frozen=True, eq=False)
 class NgramTable:
     """Every place in the replies, sorted by the words before it, nearest word first.
@@ -42,7 +52,7 @@ class NgramTable:
         seen: dict[str, int] = defaultdict(count().__next__)  # words, numbered as they come
         numbers, lengths, weights = array("i"), [], []
         for text, weight in replies:
-            row = START, *words(text), END
+            row = _reply_words(text)
             numbers.extend(map(seen.__getitem__, row))
             lengths.append(len(row))
             weights.append(weight)
@@ -59,9 +69,12 @@ class NgramTable:
         (folder / "words.json").write_bytes(msgspec.json.encode(self.vocabulary))
         np.save(folder / "table.npy", self.table)
         np.save(folder / "weights.npy", self.weights)
+        (folder / "checksum").write_text(_checksum(folder))
 
     @classmethod
     def load(cls, folder: Path) -> "NgramTable":
+        if _checksum(folder) != (folder / "checksum").read_text():
+            raise ValueError("the n-gram table does not match its checksum")
         vocabulary = msgspec.json.decode((folder / "words.json").read_bytes(), type=list[str])
         table, weights = (np.load(folder / f"{n}.npy", mmap_mode="r") for n in ("table", "weights"))
         return cls(vocabulary, np.asarray(table), np.asarray(weights))

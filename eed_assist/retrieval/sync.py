@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Turn
+from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker, learn
@@ -64,18 +64,10 @@ def _current_index(home: Home) -> Index | None:
     # A rebuild may remove the folder between reading the pointer and opening it.
     while folder := current_folder(home.indexes):
         with suppress(*DAMAGE):
-            return _probed(Index(folder))
+            return Index(folder)
         if folder == current_folder(home.indexes):
             break
     return None
-
-
-def _probed(index: Index) -> Index:
-    """Tantivy misses some deleted files only at the first search."""
-    index.document_frequency("zzz")
-    index.containing("zzz", 1)
-    index.similar_style([Turn("agent", "zzz")])
-    return index
 
 
 def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Report) -> int:

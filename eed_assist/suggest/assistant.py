@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence, Set
-from typing import Self
+from collections.abc import Callable, Sequence, Set
+from functools import wraps
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import msgspec
 from cachetools import LRUCache
@@ -14,6 +15,7 @@ from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker, Reading
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.integrity import is_damage
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.candidates import KINDS
@@ -31,7 +33,28 @@ from eed_assist.text import printable
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
 MAX_TURNS = 10_000
+P = ParamSpec("P")
+T = TypeVar("T")
 CACHED_CHATS = 8  # one for each chat that an agent may switch between
+
+
+def _repairing(
+    method: Callable[Concatenate["Assistant", P], T],
+) -> Callable[Concatenate["Assistant", P], T]:
+    """Run a method under the lock. If it meets damage in the index, rebuild that and try again."""
+
+    @wraps(method)
+    def repairing(self: "Assistant", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            try:
+                return method(self, *args, **kwargs)
+            except BaseException as error:
+                if not (is_damage(error) and self._resources.rebuild()):
+                    raise
+            self._take_resources()
+            return method(self, *args, **kwargs)
+
+    return repairing
 
 
 class Assistant:
@@ -66,6 +89,7 @@ class Assistant:
         self._gathered: LRUCache[tuple, Evidence] = LRUCache(CACHED_CHATS)
         self._completers: LRUCache[Evidence, Completer] = LRUCache(CACHED_CHATS)
 
+    @_repairing
     def suggest(
         self,
         turns: Sequence[Turn],
@@ -79,42 +103,41 @@ class Assistant:
         `draft` narrows them to what is being typed, `source` to one source, and `without` rules
         out exemplars by their `reply_id`.
         """
-        with self._lock:
-            resources, only = self._resources, source and KINDS[source]
-            if only and only.generated and not resources.generator:
-                raise UserError(resources.model_error or NO_MODEL)
-            if not resources.index.pairs and not self._catalog.rules.saved:
-                return Answer(familiar=False, notice=NO_CHATS)
-            if not turns:
-                return Answer(notice=resources.model_error)
-            found = answer(self._evidence(turns, source, without), _checked(draft), only)
-            return msgspec.structs.replace(found, notice=resources.model_error)
+        resources, only = self._resources, source and KINDS[source]
+        if only and only.generated and not resources.generator:
+            raise UserError(resources.model_error or NO_MODEL)
+        if not resources.index.pairs and not self._catalog.rules.saved:
+            return Answer(familiar=False, notice=NO_CHATS)
+        if not turns:
+            return Answer(notice=resources.model_error)
+        found = answer(self._evidence(turns, source, without), _checked(draft), only)
+        return msgspec.structs.replace(found, notice=resources.model_error)
 
+    @_repairing
     def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
-        with self._lock:
-            evidence = self._evidence(turns or [Turn("customer", "")], source)
-            if evidence not in self._completers:
-                self._completers[evidence] = Completer(evidence)
-            return self._completers[evidence].complete(_checked(draft))
+        evidence = self._evidence(turns or [Turn("customer", "")], source)
+        if evidence not in self._completers:
+            self._completers[evidence] = Completer(evidence)
+        return self._completers[evidence].complete(_checked(draft))
 
+    @_repairing
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
-        with self._lock:
-            return search(
-                SuggestionContext(turns, self._read(turns), self._catalog), _checked(query), limit
-            )
+        return search(
+            SuggestionContext(turns, self._read(turns), self._catalog), _checked(query), limit
+        )
 
+    @_repairing
     def past_chat(self, key: int) -> Chat | None:
         """The whole masked chat of an exemplar."""
-        with self._lock:
-            chat, rules = self._resources.index.chat(key), self._catalog.rules
+        chat, rules = self._resources.index.chat(key), self._catalog.rules
 
-            def shown(turn: Turn) -> Turn:
-                text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
-                return msgspec.structs.replace(turn, text=text or "[…]")
+        def shown(turn: Turn) -> Turn:
+            text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
+            return msgspec.structs.replace(turn, text=text or "[…]")
 
-            return chat and Chat(chat.id, tuple(map(shown, chat.turns)))
+        return chat and Chat(chat.id, tuple(map(shown, chat.turns)))
 
     def reuse(self, turns: Sequence[Turn], reply: str) -> str | None:
         """An exemplar's reply, filled from this chat. None if it may be read but not sent."""

@@ -32,11 +32,12 @@ class ReplyCatalog:
 
     def replies(self, ids: Sequence[int]) -> list[RuledReply]:
         """Those of the replies that the history still holds, in the same order."""
-        found = {reply: self._cache.get(reply) for reply in ids}
-        if missing := [reply for reply, ruled in found.items() if not ruled]:
+        cache = self._cache
+        found = {reply: cache[reply] for reply in ids if reply in cache}
+        if missing := [reply for reply in ids if reply not in found]:
             for reply in self.index.replies(missing):
-                found[reply.id] = self._cache[reply.id] = self.ruled(reply)
-        return [ruled for reply in ids if (ruled := found[reply])]
+                found[reply.id] = cache[reply.id] = self.ruled(reply)
+        return [found[reply] for reply in ids if reply in found]
 
     def in_language(self, ids: Sequence[int], language: str) -> list[RuledReply]:
         """Those of the replies that may be shown in a chat in this language."""

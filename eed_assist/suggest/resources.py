@@ -9,7 +9,7 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report
 from eed_assist.retrieval.index import DAMAGE, Index
-from eed_assist.retrieval.sync import open_index
+from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, all_rules
@@ -26,6 +26,10 @@ class Resources:
     model_error: str | None = None  # why the current model is not in use
 
     def reload(self) -> bool:
+        return False
+
+    def rebuild(self) -> bool:
+        """Replace a damaged index, and say whether that could be done."""
         return False
 
     def close(self) -> None:
@@ -63,6 +67,13 @@ class HomeResources(Resources):
         if current_folder(self._home.indexes) == self.index.folder:
             with suppress(*DAMAGE):
                 return self.index.reload()
+        return self._reopen_index()
+
+    def rebuild(self) -> bool:
+        refresh(self._home, full=True)
+        return self._reopen_index()
+
+    def _reopen_index(self) -> bool:
         old, self.index = self.index, open_index(self._home)
         old.close()
         return True
