@@ -13,7 +13,7 @@ from textual.pilot import Pilot
 
 from eed_assist.demo.sample import MESSAGES, demo_home
 from eed_assist.desk.clipboard import Clipboard
-from eed_assist.tui.actions.replying import BOUNCE_SECONDS
+from eed_assist.desk.replying import BOUNCE_SECONDS
 from eed_assist.tui.app import DeskApp
 from eed_assist.tui.themes import LIGHT
 
@@ -30,12 +30,15 @@ class Stage:
 
     async def rest(self) -> None:
         await self.pilot.pause(BOUNCE_SECONDS)
-        while not (self.desk.settled and self.desk.status.standing):
+        controller = self.app.controller
+        while controller.debouncer.waiting or not (
+            controller.status and controller.writer.worker.idle and controller.assistant.worker.idle
+        ):
             await self.pilot.pause(0.1)
         await self.pilot.pause(0.1)
 
     async def paste(self, text: str) -> None:
-        self.desk.paste(text)
+        self.app.actions.run("pasted", text)
         await self.rest()
 
     async def press(self, *keys: str) -> None:
@@ -111,7 +114,7 @@ async def main() -> None:
         stage.take("writing")
     async with staged(80, 24) as stage:
         await work_through(stage)
-        stage.desk.run("stats")
+        stage.app.actions.run("stats")
         await stage.rest()
         await stage.app.workers.wait_for_complete()
         await stage.rest()

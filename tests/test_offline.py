@@ -53,7 +53,7 @@ def uses(home, job, *arguments):
 def use_the_app():
     import pyperclip
 
-    from eed_assist.tui.actions import replying
+    from eed_assist.desk import replying
     from tests.tui.support import at_desk
 
     pyperclip.copy, pyperclip.paste = lambda text: None, str  # the real clipboard stays as it is
@@ -61,7 +61,7 @@ def use_the_app():
 
     async def reply():
         async with at_desk(Home.locate()) as agent:
-            assert agent.desk.status.standing.model
+            assert agent.controller.status.model
             await agent.paste(homes.QUESTIONS[0])
             await agent.press("enter")
             assert [role for role, _ in agent.said] == ["customer", "agent"]

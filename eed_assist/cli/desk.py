@@ -72,5 +72,6 @@ def _need_terminal() -> None:
 def _show(app: "DeskApp") -> "Subcommand | None":
     subcommand = app.run()
     if app.return_code:
+        typer.echo(app.crash_report, err=True)
         raise typer.Exit(app.return_code)
     return subcommand

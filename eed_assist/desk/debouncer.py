@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import Callable, Hashable
 
-Callback = Callable[..., object]
-
 
 class Debouncer:
-    def __init__(self, on_app: Callable[[Callback], Callback]) -> None:
-        self._on_app = on_app
+    def __init__(self, schedule: Callable[..., object]) -> None:
+        self._schedule = schedule
         self.waiting: dict[Hashable, asyncio.TimerHandle] = {}
 
-    def start(self, seconds: float, name: Hashable, callback: Callback) -> None:
+    def start(self, seconds: float, name: Hashable, callback: Callable[[], object]) -> None:
         def due() -> None:
             del self.waiting[name]
-            self._on_app(callback)()
+            self._schedule(callback)
 
         if earlier := self.waiting.get(name):
             earlier.cancel()

@@ -9,18 +9,25 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from rich.text import Text
+from rich.console import Console
 from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
 from eed_assist.desk.assistant_worker import AssistantLoader, load_assistant
 from eed_assist.desk.chats import cleaned
+from eed_assist.desk.controller import DeskController
+from eed_assist.desk.events import Event, Signal
 from eed_assist.desk.subcommands import Subcommand
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.tui.actions import Actions
+from eed_assist.tui.keyboard import Keyboard
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.themes import DARK, LIGHT
+
+CHECK_SECONDS = 2.0
+WATCH_SECONDS = 0.7
 
 
 class DeskApp(App[Subcommand]):
@@ -42,13 +49,18 @@ class DeskApp(App[Subcommand]):
         tidy_up: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__()
-        self.desk = DeskScreen(home, load, samples, show_start=show_start)
-        self._tidy_up = tidy_up
+        self.controller = DeskController(home, load, self.call_later)
+        self.desk = DeskScreen(self.controller, samples)
+        self.actions = Actions(self.desk)
+        self._keyboard = Keyboard(self.desk, self.actions)
+        self._show_start, self._tidy_up = show_start, tidy_up
+        # Textual's crash report has local variables and the error's message, which quote chats.
+        self.error_console, self.crash_report = Console(quiet=True), ""
         self._typed_ahead: list[events.Event] | None = []  # None once the desk can take input
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        chosen = self.desk.settings.theme
+        chosen = self.controller.settings.theme
         self.theme = chosen if chosen in self.available_themes else DARK.name
 
     def get_default_screen(self) -> Screen[Any]:
@@ -64,15 +76,29 @@ class DeskApp(App[Subcommand]):
     def _hang_up(self) -> None:
         """The terminal was closed. Textual's own exit would wait for ever to write to it."""
         try:
-            self.desk.put_away()
+            self.controller.shutdown()
             self._tidy_up()
         finally:
             os._exit(1)
 
     def _remember_theme(self, theme: str) -> None:
-        self.desk.general.remember(theme=theme)
+        self.controller.change_settings(theme=theme)
+
+    def _offer_setup(self, event: Event) -> None:
+        if event is Signal.LOADED and (status := self.controller.status):
+            new_here = not status.chats and all(chat.blank for chat in self.controller.desk.chats)
+            if new_here or (self._show_start and not status.model):
+                self.actions.start_when_free()
 
     async def on_desk_screen_ready(self) -> None:
+        """What can wait until the first frame is on the screen."""
+        controller, settings = self.controller, self.controller.settings
+        controller.listeners.append(self._offer_setup)
+        controller.start()
+        self.desk.set_interval(CHECK_SECONDS, controller.check)
+        self.desk.set_interval(WATCH_SECONDS, controller.pastes.poll_clipboard)
+        if not (settings.welcomed or settings.agent_name or self.desk.samples):
+            self.actions.run("profile")
         held, self._typed_ahead = self._typed_ahead or [], None
         for event in held:
             await self.on_event(event)
@@ -93,9 +119,13 @@ class DeskApp(App[Subcommand]):
         else:
             self.app_focus = True
             if isinstance(event, events.Key):
-                await self.desk.keyboard.press(event)
+                await self._keyboard.press(event)
             else:
-                self.desk.paste(event.text)
+                self.actions.run("pasted", event.text)
+
+    def on_click(self, event: events.Click) -> None:
+        if (action := event.style.meta.get("do")) and event.chain == 1 and self.desk.is_active:
+            self.actions.run(action, *event.style.meta["arguments"])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "command_palette"  # the desk opens it, by its own key
@@ -103,20 +133,19 @@ class DeskApp(App[Subcommand]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         keymap = self.desk.keymap
         for action in keymap.actions.values():
-            if action.scope == "desk" and action.id != "palette" and not action.id[-1].isdigit():
+            if action.scope == "desk" and action.in_palette:
                 key = keymap.label(action.id)
                 title = f"{action.help} ({key})" if key else action.help
-                yield SystemCommand(title, "", partial(self.desk.run, action.id))
+                yield SystemCommand(title, "", partial(self.actions.run, action.id))
         yield SystemCommand("Choose from more themes", "", self.action_change_theme)
 
     def _handle_exception(self, error: Exception) -> None:
-        """Report where it broke. Textual would add locals and the message, which quote chats."""
+        """Note where it broke. Textual has no public hook that is given the error."""
         cause = getattr(error, "error", error)  # a worker wraps its error
         places = "".join(traceback.format_tb(cause.__traceback__))
         report = (
             f"{places}{type(cause).__name__}\n"
             "eed-assist stopped on an error of its own. Start it again: your chats are kept."
         )
-        self.panic(Text(str(cause) if isinstance(cause, UserError) else report))
+        self.crash_report = str(cause) if isinstance(cause, UserError) else report
         super()._handle_exception(error)
-        del self._exit_renderables[1:]

@@ -1,15 +1,11 @@
 """What the desk tells the agent to do next."""
 
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 
+from eed_assist.desk.controller import DeskController
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
-from eed_assist.tui.keys import Keymap
-
-if TYPE_CHECKING:
-    from eed_assist.tui.screens.desk import DeskScreen
+from eed_assist.tui.keys import Keymap, Scope
 
 _IN_CONVERSATION = {
     "turn_edit": "Edit",
@@ -45,58 +41,55 @@ def opening_words(keymap: Keymap, *, demo: bool) -> Content:
     return words.lines([Content.styled(title, "bold"), Content(), *numbered, Content(), greet])
 
 
-def hints(screen: "DeskScreen") -> list[tuple[str, str, str]]:
+def hints(
+    controller: DeskController, keymap: Keymap, scope: Scope, *, demo: bool, short: bool
+) -> list[tuple[str, str, str]]:
     """Each hint's key, label and action, the most useful first."""
-    empty = not screen.chat.draft.text
-    if screen.scope == "composer":
-        wanted = _at_rest(screen) if empty else _while_writing(screen)
-        last = (screen.keymap.label("help", empty=empty), "Help", "help")
+    empty = not controller.chat.draft.text
+    if scope == "composer":
+        wanted = _at_rest(controller, demo) if empty else _while_writing(controller)
+        last = (keymap.label("help", empty=empty), "Help", "help")
     else:
-        wanted = _IN_CONVERSATION if screen.scope == "conversation" else _IN_EXEMPLARS
+        wanted = _IN_CONVERSATION if scope == "conversation" else _IN_EXEMPLARS
         last = ("Esc", "Back", "back")
-    short = screen.size.width < 150
     keys = (
-        (
-            screen.keymap.label(action, short=short, empty=action == "search" and empty),
-            label,
-            action,
-        )
+        (keymap.label(action, short=short, empty=action == "search" and empty), label, action)
         for action, label in wanted.items()
     )
     return [*(hint for hint in keys if hint[0]), last]
 
 
-def _at_rest(screen: "DeskScreen") -> dict[str, str]:
-    chat = screen.chat
+def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
+    chat = controller.chat
     wanted: dict[str, str] = {}
-    if screen.suggestions.samples:
+    if demo and not (chat.turns or controller.suggestions.greeting):
         wanted |= {"send": "Try it", "next": "Another"}
     elif chat.draft.role == "agent":
         wanted["send"] = "Accept"
     elif not chat.turns:
         wanted["switch_side"] = "Greet"
-    if screen.samples and chat.turns:
+    if demo and chat.turns:
         wanted["take_offer"] = "Try a message"
-    if len(screen.desk.chats) > 1:
+    if len(controller.desk.chats) > 1:
         wanted["next_chat"] = "Next"
     if chat.turns:
         wanted |= {"new_chat": "New", "close_chat": "Close", "search": "Search"}
         if chat.turns[-1].outcome:
             wanted["undo"] = "Undo"
-        elif screen.desk.can_move_paste:
+        elif controller.desk.can_move_paste:
             wanted["move_paste"] = "Move"
     wanted["search"] = "Search"
     return wanted | {"palette": "Commands", "watch": "Watch clipboard", "quit": "Quit"}
 
 
-def _while_writing(screen: "DeskScreen") -> dict[str, str]:
-    draft = screen.chat.draft
+def _while_writing(controller: DeskController) -> dict[str, str]:
+    draft = controller.chat.draft
     if draft.role == "customer":
         wanted = {"send": "Add message"}
     elif SLOT.search(draft.text):
         wanted = {"tab": "Next slot", "send": "Copy"}
     else:
-        wanted = {"send": "Copy" if screen.suggestions.marked is None else "Accept"}
+        wanted = {"send": "Copy" if controller.suggestions.marked is None else "Accept"}
         if not draft.via:
             wanted |= {"take_all": "Complete", "take_word": "One word"}
     wanted |= {"clear": "Clear", "new_line": "New line"}

@@ -4,35 +4,31 @@ Textual queues typed characters and bound keys separately, so an Enter can overt
 before it. Here each key is handled in full before the next.
 """
 
-from typing import TYPE_CHECKING
-
 from textual import events
 
+from eed_assist.desk.events import Notice
+from eed_assist.tui.actions import Actions
 from eed_assist.tui.keys import edits_text
-
-if TYPE_CHECKING:
-    from eed_assist.tui.screens.desk import DeskScreen
+from eed_assist.tui.screens.desk import DeskScreen
 
 
 class Keyboard:
-    def __init__(self, screen: "DeskScreen") -> None:
-        self._screen = screen
+    def __init__(self, screen: DeskScreen, actions: Actions) -> None:
+        self._screen, self._controller, self._actions = screen, screen.controller, actions
         self._digit = ""  # what the last key would have typed, had it not been an accept
 
     async def press(self, event: events.Key) -> None:
-        screen = self._screen
-        screen.say("")
+        self._controller.emit(Notice(""))
         digit, self._digit = self._digit, ""
         if digit and event.is_printable:
-            screen.replying.take_back(digit)
+            self._controller.replies.take_back(digit)
         if not self._run_action(event):
             if event.is_printable and event.character:
-                screen.go(screen.composer)
-                screen.chat.count_keys()
-                screen.composer.type(event.character)
+                self._screen.go(self._screen.composer)
+                self._actions.type(event.character)
             else:
                 await self._run_fixed(event.key)
-        screen.follow_composer()
+            self._controller.write(self._screen.composer.text)
 
     def _run_action(self, event: events.Key) -> bool:
         screen = self._screen
@@ -41,10 +37,10 @@ class Keyboard:
             if typing and action.scope == "desk" and screen.composer.text:
                 continue
             if typing and action.id.startswith("accept"):
-                if screen.chat.draft.role == "customer":
+                if self._controller.chat.draft.role == "customer":
                     continue
                 self._digit = event.character or ""
-            if screen.do(action.id):
+            if self._actions.run(action.id):
                 return True
         return False
 
@@ -59,9 +55,9 @@ class Keyboard:
             screen.conversation.scroll_relative(y=rows, animate=False)
         elif key == "ctrl+c":
             if text := screen.get_selected_text() or screen.composer.selected_text:
-                screen.replying.copy(text)
+                self._controller.deliver(text, self._controller.copier)
             else:
-                screen.say(f"{screen.keymap.label('quit')} quits. Your chats and drafts are kept.")
+                self._controller.emit(Notice("{quit} quits. Your chats and drafts are kept."))
         elif (found := screen.active_bindings.get(key)) and found.node is screen.focused:
-            screen.chat.count_keys(writing)
+            self._controller.chat.count_keys(writing)
             await screen.app.run_action(found.binding.action, found.node)

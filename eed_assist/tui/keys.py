@@ -3,6 +3,7 @@
 The defaults need no kitty protocol, and leave Ctrl+B and Ctrl+A to tmux and screen.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -16,10 +17,14 @@ Scope = Literal["desk", "composer", "conversation", "exemplars"]
 
 @dataclass(frozen=True)
 class Action:
-    id: str  # a number at its end is passed to the handler, counted from 0
+    id: str
     keys: tuple[str, ...]
     help: str
     scope: Scope = "desk"
+
+    @property
+    def in_palette(self) -> bool:
+        return self.scope == "desk" and not self.id.startswith(("accept_", "edit_", "palette"))
 
 
 def _actions(scope: Scope, *rows: tuple[str, str, str]) -> list[Action]:
@@ -101,6 +106,7 @@ GROUPS = {
     ),
 }
 
+_ACTION_NAME = re.compile(rf"{{({'|'.join(a.id for each in GROUPS.values() for a in each)})}}")
 _NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "Esc", "delete": "Del"}
 _NAMED_KEYS = {key.value.rpartition("+")[2] for key in Keys}
 
@@ -157,6 +163,10 @@ class Keymap:
         keys = self.actions[name].keys
         keys = (*filter(character, keys), *keys) if empty else keys
         return key_name(keys[0], short=short) if keys else ""
+
+    def name_keys(self, text: str) -> str:
+        """The text with each action's name in braces replaced by its key."""
+        return _ACTION_NAME.sub(lambda name: self.label(name[1]) or "The command palette", text)
 
 
 def _checked(key: str) -> str:

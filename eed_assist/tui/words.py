@@ -49,9 +49,9 @@ def lines(parts: Iterable[Content]) -> Content:
     return Content("\n").join(parts)
 
 
-def clickable(content: Content, action: str) -> Content:
+def clickable(content: Content, action: str, *arguments: int) -> Content:
     """A click on it runs one of the desk's actions."""
-    return content.stylize(Style.from_meta({"do": action}))
+    return content.stylize(Style.from_meta({"do": action, "arguments": arguments}))
 
 
 def hint(key: str, label: str, action: str = "") -> Content:

@@ -4,10 +4,10 @@ import pyperclip
 import pytest
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.desk import replying, session, suggesting
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
-from eed_assist.tui.actions import replying
 from eed_assist.tui.widgets import composer
 from tests.tui.support import SCRIPTS
 
@@ -60,4 +60,6 @@ def clipboard(monkeypatch):
     monkeypatch.setattr(replying, "BOUNCE_SECONDS", 0)
     monkeypatch.setattr(replying, "TYPING_SECONDS", 0)
     monkeypatch.setattr(composer, "READING_SECONDS", 0)
+    monkeypatch.setattr(suggesting, "NARROW_SECONDS", 0.05)
+    monkeypatch.setattr(session, "SAVE_SECONDS", 0.05)
     return held

@@ -122,11 +122,19 @@ class StandIn:
         pass
 
 
+def is_idle(controller):
+    """The assistant has loaded, and no thread or timer has work left."""
+    assistant = controller.assistant
+    workers = controller.writer.worker, assistant.upkeep, assistant.worker, controller.copier.worker
+    return controller.status and not controller.debouncer.waiting and all(w.idle for w in workers)
+
+
 class Agent:
     """Someone at the keyboard. Each step returns once the app has come to rest."""
 
     def __init__(self, pilot):
         self.pilot, self.app, self.desk = pilot, pilot.app, pilot.app.desk
+        self.controller = pilot.app.controller
 
     async def rest(self):
         async with asyncio.timeout(30):
@@ -136,7 +144,7 @@ class Agent:
                 self.app.call_later(handled.set)
                 await handled.wait()
                 await self.pilot.pause(0.005)
-                calm = calm + 1 if self.desk.settled and self.desk.status.standing else 0
+                calm = calm + 1 if is_idle(self.controller) else 0
 
     def send(self, *keys):
         """As a terminal does: all at once, with no wait between them."""
@@ -163,7 +171,7 @@ class Agent:
     async def check(self):
         """What the app does by itself every few seconds."""
         for _ in range(2):
-            self.desk.check()
+            self.controller.check()
             await self.rest()
 
     async def command(self, words):
@@ -195,7 +203,7 @@ class Agent:
 
     @property
     def said(self):
-        return [(turn.role, turn.text) for turn in self.desk.chat.turns]
+        return [(turn.role, turn.text) for turn in self.controller.chat.turns]
 
     @property
     def suggestions(self):

@@ -93,7 +93,7 @@ async def test_one_key_moves_a_paste_to_the_next_chat_then_to_a_new_one(shop):
         for _ in range(3):
             await agent.press("ctrl+g")
             assert agent.said[-1] == ("customer", LEAK)
-            places.append([len(chat.turns) for chat in agent.desk.desk.chats])
+            places.append([len(chat.turns) for chat in agent.controller.desk.chats])
         assert places == [[2, 1], [1, 1, 1], [1, 2]]
     assert len(rows(shop, "SELECT * FROM chats WHERE origin = 'live'")) == 2
 
@@ -180,17 +180,17 @@ async def test_a_new_model_is_used_without_a_restart(shop, tmp_path):
 
 async def test_a_crash_report_prints_no_chat_text(sam, capsys):
     def fail():
-        quoted = app.desk.chat.turns[0].text
+        quoted = app.controller.chat.turns[0].text
         raise ValueError(quoted)
 
     app = DeskApp(sam, load=StandIn)
     with pytest.raises(ValueError, match="kettle"):
         async with app.run_test() as pilot:
             await pilot.pause()
-            app.desk.paste(LEAK)
+            app.controller.pastes.paste(LEAK)
             app.call_later(fail)
             await pilot.pause()
-    report = "".join(capsys.readouterr())
+    report = "".join(capsys.readouterr()) + app.crash_report
     assert "ValueError" in report
     assert "kettle" not in report
     assert len(rows(sam, "SELECT * FROM chats")) == 1

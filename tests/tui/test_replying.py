@@ -5,8 +5,8 @@ import json
 import pyperclip
 
 from eed_assist.chat import MAX_MESSAGE_CHARS
+from eed_assist.desk import replying
 from eed_assist.desk.stats import gather
-from eed_assist.tui.actions import replying
 from eed_assist.tui.widgets import composer
 from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk, rows
 
@@ -234,7 +234,7 @@ async def test_watching_offers_new_text_and_stores_nothing_until_taken(shop, cli
         await agent.press("f4")
         assert agent.said == [("customer", LEAK)]
         await agent.press("enter")
-        agent.desk.pasting._look()
+        agent.controller.pastes.poll_clipboard()
         await agent.rest()
         assert clipboard[-1] == ASK_PHOTO
         assert "Add to this chat" not in agent.screen, "the app's own copy is no news"

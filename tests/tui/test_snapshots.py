@@ -53,7 +53,7 @@ def test_screen(snap_compare, sam, scene, size):
         if scene == "search":
             agent.app.focused.cursor_blink = False
         if scene == "stats":
-            agent.desk.run("stats")
+            agent.app.actions.run("stats")
             await agent.until(lambda: "keys saved" in agent.screen)
 
     assert snap_compare(DeskApp(sam, load=StandIn), terminal_size=size, run_before=stage)

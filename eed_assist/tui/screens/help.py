@@ -18,7 +18,7 @@ _INTRODUCTION = (
 )
 
 
-class _Table(Widget):
+class _KeyTable(Widget):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__()
         self._keymap = keymap
@@ -29,7 +29,7 @@ class _Table(Widget):
             lines += [Content(), Content.styled(title, "bold $secondary")]
             for action in (self._keymap.actions[each.id] for each in group):
                 keys = ", ".join(map(key_name, action.keys))
-                if not keys and action.scope == "desk" and not action.id[-1].isdigit():
+                if not keys and action.in_palette:
                     keys = f"via {self._keymap.label('palette')}"
                 if keys:
                     indent = "  " * (action.scope in ("conversation", "exemplars"))
@@ -55,4 +55,4 @@ class Help(Dialog[None]):
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            yield _Table(self._keymap)
+            yield _KeyTable(self._keymap)

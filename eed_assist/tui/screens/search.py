@@ -1,21 +1,26 @@
 """Finding a saved or past reply by its content."""
 
-from collections.abc import Callable, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
+from eed_assist.desk.controller import DeskController
 from eed_assist.suggest.results import SearchResult
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
 
-class Search(Dialog[tuple[SearchResult, int]]):
-    """It ends with the reply chosen, and the keys that choosing took."""
+class SearchChoice(NamedTuple):
+    result: SearchResult
+    keys: int  # pressed to find it
 
+
+class Search(Dialog[SearchChoice]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "Up"),
         Binding("down", "move(1)", "Down"),
@@ -23,9 +28,9 @@ class Search(Dialog[tuple[SearchResult, int]]):
     ]
     heading = "Search saved replies and history"
 
-    def __init__(self, find: Callable[[str], None], remove: Callable[[SearchResult], None]) -> None:
+    def __init__(self, controller: DeskController) -> None:
         super().__init__(classes="-large")
-        self._find, self._remove = find, remove
+        self._controller = controller
         self._input = Input(placeholder="Words from the reply; typos are fine", max_length=200)
         self._list = OptionList(id="found")
         self._list.can_focus = False
@@ -41,11 +46,11 @@ class Search(Dialog[tuple[SearchResult, int]]):
         yield Static(Content("  ").join(words.hint(*each) for each in keys))
 
     def on_mount(self) -> None:
-        self._find("")
+        self._controller.search("", partial(self.show, ""))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._keys += bool(event.value)
-        self._find(event.value)
+        self._controller.search(event.value, partial(self.show, event.value))
 
     def show(self, query: str, found: Sequence[SearchResult]) -> None:
         if self.is_running and query == self._input.value:
@@ -66,7 +71,7 @@ class Search(Dialog[tuple[SearchResult, int]]):
     def action_remove(self) -> None:
         found = self._marked()
         if found and found.source == "saved" and found.template:
-            self._remove(found)
+            self._controller.delete_reply(found)
             self.show(self._input.value, [each for each in self._found if each is not found])
 
     def on_input_submitted(self) -> None:
@@ -75,7 +80,7 @@ class Search(Dialog[tuple[SearchResult, int]]):
 
     def on_option_list_option_selected(self) -> None:
         if found := self._marked():
-            self.finish((found, self._keys))
+            self.finish(SearchChoice(found, self._keys))
 
     def _marked(self) -> SearchResult | None:
         current = self._found and self._shown_for == self._input.value

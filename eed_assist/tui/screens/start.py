@@ -22,12 +22,12 @@ class Start(Dialog[None]):
 
     heading = "Suggestions come from your team's past chats"
 
-    def __init__(self, standing: AssistantStatus) -> None:
+    def __init__(self, status: AssistantStatus) -> None:
         super().__init__()
-        self._standing = standing
+        self._status = status
 
     def body(self) -> ComposeResult:
-        chats, model = self._standing.chats, self._standing.model
+        chats, model = self._status.chats, self._status.model
         have = f"  ✓ {words.counted(chats, 'chat')}" if chats else ""
         yield _step(1, "Import them", have, "A helpdesk export, or the pack that your lead sent.")
         yield Input(placeholder="Path of the file or folder, then Enter")
@@ -42,7 +42,7 @@ class Start(Dialog[None]):
             yield Button("Go to the desk", id="cancel", compact=True)
 
     def on_screen_resume(self) -> None:
-        if not self._standing.model:
+        if not self._status.model:
             self.query("#train").focus()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.widget import Widget
 
-from eed_assist.desk.assistant_worker import AssistantStatus
+from eed_assist.desk.channels import Delivery
 from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.controller import DeskController
 from eed_assist.tui import words
+from eed_assist.tui.keys import Keymap
 
 _NARROWEST_TAB = 12
 
@@ -41,7 +43,7 @@ class TabBar(Widget):
         waits = bool(chat.turns) and chat.turns[-1].role == "customer"
         mark = Content.styled("● ", "" if front else "$accent") if waits else Content()
         title = words.one_line(mark + words.plain(chat.title), width - (5 if front else 3))
-        tab = words.clickable(title.pad(1, 1), f"go_to_{place + 1}")
+        tab = words.clickable(title.pad(1, 1), "step", place - self._front)
         if front:
             tab += words.clickable(Content("× "), "close_chat")
         colours = "bold $background on $primary" if front else "$foreground 80% on $panel"
@@ -55,7 +57,7 @@ class Note(Widget):
     text = Content()
 
     def show(self, text: Content, kind: str = "") -> None:
-        if text or self.text:
+        if not text.is_same(self.text):
             self.text, self.display = text, bool(text)
             self.set_classes(f"-{kind}" if kind else "")
             self.refresh(layout=True)
@@ -66,35 +68,58 @@ class Note(Widget):
 
 class StatusBar(Widget):
     ALLOW_SELECT = False
-    clipboard = Content()
-    standing: AssistantStatus | None = None
-    watching = False
-    demo = False
+    by_terminal = False  # the last copy was left to the terminal, which cannot confirm it
+    _delivery: Delivery | None = None
+
+    def __init__(self, controller: DeskController, keymap: Keymap, *, demo: bool) -> None:
+        super().__init__()
+        self._controller, self._keymap, self._demo = controller, keymap, demo
+
+    def update(self) -> None:
+        before, self._delivery = self._delivery, (delivery := self._controller.delivery)
+        if delivery and delivery is not before and delivery.state != "pending":
+            self.by_terminal = delivery.state == "unconfirmed"
+            if self.by_terminal:
+                self.app.copy_to_clipboard(delivery.text)
+        self.refresh()
+
+    def _describe(self, delivery: Delivery) -> Content:
+        chat = delivery.chat
+        whose = chat.name or f"“{words.one_line(words.plain(chat.title), 16).plain}”"
+        if delivery.state == "pending":
+            return words.plain("Copying…", words.MUTED)
+        if delivery.state == "confirmed":
+            copied = words.plain(f"✓ Copied for {whose}: ", "$success")
+            return copied + words.plain(delivery.text, words.MUTED)
+        key = self._keymap.label("copy_again", short=True)
+        remedy = words.hint(key, "if it won't paste", "copy_again")
+        return words.plain(f"To terminal for {whose} · ") + remedy
 
     def render(self) -> Content:
         width = self.size.width
+        left = self._describe(self._delivery) if self._delivery else Content()
         flags = []
-        if self.watching:
+        if self._controller.pastes.watching:
             badge = Content.styled(" WATCHING CLIPBOARD ", "bold $background on $warning")
             flags.append(words.clickable(badge, "watch"))
         facts = self._facts()
         while True:
             right = Content(" ").join([words.plain(" · ".join(facts), words.MUTED), *flags])
-            if not facts or right.cell_length + min(self.clipboard.cell_length, 64) < width:
-                return words.spread(self.clipboard, right, width)
+            if not facts or right.cell_length + min(left.cell_length, 64) < width:
+                return words.spread(left, right, width)
             facts.pop()
 
     def _facts(self) -> list[str]:
         """The most important first."""
-        if self.standing is None:
+        if (status := self._controller.status) is None:
             return ["loading…"]
-        days = self.standing.pack_days
+        days = status.pack_days
         age = "from today" if days == 0 else f"{words.counted(days or 0, 'day')} old"
         return [
-            *(["demo: invented chats"] if self.demo else []),
+            *(["demo: invented chats"] if self._demo else []),
             *([] if days is None else [f"pack {age}"]),
-            "model on" if self.standing.model else "history only",
-            words.counted(self.standing.chats, "chat"),
+            "model on" if status.model else "history only",
+            words.counted(status.chats, "chat"),
         ]
 
 

@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import TextArea
+from textual.widgets.text_area import Location
 
 from eed_assist.chat import Role
 from eed_assist.privacy.slots import SLOT
@@ -73,16 +74,22 @@ class Composer(TextArea):
     def type(self, text: str) -> None:
         self.replace(text, *self.selection, maintain_selection_offset=False)
 
-    def put(self, text: str) -> None:
-        """Replace all the text, as one step that can be undone."""
+    def put(self, text: str, start: Location, end: Location) -> None:
+        """Replace some text, as one step that can be undone."""
         self.history.checkpoint()
-        self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
+        self.replace(text, start, end, maintain_selection_offset=False)
         self.history.checkpoint()
 
     def reset(self, text: str) -> None:
         self._ghost = ""
         self.load_text(text)
         self.move_cursor(self.document.end)
+
+    def at_edge(self, direction: int) -> bool:
+        """The cursor is in the first row (-1) or the last (1)."""
+        rows = self.navigator
+        check = rows.is_first_wrapped_line if direction < 0 else rows.is_last_wrapped_line
+        return check(self.cursor_location)
 
     def action_jump(self, to_end: bool) -> None:
         self.move_cursor(self.document.end if to_end else (0, 0))

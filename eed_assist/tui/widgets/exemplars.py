@@ -17,15 +17,18 @@ class Exemplars(Panel):
     def __init__(self, key: str) -> None:
         super().__init__("exemplars", key)
         self.answer = Answer()
+        self._ruled_out: int | None = None
         self.full = False
 
     def show(self, answer: Answer, ruled_out: int = 0) -> None:
-        self.answer = answer
+        if (answer, ruled_out) == (self.answer, self._ruled_out):
+            return
+        self.answer, self._ruled_out = answer, ruled_out
         title = "Exemplars"
         if answer.exemplars:
             weights = "the model's weights" if answer.weighed_by == "model" else "search scores"
             title += f" · {weights}" if answer.familiar else " · weak matches"
-        self.entitle(title + (f" · {ruled_out} ruled out" if ruled_out else ""))
+        self.set_title(title + (f" · {ruled_out} ruled out" if ruled_out else ""))
         self.redraw()
         if self.has_focus and self.highlighted is None:
             self.action_first()
@@ -70,7 +73,7 @@ class Exemplars(Panel):
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
         head = self._weight(place, exemplar, min(max(width - 27, 5), 20)).pad_left(1)
         links = Content.styled(" · ", words.FAINT).join(
-            words.clickable(Content.styled(label, "$primary 75%"), f"{action}_{place + 1}")
+            words.clickable(Content.styled(label, "$primary 75%"), action, place)
             for label, action in _LINKS.items()
         )
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")

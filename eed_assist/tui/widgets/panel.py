@@ -26,7 +26,7 @@ class Panel(OptionList):
     def roomy(self) -> bool:
         return self.app.size.height >= TALL
 
-    def entitle(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         self._title = title
         key = Content.styled(f" {self._key}", "bold $primary") if self._key else Content()
         margin = "" if self.roomy else " "  # a frame leaves its own
@@ -55,5 +55,5 @@ class Panel(OptionList):
 
     def on_resize(self) -> None:
         if self.scrollable_content_region.width != self._drawn_width:
-            self.entitle(self._title)
+            self.set_title(self._title)
             self.redraw()

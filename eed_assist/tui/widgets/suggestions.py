@@ -30,27 +30,22 @@ class Suggestions(Panel, can_focus=False):
 
     def show(self, answer: Answer, marked: int | None, message: str = "") -> None:
         self.answer, self.samples, self.marked = answer, (), marked
-        self._message = words.plain(message or answer.notice or "", words.MUTED)
+        self._message = words.plain(message, words.MUTED)
         unfamiliar = not answer.familiar and bool(answer.suggestions or not answer.notice)
         self.set_class(unfamiliar, "-unfamiliar")
-        self.entitle("Nothing similar seen: only guesses" if unfamiliar else "Suggestions")
+        self.set_title("Nothing similar seen: only guesses" if unfamiliar else "Suggestions")
         self.redraw()
+        self.highlighted = marked  # scrolls it into view
 
-    def show_samples(self, samples: Sequence[str]) -> None:
-        self.answer, self.samples, self.marked, self._message = Answer(), samples, 0, Content()
+    def show_samples(self, samples: Sequence[str], marked: int | None) -> None:
+        self.answer, self.samples, self.marked, self._message = Answer(), samples, marked, Content()
         self.remove_class("-unfamiliar")
-        self.entitle("Try a customer's message")
+        self.set_title("Try a customer's message")
         self.redraw()
 
     @property
     def count(self) -> int:
         return len(self.samples or self.answer.suggestions)
-
-    def mark(self, place: int | None) -> None:
-        if place != self.marked:
-            self.marked = place
-            self.redraw()
-            self.highlighted = place  # scrolls it into view
 
     def rows(self, width: int) -> list[Content]:
         rows = [self._sample(place, text, width) for place, text in enumerate(self.samples)]
@@ -66,7 +61,7 @@ class Suggestions(Panel, can_focus=False):
         row = Content.styled("▌ " if marked else "  ", "$accent") + words.plain(
             text, "bold" * marked
         )
-        return words.clickable(words.one_line(row, width), f"sample_{place + 1}")
+        return words.clickable(words.one_line(row, width), "sample", place)
 
     def _card(self, place: int, suggestion: Suggestion, width: int) -> Content:
         number, marked = place + 1, place == self.marked
@@ -74,7 +69,7 @@ class Suggestions(Panel, can_focus=False):
         first = edge + Content.styled(f"{number} ", "bold $primary")
         body = words.with_slots(suggestion.text).stylize_before("bold" * marked)
         rows = [
-            words.clickable(row, f"mark_{number}")
+            words.clickable(row, "mark", place)
             for row in words.hanging(first, edge + "  ", body, width)
         ]
         cue, colour = _CUES[suggestion.cue]

@@ -1,0 +1,113 @@
+"""Keeping the suggestions, the exemplars and the completion in step with the chat in front."""
+
+from eed_assist.chat import Turn
+from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.events import Completed, Event, Signal
+from eed_assist.desk.session import Session
+from eed_assist.suggest.results import Answer, Exemplar
+from eed_assist.text import printable
+
+COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
+NARROW_SECONDS = 0.45  # the suggestions hold still during a burst of typing
+_EMPTY_MESSAGE = (Turn("customer", ""),)  # what a greeting answers
+
+
+class SuggestionController:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.answer = Answer()
+        self.marked: int | None = None
+        self.message = ""  # why there is no suggestion
+        self._requests = 0
+        self._narrowed_by = ""
+        self._greeted = False  # the last request was for a greeting
+        session.listeners.append(self._follow)
+
+    @property
+    def greeting(self) -> bool:
+        """The agent is about to speak first."""
+        return not self._session.chat.turns and self._session.chat.draft.role == "agent"
+
+    def mark(self, index: int | None) -> None:
+        if index != self.marked:
+            self.marked = index
+            self._session.emit(Signal.SUGGESTIONS)
+
+    def rule_out(self, exemplar: Exemplar) -> None:
+        self._session.chat.without |= {exemplar.reply_id}
+        self._suggest()
+
+    def restore_exemplars(self) -> None:
+        self._session.chat.without = frozenset()
+        self._suggest()
+
+    def find_name(self, chat: LiveChat) -> None:
+        session, turns = self._session, chat.turns
+
+        def found(name: str | None) -> None:
+            if chat.turns is turns and chat.name != name:
+                chat.name = name
+                session.emit(Signal.NAMES)
+
+        if turns:
+            then = session.on_ui_thread(found)
+            session.assistant.ask(chat.id, lambda it: it.customer_name(turns), then)
+        else:
+            found(None)
+
+    def _follow(self, event: Event) -> None:
+        session = self._session
+        if event is Signal.CHAT or (event is Signal.DRAFT and self.greeting != self._greeted):
+            self._show(Answer())
+            self._suggest()
+            self.find_name(session.chat)
+        elif event in (Signal.LOADED, Signal.RELOADED):
+            self._suggest()
+        if event is Signal.DRAFT:
+            self.mark(None if session.chat.draft.text else 0)
+            session.debouncer.start(COMPLETE_SECONDS, "complete", self._complete)
+            session.debouncer.start(NARROW_SECONDS, "narrow", self._narrow)
+
+    def _show(self, answer: Answer, message: str = "") -> None:
+        self.answer, self.message = answer, message
+        self.marked = None if self._session.chat.draft.text else 0
+        self._session.emit(Signal.SUGGESTIONS)
+
+    def _suggest(self) -> None:
+        chat, self._greeted = self._session.chat, self.greeting
+        turns, without = _EMPTY_MESSAGE if self.greeting else chat.turns, chat.without
+        self._requests = request = self._requests + 1
+        self._narrowed_by = draft = self._typed
+
+        def show(answer: Answer) -> None:
+            if request == self._requests and (answer != self.answer or not answer.suggestions):
+                why = "No past reply reads like your draft." if draft else "Nothing to suggest."
+                self._show(answer, answer.notice or ("" if answer.suggestions else why))
+
+        if turns:
+            self._session.ask(
+                "suggest", lambda it: it.suggest(turns, draft=draft, without=without), show
+            )
+
+    @property
+    def _typed(self) -> str:
+        """A suggestion that is being edited does not narrow the others."""
+        draft = self._session.chat.draft
+        return draft.text if draft.role == "agent" and not draft.via else ""
+
+    def _narrow(self) -> None:
+        if self._typed != self._narrowed_by and not self._session.chat.draft.via:
+            self._suggest()
+
+    def _complete(self) -> None:
+        session = self._session
+        turns, draft = session.chat.turns, session.chat.draft
+
+        def show(continuation: str) -> None:
+            if session.chat.draft.text == draft.text and session.chat.draft.role == draft.role:
+                session.emit(Completed(draft.text, printable(continuation)))
+
+        if draft.role == "agent" and draft.text.strip() and draft.text != draft.basis:
+            session.ask("complete", lambda it: it.complete(turns, draft.text), show)
+        else:
+            show("")
