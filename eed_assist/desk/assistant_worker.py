@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.progress import Report
@@ -17,8 +16,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class AssistantStatus:
+class AssistantStatus(NamedTuple):
     """What the assistant has to go on."""
 
     chats: int
@@ -76,12 +74,8 @@ class AssistantWorker:
     def close(self) -> None:
         self._indexing_due = False
         self.upkeep.close(3)  # what it leaves stays queued for the next run
-        self.worker.submit("close", self._unload)
+        self.worker.submit("close", lambda: self._assistant and self._assistant.close())
         self.worker.close(5)
-
-    def _unload(self) -> None:
-        if self._assistant:
-            self._assistant.close()
 
     def _loaded(self) -> "Assistant":
         if self._assistant is None:

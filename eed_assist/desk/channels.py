@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.clipboard import Clipboard
@@ -11,8 +11,7 @@ from eed_assist.desk.worker import CoalescingWorker
 DeliveryState = Literal["pending", "confirmed", "unconfirmed"]
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(NamedTuple):
     chat: LiveChat
     text: str
     state: DeliveryState

@@ -1,11 +1,13 @@
 """One chat on the desk: its turns, its draft, and the changes that can be undone."""
 
+import glob
 import re
 import secrets
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatchcase
 
 import msgspec
 from msgspec.structs import replace
@@ -26,7 +28,7 @@ _WORD = re.compile(rf"\s*(?:[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+)")
 _REWRITTEN = 0.4  # less like its suggestion than this, a reply counts as typed
 
 
-class _Step(msgspec.Struct):
+class _UndoStep(msgspec.Struct):
     what: str
     turns: tuple[Turn, ...]
     draft: Draft | None
@@ -65,7 +67,7 @@ class LiveChat:
     name: str | None = None  # the customer's, once the assistant has found it
     without: frozenset[int] = frozenset()  # exemplars ruled out for the next reply
     offers: dict[str, tuple[Offer, ...]] = field(default_factory=dict)  # by the reply's time
-    _steps: deque[_Step] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
+    _steps: deque[_UndoStep] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
 
     @property
     def key(self) -> int:
@@ -174,7 +176,7 @@ class LiveChat:
 
     def _change(self, what: str, turns: tuple[Turn, ...], used: Draft | None = None) -> None:
         self._check_length(len(turns))
-        self._steps.append(_Step(what, self.turns, used))
+        self._steps.append(_UndoStep(what, self.turns, used))
         self.turns, self.without = turns, frozenset()
         if used or not self.draft.text:
             self.clear_draft()
@@ -192,22 +194,9 @@ def _switched(turn: Turn, author: str | None = None) -> Turn:
 def _how_written(text: str, draft: Draft) -> tuple[Outcome, Source | None]:
     if not draft.via:
         return "typed", None
-    if _only_slots_differ(draft.basis, text):
+    around_slots = SLOT.split(draft.basis.strip())[::2]
+    if fnmatchcase(text, "*".join(map(glob.escape, around_slots))):
         return "accepted", draft.via
     if Indel.normalized_similarity(draft.basis, text, score_cutoff=_REWRITTEN):
         return "edited", draft.via
     return "typed", None
-
-
-def _only_slots_differ(template: str, text: str) -> bool:
-    first, *rest = SLOT.split(template.strip())[::2]
-    if not rest:
-        return text == first
-    if not text.startswith(first):
-        return False
-    at = len(first)
-    for part in rest[:-1]:
-        if (at := text.find(part, at)) < 0:
-            return False
-        at += len(part)
-    return text[at:].endswith(rest[-1])

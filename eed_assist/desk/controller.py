@@ -39,7 +39,6 @@ class DeskController(Session):
     def shutdown(self) -> None:
         """Save the last keys, and end the threads."""
         self.listeners.clear()
-        self.debouncer.cancel()
         for chat in self.desk.chats:
             self.desk.save(chat)
         self.copier.worker.close(2)

@@ -17,7 +17,3 @@ class Debouncer:
         if earlier := self.waiting.get(name):
             earlier.cancel()
         self.waiting[name] = asyncio.get_running_loop().call_later(seconds, due)
-
-    def cancel(self) -> None:
-        while self.waiting:
-            self.waiting.popitem()[1].cancel()

@@ -40,10 +40,6 @@ class Desk:
         state = State(chat.id, chat.turns, chat.draft, chat in self.chats, dict(chat.offers))
         self._writer.save(state)
 
-    def save_draft(self, chat: LiveChat) -> None:
-        if chat in self.chats:
-            self.save(chat)
-
     def typed(self) -> None:
         self._reopenable = False
 

@@ -1,8 +1,7 @@
 """What the controller tells its listeners. Events are delivered in order, on the UI's thread."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 class Signal(Enum):
@@ -16,27 +15,23 @@ class Signal(Enum):
     RELOADED = auto()  # its index, model or rules changed
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     """A sentence for the agent. An action's name in braces stands for its key."""
 
     text: str
     kind: Literal["", "warning", "error"] = ""
 
 
-@dataclass(frozen=True)
-class Completed:
+class Completed(NamedTuple):
     draft: str
     continuation: str
 
 
-@dataclass(frozen=True)
-class DraftReplaced:
+class DraftReplaced(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class TextInserted:
+class TextInserted(NamedTuple):
     """The text belongs at the cursor. Whoever has the cursor reports back with `Session.write`."""
 
     text: str

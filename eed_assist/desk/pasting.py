@@ -66,10 +66,10 @@ class PasteController:
         self._session.emit(Signal.CHAT, Notice("Moved the paste here. {move_paste} moves it on."))
 
     def read_clipboard(self, then: Callable[[str], object]) -> None:
-        def read(text: str | None) -> object:
-            return self._session.emit(_UNREADABLE) if text is None else then(text)
-
-        self._in_background(self._clipboard.read, read)
+        emit = self._session.emit
+        self._in_background(
+            self._clipboard.read, lambda t: emit(_UNREADABLE) if t is None else then(t)
+        )
 
     def toggle_watching(self) -> None:
         def started(possible: bool) -> None:

@@ -80,10 +80,10 @@ class Session:
             self.draft_changed()
 
     def draft_changed(self) -> None:
-        chat = self.chat
-        self.desk.typed()
+        chat, desk = self.chat, self.desk
+        desk.typed()
         if chat not in self.debouncer.waiting:
-            self.debouncer.start(SAVE_SECONDS, chat, lambda: self.desk.save_draft(chat))
+            self.debouncer.start(SAVE_SECONDS, chat, lambda: chat in desk.chats and desk.save(chat))
         self.emit(Signal.DRAFT)
 
     def turns_changed(self) -> None:

@@ -3,14 +3,13 @@
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eed_assist.errors import UserError
 
 
-@dataclass(frozen=True)
-class Subcommand:
+class Subcommand(NamedTuple):
     arguments: tuple[str, ...]
 
     def run(self) -> None:

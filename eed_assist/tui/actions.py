@@ -10,11 +10,11 @@ from eed_assist.chat import Chat
 from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
 from eed_assist.errors import UserError
-from eed_assist.suggest.results import Exemplar
+from eed_assist.suggest.results import Exemplar, SearchResult
 from eed_assist.tui.screens import dialogs
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.help import Help
-from eed_assist.tui.screens.search import Search, SearchChoice
+from eed_assist.tui.screens.search import Search
 from eed_assist.tui.screens.start import Start
 from eed_assist.tui.screens.stats import StatsScreen
 from eed_assist.tui.themes import DARK, LIGHT
@@ -106,13 +106,8 @@ class Actions:
 
     def _open(self, dialog: Screen[Any], then: Callable[[Any], object] = lambda _: None) -> None:
         """`then` gets the dialog's result, unless it was cancelled."""
-
-        def closed(result: object) -> None:
-            if result is not None:
-                then(result)
-
         if self._screen.is_active:
-            self._screen.app.push_screen(dialog, closed)
+            self._screen.app.push_screen(dialog, lambda result: result is None or then(result))
 
     def _accept(self, index: int) -> None:
         if self._screen.suggestions.samples:
@@ -166,9 +161,9 @@ class Actions:
     def _search(self) -> None:
         controller, turns = self._controller, self._controller.chat.turns
 
-        def chosen(choice: SearchChoice) -> None:
+        def chosen(choice: tuple[SearchResult, int]) -> None:
             if controller.chat.turns is turns:
-                controller.replies.open(choice.result.text, choice.result.source, choice.keys)
+                controller.replies.open(choice[0].text, choice[0].source, choice[1])
 
         self._open(Search(controller), chosen)
 

@@ -67,7 +67,8 @@ class DeskApp(App[Subcommand]):
         return self.desk
 
     def on_mount(self) -> None:
-        self.watch(self, "theme", self._remember_theme, init=False)
+        remember = self.controller.change_settings
+        self.watch(self, "theme", lambda theme: remember(theme=theme), init=False)
         if not self.is_headless and sys.platform != "win32":
             loop = asyncio.get_running_loop()
             loop.add_signal_handler(signal.SIGTERM, self.exit)
@@ -80,9 +81,6 @@ class DeskApp(App[Subcommand]):
             self._tidy_up()
         finally:
             os._exit(1)
-
-    def _remember_theme(self, theme: str) -> None:
-        self.controller.change_settings(theme=theme)
 
     def _offer_setup(self, event: Event) -> None:
         if event is Signal.LOADED and (status := self.controller.status):

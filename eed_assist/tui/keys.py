@@ -154,9 +154,7 @@ class Keymap:
     def find(self, key: str, scope: Scope) -> list[Action]:
         """The actions of a key, those of the part in focus first."""
         actions = self._by_key.get(key, ())
-        return [
-            action for wanted in (scope, "desk") for action in actions if action.scope == wanted
-        ]
+        return [each for wanted in (scope, "desk") for each in actions if each.scope == wanted]
 
     def label(self, name: str, *, short: bool = False, empty: bool = False) -> str:
         """The action's key. `empty` prefers the one that works while the composer is empty."""

@@ -72,7 +72,7 @@ async def test_in_approved_only_mode_an_unapproved_exemplar_cannot_be_used(shop,
 
 
 async def test_in_approved_only_mode_an_exemplar_gives_the_leads_wording(shop):
-    approved = "Hello {name}, we open on every weekday."
+    approved = "Hello {name}! We open every weekday."
     rule(shop, Rule("mode", APPROVED_ONLY), Rule("saved", approved))
     async with at_desk(shop, (160, 45)) as agent:
         await agent.paste(HOURS)
@@ -123,8 +123,8 @@ async def test_a_reply_is_saved_with_slots_and_can_be_deleted(shop):
         assert rows(shop, "SELECT * FROM rules") == []
 
 
-async def test_a_blocked_suggestion_and_its_near_twin_go_at_once_and_for_good(shop):
-    twin = "Could you send me a photo of that leak?"
+async def test_a_blocked_suggestion_and_its_other_spelling_go_at_once_and_for_good(shop):
+    twin = "Could you send me a photo of the leak"
     import_chats(shop, [Chat("twin", (Turn("customer", LEAK), Turn("agent", twin)), "shop")])
     refresh(shop)
     async with at_desk(shop) as agent:

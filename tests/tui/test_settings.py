@@ -9,7 +9,7 @@ from eed_assist.cli.desk import commands
 from eed_assist.errors import UserError
 from eed_assist.settings import Settings
 from eed_assist.tui.keys import Keymap, key_name
-from tests.tui.support import ASK_PHOTO, LEAK, at_desk
+from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk
 
 
 async def test_the_first_run_asks_for_a_name_then_walks_to_the_import(home, tmp_path):
@@ -93,3 +93,8 @@ def test_the_guide_lists_every_action_with_its_keys():
     for action in Keymap({}).actions.values():
         row = next(line for line in guide.splitlines() if f"`{action.id}`" in line)
         assert all(key_name(key) in row for key in action.keys), row
+
+
+async def test_every_action_has_a_handler(sam):
+    async with at_desk(sam, load=StandIn) as agent:
+        assert agent.desk.keymap.actions.keys() <= agent.app.actions.handlers.keys()

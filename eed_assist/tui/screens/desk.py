@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
@@ -102,10 +103,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if self.focused is not widget:
             self.set_focus(widget, scroll_visible=False)
 
-    def on_descendant_focus(self) -> None:
-        self.on_resize()
-
-    def on_resize(self) -> None:
+    @on(events.DescendantFocus)
+    @on(events.Resize)
+    def _arrange(self) -> None:
         wide, reading = self.size.width >= WIDE, self.scope == "exemplars"
         self.set_class(wide, "-wide").set_class(reading and not wide, "-reading")
         self.set_class(self.conversation.roomy, "-tall")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -15,12 +15,9 @@ from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
 
-class SearchChoice(NamedTuple):
-    result: SearchResult
-    keys: int  # pressed to find it
+class Search(Dialog[tuple[SearchResult, int]]):
+    """It ends with the reply chosen, and the keys that choosing took."""
 
-
-class Search(Dialog[SearchChoice]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "Up"),
         Binding("down", "move(1)", "Down"),
@@ -80,7 +77,7 @@ class Search(Dialog[SearchChoice]):
 
     def on_option_list_option_selected(self) -> None:
         if found := self._marked():
-            self.finish(SearchChoice(found, self._keys))
+            self.finish((found, self._keys))
 
     def _marked(self) -> SearchResult | None:
         current = self._found and self._shown_for == self._input.value

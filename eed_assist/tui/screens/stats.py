@@ -2,6 +2,7 @@
 
 import asyncio
 
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
@@ -23,10 +24,8 @@ class StatsScreen(Dialog[None]):
         with VerticalScroll():
             yield Static("Counting…")
 
-    def on_mount(self) -> None:
-        self.run_worker(self._count())
-
-    async def _count(self) -> None:
+    @work
+    async def on_mount(self) -> None:
         stats = await asyncio.to_thread(gather, self._home)
         theme = self.app.current_theme
         colours = Colours() if theme.ansi else Colours(theme.success or "green", theme.primary)

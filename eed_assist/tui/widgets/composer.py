@@ -56,9 +56,7 @@ class Composer(TextArea):
         mine = role == "agent"
         self.set_class(not mine, "-customer")
         if mine:
-            self.border_title = words.plain(
-                f"Your reply to {customer}" if customer else "Your reply"
-            )
+            self.border_title = words.plain("Your reply" + (f" to {customer}" if customer else ""))
             self.placeholder = "Type your reply, or paste the customer's next message"
         else:
             self.border_title = words.plain(f"{customer or 'Customer'}'s message")

@@ -47,10 +47,6 @@ class Conversation(Panel):
     def on_resize(self) -> None:
         self.call_next(self._follow)
 
-    def on_focus(self) -> None:
-        if self.highlighted is None:
-            self.action_last()
-
     def on_blur(self) -> None:
         if self.screen.focused is not self:  # and not merely behind a dialog
             self.highlighted = None

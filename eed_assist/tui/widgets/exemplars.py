@@ -41,10 +41,6 @@ class Exemplars(Panel):
         self.scroll_home(animate=False, immediate=True)
         self.call_next(self.scroll_to_highlight)
 
-    def on_focus(self) -> None:
-        if self.highlighted is None:
-            self.action_first()
-
     def on_blur(self) -> None:
         if self.screen.focused is not self:  # and not merely behind a dialog
             self.highlighted = None
@@ -78,12 +74,13 @@ class Exemplars(Panel):
         )
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
         asked = answered if exemplar.speaker == "agent" else asked
+        context = words.one_line(_context(exemplar), _FULL_CHARS)
         reply = words.with_slots(exemplar.reply, "italic").stylize_before("$foreground 80%")
         return words.lines(
             [
                 words.spread(head, Content.styled(_day(exemplar), words.MUTED), width - 1),
-                *words.hanging(asked, asked, _shortened(_context(exemplar)), width - 1),
-                *words.hanging(answered, answered, _shortened(reply), width - 1),
+                *words.hanging(asked, asked, context, width - 1),
+                *words.hanging(answered, answered, words.one_line(reply, _FULL_CHARS), width - 1),
                 words.spread(Content(), links, width - 1),
                 *([Content()] if self.roomy else []),
             ]
@@ -95,10 +92,6 @@ def _context(exemplar: Exemplar) -> Content:
     for start, end in exemplar.matches:
         content = content.stylize("bold $accent", start, end)
     return content
-
-
-def _shortened(content: Content) -> Content:
-    return words.one_line(content, _FULL_CHARS)
 
 
 def _day(exemplar: Exemplar) -> str:

@@ -51,16 +51,13 @@ class Suggestions(Panel, can_focus=False):
         rows = [self._sample(place, text, width) for place, text in enumerate(self.samples)]
         rows += [self._card(n, each, width) for n, each in enumerate(self.answer.suggestions)]
         if self._message:
-            rows.append(
-                words.lines(words.hanging(Content("  "), Content("  "), self._message, width))
-            )
+            indent = Content("  ")
+            rows.append(words.lines(words.hanging(indent, indent, self._message, width)))
         return rows
 
     def _sample(self, place: int, text: str, width: int) -> Content:
         marked = place == self.marked
-        row = Content.styled("▌ " if marked else "  ", "$accent") + words.plain(
-            text, "bold" * marked
-        )
+        row = words.plain("▌ " if marked else "  ", "$accent") + words.plain(text, "bold" * marked)
         return words.clickable(words.one_line(row, width), "sample", place)
 
     def _card(self, place: int, suggestion: Suggestion, width: int) -> Content:
@@ -77,16 +74,11 @@ class Suggestions(Panel, can_focus=False):
             cue = cue.split()[0]
         facts = Content.assemble((cue, colour), (f" · {suggestion.source}", words.MUTED))
         accept, edit = f"accept_{number}", f"edit_{number}"
-        buttons = Content(" ").join(
-            [
-                words.button("Accept", self._keymap.label(accept), accept, main=marked),
-                words.button("Edit", self._keymap.label(edit), edit),
-            ]
-        )
+        buttons = words.button("Accept", self._keymap.label(accept), accept, main=marked)
+        buttons += " " + words.button("Edit", self._keymap.label(edit), edit)
         if suggestion.check:
-            facts = Content.assemble(
-                ("! check first", "bold $warning"), (" · ", words.MUTED), facts
-            )
+            warning = words.plain("! check first", "bold $warning")
+            facts = warning + words.plain(" · ", words.MUTED) + facts
             reason = words.plain(f" · {suggestion.check}", words.MUTED)
             if facts.cell_length + reason.cell_length + buttons.cell_length + 4 <= width:
                 facts += reason
