@@ -12,7 +12,7 @@ from eed_assist.store.database import connect
 from eed_assist.store.live import sent_replies
 
 
-class Tally(msgspec.Struct):
+class ReplyCounts(msgspec.Struct):
     replies: int = 0
     accepted: int = 0
     edited: int = 0
@@ -35,15 +35,15 @@ class Tally(msgspec.Struct):
 
 
 class Stats(msgspec.Struct):
-    total: Tally
-    by_day: dict[str, Tally]
-    by_source: dict[str, Tally]  # of the suggestion; "keyboard" for a reply that had none
-    by_agent: dict[str, Tally]
+    total: ReplyCounts
+    by_day: dict[str, ReplyCounts]
+    by_source: dict[str, ReplyCounts]  # of the suggestion; "keyboard" for a reply that had none
+    by_agent: dict[str, ReplyCounts]
 
 
 def count(replies: Iterable[Turn]) -> Stats:
-    total = Tally()
-    days, sources, agents = (defaultdict[str, Tally](Tally) for _ in range(3))
+    total = ReplyCounts()
+    days, sources, agents = (defaultdict[str, ReplyCounts](ReplyCounts) for _ in range(3))
     for turn in replies:
         total.add(turn)
         sources[turn.via or "keyboard"].add(turn)
@@ -58,5 +58,5 @@ def gather(home: Home) -> Stats:
         return count(sent_replies(db))
 
 
-def _busiest(tallies: dict[str, Tally]) -> dict[str, Tally]:
+def _busiest(tallies: dict[str, ReplyCounts]) -> dict[str, ReplyCounts]:
     return dict(sorted(tallies.items(), key=lambda item: (-item[1].replies, item[0])))

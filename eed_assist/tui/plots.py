@@ -7,7 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from eed_assist.desk.stats import Stats, Tally
+from eed_assist.desk.stats import ReplyCounts, Stats
 from eed_assist.text import printable
 
 _DAYS = 14
@@ -53,7 +53,7 @@ class StatsView:
         if len(stats.by_agent) > 1:
             yield self._table("Agent", stats.by_agent, width)
 
-    def _table(self, title: str, tallies: Mapping[str, Tally], width: int) -> Table:
+    def _table(self, title: str, tallies: Mapping[str, ReplyCounts], width: int) -> Table:
         columns = ("replies", *_OUTCOMES) if width >= 70 else ("replies",)
         cells = max(width - 13 - sum(len(name) + 2 for name in columns) - 13, 4)
         table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="bold")
@@ -72,7 +72,7 @@ class StatsView:
             )
         return table
 
-    def _bar(self, tally: Tally, cells: int) -> Text:
+    def _bar(self, tally: ReplyCounts, cells: int) -> Text:
         bar, replies = Text(), 0
         for block, name in zip(_BLOCKS, _OUTCOMES, strict=True):
             replies += getattr(tally, name)

@@ -23,7 +23,7 @@ from eed_assist.tui.review.confirm import ConfirmRuling
 from eed_assist.tui.review.listing import Listing
 from eed_assist.tui.review.phrase import PhraseRule
 from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
-from eed_assist.tui.widgets.bars import KeyBar, Note
+from eed_assist.tui.widgets.bars import KeyBar, NoticeBar
 
 VIEWS = ALL, UNRULED, RULES = "Replies", "To review", "Rules"
 _KEYS = {
@@ -60,7 +60,7 @@ class ReviewScreen(Screen[None]):
         self.review, self.view = review, ALL
         self.search = Input(placeholder="/ searches; typos are fine", id="query", max_length=200)
         self.listing = Listing(self._row)
-        self.detail, self.note = Static(), Note()
+        self.detail, self.note = Static(), NoticeBar()
         self._views, self._columns, self._keys = Static(id="views"), Static(id="columns"), KeyBar()
 
     def compose(self) -> ComposeResult:

@@ -17,9 +17,9 @@ from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.hints import hints, opening_words
 from eed_assist.tui.keys import Keymap, Scope
-from eed_assist.tui.widgets.bars import KeyBar, Note, StatusBar, TabBar
+from eed_assist.tui.widgets.bars import KeyBar, NoticeBar, StatusBar, TabBar
 from eed_assist.tui.widgets.composer import Composer
-from eed_assist.tui.widgets.conversation import Conversation
+from eed_assist.tui.widgets.conversation import ConversationPanel
 from eed_assist.tui.widgets.exemplars import Exemplars
 from eed_assist.tui.widgets.suggestions import Suggestions
 
@@ -38,9 +38,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.keymap = keymap = Keymap(controller.settings.keys)
         self.tabs, self.key_bar = TabBar(), KeyBar()
         self.status = StatusBar(controller, keymap, demo=bool(samples))
-        self.note, self.offer, self.unsaved = Note(), Note(id="offer"), Note()
+        self.note, self.offer, self.unsaved = NoticeBar(), NoticeBar(id="offer"), NoticeBar()
         self.opening = Static(opening_words(keymap, demo=bool(samples)), id="opening")
-        self.conversation = Conversation("conversation", keymap.label("conversation"))
+        self.conversation = ConversationPanel("conversation", keymap.label("conversation"))
         self.exemplars = Exemplars(keymap.label("exemplars"))
         self.suggestions, self.composer = Suggestions(keymap), Composer()
 

@@ -14,7 +14,7 @@ from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Settings
 from eed_assist.store.rules import Rule
 from eed_assist.tui import words
-from eed_assist.tui.widgets.conversation import Conversation
+from eed_assist.tui.widgets.conversation import ConversationPanel
 
 T = TypeVar("T")
 
@@ -161,10 +161,10 @@ class PastChat(Dialog[None]):
         self.heading = f"Past chat {chat.id[:24]}, with private details masked"
 
     def body(self) -> ComposeResult:
-        yield Conversation("past", agent="Agent")
+        yield ConversationPanel("past", agent="Agent")
 
     def on_mount(self) -> None:
-        conversation = self.query_one(Conversation)
+        conversation = self.query_one(ConversationPanel)
         conversation.show(self._chat.turns)
         conversation.highlighted = self._position
 

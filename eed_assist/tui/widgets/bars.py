@@ -50,7 +50,7 @@ class TabBar(Widget):
         return tab.stylize_before(colours) + " "
 
 
-class Note(Widget):
+class NoticeBar(Widget):
     """A sentence or two that takes room only while there is something to say."""
 
     ALLOW_SELECT = False

@@ -23,7 +23,7 @@ def _row(text: str, label: str, mine: bool, gap: bool, width: int) -> Content:
     return words.lines([Content(), *rows] if gap else rows)
 
 
-class Conversation(Panel):
+class ConversationPanel(Panel):
     def __init__(self, id: str, key: str = "", agent: str = "You") -> None:
         super().__init__(id, key)
         self._turns: Sequence[Turn] = ()
