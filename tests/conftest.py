@@ -1,8 +1,10 @@
 import pytest
 from hypothesis import settings
 
+from eed_assist.cli.encoders import fetch_encoder
 from eed_assist.errors import UserError
-from eed_assist.retrieval.encoder_files import download, install_encoder
+from eed_assist.retrieval.encoder_files import install_encoder
+from eed_assist.retrieval.hub import PRETRAINED
 from eed_assist.settings import Home, shared_encoders
 from tests.stand_in_encoder import stand_in_files
 
@@ -11,23 +13,25 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test touches a real home."""
+def home(tmp_path, tmp_path_factory, monkeypatch):
+    """No test touches a real home or a downloaded encoder, or is asked for a download."""
     monkeypatch.setenv("EED_ASSIST_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("EED_ASSIST_ENCODERS", str(tmp_path / "encoders"))
+    monkeypatch.setenv("EED_ASSIST_ENCODERS", str(tmp_path_factory.mktemp("encoders")))
+    for name in PRETRAINED:
+        (shared_encoders() / f"declined-{name}").touch()
     return Home.locate()
 
 
 @pytest.fixture
 def encoder(home):
     """A small stand-in for the sentence encoder, in use by every home of the test."""
-    return install_encoder(shared_encoders(), "stand-in", *stand_in_files())
+    return install_encoder(shared_encoders() / "english", "english", *stand_in_files())
 
 
 @pytest.fixture
 def real_encoder(home):
     """The pretrained encoder, fetched as `models download` does."""
     try:
-        return download(shared_encoders())
+        return fetch_encoder("english")
     except UserError as error:
         pytest.skip(str(error))

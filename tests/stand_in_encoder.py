@@ -1,5 +1,6 @@
 """A sentence encoder of random vectors, which knows spellings and a few synonyms."""
 
+import json
 from functools import cache
 from itertools import product
 from string import ascii_lowercase, digits
@@ -44,3 +45,41 @@ def stand_in_files(seed=0):
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     return model.SerializeToString(), tokenizer.to_str().encode()
+
+
+def stand_in_weights(folder):
+    """A folder with a tiny BERT of random weights, laid out as sentence-transformers does."""
+    import torch
+    from safetensors.torch import save_file
+
+    tokenizer = stand_in_files()[1]
+    size, words = 32, Tokenizer.from_buffer(tokenizer).get_vocab_size()
+    config = {
+        "model_type": "bert",
+        "hidden_act": "gelu",
+        "vocab_size": words,
+        "hidden_size": size,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "intermediate_size": size,
+        "max_position_embeddings": 256,
+        "type_vocab_size": 1,
+        "layer_norm_eps": 1e-12,
+    }
+    draw, layer = torch.Generator().manual_seed(0), "encoder.layer.0"
+    weights = {
+        f"embeddings.{name}_embeddings.weight": scale * torch.randn(rows, size, generator=draw)
+        for name, rows, scale in (("word", words, 1), ("position", 256, 0.01), ("token_type", 1, 0))
+    }
+    for name in "embeddings", f"{layer}.attention.output", f"{layer}.output":
+        weights[f"{name}.LayerNorm.weight"] = torch.ones(size)
+        weights[f"{name}.LayerNorm.bias"] = torch.zeros(size)
+    attention = [f"attention.self.{name}" for name in ("query", "key", "value")]
+    for name in (*attention, "attention.output.dense", "intermediate.dense", "output.dense"):
+        weights[f"{layer}.{name}.weight"] = 0.02 * torch.randn(size, size, generator=draw)
+        weights[f"{layer}.{name}.bias"] = torch.zeros(size)
+    folder.mkdir()
+    save_file(weights, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer.json").write_bytes(tokenizer)
+    return folder

@@ -1,16 +1,12 @@
 """Exporting a trained model to ONNX, and checking the result against PyTorch."""
 
 import copy
-import io
-import logging
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
@@ -19,9 +15,9 @@ from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.generator import GRAPHS, ExemplarText, Generator, exemplar_feed
 from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
 from eed_assist.retrieval.index import Reply
-from eed_assist.runtime import onnxruntime
 from trainer.attentive import AttentiveModel
-from trainer.model import Model, Tensors
+from trainer.graphs import Tensors, quantise, write_graph
+from trainer.model import Model
 
 EMBEDDED_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
 # Which axes of each input vary.
@@ -34,19 +30,6 @@ _AXES = {
     "bias": [2],
     "words": [1],
 }
-
-
-class _Traced(nn.Module):
-    """A function from named tensors to named tensors, in the form that the exporter takes."""
-
-    def __init__(
-        self, model: nn.Module, run: Callable[[Tensors], Tensors], names: list[str]
-    ) -> None:
-        super().__init__()
-        self.model, self.run, self.names = model, run, names
-
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.run(dict(zip(self.names, inputs, strict=True))).values())
 
 
 def beam_step(model: Model, feed: Tensors) -> Tensors:
@@ -66,64 +49,20 @@ def export(
     model = copy.deepcopy(model).cpu().float().eval()
     (folder / "tokenizer.json").write_text(tokenizer.dumps(), encoding="utf-8")
     feed = tensor_feed(tokenizer, manifest, *_sample(manifest, 3, 2))
-    feed |= _write(model, lambda f: model.read_context(f["context"]), feed, folder / "context.onnx")
-    feed |= _write(model, model.read_exemplars, feed, folder / "exemplars.onnx")
+    feed |= write_graph(
+        model, lambda f: model.read_context(f["context"]), feed, folder / "context.onnx", _AXES
+    )
+    feed |= write_graph(model, model.read_exemplars, feed, folder / "exemplars.onnx", _AXES)
     beams = {"token": torch.tensor([AGENT, 7, 9]), "parent": torch.tensor([0, 0, 0])}
     feed = {name: feed[name] for name in (*model.state, *model.memory)} | beams
     axes = _AXES | {name: [0] for name in (*model.state, *beams)}
-    _write(model, lambda f: beam_step(model, f), feed, folder / "step.onnx", axes)
+    write_graph(model, lambda f: beam_step(model, f), feed, folder / "step.onnx", axes)
     for name in GRAPHS:
-        _quantise(folder / f"{name}.onnx", folder / f"{name}-int8.onnx")
+        quantise(folder / f"{name}.onnx", folder / f"{name}-int8.onnx")
     if isinstance(model, AttentiveModel):
         _write_reply_embeddings(
             model, tokenizer, sorted(replies, key=lambda reply: reply.id), folder
         )
-
-
-def _write(
-    model: nn.Module,
-    run: Callable[[Tensors], Tensors],
-    feed: Tensors,
-    path: Path,
-    axes: dict[str, list[int]] = _AXES,
-) -> Tensors:
-    outputs, file = run(feed), io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        # The newer exporter freezes or refuses an LSTM's length.
-        torch.onnx.export(
-            _Traced(model, run, list(feed)).eval(),
-            tuple(feed.values()),
-            file,  # type: ignore[arg-type]
-            input_names=list(feed),
-            output_names=list(outputs),
-            dynamic_axes={name: axes[name] for name in feed if name in axes},
-            opset_version=18,
-            dynamo=False,
-        )
-    graph = onnx.load_from_string(file.getvalue())
-    for output in graph.graph.output:
-        output.type.tensor_type.ClearField("shape")  # it would be the traced one
-    for node in graph.graph.node:
-        node.doc_string = ""  # source paths
-    onnx.save(graph, path)
-    return outputs
-
-
-def _quantise(source: Path, target: Path) -> None:
-    onnxruntime()
-    from onnxruntime.quantization import quantize_dynamic
-
-    logging.disable(logging.WARNING)
-    try:
-        quantize_dynamic(
-            source,
-            target,
-            op_types_to_quantize=["MatMul", "LSTM", "Gather"],
-            per_channel=True,
-            reduce_range=True,
-        )
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def _write_reply_embeddings(
@@ -134,13 +73,13 @@ def _write_reply_embeddings(
     chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
     vectors = torch.cat([model.reply_vectors(chunk) for chunk in chunks])
     reply_embeddings, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
-    _write(
+    write_graph(
         reply_embeddings,
         lambda f: {"fits": f["query"] @ reply_embeddings[0]},
         {"query": vectors[:1]},
         path,
     )
-    _quantise(path, path)
+    quantise(path, path)
     np.savez(
         folder / "replies.npz",
         ids=np.array([reply.id for reply in replies], np.int64),

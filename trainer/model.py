@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from eed_assist.retrieval.query import QueryName
 from trainer.corpus import Corpus, ExemplarCache
+from trainer.graphs import Tensors
 from trainer.presets import Preset
 
-Tensors = dict[str, Tensor]
 # A word is in few batches, so at the common rate its vector would stay close to its random start.
 WORD_LR_SCALE = 15
 

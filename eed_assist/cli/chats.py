@@ -61,6 +61,7 @@ def import_(
     """Store chats from a helpdesk's export, a table, mail or transcripts."""
     from contextlib import closing
 
+    from eed_assist.cli.encoders import offer_encoder
     from eed_assist.importers.job import Job
     from eed_assist.importers.reading import ImportOptions
     from eed_assist.importers.summary import summary
@@ -93,6 +94,7 @@ def import_(
         console().print(summary(findings, dry_run=dry_run))
     if findings.formats and not dry_run:
         _tidy_up()
+        offer_encoder(home, remind=True)
     if findings.refused:
         raise UserError(printable("\n".join(findings.refused)))
 

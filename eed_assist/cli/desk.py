@@ -18,10 +18,12 @@ commands = typer.Typer()
 
 def open_app() -> None:
     _need_terminal()
+    from eed_assist.cli.encoders import offer_encoder
     from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
     home, importing = Home.locate(), False
+    offer_encoder(home)
     while subcommand := _show(DeskApp(home, show_start=importing)):
         subcommand.run()
         importing = subcommand.arguments[0] == "import"
@@ -35,9 +37,11 @@ def open_app() -> None:
 def demo() -> None:
     """Try the app on an invented shop's chats. Nothing is kept."""
     _need_terminal()
+    from eed_assist.cli.encoders import offer_english_encoder
     from eed_assist.demo.sample import MESSAGES, demo_home
     from eed_assist.tui.app import DeskApp
 
+    offer_english_encoder()
     with ExitStack() as stack:
         with console(stderr=True).status("Indexing the demo's chats"):
             home = stack.enter_context(demo_home())

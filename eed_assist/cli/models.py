@@ -21,7 +21,7 @@ def _known(incomplete: str) -> list[str]:
     return [name for name in names(Home.locate()) if name.startswith(incomplete)]
 
 
-Name = Annotated[
+ModelName = Annotated[
     str, typer.Argument(help="A model's name, or a part that only it has.", autocompletion=_known)
 ]
 
@@ -65,16 +65,25 @@ def _row(bundle: "Bundle") -> list[str]:
 
 
 @models.command()
-def download() -> None:
+def download(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            help="english, multilingual, or a folder that holds an encoder. "
+            "If not given, the one that suits your chats' language."
+        ),
+    ] = None,
+) -> None:
     """Fetch the sentence encoder, which finds replies by meaning, for all of your homes."""
-    from eed_assist.retrieval.encoder_files import download
-    from eed_assist.settings import shared_encoders
+    from eed_assist.cli.encoders import download
+    from eed_assist.settings import Home
+    from eed_assist.text import printable
 
-    print(f"The {download(shared_encoders()).name} sentence encoder is in use.")
+    print(printable(download(Home.locate(), name)))
 
 
 @models.command()
-def use(name: Name) -> None:
+def use(name: ModelName) -> None:
     """Switch to a model. An open app follows."""
     from eed_assist.settings import Home
     from eed_assist.team.models import use
@@ -102,7 +111,7 @@ def off() -> None:
 
 
 @models.command()
-def remove(name: Name) -> None:
+def remove(name: ModelName) -> None:
     """Delete a model that is not in use."""
     from eed_assist.settings import Home
     from eed_assist.team.models import remove

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -40,10 +39,10 @@ def train(
     started = time.monotonic()
     if minutes and steps:
         raise UserError("Give either --minutes or --steps, not both.")
-    if not (find_spec("torch") and find_spec("onnx")):
-        raise UserError(
-            'Training needs PyTorch: run `pip install ".[train]"` in your clone of eed-assist.'
-        )
+    from eed_assist.cli.encoders import INSTALL_TRAINING, can_train
+
+    if not can_train():
+        raise UserError(f"Training needs PyTorch: {INSTALL_TRAINING}.")
     from eed_assist.settings import Home
     from trainer import pipeline
     from trainer.plan import TrainOptions

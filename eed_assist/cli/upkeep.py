@@ -11,7 +11,7 @@ config = typer.Typer()
 commands.add_typer(config, name="config")
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "bold red"}
-Name = Annotated[str, typer.Argument(help="A setting that `eed-assist config` lists.")]
+SettingName = Annotated[str, typer.Argument(help="A setting that `eed-assist config` lists.")]
 
 
 @commands.command()
@@ -42,7 +42,7 @@ def show(context: typer.Context) -> None:
     from eed_assist.team.config import locations, values
 
     home, screen = Home.locate(), console()
-    screen.print("Locations (EED_ASSIST_HOME moves them all)", style="bold")
+    screen.print("Locations (EED_ASSIST_HOME and EED_ASSIST_ENCODERS move them)", style="bold")
     for name, path in locations(home).items():
         screen.print(f"  {name:<15} {path}")
     screen.print("\nSettings (`eed-assist config set NAME VALUE` changes one)", style="bold")
@@ -51,13 +51,13 @@ def show(context: typer.Context) -> None:
 
 
 @config.command("set")
-def set_(name: Name, value: Annotated[str, typer.Argument(help="Its new value.")]) -> None:
+def set_(name: SettingName, value: Annotated[str, typer.Argument(help="Its new value.")]) -> None:
     """Change a setting."""
     _change(name, value)
 
 
 @config.command()
-def unset(name: Name) -> None:
+def unset(name: SettingName) -> None:
     """Put a setting back to its default."""
     _change(name, None)
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import sqlite3
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -14,17 +16,18 @@ from numpy.typing import NDArray
 
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
+from eed_assist.retrieval import schema
 from eed_assist.runtime import OnnxSession
 from eed_assist.settings import Home, shared_encoders
 
 MODEL, TOKENIZER, MANIFEST = "encoder.onnx", "encoder-tokenizer.json", "encoder.json"
 MAX_TOKENS = 256  # the rest of a longer text is not read
+ENGLISH_SHARE = 0.8  # of a history's chats; with fewer, the multilingual encoder suits it better
 Vectors = NDArray[np.float32]
 
 
 class EncoderManifest(msgspec.Struct, frozen=True):
     name: str
-    multilingual: bool
     files: dict[str, str]  # name -> SHA-256
 
     @property
@@ -63,6 +66,15 @@ class Encoder:
             for row, vector in enumerate(pool.map(self._embed, rows)):
                 vectors[row] = vector
         return vectors[[rows[text] for text in texts]]
+
+    def try_out(self) -> None:
+        """A ValueError says that it does not run."""
+        try:
+            vectors = self.embed(["Hello", "Where is my order? " * MAX_TOKENS], threads=1)
+        except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no other class
+            raise ValueError(f"its encoder does not run here: {str(error)[:200]}") from error
+        if vectors.ndim != 2 or not np.isfinite(vectors).all():
+            raise ValueError("its encoder gives no vectors")
 
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids
@@ -114,9 +126,29 @@ def home_encoder(home: Home) -> Encoder | None:
 
 
 def pretrained_encoder(home: Home) -> Encoder | None:
-    """The encoder that a home has for itself, or else the one that all of a user's homes share."""
-    folder = current_folder(home.encoders) or current_folder(shared_encoders())
+    """The home's own, from a pack or a folder, or else the downloaded one that suits it best."""
+    if own := current_folder(home.encoders):
+        return _opened(own)
+    english, multilingual = shared_encoder("english"), shared_encoder("multilingual")
+    if english and multilingual and suited_name(home) == "multilingual":
+        return multilingual
+    return english or multilingual
+
+
+def shared_encoder(name: str) -> Encoder | None:
+    folder = current_folder(shared_encoders() / name)
     return _opened(folder) if folder else None
 
 
-_opened = lru_cache(maxsize=2)(Encoder)  # a folder never changes once it has its name
+def suited_name(home: Home) -> str:
+    """The encoder that the languages of a home's history call for."""
+    if folder := current_folder(home.indexes):
+        # An index that cannot be read is about to be rebuilt.
+        with suppress(sqlite3.Error, ValueError), closing(schema.open_tables(folder)) as tables:
+            stored = schema.read_meta(tables, "metadata")
+            if msgspec.json.decode(stored, type=schema.IndexMetadata).english < ENGLISH_SHARE:
+                return "multilingual"
+    return "english"
+
+
+_opened = lru_cache(maxsize=4)(Encoder)  # a folder never changes once it has its name

@@ -33,6 +33,11 @@ def in_use(chats: Mapping[str, int]) -> tuple[str, ...]:
     return tuple(sorted(name for name, count in chats.items() if name and count >= floor))
 
 
+def english_share(chats: Mapping[str, int]) -> float:
+    told = sum(count for name, count in chats.items() if name)
+    return chats.get("en", 0) / told if told else 1.0
+
+
 def vote(neighbours: Iterable[tuple[str, float]]) -> str:
     """A live chat is in the language of the past chats that share its words."""
     votes: dict[str, float] = defaultdict(float)

@@ -38,6 +38,7 @@ class IndexMetadata(msgspec.Struct, frozen=True):
     chats: int = 0
     style_weight: int = 0  # how many times more a chat in the agent's very style counts
     languages: tuple[str, ...] = ()
+    english: float = 1.0  # its share of the chats whose language could be told
 
 
 def contexts_schema() -> tantivy.Schema:

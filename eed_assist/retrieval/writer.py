@@ -13,7 +13,7 @@ from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.privacy.masker import VERSION, Lexicon, Masker
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.language import in_use, language_of
+from eed_assist.retrieval.language import english_share, in_use, language_of
 from eed_assist.retrieval.ngrams import NgramTable
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.style import style_features
@@ -41,7 +41,8 @@ def build(
     with closing(Writer(folder, Masker(lexicon, metadata.hide, metadata.keep), metadata)) as writer:
         for record in records:
             writer.add(record)
-        writer.commit(learned_from=writer.chats, languages=in_use(writer.languages))
+        languages, english = in_use(writer.languages), english_share(writer.languages)
+        writer.commit(learned_from=writer.chats, languages=languages, english=english)
         commonest = writer.tables.execute(
             "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?",
             [NGRAM_REPLIES],

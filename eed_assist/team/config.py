@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from eed_assist.errors import UserError
-from eed_assist.settings import Home, Settings
+from eed_assist.settings import Home, Settings, shared_encoders
 from eed_assist.text import printable
 
 _INTERNAL = ("welcomed", "keys")
@@ -19,6 +19,7 @@ def locations(home: Home) -> dict[str, Path]:
         "database": home.database,
         "index": home.indexes,
         "models": home.models,
+        "encoders": shared_encoders(),
         "checkpoints": home.checkpoints,
     }
 

@@ -17,6 +17,7 @@ from eed_assist.desk.clipboard import Clipboard
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import current_bundle
+from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.settings import Home
 from eed_assist.store import history
@@ -42,6 +43,7 @@ def examine(home: Home) -> Iterator[Finding]:
         "database": _database,
         "index": _index,
         "runtime": _runtime,
+        "encoder": _encoder,
         "model": _model,
         "training": _training,
         "clipboard": _clipboard,
@@ -160,6 +162,24 @@ def _runtime(home: Home) -> Iterator[Finding]:
         yield Finding("runtime", "ok", fact)
 
 
+def _encoder(home: Home) -> Iterator[Finding]:
+    download = "`eed-assist models download`"
+    if not (encoder := home_encoder(home)):
+        remedy = f"Replies are found by shared words, not by meaning: run {download}."
+        yield Finding("encoder", "note", "none", remedy)
+        return
+    try:
+        encoder.try_out()
+    except ValueError as error:
+        yield Finding("encoder", "fault", f"{encoder.name}: {error}", f"Run {download}.")
+        return
+    if (encoder.name, suited_name(home)) == ("english", "multilingual"):
+        remedy = f"Many chats are in other languages: run {download} for the multilingual one."
+        yield Finding("encoder", "note", encoder.name, remedy)
+    else:
+        yield Finding("encoder", "ok", f"{encoder.name}, checksums match, and it runs")
+
+
 def _model(home: Home) -> Iterator[Finding]:
     if not (bundle := current_bundle(home)):
         remedy = "Suggestions come from the history alone. `eed-assist train` makes a model."
@@ -181,8 +201,8 @@ def _model(home: Home) -> Iterator[Finding]:
 
 
 def _training(home: Home) -> Iterator[Finding]:
-    packages = _installed("torch", "onnx")
-    if len(packages) == 2:
+    packages = _installed("torch", "onnx", "safetensors")
+    if len(packages) == 3:
         yield Finding("training", "ok", f"torch {packages['torch']}, onnx {packages['onnx']}")
     else:
         remedy = 'Only a lead needs it: run `pip install ".[train]"` in the clone.'
