@@ -39,11 +39,18 @@ def verify(folder: Path) -> None:
             _verify_file(folder / f"{segment.segment_id.replace('-', '')}.{ending}")
 
 
-def is_damage(error: BaseException) -> bool:
+def is_damage(error: BaseException, index_folder: Path) -> bool:
     """Whether an error from reading an open index means that its files have gone bad."""
-    # Tantivy's PanicException is no Exception, and cannot be imported.
-    panic = type(error).__name__ == "PanicException"
-    return panic or type(error) is sqlite3.DatabaseError or isinstance(error, msgspec.DecodeError)
+    if type(error) is sqlite3.DatabaseError or isinstance(error, msgspec.DecodeError):
+        return True
+    # Tantivy's PanicException is no Exception, and cannot be imported. A bug raises these too.
+    if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+        try:
+            for meta in index_folder.glob("*/meta.json"):
+                verify(meta.parent)
+        except (OSError, ValueError):
+            return True
+    return False
 
 
 def _verify_file(path: Path) -> None:

@@ -49,7 +49,9 @@ def _repairing(
             try:
                 return method(self, *args, **kwargs)
             except BaseException as error:
-                if not (is_damage(error) and self._resources.rebuild()):
+                if not (
+                    is_damage(error, self._resources.index.folder) and self._resources.rebuild()
+                ):
                     raise
             self._take_resources()
             return method(self, *args, **kwargs)

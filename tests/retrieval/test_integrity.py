@@ -42,10 +42,11 @@ def test_it_is_found_on_opening_and_the_index_is_rebuilt(home, folder, pattern, 
     assert not capfd.readouterr().err
 
 
-def test_a_panic_under_a_running_assistant_rebuilds_the_index(home, folder):
+@pytest.mark.parametrize("pattern", ["contexts/*.term", "contexts/*.idx"])
+def test_a_running_assistant_that_meets_it_rebuilds_the_index(home, folder, pattern):
     with Assistant(home) as assistant:
-        path = next(folder.glob("contexts/*.term"))
+        path = next(folder.glob(pattern))
         with path.open("r+b") as file:
-            file.write(b"\xff" * path.stat().st_size)
+            file.write(b"\x7f" * path.stat().st_size)
         assert texts(assistant.suggest(QUESTION)) == [REPLY]
     assert current_folder(home.indexes) != folder
