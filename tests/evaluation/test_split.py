@@ -30,9 +30,20 @@ def test_its_size(size, held):
     assert len(held_out(iter(history(size)))) == held
 
 
-def test_the_newest_are_held_where_most_chats_have_dates():
-    chats = [(key, chat(key, day=key if key % 4 else None)) for key in range(100)]
-    assert held_out(chats) == {99, 98, 97, 95, 94}
+def test_recent_chats_are_held_but_not_only_those_of_the_last_days():
+    chats = [(key, chat(key, day=key if key % 4 else None)) for key in range(300)]
+    held = held_out(chats)
+    assert 160 < min(held) < 250 < max(held)
+
+
+def test_a_topic_with_one_long_answer_is_not_held_out_whole():
+    def on_topic(key):
+        asked, answered = chat(key).turns[0].text[:30], chat(f"topic {key // 5}").turns[1].text
+        return Chat(str(key), (Turn("customer", asked), Turn("agent", answered + answered[::-1])))
+
+    held = held_out((key, on_topic(key)) for key in range(300))
+    assert len(held) == 15
+    assert len({key // 5 for key in held}) >= 12
 
 
 def test_a_few_dates_do_not_decide():
@@ -60,16 +71,17 @@ def test_near_duplicates_stay_on_one_side(letters):
     assert held == {key // 3 * 3 + copy for key in held for copy in range(3)}
 
 
-def test_a_family_too_large_to_hold_out_stays_in_the_history():
-    copies = [(key, chat("same", day=500)) for key in range(100, 160)]
-    dated = [(key, chat(key, day=key)) for key in range(40)]
-    assert held_out(copies + dated) == {35, 36, 37, 38, 39}
+def test_a_common_question_is_on_both_sides():
+    held = held_out((key, chat("same")) for key in range(100))
+    assert len(held) == 5
 
 
 def test_what_a_model_has_seen_is_passed_over_with_its_near_duplicates():
-    chats = [(key, chat(key, day=key)) for key in range(50)] + [(50, chat(3, day=60, extra="!"))]
-    assert 50 in held_out(chats)
-    assert held_out(chats, seen={3, 49}) == {44, 45, 46, 47, 48}
+    chats = [(key, chat(key // 2, extra="!" * (key % 2))) for key in range(100)]
+    before = held_out(chats)
+    after = held_out(chats, seen={key for key in before if key % 2})
+    assert after
+    assert not after & before
 
 
 @given(st.lists(st.text(max_size=12), max_size=40), st.randoms())
