@@ -18,6 +18,7 @@ class EvalCase:
     turns: Sequence[Turn]
     position: int
     mid_chat: bool
+    holds_answer: bool = False  # rather than a courtesy or a routine request
 
     @property
     def context(self) -> Sequence[Turn]:

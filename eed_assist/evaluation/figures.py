@@ -19,16 +19,21 @@ SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
 def figures(system: System, cases: Sequence[EvalCase], names: frozenset[str]) -> dict[str, Figure]:
     chats, hits = [case.key for case in cases], np.array(system.hits)
     middle = np.array([case.mid_chat for case in cases])
+    firsts = np.array([any(usable[:1]) for usable in system.usable])
+    answers = np.array([case.holds_answer for case in cases])
     lengths = np.array([len(case.reply) for case in cases])
     strangers = [
         names_a_stranger(case, [suggestion.text for suggestion in answer], names)
         for case, answer in zip(cases, system.answers, strict=True)
     ]
     found = {
-        "usable@1": ratio(chats, [any(usable[:1]) for usable in system.usable]),
+        "usable@1": ratio(chats, firsts),
         "usable@3": ratio(chats, hits),
         "mid_chat@3": ratio(chats, hits & middle, middle),
         "text@3": ratio(chats, hits * lengths, lengths),
+        "answer@1": ratio(chats, firsts & answers, answers),
+        "answer@3": ratio(chats, hits & answers, answers),
+        "courtesy@3": ratio(chats, hits & ~answers, ~answers),
         # Resampling repeats chats and would always lower this one, so it has no interval.
         "distinct_first": Figure(round(len(set(system.firsts) - {""}) / len(cases), 4)),
         "wrong_name": ratio(chats, strangers) if names else None,

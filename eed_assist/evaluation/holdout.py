@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, Source
 from eed_assist.errors import UserError
+from eed_assist.evaluation.answers import marked
 from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
@@ -62,6 +63,7 @@ class HoldoutIndex:
                 self.cases = sample(filter(None, found), self._replies)
                 self._build(folder, db)
             self.index = stack.enter_context(closing(Index(folder)))
+            self.cases = marked(self.cases, self.index, self.masker)
             self._stack = stack.pop_all()
         return self
 

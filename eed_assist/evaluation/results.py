@@ -13,6 +13,9 @@ MEANINGS = {
     "usable@3": "One of the three suggestions needs at most 30% of its characters edited.",
     "mid_chat@3": "usable@3 without a chat's first two and last two replies.",
     "text@3": "usable@3 weighted by the reply's length.",
+    "answer@1": "usable@1 on the replies that hold an answer.",
+    "answer@3": "usable@3 on the replies that hold an answer.",
+    "courtesy@3": "usable@3 on the others: courtesies and routine requests.",
     "distinct_first": "Different first suggestions per request. Low means bland.",
     "wrong_name": "Answers that hold another customer's name.",
     "keys_saved": "Keys saved by taking a right completion, or its first word, with one key.",
@@ -21,6 +24,7 @@ MEANINGS = {
 }
 GROUPS = {
     "Suggestions": ("usable@1", "usable@3", "mid_chat@3", "text@3"),
+    "Answers": ("answer@1", "answer@3", "courtesy@3"),
     "Variety and safety": ("distinct_first", "wrong_name"),
     "Typing": ("keys_saved", "ghost_right", "ghost_chars"),
 }
@@ -89,6 +93,7 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     history_chats: int
     chats: int
     replies: int
+    answers: int  # of the replies, those that hold one
     typed: int
     model: str | None  # the one that the shipped assistant uses
     rows: list[SystemRow]

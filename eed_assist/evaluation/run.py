@@ -73,6 +73,7 @@ def evaluate(
         history_chats=history_chats,
         chats=len(set(chats)),
         replies=len(cases),
+        answers=sum(case.holds_answer for case in cases),
         typed=len(shipped.typing),
         model=current.name if current else None,
         rows=rows,

@@ -8,9 +8,11 @@ from eed_assist.chat import Chat, digest, pairs
 from eed_assist.text import folded
 
 SHARE, FEWEST, MOST = 0.05, 5, 300
-RECENT = 1 / 3  # the newest part of a history stands for tomorrow; its last days may be one incident
-# Chats whose customers share this much wording are copies, and stay on one side. The agents' wording
-# does not count: it is the same in every chat on a topic.
+RECENT = (
+    1 / 3
+)  # the newest part of a history stands for tomorrow; its last days may be one incident
+# Chats whose customers share this much wording are copies, and stay on one side. The agents'
+# wording does not count: it is the same in every chat on a topic.
 ALIKE = 0.7
 MOST_COPIES = 3  # what more customers write is a common question, which will come again
 HASHES = 64

@@ -30,7 +30,8 @@ def scope(findings: Evaluation) -> str:
         return f"{number:,} {one if number == 1 else many}"
 
     return (
-        f"Tested on {count(findings.replies, 'reply', 'replies')} ({findings.typed:,} typed out) "
+        f"Tested on {count(findings.replies, 'reply', 'replies')} "
+        f"({findings.answers:,} with an answer, {findings.typed:,} typed out) "
         f"from {count(findings.chats, 'held-out chat', 'held-out chats')}, with "
         f"{count(findings.history_chats, 'chat', 'chats')} as history"
         + (f" and model {findings.model} in use." if findings.model else ".")

@@ -4,7 +4,7 @@ import re
 
 from eed_assist.text import LETTER, UNSPACED
 
-_UNIT = re.compile(rf"\{{\w+\}}|[{UNSPACED}]|(?:(?![{UNSPACED}]){LETTER}|['’]|(?<=\d)[.,:](?=\d))+")
+_UNIT = re.compile(rf"\{{\w+\}}|[{UNSPACED}]|(?:{LETTER}|['’]|(?<=\d)[.,:](?=\d))+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DANGLING = re.compile(r"(?:[,(，、]|\b(?:the|an?|and|or|your|my|of|but))$", re.IGNORECASE)
 # How long a repeat must be to count as a loop: straight after itself, after a linking word
@@ -20,7 +20,7 @@ def broken(text: str) -> bool:
     return (
         not units
         or _loops(units, *(_LOOP_CHARACTERS if _UNSPACED.search(text) else _LOOP_WORDS))
-        or "\ufffd" in text
+        or any(part in text for part in ("\ufffd", "??", "？？"))
         or any(text.count(left) > text.count(right) for left, right in ("{}", "()", "}{"))
         or bool(_DANGLING.search(text))
     )

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from eed_assist.chat import Chat, Record, Turn
 from eed_assist.evaluation import figures
+from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.evaluation.replay import System, replay
@@ -15,8 +16,8 @@ from eed_assist.progress import silent
 from eed_assist.suggest.results import Suggestion
 
 
-def case(reply, *, key=0, asked="Hello", mid_chat=False):
-    return EvalCase(key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat)
+def case(reply, *, key=0, asked="Hello", mid_chat=False, answer=False):
+    return EvalCase(key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat, answer)
 
 
 def played(cases, answers):
@@ -46,8 +47,22 @@ def test_mid_chat_leaves_out_two_replies_at_each_end_and_accepts_are_not_tested(
     }  # fmt: skip
 
 
+def test_an_answer_is_told_from_what_agents_write_in_every_chat():
+    routine = "Thank you for waiting, and have a very nice day."
+    detector = AnswerDetector([Chat("", (Turn("agent", routine),))] * 20)
+    assert detector.holds_answer("Descale it with vinegar overnight. Does that help?")
+    assert detector.holds_answer("请用白醋浸泡一夜。")
+    assert not detector.holds_answer(routine)
+    assert not detector.holds_answer("Thanks, {name}. Which colour was the kettle that we sent?")
+
+
 def test_the_figures_of_a_worked_example():
-    cases = [case("aa"), case("bbbbbb", mid_chat=True), case("cc", mid_chat=True), case("d" * 10)]
+    cases = [
+        case("aa"),
+        case("bbbbbb", mid_chat=True, answer=True),
+        case("cc", mid_chat=True),
+        case("d" * 10),
+    ]
     system = played(cases, [["aa", "x"], ["aa", "y", "bbbbbb"], ["Hi Petra"], []])
     found = figures.figures(system, cases, frozenset({"petra"}))
     assert {name: figure.value for name, figure in found.items()} == {
@@ -55,6 +70,9 @@ def test_the_figures_of_a_worked_example():
         "usable@3": 0.5,
         "mid_chat@3": 0.5,
         "text@3": 0.4,
+        "answer@1": 0,
+        "answer@3": 1,
+        "courtesy@3": 0.3333,
         "distinct_first": 0.5,
         "wrong_name": 0.25,
     }

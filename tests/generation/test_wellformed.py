@@ -7,6 +7,7 @@ from eed_assist.generation.wellformed import broken
     "text",
     [
         "",
+        "What is your order number??",
         "I can help you with the",
         "Let me check let me check that",
         "A bus from New York to New York.",
