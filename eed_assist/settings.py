@@ -3,12 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import platformdirs
 
 from eed_assist.errors import UserError
 from eed_assist.files import write_atomically
+
+Device = Literal["auto", "cpu", "gpu"]
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -18,6 +21,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     theme: str = ""
     keys: dict[str, str] = {}  # action -> keys, separated by commas
     retention_days: int = 0  # 0 keeps chats for ever
+    device: Device = "auto"  # where models run and train; "auto" takes a GPU that works
 
 
 def shared_encoders() -> Path:

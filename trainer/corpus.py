@@ -1,8 +1,7 @@
-"""The masked history as token ids on disk, and the exemplars of each pair."""
+"""The masked history as token ids, and the exemplars of each pair."""
 
 from array import array
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,24 +16,20 @@ _UNKNOWN, NONE = -2, -1
 
 
 class Corpus:
-    """Turns are numbered through all chats. Tokens are mapped from a file, not held in memory."""
+    """Turns are numbered through all chats. A million replies take about 100 MB."""
 
-    def __init__(
-        self, chats: Iterable[tuple[int, Chat]], tokenizer: Tokenizer, limit: int, file: Path
-    ) -> None:
+    def __init__(self, chats: Iterable[tuple[int, Chat]], tokenizer: Tokenizer, limit: int) -> None:
         keys, chat_starts, turn_starts = array("q"), array("q", [0]), array("q", [0])
-        learned = bytearray()
-        with file.open("wb") as out:
-            for key, chat in chats:
-                replies = {pair.position for pair in pairs(chat.turns) if pair.reply.text}
-                for position, turn in enumerate(chat.turns):
-                    ids = array("H", tokenizer.turn(turn.role, turn.text, limit))
-                    out.write(ids)
-                    turn_starts.append(turn_starts[-1] + len(ids))
-                    learned.append(position in replies)
-                keys.append(key)
-                chat_starts.append(len(learned))
-        self.tokens = np.asarray(np.memmap(file, np.uint16, "r"))
+        tokens, learned = array("H"), bytearray()
+        for key, chat in chats:
+            replies = {pair.position for pair in pairs(chat.turns) if pair.reply.text}
+            for position, turn in enumerate(chat.turns):
+                tokens.extend(tokenizer.turn(turn.role, turn.text, limit))
+                turn_starts.append(len(tokens))
+                learned.append(position in replies)
+            keys.append(key)
+            chat_starts.append(len(learned))
+        self.tokens = np.frombuffer(tokens, np.uint16)
         self.keys, self.chat_starts = np.array(keys), np.array(chat_starts)
         self.turn_starts = np.array(turn_starts)
         self.is_reply = np.frombuffer(learned, np.bool_)

@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
+from eed_assist.errors import UserError
+from eed_assist.settings import Device
+
 T = TypeVar("T")
 
 
@@ -54,12 +57,26 @@ class DeviceContext:
         return min(fitting, max(usual, min(8 * usual, turns // 50)))
 
 
+def _working_gpu() -> torch.device | None:
+    if not torch.cuda.is_available():
+        return None
+    device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+    try:  # a build of torch lists old cards too, for which it holds no kernels
+        torch.ones(2, device=device).mul(2).sum().item()
+    except RuntimeError:
+        return None
+    torch.cuda.set_device(device)
+    return device
+
+
 @contextmanager
-def device_context() -> Iterator[DeviceContext]:
-    device = torch.device("cpu")
-    if torch.cuda.is_available():
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
-        torch.cuda.set_device(device)
+def device_context(wanted: Device = "auto") -> Iterator[DeviceContext]:
+    device = (None if wanted == "cpu" else _working_gpu()) or torch.device("cpu")
+    if wanted == "gpu" and device.type == "cpu":
+        raise UserError(
+            f"PyTorch {torch.__version__} cannot use a GPU here: install a CUDA build that "
+            "supports your card (see pytorch.org), or pass `--device cpu`."
+        )
     torch.set_flush_denormal(True)  # tiny gradients otherwise slow a CPU manyfold
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield DeviceContext(device)

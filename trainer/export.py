@@ -116,7 +116,10 @@ def check(model: Model, bundle: Bundle) -> None:
     """Compare the bundle, run as it is served, with PyTorch, at sizes that were not traced."""
     model = copy.deepcopy(model).cpu().float().eval()
     manifest = bundle.manifest
-    for generator, tolerance in (Generator(bundle, exact=True), 5e-3), (Generator(bundle), 0.3):
+    for generator, tolerance in (
+        (Generator(bundle, gpu=False, exact=True), 5e-3),
+        (Generator(bundle, gpu=False), 0.3),
+    ):
         for turns, count in (1, 1), (2, 3), (20, manifest.exemplars):
             context, exemplars = _sample(manifest, turns, count)
             feed = tensor_feed(generator.tokenizer, manifest, context, exemplars)

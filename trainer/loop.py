@@ -78,7 +78,8 @@ class Trainer:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, part in self._parts().items():
-            part.load_state_dict(state[name])
+            if state[name]:  # a run that began on a CPU has no loss scale
+                part.load_state_dict(state[name])
         self.progress = TrainState(**state["progress"])
 
     def fit(

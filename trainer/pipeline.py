@@ -22,7 +22,7 @@ from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh
-from eed_assist.settings import Home
+from eed_assist.settings import Device, Home
 from eed_assist.store.database import connect
 from eed_assist.team.models import switch
 from trainer import checkpoints
@@ -57,12 +57,13 @@ def train(
     options: TrainOptions,
     *,
     use: bool = False,
+    device: Device | None = None,
     callbacks: Callbacks | None = None,
     started: float | None = None,
 ) -> TrainResult | None:
     """Returns None in every `torchrun` process but the first. `started` is when the clock began."""
     callbacks, started = callbacks or Callbacks(), started or time.monotonic()
-    with device_context() as hardware, ExitStack() as stack:
+    with device_context(device or home.load_settings().device) as hardware, ExitStack() as stack:
         if hardware.is_main:
             stack.enter_context(_training_lock(home))
         else:
@@ -164,7 +165,7 @@ def _model_in_use(home: Home) -> Bundle | None:
     with suppress(UserError):
         if bundle := current_bundle(home):
             bundle.verify()
-            return Generator(bundle).bundle
+            return Generator(bundle, gpu=False).bundle
     return None
 
 

@@ -59,8 +59,7 @@ class TrainingSession:
             model.load_state_dict(weights)
         model.to(hardware.device)
 
-        file = self.folder / f"tokens-{hardware.rank}"
-        corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens, file)
+        corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens)
         exemplars = ExemplarCache(corpus, index, plan.training, preset.exemplars, model.query)
         pieces = corpus.pieces(plan.training)
         self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -34,6 +34,10 @@ def train(
         bool, typer.Option("--fresh", help="Start over, not from the last model.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="Seed of all random choices.")] = 0,
+    device: Annotated[
+        Literal["auto", "cpu", "gpu"] | None,
+        typer.Option(help="Where to train; the setting `device` if not given."),
+    ] = None,
 ) -> None:
     """Train a model on the stored chats, and make it current if it helps."""
     started = time.monotonic()
@@ -51,7 +55,7 @@ def train(
     with progress() as report:
         callbacks = pipeline.Callbacks(report, remark, _show_losses)
         result = pipeline.train(
-            Home.locate(), options, use=use, callbacks=callbacks, started=started
+            Home.locate(), options, use=use, device=device, callbacks=callbacks, started=started
         )
     if result:
         if len(result.curve) > 1:

@@ -80,7 +80,8 @@ class HoldoutIndex:
         return hits / max(len(self.cases), 1)
 
     def assistant(self, bundle: Bundle | None) -> "SystemUnderTest":
-        return SystemUnderTest(Resources(self.index, bundle and Generator(bundle), self.rules))
+        model = bundle and Generator(bundle, gpu=self._home.load_settings().device != "cpu")
+        return SystemUnderTest(Resources(self.index, model, self.rules))
 
     def _build(self, folder: Path, db: Database) -> None:
         with closing(open_index(self._home, self._report)) as whole:

@@ -28,15 +28,36 @@ class Decoded(NamedTuple):
 
 
 class Generator:
-    def __init__(self, bundle: Bundle, *, exact: bool = False) -> None:
-        """`exact` runs the float32 graphs on a CPU too, in place of the int8 ones."""
+    def __init__(self, bundle: Bundle, *, gpu: bool = True, exact: bool = False) -> None:
+        """It takes a `gpu` only if that works. `exact` runs a CPU in float32, not in int8."""
         self.bundle, self.manifest = bundle, bundle.manifest
         self.tokenizer = Tokenizer(bundle.read("tokenizer.json").decode())
-        self._context, self._exemplars, self.step = (_graph(bundle, n, exact) for n in GRAPHS)
-        self.provider = self.step.provider
         self.recall = ReplyEmbeddings(bundle) if "replies.npz" in self.manifest.files else None
         self.influence = self.manifest.influence_or_guess()
+        if not (gpu and cuda_driver() and self._runs_on_gpu()):
+            # int8 is several times quicker on a CPU, and CUDA cannot run it.
+            small = not exact and "step-int8.onnx" in self.manifest.files
+            self._load("-int8" if small else "", gpu=False)
+
+    def _load(self, suffix: str, *, gpu: bool) -> None:
+        self._context, self._exemplars, self.step = (
+            OnnxSession(self.bundle.read(f"{name}{suffix}.onnx"), gpu=gpu) for name in GRAPHS
+        )
+        self.provider = self.step.provider
         self._encoded = lru_cache(maxsize=8)(self._encode)
+
+    def _runs_on_gpu(self) -> bool:
+        """cuDNN is loaded only when it is first needed, so only a run can tell."""
+        try:
+            self._load("", gpu=True)
+            self.try_out()
+        except Exception:  # ONNX Runtime's errors share no other class
+            return False
+        return self.provider == CUDA
+
+    def try_out(self) -> None:
+        context = [Turn("customer", "Hello")]
+        self.begin(context, [(context, "Hello")] * self.manifest.exemplars).replies()
 
     def _encode(self, context: tuple[Turn, ...]) -> dict[str, Any]:
         feed = {"context": self.tokenizer.turns(context, self.manifest.turn_tokens)}
@@ -67,16 +88,6 @@ class Generator:
             bias = np.repeat(np.log(tensors["weights"] + 1e-9), (feed["replies"] != PAD).sum(1))
             tensors["bias"][0, 0, : len(bias)] = bias
         return DecodingSession(self, tensors, len(exemplars))
-
-
-def _graph(bundle: Bundle, name: str, exact: bool) -> OnnxSession:
-    """int8 is several times quicker on a CPU, and CUDA cannot run it."""
-    if exact or cuda_driver():
-        graph = OnnxSession(bundle.read(f"{name}.onnx"), gpu=True)
-        if exact or graph.provider == CUDA:
-            return graph
-    small = f"{name}-int8.onnx"
-    return OnnxSession(bundle.read(small if small in bundle.manifest.files else f"{name}.onnx"))
 
 
 def exemplar_feed(

@@ -39,7 +39,8 @@ class Resources:
 class HomeResources(Resources):
     def __init__(self, home: Home, report: Report) -> None:
         self._home = home
-        name = home.load_settings().agent_name
+        settings = home.load_settings()
+        name, self._gpu = settings.agent_name, settings.device != "cpu"
         self._db = connect(home)
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
         self._model = current_folder(home.models)
@@ -49,7 +50,7 @@ class HomeResources(Resources):
         self.generator = self.model_error = None
         try:
             if self._model:
-                self.generator = Generator(Bundle.open(self._model))
+                self.generator = Generator(Bundle.open(self._model), gpu=self._gpu)
         except UserError as error:  # history still serves
             self.model_error = str(error)
 

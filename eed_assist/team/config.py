@@ -1,6 +1,7 @@
 """Showing and changing a home's settings."""
 
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import msgspec
 
@@ -39,11 +40,13 @@ def change(home: Home, name: str, typed: str | None) -> object:
         )
     value = getattr(Settings(), name)
     if typed is not None:
+        kind = get_type_hints(Settings)[name]
         try:
-            value = msgspec.convert(printable(typed).strip(), type(value), strict=False)
+            value = msgspec.convert(printable(typed).strip(), kind, strict=False)
         except msgspec.ValidationError:
             value = -1
         if isinstance(value, int) and not 0 <= value < 2**31:
-            raise UserError(f"{name} cannot be {typed!r}: give a whole number, 0 or more.")
+            choices = " or ".join(get_args(kind)) or "a whole number, 0 or more"
+            raise UserError(f"{name} cannot be {typed!r}: give {choices}.")
     home.save_settings(msgspec.structs.replace(home.load_settings(), **{name: value}))
     return value

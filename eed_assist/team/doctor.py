@@ -193,7 +193,9 @@ def _model(home: Home) -> Iterator[Finding]:
         yield Finding("model", "fault", f"{bundle.name}: {error}", remedy)
         return
     yield Finding("model", "ok", f"{bundle.name}, checksums match, and it writes")
-    if provider == runtime.CPU and runtime.cuda_driver():
+    if home.load_settings().device == "cpu":
+        yield Finding("provider", "ok", f"{runtime.CPU}, by the setting `device`")
+    elif provider == runtime.CPU and runtime.cuda_driver():
         remedy = 'The CPU is enough. To use the GPU, run `pip install ".[cuda]"` in the clone.'
         yield Finding("provider", "note", f"{provider}, as CUDA's libraries did not load", remedy)
     else:

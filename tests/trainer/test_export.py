@@ -1,5 +1,7 @@
 import copy as copying
+from collections import Counter
 
+import onnx
 import pytest
 import torch
 
@@ -61,6 +63,12 @@ def test_a_model_from_the_gpu_runs_on_both_devices(exported, monkeypatch):
     model, bundle = exported
     assert next(model.parameters()).is_cuda
     assert Generator(bundle).provider == CUDA
-    monkeypatch.setattr("eed_assist.runtime.cuda_driver", lambda: False)
+    monkeypatch.setattr("eed_assist.generation.generator.cuda_driver", lambda: False)
     assert Generator(bundle).provider != CUDA
     check(model, bundle)
+
+
+def test_no_weight_that_older_quantisers_transpose_in_place_is_shared(exported):
+    nodes = onnx.load(exported[1].folder / "step.onnx").graph.node
+    readers = Counter(name for node in nodes for name in node.input)
+    assert {readers[node.input[1]] for node in nodes if node.op_type == "Gemm"} == {1}
