@@ -72,13 +72,8 @@ def _write_reply_embeddings(
     rows = [tokenizer.turn("agent", reply.text, model.preset.turn_tokens) for reply in replies]
     chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
     vectors = torch.cat([model.reply_vectors(chunk) for chunk in chunks])
-    reply_embeddings, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
-    write_graph(
-        reply_embeddings,
-        lambda f: {"fits": f["query"] @ reply_embeddings[0]},
-        {"query": vectors[:1]},
-        path,
-    )
+    table, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
+    write_graph(table, lambda f: {"fits": f["query"] @ table[0]}, {"query": vectors[:1]}, path, {})
     quantise(path, path)
     np.savez(
         folder / "replies.npz",
