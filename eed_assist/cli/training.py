@@ -84,7 +84,7 @@ def _verdict(result: "TrainResult") -> str:
     else:
         test = (
             f"On {result.replies:,} held-out replies it offers a usable one for {score:.1%}, "
-            f"against {result.baseline_score:.1%} with {result.rival or 'history alone'}."
+            f"against {result.baseline_score:.1%} with {result.baseline or 'history alone'}."
         )
     if result.current:
         return f"Model {name} is now current. {test}"

@@ -80,7 +80,8 @@ class HoldoutIndex:
         return hits / max(len(self.cases), 1)
 
     def assistant(self, bundle: Bundle | None) -> "SystemUnderTest":
-        model = bundle and Generator(bundle, gpu=self._home.load_settings().device != "cpu")
+        gpu = self._home.load_settings().device != "cpu"
+        model = Generator(bundle, gpu=gpu) if bundle else None
         return SystemUnderTest(Resources(self.index, model, self.rules))
 
     def _build(self, folder: Path, db: Database) -> None:
