@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from eed_assist.chat import Turn
-from eed_assist.importers.reading import NOTE, Message
+from eed_assist.chat import Role, Turn
+from eed_assist.importers.mail.cleaning import MailCleaner
+from eed_assist.importers.mail.participants import credit_relayed, mark_internal
+from eed_assist.importers.reading import NO_TEXT, Message
 from eed_assist.importers.roles import Agents
 from eed_assist.store.staging import moment
 
@@ -34,43 +36,31 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
 
 
 def turns_of(
-    messages: Sequence[Message], agents: Agents, staff: set[str], left_out: Counter[str]
+    messages: Sequence[Message],
+    agents: Agents,
+    staff: set[str],
+    cleaner: MailCleaner,
+    left_out: Counter[str],
 ) -> tuple[Turn, ...]:
-    turns = []
-    customer = None  # in a mail thread, the address of whoever wrote in
+    credit_relayed(messages, agents)
     for message in messages:
-        role = message.role
-        if role in ("speaker", "unsure"):
-            known = role == "unsure" and message.handle in staff
+        if message.role in ("speaker", "unsure"):
+            known = message.role == "unsure" and message.handle in staff
             if known or agents.include(message.author, message.handle):
-                role = "agent"
-            elif role == "unsure":
-                left_out[UNSURE] += 1
-                continue
-        if message.to:
-            if role != "agent":
-                customer = customer or message.handle
-            if _among_colleagues(message, customer, agents):
-                left_out[NOTE] += 1
-                continue
-        turns.append(
-            Turn(
-                "agent" if role == "agent" else "customer",
-                message.text,
-                message.time,
-                message.author,
-                message.outcome,
-                message.via,
-                message.keys,
-                message.id,
-                message.handle,
+                message.role = "agent"
+            else:
+                message.role = UNSURE if message.role == "unsure" else "customer"
+    mark_internal(messages, agents)
+    turns = []
+    # Notes are cleaned along with the rest, since a reply may quote them.
+    for it, text in zip(messages, cleaner.clean(messages), strict=True):
+        if it.role not in ("customer", "agent"):
+            left_out[it.role] += 1
+        elif not text:
+            left_out[NO_TEXT] += 1
+        else:
+            role: Role = "agent" if it.role == "agent" else "customer"
+            turns.append(
+                Turn(role, text, it.time, it.author, it.outcome, it.via, it.keys, it.id, it.handle)
             )
-        )
     return tuple(turns)
-
-
-def _among_colleagues(mail: Message, customer: str | None, agents: Agents) -> bool:
-    """A mail that the customer neither wrote nor received is an internal note."""
-    if customer:
-        return customer != mail.handle and customer not in (mail.to or ())
-    return all(agents.include(None, address) for address in mail.to or ())

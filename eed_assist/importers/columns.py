@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eed_assist.importers.reading import ImportOptions
-from eed_assist.importers.roles import bare
-from eed_assist.importers.vocabulary import word_lists
+from eed_assist.importers.vocabulary import bare, word_lists
 
 Columns = dict[str, int]
 

@@ -11,6 +11,7 @@ from eed_assist.errors import UserError
 from eed_assist.importers import readers
 from eed_assist.importers.assembling import ordered, turns_of
 from eed_assist.importers.documents import Document, Input, files_in, opened
+from eed_assist.importers.mail.cleaning import MailCleaner
 from eed_assist.importers.reading import (
     Conversation,
     ImportOptions,
@@ -78,6 +79,7 @@ class Job:
         self._named = list(options.agents)
         self._agents = Agents(self._named)
         self._spool = Spool()
+        self._cleaner = MailCleaner()
         self._inputs: dict[int, _Read] = {}
 
     def close(self) -> None:
@@ -118,6 +120,7 @@ class Job:
                     if count % 500 == 0:
                         report(f"Reading {document.path.name}", source.file.tell(), source.size)
                     for message in conversation.messages:
+                        self._cleaner.observe(message)
                         done.roles.add(message.role)
                         if message.role == "speaker":
                             done.speakers[message.author, message.handle] += 1
@@ -161,7 +164,9 @@ class Job:
                 for message in some:
                     message.time = settle(message.time)
                 messages += some
-            turns = turns_of(ordered(messages, in_order), self._agents, staff, findings.left_out)
+            turns = turns_of(
+                ordered(messages, in_order), self._agents, staff, self._cleaner, findings.left_out
+            )
             if not turns:
                 findings.left_out["chats and tickets that gave no text"] += 1
                 continue

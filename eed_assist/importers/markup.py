@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,16 +13,13 @@ _TAG = re.compile(
     r"|blockquote|html|body|script|style|o:p)(?:\s[^<>]*)?/?>|!--|!doctype)",
     re.IGNORECASE,
 )
-_UNSEEN = (
-    "script,style,head,template,[hidden],[style*='display:none'],[style*='display: none'],"
-    "blockquote[type=cite],.gmail_quote,.gmail_signature,.yahoo_quoted,.moz-cite-prefix,"
-    ".moz-signature,.freshdesk_quote,.signature,#Signature,#divRplyFwdMsg,#divRplyFwdMsg ~ *"
-)
+_UNSEEN = "script,style,head,template,[hidden],[style*='display:none'],[style*='display: none']"
 _BLOCKS = "p,div,li,ul,ol,tr,table,h1,h2,h3,h4,h5,h6,blockquote,pre,hr,section,dd,dt"
 _BARE_BLOCK = re.compile("</?(?:p|div)>")
 # Two noncharacters stand for breaks while white space is collapsed.
-_LINE, _BLOCK = "\ufdd0", "\ufdd1"
-_BREAKS = re.compile(f"[{_LINE}{_BLOCK}][{_LINE}{_BLOCK} ]*")
+_LINE, BLOCK_BREAK = "\ufdd0", "\ufdd1"
+_BREAKS = re.compile(f"[{_LINE}{BLOCK_BREAK}][{_LINE}{BLOCK_BREAK} ]*")
+_EMPTY_BLOCK = re.compile(rf"{BLOCK_BREAK}[ \t\r\n]*\xa0\s*(?={BLOCK_BREAK})")
 _EMPHASIS = re.compile(
     r"(?<![\w*\\])(\*{1,3}|_{1,3}|~~)([^\s*_~][^*~\n]{0,500}?)(?<!\s)\1(?![\w*])"
 )
@@ -32,39 +30,71 @@ def looks_like_html(text: str) -> bool:
     return "<" in text and bool(_TAG.search(text))
 
 
-def from_html(markup: str | None, *, mail: bool = False) -> str:
-    """The text of an HTML message. In `mail`, a block quote is an earlier message."""
+def from_html(markup: str | None, prepare: Callable[[LexborHTMLParser], None] | None = None) -> str:
+    """The visible text of an HTML message, with its links' addresses.
+
+    `prepare` may change the page once its breaks are in place.
+    """
     if not markup or not looks_like_html(markup):
         return html.unescape(markup or "").replace("\xa0", " ")
     if markup.count("<") > MAX_TAGS:
         raise ValueError(f"a message has more than {MAX_TAGS:,} HTML tags")
     # Most chat messages are bare paragraphs, which need no parser.
-    text = _BARE_BLOCK.sub(_BLOCK, markup).replace("<br>", _LINE)
-    text = _rendered(markup, mail) if "<" in text else html.unescape(text)
-    text = _BREAKS.sub(_newlines, " ".join(text.split()))
-    return text.replace(" \n", "\n").strip()
+    text = _BARE_BLOCK.sub(BLOCK_BREAK, markup).replace("<br>", _LINE)
+    if "<" not in text:
+        return with_newlines(html.unescape(text))
+    page = _with_breaks(markup)
+    if prepare:
+        prepare(page)
+    return with_newlines(page.body.text() if page.body else "")
+
+
+def with_newlines(text: str) -> str:
+    """A page's text with its white space collapsed, and its breaks as newlines."""
+    text = _EMPTY_BLOCK.sub(BLOCK_BREAK + _LINE, text) if "\xa0" in text else text
+    return _BREAKS.sub(_newlines, " ".join(text.split())).replace(" \n", "\n").strip()
 
 
 def _newlines(breaks: re.Match[str]) -> str:
-    return "\n\n" if breaks[0].count(_LINE) > 1 else "\n"
+    """A line break that ends no text leaves a blank line."""
+    return "\n\n" if _LINE in breaks[0][1:] else "\n"
 
 
-def _rendered(markup: str, mail: bool) -> str:
+def _with_breaks(markup: str) -> LexborHTMLParser:
     page = LexborHTMLParser(markup.encode("utf-8", "ignore"))
-    for node in reversed(page.css(_UNSEEN + ",blockquote" * mail)):
+    for node in reversed(page.css(_UNSEEN)):
         node.decompose(recursive=False)
+    for node in page.css("a[href^=http],a[href^='mailto:']"):
+        label, address = node.text().strip(), node.attributes["href"] or ""
+        if label and (linked := _linked(label, address)) != label:
+            node.insert_after(linked.removeprefix(label))
     for node in page.css(_BLOCKS + ",br,td,th"):
         if node.tag == "br":
             node.insert_after(_LINE)
         elif node.tag in ("td", "th"):
             node.insert_after(" ")
         elif node.tag == "pre":
-            node.insert_before(_BLOCK + node.text().replace("\n", _LINE) + _BLOCK)
+            node.insert_before(BLOCK_BREAK + node.text().replace("\n", _LINE) + BLOCK_BREAK)
             node.decompose(recursive=False)
         else:
-            node.insert_before(_BLOCK)
-            node.insert_after(_BLOCK)
-    return page.body.text() if page.body else ""
+            node.insert_before(BLOCK_BREAK)
+            node.insert_after(BLOCK_BREAK)
+    return page
+
+
+def _linked(label: str, address: str) -> str:
+    """A link as text: its label, and its address unless the label is one."""
+    address = (
+        address.removeprefix("mailto:").partition("?")[0]
+        if address.startswith("mailto:")
+        else address.strip()
+    )
+    shown = (
+        "://" in label
+        or "@" in label
+        or (label in address and "." in label and len(address) - len(label) <= len("https://www./"))
+    )
+    return label if shown else f"{label} ({address})"
 
 
 def from_markdown(text: str | None) -> str:
@@ -77,4 +107,4 @@ def _link(match: re.Match[str]) -> str:
     image, label, address = match.groups()
     if image:
         return ""
-    return f"{label} ({address})" if label and label not in address else label or address
+    return _linked(label, address) if label else address

@@ -12,6 +12,7 @@ import msgspec
 from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, digest
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
+from eed_assist.importers.mail.quotes import without_long_quote
 from eed_assist.importers.times import DateOrder, TimestampParser
 from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.store.merging import NO_IDS
@@ -45,6 +46,8 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     id: str | None = None  # the source's own; messages of one chat that share it are kept once
     position: float | None = None  # its place in the chat, where the file numbers them
     to: tuple[str, ...] | None = None  # a mail's recipients
+    reply_to: tuple[str, str] | None = None  # a mail's Reply-To: name and address
+    is_mail: bool = False  # its text may hold quotes and a signature, which are cut later
     outcome: Outcome | None = None
     via: Source | None = None
     keys: int | None = None
@@ -92,9 +95,9 @@ class ParseContext:
         self.staff: set[str] = set()  # handles that are known to be agents'
         self.saved: list[Rule] = []
 
-    def messages(self, found: Iterable[tuple[Any, ...]]) -> list[Message]:
+    def messages(self, found: Iterable[tuple[Any, ...]], **more: Any) -> list[Message]:
         """The real messages among some tuples of `message`'s arguments."""
-        return [message for fields in found if (message := self.message(*fields))]
+        return [message for fields in found if (message := self.message(*fields, **more))]
 
     def message(
         self,
@@ -114,6 +117,8 @@ class ParseContext:
             if isinstance(text, dict | list | bool):
                 raise ValueError("a message's text is not text")
             text = "" if text is None else str(text)
+        if len(text) > MAX_MESSAGE_CHARS and more.get("is_mail"):
+            text = without_long_quote(text)
         if len(text) > MAX_MESSAGE_CHARS:
             raise ValueError(f"a message is longer than {MAX_MESSAGE_CHARS:,} characters")
         if not (text := _plain(text)):
@@ -124,7 +129,9 @@ class ParseContext:
         handle, id = handle and identifier(handle), id and identifier(id)
         return Message(role, text, time, author, handle or None, id or None, **more)
 
-    def broken(self, document: Document, place: str, cause: str | Exception) -> None:
+    def broken(
+        self, document: Document, place: str, cause: str | Exception, *, skip: bool = False
+    ) -> None:
         """Refuse the file, or note the record if the user chose to skip such records."""
         if isinstance(cause, KeyError):
             cause = f"the field {cause} is missing"
@@ -133,7 +140,7 @@ class ParseContext:
         elif isinstance(cause, TypeError | AttributeError | IndexError):
             cause = "a field holds the wrong kind of value"
         problem = f"{document.name}, {place}: {cause}"
-        if not self.options.skip_broken:
+        if not (skip or self.options.skip_broken):
             raise UserError(f"{problem}; correct it, or pass --skip-broken to leave it out.")
         self.left_out["broken records"] += 1
         if len(self.skipped) < 10:

@@ -6,15 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from eed_assist.importers.reading import BOT, DELETED, DRAFT, EVENT, NOTE
-from eed_assist.importers.vocabulary import any_of, word_lists
+from eed_assist.importers.vocabulary import any_of, bare, word_lists
 from eed_assist.text import folded
-
-
-@lru_cache(maxsize=4096)
-def bare(word: str) -> str:
-    """A name or a heading without its letter case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))
-
 
 _WORDS = word_lists("roles")
 _LEFT_OUT = {"bot": BOT, "note": NOTE, "event": EVENT, "draft": DRAFT, "deleted": DELETED}

@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 
@@ -14,6 +15,12 @@ def word_lists(name: str) -> dict[str, list[str]]:
         key: [entry.strip() for entry in re.split("[,\n]", entries) if entry.strip()]
         for key, entries in tomllib.loads(text).items()
     }
+
+
+@lru_cache(maxsize=4096)
+def bare(word: str) -> str:
+    """A name or a heading without its letter case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))
 
 
 def any_of(words: Iterable[str]) -> str:

@@ -5,10 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eed_assist.importers.mail import cleaning
 from eed_assist.importers.markup import from_html, from_markdown
-from eed_assist.importers.quoting import own_words
+from eed_assist.importers.reading import Message
 
 ANN, SHOP, DEPOT = "Ann Öz <ann@example.org>", "help@example.com", "depot@example.net"
+
+
+def own_words(text):
+    return cleaning.own_words(Message("agent", text))
 
 
 def mail(number, sender, to, body, subtype="plain", **headers):
@@ -30,7 +35,7 @@ THREAD = [
     mail(3, SHOP, DEPOT, "INTERNAL is this the bad batch?"),
     mail(4, DEPOT, SHOP, "INTERNAL yes"),
     mail(5, SHOP, ANN, "Unsent", X_Gmail_Labels="Drafts"),
-    mail(6, SHOP, ANN, '<p>A new one is coming.</p><div class="gmail_quote">Ça</div>', "html"),
+    mail(6, SHOP, ANN, "<p>A new one is coming.</p><blockquote>Ça</blockquote>", "html"),
 ]
 SAID = [["c: Ça fuit.\nFrom the base.", "a: A new one is coming."]]
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from datetime import datetime
 
 import pytest
@@ -148,4 +149,5 @@ def test_canned_replies_become_saved_replies_with_slots(store, write, home):
 )
 def test_any_text_survives_any_separator(said, texts, separator):
     rows = [["id", "role", "text"], *([1, "agent", text] for text in texts)]
-    assert said(as_csv(rows, separator)) == [[f"a: {text}" for text in texts]]
+    tidy = [re.sub(r"\n\s*\n", "\n\n", text) for text in texts]  # blank lines come down to one
+    assert said(as_csv(rows, separator)) == [[f"a: {text}" for text in tidy]]

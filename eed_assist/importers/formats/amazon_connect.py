@@ -13,7 +13,7 @@ from eed_assist.importers.reading import (
     RecordFormat,
     identifier,
 )
-from eed_assist.importers.roles import bare
+from eed_assist.importers.vocabulary import bare
 
 _ROLES = {"customer": "customer", "agent": "agent", "supervisor": "agent"}
 

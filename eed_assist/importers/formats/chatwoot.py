@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from eed_assist.importers.markup import from_markdown
-from eed_assist.importers.quoting import own_words
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
@@ -18,6 +17,7 @@ from eed_assist.importers.reading import (
     subject_line,
 )
 
+_MAIL_FIELDS = {"email", "to_emails", "cc_emails"}
 _TYPES = {"0": "incoming", "1": "outgoing", "2": "activity", "3": "template"}
 
 
@@ -50,11 +50,12 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         text = from_markdown(entry.get("content"))
         message = context.message(
             _role(entry),
-            own_words(text) if "email" in (entry.get("content_attributes") or {}) else text,
+            text,
             entry.get("created_at"),
             (entry.get("sender") or {}).get("name"),
             entry.get("id"),
             contact(entry.get("sender")),
+            is_mail=not _MAIL_FIELDS.isdisjoint(entry.get("content_attributes") or ()),
         )
         chat_id = entry.get("conversation_id") or entry.get("conversation", record)["id"]
         messages, subject = [message] if message else [], _subject(record, entry)

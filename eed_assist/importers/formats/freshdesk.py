@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from email.utils import parseaddr
 from typing import Any
 
-from eed_assist.importers.quoting import own_words, own_words_in_html
+from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.reading import (
     BOT,
     NOTE,
@@ -22,7 +22,7 @@ _OUTBOUND_MAIL = 10  # a ticket's `source`: an agent wrote its description
 
 
 def _text(record: dict[str, Any], field: str) -> str:
-    return own_words_in_html(record.get(field)) or own_words(record.get(f"{field}_text"))
+    return from_mail_html(record.get(field)) or record.get(f"{field}_text") or ""
 
 
 def _entry(entry: dict[str, Any], requester: Any, context: ParseContext) -> Message | None:
@@ -36,7 +36,7 @@ def _entry(entry: dict[str, Any], requester: Any, context: ParseContext) -> Mess
     text, time = _text(entry, "body"), entry.get("created_at")
     # An agent's mail leaves from the shared address, so only their account tells who wrote it.
     name, address = parseaddr((role == "customer" and entry.get("from_email")) or "")
-    return context.message(role, text, time, name, entry.get("id"), address or user)
+    return context.message(role, text, time, name, entry.get("id"), address or user, is_mail=True)
 
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
@@ -48,7 +48,9 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         requester = contact(record.get("requester")) or record.get("requester_id")
         chat_id, handle = record["id"], requester if role == "customer" else None
         # The description has no id of its own, and overlapping pages repeat it.
-        found = [context.message(role, text, time, id=f"{chat_id}@{time}", handle=handle)]
+        found = [
+            context.message(role, text, time, id=f"{chat_id}@{time}", handle=handle, is_mail=True)
+        ]
         entries = record.get("conversations") or ()
         found += (_entry(entry, record.get("requester_id"), context) for entry in entries)
     messages, subject = list(filter(None, found)), subject_line(record.get("subject"))

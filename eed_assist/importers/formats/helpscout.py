@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from eed_assist.importers.quoting import own_words_in_html
+from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.reading import (
     BOT,
     DRAFT,
@@ -43,7 +43,7 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     found = (
         (
             _role(t),
-            own_words_in_html(t.get("body")),
+            from_mail_html(t.get("body")),
             t.get("createdAt"),
             _name(t.get("createdBy") or {}),
             t.get("id"),
@@ -52,7 +52,9 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         for t in reversed(threads if isinstance(threads, list) else [])  # listed newest first
     )
     subject = subject_line(record.get("subject"))
-    yield Conversation(identifier(record["id"]), context.messages(found), subject=subject)
+    yield Conversation(
+        identifier(record["id"]), context.messages(found, is_mail=True), subject=subject
+    )
 
 
 def _matches(record: dict[str, Any]) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.markup import from_html
-from eed_assist.importers.quoting import own_words_in_html
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
@@ -47,7 +47,12 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     if isinstance(parts, dict):
         parts = parts["conversation_parts"]
     opening = [first | {"created_at": record.get("created_at")}] if first else []
-    text = own_words_in_html if first.get("type") == "email" else from_html
+    parts = opening + (parts or [])
+    # A customer may also answer a chat by mail.
+    is_mail = first.get("type") == "email" or any(
+        p.get("email_message_metadata") or "<blockquote" in (p.get("body") or "") for p in parts
+    )
+    text = from_mail_html if is_mail else from_html
     found = (
         (
             _role(p),
@@ -57,10 +62,12 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             p.get("id"),
             contact(p.get("author")),
         )
-        for p in opening + (parts or [])
+        for p in parts
     )
     subject = subject_line(from_html(first.get("subject")) or record.get("title"))
-    yield Conversation(identifier(record["id"]), context.messages(found), subject=subject)
+    yield Conversation(
+        identifier(record["id"]), context.messages(found, is_mail=is_mail), subject=subject
+    )
 
 
 def _matches(record: dict[str, Any]) -> bool:

@@ -14,7 +14,8 @@ from eed_assist.importers.reading import (
     contact,
     identifier,
 )
-from eed_assist.importers.roles import bare, role_of
+from eed_assist.importers.roles import role_of
+from eed_assist.importers.vocabulary import bare
 
 
 def _role(event: dict[str, Any], user: dict[str, Any]) -> str:

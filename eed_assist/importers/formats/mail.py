@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from email import message_from_bytes
 from email.errors import MessageError
-from email.header import decode_header, make_header
-from email.message import Message as Mail
-from email.utils import getaddresses
+from email.message import Message as MimePart
+from email.utils import parseaddr
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from eed_assist.chat import digest
 from eed_assist.importers.documents import Document
 from eed_assist.importers.limits import MAX_RECORD_CHARS
-from eed_assist.importers.quoting import own_words, own_words_in_html
+from eed_assist.importers.mail.mime import body_text, decoded, header_text
+from eed_assist.importers.mail.participants import NO_REPLY
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
@@ -26,10 +27,13 @@ from eed_assist.importers.reading import (
 from eed_assist.text import printable
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S|[\w-]+:)")
-_SEPARATOR = re.compile(rb"From \S+ .*\d:\d\d")
+_SEPARATOR = re.compile(rb"From \S+(?: .*\d:\d\d.*)?\s*$")
+_HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:")
 _ESCAPED = re.compile(rb">+From ")
 _ID = re.compile(r"<([^<>\s]+)>")
+_ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
+_VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
 
 
 def _recognises(document: Document) -> bool:
@@ -50,10 +54,12 @@ def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
     """Each mail with its first line. The standard mbox class needs a file on disk."""
     lines: list[bytes] = []
     start, size, is_box = 1, 0, False
-    for number, line in enumerate(_lines(document), 1):
+    for number, (line, below) in enumerate(pairwise(chain(_lines(document), [b""])), 1):
         if not lines and not (line := line.removeprefix(b"\xef\xbb\xbf")).strip():
             continue
-        if line.startswith(b"From ") and (not lines or (is_box and _SEPARATOR.match(line))):
+        if line.startswith(b"From ") and (
+            not lines or (is_box and _SEPARATOR.match(line) and _HEADER_LINE.match(below))
+        ):
             if lines:
                 yield start, b"".join(lines)
             lines, start, size, is_box = [], number, 0, True
@@ -66,85 +72,94 @@ def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
         yield start, b"".join(lines)
 
 
-def _headers(mail: Mail) -> dict[str, str]:
-    """Raw headers may hold UTF-8, which the parser hands over as surrogates."""
-    return {
-        name.lower(): " ".join(
-            value.encode("utf-8", "surrogateescape").decode("utf-8", "replace").split()
-        )
-        for name, value in mail.raw_items()
-    }
+def _headers(mail: MimePart) -> dict[str, str]:
+    """The parser hands over a header's 8-bit characters as surrogates."""
+    headers = {}
+    for name, value in mail.raw_items():
+        if not value.isascii():
+            value = decoded(value.encode("utf-8", "surrogateescape"), mail.get_content_charset())
+        headers[name.lower()] = " ".join(value.split())
+    return headers
 
 
-@lru_cache(maxsize=4096)
-def _addresses(*fields: str) -> list[tuple[str, str]]:
-    """Parsing them is slow, and the same few recur all through a thread."""
-    return getaddresses(fields)
+@lru_cache(maxsize=4096)  # parsing is slow, and the same few recur all through a thread
+def _person(header: str) -> tuple[str, str]:
+    """A name and an address, also where the name lacks the quotes that its comma needs."""
+    name, address = parseaddr(header)
+    if "@" not in address:
+        found = _ADDRESS.findall(header) or _ADDRESS.findall(header := header_text(header))
+        name, address = header.partition("<")[0].strip('" '), found[-1] if found else ""
+    return printable(header_text(name)), printable(address.lower())
 
 
-def _decoded(header: str) -> str:
-    return str(make_header(decode_header(header))) if "=?" in header else header
+def _sender(headers: dict[str, str]) -> tuple[str, str]:
+    """Who wrote it. A group that sends under its own address keeps theirs in another header."""
+    fields = [
+        headers[key] for key in ("from", "sender", "reply-to", "return-path") if key in headers
+    ]
+    if not fields:
+        raise ValueError("the mail names no sender")
+    name, address = _person(fields[0])
+    via = _VIA.fullmatch(name)
+    listed = address in headers.get("list-post", "") or address in headers.get("to", "").lower()
+    if via and listed:
+        for key in ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to"):
+            if (original := _person(headers.get(key, ""))[1]) not in ("", address):
+                return via[1], original
+    return name, address
 
 
-def _role(headers: dict[str, str], sender: str) -> str:
+def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
     labels = set(headers.get("x-gmail-labels", "").lower().split(","))
     if labels & {"draft", "drafts"} or "x-unsent" in headers or "x-mozilla-draft-info" in headers:
         return DRAFT
     if labels & {"trash", "spam"} or "D" in headers.get("x-status", ""):
         return DELETED
-    automatic = (
-        headers.get("auto-submitted", "no").lower() != "no"
-        or headers.get("precedence", "").lower() in ("bulk", "junk", "auto_reply")
+    submitted, precedence = (
+        headers.get(key, "no").lower() for key in ("auto-submitted", "precedence")
+    )
+    answered = (
+        submitted.startswith("auto-replied")
+        or precedence == "auto_reply"
         or headers.keys() & {"x-autoreply", "x-autorespond"}
         or sender.startswith(("mailer-daemon@", "postmaster@"))
+        or headers.get("content-type", "").lower().startswith("multipart/report")
     )
-    return BOT if automatic else "speaker"
-
-
-def _bodies(part: Mail) -> Iterator[Mail]:
-    """The parts that make up its own text, not those of attachments or attached mails."""
-    if part.get_content_maintype() == "multipart" and part.is_multipart():
-        for inner in part.get_payload():
-            yield from _bodies(inner)  # type: ignore[arg-type]
-    elif part.get_content_disposition() != "attachment":
-        yield part
-
-
-def _text(mail: Mail) -> str:
-    parts = {part.get_content_type(): part for part in reversed(list(_bodies(mail)))}
-    for kind, clean in (("text/plain", own_words), ("text/html", own_words_in_html)):
-        if (part := parts.get(kind)) is not None:
-            data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
-            text = data.decode(part.get_content_charset() or "utf-8", "replace")
-            if str(part.get_param("format", "")).lower() == "flowed":
-                text = re.sub(r"(?<!^--) \r?\n(?![>\r\n])", " ", text, flags=re.MULTILINE)
-            if words := clean(text):
-                return words
-    return ""
+    # A group marks people's mails as bulk too, but they can post to it.
+    bulk = precedence in ("bulk", "junk") and "list-post" not in headers
+    return BOT if answered or ((submitted != "no" or bulk) and not is_form) else "speaker"
 
 
 def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
     mail = message_from_bytes(data)
     headers = _headers(mail)
-    ((name, sender), *_) = _addresses(headers["from"])
-    recipients = _addresses(*(headers[key] for key in ("to", "cc") if key in headers))
-    own = _ID.findall(printable(headers.get("message-id", "")))
-    mail_id = own[0] if own else f"{digest(sender, headers.get('date', ''), _text(mail)):x}"
+    name, sender = _sender(headers)
+    recipients = _ADDRESS.findall(f"{headers.get('to', '')} {headers.get('cc', '')}".lower())
+    reply_to = _person(headers["reply-to"]) if "reply-to" in headers else ("", "")
     earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
+    is_form = reply_to[1].rpartition("@")[2] not in ("", sender.rpartition("@")[2]) and not (
+        earlier or "list-unsubscribe" in headers or NO_REPLY.search(reply_to[1])
+    )
+    subject, text = subject_line(header_text(headers.get("subject", ""))), body_text(mail)
+    own = _ID.findall(printable(headers.get("message-id", "")))
+    mail_id = own[0] if own else f"{digest(sender, headers.get('date', ''), text):x}"
     message = context.message(
-        _role(headers, sender.lower()),
-        _text(mail),
+        _role(headers, sender, is_form),
+        text if text.strip() or earlier else subject,  # some people write only a subject
         headers.get("date"),
-        _decoded(name),
-        handle=sender.lower(),
-        id=mail_id,
-        to=tuple(address.lower() for _, address in recipients) or None,
+        name,
+        mail_id,
+        sender,
+        to=tuple(recipients) or None,
+        reply_to=reply_to if reply_to[1] not in ("", sender) else None,
+        is_mail=True,
     )
     parent = earlier[0] if earlier else None
-    found = [Conversation(mail_id, [message] if message else [], threaded=True, parent=parent)]
-    found[0].subject = subject_line(_decoded(headers.get("subject", ""))) if message else ""
+    found = Conversation(mail_id, [], threaded=True, parent=parent)
+    if message:
+        found.messages, found.subject = [message], subject
     # The thread keeps its first mail's id even if the export lacks that mail.
-    return found + [Conversation(first, [], threaded=True) for first in earlier[:1]]
+    return [found, *(Conversation(first, [], threaded=True) for first in earlier[:1])]
 
 
 def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
@@ -152,7 +167,8 @@ def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
         try:
             found = _conversations(data, context)
         except (*MALFORMED, LookupError, MessageError) as error:
-            context.broken(document, f"line {line}", error)
+            # Anyone can send a mailbox an odd mail, and its owner cannot correct it.
+            context.broken(document, f"line {line}", error, skip=True)
             continue
         yield from found
 

@@ -12,7 +12,7 @@ from eed_assist.store.staging import moment
 from eed_assist.text import printable
 
 
-class _Turn(msgspec.Struct):
+class _WrittenTurn(msgspec.Struct):
     role: str
     text: str | int | float | None
     time: str | int | float | None = None
@@ -26,7 +26,7 @@ class _Turn(msgspec.Struct):
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     messages = []
-    for turn in msgspec.convert(record["turns"], list[_Turn], strict=False):
+    for turn in msgspec.convert(record["turns"], list[_WrittenTurn], strict=False):
         role = role_of(turn.role)
         if role is None:
             raise ValueError(f'the role {turn.role[:40]!r} is neither "customer" nor "agent"')

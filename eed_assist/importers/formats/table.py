@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from itertools import count
 
+from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.markup import looks_like_html
-from eed_assist.importers.quoting import own_words_in_html
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
@@ -16,8 +16,8 @@ from eed_assist.importers.reading import (
     ParseContext,
     subject_line,
 )
-from eed_assist.importers.roles import bare, role_of
-from eed_assist.importers.vocabulary import word_lists
+from eed_assist.importers.roles import role_of
+from eed_assist.importers.vocabulary import bare, word_lists
 
 Cells = dict[str, str]  # cells by their columns' meanings
 RowReader = Callable[[Cells], Conversation | None]
@@ -45,7 +45,7 @@ def cell_id(cell: str) -> str:
 
 
 def cell_words(cell: str) -> str:
-    return own_words_in_html(cell) if looks_like_html(cell) else cell
+    return from_mail_html(cell) if looks_like_html(cell) else cell
 
 
 def left_out(row: Cells) -> str | None:
@@ -123,6 +123,7 @@ def message_rows(context: ParseContext) -> RowReader:
             row.get("message_id"),
             _handle(row, speaks),
             position=float(number) if number.replace(".", "", 1).isdecimal() else None,
+            is_mail=True,
         )
         messages = [message] if message else []
         subject = subject_line(row.get("subject"))
@@ -144,7 +145,7 @@ def pair_rows(context: ParseContext) -> RowReader:
             ("customer", cell_words(row["question"]), time, None, None, _handle(row, "customer")),
             (left_out(row) or "agent", cell_words(row["answer"]), time, None),
         ]
-        number, messages = str(next(numbers)), context.messages(found)
+        number, messages = str(next(numbers)), context.messages(found, is_mail=True)
         named = bool(chat_id)
         return Conversation(
             chat_id or number,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.markup import from_markdown
-from eed_assist.importers.quoting import own_words, own_words_in_html
 from eed_assist.importers.reading import (
     BOT,
     NOTE,
@@ -15,7 +15,8 @@ from eed_assist.importers.reading import (
     identifier,
     subject_line,
 )
-from eed_assist.importers.roles import bare, role_of
+from eed_assist.importers.roles import role_of
+from eed_assist.importers.vocabulary import bare
 from eed_assist.text import folded
 
 _COPIED = ("collaborator_ids", "email_cc_ids", "collaborator", "collaborators", "email_ccs")
@@ -45,7 +46,7 @@ def _is_public(comment: dict[str, Any]) -> bool:
     return str(comment.get("public", True)).lower() in ("true", "1")
 
 
-class _People:
+class _TicketRoles:
     """Comments carry no role, so it is worked out from the rest of the ticket."""
 
     def __init__(self, ticket: dict[str, Any], comments: list[Any], context: ParseContext) -> None:
@@ -102,9 +103,9 @@ def _address(record: dict[str, Any], author: dict[str, Any]) -> Any:
 
 def _text(comment: dict[str, Any]) -> str:
     plain, markup = comment.get("plain_body"), comment.get("html_body") or ""
-    if plain and "signature" not in markup and "<blockquote" not in markup:
-        return own_words(plain.replace("&nbsp;", " "))
-    return own_words_in_html(markup) or own_words(from_markdown(comment.get("body")))
+    if plain and not any(sign in markup for sign in ("signature", "<blockquote", "href=")):
+        return plain.replace("&nbsp;", " ")
+    return from_mail_html(markup) or from_markdown(comment.get("body"))
 
 
 def _messaging(event: dict[str, Any], context: ParseContext) -> Iterator[Message | None]:
@@ -145,11 +146,11 @@ def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         for message in _messaging(event, context)
     ]
     comments = [event for event in events if bare(event.get("type", "comment")) in _COMMENTS]
-    people = _People(ticket, comments, context)
+    people = _TicketRoles(ticket, comments, context)
     if not found and _stands_alone(ticket, comments):
-        opening = own_words(ticket["description"])
+        opening = ticket["description"]
         time, handle = ticket.get("created_at"), _address(ticket, people.requester)
-        found.append(context.message("customer", opening, time, handle=handle))
+        found.append(context.message("customer", opening, time, handle=handle, is_mail=True))
     for comment in comments:
         if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
             context.left_out["chat transcripts pasted into tickets"] += 1
@@ -160,7 +161,9 @@ def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         handle = author["id"] if role == "unsure" else _address(comment, author)
         text, time = "" if role == NOTE else _text(comment), comment.get("created_at")
         found.append(
-            context.message(role, text, time, author.get("name"), comment.get("id"), handle)
+            context.message(
+                role, text, time, author.get("name"), comment.get("id"), handle, is_mail=True
+            )
         )
     chat_id = identifier(ticket["ticket_id" if "events" in ticket else "id"])
     subject = subject_line(ticket.get("subject"))

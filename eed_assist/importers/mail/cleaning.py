@@ -1,0 +1,70 @@
+"""A mail's own words: without what it quotes, its signature and its hard wrapping."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from eed_assist.importers.mail.footers import Footers
+from eed_assist.importers.mail.quotes import own_passages
+from eed_assist.importers.mail.shapes import QUOTE_MARK
+from eed_assist.importers.mail.signatures import split_signature, trimmed
+from eed_assist.importers.mail.thread import Thread
+from eed_assist.importers.mail.wrapping import unwrapped
+from eed_assist.importers.reading import Message
+
+# What plain text shows in place of a picture, and Outlook's second copy of an address.
+_STAND_INS = re.compile(
+    r"\[(?:cid|image):[^\[\]\n]{0,200}\]|(?<=\w)<(?:mailto|tel):[^<>\s]{1,200}>|[\ufffc\ufeff]"
+)
+
+
+class MailCleaner:
+    """Give it every message to `observe`, and then each conversation to `clean`."""
+
+    def __init__(self) -> None:
+        self._footers = Footers()
+
+    def observe(self, message: Message) -> None:
+        if message.is_mail:
+            self._footers.observe(_sender(message), message.text)
+
+    def clean(self, messages: Iterable[Message]) -> Iterator[str]:
+        """The own words of each message of a conversation; empty where it has none."""
+        thread = Thread()
+        for message in messages:
+            text = message.text
+            if message.is_mail:
+                text = own_words(message, thread, self._footers)
+            thread.add(message.role, message.author, message.text, text)
+            yield text
+
+
+def own_words(mail: Message, thread: Thread | None = None, footers: Footers | None = None) -> str:
+    text, thread = _STAND_INS.sub("", mail.text), thread or Thread()
+    if "\n" not in text and ":" not in text and QUOTE_MARK not in text:
+        return text.strip()
+    passages = own_passages(text, thread, mail.role)
+    kept: list[str] = []
+    for passage in passages:
+        lines = trimmed(passage)
+        body, afterword = split_signature(lines, mail.author, alone=len(passages) == 1)
+        if footers and (start := footers.start(_sender(mail), lines, thread, len(body))) < len(
+            lines
+        ):
+            body, afterword = (
+                trimmed(body[:start]),
+                trimmed(afterword[: max(0, len(afterword) - len(lines) + start)]),
+            )
+        if body or afterword:
+            gap = [""] * (not passage[0].strip())
+            kept += [
+                *gap,
+                *body,
+                *[""] * bool(afterword),
+                *afterword,
+                *[""] * (not passage[-1].strip()),
+            ]
+    return "\n".join(unwrapped(kept)).strip()
+
+
+def _sender(mail: Message) -> str:
+    return mail.handle or mail.author or mail.role

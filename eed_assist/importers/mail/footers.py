@@ -1,0 +1,92 @@
+"""Footers that their shape does not give away, but that end a sender's mails on any topic."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from eed_assist.importers.mail.shapes import LIST_ITEM, introduces, is_greeting, is_marked, is_prose
+from eed_assist.importers.mail.thread import Thread
+
+_SENDERS = 5_000  # whoever writes often enough to have a footer stays among the latest
+_LINES = 60  # of a mail, from the top; further down stands what it quotes
+_DISTINCT_LINES = 20_000  # of a sender, before those seen once are forgotten
+# The fewest mails, and the share of a sender's, that must have a line.
+_DETAILS = 3, 0.5
+_SENTENCES = 4, 0.9  # a canned answer recurs too, but not in nearly every mail
+_TOPIC_WORD = re.compile(r"[^\W\d]{6}")
+
+
+@dataclass
+class _Sender:
+    mails: set[int] = field(default_factory=set)
+    lines: Counter[int] = field(default_factory=Counter)
+
+    def repeats(self, line: str, fewest: int, share: float) -> bool:
+        return not line.strip() or self.lines[hash(line.strip())] >= max(
+            fewest, share * len(self.mails)
+        )
+
+
+class Footers:
+    def __init__(self) -> None:
+        self._senders: LRUCache[str, _Sender] = LRUCache(_SENDERS)
+
+    def observe(self, name: str, text: str) -> None:
+        sender = self._senders.get(name) or self._senders.setdefault(name, _Sender())
+        if hash(text) in sender.mails:
+            return
+        sender.mails.add(hash(text))
+        if "\n" in text:
+            lines = text.split("\n", _LINES)[:_LINES]
+            sender.lines.update({hash(line.strip()) for line in lines if not is_marked(line)})
+            if len(sender.lines) > _DISTINCT_LINES and len(sender.mails) % 500 == 0:
+                sender.lines = Counter({line: n for line, n in sender.lines.items() if n > 1})
+
+    def start(self, name: str, lines: list[str], thread: Thread, signed_at: int) -> int:
+        """Where the footer starts among a mail's last lines; their number if it has none.
+
+        Sentences above a signature, which starts at `signed_at`, are the author's own.
+        """
+        sender, top = self._senders.get(name), len(lines)
+        while sender and top and sender.repeats(lines[top - 1], *_DETAILS):
+            top -= 1
+        if not sender or not top:
+            return len(lines)
+        above = next((line for line in reversed(lines[:top]) if line.strip()), "")
+        for at in range(top, len(lines)):
+            if not (line := lines[at]).strip():
+                continue
+            apart = at == top or not lines[at - 1].strip()
+            if apart and not introduces(above) and not is_greeting(lines[:at]):
+                if at >= signed_at or (
+                    _is_details(lines[at:signed_at]) and signed_at == len(lines)
+                ):
+                    return at
+                everywhere = all(sender.repeats(later, *_SENTENCES) for later in lines[at:])
+                if everywhere and signed_at == len(lines) and not _answers(lines[at:], thread):
+                    return at
+            above = line
+        return len(lines)
+
+
+def _is_details(lines: list[str]) -> bool:
+    """Whether it starts as a signature does, not as steps, a link or a sentence."""
+    first = lines[0].strip()
+    return not (
+        is_prose(first)
+        or LIST_ITEM.match(first)
+        or introduces(first)
+        or first.startswith("http")
+        or first[-1] in ".!?。"
+    )
+
+
+def _answers(lines: list[str], thread: Thread) -> bool:
+    """Whether the lines take up a word of the message that opened the exchange."""
+    asked = thread.messages[-1].own if thread.messages else ""
+    words = (word for line in lines for word in line.casefold().split())
+    return any(LIST_ITEM.match(line) or introduces(line) for line in lines) or any(
+        stem[0] in asked for word in words if (stem := _TOPIC_WORD.match(word))
+    )

@@ -1,0 +1,67 @@
+"""The lines that a mail app, a server or a legal department adds to a mail."""
+
+import re
+from itertools import takewhile
+
+from eed_assist.importers.vocabulary import any_of, word_lists
+
+_WORDS = word_lists("signatures")
+_SENT, _GET, _FROM_MY = (tuple(_WORDS[key]) for key in ("sent", "get", "from_my"))
+_APP, _THIS_MAIL, _NOTICE = (
+    re.compile(any_of(_WORDS[key])) for key in ("apps", "this_mail", "notices")
+)
+_APOLOGY = re.compile(rf"[,.;-] ?{any_of(_WORDS['apologies'])}.*")
+_LINK = re.compile(r" ?[<(] ?(?:https?://|mailto:)[^\s<>]* ?[>)]")
+_OUTLOOK = re.compile("outlook.*(?:ios|android|mac)|(?:ios|android).*outlook")
+_CLAUSE = re.compile(r"[?!]$|[,.] (?:[^\W\d]+ ){4}")
+_NOTICE_LINES = 25
+_LAST_LATIN = "\u024f"
+
+
+def without_notices(lines: list[str], keep: int) -> list[str]:
+    """The lines without app footers and notices. A notice starts below the first `keep` lines."""
+    kept: list[str] = []
+    at, after_notice = 0, False
+    while at < len(lines):
+        low = lines[at].strip().lower()
+        end = at + 1
+        if low and at >= keep:
+            notice_end = _notice_end(lines, at, low, after_notice)
+            end, after_notice = notice_end or end, bool(notice_end)
+        if not (low and after_notice) and not _is_app_footer(low):
+            kept.append(lines[at])
+        at = end
+    return kept or lines[:keep]
+
+
+def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
+    """Where the notice that starts here ends; 0 if there is none."""
+    stock = _NOTICE.search(low, 0, 150)
+    if not (stock or after_notice or _THIS_MAIL.search(low, 0, 80)):
+        return 0
+    paragraph = list(takewhile(str.strip, lines[at : at + _NOTICE_LINES]))
+    # A short line that ends a sentence was not wrapped, so the next one may be about anything.
+    ends = (
+        n for n, line in enumerate(paragraph, 1) if len(line) < 55 and line.rstrip().endswith(".")
+    )
+    text = " ".join(" ".join(paragraph[: next(ends, None)]).lower().split())
+    terms = sum(term in text for term in _WORDS["legal"]) + after_notice
+    return at + len(paragraph) if stock or terms >= 2 else 0
+
+
+def _is_app_footer(low: str) -> bool:
+    if len(low) > 250 or not _APP.search(low):
+        return False
+    text = _APOLOGY.sub("", _LINK.sub("", low)).strip("-*_[]()\u200e\u200f ")
+    if _OUTLOOK.search(text) and (text.startswith((*_GET, "outlook")) or text.endswith(_GET)):
+        return len(text.split()) <= 5 and text[-1] not in ".!?"
+    text = text.rstrip(".。")
+    # Where the verb comes last, any sentence may end with it.
+    last = text.endswith(_SENT) and (
+        text.startswith(_FROM_MY) or _APP.match(text) or text[0] > _LAST_LATIN
+    )
+    return (
+        bool(text.startswith(_SENT) or last)
+        and len(text.split()) <= 12
+        and not _CLAUSE.search(text)
+    )

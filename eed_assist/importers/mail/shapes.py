@@ -1,0 +1,44 @@
+"""What a line of a mail looks like, in any language."""
+
+import re
+
+# Starts a line that HTML had in a block quote. Unlike ">", it goes if the line is kept.
+QUOTE_MARK = "\ufdd2"
+
+ADDRESS = re.compile(r"[\w.+-]@[\w-]{1,63}\.\w")
+LIST_ITEM = re.compile(r"\s*(?:[-*•–·]|\d\d?[.)]|[a-z]\))\s")
+_RULE = re.compile(r"\s*[-_=*~—–+#.][-_=*~—–+#. ]+")
+_LINKS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]+@\S+")
+_WORD = re.compile(r"[^\W\d_][\w'’-]*")
+SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।", "…")
+
+
+def is_marked(line: str) -> bool:
+    """Whether the line is marked as quoted. GroupWise frames its attribution with the same mark."""
+    line = line.strip()
+    return line.startswith((">", QUOTE_MARK)) and not (line[:4] == ">>> " and line[-4:] == " >>>")
+
+
+def is_rule(line: str) -> bool:
+    return bool(_RULE.fullmatch(line)) and bool(line.strip(". "))
+
+
+def introduces(line: str) -> bool:
+    return line.rstrip().endswith((":", "："))
+
+
+def is_greeting(lines: list[str]) -> bool:
+    """Whether the lines hold no more than a "Hello Ann,"."""
+    said = [line.strip() for line in lines if line.strip()]
+    return not said or (len(said) == 1 and len(said[0].split()) <= 4 and said[0][-1] in ",，、")
+
+
+def is_prose(line: str) -> bool:
+    """Tells a sentence from a name, a job title or an address."""
+    text = _LINKS.sub("", line).strip().rstrip(')"”*')
+    words = _WORD.findall(text)
+    lower = sum(word[0].islower() for word in words)
+    caseless = sum(len(word) for word in words if word.lower() == word.upper())
+    if text.endswith((*SENTENCE_ENDS, ":", "：")):
+        return caseless > 4 or (lower > 0 and len(words) > 1)
+    return (lower >= 4 and lower * 2 > len(words) and "|" not in text) or caseless > 30

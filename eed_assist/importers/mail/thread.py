@@ -1,0 +1,83 @@
+"""The earlier messages of a thread, as evidence of what a later one quotes."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from functools import cached_property
+
+from rapidfuzz.fuzz import partial_ratio
+
+# Mail programs rewrite links, pictures and punctuation when they quote, and wrap lines anew.
+_UNSTABLE = re.compile(r"<[^<>\s]*>|\[[^\[\]\n]*\]|(?:https?://|mailto:)\S+|[\W_]")
+_MESSAGES = 12  # a mail quotes the latest ones first
+_CHARS = 10_000  # of each, which bounds the time of a search
+_TELLING = 24  # so many letters do not recur by chance
+_SHORT = 12
+_ALIKE = 85
+
+
+def letters(text: str) -> str:
+    return _UNSTABLE.sub("", text).casefold()
+
+
+class EarlierMessage:
+    def __init__(self, role: str, author: str | None, text: str, own_words: str) -> None:
+        self.role, self.author = role, author
+        self._text, self._own_words = text, own_words
+
+    @cached_property
+    def whole(self) -> str:
+        return letters(self._text[:_CHARS])
+
+    @cached_property
+    def own(self) -> str:
+        return self.whole if self._own_words == self._text else letters(self._own_words[:_CHARS])
+
+
+class Thread:
+    def __init__(self) -> None:
+        self.messages: deque[EarlierMessage] = deque(maxlen=_MESSAGES)
+
+    def add(self, role: str, author: str | None, text: str, own_words: str) -> None:
+        self.messages.append(EarlierMessage(role, author, text, own_words))
+
+    @property
+    def authors(self) -> list[str]:
+        return [message.author for message in self.messages if message.author]
+
+    def holds(self, text: str) -> bool:
+        """Whether an earlier message has these letters."""
+        return any(text in message.whole for message in self.messages)
+
+    def is_quoted(self, lines: Sequence[str]) -> bool:
+        """Whether these lines, given as their letters, start with a passage of the thread."""
+        text = ""
+        for line in filter(None, lines):
+            text += line
+            if any(text == message.own for message in self.messages):
+                return True
+            if len(text) >= _TELLING:
+                break
+        return len(text) >= _SHORT and self.holds(text[: 2 * _TELLING])
+
+    def opened_by(self, lines: Sequence[str]) -> EarlierMessage | None:
+        """The message that starts as these lines do."""
+        text = "".join(lines)
+        return next((m for m in self.messages if m.own and text.startswith(m.own[:_TELLING])), None)
+
+    def repeats(self, above: str, line: str, below: str) -> bool:
+        """Whether one line of a quote is old. A "Yes" is in most mails, so it needs a neighbour."""
+        if len(line) < _SHORT:
+            pairs = [above and above[-_SHORT:] + line, below and line + below[:_SHORT]]
+            return any(line == m.own for m in self.messages) or any(
+                map(self.holds, filter(None, pairs))
+            )
+        return self.holds(line) or (
+            len(line) >= _TELLING
+            and any(
+                len(m.whole) >= len(line)
+                and partial_ratio(line[:64], m.whole, score_cutoff=_ALIKE)
+                and partial_ratio(line[-_TELLING:], m.whole, score_cutoff=_ALIKE)
+                for m in self.messages
+            )
+        )
