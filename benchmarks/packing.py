@@ -69,7 +69,7 @@ def time_rules(home: Home) -> None:
     book, replies = Rulebook(rules), chance.sample(texts, 500)
     start = time.process_time()
     for text in replies:
-        book.offer(text)
+        book.for_sending(text)
     label = "500 new replies under 500 rules"
     print(f"{label:<44}{1000 * (time.process_time() - start):8.1f} ms")
 

@@ -97,9 +97,9 @@ class ReviewSession:
             rule
             for rule in (self.rules if verdict or text != group.text else ())
             if rule.text in phrases.get(rule.kind, ())
-            or (rule.kind == "approve" and approved and book.show(rule.text) == approved)
+            or (rule.kind == "approve" and approved and book.for_display(rule.text) == approved)
         )
-        return ReplyStatus(verdict, book.offer(group.text), rules)
+        return ReplyStatus(verdict, book.for_sending(group.text), rules)
 
     def reach(self, phrase: str) -> int:
         """The number of groups in which a phrase stands."""

@@ -86,7 +86,7 @@ class Assistant:
         index, rules = self._resources.index, Rulebook(self._resources.rules)
         self._catalog = ReplyCatalog(index, rules)
         self._masker = Masker(
-            index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.vouched)
+            index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
         self._gathered: LRUCache[tuple, Evidence] = LRUCache(CACHED_CHATS)
         self._completers: LRUCache[Evidence, Completer] = LRUCache(CACHED_CHATS)
@@ -136,7 +136,7 @@ class Assistant:
         chat, rules = self._resources.index.chat(key), self._catalog.rules
 
         def shown(turn: Turn) -> Turn:
-            text = rules.show(turn.text) if turn.role == "agent" else rules.censor(turn.text)
+            text = rules.for_display(turn.text) if turn.role == "agent" else rules.redact(turn.text)
             return msgspec.structs.replace(turn, text=text or "[…]")
 
         return chat and Chat(chat.id, tuple(map(shown, chat.turns)))

@@ -72,7 +72,7 @@ def decoded_replies(evidence: Evidence) -> list[Candidate]:
         Candidate(one.text, DECODED, weights.DECODED_SHARE * one.share, exemplar=one.exemplar)
         for one in evidence.decoded
         # What a rule has reworded is no longer what beam search produced.
-        if not rules.restricts or rules.offer(one.text) == one.text
+        if not rules.restricts or rules.for_sending(one.text) == one.text
     ]
 
 

@@ -48,8 +48,8 @@ class ReplyCatalog:
         shown: str | None = reply.text
         offered, days = shown, 0
         if self.rules.restricts:
-            shown = self.rules.show(reply.text)
-            offered = self.rules.offer(reply.text) if self.rules.approved_only else shown
+            shown = self.rules.for_display(reply.text)
+            offered = self.rules.for_sending(reply.text) if self.rules.approved_only else shown
         if reply.time:
             with suppress(ValueError):
                 days = (self._today - date.fromisoformat(reply.time)).days

@@ -123,7 +123,7 @@ class Completer:
             if any(match.end() > len(draft) for match in phrases.pattern.finditer(text)):
                 return True
         template = self._masked.mask(text)
-        return rules.show(template) != template and rules.show(draft) == draft
+        return rules.for_display(template) != template and rules.for_display(draft) == draft
 
     def _from_approved(self, draft: str) -> str:
         """In approved-only mode, nothing but the rest of an approved reply."""

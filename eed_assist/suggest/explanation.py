@@ -88,7 +88,7 @@ def _reason_to_check(evidence: Evidence, selected: Selected) -> str | None:
 
 
 def _exemplar(context: SuggestionContext, pair: PastPair, weight: float) -> Exemplar:
-    index, message = context.catalog.index, context.catalog.rules.censor(pair.context[-1].text)
+    index, message = context.catalog.index, context.catalog.rules.redact(pair.context[-1].text)
     shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))
     return Exemplar(
         chat=pair.chat.id,

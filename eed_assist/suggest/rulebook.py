@@ -9,7 +9,7 @@ from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
 
 _WORDINGS: tuple[Kind, ...] = ("saved", "approve", "reword")
-_ANYONES_CHARS = 24  # a customer may well write "Thank you very much!" too
+_COMMONPLACE_CHARS = 24  # a customer may well write "Thank you very much!" too
 
 
 class Rulebook:
@@ -42,14 +42,18 @@ class Rulebook:
         self._rewordings = _by_wording(of("reword"))
         wordings = [(rule.replacement or rule.text, rule) for rule in of(*_WORDINGS)]
         self._spared = {(folded(text), _packed(rule)) for text, rule in wordings}
-        self.vouched = [*(text for text, _ in wordings), *new_phrases.values()]
-        self.show = lru_cache(maxsize=4096)(self._show)
+        self.approved_texts = [*(text for text, _ in wordings), *new_phrases.values()]
+        self.for_display = lru_cache(maxsize=4096)(self._for_display)
 
-        self._approved = {folded(now): now for text, _ in wordings if (now := self.show(text))}
+        self._approved = {
+            folded(now): now for text, _ in wordings if (now := self.for_display(text))
+        }
         self._approved_by_key = {wording_key(text): text for text in self._approved.values()}
         # Saved replies as they are offered, each with its rule and with its title.
-        self.saved_rules = {text: rule for rule in of("saved") if (text := self.offer(rule.text))}
-        self.saved = {text: self.censor(rule.title) for text, rule in self.saved_rules.items()}
+        self.saved_rules = {
+            text: rule for rule in of("saved") if (text := self.for_sending(rule.text))
+        }
+        self.saved = {text: self.redact(rule.title) for text, rule in self.saved_rules.items()}
 
     def approves(self, template: str) -> bool:
         return folded(template) in self._approved
@@ -63,7 +67,7 @@ class Rulebook:
         return exact or self._approved_by_key.get(wording_key(template))
 
     def rulings(self, template: str) -> tuple[str | None, list[Rule]]:
-        """What `show` gives, and the rules about whole replies that made it so."""
+        """What `for_display` gives, and the rules about whole replies that made it so."""
         key, applied = folded(template), list[Rule]()
         # A wording may have been reworded in its turn.
         while (rule := self._ruling(key, self._rewordings)) and rule not in applied:
@@ -80,7 +84,7 @@ class Rulebook:
         text = printable(text)
         return None if self.blocked_phrases.within(text) else text, applied
 
-    def _show(self, template: str) -> str | None:
+    def _for_display(self, template: str) -> str | None:
         """A past reply as it may be shown today: reworded if need be, None if it is blocked."""
         return self.rulings(template)[0]
 
@@ -94,19 +98,19 @@ class Rulebook:
             same = [rule for rule in rules if (text, _packed(rule)) not in self._spared]
         return same[-1] if same else None
 
-    def offer(self, template: str) -> str | None:
+    def for_sending(self, template: str) -> str | None:
         """The same for a reply to send, which in approved-only mode must be the lead's wording."""
-        shown = self.show(template)
+        shown = self.for_display(template)
         if shown is None or not self.approved_only:
             return shown
         return self.approved_as(shown)
 
-    def censor(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         """Any past message, with reworded phrases replaced and blocked ones left out.
 
         The message before a reply may itself be a reply that was ruled on.
         """
-        if self.restricts and len(text) > _ANYONES_CHARS:
+        if self.restricts and len(text) > _COMMONPLACE_CHARS:
             shown, applied = self.rulings(text)
             if applied:
                 return shown or "[…]"

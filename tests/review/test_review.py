@@ -140,7 +140,7 @@ async def test_a_ruling_shows_each_wording_and_takes_only_ticked_lookalikes(lead
         assert not stored(lead)
         await pilot.press("b", "enter")
         book = pilot.app.main.review.book
-        assert [book.show(text) for text in (approved, declined)] == [None, declined]
+        assert [book.for_display(text) for text in (approved, declined)] == [None, declined]
         await pilot.press("u", "home", "b", "down", "down", "down", "space", "enter")
         assert [text for _, text, _ in stored(lead)] == [approved, accepted]
         await pilot.press("u")

@@ -53,20 +53,20 @@ def test_the_tree_finds_what_trying_each_phrase_would(phrases, text):
 
 def test_a_block_reaches_twins_but_not_other_numbers_or_the_opposite():
     book = Rulebook([Rule("block", LONG)])
-    assert book.show(TWIN) is None
+    assert book.for_display(TWIN) is None
     for text in LONG.replace("30", "14"), LONG.replace("may", "may not"), OTHER:
-        assert book.show(text) == text
+        assert book.for_display(text) == text
 
 
 def test_an_agents_block_holds_against_the_leads_approval():
     for blocked in LONG, TWIN:
         rules = [packed("approve", LONG), packed("saved", LONG), Rule("block", blocked)]
         for book in Rulebook(rules), Rulebook([*rules, packed("mode", APPROVED_ONLY)]):
-            assert (book.offer(LONG), book.saved, book.approved()) == (None, {}, [])
+            assert (book.for_sending(LONG), book.saved, book.approved()) == (None, {}, [])
 
 
 def test_an_agent_can_block_what_the_lead_reworded():
-    assert Rulebook([packed("reword", LONG, OTHER), Rule("block", OTHER)]).show(TWIN) is None
+    assert Rulebook([packed("reword", LONG, OTHER), Rule("block", OTHER)]).for_display(TWIN) is None
 
 
 def test_a_corrected_reply_outlives_ones_own_block_but_not_the_leads():
@@ -77,8 +77,8 @@ def test_a_corrected_reply_outlives_ones_own_block_but_not_the_leads():
 
 def test_rewordings_follow_each_other_and_a_circle_ends():
     rules = [Rule("reword", LONG, OTHER), Rule("reword", OTHER, "A photo, please.")]
-    assert Rulebook(rules).show(TWIN) == "A photo, please."
-    assert Rulebook([rules[0], Rule("reword", OTHER, LONG)]).show(LONG) == LONG
+    assert Rulebook(rules).for_display(TWIN) == "A photo, please."
+    assert Rulebook([rules[0], Rule("reword", OTHER, LONG)]).for_display(LONG) == LONG
 
 
 def test_reworded_phrases_keep_their_capital_and_follow_each_other():
@@ -89,21 +89,21 @@ def test_reworded_phrases_keep_their_capital_and_follow_each_other():
             Rule("reword_phrase", "14 days", r"7 \1 days"),
         ]
     )
-    once = book.show("Returns take 30 days, and free returns 14 days.")
+    once = book.for_display("Returns take 30 days, and free returns 14 days.")
     assert once == r"Free returns take 7 \1 days, and free returns 7 \1 days."
-    assert book.show(once) == once
+    assert book.for_display(once) == once
 
 
 def test_phrase_rules_reach_saved_replies_titles_and_any_message():
     rules = [Rule("saved", LONG), Rule("saved", OTHER, title="After 30 days")]
     book = Rulebook([*rules, Rule("block_phrase", "30 days")])
     assert book.saved == {OTHER: "After […]"}
-    assert book.censor("Is it 30 days?") == "Is it […]?"
+    assert book.redact("Is it 30 days?") == "Is it […]?"
 
 
 def test_a_blocked_reply_is_gone_where_it_is_anothers_context():
     book = Rulebook([Rule("block", LONG), Rule("block", "Thank you!")])
-    assert (book.censor(TWIN), book.censor("Thank you!")) == ("[…]", "Thank you!")
+    assert (book.redact(TWIN), book.redact("Thank you!")) == ("[…]", "Thank you!")
 
 
 def test_approved_only_offers_the_leads_wording_alone():
@@ -117,6 +117,6 @@ def test_approved_only_offers_the_leads_wording_alone():
             Rule("reword_phrase", "may", "must"),
         ]
     )
-    assert book.approved() == [book.offer(TWIN)] == [LONG.replace("kettle", "teapot")]
-    assert (book.offer(OTHER), book.show(OTHER), book.saved) == (None, OTHER, {})
-    assert book.offer(LONG.replace("may", "cannot")) is None
+    assert book.approved() == [book.for_sending(TWIN)] == [LONG.replace("kettle", "teapot")]
+    assert (book.for_sending(OTHER), book.for_display(OTHER), book.saved) == (None, OTHER, {})
+    assert book.for_sending(LONG.replace("may", "cannot")) is None
