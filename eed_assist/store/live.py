@@ -27,6 +27,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     basis: str = ""  # the suggestion that it started from
     via: Source | None = None  # where that came from
     keys: int = 0  # pressed for it so far
+    unshared: tuple[str, ...] = ()  # words from a one-off reply, until the agent keeps them
 
 
 class Offer(msgspec.Struct, frozen=True):

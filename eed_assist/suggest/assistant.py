@@ -28,6 +28,7 @@ from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.search import search
+from eed_assist.suggest.spelling import Typo
 from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
@@ -152,6 +153,16 @@ class Assistant:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:
             return self._read(turns).mask(_checked(text))
+
+    def saved_rule(self, template: str) -> Rule | None:
+        """The saved reply behind a search result."""
+        with self._lock:
+            return self._catalog.rules.saved_rules.get(template)
+
+    def typos(self, turns: Sequence[Turn], draft: str) -> tuple[Typo, ...]:
+        with self._lock:
+            chat = (f"{turn.author or ''} {turn.text}" for turn in turns)
+            return self._catalog.spelling.typos(_checked(draft), chat)
 
     def customer_name(self, turns: Sequence[Turn]) -> str | None:
         with self._lock:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from cachetools import FIFOCache
 
 from eed_assist.retrieval.index import Index, Reply
 from eed_assist.suggest import weights
 from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.spelling import SpellChecker
 from eed_assist.text import folded
 
 CACHED_REPLIES = 30_000
@@ -29,6 +31,10 @@ class ReplyCatalog:
         self.index, self.rules = index, rules
         self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
         self._today = date.today()
+
+    @cached_property
+    def spelling(self) -> SpellChecker:
+        return SpellChecker(self.index.ngrams, self.rules.vouched)
 
     def replies(self, ids: Sequence[int]) -> list[RuledReply]:
         """Those of the replies that the history still holds, in the same order."""
