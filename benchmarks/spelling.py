@@ -47,9 +47,8 @@ def main() -> None:
     ]
     found = [(checker.typos(typed, ()), word) for typed, word in planted]
     mended = [typos[0].correction == word for typos, word in found if typos]
-    print(
-        f"planted: {len(mended) / len(found):.0%} underlined, {sum(mended) / len(mended):.0%} of them rightly mended"
-    )
+    print(f"planted: {len(mended) / len(found):.0%} underlined", end=", ")
+    print(f"{sum(mended) / len(mended):.0%} of those rightly mended")
     flagged = Counter(f"{t.word}>{t.correction}" for text in texts for t in checker.typos(text, ()))
     print(f"real: {1000 * flagged.total() / len(words):.1f} of 1,000 words underlined")
     print(*(f"{pair} {count}" for pair, count in flagged.most_common(40)), sep=", ")

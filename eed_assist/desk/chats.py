@@ -65,6 +65,8 @@ class LiveChat:
     turns: tuple[Turn, ...] = ()
     draft: Draft = field(default_factory=lambda: Draft(role="customer"))  # who starts a chat
     name: str | None = None  # the customer's, once the assistant has found it
+    number: int = 1  # among the open chats whose titles look alike
+    reminder: str = ""  # shown for as long as the draft lasts
     without: frozenset[int] = frozenset()  # exemplars ruled out for the next reply
     offers: dict[str, tuple[Offer, ...]] = field(default_factory=dict)  # by the reply's time
     _steps: deque[_UndoStep] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
@@ -79,11 +81,21 @@ class LiveChat:
 
     @property
     def title(self) -> str:
-        """The customer's name, else their last line."""
-        said = [turn for turn in self.turns if turn.role == "customer"] or self.turns
-        if not said:
-            return "New chat"
-        return self.name or " ".join(said[-1].text.splitlines()[-1][:80].split())
+        """The customer's name, else how they began, so that it does not change as they write."""
+        return self.name or self.opening
+
+    @property
+    def opening(self) -> str:
+        said = next((turn.text for turn in self.turns if turn.role == "customer"), "New chat")
+        return " ".join(said[:80].split())
+
+    @property
+    def suffix(self) -> str:
+        return f" ({self.number})" if self.number > 1 else ""
+
+    @property
+    def addressee(self) -> str | None:
+        return self.name and self.name + self.suffix
 
     def paste(self, text: str, agent_name: str = "") -> int:
         """Add a customer's message, or what is new in a transcript. Returns the turns added."""
@@ -102,21 +114,23 @@ class LiveChat:
         return len(turns) - len(before)
 
     def clear_draft(self) -> None:
-        self.draft = Draft(role="agent" if self.turns else "customer")
+        self.draft, self.reminder = Draft(role="agent" if self.turns else "customer"), ""
 
     def write(self, text: str) -> None:
         """Follow the composer. A draft that was emptied no longer stems from a suggestion."""
-        draft = self.draft
-        self.draft = replace(draft, text=text) if text else Draft("", draft.role, keys=draft.keys)
+        self.draft = replace(self.draft, text=text)
+        if not text:
+            self.draft, self.reminder = replace(self.draft, basis="", via=None), ""
 
     def count_keys(self, keys: int = 1) -> None:
         self.draft = replace(self.draft, keys=self.draft.keys + keys)
 
     def start_from(self, text: str, source: Source) -> None:
-        self.draft = Draft(text, "agent", text, source, self.draft.keys)
+        self.draft = replace(self.draft, text=text, role="agent", basis=text, via=source)
+        self.reminder = ""
 
     def switch_draft(self) -> None:
-        self.draft = Draft(self.draft.text, OTHER[self.draft.role])
+        self.draft = Draft(self.draft.text, OTHER[self.draft.role], unshared=self.draft.unshared)
 
     def accept(self, suggestion: Suggestion, author: str, offered: Sequence[Suggestion]) -> Turn:
         """Send a suggestion as it stands. Undoing it brings back what had been typed."""

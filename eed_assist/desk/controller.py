@@ -9,6 +9,7 @@ from eed_assist.desk.events import Notice, Signal
 from eed_assist.desk.pasting import PasteController
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
+from eed_assist.desk.spelling import SpellingController
 from eed_assist.desk.suggesting import SuggestionController
 from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.settings import Home
@@ -23,6 +24,7 @@ class DeskController(Session):
         self.copier = ClipboardChannel(clipboard, worker)
         self.suggestions = SuggestionController(self)
         self.replies = ReplyController(self, self.suggestions, self.copier)
+        self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
 
     def start(self) -> None:

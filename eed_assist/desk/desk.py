@@ -1,6 +1,7 @@
 """The agent's open chats, and which of them is in front."""
 
 from dataclasses import dataclass
+from itertools import count
 
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.writer import ChatWriter
@@ -8,6 +9,7 @@ from eed_assist.errors import UserError
 from eed_assist.store.live import State
 
 MAX_CHATS = 20
+_TITLE_CHARS = 8  # as much of a title as the narrowest tab shows
 
 
 @dataclass
@@ -31,6 +33,18 @@ class Desk:
         self._paste: _Paste | None = None
         self._closed: LiveChat | None = None
         self._reopenable = False
+        self._numbered: dict[LiveChat, str] = {}  # the title for which each has its number
+
+    def number_chats(self) -> None:
+        """Tell apart chats whose titles look alike. A chat keeps its number while others close."""
+        titles = {chat: chat.title[:_TITLE_CHARS].casefold() for chat in self.chats}
+        done = {chat: title for chat, title in titles.items() if self._numbered.get(chat) == title}
+        for chat, title in titles.items():
+            if chat not in done:
+                taken = {other.number for other in done if done[other] == title}
+                chat.number = next(number for number in count(1) if number not in taken)
+                done[chat] = title
+        self._numbered = done
 
     def save(self, chat: LiveChat | None = None) -> None:
         chat = chat or self.chat

@@ -8,6 +8,7 @@ class Signal(Enum):
     CHAT = auto()  # another chat is in front, or its turns changed
     NAMES = auto()  # a customer's name was found
     DRAFT = auto()
+    TYPOS = auto()
     SUGGESTIONS = auto()
     STATUS = auto()  # of the assistant, the database, the clipboard or the last delivery
     FOCUS_COMPOSER = auto()
@@ -37,4 +38,10 @@ class TextInserted(NamedTuple):
     text: str
 
 
-Event = Signal | Notice | Completed | DraftReplaced | TextInserted
+class WordReplaced(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+Event = Signal | Notice | Completed | DraftReplaced | TextInserted | WordReplaced

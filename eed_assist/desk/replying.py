@@ -9,13 +9,16 @@ from eed_assist.desk.events import DraftReplaced, Notice, Signal
 from eed_assist.desk.session import Session
 from eed_assist.desk.suggesting import SuggestionController
 from eed_assist.privacy.slots import SLOT
+from eed_assist.store.live import Draft
 from eed_assist.suggest.results import Suggestion
 from eed_assist.text import printable
 
 # Nobody reads a new suggestion this fast: a second Enter so soon is the first one, bouncing.
 BOUNCE_SECONDS = 0.25
-# Whoever accepts turns to the helpdesk next. Typing on so soon means "1 moment, please".
-TYPING_SECONDS = 0.6
+# Whoever accepts turns to the helpdesk next. Typing on so soon means "30 days" or "1 moment".
+TYPING_SECONDS = 3.0
+# A suggestion that opened in the composer is meant to be typed in, but is read first.
+TYPING_SECONDS_IF_OPENED = 1.0
 
 
 class ReplyController:
@@ -23,7 +26,8 @@ class ReplyController:
         self, session: Session, suggestions: SuggestionController, channel: Channel
     ) -> None:
         self._session, self._suggestions, self._channel = session, suggestions, channel
-        self._sent_at, self._sent_turns = -1.0, tuple[Turn, ...]()
+        self._last_at = -1.0  # of the last accept or send
+        self._last_state: tuple[tuple[Turn, ...], str] | None = None
 
     def suggestion(self, index: int | None) -> Suggestion | None:
         """A suggestion, unless the composer holds a customer's message that it would replace."""
@@ -33,9 +37,10 @@ class ReplyController:
         return offered[index]
 
     def accept(self, index: int) -> None:
-        if (suggestion := self.suggestion(index)) and not self._just_sent(BOUNCE_SECONDS):
+        if (suggestion := self.suggestion(index)) and not self._just_acted(BOUNCE_SECONDS):
             if suggestion.check or SLOT.search(suggestion.text):
                 self.edit(index)
+                self._note_action()
             else:
                 self._chat.count_keys()
                 self._sent(self._chat.accept(suggestion, *self._author_and_offers))
@@ -43,8 +48,7 @@ class ReplyController:
     def edit(self, index: int | None) -> None:
         if suggestion := self.suggestion(index):
             self.open(suggestion.text, suggestion.source)
-            if suggestion.check:
-                self._session.emit(Notice(f"Check first: {suggestion.check}", "warning"))
+            self._remind(suggestion)
 
     def open(self, text: str, source: Source, keys: int = 1) -> None:
         """Put a reply in the composer."""
@@ -59,6 +63,8 @@ class ReplyController:
         if draft.role == "agent" and SLOT.search(draft.text):
             self._session.emit(Notice("Fill in or delete the open slot first.", "warning"))
             return False
+        if self._just_acted(BOUNCE_SECONDS):
+            return True
         if draft.text.strip() and draft.role == "customer":
             self._chat.add_message()
             self._session.turns_changed()
@@ -77,12 +83,15 @@ class ReplyController:
         self._session.draft_changed()
 
     def take_back(self, digit: str) -> None:
-        """The digit that just accepted a suggestion was the start of a typed reply."""
-        if self._just_sent(TYPING_SECONDS):
+        """If a digit has only just accepted a suggestion, it was the start of a typed reply."""
+        chat, opened = self._chat, bool(self._chat.draft.text)
+        if not self._just_acted(TYPING_SECONDS_IF_OPENED if opened else TYPING_SECONDS):
+            return
+        if not opened:
             self._session.desk.undo()
-            self._chat.count_keys()
-            self._chat.write(digit)
-            self._session.emit(Signal.CHAT)
+        chat.draft = Draft(digit, "agent", keys=1)
+        chat.reminder = f"Accept taken back: you typed on, so “{digit}” starts your reply."
+        self._session.emit(Signal.CHAT)
 
     @property
     def _chat(self) -> LiveChat:
@@ -92,11 +101,21 @@ class ReplyController:
     def _author_and_offers(self) -> tuple[str, tuple[Suggestion, ...]]:
         return self._session.settings.agent_name, self._suggestions.answer.suggestions
 
-    def _just_sent(self, seconds: float) -> bool:
-        return self._chat.turns is self._sent_turns and monotonic() - self._sent_at < seconds
+    def _remind(self, suggestion: Suggestion) -> None:
+        if suggestion.check:
+            self._chat.reminder = f"Check first: {suggestion.check}"
+            self._session.emit(Signal.DRAFT)
+
+    def _note_action(self) -> None:
+        self._last_at, self._last_state = monotonic(), (self._chat.turns, self._chat.draft.text)
+
+    def _just_acted(self, seconds: float) -> bool:
+        """The last accept or send was so recent, and the chat is as it left it."""
+        unchanged = self._last_state == (self._chat.turns, self._chat.draft.text)
+        return unchanged and monotonic() - self._last_at < seconds
 
     def _sent(self, turn: Turn) -> None:
         self._session.deliver(turn.text, self._channel)
         self._session.emit(Signal.FOCUS_COMPOSER)
         self._session.turns_changed()
-        self._sent_at, self._sent_turns = monotonic(), self._chat.turns
+        self._note_action()

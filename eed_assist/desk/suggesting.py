@@ -9,6 +9,7 @@ from eed_assist.text import printable
 
 COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
 NARROW_SECONDS = 0.45  # the suggestions hold still during a burst of typing
+NOTHING = "Nothing to suggest: write your own reply, or search with {search}."
 _EMPTY_MESSAGE = (Turn("customer", ""),)  # what a greeting answers
 
 
@@ -81,7 +82,7 @@ class SuggestionController:
 
         def show(answer: Answer) -> None:
             if request == self._requests and (answer != self.answer or not answer.suggestions):
-                why = "No past reply reads like your draft." if draft else "Nothing to suggest."
+                why = "No past reply reads like your draft." if draft else NOTHING
                 self._show(answer, answer.notice or ("" if answer.suggestions else why))
 
         if turns:

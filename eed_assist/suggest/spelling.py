@@ -30,6 +30,10 @@ class Typo(NamedTuple):
     correction: str
     start: int
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.word)
+
 
 class SpellChecker:
     def __init__(self, replies: NgramTable, trusted: Iterable[str]) -> None:

@@ -11,6 +11,7 @@ from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
 from eed_assist.errors import UserError
 from eed_assist.suggest.results import Exemplar, SearchResult
+from eed_assist.tui.keys import ACCEPTS
 from eed_assist.tui.screens import dialogs
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.help import Help
@@ -28,7 +29,7 @@ class Actions:
         self._controller = controller = screen.controller
         replies, pastes, suggestions = controller.replies, controller.pastes, controller.suggestions
         self.handlers: dict[str, Callable[..., object]] = {
-            **{f"accept_{n + 1}": partial(self._accept, n) for n in range(3)},
+            **{action: partial(self._accept, n) for action, n in ACCEPTS.items()},
             **{f"edit_{n + 1}": partial(replies.edit, n) for n in range(3)},
             "send": self._send,
             "previous": partial(self._move_mark, -1),
@@ -36,6 +37,7 @@ class Actions:
             "tab": self._tab,
             "take_all": lambda: self.type(self._composer.ghost),
             "take_word": lambda: self.type(first_word(self._composer.ghost)),
+            "fix_typo": controller.spelling.fix_last,
             "new_line": partial(self.type, "\n"),
             "clear": replies.clear,
             "undo": self._undo,

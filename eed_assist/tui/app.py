@@ -121,7 +121,11 @@ class DeskApp(App[Subcommand]):
             else:
                 self.actions.run("pasted", event.text)
 
+    def on_app_blur(self) -> None:
+        self._keyboard.interrupt()
+
     def on_click(self, event: events.Click) -> None:
+        self._keyboard.interrupt()
         if (action := event.style.meta.get("do")) and event.chain == 1 and self.desk.is_active:
             self.actions.run(action, *event.style.meta["arguments"])
 

@@ -64,9 +64,9 @@ def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
     wanted: dict[str, str] = {}
     if demo and not (chat.turns or controller.suggestions.greeting):
         wanted |= {"send": "Try it", "next": "Another"}
-    elif chat.draft.role == "agent":
+    elif chat.draft.role == "agent" and controller.suggestions.answer.suggestions:
         wanted["send"] = "Accept"
-    elif not chat.turns:
+    elif not (chat.turns or controller.suggestions.greeting):
         wanted["switch_side"] = "Greet"
     if demo and chat.turns:
         wanted["take_offer"] = "Try a message"
@@ -90,6 +90,8 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
         wanted = {"tab": "Next slot", "send": "Copy"}
     else:
         wanted = {"send": "Copy" if controller.suggestions.marked is None else "Accept"}
+        if typos := controller.spelling.typos:
+            wanted["fix_typo"] = f"Fix “{typos[-1].correction}”"
         if not draft.via:
             wanted |= {"take_all": "Complete", "take_word": "One word"}
     wanted |= {"clear": "Clear", "new_line": "New line"}

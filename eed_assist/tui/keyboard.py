@@ -8,7 +8,7 @@ from textual import events
 
 from eed_assist.desk.events import Notice
 from eed_assist.tui.actions import Actions
-from eed_assist.tui.keys import edits_text
+from eed_assist.tui.keys import ACCEPTS, edits_text
 from eed_assist.tui.screens.desk import DeskScreen
 
 
@@ -30,14 +30,19 @@ class Keyboard:
                 await self._run_fixed(event.key)
             self._controller.write(self._screen.composer.text)
 
+    def interrupt(self) -> None:
+        """The agent went to another window, or used the mouse: the next key starts afresh."""
+        self._digit = ""
+
     def _run_action(self, event: events.Key) -> bool:
         screen = self._screen
         typing = screen.scope == "composer" and edits_text(event.key)
         for action in screen.keymap.find(event.key, screen.scope):
             if typing and action.scope == "desk" and screen.composer.text:
                 continue
-            if typing and action.id.startswith("accept"):
-                if self._controller.chat.draft.role == "customer":
+            if typing and action.id in ACCEPTS:
+                customer = self._controller.chat.draft.role == "customer"
+                if customer or not self._controller.replies.suggestion(ACCEPTS[action.id]):
                     continue
                 self._digit = event.character or ""
             if self._actions.run(action.id):

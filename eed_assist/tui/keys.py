@@ -31,6 +31,7 @@ def _actions(scope: Scope, *rows: tuple[str, str, str]) -> list[Action]:
     return [Action(name, tuple(keys.split()), text, scope) for name, keys, text in rows]
 
 
+ACCEPTS = {f"accept_{index + 1}": index for index in range(3)}
 GROUPS = {
     "Reply": [
         *(Action(f"accept_{n}", (f"f{n}", str(n)), f"Accept suggestion {n}") for n in (1, 2, 3)),
@@ -43,6 +44,7 @@ GROUPS = {
             ("tab", "tab", "Next open slot, else the grey text, else edit the marked one"),
             ("take_all", "right", "Take all of the grey text"),
             ("take_word", "ctrl+right", "Take one word of the grey text"),
+            ("fix_typo", "ctrl+x", "Correct the last underlined word"),
             ("new_line", "ctrl+j shift+enter", "Start a new line"),
             ("clear", "escape", "Clear the composer"),
         ),

@@ -4,7 +4,7 @@ import pyperclip
 import pytest
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.desk import replying, session, suggesting
+from eed_assist.desk import replying, session, spelling, suggesting
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
@@ -59,6 +59,9 @@ def clipboard(monkeypatch):
     monkeypatch.setattr(pyperclip, "paste", lambda: held[-1])
     monkeypatch.setattr(replying, "BOUNCE_SECONDS", 0)
     monkeypatch.setattr(replying, "TYPING_SECONDS", 0)
+    monkeypatch.setattr(replying, "TYPING_SECONDS_IF_OPENED", 0)
+    monkeypatch.setattr(spelling, "CHECK_SECONDS", 0.01)
+    monkeypatch.setattr(spelling, "LAST_WORD_SECONDS", 0.05)
     monkeypatch.setattr(composer, "READING_SECONDS", 0)
     monkeypatch.setattr(suggesting, "NARROW_SECONDS", 0.05)
     monkeypatch.setattr(session, "SAVE_SECONDS", 0.05)

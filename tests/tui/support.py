@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, closing
 from types import SimpleNamespace
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 from textual import events
 from textual.keys import _character_to_key
@@ -86,8 +87,10 @@ Maya: I ordered a kettle a week ago and it has not arrived. It is a present, so 
 
 
 class StandIn:
+    answer = ANSWER
+
     def __init__(self, home, report):
-        self.answer = ANSWER
+        pass
 
     def suggest(self, turns, *, draft="", without=frozenset()):
         return self.answer
@@ -101,6 +104,9 @@ class StandIn:
             SearchResult("Returns are free for 30 days, {name}.", "…", "saved", "Returns"),
             SearchResult("Could you give me the order number?", "…", "history", uses=41),
         ]
+
+    def typos(self, turns, draft):
+        return ()
 
     def reuse(self, turns, reply):
         return reply
@@ -120,6 +126,12 @@ class StandIn:
 
     def close(self):
         pass
+
+
+def answering(*suggestions, **fields):
+    """A stand-in with other suggestions, or other fields of its answer."""
+    answer = replace(ANSWER, suggestions=suggestions, **fields)
+    return type("Answering", (StandIn,), {"answer": answer})
 
 
 def is_idle(controller):
@@ -192,6 +204,16 @@ class Agent:
     @property
     def strips(self):
         return self.app.screen._compositor.render_strips()
+
+    def styled(self, attribute):
+        """The pieces of the composer that are drawn so, such as "underline"."""
+        box = self.desk.composer.content_region
+        rows = (strip.crop(box.x, box.right) for strip in self.strips[box.y : box.bottom])
+        marks = (
+            "".join(s.text if getattr(s.style, attribute) else "\n" * len(s.text) for s in row)
+            for row in rows
+        )
+        return [piece for row in marks for piece in row.split("\n") if piece.strip()]
 
     @property
     def lines(self):

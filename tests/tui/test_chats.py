@@ -194,3 +194,32 @@ async def test_a_crash_report_prints_no_chat_text(sam, capsys):
     assert "ValueError" in report
     assert "kettle" not in report
     assert len(rows(sam, "SELECT * FROM chats")) == 1
+
+
+async def test_customers_with_one_name_are_told_apart_for_as_long_as_they_are_open(sam):
+    async with at_desk(sam, load=StandIn) as agent:
+        for topic in ("Kettle", "Teapot", "Teapot"):
+            await agent.press("ctrl+n")
+            await agent.paste(f"Maya: {topic}\nAgent: Yes?")
+        assert agent.lines[0].split()[:8] == [
+            "Maya:",
+            "Kettle",
+            "Maya:",
+            "Teapot",
+            "(2)",
+            "Maya:",
+            "Teapot",
+            "(3)",
+        ]
+        await agent.press("right", "ctrl+d")
+        await agent.press("enter")
+        assert "Your reply to Maya (2)" in agent.screen
+        assert "Copied for Maya (2)" in agent.screen
+
+
+async def test_an_unnamed_tab_keeps_its_title(sam):
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.paste(LEAK)
+        before = agent.lines[0]
+        await agent.paste("Are you still there?")
+        assert agent.lines[0] == before

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.screen import Screen
@@ -12,7 +12,15 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from eed_assist.desk.controller import DeskController
-from eed_assist.desk.events import Completed, DraftReplaced, Event, Notice, Signal, TextInserted
+from eed_assist.desk.events import (
+    Completed,
+    DraftReplaced,
+    Event,
+    Notice,
+    Signal,
+    TextInserted,
+    WordReplaced,
+)
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.hints import hints, opening_words
@@ -24,6 +32,10 @@ from eed_assist.tui.widgets.exemplars import Exemplars
 from eed_assist.tui.widgets.suggestions import Suggestions
 
 WIDE = 110  # columns from which the exemplars stand beside the chat
+BAR_ROWS = 3  # the tabs, the status and the keys
+# Rows with their frames, in a short terminal and in a tall one.
+CONVERSATION_ROWS = 6, 12  # kept free for it
+SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
 
 class DeskScreen(Screen[None], inherit_bindings=False):
@@ -38,21 +50,24 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.keymap = keymap = Keymap(controller.settings.keys)
         self.tabs, self.key_bar = TabBar(), KeyBar()
         self.status = StatusBar(controller, keymap, demo=bool(samples))
-        self.note, self.offer, self.unsaved = NoticeBar(), NoticeBar(id="offer"), NoticeBar()
+        self.note, self.reminder, self.unsaved = NoticeBar(), NoticeBar(), NoticeBar()
+        self.offer = NoticeBar(id="offer")
         self.opening = Static(opening_words(keymap, demo=bool(samples)), id="opening")
         self.conversation = ConversationPanel("conversation", keymap.label("conversation"))
         self.exemplars = Exemplars(keymap.label("exemplars"))
+        self.sources = Container(self.exemplars, id="sources")
         self.suggestions, self.composer = Suggestions(keymap), Composer()
 
     def compose(self) -> ComposeResult:
         yield self.tabs
         with Vertical(id="body"):
-            yield from (self.opening, self.conversation, self.exemplars, self.suggestions)
-            yield from (self.unsaved, self.offer, self.note, self.composer)
+            yield from (self.opening, self.conversation, self.sources, self.suggestions)
+            yield from (self.unsaved, self.offer, self.reminder, self.note, self.composer)
         yield from (self.status, self.key_bar)
 
     def on_mount(self) -> None:
         self.conversation.set_title("Conversation")
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._share_rows())
         self.controller.listeners.append(self.draw)
         self.controller.emit(Signal.CHAT)
         self.call_after_refresh(self.post_message, self.Ready())
@@ -79,8 +94,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
                 self.tabs.show(self.controller.desk.chats, chat)
                 self.conversation.show(chat.turns, chat.name)
                 self.draw(Signal.DRAFT)
-            case Signal.DRAFT:
-                self.composer.label(chat.draft.role, chat.name, self.keymap.label("switch_side"))
+            case Signal.DRAFT | Signal.TYPOS:
+                switch = self.keymap.label("switch_side")
+                self.composer.label(chat.draft.role, chat.addressee, switch)
+                self.composer.underline([(t.start, t.end) for t in self.controller.spelling.typos])
+                self.reminder.show(words.plain(self.keymap.name_keys(chat.reminder)), "warning")
                 self._draw_keys()
             case Signal.SUGGESTIONS:
                 self._draw_suggestions()
@@ -95,6 +113,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case DraftReplaced(text):
                 self.composer.put(text, (0, 0), self.composer.document.end)
                 self.composer.next_slot()
+            case WordReplaced(start, end, text):
+                self.composer.replace_span(start, end, text)
+                self.controller.write(self.composer.text)
             case TextInserted(text):
                 self.composer.put(text, *self.composer.selection)
                 self.controller.write(self.composer.text)
@@ -113,6 +134,21 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.exemplars.redraw()
         self._draw_keys()
 
+    def _share_rows(self) -> None:
+        """The composer comes first, then the suggestions' warnings, then the conversation."""
+        tall, below = self.conversation.roomy, (self.unsaved, self.offer, self.reminder, self.note)
+        room = self.size.height - BAR_ROWS - self.composer.outer_size.height
+        room -= sum(bar.outer_size.height for bar in below if bar.display)
+        least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
+        room -= min(self.conversation.wanted_rows, CONVERSATION_ROWS[tall])
+        room -= self.suggestions.fit(room - least)
+        if self.has_class("-wide") or self.has_class("-reading"):
+            self.sources.styles.height = "100%" if self.has_class("-wide") else "1fr"
+        else:
+            self.sources.styles.height = (
+                min(room, most) if room > self.exemplars.gutter.height else 0
+            )
+
     def _draw_keys(self) -> None:
         demo, short = bool(self.samples), self.size.width < 150
         self.key_bar.show(hints(self.controller, self.keymap, self.scope, demo=demo, short=short))
@@ -123,11 +159,14 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.suggestions.display = answering or bool(self.samples)
         if answering:
             self.suggestions.show(
-                state.answer, state.marked, self.controller.progress or state.message
+                state.answer,
+                state.marked,
+                self.controller.progress or self.keymap.name_keys(state.message),
             )
         else:
             self.suggestions.show_samples(self.samples, state.marked)
         self.exemplars.show(state.answer if chat.turns else Answer(), len(chat.without))
+        self._share_rows()
         self._draw_keys()
 
     def _draw_status(self) -> None:

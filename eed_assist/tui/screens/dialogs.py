@@ -15,6 +15,7 @@ from eed_assist.settings import Settings
 from eed_assist.store.rules import Rule
 from eed_assist.tui import words
 from eed_assist.tui.widgets.conversation import ConversationPanel
+from eed_assist.tui.widgets.editor import Editor
 
 T = TypeVar("T")
 
@@ -64,7 +65,7 @@ class Dialog(ModalScreen[T]):
             self.action_cancel()
 
 
-class _Editor(TextArea):
+class _DialogEditor(Editor):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j,shift+enter", "new_line", "New line")]
 
     def on_mount(self) -> None:
@@ -95,7 +96,7 @@ class EditText(Dialog[str]):
         self.heading, self._text = heading, text
 
     def body(self) -> ComposeResult:
-        yield _Editor(self._text)
+        yield _DialogEditor(self._text)
 
     def action_confirm(self) -> None:
         self.finish(self.query_one(TextArea).text.strip())
@@ -110,7 +111,7 @@ class SaveReply(Dialog[Rule]):
 
     def body(self) -> ComposeResult:
         yield Input(placeholder="A title to find it by (optional)", max_length=80)
-        yield _Editor(self._template)
+        yield _DialogEditor(self._template)
         slots = "Slots such as {name} and {order_id} are filled from each chat."
         yield Static(words.plain(slots, words.MUTED))
 

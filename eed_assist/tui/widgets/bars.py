@@ -11,7 +11,7 @@ from eed_assist.desk.controller import DeskController
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
-_NARROWEST_TAB = 12
+_NARROWEST_TAB = 16
 
 
 class TabBar(Widget):
@@ -42,7 +42,10 @@ class TabBar(Widget):
         front = place == self._front
         waits = bool(chat.turns) and chat.turns[-1].role == "customer"
         mark = Content.styled("● ", "" if front else "$accent") if waits else Content()
-        title = words.one_line(mark + words.plain(chat.title), width - (5 if front else 3))
+        namesakes = chat.name and sum(each.name == chat.name for each in self._chats) > 1
+        text = words.plain(f"{chat.name}: {chat.opening}" if namesakes else chat.title)
+        title = words.one_line(mark + text, width - (5 if front else 3) - len(chat.suffix))
+        title += chat.suffix
         tab = words.clickable(title.pad(1, 1), "step", place - self._front)
         if front:
             tab += words.clickable(Content("× "), "close_chat")
@@ -85,7 +88,8 @@ class StatusBar(Widget):
 
     def _describe(self, delivery: Delivery) -> Content:
         chat = delivery.chat
-        whose = chat.name or f"“{words.one_line(words.plain(chat.title), 16).plain}”"
+        opening = words.one_line(words.plain(chat.opening), 16).plain
+        whose = chat.addressee or f"“{opening}”{chat.suffix}"
         if delivery.state == "pending":
             return words.plain("Copying…", words.MUTED)
         if delivery.state == "confirmed":

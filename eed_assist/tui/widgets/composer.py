@@ -14,13 +14,14 @@ from textual.widgets.text_area import Location
 from eed_assist.chat import Role
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
+from eed_assist.tui.widgets.editor import Editor
 
-_MAX_ROWS = 6
+_MAX_ROWS = 6  # or a quarter of a taller terminal
 READING_SECONDS = 0.2
 
 
-class Composer(TextArea):
-    COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot"}
+class Composer(Editor):
+    COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot", "composer--typo"}
     BINDINGS: ClassVar[list[BindingType]] = [
         ("ctrl+delete", "delete_word_right"),
         ("ctrl+home", "jump(False)"),  # Home and End stay within a wrapped row
@@ -33,6 +34,7 @@ class Composer(TextArea):
         self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
         self._earlier = "", "", 0.0  # a text, the ghost it had, and when that was replaced
         self._rows = 1
+        self._typos: list[tuple[int, int]] = []
         self._labelled: tuple[Role, str | None] | None = None
         super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
         self.cursor_blink = False  # an idle app draws nothing
@@ -78,6 +80,18 @@ class Composer(TextArea):
         self.replace(text, start, end, maintain_selection_offset=False)
         self.history.checkpoint()
 
+    def replace_span(self, start: int, end: int, text: str) -> None:
+        """As one step that can be undone, with the cursor staying where it is."""
+        self.history.checkpoint()
+        self.replace(text, self._location(start), self._location(end))
+        self.history.checkpoint()
+
+    def underline(self, typos: list[tuple[int, int]]) -> None:
+        if typos != self._typos:
+            self._typos = typos
+            self.notify_style_update()  # drops the lines that TextArea has drawn
+            self.refresh()
+
     def reset(self, text: str) -> None:
         self._ghost = ""
         self.load_text(text)
@@ -109,7 +123,17 @@ class Composer(TextArea):
         line = super().get_line(line_index)
         for match in SLOT.finditer(line.plain):
             line.stylize(self.get_component_rich_style("composer--slot"), *match.span())
+        offset = sum(len(above) + 1 for above in self.document.lines[:line_index])
+        for start, end in self._typos:
+            if start >= offset:
+                line.stylize(
+                    self.get_component_rich_style("composer--typo"), start - offset, end - offset
+                )
         return line
+
+    def _location(self, index: int) -> Location:
+        before = self.text[:index]
+        return before.count("\n"), index - before.rfind("\n") - 1
 
     def update_suggestion(self) -> None:
         """Called after each edit: what was typed along the ghost is cut off its front."""
@@ -126,7 +150,9 @@ class Composer(TextArea):
         if overflow != self._overflow:
             self._overflow = overflow
             self.refresh()
-        rows = min(self.wrapped_document.height + len(overflow), _MAX_ROWS)
+        rows = min(
+            self.wrapped_document.height + len(overflow), max(_MAX_ROWS, self.app.size.height // 4)
+        )
         if rows != self._rows:
             self._rows = rows
             self.styles.height = rows + 2

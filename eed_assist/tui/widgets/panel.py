@@ -17,7 +17,7 @@ class Panel(OptionList):
         super().__init__(id=id, markup=False)
         self._key, self._title = key, ""
         self._drawn: list[Content] = []
-        self._drawn_width = 0
+        self._drawn_width = self._text_rows = 0
 
     def rows(self, width: int) -> list[Content]:
         raise NotImplementedError
@@ -25,6 +25,11 @@ class Panel(OptionList):
     @property
     def roomy(self) -> bool:
         return self.app.size.height >= TALL
+
+    @property
+    def wanted_rows(self) -> int:
+        """With its frame."""
+        return self._text_rows + self.gutter.height
 
     def set_title(self, title: str) -> None:
         self._title = title
@@ -42,10 +47,10 @@ class Panel(OptionList):
             highlighted, top = self.highlighted, self.scroll_y
             self.clear_options().add_options(rows)
             self.scroll_y, self.highlighted = top, highlighted
-        self._drawn = rows
+        self._drawn, self._text_rows = rows, sum(row.plain.count("\n") + 1 for row in rows)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return sum(row.plain.count("\n") + 1 for row in self._drawn)
+        return self._text_rows
 
     def on_click(self, event: events.Click) -> None:
         if self.can_focus and event.chain > 1:

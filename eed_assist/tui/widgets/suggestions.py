@@ -1,10 +1,11 @@
-"""The three suggestions, each with its cue and its two buttons."""
+"""Up to three suggestions, each with its cue and its two buttons."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from textual.content import Content
 
-from eed_assist.suggest.results import Answer, Suggestion
+from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 from eed_assist.tui.widgets.panel import Panel
@@ -14,6 +15,8 @@ _CUES = {
     "possible": ("●●○ possible", "$foreground 80%"),
     "guess": ("●○○ guess", words.MUTED),
 }
+_GUTTER = 3
+_USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
 _WORDY = 66  # cells from which "check first" leaves room for the cue's word
 
 
@@ -27,6 +30,7 @@ class Suggestions(Panel, can_focus=False):
         self.samples: Sequence[str] = ()
         self.marked: int | None = None
         self._message = Content()
+        self._room = 0  # rows inside the frame
 
     def show(self, answer: Answer, marked: int | None, message: str = "") -> None:
         self.answer, self.samples, self.marked = answer, (), marked
@@ -47,27 +51,44 @@ class Suggestions(Panel, can_focus=False):
     def count(self) -> int:
         return len(self.samples or self.answer.suggestions)
 
+    def fit(self, rows: int) -> int:
+        """Shorten the texts to about so many rows, and say how many it takes."""
+        if (room := rows - self.gutter.height) != self._room:
+            self._room = room
+            self.redraw()
+        # The height for three short ones holds for fewer too, so that nothing jumps as they change.
+        usual = self.gutter.height + _USUAL_ROWS[self.roomy]
+        self.styles.height = height = max(self.wanted_rows, min(usual, rows))
+        return height if self.display else 0
+
     def rows(self, width: int) -> list[Content]:
+        indent, suggestions = Content("  "), self.answer.suggestions
+        message = words.hanging(indent, indent, self._message, width) if self._message else []
+        bodies = [_wrapped(each.text, width - _GUTTER) for each in suggestions]
+        gaps = (len(bodies) - 1) * self.roomy
+        shares = _share(
+            [*map(len, bodies)], self._room - len(bodies) - gaps - len(message), self.marked
+        )
         rows = [self._sample(place, text, width) for place, text in enumerate(self.samples)]
-        rows += [self._card(n, each, width) for n, each in enumerate(self.answer.suggestions)]
-        if self._message:
-            indent = Content("  ")
-            rows.append(words.lines(words.hanging(indent, indent, self._message, width)))
-        return rows
+        for place, (body, share) in enumerate(zip(bodies, shares, strict=True)):
+            rows.append(self._card(place, _cut(body, share, width - _GUTTER), width))
+        return [*rows, words.lines(message)] if message else rows
 
     def _sample(self, place: int, text: str, width: int) -> Content:
         marked = place == self.marked
         row = words.plain("▌ " if marked else "  ", "$accent") + words.plain(text, "bold" * marked)
         return words.clickable(words.one_line(row, width), "sample", place)
 
-    def _card(self, place: int, suggestion: Suggestion, width: int) -> Content:
+    def _card(self, place: int, body: list[Content], width: int) -> Content:
+        suggestion = self.answer.suggestions[place]
         number, marked = place + 1, place == self.marked
         edge = Content.styled("▌" if marked else " ", "$primary")
         first = edge + Content.styled(f"{number} ", "bold $primary")
-        body = words.with_slots(suggestion.text).stylize_before("bold" * marked)
         rows = [
-            words.clickable(row, "mark", place)
-            for row in words.hanging(first, edge + "  ", body, width)
+            words.clickable(
+                (edge + "  " if n else first) + line.stylize_before("bold" * marked), "mark", place
+            )
+            for n, line in enumerate(body)
         ]
         cue, colour = _CUES[suggestion.cue]
         if suggestion.check and width < _WORDY:
@@ -86,3 +107,28 @@ class Suggestions(Panel, can_focus=False):
         if self.roomy and number < self.count:
             rows.append(Content())
         return words.lines(rows)
+
+
+@lru_cache(maxsize=16)
+def _wrapped(text: str, width: int) -> list[Content]:
+    return words.with_slots(text).wrap(max(width, 8)) or [Content()]
+
+
+def _share(wanted: list[int], rows: int, marked: int | None) -> list[int]:
+    """A row for each text, then the rest for the marked one, then in turn for the others."""
+    shares = [1] * len(wanted)
+    for _ in range(rows - len(wanted)):
+        if short := [n for n, share in enumerate(shares) if share < wanted[n]]:
+            shares[marked if marked in short else min(short, key=shares.__getitem__)] += 1
+    return shares
+
+
+def _cut(lines: list[Content], rows: int, width: int) -> list[Content]:
+    if len(lines) <= rows:
+        return lines
+    written = [line for line in lines if line.plain.strip()]
+    if len(written) <= rows:
+        return written
+    more = words.plain(f" +{words.counted(len(written) - rows, 'line')}", f"italic {words.MUTED}")
+    rest = Content(" ").join(line.rstrip() for line in written[rows - 1 :]) + "…"
+    return [*written[: rows - 1], words.one_line(rest, width - more.cell_length) + more]
