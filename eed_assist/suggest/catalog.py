@@ -34,7 +34,7 @@ class ReplyCatalog:
 
     @cached_property
     def spelling(self) -> SpellChecker:
-        return SpellChecker(self.index.ngrams, self.rules.vouched)
+        return SpellChecker(self.index.ngrams, self.rules.approved_texts)
 
     def replies(self, ids: Sequence[int]) -> list[RuledReply]:
         """Those of the replies that the history still holds, in the same order."""
