@@ -15,7 +15,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from eed_assist.errors import UserError
-from eed_assist.evaluation.holdout import HoldoutIndex
+from eed_assist.evaluation.bench import Bench
+from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.split import held_out
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
@@ -93,13 +94,11 @@ def train(
             )
             minutes = options.minutes or 3
             past, replies = int(300 + 400 * minutes), int(min(80 * minutes + 40, 800))
-            holdout = stack.enter_context(
-                HoldoutIndex(
-                    home, unseen, history_limit=past, replies=replies, report=callbacks.report
-                )
+            bench = stack.enter_context(
+                holdout(home, unseen, history_limit=past, replies=replies, report=callbacks.report)
             )
             testing = time.monotonic()
-            baseline_score = holdout.usable(baseline) if holdout.cases else None
+            baseline_score = bench.usable(baseline) if bench.cases else None
             # The new model's test is slower than history's, and exporting grows with its size.
             slower = 1.5 if baseline else 3.5 * (1 + session.weights / 1e7)
             reserve = slower * (time.monotonic() - testing) + 6 + 1.5e-6 * session.weights
@@ -115,14 +114,14 @@ def train(
             return None
 
         callbacks.report("Exporting", 0, None)
-        bundle = _export_and_store(home, session, holdout)
+        bundle = _export_and_store(home, session, bench)
         score = bundle.manifest.score
         helps = score is not None and baseline_score is not None and score >= baseline_score
         if use or helps:
             switch(home, bundle)
         curve, name = session.trainer.progress.curve, baseline.name if baseline else None
     shutil.rmtree(session.folder, ignore_errors=True)
-    return TrainResult(bundle, use or helps, name, baseline_score, len(holdout.cases), curve)
+    return TrainResult(bundle, use or helps, name, baseline_score, len(bench.cases), curve)
 
 
 def _plan(
@@ -169,13 +168,13 @@ def _model_in_use(home: Home) -> Bundle | None:
     return None
 
 
-def _export_and_store(home: Home, session: TrainingSession, holdout: HoldoutIndex) -> Bundle:
+def _export_and_store(home: Home, session: TrainingSession, bench: Bench) -> Bundle:
     """Export, test and store the best model, with the weights that a refresh will need."""
     session.require_chats()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
     bundle = session.export(session.folder / name)
-    if holdout.cases:
-        scored = msgspec.structs.replace(bundle.manifest, score=holdout.usable(bundle))
+    if bench.cases:
+        scored = msgspec.structs.replace(bundle.manifest, score=bench.usable(bundle))
         bundle = Bundle.seal(bundle.folder, scored)
     session.require_chats()
     checkpoints.drop_orphans(home)

@@ -23,6 +23,10 @@ def evaluate(
         typer.Option(metavar="FILE", help="Also write a report with plots and examples."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the findings as JSON.")] = False,
+    chats: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Test on this file's chats, which were never imported."),
+    ] = None,
     replies: Annotated[int, typer.Option(min=1, help="Test at most this many replies.")] = 1000,
     typed: Annotated[int, typer.Option(min=0, help="Type out this many of them.")] = 100,
     model: Annotated[
@@ -68,6 +72,7 @@ def evaluate(
             Home.locate(),
             replies=replies,
             typed=typed,
+            file=chats,
             models=model or (),
             paper=asked if paper or asked != PaperMetrics() else None,
             report=report,

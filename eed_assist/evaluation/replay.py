@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice
 
 from eed_assist.chat import Source
+from eed_assist.evaluation.bench import Bench, SystemUnderTest
 from eed_assist.evaluation.cases import EvalCase
-from eed_assist.evaluation.holdout import HoldoutIndex, SystemUnderTest
 from eed_assist.evaluation.results import BM25, CONSTANT, HISTORY, SHIPPED
 from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.generation.bundle import Bundle
@@ -36,18 +36,16 @@ class System:
         return [answer[0].text if answer else "" for answer in self.answers]
 
 
-def build_systems(
-    holdout: HoldoutIndex, models: Sequence[Bundle], current: Bundle | None
-) -> list[System]:
+def build_systems(bench: Bench, models: Sequence[Bundle], current: Bundle | None) -> list[System]:
     """The baselines, each model alone, and last the assistant as shipped."""
-    bare = holdout.assistant(None)
-    with_model = {bundle.name: holdout.assistant(bundle) for bundle in models}
+    bare = bench.assistant(None)
+    with_model = {bundle.name: bench.assistant(bundle) for bundle in models}
     shipped = with_model[current.name] if current else bare
-    plain = (reply.text for reply in holdout.index.commonest(1000) if not SLOT.search(reply.text))
+    plain = (reply.text for reply in bench.index.commonest(1000) if not SLOT.search(reply.text))
     constant = [_unranked(text, text) for text in islice(plain, SUGGESTIONS)]
     return [
         System(CONSTANT, lambda case: constant),
-        System(BM25, partial(_nearest, holdout)),
+        System(BM25, partial(_nearest, bench)),
         System(HISTORY, partial(_ask, bare, "history"), bare.complete if current else None),
         *(System(name, partial(_ask, one, "model")) for name, one in with_model.items()),
         System(SHIPPED, partial(_ask, shipped, None), shipped.complete),
@@ -75,12 +73,12 @@ def _ask(assistant: SystemUnderTest, source: Source | None, case: EvalCase) -> S
     return assistant.suggest(case, source).suggestions
 
 
-def _nearest(holdout: HoldoutIndex, case: EvalCase) -> list[Suggestion]:
+def _nearest(bench: Bench, case: EvalCase) -> list[Suggestion]:
     """The replies to the best matches of the paper's query, with their slots filled."""
-    reading = holdout.masker.read(case.context, case.agent)
-    hits = holdout.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
+    reading = bench.masker.read(case.context, case.agent)
+    hits = bench.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
     best = list(dict.fromkeys(hits.replies))[:SUGGESTIONS]
-    texts = {reply.id: reply.text for reply in holdout.index.replies(best)}
+    texts = {reply.id: reply.text for reply in bench.index.replies(best)}
     return [_unranked(reading.fill(texts[reply]), texts[reply]) for reply in best]
 
 

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
 
 from eed_assist.errors import UserError
 from eed_assist.evaluation import figures
-from eed_assist.evaluation.holdout import HoldoutIndex
+from eed_assist.evaluation.given import given_chats
+from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.paper import PaperMetrics
 from eed_assist.evaluation.replay import build_systems, replay
 from eed_assist.evaluation.results import Evaluation, Figure, SystemRow
@@ -30,30 +32,38 @@ def evaluate(
     *,
     replies: int,
     typed: int,
+    file: Path | None = None,
     models: Sequence[str] = (),
     paper: PaperMetrics | None = None,
     report: Report = silent,
 ) -> Evaluation:
-    """Compare the baselines, the named models (or else all) and the assistant as shipped."""
+    """Compare the baselines, the named models (or else all) and the assistant as shipped.
+
+    They are tested on the chats of a `file`, or else on some that are held out of the history.
+    """
     compared, current, notes = _models(home, models)
-    held = _test_chats(home, compared, report)
-    with HoldoutIndex(home, held, replies=replies, relearn=True, report=report) as holdout:
-        if not (cases := holdout.cases):
+    if file:
+        testing = given_chats(home, file, replies, notes, report)
+    else:
+        held = _test_chats(home, compared, report)
+        testing = holdout(home, held, replies=replies, relearn=True, report=report)
+    with testing as bench:
+        if not (cases := bench.cases):
             raise UserError(
                 "The held-out chats were erased meanwhile: run `eed-assist eval` again."
             )
-        *others, shipped = systems = build_systems(holdout, compared, current)
+        *others, shipped = systems = build_systems(bench, compared, current)
         replay(systems, cases, typed, report)
-        analysis = ErrorAnalysis(shipped, cases, holdout.masker)
+        analysis = ErrorAnalysis(shipped, cases, bench.masker)
         worst_words, history_chats = (
-            analysis.worst_words(holdout.index),
-            holdout.index.metadata.chats,
+            analysis.worst_words(bench.index),
+            bench.index.metadata.chats,
         )
 
     with closing(connect(home)) as db:
-        total = min(NAME_CHATS, history_chats + len(held))
+        total = min(NAME_CHATS, history.count(db))
         records = counted(islice(history.records(db), total), "Checking names", total, report)
-        names = customer_names((record.chat for record in records), holdout.masker)
+        names = customer_names((record.chat for record in records), bench.masker)
     chats = [case.key for case in cases]
     papers: list[dict[str, Figure | int]] = [{} for _ in systems]
     if paper:

@@ -13,8 +13,11 @@ from eed_assist.demo import sample
 from eed_assist.errors import UserError
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle, Manifest
+from eed_assist.store import history
+from eed_assist.store.database import connect
 from exports import demo_chats
 from exports.demo_chats import cast
+from tests.faults.homes import write_chats
 
 BASELINES = ["constant replies", "plain BM25", "history by consensus"]
 MARKUP = "<img src=x onerror=alert(1)> [bold]\x1b[31m"
@@ -87,6 +90,18 @@ def test_a_model_gets_a_row_and_is_tested_only_on_chats_it_never_saw(home, stock
     assert findings["rows"][3]["figures"]["distinct_first"]["value"] > 0
 
 
+def test_a_file_is_tested_against_the_whole_history_and_not_stored(home, stock, tmp_path):
+    stock(30)
+    file = write_chats(tmp_path / "new.jsonl", list(sample.chats())[28:36])
+    result = run("--json", "--chats", file)
+    findings = json.loads(result.stdout)
+    assert (findings["chats"], findings["history_chats"]) == (6, 30)
+    assert "holds them too: 2 of" in result.stderr
+    assert history.count(connect(home)) == 30
+    with pytest.raises(UserError, match="no reply that is new"):
+        run("--chats", write_chats(file, list(sample.chats())[:3]))
+
+
 def test_a_model_that_saw_everything_cannot_be_tested(home, stock):
     model_that_saw(home, stock(20))
     with pytest.raises(UserError, match="seen every chat"):
@@ -105,6 +120,7 @@ def test_a_damaged_model_is_left_out_unless_it_is_needed(home, stock):
     [
         (0, [], "no chats yet"),
         (3, [], "too few"),
+        (0, ["--chats", "nowhere.jsonl"], "nowhere.jsonl"),
         (0, ["--model", "lost"], "no model 'lost'"),
         (0, ["--html", "chats.db"], "not the name of an HTML file"),
         (0, ["--html", "nowhere/report.html"], "no folder"),

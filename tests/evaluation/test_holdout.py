@@ -1,7 +1,7 @@
 import pytest
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.evaluation.holdout import HoldoutIndex
+from eed_assist.evaluation.holdout import holdout
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
 
@@ -19,35 +19,35 @@ KITE = exchange("kite", "my kite will not fly", "Try a longer tail on a windier 
 def test_only_what_the_rest_of_the_history_knows_is_usable(home, stock, relearn):
     stock(20)
     stock([KETTLE, KETTLE_AGAIN, KITE])
-    with HoldoutIndex(home, {KETTLE.key, KITE.key}, relearn=relearn) as holdout:
-        assert holdout.index.chat(KITE.key) is None
-        assert holdout.usable(None) == holdout.usable(None) == 0.5
+    with holdout(home, {KETTLE.key, KITE.key}, relearn=relearn) as bench:
+        assert bench.index.chat(KITE.key) is None
+        assert bench.usable(None) == bench.usable(None) == 0.5
 
 
 def test_the_teams_rules_apply(home, stock):
     stock([KETTLE, KETTLE_AGAIN])
     add_rules(connect(home), [Rule("block", KETTLE.turns[1].text)])
-    with HoldoutIndex(home, {KETTLE.key}) as holdout:
-        assert holdout.usable(None) == 0
+    with holdout(home, {KETTLE.key}) as bench:
+        assert bench.usable(None) == 0
 
 
 def test_the_limits_hold(home, stock):
     held = {chat.key for chat in stock(30)[:5]}
-    with HoldoutIndex(home, held, history_limit=10, replies=7) as holdout:
-        assert (holdout.index.metadata.chats, len(holdout.cases)) == (10, 7)
+    with holdout(home, held, history_limit=10, replies=7) as bench:
+        assert (bench.index.metadata.chats, len(bench.cases)) == (10, 7)
 
 
 def test_with_nothing_held_out_nothing_is_usable(home, stock):
     stock([KITE])
-    with HoldoutIndex(home, set()) as holdout:
-        assert holdout.usable(None) == 0
+    with holdout(home, set()) as bench:
+        assert bench.usable(None) == 0
 
 
 def test_it_clears_up_after_itself_and_a_killed_run_but_not_a_running_one(home, stock):
     stock([KETTLE, KETTLE_AGAIN])
     (home.folder(home.checkpoints) / "trial-killed").mkdir()
-    with HoldoutIndex(home, {KETTLE.key}) as first:
-        with pytest.raises(KeyboardInterrupt), HoldoutIndex(home, {KETTLE.key}):
+    with holdout(home, {KETTLE.key}) as first:
+        with pytest.raises(KeyboardInterrupt), holdout(home, {KETTLE.key}):
             raise KeyboardInterrupt
         assert list(home.checkpoints.glob("*/")) == [first.index.folder]
     assert not list(home.checkpoints.iterdir())

@@ -72,9 +72,7 @@ def test_a_refresh_continues_from_the_last_model(base, home):
 @pytest.mark.parametrize(("score", "current"), [(0.4, False), (0.5, True)])
 def test_a_model_becomes_current_only_if_it_is_no_worse(base, home, monkeypatch, score, current):
     copy(base, home.path)
-    monkeypatch.setattr(
-        pipeline.HoldoutIndex, "usable", lambda self, bundle: score if bundle else 0.5
-    )
+    monkeypatch.setattr(pipeline.Bench, "usable", lambda self, bundle: score if bundle else 0.5)
     result = pipeline.train(home, TrainOptions("tiny-hred", steps=2))
     assert (result.current, bool(current_bundle(home))) == (current, current)
     assert [bundle.manifest.score for bundle in bundles(home)] == [score]
