@@ -10,8 +10,8 @@ from eed_assist.cli import models, rules, upkeep
 from eed_assist.cli.output import console, progress, remark
 
 if TYPE_CHECKING:
+    from eed_assist.packs.packfile import Contents
     from eed_assist.store.rules import Rule
-    from eed_assist.team.packfile import Contents
 
 commands = typer.Typer()
 for module in (rules, models, upkeep):
@@ -24,8 +24,8 @@ def pack(
     no_model: Annotated[bool, typer.Option("--no-model", help="Leave the model out.")] = False,
 ) -> None:
     """Write the model, masked history, saved replies and rules to one file for your agents."""
+    from eed_assist.packs.packing import make_pack
     from eed_assist.settings import Home
-    from eed_assist.team.packing import make_pack
 
     with progress() as report:
         packed = make_pack(Home.locate(), file, with_model=not no_model, report=report)
@@ -43,8 +43,8 @@ def install(
     ] = False,
 ) -> None:
     """Install a pack. Your own chats, drafts and saved replies stay."""
+    from eed_assist.packs.installing import install_pack
     from eed_assist.settings import Home
-    from eed_assist.team.installing import install_pack
 
     with progress() as report:
         done = install_pack(Home.locate(), file, older=older, report=report)

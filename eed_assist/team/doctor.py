@@ -17,12 +17,12 @@ from eed_assist.desk.clipboard import Clipboard
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import current_bundle
+from eed_assist.packs.model_validation import try_out
 from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect, get_meta
-from eed_assist.team.vetting import try_out
 
 LOW_SPACE = 500_000_000
 STALE_DAYS = 30

@@ -6,7 +6,7 @@ import time
 
 from eed_assist.generation.bundle import bundles, current_bundle
 from eed_assist.importers.run import import_chats
-from eed_assist.team.packfile import opened
+from eed_assist.packs.packfile import opened
 from tests.faults import homes
 from tests.faults.forks import Fork, command
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from eed_assist.chat import Turn
+from eed_assist.packs.screening import is_shape
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.team.screening import is_shape
 from tests.team.support import ASK_LEAK, ASK_RETURNS, PHOTO, RETURNS, ask, command, rows, rule
 
 # A model may write only numbers that it has read.

@@ -4,11 +4,11 @@ from contextlib import closing
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
+from eed_assist.packs.packfile import opened
+from eed_assist.packs.packing import make_pack
 from eed_assist.retrieval.sync import refresh
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
-from eed_assist.team.packfile import opened
-from eed_assist.team.packing import make_pack
 
 ASKED = Turn("customer", "Where is it?", id="<zq1@mail>", address="zq2@example.org")
 CHAT = Chat("1", (ASKED, Turn("agent", "On its way.", id="zq3")), "mail", "About zq4")

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from onnx import TensorProto, helper
 
 from eed_assist.errors import UserError
-from eed_assist.team import packfile
-from eed_assist.team.installing import install_pack
-from eed_assist.team.vetting import check_graph
+from eed_assist.packs import packfile
+from eed_assist.packs.installing import install_pack
+from eed_assist.packs.model_validation import check_graph
 from tests.team.support import graph, rows, unpacked
 
 

@@ -9,14 +9,15 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.desk.stats import gather
 from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
+from eed_assist.packs import installing
+from eed_assist.packs.installing import install_pack
+from eed_assist.packs.packing import make_pack
 from eed_assist.review.rule_edits import MODE
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.team import installing, models
-from eed_assist.team.installing import install_pack
-from eed_assist.team.packing import make_pack
+from eed_assist.team import models
 from tests.team.support import (
     ASK_LEAK,
     ASK_RETURNS,

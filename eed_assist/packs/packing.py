@@ -15,6 +15,9 @@ from eed_assist.errors import UserError
 from eed_assist.files import replacing
 from eed_assist.generation.bundle import MANIFEST, Bundle, current_bundle
 from eed_assist.generation.tokenizer import Tokenizer
+from eed_assist.packs import packfile
+from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
+from eed_assist.packs.screening import screened_lexicon, screened_rules
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
@@ -23,9 +26,6 @@ from eed_assist.settings import Home
 from eed_assist.store import erasures, history
 from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import Rule, all_rules
-from eed_assist.team import packfile
-from eed_assist.team.packfile import Contents, PackedChat, PackedTurn, PackWriter
-from eed_assist.team.screening import screened_lexicon, screened_rules
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from eed_assist.chat import Turn
 from eed_assist.generation.bundle import MANIFEST, Bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.team.packfile import MAX_MODEL_FILE
+from eed_assist.packs.packfile import MAX_MODEL_FILE
 
 # Every way from a model to a tensor, by the field numbers of onnx.proto.
 _INSIDE = {
@@ -28,7 +28,7 @@ _EXTERNAL_DATA, _OPERATOR = ("tensor", 13), ("node", 4)
 _NUMBER, _BYTES, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}  # protobuf's wire types
 
 
-def vet(folder: Path) -> None:
+def validate_model(folder: Path) -> None:
     """A ValueError says what is wrong with the folder's bundle."""
     bundle = Bundle.open(folder)
     if {path.name for path in folder.iterdir()} != {MANIFEST, *bundle.manifest.files}:

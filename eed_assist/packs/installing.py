@@ -16,6 +16,10 @@ from eed_assist.chat import Chat, Record, Turn
 from eed_assist.erasure.erase import erase_recorded
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle
+from eed_assist.packs import packfile
+from eed_assist.packs.model_validation import validate_model
+from eed_assist.packs.packfile import Contents, Pack, PackedChat, opened, refusing
+from eed_assist.packs.packing import maker
 from eed_assist.privacy.masker import Lexicon, hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.sync import refresh
@@ -25,10 +29,7 @@ from eed_assist.store.database import connect, get_meta, set_meta, writing
 from eed_assist.store.history import ask_for_rebuild
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.store.staging import Batch, staged
-from eed_assist.team import models, packfile
-from eed_assist.team.packfile import Contents, Pack, PackedChat, opened, refusing
-from eed_assist.team.packing import maker
-from eed_assist.team.vetting import vet
+from eed_assist.team import models
 
 SOURCE = "pack"
 _MODELS = "pack_models"  # the bundles that packs brought, so that no other is ever removed
@@ -55,7 +56,7 @@ def install_pack(
             lexicon, rules, erased = _small_parts(pack)
             if contents.model:
                 with tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
-                    vet(pack.unpack_model(Path(scratch, contents.model)))
+                    validate_model(pack.unpack_model(Path(scratch, contents.model)))
         with closing(connect(home)) as db, FileLock(home.path / "install.lock"):
             if contents.maker == maker(db):
                 return Installed(contents, own=True)
