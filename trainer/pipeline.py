@@ -20,12 +20,12 @@ from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.split import held_out
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
+from eed_assist.generation.registry import switch
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Device, Home
 from eed_assist.store.database import connect
-from eed_assist.team.models import switch
 from trainer import checkpoints
 from trainer.devices import DeviceContext, device_context
 from trainer.loop import TrainState

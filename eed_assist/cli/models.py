@@ -15,8 +15,8 @@ commands.add_typer(models, name="models")
 
 
 def _known(incomplete: str) -> list[str]:
+    from eed_assist.generation.registry import names
     from eed_assist.settings import Home
-    from eed_assist.team.models import names
 
     return [name for name in names(Home.locate()) if name.startswith(incomplete)]
 
@@ -32,8 +32,8 @@ def list_(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from eed_assist.generation.bundle import bundles
+    from eed_assist.generation.registry import current_name, names
     from eed_assist.settings import Home
-    from eed_assist.team.models import current_name, names
     from eed_assist.text import printable
 
     home = Home.locate()
@@ -85,8 +85,8 @@ def download(
 @models.command()
 def use(name: ModelName) -> None:
     """Switch to a model. An open app follows."""
+    from eed_assist.generation.registry import use
     from eed_assist.settings import Home
-    from eed_assist.team.models import use
 
     _announce(use(Home.locate(), name))
 
@@ -94,8 +94,8 @@ def use(name: ModelName) -> None:
 @models.command()
 def rollback() -> None:
     """Go back to the model that was in use before this one."""
+    from eed_assist.generation.registry import roll_back
     from eed_assist.settings import Home
-    from eed_assist.team.models import roll_back
 
     _announce(roll_back(Home.locate()))
 
@@ -103,8 +103,8 @@ def rollback() -> None:
 @models.command()
 def off() -> None:
     """Use no model: suggest from the history and saved replies alone."""
+    from eed_assist.generation.registry import switch
     from eed_assist.settings import Home
-    from eed_assist.team.models import switch
 
     switch(Home.locate(), None)
     _announce(None)
@@ -113,8 +113,8 @@ def off() -> None:
 @models.command()
 def remove(name: ModelName) -> None:
     """Delete a model that is not in use."""
+    from eed_assist.generation.registry import remove
     from eed_assist.settings import Home
-    from eed_assist.team.models import remove
 
     print(f"Removed model {remove(Home.locate(), name)}.")
 

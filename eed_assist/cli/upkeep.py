@@ -19,8 +19,8 @@ def doctor() -> None:
     """Check this install, and say how to mend it. It exits with 1 if there is a fault."""
     from rich.text import Text
 
+    from eed_assist.doctor import examine
     from eed_assist.settings import Home
-    from eed_assist.team.doctor import examine
     from eed_assist.text import printable
 
     screen, faulty = console(), False
@@ -38,8 +38,8 @@ def show(context: typer.Context) -> None:
     """Show the settings and where everything is kept, or change a setting."""
     if context.invoked_subcommand:
         return
+    from eed_assist.config import locations, values
     from eed_assist.settings import Home
-    from eed_assist.team.config import locations, values
 
     home, screen = Home.locate(), console()
     screen.print("Locations (EED_ASSIST_HOME and EED_ASSIST_ENCODERS move them)", style="bold")
@@ -63,8 +63,8 @@ def unset(name: SettingName) -> None:
 
 
 def _change(name: str, typed: str | None) -> None:
+    from eed_assist.config import change
     from eed_assist.settings import Home
-    from eed_assist.team.config import change
 
     name = name.replace("-", "_")
     value = change(Home.locate(), name, typed)

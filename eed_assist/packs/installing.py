@@ -15,6 +15,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, Record, Turn
 from eed_assist.erasure.erase import erase_recorded
 from eed_assist.errors import UserError
+from eed_assist.generation import registry
 from eed_assist.generation.bundle import Bundle
 from eed_assist.packs import packfile
 from eed_assist.packs.model_validation import validate_model
@@ -29,7 +30,6 @@ from eed_assist.store.database import connect, get_meta, set_meta, writing
 from eed_assist.store.history import ask_for_rebuild
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.store.staging import Batch, staged
-from eed_assist.team import models
 
 SOURCE = "pack"
 _MODELS = "pack_models"  # the bundles that packs brought, so that no other is ever removed
@@ -153,11 +153,11 @@ def _copy_model(home: Home, db: Database, pack: Pack, name: str) -> Bundle:
 def _switch_model(home: Home, db: Database, bundle: Bundle | None) -> None:
     """An older pack's model goes with its chats: it may have learned from some since erased."""
     if bundle:
-        models.switch(home, bundle)
+        registry.switch(home, bundle)
     kept = []
     for name in _pack_models(db):
         if bundle and name == bundle.name:
             kept.append(name)
         else:
-            models.discard(home, name)
+            registry.discard(home, name)
     set_meta(db, _MODELS, " ".join(kept))

@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from eed_assist.chat import Turn
 from eed_assist.generation.bundle import MANIFEST, Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.packs.packfile import MAX_MODEL_FILE
@@ -41,8 +40,8 @@ def validate_model(folder: Path) -> None:
 def try_out(bundle: Bundle) -> Generator:
     """Load a model and have it write. A ValueError says that it cannot."""
     try:
-        generator, context = Generator(bundle), [Turn("customer", "Hello")]
-        generator.begin(context, [(context, "Hello")] * bundle.manifest.exemplars).replies()
+        generator = Generator(bundle)
+        generator.try_out()
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no other class
         raise ValueError(f"its model does not run here: {str(error)[:200]}") from error
     return generator

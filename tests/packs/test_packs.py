@@ -8,6 +8,7 @@ import pytest
 from eed_assist.chat import Chat, Turn
 from eed_assist.desk.stats import gather
 from eed_assist.errors import UserError
+from eed_assist.generation import registry
 from eed_assist.importers.run import import_chats
 from eed_assist.packs import installing
 from eed_assist.packs.installing import install_pack
@@ -17,7 +18,6 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.team import models
 from tests.team.support import (
     ASK_LEAK,
     ASK_RETURNS,
@@ -79,7 +79,7 @@ def test_a_fresh_home_suggests_as_the_lead_does(lead, home, path, mode):
     install_pack(home, path)
     assert answers(home) == answers(lead)
     assert "Please send a photo of the leak." in [one.text for one in answers(home)[0][1][0]]
-    assert models.current_name(home) == "first"
+    assert registry.current_name(home) == "first"
 
 
 def test_installing_needs_neither_torch_nor_onnx(home, first_pack):
@@ -122,7 +122,7 @@ def test_no_planted_detail_is_in_a_pack(lead, path):
 
 
 def test_a_model_that_learned_a_hidden_word_is_not_packed(lead, path):
-    models.switch(lead, make_bundle(lead.models / "leaky", "Ask for Kowalczyk today", day=2))
+    registry.switch(lead, make_bundle(lead.models / "leaky", "Ask for Kowalczyk today", day=2))
     rule(lead, Rule("hide", "kowalczyk"))
     with pytest.raises(UserError, match="train --fresh"):
         make_pack(lead, path)
@@ -141,7 +141,7 @@ def test_a_newer_pack_replaces_the_older_and_spares_what_is_the_agents(lead, hom
     with Assistant(home) as open_app:
         assert command(lead, "rules", "remove", "saved", "last week's words")[0] == 0
         rule(lead, Rule("saved", "This week's words"))
-        models.switch(lead, make_bundle(lead.models / "second", day=2))
+        registry.switch(lead, make_bundle(lead.models / "second", day=2))
         make_pack(lead, path)
         install_pack(home, path)
         assert open_app.reload()
@@ -149,7 +149,7 @@ def test_a_newer_pack_replaces_the_older_and_spares_what_is_the_agents(lead, hom
     assert rows(home, "SELECT text FROM rules") == [("My own words",), ("This week's words",)]
     assert rows(home, "SELECT count(*) FROM chats") == [(22,)]
     assert "Half a senten" in rows(home, "SELECT state FROM drafts")[0][0]
-    assert models.names(home) == ["mine", "second"]
+    assert registry.names(home) == ["mine", "second"]
     assert command(home, "export")[1].count("\n") == 2
 
 
@@ -179,11 +179,11 @@ def test_an_older_pack_needs_asking_and_brings_no_erased_chat_back(first_pack, l
     make_pack(lead, path, with_model=False)
     install_pack(home, path)
     assert "--older" in command(home, "install", first_pack)[0]
-    assert not models.names(home)
+    assert not registry.names(home)
     assert command(home, "install", first_pack, "--older")[0] == 0
     assert rows(home, "SELECT count(*) FROM chats") == [(19,)]
     install_pack(home, path)
-    assert (models.names(home), models.current_name(home)) == ([], "")
+    assert (registry.names(home), registry.current_name(home)) == ([], "")
 
 
 @pytest.mark.parametrize(
@@ -198,7 +198,7 @@ def test_a_stopped_install_leaves_a_working_home_and_can_be_finished(
     install_pack(home, first_pack)
     import_chats(lead, [Chat("new", SERVED)])
     rule(lead, Rule("block", HOURS))
-    models.switch(lead, make_bundle(lead.models / "second", day=2))
+    registry.switch(lead, make_bundle(lead.models / "second", day=2))
     make_pack(lead, path)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(installing, step, stop)
@@ -211,7 +211,7 @@ def test_a_stopped_install_leaves_a_working_home_and_can_be_finished(
         ]
     install_pack(home, path)
     assert answers(home) == answers(lead)
-    assert models.names(home) == ["second"]
+    assert registry.names(home) == ["second"]
 
 
 def test_the_leads_own_home_is_left_alone(lead, first_pack):

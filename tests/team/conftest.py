@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
+from eed_assist.generation.registry import switch
 from eed_assist.importers.run import import_chats
 from eed_assist.packs.packing import make_pack
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
-from eed_assist.team.models import switch
 from tests.team.support import make_bundle, shop_chats
 
 

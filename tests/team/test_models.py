@@ -1,8 +1,8 @@
 import pytest
 
 from eed_assist.files import make_current
+from eed_assist.generation import registry
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.team import models
 from tests.team.support import command, make_bundle
 
 
@@ -33,7 +33,7 @@ def test_rollback_retraces_the_switches_and_an_open_app_follows(three):
 
 def test_rollback_takes_the_next_older_model_where_no_switch_was_noted(three, home):
     make_current(three.models / "third")
-    assert models.roll_back(three).name == "second"
+    assert registry.roll_back(three).name == "second"
     assert "no model to go back to" in command(home, "models", "rollback")[0]
 
 
@@ -43,7 +43,7 @@ def test_a_damaged_model_is_never_switched_to_and_can_be_removed(three):
     assert "damaged" in command(three, "models", "use", "second")[0]
     assert "unreadable" in command(three, "models")[1]
     assert command(three, "models", "remove", "third")[0] == 0
-    assert (models.names(three), models.current_name(three)) == (["first", "second"], "first")
+    assert (registry.names(three), registry.current_name(three)) == (["first", "second"], "first")
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_a_damaged_model_is_never_switched_to_and_can_be_removed(three):
 )
 def test_remove_takes_only_one_unused_model(three, name, cause):
     assert cause in command(three, "models", "remove", name)[0]
-    assert len(models.names(three)) == 3
+    assert len(registry.names(three)) == 3

@@ -7,11 +7,10 @@ from types import SimpleNamespace
 import pyperclip
 import pytest
 
-from eed_assist import runtime
+from eed_assist import doctor, runtime
 from eed_assist.chat import Chat, Turn
 from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
-from eed_assist.team import doctor
 from tests.team.support import command
 
 
