@@ -1,8 +1,10 @@
 """Reading an index folder."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -53,6 +55,10 @@ class Hits(NamedTuple):
             return None
         row = self.replies.index(reply)
         return self.chats[row], self.positions[row]
+
+    def without(self, chat: int) -> "Hits":
+        kept = [key != chat for key in self.chats]
+        return Hits(*(list(compress(column, kept)) for column in cast(tuple[list, ...], self)))
 
     def closeness(self) -> NDArray[np.float64]:
         """Each pair's weight, from 1 for the best down."""
@@ -180,6 +186,11 @@ class Index:
     def chat(self, key: int) -> Chat | None:
         row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()
         return row and Chat(row[0], decode_turns(row[1]))
+
+    def checksums(self) -> dict[int, int]:
+        """By key, a number that changes when the masked chat does."""
+        rows = self._tables.execute("SELECT key, turns FROM chats")
+        return {key: zlib.crc32(turns) for key, turns in rows}
 
     def chats(self) -> Iterator[tuple[int, Chat]]:
         """Every masked chat with its key, in key order."""

@@ -18,6 +18,7 @@ from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.schema import IndexMetadata
+from eed_assist.retrieval.vector_sync import embed_history, keep_vectors
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect, get_meta, writing
@@ -30,10 +31,16 @@ ROUNDS = 3  # then others get the lock, however fast chats come in
 
 
 def refresh(home: Home, *, full: bool = False, wait: bool = True, report: Report = silent) -> int:
-    """Bring the index up to date, and return the number of chats that this took.
+    """Bring the index and its vectors up to date, and return the number of chats that this took.
 
     With `wait` off it leaves the work to whoever holds the lock, or to the next refresh.
     """
+    handled = _refresh_words(home, full, wait, report)
+    embed_history(home, report)
+    return handled
+
+
+def _refresh_words(home: Home, full: bool, wait: bool, report: Report) -> int:
     lock = FileLock(home.folder(home.indexes) / "lock", timeout=-1 if wait else 0)
     handled = 0
     with closing(connect(home)) as db, suppress(Timeout), lock:
@@ -54,7 +61,7 @@ def open_index(home: Home, report: Report = silent) -> Index:
             return index
     if index:
         index.close()
-    refresh(home, wait=index is None, report=report)
+    _refresh_words(home, False, index is None, report)
     if index := _current_index(home):
         return index
     raise UserError(f"The index in {home.indexes} cannot be read: run `eed-assist reindex --full`.")
@@ -124,6 +131,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
         folder.mkdir(mode=0o700)
         records = counted(history.records(db), "Indexing", total, report)
         writer.build(folder, records, lexicon, metadata)
+        keep_vectors(home, folder)
         make_current(folder)
     except ValueError as error:  # how Tantivy reports a failed write
         raise UserError(f"Cannot write the index ({error}): free some disk space.") from error

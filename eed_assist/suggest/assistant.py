@@ -14,6 +14,7 @@ from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker, Reading
 from eed_assist.progress import Report, silent
+from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
 from eed_assist.settings import Home
@@ -78,14 +79,19 @@ class Assistant:
 
     @classmethod
     def of(
-        cls, index: Index, generator: Generator | None = None, rules: Sequence[Rule] = ()
+        cls,
+        index: Index,
+        generator: Generator | None = None,
+        rules: Sequence[Rule] = (),
+        encoder: Encoder | None = None,
     ) -> Self:
         """An assistant over an index and a model that belong to no home, as in evaluation."""
-        return cls(resources=Resources(index, generator, list(rules)))
+        return cls(resources=Resources(index, generator, list(rules), encoder=encoder))
 
     def _take_resources(self) -> None:
         index, rules = self._resources.index, Rulebook(self._resources.rules)
         self._catalog = ReplyCatalog(index, rules)
+        self._search = self._resources.search(list(rules.saved.items()))
         self._masker = Masker(
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
@@ -128,7 +134,9 @@ class Assistant:
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
         return search(
-            SuggestionContext(turns, self._read(turns), self._catalog), _checked(query), limit
+            SuggestionContext(turns, self._read(turns), self._catalog, self._search),
+            _checked(query),
+            limit,
         )
 
     @_repairing
@@ -175,6 +183,8 @@ class Assistant:
                 self._resources.index.metadata.chats,
                 model.bundle.name if model else None,
                 model.provider if model else None,
+                encoder=encoder.name if (encoder := self._resources.encoder) else None,
+                embedded=self._resources.embedded,
             )
 
     def reload(self) -> bool:
@@ -200,11 +210,16 @@ class Assistant:
     def _evidence(
         self, turns: Sequence[Turn], source: Source | None, without: Set[int] = frozenset()
     ) -> Evidence:
-        model = self._resources.generator if not source or KINDS[source].uses_model else None
+        model, only = self._resources.generator, source and KINDS[source]
+        wanted = only and only.generated
+        if model and not wanted and not (model.influence and (not only or only.uses_model)):
+            model = None
         key = tuple(turns), frozenset(without), model
         if not (evidence := self._gathered.get(key)):
             turns = _cleaned(turns)
-            context = SuggestionContext(turns, self._read(turns), self._catalog, model, without)
+            context = SuggestionContext(
+                turns, self._read(turns), self._catalog, self._search, model, without
+            )
             evidence = self._gathered[key] = gather(context)
         return evidence
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from eed_assist.chat import Source
+from eed_assist.chat import Source, digest
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import weights
@@ -67,9 +67,10 @@ def past_replies_holding(evidence: Evidence, draft: str) -> list[Candidate]:
 
 
 def decoded_replies(evidence: Evidence) -> list[Candidate]:
-    rules = evidence.context.catalog.rules
+    rules, model = evidence.context.catalog.rules, evidence.context.generator
+    share = weights.DECODED_SHARE * model.influence if model else 0
     return [
-        Candidate(one.text, DECODED, weights.DECODED_SHARE * one.share, exemplar=one.exemplar)
+        Candidate(one.text, DECODED, share * one.share, exemplar=one.exemplar)
         for one in evidence.decoded
         # What a rule has reworded is no longer what beam search produced.
         if not rules.restricts or rules.for_sending(one.text) == one.text
@@ -77,7 +78,7 @@ def decoded_replies(evidence: Evidence) -> list[Candidate]:
 
 
 def saved_replies(evidence: Evidence) -> list[Candidate]:
-    """Those near a likely past reply, or whose own words match the customer's."""
+    """Those near a likely past reply, or whose own words or meaning match the customer's."""
     context = evidence.context
     index, saved = context.catalog.index, context.catalog.rules.saved
     if not saved:
@@ -85,13 +86,13 @@ def saved_replies(evidence: Evidence) -> list[Candidate]:
     rare = {t for t in terms(context.masked.turns[-1].text) if index.document_frequency(t) < RARE}
     likely = [ruled.folded for ruled in evidence.ranked.replies[:NEAR_REPLIES]]
     nearness = similarities([folded(text) for text in saved], likely, NEAR).max(1, initial=0)
-    found = []
+    found, meant = [], evidence.ranked.probabilities
     for (template, title), near in zip(saved.items(), nearness, strict=True):
         shared = len(content_terms(rare, template))
         shared += weights.SAVED_TITLE * len(content_terms(rare, title))
         counted = min(shared, weights.SAVED_MAX_TERMS) * (shared >= weights.SAVED_MIN_TERMS)
-        if near or counted:
-            weight = weights.SAVED_PER_TERM * counted
+        weight = weights.SAVED_PER_TERM * counted + meant.get(digest(template), 0)
+        if near or weight:
             found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY))
     return found
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Reading
+from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.suggest.catalog import ReplyCatalog
 
 
@@ -14,5 +15,6 @@ class SuggestionContext:
     turns: Sequence[Turn]  # as written
     masked: Reading
     catalog: ReplyCatalog
+    search: PairSearch
     generator: Generator | None = None
     without: Set[int] = frozenset()  # ids of replies that the agent has ruled out

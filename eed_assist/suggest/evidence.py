@@ -42,5 +42,6 @@ def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:
     pairs = use.exemplars(context, ranked, count) if count else []
     if count and not pairs:
         return Evidence(context, ranked)
-    decoder = model.begin(context.masked.turns, [(pair.context, pair.reply) for pair in pairs])
+    texts = [(pair.context, pair.reply) for pair in pairs]
+    decoder = model.begin(context.masked.turns, texts, [pair.weight for pair in pairs])
     return Evidence(context, ranked, pairs, decoder, use.best_beam_leads)

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.terms import content_terms, spans, terms
 from eed_assist.suggest import checks, weights
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.exemplars import PastPair, best_use, nearest_pairs
+from eed_assist.suggest.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.familiarity import familiar
 from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
 from eed_assist.suggest.selection import Selected
@@ -26,10 +24,11 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
         shares = evidence.decoder.weights
     else:
         first = [reply.id for one in selected if (reply := one.candidate.reply)]
-        pairs, shares = nearest_pairs(context, evidence.ranked, first, EXEMPLARS)
+        pairs = likeliest_pairs(context, evidence.ranked, EXEMPLARS, first)
+        shares = [pair.weight for pair in pairs]
     order = sorted(range(len(pairs)), key=lambda place: -shares[place])
     shown = {place: pairs[place] for place in order}
-    known = familiar(context.catalog.index, evidence.ranked.hits, context.masked.turns[-1])
+    known = familiar(context.catalog.index, evidence.ranked.matches, context.masked.turns[-1])
     return Answer(
         tuple(_suggestion(evidence, one, known, shown) for one in selected),
         tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
@@ -44,7 +43,8 @@ def _suggestion(
     """`shown` holds the exemplars in their order on screen, by their place in the model's input."""
     candidate, pairs = selected.candidate, shown.values()
     support = min(selected.support, 1 if known else weights.UNFAMILIAR)
-    confidence = float(np.interp(support, *weights.CALIBRATION))
+    tuning = evidence.context.search.tuning
+    confidence = tuning.probability(support)
     alike = similarities([folded(candidate.template)], [folded(pair.reply) for pair in pairs])[0]
     fed = [n for n, place in enumerate(shown) if alike[n] >= FED or place == candidate.exemplar]
     chats = []
@@ -58,15 +58,16 @@ def _suggestion(
         candidate.kind.source,
         candidate.template,
         confidence,
-        _level(confidence),
+        _level(confidence, tuning.usable),
         _reason_to_check(evidence, selected),
         tuple(fed),
         tuple(chats),
+        support=support,
     )
 
 
-def _level(confidence: float) -> ConfidenceLevel:
-    if confidence >= weights.LIKELY:
+def _level(confidence: float, usual: float) -> ConfidenceLevel:
+    if confidence >= min(max(usual, weights.LIKELY), weights.ALWAYS_LIKELY):
         return "likely"
     return "possible" if confidence >= weights.POSSIBLE else "guess"
 

@@ -1,15 +1,20 @@
 """Whether the history holds anything like a message."""
 
 from eed_assist.chat import Turn
-from eed_assist.retrieval.index import Hits, Index
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.pair_search import Matches
 from eed_assist.retrieval.terms import terms
 
+CLOSE = 0.55  # a past question with this cosine is on the same subject
 RARE = 0.02  # a term in a larger share of past messages says little about the subject
 SHARED = 0.3  # a message is familiar when a near neighbour holds this share of its rare terms,
 UNSEEN = 0.34  # or when less than this share of them is new to the history
 
 
-def familiar(index: Index, hits: Hits, last: Turn) -> bool:
+def familiar(index: Index, matches: Matches, last: Turn) -> bool:
+    hits = matches.hits
+    if any(match.cosine >= CLOSE for match in matches.meaning.values()):
+        return True
     if not hits.scores:
         return False
     common = max(RARE, 3 / max(index.pairs, 1))

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
-import numpy as np
-
 from eed_assist.retrieval.index import Hits
 from eed_assist.retrieval.language import vote
+from eed_assist.retrieval.pair_search import Matches, Ranking, fuse
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.retrievers import Ranking, own_ids
+from eed_assist.suggest.retrievers import own_ids
 
 RANKED = 160  # likeliest past replies that serve as evidence; completion reads up to twice as many
 LANGUAGE_VOTERS = 30
@@ -19,27 +18,20 @@ LANGUAGE_VOTERS = 30
 class RankedReplies:
     replies: list[RuledReply]  # likeliest first
     probabilities: dict[int, float]  # of these and of the next likeliest, by reply id
-    hits: Hits
+    matches: Matches
     own: Set[int]  # ids of the replies that this agent wrote in a context like this
     language: str  # "" unless the history mixes languages
 
 
-def fuse(rankings: Iterable[Ranking], limit: int) -> dict[int, float]:
-    """The heaviest replies in order, each with its share of all the rankings' weight."""
-    ids, weights = map(np.concatenate, zip(*rankings, strict=True))
-    ids, places = np.unique(ids, return_inverse=True)
-    weights = np.bincount(places, weights)
-    best = np.argsort(-weights, kind="stable")[:limit]
-    return dict(zip(ids[best].tolist(), (weights[best] / weights.sum()).tolist(), strict=True))
-
-
-def rank(context: SuggestionContext, rankings: Iterable[Ranking], hits: Hits) -> RankedReplies:
+def rank(
+    context: SuggestionContext, rankings: Iterable[Ranking], matches: Matches
+) -> RankedReplies:
     """The fused replies that are in the chat's language and that nobody has ruled out."""
     fused = fuse(rankings, 2 * RANKED)
     probabilities = {reply: p for reply, p in fused.items() if reply not in context.without}
-    language = _language(context.catalog, hits)
+    language = _language(context.catalog, matches.hits)
     replies = context.catalog.in_language(list(probabilities)[:RANKED], language)
-    return RankedReplies(replies, probabilities, hits, own_ids(hits), language)
+    return RankedReplies(replies, probabilities, matches, own_ids(matches.hits), language)
 
 
 def _language(catalog: ReplyCatalog, hits: Hits) -> str:

@@ -56,11 +56,10 @@ class NextWords:
     def _global(self, history: tuple[str, ...]) -> Probabilities:
         probabilities, unassigned = _interpolated(self.global_table, history, GLOBAL_CAUTION)
         modelled = self._modelled("".join(history[1:]))
-        if modelled is None:
+        if modelled is None or not self.decoder:
             return probabilities + unassigned * self.global_table.frequencies
-        return (1 - MODEL_SHARE) * probabilities + (
-            MODEL_SHARE + (1 - MODEL_SHARE) * unassigned
-        ) * modelled
+        share = MODEL_SHARE * self.decoder.generator.influence
+        return (1 - share) * probabilities + (share + (1 - share) * unassigned) * modelled
 
     def _modelled(self, text: str) -> Probabilities | None:
         """One decoder step. Words that start with a token share its probability by frequency."""

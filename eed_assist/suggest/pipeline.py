@@ -9,15 +9,15 @@ from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import offer_all, passes
 from eed_assist.suggest.results import Answer
-from eed_assist.suggest.retrievers import RETRIEVERS, find_neighbours
+from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select
 
 
 def gather(context: SuggestionContext) -> Evidence:
     """Retrieve and fuse. No draft changes the result, so it is kept while the agent types."""
-    neighbours = find_neighbours(context)
-    rankings = [retrieve(context, neighbours) for retrieve in RETRIEVERS]
-    return with_model(context, rank(context, rankings, neighbours.hits))
+    found = look_up(context)
+    rankings = [retrieve(context, found) for retrieve in RETRIEVERS]
+    return with_model(context, rank(context, rankings, found.matches))
 
 
 def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = None) -> Answer:

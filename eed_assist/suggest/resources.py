@@ -1,18 +1,29 @@
 """What an assistant works from, and keeping that current while it runs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.progress import Report
+from eed_assist.progress import Report, silent
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index, refresh
+from eed_assist.retrieval.tuning import stored_tuning
+from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vector_sync import discard_vectors, embed_history, usable_encoder
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, all_rules
+from eed_assist.suggest.background import BackgroundEmbedding
+
+EMBEDDED_AT_ONCE = 1000  # pairs; a longer history is embedded while suggestions go on
 
 
 @dataclass
@@ -24,6 +35,20 @@ class Resources:
     rules: list[Rule]
     agent_name: str = ""
     model_error: str | None = None  # why the current model is not in use
+    encoder: Encoder | None = None  # the index folder must hold its vectors
+    tuning: Tuning | None = None  # overrides the model's and the index's
+
+    def __post_init__(self) -> None:
+        self._vectors = VectorIndex(self.index.folder, self.encoder) if self.encoder else None
+
+    def search(self, saved: Sequence[tuple[str, str]]) -> PairSearch:
+        models = self.generator and self.generator.manifest.tuning
+        tuning = self.tuning or models or stored_tuning(self.index.folder, self.encoder)
+        return PairSearch(self.index, self._vectors, tuning or Tuning(), saved)
+
+    @property
+    def embedded(self) -> float | None:
+        return None
 
     def reload(self) -> bool:
         return False
@@ -45,6 +70,49 @@ class HomeResources(Resources):
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
         self._model = current_folder(home.models)
         self._load_model()
+        self._background, self._tuned = BackgroundEmbedding(home), False
+        self._embedded_for: tuple[Path, Encoder | None] | None = None
+        self._reload_vectors(report)
+
+    @property
+    def embedded(self) -> float | None:
+        return self._background.progress
+
+    def _reload_vectors(self, report: Report = silent) -> bool:
+        """Follow the encoder and its vectors, and embed what nobody else is embedding."""
+        folder, encoder = self.index.folder, usable_encoder(self._home)
+        changed = (folder, encoder) != self._embedded_for
+        if changed:
+            self._close_vectors()
+            self.encoder, self._embedded_for, self._tuned = encoder, (folder, encoder), False
+        changed |= self._read_vectors()
+        if not self._tuned or (self._vectors and self._vectors.seq < self.index.metadata.seq):
+            if self.index.pairs > EMBEDDED_AT_ONCE:
+                self._background.start()
+            else:
+                embed_history(self._home, report)
+                changed |= self._read_vectors()
+        return changed
+
+    def _read_vectors(self) -> bool:
+        folder, tuned = self.index.folder, self._tuned
+        self._tuned = tuned or bool(stored_tuning(folder, self.encoder))
+        if not self.encoder:
+            return tuned != self._tuned
+        try:
+            if self._vectors:
+                return self._vectors.reload() or tuned != self._tuned
+            self._vectors = VectorIndex(folder, self.encoder)
+        except DAMAGE:
+            self._close_vectors()
+            discard_vectors(folder, self.encoder)
+            self._tuned = False
+        return True
+
+    def _close_vectors(self) -> None:
+        if self._vectors:
+            self._vectors.close()
+        self._vectors = None
 
     def _load_model(self) -> None:
         self.generator = self.model_error = None
@@ -62,7 +130,8 @@ class HomeResources(Resources):
         if (model := current_folder(self._home.models)) != self._model:
             self._model = model
             self._load_model()
-        return self._reload_index() or before != (self.rules, self.agent_name, self._model)
+        changed = self._reload_index() | self._reload_vectors()
+        return changed or before != (self.rules, self.agent_name, self._model)
 
     def _reload_index(self) -> bool:
         if current_folder(self._home.indexes) == self.index.folder:
@@ -72,7 +141,7 @@ class HomeResources(Resources):
 
     def rebuild(self) -> bool:
         refresh(self._home, full=True)
-        return self._reopen_index()
+        return self._reopen_index() | self._reload_vectors()
 
     def _reopen_index(self) -> bool:
         old, self.index = self.index, open_index(self._home)
@@ -80,5 +149,7 @@ class HomeResources(Resources):
         return True
 
     def close(self) -> None:
+        self._background.stop()
+        self._close_vectors()
         self.index.close()
         self._db.close()

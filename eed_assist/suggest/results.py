@@ -33,6 +33,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     check: str | None = None  # why the agent should read it before sending
     exemplars: tuple[int, ...] = ()  # places in `Answer.exemplars` of those that fed it
     chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
+    support: float = 0.0  # the share of the likely replies that it covers, before calibration
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -57,3 +58,5 @@ class Status(msgspec.Struct, frozen=True):
     chats: int
     model: str | None  # the current bundle's name
     provider: str | None  # where ONNX Runtime really runs it
+    encoder: str | None = None  # its name; without one, replies are found by words alone
+    embedded: float | None = None  # the share done, while the history is being embedded

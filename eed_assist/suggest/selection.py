@@ -9,17 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.chat import Turn
-from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.coverage import LONG_CHARS, credit, likeness
+from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import CANDIDATES, Candidate
-from eed_assist.text import USABLE, folded, similarities
+from eed_assist.suggest.wording import wording_key
+from eed_assist.text import USABLE, folded
 
 SUGGESTIONS = 3
 RECENT_TURNS, DRAFT_TERMS = 40, 30
-# Credit for being near a likely reply rises between these two similarities. A ramp is steadier
-# than a step at USABLE, since the likely replies are only a sample of what an agent might write.
-NEAR, SAME = 0.6, 0.75
-COMPARED_CHARS = 300
 
 
 class Selected(NamedTuple):
@@ -37,8 +35,8 @@ def select(
 ) -> list[Selected]:
     texts = [one.folded for one in predictions]
     mass = np.array([one.weight for one in predictions], np.float32)
-    said = [folded(t.text[:COMPARED_CHARS]) for t in turns[-RECENT_TURNS:] if t.role == "agent"]
-    mass[similarities(said, texts, USABLE).any(0)] *= weights.REPEATED
+    said = [folded(t.text[:MAX_CHARS]) for t in turns[-RECENT_TURNS:] if t.role == "agent"]
+    mass[(likeness(said, texts) >= USABLE).any(0)] *= weights.REPEATED
     consensus = Consensus([one.folded for one in candidates], texts, mass / (mass.sum() or 1))
     boost = np.array([one.boost for one in candidates], np.float32)
     passes = cache(lambda row: guard(candidates[row]))
@@ -79,9 +77,9 @@ class Consensus:
     def __init__(
         self, candidates: Sequence[str], predictions: Sequence[str], mass: NDArray[np.float32]
     ) -> None:
-        self._texts = [text[:COMPARED_CHARS] for text in candidates]
-        self._alike = similarities(self._texts, [t[:COMPARED_CHARS] for t in predictions], NEAR)
-        self._credit = np.clip((self._alike - NEAR) / (SAME - NEAR), 0, 1)
+        self._texts = candidates
+        self._alike = likeness(candidates, predictions)
+        self._credit = credit(candidates, self._alike)
         self._weights = mass
 
     def support(self, candidate: int) -> float:
@@ -140,5 +138,8 @@ class Consensus:
         return chosen
 
     def _differs(self, row: int, chosen: list[int]) -> bool:
-        others = [self._texts[other] for other in chosen]
-        return not others or not similarities([self._texts[row]], others, USABLE).any()
+        """A long reply differs from any other wording, since one word can turn it round."""
+        text, others = self._texts[row], [self._texts[other] for other in chosen]
+        if len(text) > LONG_CHARS:
+            return wording_key(text) not in map(wording_key, others)
+        return not others or not (likeness([text], others) >= USABLE).any()

@@ -27,7 +27,7 @@ DRAFT_WORDS = 0.75  # the share of the draft's words that a reply must hold
 INSIDE_WEIGHT, INSIDE_BOOST = 0.2, 0.05  # factors for one that does not start as the draft does
 SAVED_COMPLETION = 0.003  # each saved reply's weight among the replies that completion follows
 
-# Confidence: from the weight that a suggestion covers to the probability that it is usable.
-CALIBRATION = (0.0, 0.08, 0.36, 0.52, 1.0), (0.0, 0.04, 0.31, 0.5, 0.95)
+# Confidence. retrieval/tuning.py fits its curve, and the weight of meaning, to each team.
 UNFAMILIAR = 0.05  # the most weight that counts when nothing like the chat was seen
-LIKELY, POSSIBLE = 0.3, 0.08  # the least probability for each cue
+LIKELY, POSSIBLE = 0.5, 0.08  # the least probability for each cue
+ALWAYS_LIKELY = 0.85  # below this, "likely" must also beat the team's average first suggestion

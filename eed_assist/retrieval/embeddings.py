@@ -1,0 +1,78 @@
+"""A text as one vector: its meaning, then its spelling. And the file that stores such vectors."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.retrieval import char_ngrams
+from eed_assist.retrieval.encoder import Encoder, Vectors
+
+SPELLING = 512  # dimensions into which a text's character n-grams are folded
+_EVEN = np.ones(1 << char_ngrams.BITS, np.float32)  # the regression discounts common n-grams itself
+
+# `digest` is that of a text. A reply that is its own example has a use with no chat.
+TABLES = """
+CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value NOT NULL);
+CREATE TABLE IF NOT EXISTS chats (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS uses (
+    digest INTEGER, day TEXT, chat INTEGER, position INTEGER, reply INTEGER, follows INTEGER,
+    PRIMARY KEY (digest, day, chat, position)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat);
+CREATE TABLE IF NOT EXISTS pending (digest INTEGER PRIMARY KEY, day TEXT, text TEXT);
+CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
+CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, digest INTEGER UNIQUE, vector BLOB);
+"""
+NO_CHAT = -1
+
+
+def embeddings_file(index_folder: Path, encoder: Encoder) -> Path:
+    """It lies in the index, so whatever rebuilds or erases the index does the same to it."""
+    return index_folder / f"vectors-{encoder.identity}.db"
+
+
+def open_embeddings(path: Path) -> sqlite3.Connection:
+    tables = sqlite3.connect(path, timeout=60, check_same_thread=False)
+    try:
+        if not tables.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchall():
+            tables.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {TABLES} COMMIT")
+        tables.execute("PRAGMA synchronous = NORMAL")
+    except sqlite3.Error:
+        tables.close()
+        raise
+    return tables
+
+
+def meta(tables: sqlite3.Connection, name: str, default: int = 0) -> int:
+    rows = tables.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchall()
+    return rows[0][0] if rows else default
+
+
+def packed(text: str, meaning: Vectors) -> bytes:
+    """A byte for each dimension. Only directions matter, so no scale is kept."""
+    buckets, values = char_ngrams.vectorise(text, _EVEN)
+    signs = np.where(buckets >> (char_ngrams.BITS - 1), -1, 1)
+    spelling = np.bincount(buckets % SPELLING, values * signs, SPELLING)
+    parts = (np.rint(part * (127 / (np.abs(part).max() or 1))) for part in (meaning, spelling))
+    return b"".join(part.astype(np.int8).tobytes() for part in parts)
+
+
+def meanings(vectors: Sequence[bytes]) -> Vectors:
+    return _unit(_rows(vectors)[:, :-SPELLING])
+
+
+def spellings(vectors: Sequence[bytes]) -> Vectors:
+    return _unit(_rows(vectors)[:, -SPELLING:])
+
+
+def _rows(vectors: Sequence[bytes]) -> NDArray[np.int8]:
+    return np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1)
+
+
+def _unit(rows: NDArray[np.int8]) -> Vectors:
+    floats = rows.astype(np.float32)
+    floats /= np.sqrt(np.einsum("ij,ij->i", floats, floats))[:, None] + 1e-9
+    return floats

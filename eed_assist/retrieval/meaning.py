@@ -1,0 +1,53 @@
+"""Predicting the reply from the past questions nearest in meaning, by kernel ridge regression.
+
+A plain look-up lets one stray neighbour, or many that say the same, decide. The regression weighs
+the neighbours against each other, so that what sets a topic apart from the next one counts most.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eed_assist.retrieval.embeddings import NO_CHAT, meanings, spellings
+from eed_assist.retrieval.vector_index import Neighbour
+
+NEIGHBOURS = 64
+SHARPNESS = 2.5  # how fast the kernel falls with the cosine
+SPELLING_WEIGHT = 0.2  # for typos, and for names that the encoder does not know
+RIDGE = 0.2
+OTHER_PLACE = 0.3  # an agent's first reply as evidence for a later one, and the other way round
+
+
+class MeaningMatch(NamedTuple):
+    score: float  # about the share of such questions that get this reply
+    cosine: float  # of the nearest text that led to it
+    use: tuple[int, int] | None  # the chat key and position of its nearest use
+
+
+def regress(
+    query: bytes, neighbours: Sequence[Neighbour], follows: bool = False
+) -> dict[int, MeaningMatch]:
+    """The replies that the neighbours speak for, by id, from the nearest neighbour on."""
+    if not neighbours:
+        return {}
+    vectors = [query, *(neighbour.vector for neighbour in neighbours)]
+    meaning, spelling = meanings(vectors), spellings(vectors)
+    cosines = meaning @ meaning.T
+    kernel = np.exp(SHARPNESS * (cosines - 1)) + SPELLING_WEIGHT * (spelling @ spelling.T)
+    ridge = np.diag([RIDGE / len(neighbour.uses) for neighbour in neighbours])
+    weights = np.linalg.solve(kernel[1:, 1:] + ridge, kernel[0, 1:]).tolist()
+    scores: dict[int, float] = {}
+    nearest: dict[int, float] = {}
+    places: dict[int, tuple[int, int]] = {}
+    closeness = cosines[0, 1:].tolist()
+    for row in np.argsort(-cosines[0, 1:], kind="stable").tolist():
+        uses = neighbours[row].uses
+        shares = [1 if use.follows == follows else OTHER_PLACE for use in uses]
+        each = weights[row] / sum(shares)
+        for use, share in zip(uses, shares, strict=True):
+            scores[use.reply] = scores.get(use.reply, 0) + each * share
+            nearest.setdefault(use.reply, closeness[row])
+            if use.chat != NO_CHAT:
+                places.setdefault(use.reply, (use.chat, use.position))
+    return {r: MeaningMatch(max(s, 0), nearest[r], places.get(r)) for r, s in scores.items()}

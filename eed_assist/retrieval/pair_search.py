@@ -1,0 +1,137 @@
+"""Finding past pairs by words, style and meaning, the same in serving, tuning and training."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.chat import Turn, digest
+from eed_assist.retrieval import meaning
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.embeddings import NO_CHAT, meanings
+from eed_assist.retrieval.encoder import Vectors
+from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
+from eed_assist.retrieval.meaning import MeaningMatch
+from eed_assist.retrieval.questions import Stage, question, stage
+from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex
+
+Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
+MEANING_POWER = 2  # on the regression's scores, so that a clear match outweighs many faint ones
+SAVED_NEIGHBOURS = 8
+
+
+class WeightedUse(NamedTuple):
+    reply: int
+    chat: int
+    position: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Matches:
+    hits: Hits  # past pairs whose contexts have the same words
+    styles: dict[int, float]  # by key, the extra weight of chats whose agent writes like this one
+    meaning: dict[int, MeaningMatch]  # by reply id
+    meaning_weight: float
+    stage: Stage
+
+    @cached_property
+    def by_words(self) -> Ranking:
+        """Its weights sum to 1."""
+        hits = self.hits
+        scores = hits.closeness() * [1 + self.styles.get(key, 0) for key in hits.chats]
+        return np.array(hits.replies, np.int64), scores / (scores.sum() or 1)
+
+    def by_meaning(self, weight: float | None = None) -> Ranking:
+        """Its weights sum to much where one reply is clearly called for, and else to little."""
+        scores = np.array([match.score for match in self.meaning.values()]) ** MEANING_POWER
+        ids = np.array(list(self.meaning), np.int64)
+        return ids, scores * (self.meaning_weight if weight is None else weight)
+
+    def exemplars(self, limit: int, first: Sequence[int] = ()) -> list[WeightedUse]:
+        """A use of each of the likeliest replies, after those of the `first` that were found."""
+        fused = fuse([self.by_words, self.by_meaning()], 2 * NEIGHBOURS)
+        replies = dict.fromkeys([*(reply for reply in first if reply in fused), *fused])
+        uses = ((reply, self.use_of(reply)) for reply in islice(replies, limit))
+        return [WeightedUse(reply, *use, fused[reply]) for reply, use in uses if use]
+
+    def use_of(self, reply: int) -> tuple[int, int] | None:
+        """The chat key and position of the use that speaks most for a reply."""
+        match, hit = self.meaning.get(reply), self.hits.use_of(reply)
+        if not match or not match.use:
+            return hit
+        ids, weights = self.by_words
+        meant = self.meaning_weight * match.score**MEANING_POWER
+        return hit if hit and weights[ids == reply].sum() > meant else match.use
+
+
+def fuse(rankings: Iterable[Ranking], limit: int) -> dict[int, float]:
+    """The heaviest replies in order, each with its share of all the rankings' weight."""
+    ids, weights = map(np.concatenate, zip(*rankings, strict=True))
+    ids, places = np.unique(ids, return_inverse=True)
+    weights = np.bincount(places, weights)
+    best = np.argsort(-weights, kind="stable")[: min(limit, np.count_nonzero(weights))]
+    return dict(zip(ids[best].tolist(), (weights[best] / weights.sum()).tolist(), strict=True))
+
+
+@dataclass
+class PairSearch:
+    index: Index
+    vectors: VectorIndex | None = None
+    tuning: Tuning = field(default_factory=Tuning)
+    saved: Sequence[tuple[str, str]] = ()  # each saved reply's text and title
+
+    def find(
+        self, turns: Sequence[Turn], *, without_chat: int | None = None, widen: bool = True
+    ) -> Matches:
+        """`widen` adds the best pairs of the chats in this agent's style, however they score."""
+        strength = self.index.metadata.style_weight
+        alike = self.index.similar_style(turns, without_chat) if strength else {}
+        styles = {key: strength * score for key, score in alike.items()}
+        hits = self.index.similar(turns, NEIGHBOURS, also=list(styles) if widen else ())
+        if without_chat is not None:
+            hits = hits.without(without_chat)
+        now = stage(turns)
+        weight = self.tuning.meaning[now]
+        asked = question(turns) if weight else ""
+        found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
+        return Matches(hits, styles, found, weight, now)
+
+    def answers(
+        self, text: str, follows: bool = False, without_chat: int | None = None
+    ) -> dict[int, MeaningMatch]:
+        """Past and saved replies to a text, by meaning. A saved one's id is its text's digest."""
+        if not self.vectors or not text:
+            return {}
+        vector = self.vectors.vector(text)
+        neighbours = self.vectors.nearest(vector, meaning.NEIGHBOURS, without_chat)
+        if self.saved:
+            examples, matrix = self._saved_examples
+            rows = np.argsort(matrix @ meanings([vector])[0])[-SAVED_NEIGHBOURS:]
+            neighbours += [examples[row] for row in rows]
+        return meaning.regress(vector, neighbours, follows)
+
+    def exemplars(
+        self, turns: Sequence[Turn], limit: int, without_chat: int | None = None
+    ) -> list[WeightedUse]:
+        """What the default model reads for a masked context, in training as in serving."""
+        return self.find(turns, without_chat=without_chat, widen=False).exemplars(limit)
+
+    @cached_property
+    def _saved_examples(self) -> tuple[list[Neighbour], Vectors]:
+        assert self.vectors
+        examples = [
+            Neighbour(self.vectors.vector(example), [ReplyUse(digest(text), NO_CHAT)])
+            for text, title in self.saved
+            for example in saved_examples(text, title)
+        ]
+        return examples, meanings([example.vector for example in examples])
+
+
+def saved_examples(text: str, title: str) -> list[str]:
+    """The texts that stand for what a saved reply answers."""
+    return [text, title] if title else [text]

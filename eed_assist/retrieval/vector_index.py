@@ -1,0 +1,114 @@
+"""Finding the past questions that are nearest to a text in meaning."""
+
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from eed_assist.chat import digest
+from eed_assist.retrieval import embeddings
+from eed_assist.retrieval.embeddings import embeddings_file, meta, open_embeddings
+from eed_assist.retrieval.encoder import Encoder, Vectors
+
+USES = 8  # the latest of a question that was asked more often
+LOADED_ROWS = 4096
+
+
+class ReplyUse(msgspec.Struct, array_like=True, gc=False):
+    reply: int
+    chat: int  # NO_CHAT where the text is the reply's own
+    position: int = 0
+    follows: bool = False  # it came after another message of the agent's
+
+
+class Neighbour(NamedTuple):
+    vector: bytes
+    uses: Sequence[ReplyUse]
+
+
+_decode_uses = msgspec.json.Decoder(list[ReplyUse], strict=False).decode
+_NEIGHBOURS = f"""
+SELECT vector, (
+    SELECT json_group_array(json_array(reply, chat, position, follows)) FROM (
+        SELECT * FROM uses WHERE digest = vectors.digest AND chat IS NOT ?
+        ORDER BY day DESC LIMIT {USES}
+    )
+) FROM json_each(?) AS wanted JOIN vectors ON vectors.id = wanted.value
+"""
+
+
+class VectorIndex:
+    """The older vectors of a long history lie in an HNSW graph. The rest are compared exactly."""
+
+    def __init__(self, index_folder: Path, encoder: Encoder) -> None:
+        self.encoder, self._path = encoder, embeddings_file(index_folder, encoder)
+        self._tables = open_embeddings(self._path)
+        self._graph: Any = None
+        self._linked = 0  # ids count from 1, and those up to this are in the graph
+        self._exact: Vectors = np.zeros((0, 0), np.float32)
+        self._version: list[Any] = []
+        self.reload()
+
+    def reload(self) -> bool:
+        """Take in what was embedded meanwhile, and say whether there was anything."""
+        version = self._tables.execute("PRAGMA data_version").fetchall()
+        if version == self._version:
+            return False
+        if (linked := meta(self._tables, "graph")) != self._linked:
+            self._graph = read_graph(self._tables, self._path, linked)
+            self._linked, self._exact = linked, self._exact[:0]
+        known = self._linked + len(self._exact)
+        rows = self._tables.execute("SELECT vector FROM vectors WHERE id > ? ORDER BY id", [known])
+        parts = [self._exact] if len(self._exact) else []
+        while batch := rows.fetchmany(LOADED_ROWS):
+            parts.append(embeddings.meanings([vector for (vector,) in batch]))
+        self._exact = np.concatenate(parts) if parts else self._exact
+        self._version, self.seq = version, meta(self._tables, "seq", -1)
+        return True
+
+    def close(self) -> None:
+        self._tables.close()
+
+    def vector(self, text: str) -> bytes:
+        query = "SELECT vector FROM vectors WHERE digest = ?"
+        rows = self._tables.execute(query, [digest(text)]).fetchall()
+        return rows[0][0] if rows else embeddings.packed(text, self.encoder.embed_one(text))
+
+    def nearest(self, vector: bytes, limit: int, without_chat: int | None) -> list[Neighbour]:
+        query = embeddings.meanings([vector])[0]
+        cosines = self._exact @ query if len(self._exact) else np.zeros(0)
+        ids = _largest(cosines, limit)
+        ids, cosines = ids + self._linked + 1, cosines[ids]
+        if self._graph:
+            found = self._graph.search(query, limit)
+            cosines = np.concatenate([cosines, 1 - found.distances])
+            ids = np.concatenate([ids, found.keys.astype(np.int64)])[_largest(cosines, limit)]
+        rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
+        return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    return values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))
+
+
+def graph_file(embeddings_path: Path, size: int) -> Path:
+    return embeddings_path.with_suffix(f".{size}.usearch")
+
+
+def new_graph(dimensions: int) -> Any:
+    from usearch.index import Index  # only a long history needs it
+
+    return Index(ndim=dimensions, metric="cos", dtype="i8", expansion_add=64, expansion_search=128)
+
+
+def read_graph(tables: sqlite3.Connection, embeddings_path: Path, size: int) -> Any:
+    data = graph_file(embeddings_path, size).read_bytes()
+    if zlib.crc32(data) != meta(tables, f"checksum {size}"):  # USearch would crash on it
+        raise ValueError("the vectors' graph does not match its checksum")
+    graph = new_graph(meta(tables, "dimensions"))
+    graph.load(data)
+    return graph

@@ -1,0 +1,142 @@
+"""Embedding an index's masked questions, a batch at a time, so that it can stop and go on."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+
+from eed_assist.chat import digest, pairs
+from eed_assist.files import write_atomically
+from eed_assist.progress import Report, silent
+from eed_assist.retrieval import embeddings
+from eed_assist.retrieval.embeddings import NO_CHAT, embeddings_file, meta, open_embeddings
+from eed_assist.retrieval.encoder import Encoder
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.questions import SEARCHED_TURNS, question
+from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.vector_index import graph_file, new_graph, read_graph
+
+BATCH = 128
+EXACT = 10_000  # vectors that are searched one by one, before they join the graph
+# A reply with this many terms, in this many chats, is an example of what it answers.
+EXAMPLE_TERMS, EXAMPLE_CHATS = 8, 2
+
+
+def update_vectors(
+    index: Index,
+    encoder: Encoder,
+    *,
+    texts: Iterable[str] = (),
+    known: Path | None = None,
+    report: Report = silent,
+    threads: int | None = None,
+) -> None:
+    """Bring the vectors level with the index. Other `texts` are embedded to be looked up later.
+
+    Vectors that the index folder `known` has for the same texts are copied.
+    """
+    path = embeddings_file(index.folder, encoder)
+    with closing(open_embeddings(path)) as tables:
+        with tables:
+            _list_pending(tables, index, texts)
+        if known:
+            _copy_known(tables, embeddings_file(known, encoder))
+        (total,) = tables.execute("SELECT count(*) FROM pending").fetchone()
+        newest = "SELECT digest, text FROM pending ORDER BY day DESC LIMIT ?"
+        for done in range(0, total, BATCH):
+            report("Embedding", done, total)
+            if not path.exists():  # a rebuild has replaced the index
+                return
+            batch = tables.execute(newest, [BATCH]).fetchall()
+            found = encoder.embed([text for _, text in batch], threads)
+            rows = [(d, embeddings.packed(t, v)) for (d, t), v in zip(batch, found, strict=True)]
+            with tables:
+                tables.executemany("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?)", rows)
+                tables.executemany("DELETE FROM pending WHERE digest = ?", [r[:1] for r in rows])
+        _grow_graph(tables, path, encoder.dimensions, report)
+        with tables:
+            tables.execute("REPLACE INTO meta VALUES ('seq', ?)", [index.metadata.seq])
+
+
+def carry_over(index: Index, encoder: Encoder, old: Path, texts: Iterable[str]) -> None:
+    """Give a rebuilt index the old one's vectors for the texts that it still holds."""
+    if embeddings_file(old, encoder).exists():
+        with closing(open_embeddings(embeddings_file(index.folder, encoder))) as tables:
+            with tables:
+                _list_pending(tables, index, texts)
+            _copy_known(tables, embeddings_file(old, encoder))
+
+
+def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
+    """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
+
+    def want(text: str, day: str) -> int:
+        tables.execute(
+            "INSERT OR IGNORE INTO pending SELECT :digest, :day, :text "
+            "WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE digest = :digest)",
+            {"digest": (key := digest(text)), "day": day, "text": text},
+        )
+        return key
+
+    now, listed = index.checksums(), dict(tables.execute("SELECT key, checksum FROM chats"))
+    stale = [[key] for key, checksum in listed.items() if now.get(key) != checksum]
+    tables.executemany("DELETE FROM uses WHERE chat = ?", stale)
+    tables.executemany("DELETE FROM chats WHERE key = ?", stale)
+    add, replies = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?, ?, ?)", set()
+    for key, checksum in now.items():
+        if listed.get(key) == checksum or not (chat := index.chat(key)):
+            continue
+        day = (chat.time or "")[:10]
+        turns = chat.turns
+        for position in (pair.position for pair in pairs(turns)):
+            asked = question(turns[max(0, position - SEARCHED_TURNS) : position])
+            if asked and turns[position].text:
+                replies.add(reply := digest(turns[position].text))
+                follows = turns[position - 1].role == "agent"
+                tables.execute(add, [want(asked, day), day, key, position, reply, follows])
+        tables.execute("INSERT INTO chats VALUES (?, ?)", [key, checksum])
+    for one in index.replies(sorted(replies)):
+        if one.chats >= EXAMPLE_CHATS and len(terms(one.text)) >= EXAMPLE_TERMS:
+            tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
+    for text in texts:
+        want(text, "")
+
+
+def _copy_known(tables: sqlite3.Connection, source: Path) -> None:
+    with suppress(sqlite3.DatabaseError):  # what cannot be read is embedded again
+        if source.exists():
+            tables.execute("ATTACH ? AS known", [str(source)])
+            with tables:
+                tables.execute(
+                    "INSERT OR IGNORE INTO vectors SELECT NULL, digest, vector "
+                    "FROM pending JOIN known.vectors USING (digest)"
+                )
+                tables.execute("DELETE FROM pending WHERE digest IN (SELECT digest FROM vectors)")
+            tables.execute("DETACH known")
+
+
+def _grow_graph(tables: sqlite3.Connection, path: Path, dimensions: int, report: Report) -> None:
+    held = meta(tables, "graph")
+    (last,) = tables.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()
+    if last - held <= EXACT:
+        return
+    graph = read_graph(tables, path, held) if held else new_graph(dimensions)
+    rows = tables.execute("SELECT id, vector FROM vectors WHERE id > ?", [held])
+    while batch := rows.fetchmany(8 * BATCH):
+        report("Linking the vectors", len(graph) - held, last - held)
+        ids, vectors = zip(*batch, strict=True)
+        # One thread, so that equal histories give equal graphs.
+        graph.add(np.array(ids), embeddings.meanings(vectors), threads=1)
+    data = graph.save()
+    write_atomically(graph_file(path, last), data)
+    with tables:
+        facts = [
+            ("graph", last),
+            ("dimensions", dimensions),
+            (f"checksum {last}", zlib.crc32(data)),
+        ]
+        tables.executemany("REPLACE INTO meta VALUES (?, ?)", facts)
+    graph_file(path, held).unlink(missing_ok=True)
