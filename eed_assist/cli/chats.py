@@ -55,6 +55,8 @@ def import_(
     author_column: Annotated[str | None, _column("the speaker's name")] = None,
     time_column: Annotated[str | None, _column("the message's time")] = None,
     private_column: Annotated[str | None, _column("a yes for internal notes")] = None,
+    public_column: Annotated[str | None, _column("a yes for what the customer saw")] = None,
+    ignore_column: Annotated[list[str] | None, _column("nothing of use. Repeatable")] = None,
     question_column: Annotated[str | None, _column("the customer's question")] = None,
     answer_column: Annotated[str | None, _column("the agent's answer")] = None,
 ) -> None:
@@ -75,12 +77,20 @@ def import_(
         "author": author_column,
         "time": time_column,
         "private": private_column,
+        "public": public_column,
         "question": question_column,
         "answer": answer_column,
     }
     columns = {meaning: name for meaning, name in named.items() if name}
     options = ImportOptions(
-        tuple(agent or ()), columns, saved, skip_broken, dry_run, encoding, date_order
+        tuple(agent or ()),
+        columns,
+        saved,
+        skip_broken,
+        dry_run,
+        encoding,
+        date_order,
+        tuple(ignore_column or ()),
     )
     home = Home.locate()
     with closing(Job(options)) as job:

@@ -1,7 +1,7 @@
 """From a conversation's gathered messages to its turns: once each, in order, with their roles."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from eed_assist.chat import Role, Turn
 from eed_assist.importers.mail.cleaning import MailCleaner
@@ -38,18 +38,19 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
 def turns_of(
     messages: Sequence[Message],
     agents: Agents,
-    staff: set[str],
+    known_roles: Mapping[str, str],
     cleaner: MailCleaner,
     left_out: Counter[str],
 ) -> tuple[Turn, ...]:
     credit_relayed(messages, agents)
     for message in messages:
         if message.role in ("speaker", "unsure"):
-            known = message.role == "unsure" and message.handle in staff
-            if known or agents.include(message.author, message.handle):
-                message.role = "agent"
-            else:
-                message.role = UNSURE if message.role == "unsure" else "customer"
+            unnamed = (
+                "customer"
+                if message.role == "speaker"
+                else known_roles.get(message.handle or "", UNSURE)
+            )
+            message.role = "agent" if agents.include(message.author, message.handle) else unnamed
     mark_internal(messages, agents)
     turns = []
     # Notes are cleaned along with the rest, since a reply may quote them.

@@ -44,6 +44,7 @@ class Findings:
     skipped: list[str] = field(default_factory=list)  # broken records, and files of no known format
     assumed: dict[str, str] = field(default_factory=dict)  # file -> the order taken for its dates
     refused: list[str] = field(default_factory=list)  # why each refused file was
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -54,6 +55,7 @@ class _Read:
     context: ParseContext
     start: int
     end: int = 0
+    kept: int = 0  # messages
     formats: Counter[str] = field(default_factory=Counter)
     speakers: Counter[Speaker] = field(default_factory=Counter)
     roles: set[str] = field(default_factory=set)
@@ -154,7 +156,11 @@ class Job:
         """The chats of every file that was not refused. It can be called once."""
         self._refuse_undecided()
         findings, inputs = self.findings, self._inputs
-        staff = {handle for done in inputs.values() for handle in done.context.staff}
+        roles = {
+            handle: role
+            for done in inputs.values()
+            for handle, role in done.context.known_roles.items()
+        }
         total, gathered = self._spool.gathered()
         gathered = counted(gathered, "Storing chats", total, report)
         for source, chat_id, subject, in_order, parts in gathered:
@@ -164,9 +170,15 @@ class Job:
                 for message in some:
                     message.time = settle(message.time)
                 messages += some
+            done = inputs[parts[0][0]]
             turns = turns_of(
-                ordered(messages, in_order), self._agents, staff, self._cleaner, findings.left_out
+                ordered(messages, in_order),
+                self._agents,
+                roles,
+                self._cleaner,
+                done.context.left_out,
             )
+            done.kept += len(turns)
             if not turns:
                 findings.left_out["chats and tickets that gave no text"] += 1
                 continue
@@ -177,6 +189,10 @@ class Job:
             findings.left_out.update(done.context.left_out)
             findings.left_out["times that could not be read"] += done.context.timestamps.unreadable
             findings.skipped += done.context.skipped
+            findings.warnings += done.context.warnings
+            findings.warnings += done.context.mostly_left_out(
+                done.name, done.kept, alone=len(inputs) == 1
+            )
             if order := done.context.timestamps.assumed:
                 findings.assumed[done.name] = order
 

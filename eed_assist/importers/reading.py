@@ -28,9 +28,12 @@ BOT = "messages from bots and automations"
 EVENT = "system events"
 DRAFT = "drafts"
 DELETED = "deleted messages"
+FAILED = "messages that were not delivered"
 NO_TEXT = "messages without text, such as attachments"
 
 _SUBJECT_CHARS = 1000
+# It quotes the other ticket's last message under an agent's name.
+_MERGE_NOTICE = re.compile(rf".{{0,300}}?{any_of(word_lists('helpdesks')['merged'])}")
 _PREFIX = any_of(word_lists("subjects")["prefixes"])
 _REPLY_PREFIXES = re.compile(rf"^(?:{_PREFIX}(?:\[\d+\])? ?[:：] ?)+", re.IGNORECASE)
 # What a record of the wrong shape makes a reader raise.
@@ -76,6 +79,7 @@ class ImportOptions:
     dry_run: bool = False
     encoding: str | None = None
     date_order: DateOrder | None = None
+    ignored_columns: tuple[str, ...] = ()
 
 
 class UnknownFormat(UserError):
@@ -92,7 +96,8 @@ class ParseContext:
         self.part = 0  # counts files and sheets: an id holds only within one
         self.left_out: Counter[str] = Counter()
         self.skipped: list[str] = []
-        self.staff: set[str] = set()  # handles that are known to be agents'
+        self.warnings: list[str] = []  # sentences for the summary
+        self.known_roles: dict[str, str] = {}  # by handle, for those who are "unsure"
         self.saved: list[Rule] = []
 
     def messages(self, found: Iterable[tuple[Any, ...]], **more: Any) -> list[Message]:
@@ -121,13 +126,24 @@ class ParseContext:
             text = without_long_quote(text)
         if len(text) > MAX_MESSAGE_CHARS:
             raise ValueError(f"a message is longer than {MAX_MESSAGE_CHARS:,} characters")
-        if not (text := _plain(text)):
-            self.left_out[NO_TEXT] += 1
+        if not (text := _plain(text)) or (more.get("is_mail") and _MERGE_NOTICE.match(text)):
+            self.left_out[EVENT if text else NO_TEXT] += 1
             return None
         author = _plain(str(author)) or None if author else None
         time = self.timestamps.read(time) if time else None
         handle, id = handle and identifier(handle), id and identifier(id)
         return Message(role, text, time, author, handle or None, id or None, **more)
+
+    def mostly_left_out(self, name: str, kept: int, *, alone: bool) -> list[str]:
+        """A warning, if one is due. In a folder of single mails, a few always give nothing."""
+        kept, total = kept + len(self.saved), self.left_out.total()
+        # A helpdesk often logs more events than messages.
+        most = total - self.left_out[EVENT] > kept or total > 4 * kept
+        if not most or (total < 3 and not alone):
+            return []
+        ((reason, _),) = self.left_out.most_common(1)
+        share = f"{total:,} of {total + kept:,} entries"
+        return [f"Most of {name} was left out: {share}, chiefly {reason}."]
 
     def broken(
         self, document: Document, place: str, cause: str | Exception, *, skip: bool = False

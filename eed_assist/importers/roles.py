@@ -5,12 +5,19 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from eed_assist.importers.reading import BOT, DELETED, DRAFT, EVENT, NOTE
+from eed_assist.importers.reading import BOT, DELETED, DRAFT, EVENT, FAILED, NOTE
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 from eed_assist.text import folded
 
 _WORDS = word_lists("roles")
-_LEFT_OUT = {"bot": BOT, "note": NOTE, "event": EVENT, "draft": DRAFT, "deleted": DELETED}
+_LEFT_OUT = {
+    "bot": BOT,
+    "note": NOTE,
+    "event": EVENT,
+    "draft": DRAFT,
+    "deleted": DELETED,
+    "failed": FAILED,
+}
 _ROLES = {
     bare(word): _LEFT_OUT.get(key, key.removesuffix("_in_exports"))
     for key, words in _WORDS.items()

@@ -37,6 +37,7 @@ def _lines(findings: Findings, dry_run: bool) -> Iterator[str]:
         yield "Left out:"
         yield from (f"  {reason}: {count:,}" for reason, count in (+left_out).most_common())
         yield from (f"    {problem}" for problem in findings.skipped[:_MOST_NAMED])
+    yield from (f"Warning: {warning}" for warning in findings.warnings[:_MOST_NAMED])
     for name, order in list(findings.assumed.items())[:_MOST_NAMED]:
         yield f"Dates in {name} were read {_ORDERS[order]}; if that is wrong, pass --date-order."
     if stored.sample:

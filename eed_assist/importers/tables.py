@@ -14,6 +14,7 @@ from eed_assist.importers.columns import Columns, SourceTable, find_columns, lay
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats import canned, table, twitter, ubuntu
 from eed_assist.importers.limits import MAX_RECORD_CHARS
+from eed_assist.importers.note_columns import SAMPLE_ROWS, differs, possible_note_columns
 from eed_assist.importers.reading import (
     MALFORMED,
     Conversation,
@@ -38,11 +39,14 @@ Rows = Iterator[tuple[int, list[str]]]
 def read_table(
     found: SourceTable, document: Document, context: ParseContext
 ) -> Iterator[Conversation]:
-    name, title, row_reader = _LAYOUTS[layout(found.columns, context.options) or ""]
+    kind = layout(found.columns, context.options) or ""
+    name, title, row_reader = _LAYOUTS[kind]
     context.format = name, title
     read_row = row_reader(context)
     header, width, places = list(found.header), len(found.header), found.columns.items()
-    for line, cells in found.rows:
+    sample = list(islice(found.rows, SAMPLE_ROWS if kind == "messages" else 0))
+    doubted = possible_note_columns(found, [cells for _, cells in sample], context.options)
+    for line, cells in chain(sample, found.rows):
         # A lone cell is a footer or a section's title.
         if cells == header or not "".join(cells).strip() or len(cells) == 1:
             continue
@@ -50,12 +54,29 @@ def read_table(
             if len(cells) > width and "".join(cells[width:]).strip():
                 raise ValueError("it has more cells than the header, so a text may lack its quotes")
             cells += [""] * (width - len(cells))
-            conversation = read_row({meaning: cells[at].strip() for meaning, at in places})
+            row = {meaning: cells[at].strip() for meaning, at in places}
+            for at, usual in doubted.items():
+                if differs(cells[at], usual) and table.role(row) in ("agent", "speaker"):
+                    row[table.DOUBTED] = _doubt(header[at], usual, document, context)
+            conversation = read_row(row)
         except MALFORMED as error:
             context.broken(document, f"line {line}", error)
             continue
         if conversation:
             yield conversation
+
+
+def _doubt(heading: str, usual: bool, document: Document, context: ParseContext) -> str:
+    """Warn once that a column keeps rows out, and give the reason that they are counted under."""
+    name = printable(heading)
+    reason = f'replies that the column "{name}" may mark as internal notes'
+    if reason not in context.left_out:
+        context.warnings.append(
+            f'In {document.name}, replies with a {"no" if usual else "yes"} under "{name}" were '
+            "left out, as they may be internal notes. If they are not, import again with "
+            f'--ignore-column "{name}".'
+        )
+    return reason
 
 
 def cell_text(value: Any) -> str:

@@ -22,15 +22,20 @@ _CLEAN = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _MAIL_STYLE = re.compile(r"[A-Z][a-z]{2},? .* [+-]\d{4}\b.*")
 _WORDS = word_lists("times")
-_HALF_DAY = rf"[ap]\.?\s?m\.?|{any_of(_WORDS['morning'] + _WORDS['afternoon'])}"
-_AFTERNOON = ("p", *_WORDS["afternoon"])
-# Shared with the readers of transcripts, whose lines start with it.
-STAMP = (
-    r"(\d{1,4})[-/.年]\s?(\d{1,2})[-/.月]\s?(\d{1,4})[.日]?"
-    rf"(?:[,،T]?\s{{0,2}}(?:{any_of(_WORDS['at'])}\s)?({_HALF_DAY})?\s?"
-    rf"(\d{{1,2}})[:.h](\d\d)(?:[:.](\d\d)(?:\.\d{{1,9}})?)?(?:\s?({_HALF_DAY}))?)"
+_PERIODS = {
+    word: period for period in ("morning", "afternoon", "noon", "night") for word in _WORDS[period]
+}
+_PERIOD = rf"[ap]\.?\s?m\.?|{any_of(_PERIODS)}"
+_NUMERIC_DATE = r"(\d{1,4})[-/.年년]\s?(\d{1,2})[-/.月월]\s?(\d{1,4})[.日일]?"
+# These two are shared with the reader of WhatsApp, whose lines start with them.
+CLOCK = (
+    rf"(?:({_PERIOD})\s?)?(\d{{1,2}})[:.h](\d\d)(?:[:.](\d\d)(?:\.\d{{1,9}})?)?(?:\s?({_PERIOD}))?"
 )
-_STAMP = re.compile(STAMP + r"?\s?(?:Z|UTC|GMT)?\s?([+-]\d\d:?\d\d)?", re.IGNORECASE)
+BEFORE_CLOCK = rf"[,،T]?\s{{0,2}}(?:{any_of(_WORDS['at'])},?\s)?"
+_STAMP = re.compile(
+    rf"{_NUMERIC_DATE}(?:{BEFORE_CLOCK}{CLOCK})?\s?(?:Z|UTC|GMT)?\s?([+-]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
@@ -56,6 +61,12 @@ def _day(numbers: Numbers, order: DateOrder) -> date | None:
         return date(year + 2000 if year < 100 else year, month, day)
     except ValueError:
         return None
+
+
+def _on_24_hours(hour: int, word: str) -> int:
+    period = _PERIODS.get(word) or ("afternoon" if word[0] == "p" else "morning")
+    late = {"afternoon": True, "noon": hour != 11, "night": 6 <= hour < 12}.get(period, False)
+    return hour if hour > 12 else hour % 12 + 12 * late
 
 
 class TimestampParser:
@@ -99,7 +110,7 @@ class TimestampParser:
         first, second, third, before, hours, minutes, seconds, after, zone = match.groups()
         hour = int(hours or 0)
         if half := before or after:
-            hour = hour % 12 + 12 * half.lower().startswith(_AFTERNOON)
+            hour = _on_24_hours(hour, half.lower())
             self._american |= half in ("AM", "PM") and "/" in match[0]
         self._dates.add((int(first), int(second), int(third)))
         clock = f"{hour:02}:{int(minutes or 0):02}:{int(seconds or 0):02}{zone or ''}"

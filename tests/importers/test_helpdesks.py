@@ -131,3 +131,33 @@ def test_openai_content_may_be_parts_or_null(said):
         {"role": "assistant", "content": "Hello"},
     ]
     assert said({"messages": messages}) == [["c: Hi", "a: Hello"]]
+
+
+def test_zendesk_audits_show_who_is_who_in_any_order(said):
+    def audit(minute, author, *fields):
+        changes = [{"type": "Change", "field_name": name, "value": value} for name, value in fields]
+        events = [{"type": "Comment", "body": f"m{minute}"}, *changes]
+        time = f"2025-03-04T11:0{minute}:00Z"
+        return {"ticket_id": 1, "author_id": author, "created_at": time, "events": events}
+
+    audits = [audit(1, 5, ("requester_id", "5")), audit(2, 7, ("status", "pending")), audit(3, 5)]
+    assert said(audits) == said(audits[::-1]) == [["c: m1", "a: m2", "c: m3"]]
+
+
+def test_a_merge_notice_is_no_reply_but_a_word_about_merging_is(said):
+    notice = 'This request was closed and merged into request #8 "Lamp".'
+    comments = [comment(1, "Help"), comment(4, notice), comment(4, "I merged your two requests.")]
+    ticket = {"id": 7, "requester_id": 1, "assignee_id": 4, "comments": comments}
+    assert said(ticket) == [["c: Help", "a: I merged your two requests."]]
+
+
+def test_a_reply_to_someone_else_is_internal(said):
+    entry = {"incoming": False, "private": False, "user_id": 4}
+    entries = [
+        entry | {"body": "INTERNAL", "to_emails": ["depot@carrier.example"]},
+        entry | {"body": "We got it.", "auto_response": True},
+        entry | {"body": "Done", "to_emails": ["x@home.example"]},
+    ]
+    ticket = {"id": 1, "description_text": "Help", "conversations": entries}
+    assert said(ticket) == said(ticket | {"requester": {"email": "x@home.example"}})
+    assert said(ticket) == [["c: Help", "a: Done"]]

@@ -1,19 +1,15 @@
+import base64
 import html
 from email.message import EmailMessage
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
-from eed_assist.importers.mail import cleaning
+from eed_assist.importers.mail.mime import body_text
 from eed_assist.importers.markup import from_html, from_markdown
-from eed_assist.importers.reading import Message
 
 ANN, SHOP, DEPOT = "Ann Öz <ann@example.org>", "help@example.com", "depot@example.net"
-
-
-def own_words(text):
-    return cleaning.own_words(Message("agent", text))
 
 
 def mail(number, sender, to, body, subtype="plain", **headers):
@@ -54,33 +50,6 @@ def test_a_thread_is_joined_across_files(said, write, tmp_path, line_end):
 
 
 @pytest.mark.parametrize(
-    "tail",
-    [
-        "On Fri, 14 Mar 2025 at 09:30, Ann <\nann@example.org> wrote:\n> Help",
-        "Am 14.03.2025 um 09:30 schrieb Ann:\nHilfe",
-        "-----Original Message-----\nHelp",
-        "________\nFrom: Ann\nSent: Friday\n\nHelp",
-        "-- \nSam",
-        "Kind regards,\nSam Reed\nSupport | 555 0100",
-    ],
-)
-def test_quotes_and_signatures_are_cut(tail):
-    assert own_words(f"Hi,\n\nIt is sent.\n\n{tail}") == "Hi,\n\nIt is sent."
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["Hi\nThanks,\nthat helps. Where is it?", "On Monday you wrote:\nit leaks", "Go\nFrom: Leeds"],
-)
-def test_ordinary_words_are_not_cut(text):
-    assert own_words(text) == text
-
-
-def test_answers_between_quoted_lines_stay():
-    assert own_words("On 14 Mar, Ann wrote:\n> Red?\nYes.\n> Big?\nNo.") == "Yes.\nNo."
-
-
-@pytest.mark.parametrize(
     ("markup", "text"),
     [
         ("<ul><li>a</li>\n<li>b&nbsp;<b>c</b></li></ul>", "a\nb c"),
@@ -106,6 +75,97 @@ def test_escaped_text_comes_back_from_html(lines, shape):
     assert from_html("".join(shape.format(html.escape(line)) for line in lines)) == "\n".join(lines)
 
 
-@given(st.lists(st.sampled_from(["a", "", "> b", "--", "On 1 May, A wrote:", "Best,", "Sam"])))
-def test_cutting_invents_no_line(lines):
-    assert set(own_words("\n".join(lines)).splitlines()) <= set(lines)
+def raw(headers, body):
+    top = f"From - Fri Mar 14 09:00:00 2025\nTo: {SHOP}\nDate: Fri, 14 Mar 2025 09:00:00 +0100\n"
+    encoded = (
+        part if isinstance(part, bytes) else part.encode() for part in (top, headers, "\n\n", body)
+    )
+    return b"".join(encoded) + b"\n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("It’s €5.", "cp1252", "iso-8859-1"),
+        ("Grüße aus Köln", "utf-8", "iso-8859-1"),
+        ("Grüße aus Köln", "cp1252", "utf-8"),
+        ("Grüße aus Köln", "cp1252", "unknown-8bit"),
+        ("Где мой заказ?", "koi8-r", "KOI8-R"),
+        ("Где мой заказ?", "cp1251", "x-cp1251"),
+        ("สวัสดี", "cp874", "windows-874"),
+        ("똠방각하", "cp949", "ks_c_5601-1987"),
+        ("朱镕基", "gbk", "gb2312"),
+        ("①届きません", "cp932", "x-sjis"),
+        ("届きません", "iso-2022-jp", "iso-2022-jp"),
+        ("Hello", "ascii", "base64"),
+    ],
+)
+def test_charset_labels(text, encoding, label, read):
+    headers = f"From: {ANN}\nContent-Type: text/plain; charset={label}\nSubject: ".encode()
+    subject = f"=?{label}?b?{base64.b64encode(text.encode(encoding)).decode()}?=".encode()
+    box = raw(headers + subject, text.encode(encoding))
+    chat = read(box + raw(f"From: {SHOP}", "x"), agents=(SHOP,))[0]
+    assert chat.subject == chat.turns[0].text == text
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        f"From: Website <{SHOP}>\nReply-To: {ANN}",
+        f"From: Forms <mail@forms.example>\nReply-To: {ANN}\nAuto-Submitted: auto-generated",
+        f"From: \"'Ann Öz' via Help\" <{SHOP}>\nX-Original-Sender: ann@example.org\n"
+        f"Precedence: bulk\nList-Post: <mailto:{SHOP}>",
+        f"From: {ANN}\nReply-To: {SHOP}",
+        "From: Öz, Ann <ann@example.org>",
+    ],
+)
+def test_the_writer_is_found_behind_forms_and_groups(headers, read):
+    reply = mail(2, SHOP, ANN, "Yes.", Reply_To="ticket-1@desk.example")
+    box = (
+        raw(f"{headers}\nMessage-ID: <1@x>", "Oak?") + b"From - Fri Mar 14 09:00:00 2025\n" + reply
+    )
+    (chat,) = read(box, agents=(SHOP,))
+    assert [(turn.role, turn.address) for turn in chat.turns] == [
+        ("customer", "ann@example.org"),
+        ("agent", SHOP),
+    ]
+
+
+def test_an_odd_mail_is_named_and_the_rest_is_stored(store, stored, write):
+    odd = [
+        raw("Subject: nobody", "Hi"),
+        raw(f"From: {ANN}\nContent-Type: text/html", "<b>x</b>" * 20_000),
+        raw(f"From: {ANN}", "long " * 30_000),
+    ]
+    readable = [
+        raw(f"From: {ANN}\nSubject: Only a subject", ""),
+        raw(
+            f"From: {ANN}\nContent-Type: multipart/mixed; boundary=x", "No parts\nFrom May 9:00 on"
+        ),
+        raw(f"From: {ANN}", "Short\n\nOn 4 March 2025, Help wrote:\n" + "> long\n" * 30_000),
+        raw(f"From: {SHOP}", "INTERNAL"),
+    ]
+    found = store(write(b"".join(readable + odd)), agents=(SHOP,))
+    assert (found.refused, len(found.skipped)) == ([], 3)
+    texts = [turn.text for chat in stored() for turn in chat.turns]
+    assert texts == ["Only a subject", "No parts\nFrom May 9:00 on", "Short"]
+
+
+@pytest.mark.parametrize("plain", ["", "This mail needs an HTML viewer.", "Print it here."])
+def test_the_html_version_is_read_where_the_plain_one_lacks_something(plain):
+    message = EmailMessage()
+    message.set_content(plain)
+    message.add_alternative('<p>Print it <a href="https://x.example">here</a>.</p>', "html")
+    assert body_text(message) == "Print it here (https://x.example)."
+
+
+@seed(1)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.integers(0, len(THREAD[5])), st.integers(0, 30), st.binary(max_size=8))
+def test_no_damage_to_one_mail_refuses_the_mailbox(said, at, length, noise):
+    damaged = THREAD[5][:at] + noise + THREAD[5][at + length :]
+    box = [THREAD[0], mail(7, SHOP, ANN, "Sorry.", References="<1@x>"), damaged]
+    chats = said(
+        b"".join(b"From - Fri Mar 14 09:00:00 2025\n" + m + b"\n" for m in box), agents=(SHOP,)
+    )
+    assert "c: Ça fuit.\nFrom the base." in chats[0]

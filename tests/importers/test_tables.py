@@ -151,3 +151,61 @@ def test_any_text_survives_any_separator(said, texts, separator):
     rows = [["id", "role", "text"], *([1, "agent", text] for text in texts)]
     tidy = [re.sub(r"\n\s*\n", "\n\n", text) for text in texts]  # blank lines come down to one
     assert said(as_csv(rows, separator)) == [[f"a: {text}" for text in tidy]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Case Number,Description,Solution",
+        "Ticket,Customer's comment,Agent comment",
+        "Title,Issue details,Final resolution",
+        "Nr,Kundenanfrage,Antwort",
+        "Id,Original email text,Our reply",
+    ],
+)
+def test_a_tickets_two_ends_under_other_headings(header, said):
+    assert said(f"{header}\n1,It leaks.,We sent a seal.") == [
+        ["c: It leaks.", "a: We sent a seal."]
+    ]
+
+
+def test_a_table_of_messages_may_repeat_its_tickets_fields(said):
+    rows = "Ticket,Description,Resolution,Role,Text\n1,Leak,Seal,user,Hi\n1,Leak,Seal,agent,Hello"
+    assert said(rows) == [["c: Hi", "a: Hello"]]
+
+
+@pytest.mark.parametrize(("seen", "unseen"), [("yes", "no"), ("0", "1"), ("", "x")])
+def test_an_unknown_yes_or_no_column_keeps_possible_notes_out(seen, unseen, said, store, write):
+    rows = [("customer", seen, "Hi"), ("agent", unseen, "Doubtful"), ("agent", seen, "Hello")]
+    path = write(as_csv([("role", "Flag 2", "text"), *rows]))
+    assert said(path) == [["c: Hi", "a: Hello"]]
+    (warning,) = store(path).warnings
+    assert '--ignore-column "Flag 2"' in warning
+    assert said(path, ignored_columns=("Flag 2",)) == [["c: Hi", "a: Doubtful", "a: Hello"]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "answers"), [("Team", "nyy"), ("Has attachment", "nyn"), ("VIP", "yyy")]
+)
+def test_other_yes_or_no_columns_keep_nothing_out(heading, answers, said):
+    rows = zip(("customer", "agent", "agent"), answers, "ABC", strict=True)
+    assert said(as_csv([("role", heading, "text"), *rows])) == [["c: A", "a: B", "a: C"]]
+
+
+def test_mail_in_a_table_that_failed_or_went_elsewhere_is_left_out(said):
+    rows = [
+        ("Incoming", "From address", "To address", "Status", "Body"),
+        ("true", "ann@home.example", "help@shop.example", "Read", "Hi"),
+        ("false", "help@shop.example", "depot@carrier.example", "Sent", "INTERNAL"),
+        ("false", "help@shop.example", "ann@home.example", "Bounced", "Lost"),
+        ("false", "help@shop.example", "ann@home.example", "Sent", "Hello"),
+    ]
+    assert said(as_csv(rows)) == [["c: Hi", "a: Hello"]]
+
+
+def test_leaving_out_most_of_a_file_is_said_plainly(store, write):
+    path = write("role,text\nuser,Hi\nbot,One\nbot,Two\n")
+    assert store(path).warnings == [
+        f"Most of {path} was left out: 2 of 3 entries, chiefly messages from bots and automations."
+    ]
+    assert store(write("role,text\nuser,Hi\nbot,One\nagent,Two\n")).warnings == []

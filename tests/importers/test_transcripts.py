@@ -21,6 +21,18 @@ SAM = {"agents": ("Sam",)}
         "2025/3/14 下午9:30 - ",
         "2025. 3. 14. 오후 9:30 - ",
         "14-03-2025 21:30 - ",
+        "2025/3/14 晚上9:30 - ",
+        "[2025年3月14日 午後9:30:00] ",
+        "14/3/25, 9:30 de la noche - ",
+        "14.03.25, 9:30 abends - ",
+        "14/3/25, 9:30 μ.μ. - ",
+        "14/3/25, रात 9:30 - ",
+        "١٤\u200f/٣\u200f/٢٠٢٥، ٩:٣٠ م - ",
+        "14/03/2025 à 21:30 - ",
+        "14.03.25 21:30:00: ",
+        "[21:30, 14/03/2025] ",
+        "21:30, 14 Mar 2025 - ",
+        "Mar 14, 2025, 9:30 PM - ",
     ],
 )
 def test_whatsapp_dates_of_any_locale(stamp, read):
@@ -38,10 +50,35 @@ def test_whatsapp_keeps_captions_and_drops_notices(said):
         "Sam: <Media omitted>",
         "Sam: This message was deleted",
         "Sam:",
+        "Sam: Standort: https://maps.google.com/?q=54.3,10.1",
+        "Sam: POLL:\nOak?\nOPTION: Yes (1 vote)",
+        "Ann: Verpasster Sprachanruf",
+        "Ann: PTT-20250314-WA0002.opus (ffeil wedi'i hatodi)",
         "Sam: Sorry <This message was edited>",
     ]
     text = "".join(f"[14.03.25, 21:30:00] {line}\n" for line in lines)
     assert said(text, **SAM) == [["c: It broke", "a: Sorry"]]
+
+
+def test_whatsapp_keeps_what_only_looks_like_its_own_words(said):
+    texts = [
+        "Messages and calls are answered within a day",
+        "See manual.pdf (page two)",
+        "Location: https://shop.example/map",
+        "Ann wrote\n[14/03, 10:00] Ann: hi\n15 March, 10:00 - we open",
+    ]
+    lines = "".join(f"14/03/2025, 10:00 - Sam: {text}\n" for text in texts)
+    assert said(lines, **SAM) == [[f"a: {text}" for text in texts]]
+
+
+def test_an_unknown_part_of_the_day_hides_no_message(said):
+    lines = "14/3/25, 9:30 yb - Ann: Hi\n14/3/25, 9:31 yh - Sam: Hello"
+    assert said(lines, **SAM) == [["c: Hi", "a: Hello"]]
+
+
+def test_a_transcript_may_put_name_and_time_above_each_message(said):
+    text = "Ann 10:02\nHi\n\nSam 10:03\nHello\n\nAnn 10:04\nBye\n"
+    assert said(text, **SAM) == [["c: Hi", "a: Hello", "c: Bye"]]
 
 
 def test_the_order_of_dates_comes_from_the_whole_file(read, store, write):

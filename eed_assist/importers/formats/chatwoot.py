@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from eed_assist.importers.mail.participants import addresses
 from eed_assist.importers.markup import from_markdown
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
     EVENT,
+    FAILED,
     NOTE,
     Conversation,
     ParseContext,
@@ -28,6 +30,8 @@ def _role(message: dict[str, Any]) -> str:
         return NOTE
     if marks.get("deleted"):
         return DELETED
+    if message.get("status") in ("failed", 3):
+        return FAILED
     if kind == "incoming":
         return "customer"
     if kind != "outgoing":
@@ -45,17 +49,24 @@ def _subject(record: dict[str, Any], entry: dict[str, Any]) -> str:
     return subject_line(stated or mail.get("subject"))
 
 
+def _address(entry: dict[str, Any]) -> Any:
+    mail = (entry.get("content_attributes") or {}).get("email") or {}
+    return next(iter(addresses(mail.get("from"))), None) or contact(entry.get("sender"))
+
+
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     for entry in [record] if "message_type" in record else record["messages"]:
-        text = from_markdown(entry.get("content"))
+        text, marks = from_markdown(entry.get("content")), entry.get("content_attributes") or {}
         message = context.message(
             _role(entry),
             text,
             entry.get("created_at"),
             (entry.get("sender") or {}).get("name"),
             entry.get("id"),
-            contact(entry.get("sender")),
-            is_mail=not _MAIL_FIELDS.isdisjoint(entry.get("content_attributes") or ()),
+            _address(entry),
+            to=addresses(marks.get("to_emails"))
+            and addresses(marks["to_emails"]) + addresses(marks.get("cc_emails")),
+            is_mail=not _MAIL_FIELDS.isdisjoint(marks),
         )
         chat_id = entry.get("conversation_id") or entry.get("conversation", record)["id"]
         messages, subject = [message] if message else [], _subject(record, entry)

@@ -5,6 +5,7 @@ from email.utils import parseaddr
 from typing import Any
 
 from eed_assist.importers.mail.html import from_mail_html
+from eed_assist.importers.mail.participants import addresses
 from eed_assist.importers.reading import (
     BOT,
     NOTE,
@@ -32,11 +33,16 @@ def _entry(entry: dict[str, Any], requester: Any, context: ParseContext) -> Mess
     elif entry.get("incoming") or (user and user == requester):
         role = "customer"
     else:
-        role = BOT if "user_id" in entry and not user else "agent"
+        automatic = entry.get("auto_response") or entry.get("automation_id")
+        role = BOT if automatic or ("user_id" in entry and not user) else "agent"
     text, time = _text(entry, "body"), entry.get("created_at")
+    to = addresses(entry.get("to_emails")) if role == "agent" else ()
+    to += addresses(entry.get("cc_emails")) if to else ()
     # An agent's mail leaves from the shared address, so only their account tells who wrote it.
     name, address = parseaddr((role == "customer" and entry.get("from_email")) or "")
-    return context.message(role, text, time, name, entry.get("id"), address or user, is_mail=True)
+    return context.message(
+        role, text, time, name, entry.get("id"), address or user, to=to, is_mail=True
+    )
 
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:

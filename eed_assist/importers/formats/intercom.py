@@ -1,5 +1,6 @@
 """Intercom conversations, each retrieved with its parts."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,9 +18,11 @@ from eed_assist.importers.reading import (
     identifier,
     subject_line,
 )
+from eed_assist.importers.vocabulary import word_lists
 
-# The only parts that the customer sees. Any type added later is left out until it is listed.
-_SEEN = {"comment", "open", "close", "assignment", "assign_and_reopen", "away_mode_assignment"}
+_WORDS = word_lists("helpdesks")
+_SEEN_WORDS = set(_WORDS["intercom_parts"])  # a part of any other type is left out
+_OPERATOR = re.compile(r"(?:operator|facebookbot)(?:\+[^@]*)?@intercom\.io")  # may pose as an admin
 _CAMPAIGNS = {"automated", "campaigns_initiated", "operator_initiated"}
 
 
@@ -27,13 +30,20 @@ def _role(part: dict[str, Any]) -> str:
     author, kind = part.get("author") or {}, part.get("part_type", "comment")
     if "note" in kind:
         return NOTE
-    if part.get("redacted"):
+    seen = _SEEN_WORDS.issuperset(kind.split("_"))
+    if part.get("redacted") or any(
+        words in (part.get("body") or "") for words in _WORDS["withheld"]
+    ):
         return DELETED
     if author.get("type") in ("user", "lead", "contact"):
-        return "customer" if kind in _SEEN or kind == "quick_reply" else EVENT
-    if kind not in _SEEN or not part.get("body"):
+        return "customer" if seen or kind == "quick_reply" else EVENT
+    if not seen or not part.get("body"):
         return EVENT
-    automatic = author.get("from_ai_agent") or author.get("is_ai_answer")
+    automatic = (
+        author.get("from_ai_agent")
+        or author.get("is_ai_answer")
+        or _OPERATOR.fullmatch(author.get("email") or "")
+    )
     if author.get("type") != "admin" or automatic or part.get("delivered_as") in _CAMPAIGNS:
         return BOT
     return "agent"

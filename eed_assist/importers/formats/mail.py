@@ -13,7 +13,7 @@ from eed_assist.chat import digest
 from eed_assist.importers.documents import Document
 from eed_assist.importers.limits import MAX_RECORD_CHARS
 from eed_assist.importers.mail.mime import body_text, decoded, header_text
-from eed_assist.importers.mail.participants import NO_REPLY
+from eed_assist.importers.mail.participants import NO_REPLY, addresses
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
@@ -31,7 +31,6 @@ _SEPARATOR = re.compile(rb"From \S+(?: .*\d:\d\d.*)?\s*$")
 _HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:")
 _ESCAPED = re.compile(rb">+From ")
 _ID = re.compile(r"<([^<>\s]+)>")
-_ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
 _VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
 
@@ -87,7 +86,7 @@ def _person(header: str) -> tuple[str, str]:
     """A name and an address, also where the name lacks the quotes that its comma needs."""
     name, address = parseaddr(header)
     if "@" not in address:
-        found = _ADDRESS.findall(header) or _ADDRESS.findall(header := header_text(header))
+        found = addresses(header) or addresses(header := header_text(header))
         name, address = header.partition("<")[0].strip('" '), found[-1] if found else ""
     return printable(header_text(name)), printable(address.lower())
 
@@ -134,7 +133,7 @@ def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
     mail = message_from_bytes(data)
     headers = _headers(mail)
     name, sender = _sender(headers)
-    recipients = _ADDRESS.findall(f"{headers.get('to', '')} {headers.get('cc', '')}".lower())
+    recipients = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])
     reply_to = _person(headers["reply-to"]) if "reply-to" in headers else ("", "")
     earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
     is_form = reply_to[1].rpartition("@")[2] not in ("", sender.rpartition("@")[2]) and not (
@@ -150,7 +149,7 @@ def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
         name,
         mail_id,
         sender,
-        to=tuple(recipients) or None,
+        to=recipients,
         reply_to=reply_to if reply_to[1] not in ("", sender) else None,
         is_mail=True,
     )

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from itertools import count
 
 from eed_assist.importers.mail.html import from_mail_html
+from eed_assist.importers.mail.participants import addresses
 from eed_assist.importers.markup import looks_like_html
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
     DRAFT,
     EVENT,
+    FAILED,
     NOTE,
     Conversation,
     ParseContext,
@@ -25,6 +27,7 @@ RowReader = Callable[[Cells], Conversation | None]
 _WORDS = word_lists("cells")
 _YES, _NO, _BLANK = set(_WORDS["yes"]), set(_WORDS["no"]), {"", *_WORDS["blank"]}
 _PUBLIC = _BLANK | set(_WORDS["public"])
+DOUBTED = "doubted"  # in a row, why an unknown column keeps it out
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
@@ -59,13 +62,22 @@ def left_out(row: Cells) -> str | None:
         # Such a column may also hold a remark beside a real message; only a yes counts then.
         if meaning in row and (bare(row[meaning]) in _YES or role_of(row[meaning]) == reason):
             return reason
+    if row.get(DOUBTED):
+        return row[DOUBTED]
     if "public" in row and bare(row["public"]) not in _YES | {"public"}:
         return NOTE
     if "visibility" in row and bare(row["visibility"]) not in _PUBLIC | _YES:
         return NOTE
-    if "kind" in row and (kind := role_of(row["kind"])) in (NOTE, BOT, EVENT, DRAFT, DELETED):
+    if "kind" in row and (kind := role_of(row["kind"])) in (
+        NOTE,
+        BOT,
+        EVENT,
+        DRAFT,
+        DELETED,
+        FAILED,
+    ):
         return kind
-    if "state" in row and (state := role_of(row["state"])) in (DRAFT, DELETED, NOTE):
+    if "state" in row and (state := role_of(row["state"])) in (DRAFT, DELETED, NOTE, FAILED):
         return state
     return None
 
@@ -123,6 +135,7 @@ def message_rows(context: ParseContext) -> RowReader:
             row.get("message_id"),
             _handle(row, speaks),
             position=float(number) if number.replace(".", "", 1).isdecimal() else None,
+            to=addresses([row["to"], row.get("cc", "")]) if "@" in row.get("to", "") else None,
             is_mail=True,
         )
         messages = [message] if message else []

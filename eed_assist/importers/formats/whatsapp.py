@@ -14,49 +14,91 @@ from eed_assist.importers.reading import (
     source_from,
 )
 from eed_assist.importers.roles import role_of
-from eed_assist.importers.times import STAMP
+from eed_assist.importers.times import BEFORE_CLOCK, CLOCK
 from eed_assist.importers.vocabulary import any_of, word_lists
 
 _MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202c\ufeff"))
-_LINE = re.compile(rf"\s*\[?(?P<time>{STAMP})(?:\]:?\s(?:-\s)?|\s[-–]\s)", re.IGNORECASE)
-_AUTHOR = re.compile(r'([^:"“„«\n]{1,80}):(?:\s|$)', re.MULTILINE)
+_WORDS = {key: any_of(words) for key, words in word_lists("whatsapp").items()}
+_MONTH = r"[^\W\d]{3,10}\.?"
+_DATE = (
+    r"\d{1,4}[-/.年년]\s?\d{1,2}(?:[-/.月월]\s?\d{1,4})?[.日일]?"
+    rf"|(?:\d{{1,2}}\.?[ -](?:de )?{_MONTH}|{_MONTH} \d{{1,2}})"
+    r"(?:,?[ -](?:de )?\d{2,4}(?![:.]\d))?"
+)
+# A word that is not listed among the parts of the day still must not hide a message.
+_ANY_CLOCK = r"(?:[^\W\d]{1,4}\s?)?\d\d?:\d\d(?::\d\d)?(?:\s[^\s\d:\]-]{1,12}(?=\]| - ))?"
+_CLOCK = f"(?P<clock>{CLOCK}|{_ANY_CLOCK})"
+_STAMPS = (f"(?P<date>{_DATE}){BEFORE_CLOCK}{_CLOCK}", f"{_CLOCK},? (?P<date>{_DATE})")
+# A file keeps to one layout, so a line of another one is text that someone pasted.
+_LAYOUTS = [
+    re.compile(rf"\s*{layout}", re.IGNORECASE)
+    for stamp in _STAMPS
+    for layout in (rf"\[{stamp}\]:?\s(?:-\s)?", rf"{stamp}\s[-–]\s", rf"{stamp}:\s")
+]
+# A colon between quotes belongs to a group's name in a notice, not to an author.
+_AUTHOR = re.compile(
+    r'((?:[^:"“”„«»\n]|["“„«][^:"“”„«»\n]{0,40}["“”»]){1,80}):(?:\s|$)', re.MULTILINE
+)
 _ATTACHMENT = re.compile(
-    r"[^\n]{1,200}\.\w{2,5} \([^\d()\n]{4,30}\)$"  # IMG-1.jpg (file attached)
-    r"|(?:[^\n<]{1,200} • [^\n<]{1,30})?<[^<>:\n]{2,30}: [^<>\n]{1,200}\.\w{2,5}>"
+    rf"[^\n]{{1,200}}\.\w{{2,5}} \({_WORDS['attached']}\)$"
+    r"|[A-Z]{3}-\d{8}-WA\d+\.\w{0,5} \([^()\n]{2,30}\)$"  # WhatsApp's own names, in any language
+    r"|(?:[^\n<]{1,200} • [^\n<]{1,30})?<[^<>:\n]{2,30}: [^<>@/\n]{1,200}\.\w{2,5}>"
     r"|<(?:[^\W\d]+ [^<>@\d\n]{2,40}|[^\x00-\x7f]{2,20})>$"  # <Media omitted>
-    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|null$",
+    r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|null$"
+    r"|[^\W\d]{2,15}: https://maps\.google\.com/\?q=-?[\d.]+,-?[\d.]+$",  # a shared location
     re.MULTILINE,
 )
-_WORDS = {key: any_of(words) for key, words in word_lists("whatsapp").items()}
 _DELETED = re.compile(rf"{_WORDS['deleted']}\.?")
-_NOTICE = re.compile(f"{_WORDS['notices']}$|{_WORDS['notice_starts']}")
+_NOTICE = re.compile(
+    rf"(?i:{_WORDS['notices']})\.?\s*$|{_WORDS['notice_starts']}|{_WORDS['polls']}:\n"
+)
 _EDITED = re.compile(f" <[^<>]{{0,30}}{_WORDS['edited']}[^<>]{{0,20}}>$")
 
 
+def _first_lines(document: Document) -> list[str]:
+    return [line for line in document.head[:5000].translate(_MARKS).split("\n") if line.strip()]
+
+
+def _layout(lines: list[str]) -> re.Pattern[str] | None:
+    return next((layout for line in lines[:3] for layout in _LAYOUTS if layout.match(line)), None)
+
+
 def _recognises(document: Document) -> bool:
-    lines = [line for line in document.head[:5000].translate(_MARKS).split("\n") if line.strip()]
-    names = (_AUTHOR.match(line, m.end()) for line in lines if (m := _LINE.match(line)))
-    roles = {role_of(name[1]) for name in names if name}
+    lines = _first_lines(document)
+    if not (layout := _layout(lines)):
+        return False
+    names = (_AUTHOR.match(line, m.end()) for line in lines if (m := layout.match(line)))
     # Lines that name both roles are a helpdesk's transcript, which may also hold notes.
-    return any(map(_LINE.match, lines[:3])) and not {"customer", "agent"} <= roles
+    return not {"customer", "agent"} <= {role_of(name[1]) for name in names if name}
 
 
 def _entries(document: Document) -> Iterator[tuple[int, str, list[str]]]:
     """Each dated line's number and time, with the undated lines that continue it."""
-    entry = None
+    entry, layout, numbers = None, _layout(_first_lines(document)) or _LAYOUTS[0], 0
     for number, line in enumerate(document.lines(), 1):
         line = line.rstrip()
         plain = line if line.isascii() else line.translate(_MARKS)
-        if match := _LINE.match(plain):
+        match = layout.match(plain)
+        # "14 March, 10:00 - we open" is no stamp in a file whose dates have a year.
+        if match and (count := len(re.findall(r"\d+", match["date"]))) >= numbers:
             if entry:
                 yield entry
             # iOS starts whatever it wrote itself with a left-to-right mark.
-            notice = "\u200e" * line.partition(": ")[2].startswith("\u200e")
-            entry = number, match["time"], [notice + plain[match.end() :]]
+            notice = "\u200e" * _starts_with_mark(line, plain[match.end() :])
+            entry, numbers = (
+                (number, f"{match['date']} {match['clock']}", [notice + plain[match.end() :]]),
+                count,
+            )
         elif entry:
             entry[2].append(plain)
     if entry:
         yield entry
+
+
+def _starts_with_mark(line: str, after_stamp: str) -> bool:
+    return "\u200e" in line and line.split(": ", line.count(": ") - after_stamp.count(": ") + 1)[
+        -1
+    ].startswith("\u200e")
 
 
 def _content(text: str, notice: bool) -> tuple[str, str]:

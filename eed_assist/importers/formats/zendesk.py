@@ -7,6 +7,7 @@ from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.markup import from_markdown
 from eed_assist.importers.reading import (
     BOT,
+    EVENT,
     NOTE,
     Conversation,
     Message,
@@ -61,10 +62,10 @@ class _TicketRoles:
         }
         # Mail from a stranger also becomes a private comment, so that is no sign of staff.
         noting = (c for c in comments if not _is_public(c) and _channel(c) != "email")
-        self._staff = context.staff
-        self._staff |= {assignee["id"], *(_person(note, "author")["id"] for note in noting)}
-        self._staff.update(map(identifier, ticket.get("follower_ids") or ()))
-        self._staff -= {"", "-1"}
+        staff = {assignee["id"], *(_person(note, "author")["id"] for note in noting)}
+        staff.update(map(identifier, ticket.get("follower_ids") or ()))
+        self._known = context.known_roles
+        self._known.update(dict.fromkeys(staff - {"", "-1"}, "agent"))
 
     def author(self, comment: dict[str, Any]) -> dict[str, Any]:
         author = _person(comment, "author")
@@ -73,13 +74,15 @@ class _TicketRoles:
     def role(self, comment: dict[str, Any], author: dict[str, Any]) -> str:
         if not _is_public(comment):
             return NOTE
-        if author["id"] == "-1" or _channel(comment) in _AUTOMATIC:
+        if _source(comment).get("rel") == "merge":
+            return EVENT
+        if author["id"] == "-1" or {_channel(comment), _source(comment).get("rel")} & _AUTOMATIC:
             return BOT
         if author["id"] and author["id"] == self.requester["id"]:
             return "customer"
         if stated := role_of(author.get("role") or ""):
             return stated
-        if author["id"] in self._staff:
+        if self._known.get(author["id"]) == "agent":
             return "agent"
         if author["id"] in self._copied:
             return "customer"
@@ -117,6 +120,20 @@ def _messaging(event: dict[str, Any], context: ParseContext) -> Iterator[Message
             yield context.message(role, entry.get("message"), time, name, key, actor)
 
 
+def _learn_role(event: dict[str, Any], known: dict[str, str]) -> None:
+    """An audit has no ticket around it, so who is who shows only in the fields that it sets."""
+    field, value = event.get("field_name"), event.get("value")
+    if field == "requester_id" and value:
+        known.setdefault(identifier(value), "customer")
+    if field == "assignee_id" and value:
+        known[identifier(value)] = "agent"
+    by_agent = event.get("type") == "AgentMacroReference" or (
+        field == "status" and value in ("pending", "hold")
+    )
+    if by_agent and _channel(event) not in _AUTOMATIC:
+        known[identifier(event["author_id"])] = "agent"
+
+
 def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
     """Whether the description is a message of its own. Usually it repeats the first comment."""
     start = folded(ticket.get("description") or "")[:30]
@@ -130,10 +147,12 @@ def _stands_alone(ticket: dict[str, Any], comments: list[Any]) -> bool:
 def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
     audits = [ticket] if "events" in ticket else ticket.get("audits") or []
     events = [
-        {"created_at": audit.get("created_at"), "via": audit.get("via")} | event
+        {field: audit.get(field) for field in ("created_at", "via", "author_id")} | event
         for audit in audits
         for event in audit["events"]
     ]
+    for event in events:
+        _learn_role(event, context.known_roles)
     listed = ticket.get("comments") or []
     events += listed["comments"] if isinstance(listed, dict) else listed
     if not events:

@@ -144,7 +144,8 @@ def _header_block(lines: Sequence[str], at: int, floor: int) -> Heading | None:
         )
     else:  # in a language that is not listed
         sender = ruled or _BRACKETED.search(lines[at])
-        sure = len(kinds) >= 4 and address and sender and _CLOCK.search(text) and _DATE.search(text)
+        moment = _CLOCK.search(text) and _DATE.search(text)
+        sure = len(kinds) >= 4 and address and bool(sender and moment)
     return Heading(start, end, "header") if sure else None
 
 

@@ -1,11 +1,15 @@
 """Who wrote each mail of a thread, and which mails the customer never saw."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from eed_assist.importers.reading import NOTE, Message
 from eed_assist.importers.roles import Agents
+from eed_assist.text import printable
 
+_ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 NO_REPLY = re.compile(r"(?:no|do[._-]?not)[._-]?reply", re.IGNORECASE)
 
 
@@ -33,15 +37,32 @@ def mark_internal(mails: Sequence[Message], agents: Agents) -> None:
     """A mail that the customer neither wrote nor received is an internal note."""
     customer: set[str | None] = set()  # the addresses of whoever wrote in
     name = None
-    for mail in mails:
-        if not mail.to or mail.role not in ("customer", "agent"):
-            continue
+    for mail in mails if any(mail.to for mail in mails) else ():
         if mail.role == "customer" and (not customer or (name and mail.author == name)):
             name = mail.author
-            customer.update([mail.handle, *(mail.reply_to or ())[1:]])
+            known = "@" in (mail.handle or "")
+            customer.update(
+                [mail.handle, *(mail.reply_to or ())[1:]] if known else _likeliest(mails, name)
+            )
+        if not mail.to or mail.role not in ("customer", "agent"):
+            continue
         if customer:
             internal = mail.handle not in customer and customer.isdisjoint(mail.to)
         else:
             internal = all(agents.include(None, address) for address in mail.to)
-        if internal:
+        if internal and (mail.role == "agent" or "@" in (mail.handle or "")):
             mail.role = NOTE
+
+
+def _likeliest(mails: Sequence[Message], name: str | None) -> list[str]:
+    """Where the export lacks the customer's address: one with their name, else the most used."""
+    used = Counter(to for mail in reversed(mails) if mail.role == "agent" for to in mail.to or ())
+    parts = re.findall(r"\w{3,}", (name or "").casefold())
+    named = [to for to in used if any(part in to.partition("@")[0] for part in parts)]
+    return named or [to for to, _ in used.most_common(1)]
+
+
+def addresses(field: Any) -> tuple[str, ...]:
+    """The addresses in a header, or in a helpdesk's list of recipients."""
+    text = " ".join(map(str, field)) if isinstance(field, list) else str(field or "")
+    return tuple(_ADDRESS.findall(printable(text).lower()))
