@@ -8,11 +8,13 @@ Each import runs in a fresh process and a fresh home. Building the index is not 
 
 import argparse
 import csv
+import html
 import json
 import random
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 import zipfile
 from datetime import UTC, datetime
@@ -171,6 +173,26 @@ def mbox(key, turns):
     )
 
 
+def letters(key, turns):
+    """Mail as people write it: wrapped, signed, with an HTML version and the thread quoted."""
+    people = ("Sam <sam@example.com>", f"Ann <ann{key}@example.org>")
+    mails, quote = [], ""
+    for at, (c, t, w) in enumerate(turns):
+        said = textwrap.fill(" ".join([t] * 3), 72)
+        body = f"Hello,\n\n{said}\n\nKind regards,\n{people[c][:3]} Reed\n555 0100 200\n{quote}"
+        marked = textwrap.indent(body, "> ", lambda line: True)
+        quote = f"\nOn {w:%d %b %Y at %H:%M}, {people[c]} wrote:\n{marked}"
+        mails.append(
+            f"From - {w:%c}\nFrom: {people[c]}\nTo: {people[not c]}\nDate: {format_datetime(w)}\n"
+            f"Subject: Re: Order {key}\nMessage-ID: <{key}.{at}@example.com>\n"
+            f"References: <{key}.0@example.com>\n"
+            "Content-Type: multipart/alternative; boundary=b\n\n"
+            f"--b\nContent-Type: text/plain; charset=utf-8\n\n{body}\n"
+            f"--b\nContent-Type: text/html\n\n<pre>{html.escape(body)}</pre>\n--b--\n\n"
+        )
+    return "".join(mails)
+
+
 def table(key, turns):
     return [(key, role(c), t, f"{w:%Y-%m-%d %H:%M:%S}") for c, t, w in turns]
 
@@ -243,7 +265,7 @@ FORMATS = {
     },
     **{f.__name__: (f, as_array) for f in (freshdesk, livechat, helpscout, sharegpt)},
     **{f.__name__: (f, as_zip) for f in (amazon_connect, google_ccai, whatsapp)},
-    **{f.__name__: (f, as_text) for f in (transcript, mbox)},
+    **{f.__name__: (f, as_text) for f in (transcript, mbox, letters)},
     "table": (table, as_csv("chat_id role text time")),
     "excel": (table, as_workbook),
     "twitter": (twitter, as_csv("tweet_id inbound created_at text in_response_to_tweet_id")),

@@ -17,6 +17,7 @@ from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, Turn
 from eed_assist.desk.merging import merge, unseen_part
 from eed_assist.desk.transcript import OTHER, read_transcript
 from eed_assist.errors import UserError
+from eed_assist.importers.mail.pastes import read_pasted_mail
 from eed_assist.privacy.slots import SLOT
 from eed_assist.store.live import Draft, Offer, live_key
 from eed_assist.suggest.results import Suggestion
@@ -105,10 +106,18 @@ class LiveChat:
             time = now()
             turns = merge(before, [replace(turn, time=time) for turn in pasted])
         else:
-            message = unseen_part(before, text).strip()
-            if not message or (before and folded(before[-1].text) == folded(message)):
+            mail = read_pasted_mail(unseen_part(before, text), before)
+            message = mail.text
+            if not message or (
+                before
+                and folded(before[-1].text)
+                in (folded(message), folded(f"{mail.subject} {message}"))
+            ):
                 return 0
-            turns = (*before, Turn("customer", message, now()))
+            if mail.subject and not before:  # it often holds the order's number
+                message = f"{mail.subject}\n\n{message}"
+            turn = Turn("customer", message, now(), mail.author, address=mail.address)
+            turns = (*before, turn)
         if [turn.text for turn in turns] != [turn.text for turn in before]:
             self._change("paste", turns)
         return len(turns) - len(before)

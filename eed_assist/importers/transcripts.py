@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eed_assist.importers.reading import EVENT, NOTE
 from eed_assist.importers.roles import role_of
-from eed_assist.importers.vocabulary import any_of, word_lists
+from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 _WORDS = word_lists("transcripts")
 _CLOCK = r"(?:[\d/.-]{6,10},?[T ]?)?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?(?: ?Z| UTC)?"
@@ -21,6 +21,9 @@ _HEADING = re.compile(rf"{_NAME}{_TIME_AFTER}$")  # Maya 10:02, with the text be
 _RULE = re.compile(r"([-=_*#])\1{2,}(?:[^*]{1,80}[-=_#]{3})?")
 _MARKED_NOTE = re.compile(rf"[(\[*<]+ ?{any_of(_WORDS['note_marks'])}\b", re.IGNORECASE)
 _FIELD = re.compile(rf"\b{any_of(_WORDS['fields'])}\b|{any_of(_WORDS['unspaced_fields'])}")
+_MAIL_HEADERS = {
+    bare(word) for key in ("from", "date", "subject") for word in word_lists("quotes")[key]
+}
 _RULE_GAP = 1000  # a rule parts chats, however many blank lines part messages
 
 
@@ -36,7 +39,7 @@ class TranscriptLine(NamedTuple):
     def named(self) -> bool:
         """Tells "Maya de Vries" and "maya92" from "It says" and "Order number"."""
         words = self.name.split()
-        if not words or _FIELD.search(self.name.casefold()):
+        if not words or _FIELD.search(self.name.casefold()) or bare(self.name) in _MAIL_HEADERS:
             return False
         capitalised = len(words) <= 5 and not words[-1][0].islower()
         return len(words) == 1 or capitalised or bool(role_of(self.name))

@@ -57,6 +57,17 @@ def split_signature(
     return kept, afterword
 
 
+def signer(lines: Sequence[str]) -> str | None:
+    """The name in a passage's signature."""
+    body, _ = split_signature(lines, None, alone=True)
+    for line in trimmed(lines)[len(body) :]:
+        closing, _, rest = line.partition(",")
+        name = _name(rest if _sign_off(closing) else line)
+        if not _sign_off(name) and _is_name(name):
+            return name
+    return None
+
+
 def trimmed(lines: Sequence[str]) -> list[str]:
     """Without blank lines at either end, and without rules at the bottom."""
     start, end = 0, len(lines)
@@ -199,11 +210,15 @@ def _sign_off(line: str) -> str | None:
     return None
 
 
+def _name(line: str) -> str:
+    """The line up to a job title or an address."""
+    line = _PROXY.sub("", line.strip("-–—~*_ "))
+    return re.split(r"[,|(/<•·]| [-–—] ", line, maxsplit=1)[0].strip("*_ ")
+
+
 def _is_name(line: str, *, loosely: bool = False) -> bool:
     """Whether the line starts with a person's or a team's name, perhaps with a title after it."""
-    name = re.split(r"[,|(/<•·]| [-–—] ", _PROXY.sub("", line.strip("-–—~*_ ")), maxsplit=1)[
-        0
-    ].strip("*_ ")
+    name = _name(line)
     words = name.split()
     if (
         not 0 < len(words) <= 6
