@@ -1,0 +1,1 @@
+"""Reading help articles from files, and keeping the stored ones current."""

@@ -1,0 +1,219 @@
+"""Adding, updating and removing articles."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+
+from eed_assist.article import Article
+from eed_assist.articles.outline import web_address
+from eed_assist.articles.readers import COLLECTIONS, PAGES, file_type, read_articles
+from eed_assist.errors import UserError
+from eed_assist.importers.documents import Document, files_in, opened
+from eed_assist.progress import Report, silent
+from eed_assist.settings import Home
+from eed_assist.store.articles import all_articles, exchange_articles
+from eed_assist.store.database import connect, writing
+from eed_assist.text import folded, printable
+
+REVISION = 70  # of 100: how alike two texts under one id must be to be versions of one article
+COMPARED_CHARS = 5000
+
+
+@dataclass
+class ArticleFile:
+    source: str
+    articles: list[Article]
+    named: bool  # its records have ids, so a file with only some of them may be an update
+
+
+@dataclass
+class ArticleChanges:
+    added: list[Article] = field(default_factory=list)
+    updated: list[Article] = field(default_factory=list)
+    unchanged: int = 0
+    removed: list[Article] = field(default_factory=list)
+    missing: list[Article] = field(default_factory=list)  # kept, but no longer where they were
+    problems: list[str] = field(default_factory=list)  # one for each file that changed nothing
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+def add_files(
+    home: Home,
+    paths: Sequence[Path],
+    *,
+    internal: bool | None = None,
+    base_url: str = "",
+    prune: bool = False,
+    encoding: str | None = None,
+    report: Report = silent,
+) -> ArticleChanges:
+    """Store the articles in files, folders and archives. `internal=None` keeps earlier marks."""
+    if base_url and not web_address(base_url):
+        raise UserError(f"{base_url!r} is no web address: start it with https://.")
+    changes = ArticleChanges()
+    reader = _FileReader(changes, base_url, encoding, report)
+    files = {file.source: file for path in paths for file in reader.read(path)}
+    with closing(connect(home)) as db, writing(db):
+        stored = [article for article in all_articles(db) if article.origin != "pack"]
+        incoming = [article for file in files.values() for article in file.articles]
+        roots = [_source(path) for path in paths]
+        for old in merge(stored, incoming, changes, internal):
+            if (file := files.get(old.source)) and not file.named:
+                changes.removed.append(old)
+            elif _within(old.source, roots) and not _within(old.source, reader.failed):
+                (changes.removed if prune else changes.missing).append(old)
+        exchange_articles(db, changes.removed, changes.updated + changes.added)
+    return changes
+
+
+def merge(
+    stored: Sequence[Article],
+    incoming: Sequence[Article],
+    changes: ArticleChanges,
+    internal: bool | None = None,
+) -> list[Article]:
+    """Sort incoming articles into new and changed ones, and return the stored ones left over.
+
+    An article with no text, such as a draft, withdraws the stored one.
+    """
+    left = {article.id: article for article in stored}
+    taken, pages = set(left), Counter(article.source for article in incoming)
+    by_source = {(a.source, a.id.partition("~")[0]): a.id for a in stored}
+    by_source |= {(a.source, a.id): a.id for a in stored}
+    only = {a.source: a.id for a in stored if PurePosixPath(a.source).suffix.lower() in PAGES}
+    # Those that come from the same file as before choose first.
+    earlier = [
+        left.pop(by_source.get((a.source, a.id)) or only.get(a.source, "") * (pages[a.source] == 1), None)
+        for a in incoming
+    ]
+    for new, old in zip(incoming, earlier, strict=True):
+        if old is None and new.id in left and _is_revision(new, left[new.id]):
+            old = left.pop(new.id)
+        if not new.sections:
+            changes.left_out["drafts and articles without text"] += 1
+            changes.removed += [old] if old else []
+            continue
+        marked = bool(old and old.internal) if internal is None else internal
+        new = replace(new, internal=new.internal or marked)
+        if old is None:
+            free = next(name for name in _ids(new.id) if name not in taken)
+            taken.add(free)
+            changes.added.append(replace(new, id=free))
+        elif (new := replace(new, id=old.id, url=new.url or old.url)) != old:
+            changes.updated.append(new)
+        else:
+            changes.unchanged += 1
+    return list(left.values())
+
+
+def _ids(wanted: str) -> Iterator[str]:
+    yield wanted
+    yield from (f"{wanted}~{number}" for number in count(2))
+
+
+def _is_revision(new: Article, old: Article) -> bool:
+    """Whether one from another file is the same article. Two exports may both count from 1."""
+    if new.url and old.url:
+        return new.url == old.url
+    same_title = bool(new.title) and folded(new.title) == folded(old.title)
+    texts = new.text[:COMPARED_CHARS], old.text[:COMPARED_CHARS]
+    return same_title or fuzz.ratio(*texts) >= REVISION
+
+
+def _source(path: Path) -> str:
+    return printable(Path(os.path.normpath(path.absolute())).as_posix())
+
+
+def _within(source: str, roots: Iterable[str]) -> bool:
+    return any(f"{source}/".startswith(f"{root}/") for root in roots)
+
+
+class _FileReader:
+    def __init__(
+        self, changes: ArticleChanges, base_url: str, encoding: str | None, report: Report
+    ) -> None:
+        self._changes, self._base_url, self._encoding = changes, base_url, encoding
+        self._report = report
+        self.failed: list[str] = []  # sources that could not be read
+
+    def read(self, root: Path) -> Iterator[ArticleFile]:
+        paths = files_in(root, pdfs=True) if root.is_dir() else [root]
+        if not paths:
+            self._fail(_source(root), f"{root} holds no files with articles: check the path.")
+        for done, path in enumerate(paths):
+            self._report("Reading articles", done, len(paths))
+            try:
+                with opened(path, self._encoding, pdfs=True) as file:
+                    found = [self._file(root, path, file.name, one) for one in file.documents()]
+            except UserError as error:
+                self._fail(_source(path), str(error))
+            else:
+                yield from filter(None, found)
+
+    def _file(self, root: Path, path: Path, name: str, document: Document) -> ArticleFile | None:
+        member = document.name.removeprefix(name)  # its path in an archive
+        source, kind = _source(path) + member, file_type(document)
+        if kind not in PAGES | COLLECTIONS and (member or path != root):
+            self._changes.left_out[f"files of another kind ({kind or 'no ending'})"] += 1
+            return None
+        place = member[1:] or path.relative_to(root if path != root else path.parent).as_posix()
+        page = printable(place).removesuffix(".gz")
+        address = page if kind in (".pdf", ".docx", ".html", ".htm") else page.removesuffix(kind)
+        url = self._base_url and f"{self._base_url.rstrip('/')}/{quote(address)}"
+        try:
+            articles = read_articles(document, url)
+            if not articles:
+                raise UserError(f"{document.name} was not read: it holds no article.")
+        except UserError as error:
+            self._fail(source, str(error))
+            return None
+        named = all(article.id for article in articles)
+        names = [a.id or (page if kind in PAGES else _slug(a)) for a in articles]
+        return ArticleFile(source, list(_distinct(articles, names, source)), named)
+
+    def _fail(self, source: str, problem: str) -> None:
+        self.failed.append(source)
+        self._changes.problems.append(problem)
+
+
+def _slug(article: Article) -> str:
+    words = "".join(c if c.isalnum() else " " for c in (article.title or article.text)[:200])
+    return "-".join(words.casefold().split())[:60] or "article"
+
+
+def _distinct(articles: Sequence[Article], names: Sequence[str], source: str) -> Iterator[Article]:
+    """Each with its id and source. Records that share an id are numbered, so that none is lost."""
+    seen: Counter[str] = Counter()
+    for article, name in zip(articles, names, strict=True):
+        seen[name] += 1
+        yield replace(article, id=name + f"~{seen[name]}" * (seen[name] > 1), source=source)
+
+
+def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:
+    """Remove those with one of these ids or titles, or from one of these paths. None means all."""
+    with closing(connect(home)) as db, writing(db):
+        stored = all_articles(db)
+        chosen = [a for name in names for a in _named(stored, name)] if names else stored
+        own = [article for article in dict.fromkeys(chosen) if article.origin != "pack"]
+        if chosen and not own:
+            raise UserError("That came with the pack: ask your team lead to remove it.")
+        exchange_articles(db, own, ())
+    return own
+
+
+def _named(stored: Sequence[Article], name: str) -> list[Article]:
+    found = [article for article in stored if article.id == name]
+    if not found and name.strip():
+        found = [article for article in stored if _within(article.source, [_source(Path(name))])]
+        found = found or [article for article in stored if folded(article.title) == folded(name)]
+    if not found:
+        raise UserError(f"No article has the id, title or path {name!r}: `eed-assist articles` lists them.")
+    return found

@@ -1,0 +1,86 @@
+"""Markdown and plain text as headings and paragraphs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+
+from eed_assist.articles.html import html_blocks
+from eed_assist.articles.outline import IMPLIED, Block
+from eed_assist.importers.markup import looks_like_html
+from eed_assist.text import UNSPACED
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[^\n:]*:.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_MARKDOWN = re.compile(r"^#{1,6} \S.*\n\n|^##+ \S|\]\(https?:|\*\*\w|^```", re.MULTILINE)
+_UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
+_ITEM = re.compile(r"\s*(?:[-*•◦▪●–]|\d{1,3}[.)]|[A-Z]:)\s")
+_SEAM = re.compile(rf"(?<=[{UNSPACED}，。]) (?=[{UNSPACED}])")
+_HEADING_CHARS, _WRAPPED_CHARS = 80, 50
+_ENDS = (".", "!", ":", ";", ",", "。", "！", "：")
+
+
+def front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """The fields at the top of a Markdown file, and the rest of it."""
+    if not (match := _FRONT_MATTER.match(text)):
+        return {}, text
+    try:
+        fields = yaml.load(match[1], yaml.BaseLoader)  # every value stays a string
+    except yaml.YAMLError as error:
+        raise ValueError("the fields between the --- lines at its top are not YAML") from error
+    return fields if isinstance(fields, dict) else {}, text[match.end() :]
+
+
+def markdown_blocks(text: str, url: str = "", *, breaks: bool = False) -> list[Block]:
+    # Without this test, the <name> in "ssh <name>" would be dropped as an unknown tag.
+    options = {"html": looks_like_html(text), "breaks": breaks}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    return html_blocks(parser.render(text), url)
+
+
+def field_blocks(text: str, url: str = "") -> list[Block]:
+    """The text of a table's cell or a JSON field, which may be HTML, Markdown or plain."""
+    if looks_like_html(text) and text.count("</") + text.count("<br") and not _MARKDOWN.search(text):
+        return html_blocks(text if "<p" in text else text.replace("\n", "<br>"), url)
+    if _MARKDOWN.search(text):
+        return markdown_blocks(text, url, breaks=True)
+    return [Block(paragraph) for paragraph in re.split(r"\n\s*\n", text)]
+
+
+def text_blocks(text: str) -> Iterator[Block]:
+    """A short line that opens a paragraph and is no sentence is a heading, as is a question."""
+    paragraphs = re.split(r"\n\s*\n", _UNDERLINED.sub(r"\n\1\n", text).strip())
+    for place, paragraph in enumerate(paragraphs):
+        lines = [line.rstrip() for line in paragraph.split("\n")]
+        while lines and _is_heading(*lines[:2]):
+            heading = lines.pop(0)
+            level = IMPLIED if heading.endswith(("?", "？")) else 2 if place else 1
+            yield Block(heading.lstrip("# "), level)
+            end = next((at for at, line in enumerate(lines) if at and line.startswith("Q:")), None)
+            yield Block(unwrapped(lines[:end]))
+            lines = lines[end:] if end else []
+        yield Block(unwrapped(lines))
+
+
+def _is_heading(line: str, following: str = "") -> bool:
+    if line.startswith(("Q:", "#")) or (line.endswith(("?", "？")) and ". " not in line):
+        return True
+    short = len(line) <= (_WRAPPED_CHARS if following else _HEADING_CHARS)
+    goes_on = following[:1].islower() or (following and not following.endswith(_ENDS) and len(following) < _WRAPPED_CHARS)
+    return short and not goes_on and not line.endswith(_ENDS) and not _ITEM.match(line) and ": " not in line
+
+
+def unwrapped(lines: Sequence[str]) -> str:
+    """The lines, with those joined that only the margin broke."""
+    margin = max([_WRAPPED_CHARS, *map(len, lines)])
+    broken = (len(line) + len(after.partition(" ")[0]) > 0.8 * margin for line, after in zip(lines, lines[1:], strict=False))
+    return joined(lines, broken)
+
+
+def joined(lines: Sequence[str], wrapped: Iterable[bool]) -> str:
+    """`wrapped` tells for each line but the last whether it reaches the margin."""
+    parts = list(lines[:1])
+    for line, runs_on in zip(lines[1:], wrapped, strict=False):
+        parts.append(" " + line.lstrip() if runs_on and not _ITEM.match(line) else "\n" + line)
+    return _SEAM.sub("", "".join(parts))

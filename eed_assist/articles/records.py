@@ -1,0 +1,148 @@
+"""Files with an article in each record: FAQ tables and JSON lines."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from eed_assist.article import Article
+from eed_assist.articles.outline import assembled, one_line, web_address
+from eed_assist.articles.plain import field_blocks
+from eed_assist.importers import tables
+from eed_assist.importers.documents import Document
+from eed_assist.importers.formats.table import cell_id, flag
+from eed_assist.importers.roles import bare
+from eed_assist.text import printable
+
+# Each field's usual names, best first.
+_NAMES = {
+    "text": "text answer body bodyhtml articlebody content html answers faqanswer response reply "
+    "solution description a antwort respuesta réponse resposta ответ 回答 答案",
+    "title": "title question questions faqquestion articletitle subject heading name topic q "
+    "frage titel pregunta pergunta вопрос 问题 标题",
+    "id": "id articleid faqid",
+    "url": "htmlurl url link articleurl sourceurl permalink canonicalurl",
+    "internal": "internal isinternal private",
+    "draft": "draft isdraft",
+    "published": "published ispublished",
+    "state": "status state",
+    "visibility": "visibility audience",
+}
+_UNPUBLISHED = {"draft", "archived", "unpublished", "deleted"}
+_INTERNAL = {"internal", "private", "agents", "agentsonly", "staff"}
+
+
+def _known(names: Iterable[str]) -> dict[str, str]:
+    """The name that a record or a header has for each field."""
+    given = {bare(name): name for name in names}
+    found = {
+        field: next((given[name] for name in usual.split() if name in given), None)
+        for field, usual in _NAMES.items()
+    }
+    return {field: name for field, name in found.items() if name is not None}
+
+
+def fields_of(record: Mapping[str, Any]) -> dict[str, str]:
+    fields = {field: record[name] for field, name in _known(record).items()}
+    for field, value in fields.items():
+        if isinstance(value, list | dict):
+            raise ValueError(f"its {field} is a list or an object, where text belongs")
+    return {field: tables.cell_text(value).strip() for field, value in fields.items()}
+
+
+def is_draft(fields: Mapping[str, str]) -> bool:
+    return (
+        bool(flag(fields.get("draft", "")))
+        or flag(fields.get("published", "")) is False
+        or bare(fields.get("state", "")) in _UNPUBLISHED
+    )
+
+
+def is_internal(fields: Mapping[str, str]) -> bool:
+    audiences = {bare(fields.get(field, "")) for field in ("visibility", "state")}
+    return bool(flag(fields.get("internal", "")) or audiences & _INTERNAL)
+
+
+def _articles(records: Iterable[tuple[int, Any]]) -> Iterator[Article]:
+    """A record without an id gives an article without one, and a draft gives one without text."""
+    for line, record in records:
+        try:
+            if not isinstance(record, dict) or "text" not in (fields := fields_of(record)):
+                raise ValueError('it has no "text"')
+            url = web_address(fields.get("url"))
+            blocks = [] if is_draft(fields) else field_blocks(printable(fields["text"]), url)
+            title = fields.get("title", "")
+            if blocks and title:  # some exports repeat the title as the text's first line
+                blocks[0] = blocks[0]._replace(text=blocks[0].text.removeprefix(title + "\n"))
+            article = assembled(one_line(cell_id(fields.get("id", ""))), blocks, title, url)
+            yield msgspec.structs.replace(article, internal=is_internal(fields))
+        except ValueError as error:
+            raise ValueError(f"line {line}: {error}") from error
+
+
+def json_articles(document: Document) -> Iterator[Article]:
+    """One object a line, or one list of them."""
+    with document.text() as stream:
+        text = stream.read()
+    try:
+        whole = msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        return _articles(_json_lines(text))
+    if isinstance(whole, dict):
+        whole = whole.get("articles", [whole])
+    return _articles(enumerate(whole if isinstance(whole, list) else [whole], 1))
+
+
+def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line := line.strip().lstrip("\ufeff"):
+                yield number, msgspec.json.decode(line)
+        except msgspec.DecodeError as error:
+            raise ValueError(f"line {number} is not JSON") from error
+
+
+def table_articles(document: Document) -> Iterator[Article]:
+    if document.workbook:
+        sheets = list(tables.sheets(document))
+    else:
+        sheets = [_csv_rows(document, separator) for separator in _separator(document)]
+    headed = [(header, rows) for rows in sheets if (header := _header(rows))]
+    if not headed:
+        raise ValueError("no row names its columns, as Question and Answer, or Title and Text")
+    for header, rows in headed:
+        yield from _articles(_records(header, rows))
+
+
+def _header(rows: tables.Rows) -> list[str] | None:
+    top = (cells for _, cells in islice(rows, tables.TITLE_ROWS))
+    return next((cells for cells in top if {"title", "text"} <= _known(cells).keys()), None)
+
+
+def _separator(document: Document) -> list[str]:
+    """The one under which a header shows, if there is any."""
+    head = document.head[:50_000]
+    return [
+        separator
+        for separator in tables.SEPARATORS
+        if _header(enumerate(tables.csv_reader(io.StringIO(head), separator, strict=False)))
+    ][:1]
+
+
+def _csv_rows(document: Document, separator: str) -> tables.Rows:
+    rows = tables.csv_reader(document.lines(), separator, strict=True)
+    try:
+        yield from ((rows.line_num, cells) for cells in rows)
+    except csv.Error as error:
+        raise ValueError(f"line {rows.line_num}: its quotation marks do not pair up") from error
+
+
+def _records(header: list[str], rows: tables.Rows) -> Iterator[tuple[int, dict[str, str]]]:
+    for line, cells in rows:
+        if "".join(cells[len(header) :]).strip():
+            raise ValueError(f"line {line} has more cells than the header: a text may lack quotes")
+        if cells != header and sum(bool(cell.strip()) for cell in cells) > 1:
+            yield line, dict(zip(header, cells + [""] * len(header), strict=False))
