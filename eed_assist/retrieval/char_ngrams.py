@@ -27,8 +27,8 @@ def _hashed(text: str) -> NDArray[np.uint32]:
     spaced = _GAP.sub(" ", f" {text.casefold()} ")
     codes = np.frombuffer(spaced.encode("utf-32-le", "replace"), np.uint32)
     hashes, found = codes * _MULTIPLIER, []
-    for length in range(SHORTEST, LONGEST + 1):
-        hashes = (hashes[:-1] ^ (hashes[:-1] >> 15) ^ codes[length - 1 :]) * _MULTIPLIER
+    for size in range(SHORTEST, LONGEST + 1):
+        hashes = (hashes[:-1] ^ (hashes[:-1] >> 15) ^ codes[size - 1 :]) * _MULTIPLIER
         found.append(hashes)
     return np.concatenate(found) >> (32 - BITS)
 
@@ -43,11 +43,36 @@ def inverse_frequencies(texts: Iterable[str]) -> NDArray[np.float32]:
 
 def vectorise(text: str, idf: NDArray[np.float32]) -> SparseVector:
     """A unit vector, or an empty one for a text without letters."""
-    buckets, counts = np.unique(_hashed(text), return_counts=True)
-    values = (1 + np.log(counts, dtype=np.float32)) * idf[buckets]
+    buckets, values = _weighted(_hashed(text), idf)
     return SparseVector(buckets, values / (np.linalg.norm(values) or 1))
 
 
 def dots(query: NDArray[np.float32], vectors: Sequence[SparseVector]) -> NDArray[np.float32]:
     """The product of a dense vector with each sparse one."""
     return np.array([query[buckets] @ values for buckets, values in vectors], np.float32)
+
+
+def length(text: str, idf: NDArray[np.float32]) -> float:
+    """What `vectorise` divides by."""
+    return float(np.linalg.norm(_weighted(_hashed(text), idf).values)) or 1.0
+
+
+def overlaps(
+    queries: NDArray[np.float32], texts: Sequence[str], idf: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """The product of each dense vector with each text's, not yet divided by the text's `length`.
+
+    It is several times quicker than vectorising the texts, as it counts only shared n-grams.
+    """
+    wanted = queries.any(0)
+    products = np.zeros((len(queries), len(texts)), np.float32)
+    for column, text in enumerate(texts):
+        hashes = _hashed(text)
+        buckets, values = _weighted(hashes[wanted[hashes]], idf)
+        products[:, column] = queries[:, buckets] @ values
+    return products
+
+
+def _weighted(hashes: NDArray[np.uint32], idf: NDArray[np.float32]) -> SparseVector:
+    buckets, counts = np.unique(hashes, return_counts=True)
+    return SparseVector(buckets, (1 + np.log(counts, dtype=np.float32)) * idf[buckets])
