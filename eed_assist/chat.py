@@ -8,7 +8,7 @@ import msgspec
 
 Role = Literal["customer", "agent"]
 Outcome = Literal["accepted", "edited", "typed"]
-Source = Literal["model", "history", "saved"]
+Source = Literal["model", "history", "saved", "article"]
 Origin = Literal["imported", "live", "pack"]
 
 MAX_MESSAGE_CHARS = 100_000

@@ -51,6 +51,11 @@ class Home:
         return self.path / "index"
 
     @property
+    def articles(self) -> Path:
+        """The index of the help articles."""
+        return self.path / "article-index"
+
+    @property
     def models(self) -> Path:
         return self.path / "models"
 

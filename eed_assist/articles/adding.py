@@ -91,7 +91,9 @@ def merge(
     only = {a.source: a.id for a in stored if PurePosixPath(a.source).suffix.lower() in PAGES}
     # Those that come from the same file as before choose first.
     earlier = [
-        left.pop(by_source.get((a.source, a.id)) or only.get(a.source, "") * (pages[a.source] == 1), None)
+        left.pop(
+            by_source.get((a.source, a.id)) or only.get(a.source, "") * (pages[a.source] == 1), None
+        )
         for a in incoming
     ]
     for new, old in zip(incoming, earlier, strict=True):
@@ -171,7 +173,7 @@ class _FileReader:
         try:
             articles = read_articles(document, url)
             if not articles:
-                raise UserError(f"{document.name} was not read: it holds no article.")
+                raise UserError(f"{document.name} was not read: it holds no text.")
         except UserError as error:
             self._fail(source, str(error))
             return None
@@ -215,5 +217,7 @@ def _named(stored: Sequence[Article], name: str) -> list[Article]:
         found = [article for article in stored if _within(article.source, [_source(Path(name))])]
         found = found or [article for article in stored if folded(article.title) == folded(name)]
     if not found:
-        raise UserError(f"No article has the id, title or path {name!r}: `eed-assist articles` lists them.")
+        raise UserError(
+            f"No article has the id, title or path {name!r}: `eed-assist articles` lists them."
+        )
     return found

@@ -98,11 +98,12 @@ def _drop_surroundings(body: LexborNode) -> None:
     named = [n for n in body.css("div,section,ul,ol,p,a,aside") if _CHROME.search(_names(n))]
     for node in named + body.css(_SURROUNDINGS if whole_page else "footer,form"):
         # A wrapper may be called "has-sidebar", and a header may hold the article's title.
-        if node.css_first("h1") and len(body.css("h1")) == 1:
-            continue
-        if not node.css_first("h2,h3") or len(node.text(strip=True)) < size / 2:
-            if not node.css_first("p") or len(node.text(strip=True)) < size / 2 or node.tag == "footer":
-                node.decompose(recursive=False)
+        holds_title = node.css_first("h1") and len(body.css("h1")) == 1
+        holds_text = (
+            node.tag != "footer" and node.css_first("p") and len(node.text(strip=True)) > size / 2
+        )
+        if not holds_title and not holds_text:
+            node.decompose(recursive=False)
     for node in body.css("button"):
         if node.attributes.get("aria-expanded") is None and not _in_heading(node):
             node.decompose(recursive=False)
@@ -189,7 +190,9 @@ def _rows(table: LexborNode, url: str) -> Iterator[str]:
     for cells in rows:
         if len(cells) == len(header):
             pairs = zip(header, cells, strict=True)
-            yield "- " + "; ".join(f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell)
+            yield "- " + "; ".join(
+                f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell
+            )
         elif any(cells):
             yield " | ".join(cells)
 

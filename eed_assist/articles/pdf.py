@@ -75,7 +75,9 @@ def _is_bold(characters: pdfium.PdfTextPage, at: int) -> bool:
     return b"bold" in name.value.lower()
 
 
-def _links(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> Iterator[tuple[float, str, str]]:
+def _links(
+    page: pdfium.PdfPage, characters: pdfium.PdfTextPage
+) -> Iterator[tuple[float, str, str]]:
     """The height, the words and the address of each link."""
     place, link, box = ctypes.c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
     while raw.FPDFLink_Enumerate(page, place, link):
@@ -118,20 +120,24 @@ def _blocks(lines: Sequence[_Line]) -> Iterator[Block]:
     def level(line: _Line) -> int:
         if line.size in larger:
             return min(larger.index(line.size) + 1, IMPLIED - 1)
-        asks = line.text.endswith(("?", "？")) and not line.text[0].islower() and ". " not in line.text
+        asks = (
+            line.text.endswith(("?", "？")) and not line.text[0].islower() and ". " not in line.text
+        )
         return IMPLIED * (asks or (line.bold and not line.text.endswith((".", "!", ":"))))
 
-    paragraph = [lines[0]]
-    for before, line in pairwise([*lines, None]):
-        assert before
-        if line and level(line) == level(before):
-            if line.page != before.page:
-                goes_on = before.right > full and not level(line)
-            else:
-                goes_on = before.y - line.y < gap * max(1, line.size / max(body, 1))
-            if goes_on:
-                paragraph.append(line)
-                continue
-        wrapped = (one.right > full for one in paragraph)
-        yield Block(joined([one.text for one in paragraph], wrapped), level(before))
-        paragraph = [line] if line else []
+    def goes_on(before: _Line, line: _Line) -> bool:
+        if level(line) != level(before):
+            return False
+        if line.page != before.page:
+            return before.right > full and not level(line)
+        return before.y - line.y < gap * max(1, line.size / max(body, 1))
+
+    paragraphs = [[lines[0]]]
+    for before, line in pairwise(lines):
+        if goes_on(before, line):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    for paragraph in paragraphs:
+        wrapped = (line.right > full for line in paragraph)
+        yield Block(joined([line.text for line in paragraph], wrapped), level(paragraph[0]))

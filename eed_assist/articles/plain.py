@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -41,7 +42,11 @@ def markdown_blocks(text: str, url: str = "", *, breaks: bool = False) -> list[B
 
 def field_blocks(text: str, url: str = "") -> list[Block]:
     """The text of a table's cell or a JSON field, which may be HTML, Markdown or plain."""
-    if looks_like_html(text) and text.count("</") + text.count("<br") and not _MARKDOWN.search(text):
+    if (
+        looks_like_html(text)
+        and text.count("</") + text.count("<br")
+        and not _MARKDOWN.search(text)
+    ):
         return html_blocks(text if "<p" in text else text.replace("\n", "<br>"), url)
     if _MARKDOWN.search(text):
         return markdown_blocks(text, url, breaks=True)
@@ -67,14 +72,24 @@ def _is_heading(line: str, following: str = "") -> bool:
     if line.startswith(("Q:", "#")) or (line.endswith(("?", "？")) and ". " not in line):
         return True
     short = len(line) <= (_WRAPPED_CHARS if following else _HEADING_CHARS)
-    goes_on = following[:1].islower() or (following and not following.endswith(_ENDS) and len(following) < _WRAPPED_CHARS)
-    return short and not goes_on and not line.endswith(_ENDS) and not _ITEM.match(line) and ": " not in line
+    goes_on = following[:1].islower() or (
+        following and not following.endswith(_ENDS) and len(following) < _WRAPPED_CHARS
+    )
+    return (
+        short
+        and not goes_on
+        and not line.endswith(_ENDS)
+        and not _ITEM.match(line)
+        and ": " not in line
+    )
 
 
 def unwrapped(lines: Sequence[str]) -> str:
     """The lines, with those joined that only the margin broke."""
     margin = max([_WRAPPED_CHARS, *map(len, lines)])
-    broken = (len(line) + len(after.partition(" ")[0]) > 0.8 * margin for line, after in zip(lines, lines[1:], strict=False))
+    broken = (
+        len(line) + len(after.partition(" ")[0]) > 0.8 * margin for line, after in pairwise(lines)
+    )
     return joined(lines, broken)
 
 

@@ -1,5 +1,6 @@
 """Choosing how to read a file of articles."""
 
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -39,9 +40,13 @@ def _name(document: Document) -> str:
     return name[:1].upper() + name[1:]
 
 
+def _fields(text: str) -> dict[str, str]:
+    top = front_matter(text)[0]
+    return records.fields_of({name: v for name, v in top.items() if isinstance(v, str)})
+
+
 def _markdown(document: Document, url: str) -> Article:
-    top, text = front_matter(_text(document))
-    fields = records.fields_of({name: v for name, v in top.items() if isinstance(v, str)})
+    fields, text = _fields(document.head), front_matter(_text(document))[1]
     url = web_address(fields.get("url")) or url
     blocks = [] if records.is_draft(fields) else markdown_blocks(text, url)
     article = assembled("", blocks, fields.get("title", ""), url, _name(document))
@@ -63,7 +68,9 @@ def _pdf(document: Document, url: str) -> Article:
 def _word(document: Document, url: str) -> Article:
     try:
         converted = mammoth.convert_to_html(
-            document.binary(), style_map=_WORD_STYLES, convert_image=lambda image: []
+            io.BytesIO(document.binary().read()),
+            style_map=_WORD_STYLES,
+            convert_image=lambda image: [],
         )
     except (zipfile.BadZipFile, zlib.error, ExpatError, OSError, LookupError) as error:
         raise ValueError("the Word file is damaged, or has a password") from error
@@ -93,7 +100,9 @@ def read_articles(document: Document, url: str = "") -> list[Article]:
     kind = file_type(document)
     try:
         if kind in PAGES:
-            return [PAGES[kind](document, url)]
+            article = PAGES[kind](document, url)
+            # A draft withdraws the stored article, where an empty file changes nothing.
+            return [article] if article.sections or records.is_draft(_fields(document.head)) else []
         if kind not in COLLECTIONS:
             raise ValueError("it is not Markdown, HTML, text, DOCX, PDF, a table or JSON lines")
         if not document.workbook and not document.encoding:

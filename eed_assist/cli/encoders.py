@@ -9,6 +9,7 @@ import typer
 from eed_assist.cli.output import progress, remark
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
+from eed_assist.retrieval.article_writer import refresh_articles
 from eed_assist.retrieval.encoder import (
     Encoder,
     home_encoder,
@@ -148,3 +149,4 @@ def _embed_history(home: Home) -> None:
     if home.database.exists():
         with progress() as report:
             refresh(home, report=report)
+            refresh_articles(home, report=report)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from eed_assist.cli import chats, desk, evaluation, privacy, suggesting, team, training
+from eed_assist.cli import articles, chats, desk, evaluation, privacy, suggesting, team, training
 from eed_assist.errors import UserError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print chat text
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (desk, chats, training, suggesting, evaluation, privacy, team):
+for module in (desk, chats, articles, training, suggesting, evaluation, privacy, team):
     app.add_typer(module.commands)
 
 

@@ -21,6 +21,9 @@ commands.add_typer(rules, name="rules")
 Typed = Literal["approve", "reword", "block", "block-phrase", "reword-phrase", "check", "saved"]
 KindArgument = Annotated[Typed, typer.Argument(help="What the rule does.")]
 TextArgument = Annotated[str, typer.Argument(help="The reply or the phrase, in quotes.")]
+AboutOption = Annotated[
+    str, typer.Option(metavar="WORDS", help="Limit a rule on a phrase to replies on this subject.")
+]
 
 
 @commands.command()
@@ -75,13 +78,18 @@ def add(
     text: TextArgument,
     new: Annotated[str, typer.Argument(help="The new wording, for a rewording.")] = "",
     title: Annotated[str, typer.Option(help="A saved reply's title.")] = "",
+    about: AboutOption = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it reaches.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Add a rule. It takes the place of your earlier one on the same text or title."""
     from eed_assist.review import rule_edits
+    from eed_assist.store.rules import ON_PHRASES
 
-    rule = rule_edits.checked_rule(_kind(kind), text, new, title)
+    on_phrase = _kind(kind) in ON_PHRASES
+    if about and not on_phrase:
+        raise UserError("--about limits a rule on a phrase: leave it out for a whole reply.")
+    rule = rule_edits.checked_rule(_kind(kind), text, new, about if on_phrase else title)
     reaches_more = _preview(rule)
     if dry_run:
         return
@@ -96,12 +104,12 @@ def add(
 
 
 @rules.command()
-def remove(kind: KindArgument, text: TextArgument) -> None:
+def remove(kind: KindArgument, text: TextArgument, about: AboutOption = "") -> None:
     """Remove a rule."""
     from eed_assist.review import rule_edits
 
     with _database() as db:
-        for rule in rule_edits.remove(db, rule_edits.find(db, _kind(kind), text)):
+        for rule in rule_edits.remove(db, rule_edits.find(db, _kind(kind), text, about)):
             console().print(f"Removed: {_line(rule)}")
 
 
@@ -119,20 +127,25 @@ def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> 
 
 
 def _preview(rule: "Rule") -> bool:
-    """Say which other wordings a rule reaches, and whether there are any."""
+    """Show the wordings that a rule would touch, and say whether there are any."""
     from eed_assist.review.rule_edits import ON_REPLIES
     from eed_assist.review.session import ReviewSession
     from eed_assist.settings import Home
 
-    if rule.kind not in ON_REPLIES:
+    if rule.kind == "saved":
         return False
     with progress() as report, closing(ReviewSession(Home.locate(), report)) as session:
-        same, lookalikes = session.scope(rule.text)
+        changes = None if rule.kind in ON_REPLIES else session.preview(rule)
+        same, lookalikes = session.scope(rule.text) if changes is None else ([], [])
+    if changes is not None:
+        remark("\n".join(changes.summary()))
+        for _, after in changes.examples[:3] if rule.replacement else ():
+            remark(f"Will read: {_one_line(after)[:300]}")
     for reply in same:
         remark(f"Also reaches ({reply.uses:,}×): {_one_line(reply.text)}")
     for group in lookalikes:
         remark(f"Leaves alone ({group.uses:,}×): {_one_line(group.text)}")
-    return bool(same)
+    return bool(same or changes)
 
 
 def _one_line(text: str) -> str:
@@ -153,7 +166,12 @@ def _kind(typed: str) -> "Kind":
 
 
 def _line(rule: "Rule") -> str:
-    text = f"{rule.title}: " * bool(rule.title) + rule.text
-    text += f" -> {rule.replacement}" * bool(rule.replacement)
+    from eed_assist.store.rules import ON_PHRASES
+
+    text = rule.text + f" -> {rule.replacement}" * bool(rule.replacement)
+    if rule.title:
+        text = (
+            f"{text} (about {rule.title})" if rule.kind in ON_PHRASES else f"{rule.title}: {text}"
+        )
     packed = "  (from the pack)" * (rule.origin == "pack")
     return f"{rule.kind.replace('_', '-'):<13}  {_one_line(text)}{packed}"

@@ -18,7 +18,7 @@ def suggest(
         bool, typer.Option("--jsonl", help="Answer JSON requests, one a line, from standard input.")
     ] = False,
     source: Annotated[
-        Literal["model", "history", "saved"] | None,
+        Literal["model", "history", "saved", "article"] | None,
         typer.Option(help="Draw on this source alone."),
     ] = None,
 ) -> None:
@@ -38,7 +38,7 @@ def suggest(
         if message is None:
             return serve(assistant, sys.stdin.buffer, sys.stdout.buffer, source)
         answer = assistant.suggest([Turn("customer", message)], source=source)
-    if not answer.suggestions:
+    if not answer.suggestions and not answer.articles:
         raise UserError(answer.notice or "No reply fits that message: import more chats like it.")
     if answer.notice:
         remark(answer.notice)
@@ -48,7 +48,15 @@ def suggest(
     for number, one in enumerate(answer.suggestions, 1):
         screen.print(f"{number}. {one.text}", style="bold")
         check = f", check first: it {one.check}" if one.check else ""
-        screen.print(f"   {one.source}, {one.cue}{check}", style="dim")
+        origin = one.source + f' "{one.title}"' * bool(one.title)
+        screen.print(f"   {origin}, {one.cue}{check}", style="dim")
+    if answer.articles:
+        screen.print("\nArticles:")
+    for passage in answer.articles:
+        name = " > ".join(filter(None, (passage.title or passage.id, passage.heading)))
+        screen.print(f"  {name}{'  (internal)' * passage.internal}  {passage.url}".rstrip())
+    if not answer.exemplars:
+        return
     weights = "the model's weights" if answer.weighed_by == "model" else "retrieval scores"
     screen.print(f"\nPast exchanges, with {weights}:")
     for past in answer.exemplars:
@@ -65,9 +73,11 @@ def reindex(
     ] = False,
 ) -> None:
     """Bring the search index up to date."""
+    from eed_assist.retrieval.article_writer import refresh_articles
     from eed_assist.retrieval.sync import refresh
     from eed_assist.settings import Home
 
     with progress() as report:
         chats = refresh(Home.locate(), full=full, report=report)
+        refresh_articles(Home.locate(), full=full, report=report)
     print(f"Indexed {chats:,} chat{'s' * (chats != 1)}." if chats else "The index is up to date.")

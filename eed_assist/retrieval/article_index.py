@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from eed_assist.article import Passage
 from eed_assist.retrieval import char_ngrams
-from eed_assist.retrieval.encoder import Vectors
+from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.query import selective_query, typed_query
 from eed_assist.retrieval.terms import terms
 
@@ -45,13 +45,14 @@ def label(passage: Passage) -> str:
 
 
 def labelled(passage: Passage) -> str:
-    return f"{label(passage)}\n{passage.text}"
+    """All its words. The label's count twice."""
+    return f"{label(passage)}\n" * 2 + passage.text
 
 
 class ArticleIndex:
     """One version, which never changes. A passage is known by its row."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, encoder: Encoder | None = None) -> None:
         """Raises OSError or ValueError if any file is not as it was written."""
         self.folder = folder
         self.metadata = msgspec.json.decode((folder / METADATA).read_bytes(), type=ArticleMetadata)
@@ -60,6 +61,8 @@ class ArticleIndex:
         for name, checksum in self.metadata.checksums.items():
             if zlib.crc32((folder / name).read_bytes()) != checksum:
                 raise ValueError(f"{name} does not match its checksum")
+        # The encoder that made its vectors, if that is at hand.
+        self.encoder = encoder if encoder and encoder.identity == self.metadata.encoder else None
         with np.load(folder / ARRAYS) as arrays:
             self.idf, self._lengths = arrays["idf"], arrays["lengths"]
             self.vectors, self.hubness = arrays["vectors"], arrays["hubness"]
@@ -76,7 +79,7 @@ class ArticleIndex:
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         query = "SELECT passage FROM json_each(?) JOIN passages ON row = value ORDER BY key"
-        return self._select(query, msgspec.json.encode(rows).decode())
+        return self._select(query, msgspec.json.encode(list(rows)).decode())
 
     def article(self, article_id: str) -> list[Passage]:
         return self._select("SELECT passage FROM passages WHERE id = ? ORDER BY row", article_id)
@@ -85,9 +88,13 @@ class ArticleIndex:
         rows = self._tables.execute(query, [value])
         return [msgspec.json.decode(data, type=Passage) for (data,) in rows]
 
-    def nearest(self, vector: Vectors, limit: int) -> list[int]:
-        rows = _best(self._sketches @ (vector @ self._axes), SHORTLIST)
-        return rows[_best(self.vectors[rows] @ vector, limit)].tolist()
+    def nearest(self, vectors: Vectors, limit: int) -> list[int]:
+        """The rows nearest to each vector, one vector's after the other's."""
+        found = []
+        for vector in vectors:
+            rows = _best(self._sketches @ (vector @ self._axes), SHORTLIST)
+            found += rows[_best(self.vectors[rows] @ vector, limit)].tolist()
+        return found
 
     def matching(self, weighted: Mapping[float, Set[str]], limit: int) -> dict[int, float]:
         """The best rows with their BM25 scores, for sets of terms by their weights."""

@@ -24,7 +24,7 @@ from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import article_index as layout
 from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.article_index import ArticleIndex, ArticleMetadata, label, labelled
-from eed_assist.retrieval.encoder import Encoder, Vectors, home_encoder
+from eed_assist.retrieval.encoder import Encoder, Vectors, home_encoder, pretrained_encoder
 from eed_assist.retrieval.passages import passages
 from eed_assist.retrieval.terms import terms
 from eed_assist.settings import Home
@@ -56,10 +56,12 @@ def refresh_articles(
                 index.close()
             if not (version := store_version(db)):
                 (home.articles / "CURRENT").unlink(missing_ok=True)
-            elif not index or _is_stale(index, version, _encoder(home), wait):
+            elif not index or _is_stale(index, version, usable_encoder(home), wait):
                 folder = home.folder(home.articles / f"v-{secrets.token_hex(6)}")
                 known = _embedded_before(current_folder(home.articles))
-                _write(folder, version, current_articles(db), _encoder(home), known, wait, report)
+                _write(
+                    folder, version, current_articles(db), usable_encoder(home), known, wait, report
+                )
                 make_current(folder)
             for folder in set(home.articles.glob("v-*")) - {current_folder(home.articles)}:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -71,21 +73,30 @@ def store_version(db: Database) -> str:
     return version and f"{version}-{digest('articles', get_meta(db, 'salt'))}"
 
 
-def open_articles(home: Home, db: Database, report: Report = silent) -> ArticleIndex | None:
-    """The home's index, current unless another process is at work on it. Damage is repaired."""
+def open_articles(
+    home: Home, db: Database, report: Report = silent, held: ArticleIndex | None = None
+) -> ArticleIndex | None:
+    """The home's index, current unless another process is at work on it. Damage is repaired.
+
+    An index that the caller has `held` open comes back for as long as it is the current one.
+    """
     if not (version := store_version(db)):
         return None
-    if index := _current(home):
-        if not _is_stale(index, version, _encoder(home), False):
-            return index
-        index.close()
+    index = held if held and held.folder == current_folder(home.articles) else _current(home)
+    if index and not _is_stale(index, version, usable_encoder(home), False):
+        return index
     refresh_articles(home, wait=False, report=report)
+    if index and index.folder == current_folder(home.articles):
+        return index
+    if index and index is not held:
+        index.close()
     return _current(home)
 
 
-def _encoder(home: Home) -> Encoder | None:
+def usable_encoder(home: Home) -> Encoder | None:
     with suppress(UserError):  # words still serve, and `doctor` names the damage
-        encoder = home_encoder(home)
+        # An adapted one is another after each training, which would mean embedding again.
+        encoder = pretrained_encoder(home) or home_encoder(home)
         return encoder if encoder and encoder.dimensions else None
     return None
 
@@ -97,8 +108,9 @@ def _is_stale(index: ArticleIndex, version: str, encoder: Encoder | None, patien
 
 
 def _current(home: Home) -> ArticleIndex | None:
+    folder = current_folder(home.articles)
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        return ArticleIndex(folder) if (folder := current_folder(home.articles)) else None
+        return ArticleIndex(folder, usable_encoder(home)) if folder else None
     return None
 
 
@@ -136,11 +148,18 @@ def _write(
             hubness = _hubness(parts, labels, vectors)
             axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -SKETCH_DIMENSIONS:]
         kept = {key: known[key] for key in keys if key in known}
-        np.savez(folder / EMBEDDED, keys=np.array(list(kept), np.int64), vectors=list(kept.values()))
+        np.savez(
+            folder / EMBEDDED, keys=np.array(list(kept), np.int64), vectors=list(kept.values())
+        )
     idf = char_ngrams.inverse_frequencies(map(labelled, parts))
     lengths = np.array([char_ngrams.length(labelled(part), idf) for part in parts], np.float32)
     np.savez(
-        folder / layout.ARRAYS, idf=idf, lengths=lengths, vectors=vectors, hubness=hubness, axes=axes
+        folder / layout.ARRAYS,
+        idf=idf,
+        lengths=lengths,
+        vectors=vectors,
+        hubness=hubness,
+        axes=axes,
     )
     checksums = {
         path.relative_to(folder).as_posix(): zlib.crc32(path.read_bytes())
@@ -148,7 +167,9 @@ def _write(
         if path.is_file() and path.name != EMBEDDED
     }
     identity = encoder.identity if encoder and vectors.size else ""
-    metadata = ArticleMetadata(layout.FORMAT, version, identity, len(articles), len(parts), checksums)
+    metadata = ArticleMetadata(
+        layout.FORMAT, version, identity, len(articles), len(parts), checksums
+    )
     (folder / layout.METADATA).write_bytes(msgspec.json.encode(metadata))
 
 
@@ -169,7 +190,7 @@ def _write_text(folder: Path, parts: Sequence[Passage], report: Report) -> None:
 
 
 def _embed(encoder: Encoder, texts: dict[int, str], report: Report) -> dict[int, Vectors]:
-    keys, vectors = list(texts), {}
+    keys, vectors = list(texts), dict[int, Vectors]()
     for start in range(0, len(keys), CHUNK):
         report("Embedding articles", start, len(keys))
         chunk = keys[start : start + CHUNK]

@@ -30,7 +30,7 @@ def _hashed(text: str) -> NDArray[np.uint32]:
     for size in range(SHORTEST, LONGEST + 1):
         hashes = (hashes[:-1] ^ (hashes[:-1] >> 15) ^ codes[size - 1 :]) * _MULTIPLIER
         found.append(hashes)
-    return np.concatenate(found) >> (32 - BITS)
+    return np.concatenate(found) >> np.uint32(32 - BITS)
 
 
 def inverse_frequencies(texts: Iterable[str]) -> NDArray[np.float32]:
@@ -64,7 +64,7 @@ def overlaps(
 
     It is several times quicker than vectorising the texts, as it counts only shared n-grams.
     """
-    wanted = queries.any(0)
+    wanted = queries.sum(0) > 0
     products = np.zeros((len(queries), len(texts)), np.float32)
     for column, text in enumerate(texts):
         hashes = _hashed(text)

@@ -1,6 +1,6 @@
 """The BM25 query for a chat, the same in training, evaluation and serving."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import Literal
 
 import tantivy
@@ -24,16 +24,14 @@ def context_query(
     searcher: tantivy.Searcher, schema: tantivy.Schema, context: Sequence[Turn], name: QueryName
 ) -> Query:
     found = fields(context)
-    weighted: dict[str, tuple[Set[str], float]] = {
-        field: (set(found[field]), weight) for field, weight in WEIGHTS[name].items()
-    }
-    return _selective_query(
+    weighted = [(field, set(found[field]), weight) for field, weight in WEIGHTS[name].items()]
+    return selective_query(
         searcher, schema, weighted, min(max(searcher.num_docs, POSTINGS), 4 * POSTINGS)
     )
 
 
 def style_query(searcher: tantivy.Searcher, schema: tantivy.Schema, phrases: Set[str]) -> Query:
-    return _selective_query(searcher, schema, {"style": (phrases, 1.0)}, STYLE_POSTINGS)
+    return selective_query(searcher, schema, [("style", phrases, 1.0)], STYLE_POSTINGS)
 
 
 def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
@@ -42,16 +40,16 @@ def within(schema: tantivy.Schema, query: Query, chats: Sequence[int]) -> Query:
     return Query.boolean_query([(Occur.Must, among), (Occur.Must, query)])
 
 
-def _selective_query(
+def selective_query(
     searcher: tantivy.Searcher,
     schema: tantivy.Schema,
-    weighted: Mapping[str, tuple[Set[str], float]],
+    weighted: Sequence[tuple[str, Set[str], float]],
     budget: int,
 ) -> Query:
     """Any of the most telling terms, from each field's terms and weight."""
     known = sorted(
         (count / weight**2, count, field, term, weight)
-        for field, (words, weight) in weighted.items()
+        for field, words, weight in weighted
         for term in words
         if (count := searcher.doc_freq(field, term))
     )

@@ -9,14 +9,21 @@ from eed_assist.errors import UserError
 from eed_assist.importers.placeholders import with_slots
 from eed_assist.privacy.secrets import scrub
 from eed_assist.store.database import writing
-from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, add_rules, all_rules, exchange_rules
+from eed_assist.store.rules import (
+    APPROVED_ONLY,
+    ON_PHRASES,
+    Kind,
+    Rule,
+    add_rules,
+    all_rules,
+    exchange_rules,
+)
 from eed_assist.suggest.matching import spelling
-from eed_assist.suggest.wording import wording_key
+from eed_assist.suggest.wording import content_stems, wording_key
 from eed_assist.text import folded, printable
 
 ON_REPLIES: tuple[Kind, ...] = ("approve", "reword", "block")
-ON_PHRASES: tuple[Kind, ...] = ("block_phrase", "reword_phrase", "check")
-LISTED: tuple[Kind, ...] = ("mode", *ON_PHRASES, *ON_REPLIES, "saved")
+LISTED: tuple[Kind, ...] = ("mode", *ON_PHRASES, *ON_REPLIES, "both_hold", "saved")
 MODE = Rule("mode", APPROVED_ONLY)
 MAX_PHRASE, MAX_REPLY = 200, 10_000
 
@@ -38,6 +45,8 @@ def checked_rule(kind: Kind, text: str, replacement: str = "", title: str = "") 
     text, replacement, title = (turn.text for turn in scrub(typed))
     if not spelling(text):
         raise UserError("The text is empty: give the reply or the phrase to rule on.")
+    if kind in ON_PHRASES and title and not content_stems(title):
+        raise UserError(f"{title!r} names no subject: give a word such as returns or warranty.")
     if kind not in ("reword", "reword_phrase"):
         if replacement:
             raise UserError("Only a rewording takes a second text: put the whole text in quotes.")
@@ -46,28 +55,31 @@ def checked_rule(kind: Kind, text: str, replacement: str = "", title: str = "") 
     return Rule(kind, text, replacement, title)
 
 
-def _subject(rule: Rule) -> tuple[str, str]:
-    """Rules with the same subject contradict or repeat each other."""
+def _target(rule: Rule) -> tuple[str, str]:
+    """Rules with the same target contradict or repeat each other."""
     if rule.kind in ON_PHRASES:
-        return "check" if rule.kind == "check" else "phrase", spelling(rule.text)
+        return (
+            "check" if rule.kind == "check" else "phrase",
+            f"{spelling(rule.text)}|{folded(rule.title)}",
+        )
     if rule.kind in ON_REPLIES:
         return "reply", wording_key(rule.text)
-    return rule.kind, folded(rule.text)
+    return rule.kind, folded(f"{rule.text} {rule.replacement}")
 
 
 def add(db: Database, rule: Rule) -> list[Rule]:
     """Store a rule in the place of this home's earlier ones on its text or title; return those."""
-    subject = _subject(rule)
+    target = _target(rule)
     with writing(db):
-        earlier = [old for old in listed(db) if old.origin != "pack" and _subject(old) == subject]
+        earlier = [old for old in listed(db) if old.origin != "pack" and _target(old) == target]
         exchange_rules(db, earlier, [])
         return earlier + add_rules(db, [rule])
 
 
-def find(db: Database, kind: Kind, text: str) -> list[Rule]:
+def find(db: Database, kind: Kind, text: str, subject: str = "") -> list[Rule]:
     """The rules of a kind on a text, however its case and spacing were typed."""
-    subject = _subject(Rule(kind, text))
-    found = [rule for rule in listed(db) if rule.kind == kind and _subject(rule) == subject]
+    target = _target(Rule(kind, text, title=subject))
+    found = [rule for rule in listed(db) if rule.kind == kind and _target(rule) == target]
     if not found:
         raise UserError("There is no such rule: `eed-assist rules` lists them.")
     return found

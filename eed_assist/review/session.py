@@ -6,15 +6,18 @@ from typing import Literal, NamedTuple
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.sync import open_index
 from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
+from eed_assist.review.phrase_preview import PhrasePreview, phrase_preview
 from eed_assist.settings import Home
+from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
-from eed_assist.suggest.matching import Phrases
+from eed_assist.suggest.facts import Conflict, CurrentFacts
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
@@ -22,13 +25,14 @@ from eed_assist.text import folded
 LISTED = 20_000  # the most used wordings; a search reaches the others
 SEARCHED = 500
 
-Verdict = Literal["", "approved", "reworded", "blocked"]
+Verdict = Literal["", "approved", "reworded", "blocked", "outdated"]
 
 
 class ReplyStatus(NamedTuple):
     verdict: Verdict
     text: str | None  # as agents now get it; None if they do not
     rules: list[Rule]  # those behind the verdict
+    conflict: Conflict | None = None
 
 
 class RulingScope(NamedTuple):
@@ -42,6 +46,7 @@ class ReviewSession:
     def __init__(self, home: Home, report: Report = silent) -> None:
         self._index = open_index(home, report)
         self._db = connect(home)
+        self._articles = open_articles(home, self._db, report)
         self._groups = ReplyGroups()
         for reply in counted(self._index.commonest(LISTED), "Grouping replies", None, report):
             self._groups.add(reply)
@@ -51,10 +56,13 @@ class ReviewSession:
     def close(self) -> None:
         self._index.close()
         self._db.close()
+        if self._articles:
+            self._articles.close()
 
     def _read_rules(self) -> None:
         self.rules = rule_edits.listed(self._db)
         self.book = Rulebook(self.rules)
+        self._facts = CurrentFacts(self.book, self._articles)
 
     def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
@@ -69,6 +77,14 @@ class ReviewSession:
 
     def unruled(self, query: str = "") -> Iterator[ReplyGroup]:
         return (group for group in self.groups(query) if not self.status(group).verdict)
+
+    def outdated(self, query: str = "") -> Iterator[ReplyGroup]:
+        """Those with a figure that an article or a saved reply now gives differently."""
+        return (group for group in self.groups(query) if self._conflict(group))
+
+    def _conflict(self, group: ReplyGroup) -> Conflict | None:
+        text = self.book.for_display(group.text)
+        return self._facts.conflict(text) if text else None
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:
@@ -89,23 +105,21 @@ class ReviewSession:
         elif approved:
             verdict = "approved"
         wording = next((r.replacement for r in reversed(rules) if r.replacement), group.text)
-        phrases = {
-            "reword_phrase": book.old_phrases.within(wording),
-            "block_phrase": book.blocked_phrases.within(book.rephrase(wording)),
-        }
+        phrases = book.phrase_rules
+        rules += (found.rule for found in phrases.found(wording, "reword_phrase"))
+        rules += (found.rule for found in phrases.found(phrases.rephrased(wording), "block_phrase"))
         rules += (
             rule
-            for rule in (self.rules if verdict or text != group.text else ())
-            if rule.text in phrases.get(rule.kind, ())
-            or (rule.kind == "approve" and approved and book.for_display(rule.text) == approved)
+            for rule in (self.rules if approved else ())
+            if rule.kind == "approve" and book.for_display(rule.text) == approved
         )
+        if conflict := self._conflict(group):
+            return ReplyStatus("outdated", None, rules, conflict)
         return ReplyStatus(verdict, book.for_sending(group.text), rules)
 
-    def reach(self, phrase: str) -> int:
-        """The number of groups in which a phrase stands."""
-        pattern = Phrases([phrase]).pattern
-        groups = self.groups(phrase) if phrase.strip() else []
-        return sum(bool(pattern.search(group.searched)) for group in groups)
+    def preview(self, rule: Rule) -> PhrasePreview:
+        saved = (rule.text for rule in self.rules if rule.kind == "saved")
+        return phrase_preview(rule, self._index.commonest(), saved, current_articles(self._db))
 
     def last_use(self, group: ReplyGroup) -> tuple[Chat, int] | None:
         """The masked chat in which it was last used, and its place there."""
@@ -121,11 +135,17 @@ class ReviewSession:
         return RulingScope(same, self._groups.lookalikes(text))
 
     def rule_on(self, groups: Sequence[ReplyGroup], kind: Kind, new: str = "") -> None:
-        """Approving a reworded reply keeps its new wording; approving a blocked one frees it."""
+        """Approving a reworded reply keeps its new wording; approving a blocked one frees it.
+
+        Approving an outdated one says that its figure and the other are both right.
+        """
         rules = []
         for group in groups:
             status = self.status(group)
-            if kind == "reword" and new == group.text:
+            if kind == "approve" and status.conflict:
+                text = self.book.for_display(group.text) or group.text
+                rules.append(Rule("both_hold", text, status.conflict.sentence))
+            elif kind == "reword" and new == group.text:
                 rules.append(rule_edits.checked_rule("approve", group.text))
             elif not (kind == "approve" and status.text and any(map(_rewords, status.rules))):
                 rules.append(rule_edits.checked_rule(kind, group.text, new))

@@ -16,7 +16,10 @@ def all_articles(db: Database) -> list[Article]:
     rows = db.execute(
         "SELECT id, title, sections, url, internal, source, origin FROM articles ORDER BY row"
     )
-    return [Article(*row[:2], _decode(row[2]), row[3], bool(row[4]), *row[5:]) for row in rows]
+    return [
+        Article(name, title, _decode(sections), url, bool(internal), source, origin)
+        for name, title, sections, url, internal, source, origin in rows
+    ]
 
 
 def current_articles(db: Database) -> list[Article]:

@@ -18,18 +18,20 @@ Kind = Literal[
     "block_phrase",  # no reply with this phrase is offered
     "reword_phrase",  # this phrase becomes `replacement` wherever it stands
     "check",  # a reply with this phrase is marked "check first"
+    "both_hold",  # a reply that does not contradict the sentence in `replacement` after all
     "hide",  # a regular expression for private details
     "keep",  # a phrase that is a team fact
     "mode",  # a switch for the whole team; `text` is APPROVED_ONLY
 ]
 APPROVED_ONLY = "approved-only"
+ON_PHRASES: tuple[Kind, ...] = ("block_phrase", "reword_phrase", "check")
 
 
 class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: Kind
     text: str
     replacement: str = ""
-    title: str = ""
+    title: str = ""  # a saved reply's, or the subject to which a rule on a phrase is limited
     origin: Origin = "live"
 
 
@@ -83,6 +85,6 @@ def exchange_rules(db: Database, old: Iterable[Rule], new: Iterable[Rule]) -> No
 
 def remove_rule(db: Database, rule: Rule) -> None:
     db.execute(
-        "DELETE FROM rules WHERE kind = ? AND text = ? AND origin = ?",
-        [rule.kind, rule.text, rule.origin],
+        "DELETE FROM rules WHERE kind = ? AND text = ? AND origin = ? AND (title = ? OR NOT ?)",
+        [rule.kind, rule.text, rule.origin, rule.title, rule.kind in ON_PHRASES],
     )

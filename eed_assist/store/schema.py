@@ -95,3 +95,32 @@ def m003_articles(db: Database) -> None:
         )
         """
     )
+
+
+@migrations()
+def m004_phrase_rules_by_subject(db: Database) -> None:
+    """One phrase may have a rule for each subject."""
+    for statement in (
+        "ALTER TABLE rules RENAME TO old_rules",
+        """
+        CREATE TABLE rules (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            text TEXT NOT NULL,
+            replacement TEXT NOT NULL DEFAULT '',
+            title TEXT NOT NULL DEFAULT '',
+            origin TEXT NOT NULL CHECK (origin IN ('imported', 'live', 'pack'))
+        )
+        """,
+        "INSERT INTO rules SELECT * FROM old_rules",
+        "DROP TABLE old_rules",
+        # 0.1 stored a title given with any rule, and ignored it.
+        "UPDATE rules SET title = '' WHERE kind IN ('block_phrase', 'reword_phrase', 'check')",
+        """
+        CREATE UNIQUE INDEX rules_identity ON rules (
+            kind, text, origin,
+            CASE WHEN kind IN ('block_phrase', 'reword_phrase', 'check') THEN title ELSE '' END
+        )
+        """,
+    ):
+        db.execute(statement)

@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import msgspec
 from cachetools import LRUCache
 
+from eed_assist.article import Passage
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
@@ -19,6 +20,8 @@ from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.article_retriever import searched_passages
+from eed_assist.suggest.article_text import completed
 from eed_assist.suggest.candidates import KINDS
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion import Completer
@@ -90,8 +93,8 @@ class Assistant:
 
     def _take_resources(self) -> None:
         index, rules = self._resources.index, Rulebook(self._resources.rules)
-        self._catalog = ReplyCatalog(index, rules)
         self._search = self._resources.search(list(rules.saved.items()))
+        self._catalog = ReplyCatalog(index, rules, self._resources.articles)
         self._masker = Masker(
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
@@ -115,7 +118,7 @@ class Assistant:
         resources, only = self._resources, source and KINDS[source]
         if only and only.generated and not resources.generator:
             raise UserError(resources.model_error or NO_MODEL)
-        if not resources.index.pairs and not self._catalog.rules.saved:
+        if not resources.index.pairs and not self._catalog.rules.saved and not resources.articles:
             return Answer(familiar=False, notice=NO_CHATS)
         if not turns:
             return Answer(notice=resources.model_error)
@@ -128,7 +131,23 @@ class Assistant:
         evidence = self._evidence(turns or [Turn("customer", "")], source)
         if evidence not in self._completers:
             self._completers[evidence] = Completer(evidence)
-        return self._completers[evidence].complete(_checked(draft))
+        from_articles = source in (None, "article")
+        return completed(
+            evidence, self._completers[evidence].complete, _checked(draft), from_articles
+        )
+
+    def search_articles(self, query: str, limit: int = 10) -> list[Passage]:
+        """Passages of help articles by their words and their meaning, typos forgiven."""
+        with self._lock:
+            index = self._catalog.articles
+            found = searched_passages(index, _checked(query), limit) if index else []
+            return list(self._catalog.ruled_passages(found))
+
+    def article(self, article_id: str) -> list[Passage]:
+        """A whole help article, in its passages."""
+        with self._lock:
+            index = self._catalog.articles
+            return list(self._catalog.ruled_passages(index.article(article_id) if index else []))
 
     @_repairing
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
@@ -185,6 +204,9 @@ class Assistant:
                 model.provider if model else None,
                 encoder=encoder.name if (encoder := self._resources.encoder) else None,
                 embedded=self._resources.embedded,
+                articles=articles.metadata.articles
+                if (articles := self._resources.articles)
+                else 0,
             )
 
     def reload(self) -> bool:

@@ -9,6 +9,7 @@ from eed_assist.chat import Source, digest
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import weights
+from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.text import folded, similarities
 
@@ -16,6 +17,7 @@ CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
 RARE = 0.05  # a term in a smaller share of past messages can call for a saved reply
 NEAR_REPLIES, NEAR = 20, 0.5  # so can one of this many likeliest past replies, if it is this alike
 DRAFT_CHARS = 200
+ARTICLE_CANDIDATES = 3
 
 
 class Candidate(msgspec.Struct):
@@ -27,6 +29,8 @@ class Candidate(msgspec.Struct):
     exemplar: int | None = None  # the one that it was decoded from
     text: str = ""  # as it is offered; the guards set it
     folded: str = ""
+    title: str = ""  # of the article that it comes from
+    probability: float | None = None  # that it is right, if that is known without consensus
 
 
 @dataclass(frozen=True)
@@ -101,8 +105,32 @@ def all_saved_replies(evidence: Evidence, draft: str) -> list[Candidate]:
     return [Candidate(text, SAVED) for text in evidence.context.catalog.rules.saved]
 
 
+def article_replies(evidence: Evidence) -> list[Candidate]:
+    """The passages that answer the customer. Never repeated, each weighs what it is likely."""
+    catalog, found = evidence.context.catalog, []
+    for match in evidence.passages[:ARTICLE_CANDIDATES]:
+        if catalog.articles and match.answers:
+            passage, probability = match.passage, match.probability
+            text = catalog.rules.for_display(reply_from(catalog.articles, passage, match.question))
+            if text:
+                weight = probability**weights.ARTICLE_SHARPNESS
+                title = catalog.rules.redact(passage.title)
+                found.append(
+                    Candidate(
+                        text,
+                        ARTICLE,
+                        weight,
+                        weights.SAVED_REPLY,
+                        title=title,
+                        probability=probability,
+                    )
+                )
+    return found
+
+
+ARTICLE = CandidateKind("article", article_replies, predicts=False, trusted=True, uses_model=False)
 SAVED = CandidateKind("saved", saved_replies, all_saved_replies, predicts=False, trusted=True)
 DECODED = CandidateKind("model", decoded_replies, generated=True)
 PAST = CandidateKind("history", past_replies, past_replies_holding, CANDIDATES, uses_model=False)
 # Of two candidates that score the same, the earlier kind wins.
-KINDS = {kind.source: kind for kind in (SAVED, DECODED, PAST)}
+KINDS = {kind.source: kind for kind in (ARTICLE, SAVED, DECODED, PAST)}

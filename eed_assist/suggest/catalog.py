@@ -7,9 +7,13 @@ from datetime import date
 from functools import cached_property
 
 from cachetools import FIFOCache
+from msgspec.structs import replace
 
+from eed_assist.article import Passage
+from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.index import Index, Reply
 from eed_assist.suggest import weights
+from eed_assist.suggest.facts import CurrentFacts
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.spelling import SpellChecker
 from eed_assist.text import folded
@@ -27,8 +31,9 @@ class RuledReply:
 
 
 class ReplyCatalog:
-    def __init__(self, index: Index, rules: Rulebook) -> None:
-        self.index, self.rules = index, rules
+    def __init__(self, index: Index, rules: Rulebook, articles: ArticleIndex | None = None) -> None:
+        self.index, self.rules, self.articles = index, rules, articles
+        self.facts = CurrentFacts(rules, articles)
         self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
         self._today = date.today()
 
@@ -56,8 +61,19 @@ class ReplyCatalog:
         if self.rules.restricts:
             shown = self.rules.for_display(reply.text)
             offered = self.rules.for_sending(reply.text) if self.rules.approved_only else shown
+        if offered and self.facts.conflict(offered):
+            offered = None
         if reply.time:
             with suppress(ValueError):
                 days = (self._today - date.fromisoformat(reply.time)).days
         freshness = weights.YEARLY_DECAY ** (days / 365)
         return RuledReply(reply, shown, offered, folded(offered or ""), freshness)
+
+    def ruled_passages(self, passages: Sequence[Passage]) -> tuple[Passage, ...]:
+        redact = self.rules.redact
+        return tuple(
+            replace(
+                one, title=redact(one.title), heading=redact(one.heading), text=redact(one.text)
+            )
+            for one in passages
+        )

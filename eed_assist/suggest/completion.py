@@ -119,9 +119,8 @@ class Completer:
         """Whether these words lead into a phrase or a reply that is blocked or reworded."""
         rules = self._rules
         text = draft + "".join(prediction.text for prediction in ahead)
-        for phrases in rules.blocked_phrases, rules.old_phrases:
-            if any(match.end() > len(draft) for match in phrases.pattern.finditer(text)):
-                return True
+        if any(match.end() > len(draft) for match in rules.phrase_rules.unwanted.finditer(text)):
+            return True
         template = self._masked.mask(text)
         return rules.for_display(template) != template and rules.for_display(draft) == draft
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from eed_assist.generation.generator import Decoded, DecodingSession
+from eed_assist.suggest.article_retriever import PassageMatch, find_passages
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.exemplars import PastPair, likeliest_pairs, paper_pairs
 from eed_assist.suggest.fusion import RankedReplies
@@ -32,6 +33,10 @@ class Evidence:
     def decoded(self) -> list[Decoded]:
         """Beam search is the costliest step, and completion does without it."""
         return self.decoder.replies() if self.decoder else []
+
+    @cached_property
+    def passages(self) -> list[PassageMatch]:
+        return find_passages(self.context, self.ranked)
 
 
 def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:

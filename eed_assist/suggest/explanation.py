@@ -14,6 +14,7 @@ from eed_assist.suggest.selection import Selected
 from eed_assist.text import folded, similarities
 
 EXEMPLARS = 5  # shown when no model says how many
+ARTICLES = 3
 FED = 0.6  # an exemplar this like a suggestion is shown as having fed it
 HIGHLIGHTED = 0.1  # a term in a larger share of past messages is not worth marking
 
@@ -29,11 +30,13 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
     order = sorted(range(len(pairs)), key=lambda place: -shares[place])
     shown = {place: pairs[place] for place in order}
     known = familiar(context.catalog.index, evidence.ranked.matches, context.masked.turns[-1])
+    articles = [match.passage for match in evidence.passages[:ARTICLES]]
     return Answer(
         tuple(_suggestion(evidence, one, known, shown) for one in selected),
         tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
         "model" if evidence.exemplars else "retrieval",
-        known,
+        known or any(match.answers for match in evidence.passages),
+        articles=context.catalog.ruled_passages(articles),
     )
 
 
@@ -45,6 +48,8 @@ def _suggestion(
     support = min(selected.support, 1 if known else weights.UNFAMILIAR)
     tuning = evidence.context.search.tuning
     confidence = tuning.probability(support)
+    if candidate.probability is not None:
+        confidence = candidate.probability
     alike = similarities([folded(candidate.template)], [folded(pair.reply) for pair in pairs])[0]
     fed = [n for n, place in enumerate(shown) if alike[n] >= FED or place == candidate.exemplar]
     chats = []
@@ -63,6 +68,7 @@ def _suggestion(
         tuple(fed),
         tuple(chats),
         support=support,
+        title=candidate.title,
     )
 
 
@@ -74,8 +80,8 @@ def _level(confidence: float, usual: float) -> ConfidenceLevel:
 
 def _reason_to_check(evidence: Evidence, selected: Selected) -> str | None:
     rules, candidate = evidence.context.catalog.rules, selected.candidate
-    if match := rules.check.pattern.search(candidate.text):
-        return f'holds "{match[0]}"'
+    if found := rules.phrase_rules.found(candidate.text, "check"):
+        return f'holds "{found[0].words}"'
     if reason := checks.commitment(candidate.template):
         return reason
     if candidate.kind.trusted or rules.approves(candidate.template):

@@ -39,7 +39,8 @@ def offer_all(context: SuggestionContext, candidates: Iterable[Candidate]) -> li
 
 def allowed(context: SuggestionContext, candidate: Candidate) -> bool:
     """Whether each detail in an offered text is this chat's or the team's."""
-    return context.masked.allows(candidate.text, written=not candidate.kind.generated)
+    kind = candidate.kind
+    return kind.trusted or context.masked.allows(candidate.text, written=not kind.generated)
 
 
 def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby, takewhile
 
+from eed_assist.suggest.quantities import LARGER_NUMBERS, quantities
 from eed_assist.text import UNSPACED
 
 _GAP = r"[\s\-‐‑–]"
 _LETTER = rf"[^\W{UNSPACED}]"
 _SEAM = re.compile(rf"{_GAP}+|(?<=\d)(?=[a-z])")
-_ATOMS = {" ": f"{_GAP}+", "\0": f"{_GAP}*", "'": "['’]"}
+_OWN_NUMBER = "".join(f"(?<!{words}[ -])" for words in LARGER_NUMBERS)
+_ATOMS = {" ": f"{_GAP}+", "\0": f"{_GAP}*", "\1": _OWN_NUMBER, "'": "['’]"}
 # A phrase neither starts nor ends inside a word, a slot or a number: "5 kg" is not in "1.5 kg".
 _START = rf"(?<!{_LETTER}(?={_LETTER}))(?![ ]|(?<=\d[.,])\d|(?<=\{{))"
 _END = rf"(?<!{_LETTER}(?={_LETTER}))(?!(?<=\d)[.,]\d)"
@@ -21,6 +23,13 @@ def spelling(phrase: str) -> str:
     return re.sub(r"(?<=\d) (?=[a-z])", "\0", _SEAM.sub(" ", lower).strip())
 
 
+def _key(phrase: str) -> str:
+    """SOH marks a number word, which must not be the end of a larger number."""
+    key = spelling(phrase)
+    in_words = " " in key and key[0].isalpha() and any(not q.start for q in quantities(key))
+    return "\1" * in_words + key
+
+
 class Phrases:
     """Finds phrases as whole words, whatever their case, and with hyphens or spaces between.
 
@@ -28,7 +37,7 @@ class Phrases:
     """
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._spelt = {key: phrase for phrase in phrases if (key := spelling(phrase))}
+        self._spelt = {key: phrase for phrase in phrases if (key := _key(phrase))}
         self.phrases: list[str] = []  # in the order of the pattern's groups
         tree = self._tree(sorted(self._spelt), 0) if self._spelt else ""
         self.pattern = re.compile(_START + tree + _END if tree else r"\A(?!)", re.IGNORECASE)

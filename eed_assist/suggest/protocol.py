@@ -54,11 +54,18 @@ def as_json(answer: Answer) -> dict[str, Any]:
                 "cue": s.cue,
                 "check": s.check,
             }
+            | ({"title": s.title} if s.title else {})
             for s in answer.suggestions
         ],
         "exemplars": [
             {"chat": e.chat, "context": e.context, "reply": e.reply, "weight": e.weight}
             for e in answer.exemplars
+        ],
+        "articles": [
+            {"id": p.id, "title": p.title, "text": p.text, "url": p.url or None}
+            | ({"heading": p.heading} if p.heading else {})
+            | ({"internal": True} if p.internal else {})
+            for p in answer.articles
         ],
         "weighed_by": answer.weighed_by,
         "familiar": answer.familiar,

@@ -10,6 +10,8 @@ from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
+from eed_assist.retrieval.article_index import ArticleIndex
+from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import DAMAGE, Index
@@ -37,6 +39,7 @@ class Resources:
     model_error: str | None = None  # why the current model is not in use
     encoder: Encoder | None = None  # the index folder must hold its vectors
     tuning: Tuning | None = None  # overrides the model's and the index's
+    articles: ArticleIndex | None = None
 
     def __post_init__(self) -> None:
         self._vectors = VectorIndex(self.index.folder, self.encoder) if self.encoder else None
@@ -73,6 +76,7 @@ class HomeResources(Resources):
         self._background, self._tuned = BackgroundEmbedding(home), False
         self._embedded_for: tuple[Path, Encoder | None] | None = None
         self._reload_vectors(report)
+        self.articles = open_articles(home, self._db, report)
 
     @property
     def embedded(self) -> float | None:
@@ -130,8 +134,14 @@ class HomeResources(Resources):
         if (model := current_folder(self._home.models)) != self._model:
             self._model = model
             self._load_model()
-        changed = self._reload_index() | self._reload_vectors()
+        changed = self._reload_index() | self._reload_vectors() | self._reload_articles()
         return changed or before != (self.rules, self.agent_name, self._model)
+
+    def _reload_articles(self) -> bool:
+        old, self.articles = self.articles, open_articles(self._home, self._db, held=self.articles)
+        if old and old is not self.articles:
+            old.close()
+        return old is not self.articles
 
     def _reload_index(self) -> bool:
         if current_folder(self._home.indexes) == self.index.folder:
@@ -153,3 +163,5 @@ class HomeResources(Resources):
         self._close_vectors()
         self.index.close()
         self._db.close()
+        if self.articles:
+            self.articles.close()

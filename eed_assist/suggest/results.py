@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from eed_assist.article import Passage
 from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
@@ -34,6 +35,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     exemplars: tuple[int, ...] = ()  # places in `Answer.exemplars` of those that fed it
     chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
     support: float = 0.0  # the share of the likely replies that it covers, before calibration
+    title: str = ""  # of the article that it was taken from
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -42,6 +44,7 @@ class Answer(msgspec.Struct, frozen=True):
     weighed_by: Literal["model", "retrieval"] = "retrieval"
     familiar: bool = True  # False when nothing like this chat was ever seen
     notice: str | None = None  # a sentence for the user, such as how to begin
+    articles: tuple[Passage, ...] = ()  # up to three, best first; internal ones are only to read
 
 
 class SearchResult(msgspec.Struct, frozen=True):
@@ -60,3 +63,4 @@ class Status(msgspec.Struct, frozen=True):
     provider: str | None  # where ONNX Runtime really runs it
     encoder: str | None = None  # its name; without one, replies are found by words alone
     embedded: float | None = None  # the share done, while the history is being embedded
+    articles: int = 0

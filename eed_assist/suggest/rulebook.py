@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, title_key
-from eed_assist.suggest.matching import Phrases, Rephraser
+from eed_assist.store.rules import APPROVED_ONLY, ON_PHRASES, Kind, Rule, title_key
+from eed_assist.suggest.phrase_rules import PhraseRules
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
 
@@ -33,16 +33,13 @@ class Rulebook:
             return [rule for rule in rules if rule.kind in kinds]
 
         self.restricts = bool(of("block", "reword", "block_phrase", "reword_phrase", "mode"))
-        self.check = Phrases(rule.text for rule in of("check"))
-        self.blocked_phrases = Phrases(rule.text for rule in of("block_phrase"))
-        new_phrases = {rule.text: rule.replacement for rule in of("reword_phrase")}
-        self.rephrase = Rephraser(new_phrases)
-        self.old_phrases = self.rephrase.old
+        self.phrase_rules = PhraseRules(of(*ON_PHRASES))
+        self._both_hold = {(wording_key(r.text), folded(r.replacement)) for r in of("both_hold")}
         self._blocks = _by_wording(of("block"))
         self._rewordings = _by_wording(of("reword"))
         wordings = [(rule.replacement or rule.text, rule) for rule in of(*_WORDINGS)]
         self._spared = {(folded(text), _packed(rule)) for text, rule in wordings}
-        self.approved_texts = [*(text for text, _ in wordings), *new_phrases.values()]
+        self.approved_texts = [*(text for text, _ in wordings), *self.phrase_rules.new_phrases]
         self.for_display = lru_cache(maxsize=4096)(self._for_display)
 
         self._approved = {
@@ -57,6 +54,10 @@ class Rulebook:
 
     def approves(self, template: str) -> bool:
         return folded(template) in self._approved
+
+    def both_hold(self, template: str, sentence: str) -> bool:
+        """Whether the lead has said that a reply is right beside this sentence of an article."""
+        return (wording_key(template), folded(sentence)) in self._both_hold
 
     def approved(self) -> list[str]:
         return list(self._approved.values())
@@ -75,14 +76,14 @@ class Rulebook:
                 return None, [*applied, block]
             applied.append(rule)
             template, key = rule.replacement, folded(rule.replacement)
-        text = self.rephrase(template)
+        text = self.phrase_rules.rephrased(template)
         block = self._ruling(key, self._blocks)
         if not block and text != template:
             block = self._ruling(folded(text), self._blocks)
         if block:
             return None, [*applied, block]
         text = printable(text)
-        return None if self.blocked_phrases.within(text) else text, applied
+        return None if self.phrase_rules.found(text, "block_phrase") else text, applied
 
     def _for_display(self, template: str) -> str | None:
         """A past reply as it may be shown today: reworded if need be, None if it is blocked."""
@@ -114,7 +115,7 @@ class Rulebook:
             shown, applied = self.rulings(text)
             if applied:
                 return shown or "[…]"
-        return self.blocked_phrases.pattern.sub("[…]", self.rephrase(text))
+        return self.phrase_rules.redacted(text)
 
 
 def _packed(rule: Rule) -> bool:

@@ -1,5 +1,7 @@
 """Every weight that ranks a reply. docs/quality.md says what they were chosen on."""
 
+from typing import NamedTuple
+
 # Retrievers: each one's share of the fused ranking.
 OWN_SHARE = 0.3  # the agent's own reply to the very same context
 RECALL_SHARE = 0.5  # what the model recalls, if there is one; the neighbours get the rest
@@ -31,3 +33,27 @@ SAVED_COMPLETION = 0.003  # each saved reply's weight among the replies that com
 UNFAMILIAR = 0.05  # the most weight that counts when nothing like the chat was seen
 LIKELY, POSSIBLE = 0.5, 0.08  # the least probability for each cue
 ALWAYS_LIKELY = 0.85  # below this, "likely" must also beat the team's average first suggestion
+
+# Articles: a passage's score, beside 1 for its cosine with the question by meaning.
+ARTICLE_NGRAMS = 0.75  # its cosine by character n-grams
+ARTICLE_BM25, BM25_DAMPING = 0.02, 5  # its BM25 score, as a share of the best one plus this
+HUBNESS = 0.4  # taken off for being near to other articles' titles
+CONTEXT = 0.6, 0.45  # its cosines with earlier turns, for a vague and a self-contained question
+EARLIER_TURNS = 1.0, 0.5  # factors on that for the turn before the question, and the one before
+PASSAGE_SENT = 0.6, 0.8  # n-gram cosines between which that turn comes to count as a passage sent
+CONTEXT_RELEVANCE = 0.25  # the part of the context's score that shows there to be an answer at all
+TEACHING_FLOOR = 0.05  # the least probability of a past reply that leads to the passage it quotes
+ARTICLE_SHARPNESS = 2  # the power of the probability that it answers, as its weight in evidence
+ARTICLE_FLOOR = 0.05  # the least probability that a passage answers, for it to be suggested
+
+
+class ArticleScale(NamedTuple):
+    shown: float  # the least score of a passage on screen
+    answers: tuple[float, float]  # between these, the chance that any answers rises from 0 to 1
+    self_contained: tuple[float, float]  # between these, a question stops needing earlier turns
+    temperature: float  # of the softmax that shares that chance out
+    taught: float  # the score for past replies in a passage's words, times their probability
+
+
+BY_MEANING = ArticleScale(0.35, (0.42, 0.85), (0.4, 0.7), 0.05, 0.3)
+BY_WORDS = ArticleScale(0.06, (0.09, 0.28), (0.04, 0.1), 0.025, 0.15)

@@ -33,7 +33,6 @@ def test_twins_are_grouped_with_counts_and_last_use(lead):
         assert len(under.groups("returns")) == 2
         assert under.groups("foto of the leek")[0] is first
         assert not under.groups("zzzzzz") and not under.groups("%")
-        assert under.reach("30 day returns") == 1
 
 
 def test_search_reaches_past_the_listed_replies(lead, monkeypatch):
@@ -85,7 +84,7 @@ async def test_approve_block_reword_clear_and_undo(lead):
         assert sorted(stored(lead)) == made
         await pilot.press("tab")
         assert len(pilot.app.main.listing.items) == 3
-        await pilot.press("tab", "c")
+        await pilot.press("shift+tab", "shift+tab", "c")
         assert sorted(stored(lead)) == made[1:]
 
 
@@ -94,6 +93,8 @@ async def test_a_phrase_from_the_search_and_the_mode(lead):
         await pilot.press("slash", *"30 day", "enter", "p", "down", "enter")
         assert "needs new words" in shown(pilot)
         await pilot.press("1", "4", "enter")
+        assert "30-day → 14" in shown(pilot) and not stored(lead)
+        await pilot.press("enter")
         assert "Agents get: We offer 14 returns" in shown(pilot)
         await pilot.press("m", "enter", "o")
         assert "Past chat" in shown(pilot)

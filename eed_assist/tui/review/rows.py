@@ -5,7 +5,7 @@ from textual.content import Content
 from eed_assist.chat import Chat
 from eed_assist.review.grouping import ReplyGroup
 from eed_assist.review.session import ReplyStatus
-from eed_assist.store.rules import Rule
+from eed_assist.store.rules import ON_PHRASES, Rule
 from eed_assist.tui import words
 from eed_assist.tui.words import MUTED, plain, with_slots
 
@@ -15,6 +15,7 @@ _VERDICTS = {
     "approved": ("✓ approved", "$success"),
     "reworded": ("→ reworded", "$primary"),
     "blocked": ("✗ blocked", "$error"),
+    "outdated": ("≠ outdated", "$warning"),
 }
 KINDS = {
     "mode": ("mode", "$warning", "Only approved, reworded and saved replies are suggested."),
@@ -24,6 +25,7 @@ KINDS = {
     "approve": (*_VERDICTS["approved"], "It may be suggested in approved-only mode."),
     "reword": (*_VERDICTS["reworded"], "It takes the new wording, however it was typed."),
     "block": (*_VERDICTS["blocked"], "It is not suggested, however it was typed."),
+    "both_hold": ("= both hold", "$success", "It is suggested although this differs from it."),
     "saved": ("★ saved", "$secondary", "It is found by search, and suggested where it fits."),
 }
 REPLY_COLUMNS = f" {'uses':>7}  {'last used':<10}  {'ruling':<10}  reply, and +other spellings"
@@ -46,7 +48,11 @@ def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
 
 def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] | None) -> Content:
     parts = [with_slots(group.text, "italic").stylize_before("bold")]
-    if status.text != group.text:
+    if conflict := status.conflict:
+        parts.append(_labelled(f"{conflict.source} says", conflict.sentence, "$warning"))
+        why = f"nothing, until “{conflict.old}” is updated or you say that both are right"
+        parts.append(_labelled("Agents get", why, "$primary"))
+    elif status.text != group.text:
         parts.append(_labelled("Agents get", status.text or "nothing", "$primary"))
     phrases = (rule.text for rule in status.rules if rule.kind.endswith("phrase"))
     parts += (_labelled("Rule on the phrase", phrase, "$warning") for phrase in phrases)
@@ -64,12 +70,16 @@ def rule_row(rule: Rule, width: int) -> Content:
     text = Content.styled(f" {label:<12}", colour) + with_slots(rule.text, "italic")
     if rule.replacement:
         text += plain("  →  ", "$primary") + with_slots(rule.replacement, "italic")
+    if rule.title and rule.kind in ON_PHRASES:
+        text += plain(f"  about {rule.title}", MUTED)
     return words.spread(text, plain("pack " * (rule.origin == "pack"), MUTED), width)
 
 
 def rule_detail(rule: Rule) -> Content:
     parts = [with_slots(rule.text, "italic").stylize_before("bold")]
-    for label, text in ("Becomes", rule.replacement), ("Title", rule.title):
+    second = "Beside" if rule.kind == "both_hold" else "Becomes"
+    third = "Only about" if rule.kind in ON_PHRASES else "Title"
+    for label, text in (second, rule.replacement), (third, rule.title):
         if text:
             parts.append(_labelled(label, text, "$primary"))
     return words.lines([*parts, plain(KINDS[rule.kind][2], MUTED)])

@@ -14,18 +14,18 @@ from textual.widgets import Input, Static
 
 from eed_assist.errors import UserError
 from eed_assist.review.grouping import ReplyGroup
-from eed_assist.review.rule_edits import ON_PHRASES, checked_rule
+from eed_assist.review.rule_edits import checked_rule
 from eed_assist.review.session import ReviewSession
-from eed_assist.store.rules import Kind, Rule
+from eed_assist.store.rules import ON_PHRASES, Kind, Rule
 from eed_assist.tui import words
 from eed_assist.tui.review import rows
 from eed_assist.tui.review.confirm import ConfirmRuling
 from eed_assist.tui.review.listing import Listing
-from eed_assist.tui.review.phrase import PhraseRule
+from eed_assist.tui.review.phrase import ConfirmPhrase, PhraseRule
 from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar
 
-VIEWS = ALL, UNRULED, RULES = "Replies", "To review", "Rules"
+VIEWS = ALL, UNRULED, OUTDATED, RULES = "Replies", "To review", "Conflicts", "Rules"
 _KEYS = {
     "a": ("Approve", "approve"),
     "r": ("Reword", "reword"),
@@ -38,7 +38,10 @@ _KEYS = {
     "m": ("Mode", "mode"),
     "q": ("Quit", "quit"),
 }
-_ON_RULES = {"r": "Edit", "c": "Delete", "a": "", "b": "", "o": ""}
+_RELABELLED = {
+    OUTDATED: {"a": "Both are right", "r": "Update", "c": "", "m": ""},
+    RULES: {"r": "Edit", "c": "Delete", "a": "", "b": "", "o": ""},
+}
 
 
 class ReviewScreen(Screen[None]):
@@ -85,6 +88,7 @@ class ReviewScreen(Screen[None]):
         find: Callable[[str], Iterable[ReplyGroup | Rule]] = {
             ALL: review.groups,
             UNRULED: review.unruled,
+            OUTDATED: review.outdated,
             RULES: review.rules_holding,
         }[self.view]  # type: ignore[assignment]
         self.listing.show(find(self.search.value), place)
@@ -102,6 +106,7 @@ class ReviewScreen(Screen[None]):
             nothing = {
                 ALL: "There are no replies yet: run `eed-assist import FILE` first.",
                 UNRULED: "No reply is left without a ruling.",
+                OUTDATED: "No past reply contradicts an article or a saved reply.",
                 RULES: "There are no rules yet. Rule on a reply, or press p for a phrase.",
             }[self.view]
             text = words.plain("Nothing has those words." if self.search.value else nothing)
@@ -124,7 +129,7 @@ class ReviewScreen(Screen[None]):
             mode = words.clickable(badge, "mode")
         tabs += " " + words.hint("Tab", "", "turn(1)")
         self._views.update(words.spread(tabs, mode, self.size.width))
-        labels = _ON_RULES if self.view == RULES else {}
+        labels = _RELABELLED.get(self.view, {})
         hints = [(key, labels.get(key, label), action) for key, (label, action) in _KEYS.items()]
         if self.search.has_focus:
             hints = [("Enter", "Go to the list", "step(0)"), ("Esc", "Clear the search", "back")]
@@ -199,9 +204,10 @@ class ReviewScreen(Screen[None]):
         self._rule_on_marked("block", "Blocked. u undoes it.")
 
     def action_reword(self) -> None:
-        item = self.listing.marked
+        item, conflict = self.listing.marked, None
         if isinstance(item, ReplyGroup):
-            before = self.review.status(item).text or item.text
+            before = self.review.book.for_display(item.text) or item.text
+            conflict = self.review.status(item).conflict
             heading = "Reword this reply"
         elif item and item.kind in ON_PHRASES:
             return self._ask_phrase(item.text, item)
@@ -224,19 +230,28 @@ class ReviewScreen(Screen[None]):
                     "Changed.",
                 )
 
-        self.app.push_screen(EditText(heading, before), reworded)
+        proposed = before.replace(conflict.old, conflict.new) if conflict else before
+        self.app.push_screen(EditText(heading, proposed), reworded)
 
     def action_phrase(self) -> None:
-        self._ask_phrase(self.search.value.strip())
+        item = self.listing.marked
+        if isinstance(item, ReplyGroup) and (conflict := self.review.status(item).conflict):
+            self._ask_phrase(conflict.old, Rule("reword_phrase", conflict.old, conflict.new))
+        else:
+            self._ask_phrase(self.search.value.strip())
 
-    def _ask_phrase(self, phrase: str, old: Rule | None = None) -> None:
+    def _ask_phrase(self, phrase: str, proposed: Rule | None = None) -> None:
+        old = proposed if proposed in self.review.rules else None
+
+        def apply(rule: Rule) -> None:
+            self._change(lambda: self.review.add(rule, instead_of=old), rows.KINDS[rule.kind][2])
+
         def chosen(rule: Rule | None) -> None:
             if rule:
-                self._change(
-                    lambda: self.review.add(rule, instead_of=old), rows.KINDS[rule.kind][2]
-                )
+                preview = ConfirmPhrase(rule, self.review.preview(rule))
+                self.app.push_screen(preview, lambda sure: apply(rule) if sure else None)
 
-        self.app.push_screen(PhraseRule(phrase, self.review.reach, old), chosen)
+        self.app.push_screen(PhraseRule(phrase, proposed), chosen)
 
     def action_clear(self) -> None:
         item = self.listing.marked

@@ -1,0 +1,147 @@
+"""The `articles` commands."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from eed_assist.cli.output import console, progress, remark
+from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from eed_assist.article import Article
+    from eed_assist.settings import Home
+
+commands = typer.Typer()
+articles = typer.Typer()
+commands.add_typer(articles, name="articles")
+
+_MOST_NAMED = 10
+
+
+@articles.callback(invoke_without_command=True)
+def articles_(context: typer.Context) -> None:
+    """List, add or remove help articles."""
+    if context.invoked_subcommand is None:
+        list_()
+
+
+@articles.command("list")
+def list_(
+    as_json: Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")] = False,
+) -> None:
+    """List the articles."""
+    import json
+
+    from eed_assist.settings import Home
+    from eed_assist.store.articles import current_articles
+    from eed_assist.store.database import connect
+
+    with closing(connect(Home.locate())) as db:
+        found = current_articles(db)
+    for one in found:
+        fields = {name: getattr(one, name) for name in ("id", "title", "text", "url", "internal")}
+        print(json.dumps(fields) if as_json else _line(one))
+    if not found:
+        remark("There are no articles yet: add some with `eed-assist articles add PATH`.")
+
+
+@articles.command()
+def add(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH",
+            help="Files, folders or zips of Markdown, HTML, text, DOCX, PDF, FAQ tables or JSON.",
+        ),
+    ],
+    internal: Annotated[
+        bool | None,
+        typer.Option(
+            "--internal/--public",
+            help="Internal articles are shown to agents and never suggested. An update keeps this.",
+        ),
+    ] = None,
+    base_url: Annotated[
+        str, typer.Option(metavar="URL", help="Where the folder's pages are published.")
+    ] = "",
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove articles that are no longer in these paths.")
+    ] = False,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp1250.")
+    ] = None,
+) -> None:
+    """Add articles, or update those that were added before."""
+    from eed_assist.articles.adding import add_files
+    from eed_assist.cli.encoders import offer_encoder
+    from eed_assist.settings import Home
+
+    home = Home.locate()
+    with progress() as report:
+        changes = add_files(
+            home,
+            paths,
+            internal=internal,
+            base_url=base_url,
+            prune=prune,
+            encoding=encoding,
+            report=report,
+        )
+    _tell("Added", changes.added)
+    _tell("Updated", changes.updated)
+    _tell("Removed", changes.removed)
+    _tell("No longer there, but kept (--prune removes them)", changes.missing)
+    if changes.unchanged:
+        print(f"Unchanged: {changes.unchanged:,}")
+    for reason, number in changes.left_out.items():
+        print(f"Left out: {number:,} {reason}")
+    if changes.added or changes.updated:
+        offer_encoder(home, remind=True)
+    _index(home)
+    if changes.problems:
+        raise UserError("\n".join(changes.problems))
+
+
+@articles.command()
+def remove(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="NAME", help="Articles' ids or titles, or where they came from."),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Remove every article.")] = False,
+) -> None:
+    """Remove articles."""
+    from eed_assist.articles.adding import remove_articles
+    from eed_assist.settings import Home
+
+    if everything == bool(names):
+        raise UserError(
+            "Name the articles to remove, as `eed-assist articles` does, or give --all."
+        )
+    home = Home.locate()
+    _tell("Removed", remove_articles(home, names))
+    _index(home)
+
+
+def _index(home: "Home") -> None:
+    from eed_assist.retrieval.article_writer import refresh_articles
+
+    with progress() as report:
+        refresh_articles(home, report=report)
+
+
+def _tell(what: str, changed: "Sequence[Article]") -> None:
+    if changed:
+        lines = [f"{what}: {len(changed):,}", *(f"  {_line(one)}" for one in changed[:_MOST_NAMED])]
+        more = len(changed) - _MOST_NAMED
+        console().print("\n".join(lines + [f"  and {more:,} more"] * (more > 0)))
+
+
+def _line(article: "Article") -> str:
+    title = article.title or " ".join(article.text[:60].split()) + "…"
+    marks = ["(internal)"] * article.internal + ["(from the pack)"] * (article.origin == "pack")
+    return "  ".join(filter(None, (article.id, title, article.url, *marks)))

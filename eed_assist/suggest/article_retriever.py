@@ -1,0 +1,149 @@
+"""The passages of help articles that answer a chat, by words, by meaning and by past replies."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.article import Passage
+from eed_assist.privacy.slots import SLOT
+from eed_assist.retrieval.article_index import ArticleIndex
+from eed_assist.retrieval.terms import MAX_CHARS, terms
+from eed_assist.suggest import weights
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.fusion import RankedReplies
+from eed_assist.suggest.wording import CLOSINGS, telling_words
+
+CANDIDATES = 10  # from each way of looking
+TEACHING_REPLIES = 3  # of the likeliest past replies
+FEW_WORDS, SHORT_REQUEST, LOOK_BACK = 3, 160, 12  # words, characters and turns
+_ASKS = re.compile("[?？؟]")
+
+
+class PassageMatch(NamedTuple):
+    passage: Passage
+    score: float
+    probability: float  # that it answers the customer
+    question: str
+
+    @property
+    def answers(self) -> bool:
+        """Whether it is likely enough, and fit, to be sent."""
+        return self.probability >= weights.ARTICLE_FLOOR and not self.passage.internal
+
+
+def find_passages(context: SuggestionContext, ranked: RankedReplies) -> list[PassageMatch]:
+    """The best passage of each article that is worth showing, best first."""
+    index = context.catalog.articles
+    if not index or (asked := _open_question(context)) is None:
+        return []
+    question, around = asked
+    taught: dict[int, float] = {}
+    for ruled in ranked.replies[:TEACHING_REPLIES]:
+        probability = ranked.probabilities[ruled.reply.id]
+        if probability >= weights.TEACHING_FLOOR:
+            for row in context.catalog.facts.sources_of(ruled.reply.text):
+                taught[row] = taught.get(row, 0) + probability
+    return ranked_passages(index, question, around, taught)
+
+
+def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
+    """What the customer wants to know, and the two turns that bear most on it.
+
+    A name, an id or a "yes" leaves the question before it open, until thanks or an article's words
+    close it.
+    """
+    turns, masked = context.turns[-LOOK_BACK:], context.masked.turns[-LOOK_BACK:]
+    runs = [list(run) for _, run in groupby(range(len(turns)), lambda at: turns[at].role)]
+    details: list[str] = []
+    for run in reversed(runs):
+        text = "\n".join(turns[at].text for at in run)[-MAX_CHARS:]
+        if turns[run[0]].role == "agent":
+            if any(context.catalog.facts.sources_of(turns[at].text) for at in run):
+                return None
+            continue
+        before = [turn.text for turn in turns[max(0, run[0] - 2) : run[0]]]
+        words = telling_words(SLOT.sub("", " ".join(masked[at].text for at in run)))
+        if _ASKS.search(text) or len(words) > FEW_WORDS:
+            return text, [*before, *details][-2:]
+        if before and _closes(text) and not any(map(str.isdigit, text)):
+            return None
+        requested = before and (_ASKS.search(before[-1]) or len(before[-1]) < SHORT_REQUEST)
+        if not requested or run[0] < 2:
+            return (text, [*before, *details][-2:]) if telling_words(text) else None
+        details = [text, *details] if words else details
+    return None
+
+
+def _closes(text: str) -> bool:
+    return bool(CLOSINGS.search(text.casefold()))
+
+
+def ranked_passages(
+    index: ArticleIndex, question: str, around: Sequence[str], taught: Mapping[int, float]
+) -> list[PassageMatch]:
+    texts = [question, *(text[:MAX_CHARS] for text in reversed(around))]
+    recency = np.array(weights.EARLIER_TURNS[: len(around)], np.float32)
+    earlier = {term for text in around for term in terms(text)}
+    bm25 = index.matching({1: set(terms(question)), weights.CONTEXT[1]: earlier}, CANDIDATES)
+    rows = [*bm25, *taught]
+    if index.encoder:
+        vectors = np.stack([index.encoder.embed_one(text) for text in texts])
+        blended = vectors[0] + weights.CONTEXT[1] * recency @ vectors[1:]
+        rows += index.nearest(np.stack([vectors[0], blended][: len(texts)]), CANDIDATES)
+    if not (rows := list(dict.fromkeys(rows))):
+        return []
+
+    passages = index.passages(rows)
+    ngrams = index.ngram_cosines(texts, rows, passages)
+    cosines = weights.ARTICLE_NGRAMS * ngrams
+    bonus = np.array([bm25.get(row, 0.0) for row in rows])
+    bonus *= weights.ARTICLE_BM25 / (bonus.max() + weights.BM25_DAMPING)
+    scale = weights.BY_MEANING if index.encoder else weights.BY_WORDS
+    bonus += scale.taught * np.array([taught.get(row, 0) for row in rows])
+    if index.encoder:
+        cosines += vectors @ index.vectors[rows].T
+        bonus -= weights.HUBNESS * index.hubness[rows]
+    own, context = cosines[0], recency @ cosines[1:]
+    # Thanks in many words would bring back the article that earned them.
+    if _closes(question) and not _ASKS.search(question) and own.max() < scale.self_contained[1]:
+        return []
+    # A question that finds an answer alone, just after a passage was sent, is a new one.
+    vague, usual = weights.CONTEXT
+    least = np.interp(ngrams[1:2].max(initial=0), weights.PASSAGE_SENT, (usual, 0))
+    context *= np.interp(own.max(), scale.self_contained, (vague, least))
+    scores, relevance = own + context + bonus, own + weights.CONTEXT_RELEVANCE * context + bonus
+
+    best: dict[str, int] = {}
+    for place in np.argsort(-scores, kind="stable").tolist():
+        best.setdefault(passages[place].id, place)
+    places = list(best.values())
+    probabilities = _probabilities(scores[places], float(relevance[places[0]]), scale)
+    return [
+        PassageMatch(passages[place], float(scores[place]), float(probability), question)
+        for place, probability in zip(places, probabilities, strict=True)
+        if relevance[place] >= scale.shown
+    ]
+
+
+def _probabilities(
+    scores: NDArray[np.float64], relevance: float, scale: weights.ArticleScale
+) -> NDArray[np.float64]:
+    """The chance that any article answers, shared out by how far each stands above the others."""
+    shares = np.exp((scores - scores.max()) / scale.temperature)
+    return float(np.interp(relevance, scale.answers, (0, 1))) * shares / shares.sum()
+
+
+def searched_passages(index: ArticleIndex, query: str, limit: int) -> list[Passage]:
+    """Those that answer a query, then those that hold its words. With no query, the first few."""
+    if not query.strip():
+        found = index.passages(range(min(5 * limit, index.metadata.passages)))
+    else:
+        typed = index.passages(list(index.containing(query, limit)))
+        matches = ranked_passages(index, query, (), {})
+        likely = [match.passage for match in matches if match.probability >= weights.ARTICLE_FLOOR]
+        found = likely + typed + [match.passage for match in matches]
+    return list(dict.fromkeys(found))[:limit]
