@@ -45,9 +45,10 @@ _OTHER_BEFORE = _pattern(rf"{_any('other')}(?: number| no\.?| id)?\s?(?:{_any('l
 _MENTION_BEFORE = _pattern(rf"{_any('mention')} (?:\w+ ){{0,2}}$")
 _REQUEST_BEFORE = _pattern(rf"{_any('request')} ?(?:[\w-]+ ){{0,3}}$|^\W*(?:\w+ ){{0,2}}$")
 _CHANGED_BEFORE = _pattern(r"(?:changed|updated|\bset|(?:ve|\bi|\bwe|just) reset) (?:\w+ ){0,2}$")
-_ISSUED_BEFORE = _pattern(r"\b(?:new|temporary|temp) $")
-_USED_BEFORE = _pattern(r"(?:\bwith|\buse|\busing|\band|,) (?:the )?$")
+_ISSUED_BEFORE = _pattern(r"\b(?:new|temporary|temp) (?:\w+ )?$")
+_USED_BEFORE = _pattern(r"(?:\b(?:with|use|using|and|here is|here's)|,) (?:the |your )?(?:new )?$")
 _OWNED_BEFORE = _pattern(r"(?:^|\s)(\S{3,64}) is (?:my|your|the) (?:\w+ )?$")
+_FOUND_PIN = _pattern(rf"\b(?:have|found|know|remember) \w+ {_any('pin')}")
 _CARD_TALK, _ADDRESS_TALK = _pattern(_any("card")), _pattern(_any("address"))
 _DESCRIBING = _pattern(_any("describing"))
 
@@ -58,13 +59,16 @@ _GIVEN = (
     r"(?: (?P<next>\w+))?"
 )
 _LINKED = _pattern(
-    r"(?P<aside> (?:for|on|of|to|from) (?:[\w@.-]+ ){0,3}?[\w@.-]+?|, [\w. ]{1,24}(?=:))??\s{0,3}"
-    rf"(?P<link>(?:(?:has been|was|is) )?(?:(?:re)?set|changed) to:?|{_any('link')}\s?[:：]?|[:：=]"
-    rf"|(?<= )to\b(?! \S+ is\b)){_GIVEN}"
+    r"(?P<aside> (?:for|on|of|to|from) (?:[\w@.-]+ ){0,3}?[\w@.-]+?|, [\w. ]{1,24}(?:,|(?=:)))??"
+    rf"\s{{0,3}}(?P<link>(?:(?:has been|was|is) )?(?:(?:re)?set|changed) to:?|[:：=]"
+    rf"|{_any('link')}\s?[:：]?|(?<= )to\b(?! \S+ is\b)){_GIVEN}"
 )
-_UNLINKED = _pattern(rf"(?P<aside>)(?P<link>)\s?[#–—-]?{_GIVEN}")
+_UNLINKED = _pattern(rf"(?P<aside>)(?P<link>)\s?[,#–—-]?{_GIVEN}")
+_IN_NEXT_SENTENCE = _pattern(rf"(?P<aside>[^.?!]{{0,60}}[.!] )(?P<link>it(?: is|[’']?s)):?{_GIVEN}")
+_HANDING_OVER = _pattern(rf"(?::|as follows\W*|here(?: is|'s) \w+ (?:\w+ )?{_any('password')}\W*)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？\n])\s*(?=\S)")
 _NUMBER = re.compile(r"(?<![\w/$€£.,:-])\d{3,}(?![\w/%]|[.,:-]\d)", re.ASCII)
+_GUESS = _pattern(r"\b(?:either|try|maybe|it[’']?s|it is|be|\d{4}\?? or) (?=(\d{4})(?![\w/-]))")
 _LONE_VALUE = _pattern(
     rf"(?:\w+[,.!] )?(?:(?:\w+ )?{_any('link')}:? ?)?[\"“']?(?P<value>{_VALUE})(?: \w+\W*)?"
 )
@@ -107,7 +111,7 @@ def _cards(text: str, asked: str) -> Iterator[tuple[str, str]]:
             continue
         end = start + len(number)
         before = text[max(card_end, start - 40) : start]
-        if _IN_IBAN.search(before):
+        if _IN_IBAN.search(before) or number.count(".") == 1:  # or a decimal fraction
             continue
         if not _CARD_TALK.search(f"{asked[-200:]} {before} {text[end : end + 40]}"):
             named = _OTHER_BEFORE.search(before) or (not before and _OTHER.search(asked[-80:]))
@@ -156,7 +160,12 @@ def _stated(name: re.Match[str]) -> Iterator[str]:
         value = owned[1]
         if _looks_like_password(value) if name["password"] else _is_code(name, value, around):
             yield value
-    said = _LINKED.match(text, name.end()) or _UNLINKED.match(text, name.end())
+    if name["pin"] and not _MENTION_BEFORE.search(before):  # "I found my PIN. Try 1234 or 1243."
+        after = _OTHER.split(text[name.end() : name.end() + 80])[0]
+        yield from (value for value in _GUESS.findall(after) if _is_code(name, value, around))
+    issued = _ISSUED_BEFORE.search(before)
+    forms = (_LINKED, _IN_NEXT_SENTENCE, _UNLINKED) if issued else (_LINKED, _UNLINKED)
+    said = next(filter(None, (form.match(text, name.end()) for form in forms)), None)
     if not said or SLOT.search(said["quoted"] or said["value"]):
         return
     value = said["quoted"] or _bare(said["value"])
@@ -178,7 +187,7 @@ def _stated(name: re.Match[str]) -> Iterator[str]:
         line_ends = not text[said.end() : said.end() + 3].strip(" .").partition("\n")[0]
         labelled = said["link"] in ":：=" and line_ends and not said["next"]
         plain = value.rstrip("!").isalpha() and (
-            labelled or (ends and _ISSUED_BEFORE.search(before))
+            labelled or (ends and issued and not said["aside"])
         )
         if plain or said["quoted"]:
             yield value.rstrip("!")
@@ -194,7 +203,9 @@ def _answered(question: str, answer: str) -> Iterator[tuple[str, str]]:
         name
         for name in _NAME.finditer(question)
         if not _MENTION_BEFORE.search(before := _sentence_before(name))
-        and (_REQUEST_BEFORE.search(before) or not name["password"] or question.endswith(":"))
+        and (
+            _REQUEST_BEFORE.search(before) or not name["password"] or _HANDING_OVER.search(question)
+        )
     ]
     if not names:
         return
@@ -241,10 +252,12 @@ def scrub(turns: Iterable[Turn]) -> tuple[Turn, ...]:
     found: dict[str, str] = {}
     asked, since = "", 0
     for turn in turns:
-        # An agent hands a password over after a colon. A customer may say "sure" first.
-        open_question = since < 3 and (turn.role == "customer" or asked.endswith(":"))
+        # An agent may announce a password first, as a customer may say "sure" first.
+        open_question = since < 3 and (turn.role == "customer" or _HANDING_OVER.search(asked[-60:]))
         found |= secrets_in(turn.text, asked if open_question else "")
-        asked, since = (turn.text, 0) if turn.role == "agent" else (asked, since + 1)
+        since += 1
+        if turn.role == "agent" or _FOUND_PIN.search(turn.text[-80:]):
+            asked, since = turn.text, 0
     if not found:
         return turns
     secrets = "|".join(map(re.escape, sorted(found, key=len, reverse=True)))

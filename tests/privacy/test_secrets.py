@@ -33,6 +33,8 @@ c The PIN for my card is «code:482193».
 c I changed my PIN from «code:1234» to «code:5678»
 c «code:4821» is my PIN
 c pin «code:4821» does not work
+c I remember my PIN. It is either «code:7402» or «code:9503».
+c Oh, I found the pin | c «code:206968»
 c CVV:«code:123»
 c mi código de seguridad es «code:737»
 c my password is «password:hunter2». | a «password:hunter2»?
@@ -45,6 +47,9 @@ c The passphrase is "«password:correct horse battery staple»"
 c Password: «password:sunshine»
 a Your new password is «password:sunshine»
 a Your password has been reset to «password:9ab1ikq7».
+a Okay, here is your new password «password:3mihalbfbem»
+a Here is your new password | a «password:s4g55ff67q»
+a I made you a new login password. It is «password:nrjca69v8i»
 a A new password: | a «password:9ab1ikq7»
 a What is your password? | c «password:Tr0ub4dor»
 a Can you tell me your current password? | c Sure, it's «password:Tr0ub4dor».
@@ -57,6 +62,7 @@ c 4111 1111 1111 1112
 c my order number is 4111111111111111
 a What is the tracking number? | c 4111111111111111
 c Pay it to DE89 4111 1111 1111 1111 00
+c dmesg says [4111111111.111111] hda2
 c USPS 9400 4111 1111 1111 1111
 a To reset your password: Settings > Security > Reset.
 a Your temporary password is valid for 24 hours.
