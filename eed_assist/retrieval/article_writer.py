@@ -56,12 +56,10 @@ def refresh_articles(
                 index.close()
             if not (version := store_version(db)):
                 (home.articles / "CURRENT").unlink(missing_ok=True)
-            elif not index or _is_stale(index, version, usable_encoder(home), wait):
+            elif not index or _is_stale(index, version, _encoder(home), wait):
                 folder = home.folder(home.articles / f"v-{secrets.token_hex(6)}")
                 known = _embedded_before(current_folder(home.articles))
-                _write(
-                    folder, version, current_articles(db), usable_encoder(home), known, wait, report
-                )
+                _write(folder, version, current_articles(db), _encoder(home), known, wait, report)
                 make_current(folder)
             for folder in set(home.articles.glob("v-*")) - {current_folder(home.articles)}:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -83,7 +81,7 @@ def open_articles(
     if not (version := store_version(db)):
         return None
     index = held if held and held.folder == current_folder(home.articles) else _current(home)
-    if index and not _is_stale(index, version, usable_encoder(home), False):
+    if index and not _is_stale(index, version, _encoder(home), False):
         return index
     refresh_articles(home, wait=False, report=report)
     if index and index.folder == current_folder(home.articles):
@@ -93,7 +91,7 @@ def open_articles(
     return _current(home)
 
 
-def usable_encoder(home: Home) -> Encoder | None:
+def _encoder(home: Home) -> Encoder | None:
     with suppress(UserError):  # words still serve, and `doctor` names the damage
         # An adapted one is another after each training, which would mean embedding again.
         encoder = pretrained_encoder(home) or home_encoder(home)
@@ -110,7 +108,7 @@ def _is_stale(index: ArticleIndex, version: str, encoder: Encoder | None, patien
 def _current(home: Home) -> ArticleIndex | None:
     folder = current_folder(home.articles)
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        return ArticleIndex(folder, usable_encoder(home)) if folder else None
+        return ArticleIndex(folder, _encoder(home)) if folder else None
     return None
 
 

@@ -15,8 +15,10 @@ from eed_assist.suggest.wording import content_stems
 
 PASSAGES = 4  # with most of a reply's words, which it is compared with
 QUOTED, QUOTED_PAIRS = 0.5, 5  # the share of a reply's word pairs in its source; the fewest pairs
-CLOSE_WORDS = 0.6  # the share of words that makes two sentences say the same thing
-RELATED_WORDS, CLOSE_MEANING = 0.25, 0.7  # or this share, with this cosine
+CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say the same thing
+CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
+SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
+MAX_RATIO = 15  # between the old and the new length of a period
 
 
 class Conflict(NamedTuple):
@@ -79,7 +81,12 @@ class CurrentFacts:
         return None
 
     def _in_articles(self, said: _Statement) -> Iterator[_Statement]:
-        for passage in self._articles.passages(self._nearest(said.bare)) if self._articles else ():
+        if not (index := self._articles):
+            return
+        rows = self._nearest(said.bare)
+        if index.encoder:
+            rows += index.nearest(index.encoder.embed_one(said.bare)[None], PASSAGES)
+        for passage in index.passages(list(dict.fromkeys(rows))):
             if text := self._rules.for_display(passage.text):
                 yield from _statements(text, label(passage) or passage.id)
 
@@ -89,9 +96,10 @@ class CurrentFacts:
         """The closest sentence with a figure of this kind decides."""
         matches = []
         for statement in current:
-            rivals = [one for one in statement.figures if one.dimension == figure.dimension]
-            if rivals and (closeness := self._closeness(said, statement)):
-                agrees = any(one.size == figure.size for one in rivals)
+            rivals = [one for one in statement.figures if _comparable(one, figure)]
+            if rivals and (closeness := self._closeness(said, statement, figure)):
+                agrees = any(map(figure.agrees, rivals))
+                closeness += SAME_UNIT * any(one.unit == figure.unit for one in rivals)
                 matches.append((round(closeness, 2), agrees, statement, rivals))
         if not matches:
             return None
@@ -103,20 +111,29 @@ class CurrentFacts:
         old = said.text[figure.start : figure.end]
         return Conflict(old, statement.text[new.start : new.end], statement.text, statement.source)
 
-    def _closeness(self, said: _Statement, statement: _Statement) -> float:
+    def _closeness(self, said: _Statement, statement: _Statement, figure: Quantity) -> float:
         """How alike two sentences are but for their figures; 0 unless they say the same thing."""
-        ours, theirs = set(said.stems), set(statement.stems)
-        shared = ours & (theirs | set(content_stems(statement.source)))
+        ours, title = set(said.stems), set(content_stems(statement.source))
+        shared = ours & {*statement.stems, *title}
         if not shared or _contrasted(said.stems, statement.stems):
             return 0.0
-        share = min(2 * len(shared) / (len(ours) + len(theirs)), 1)
-        contained = len(shared) > 1 and len(shared) >= min(len(ours), len(theirs))
-        if share >= CLOSE_WORDS or contained:
-            return share
-        if self._encoder and share >= RELATED_WORDS:
-            cosine = self._encoder.embed_one(said.bare) @ self._encoder.embed_one(statement.bare)
-            return share * bool(cosine >= CLOSE_MEANING)
-        return 0.0
+        share = len(shared) / len(ours)
+        # Periods are everywhere, so one word in common says little unless it is the title's.
+        telling = len(shared) > 1 or shared <= title or figure.dimension != "time"
+        cosine = 0.0
+        if encoder := self._encoder:
+            theirs = encoder.embed_one(f"{statement.source}: {statement.bare}")
+            cosine = float(encoder.embed_one(said.bare) @ theirs)
+        close = (share >= CLOSE_WORDS and telling) or cosine >= CLOSE_MEANING[telling]
+        return close * (cosine + len(shared) / len(ours | set(statement.stems)))
+
+
+def _comparable(one: Quantity, other: Quantity) -> bool:
+    """Minutes and months are not the old and the new length of one period."""
+    small, large = sorted((one.size[-1], other.size[-1]))
+    return one.dimension == other.dimension and (
+        one.dimension != "time" or large <= MAX_RATIO * small
+    )
 
 
 def _contrasted(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:

@@ -42,6 +42,11 @@ class Quantity(NamedTuple):
         days = _DATA["days"].get(self.unit, 1)
         return tuple(round(float(value) * days, 6) for value in self.values)
 
+    def agrees(self, other: "Quantity") -> bool:
+        """A figure within a range agrees with it, as "up to 5 days" with "3 to 5 days"."""
+        single, either = sorted((self.size, other.size), key=len)
+        return single == either or (len(single) == 1 and either[0] <= single[0] <= either[-1])
+
 
 def _spaced(text: str) -> str:
     return re.sub(r"[\s-]+", " ", text.lower())
@@ -153,7 +158,7 @@ def _styles(quantity: Quantity) -> Iterator[_Style]:
         if quantity.name in names or len(unit) == 1:
             for place in range(len(names))[::-1]:
                 # English joins a number to a singular before a noun: "a 30-day trial".
-                joined = place == 0 and language == "en" and quantity.values[0] != 1
+                joined = not place and language == "en" and quantity.values[0] != 1 and unit != "%"
                 form = "{number}-{name}" if joined else "{number} {name}"
                 numbers = (*_MARKS, "words") if unit in _CODES else ("1000", "words")
                 yield from (_Style(form, number, language, place) for number in numbers)

@@ -1,0 +1,103 @@
+from contextlib import closing
+
+import pytest
+
+from eed_assist.review.session import ReviewSession
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.assistant import Assistant
+from eed_assist.suggest.facts import CurrentFacts
+from eed_assist.suggest.rulebook import Rulebook
+from tests.articles.support import RETURNS, add
+from tests.review.test_review import reviewing, shown
+from tests.support import store, texts, turns
+from tests.team.support import command, rule
+
+ASK = "How long do I have to send something back?"
+OLD = "No problem, you can return an unused item within thirty days."
+POLICY = (
+    "You can return any unused item within 14 days. Refunds reach your card in 5 working days. "
+    "Standard delivery costs $4.50 and takes 3 to 5 days. Orders over $60 ship free. "
+    "The warranty lasts 2 years. You can add up to 3 cards. Rückgaben sind 14 Tage lang möglich."
+)
+
+
+@pytest.mark.parametrize(
+    ("reply", "figures"),
+    [
+        ("Returns are accepted for unused items for 30 days.", ("30 days", "14 days")),
+        ("We have a 30-day return policy.", ("30-day", "14 days")),
+        (OLD, ("thirty days", "14 days")),
+        ("You can return it within one month.", ("one month", "14 days")),
+        ("Hi {name}! Standard delivery costs $3.95.", ("$3.95", "$4.50")),
+        ("Standard delivery takes 5-7 days.", ("5-7 days", "3 to 5 days")),
+        ("Shipping is free on orders over 50 dollars.", ("50 dollars", "$60")),
+        ("You can add up to 5 cards.", ("5 cards", "3 cards")),
+        ("Rückgaben sind 30 Tage möglich.", ("30 Tage", "14 Tage")),
+        ("You can return it within two weeks.", None),
+        ("The warranty lasts 24 months.", None),
+        ("Standard delivery takes up to 5 days.", None),
+        ("Your refund will reach your card in five business days.", None),
+        ("Express delivery costs $12.", None),
+        ("The link is valid for 30 days.", None),
+        ("Give me 2 minutes to check your return.", None),
+        ("I ordered 2 cards for you.", None),
+    ],
+)
+def test_only_the_same_fact_with_another_figure_conflicts(reply, figures):
+    conflict = CurrentFacts(
+        Rulebook([Rule("saved", POLICY, title="Returns and more")]), None
+    ).conflict(reply)
+    assert (conflict and conflict[:2]) == figures
+
+
+@pytest.fixture
+def shop(home):
+    store(home, *((f"{ASK} {'Please. ' * n}", OLD) for n in range(6)))
+    return home
+
+
+def everything(assistant):
+    chat = turns(ASK)
+    drafts = [OLD[:end] for end in range(OLD.index("thirty") + 2)]
+    found = texts(assistant.suggest(chat)) + texts(assistant.suggest(chat, draft="No problem"))
+    found += [one.text for one in assistant.search("return", chat)]
+    return " ".join(found + [draft + assistant.complete(chat, draft) for draft in drafts])
+
+
+@pytest.mark.parametrize("source", ["article", "saved"])
+def test_the_old_figure_is_no_longer_offered(shop, tmp_path, source):
+    with Assistant(shop) as assistant:
+        assert OLD in texts(assistant.suggest(turns(ASK)))
+        add(shop, tmp_path) if source == "article" else rule(shop, Rule("saved", RETURNS))
+        assistant.reload()
+        assert "thirty" not in everything(assistant)
+
+
+async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
+    add(shop, tmp_path)
+    async with reviewing(shop) as pilot:
+        session = pilot.app.main.review
+        pilot.app.main.action_turn(-2)
+        await pilot.pause()
+        assert "≠ outdated" in shown(pilot) and "Returning an item says" in shown(pilot)
+        await pilot.press("r", "enter")
+        assert session.book.for_sending(OLD) == OLD.replace("thirty", "14")
+        await pilot.press("u", "a")
+        assert not list(session.outdated())
+    with Assistant(shop) as assistant:
+        assert OLD in texts(assistant.suggest(turns(ASK)))
+    add(shop, tmp_path, {"Returning an item": RETURNS.replace("14", "7")})
+    with closing(ReviewSession(shop)) as session:
+        assert [group.text for group in session.outdated()] == [OLD]
+
+
+def test_a_phrase_rule_counts_its_changes_first(shop):
+    rule(shop, Rule("saved", "We have 30-day returns."), Rule("saved", "The trial is 30 days."))
+    words = "rules", "add", "reword-phrase", "30 days", "14 days", "--about", "returns"
+    said = command(shop, *words, "--dry-run")[1]
+    assert "Past replies: 1 (sent 6×). Saved replies: 1." in said
+    assert "thirty days → fourteen days" in said and "30-day → 14-day" in said
+    assert "phrase" not in command(shop, "rules")[1]
+    command(shop, *words)
+    assert "14 days (about returns)" in command(shop, "rules")[1]
+    assert command(shop, "rules", "remove", *words[2:4], *words[5:])[0] == 0
