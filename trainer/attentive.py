@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from eed_assist.generation.generator import LEARNED_SHARE
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus, ExemplarCache
 from trainer.layers import Linear, linear, lstm_states, lstm_step, product
@@ -117,15 +118,19 @@ class AttentiveModel(Model):
         tokens: Tensor,
         sources: Tensor,
         chat: Tensor,
+        retrieved: Tensor | None = None,
     ) -> Tensors:
         """The exemplars' weights, and the decoder's first state and memory.
 
         summary: [pairs, hidden]; turns, vectors, tokens: what `encode` took and gave;
-        sources: [pairs, S] rows of `turns`, NONE if absent; chat: [S], false for an exemplar.
+        sources: [pairs, S] rows of `turns`, NONE if absent; chat: [S], false for an exemplar;
+        retrieved: [pairs, S] weights to mix in, as `Generator.begin` does when it is served.
         """
         absent, rows = sources == NONE, sources.clamp(min=0)
         scores = (self.matches(vectors)[rows] * self.queries(summary)[:, None]).sum(2)
         log_weights = scores.masked_fill(absent | chat, -1e4).log_softmax(1)
+        if retrieved is not None:
+            log_weights = (retrieved.lerp(log_weights.float().exp(), LEARNED_SHARE) + 1e-9).log()
 
         # Each pair's memory is its sources' tokens, with the padding moved to the end and cut.
         present = turns != PAD
@@ -194,6 +199,9 @@ class AttentiveModel(Model):
             "is_reply": is_reply,
             "written": written,
             "sources": np.concatenate([places, recent], 1),
+            "retrieved": np.pad(
+                exemplars.weights(turns[following[written]]), ((0, 0), (0, COPIED_TURNS))
+            ),
             "target": corpus.table(turns[following[written]]),
         }
 
@@ -209,7 +217,9 @@ class AttentiveModel(Model):
 
         sources = batch["sources"]
         chat = torch.arange(sources.shape[1], device=turns.device) >= self.preset.exemplars
-        memory = self.prepare(summaries[batch["written"]], turns, vectors, tokens, sources, chat)
+        memory = self.prepare(
+            summaries[batch["written"]], turns, vectors, tokens, sources, chat, batch["retrieved"]
+        )
         decoder_loss = self.nll(batch["target"], memory, table)
         total = reply_loss + CUSTOMER_WEIGHT * customer_loss + 2 * decoder_loss
         return Loss(total, (reply_loss + decoder_loss).detach())

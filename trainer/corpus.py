@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, pairs
 from eed_assist.generation.tokenizer import PAD, Ids, Tokenizer
-from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.pair_search import PairSearch, WeightedUse
 from eed_assist.retrieval.query import QueryName
 
 PIECE_TURNS = 48  # a longer chat is cut into pieces, so that batches stay alike in size
@@ -66,33 +66,44 @@ class Corpus:
 
 
 class ExemplarCache:
-    """Retrieves a pair's exemplars when it is first trained on, with serving's own query."""
+    """Retrieves a pair's exemplars when it is first trained on, with serving's own search."""
 
     def __init__(
-        self, corpus: Corpus, index: Index, usable: Iterable[int], count: int, query: QueryName
+        self,
+        corpus: Corpus,
+        search: PairSearch,
+        usable: Iterable[int],
+        count: int,
+        query: QueryName,
     ) -> None:
-        self.corpus, self.index, self.count, self.query = corpus, index, count, query
+        self.corpus, self.search, self.count, self.query = corpus, search, count, query
         usable = set(usable)
         starts = zip(corpus.keys.tolist(), corpus.chat_starts.tolist(), strict=False)
         self._starts = {key: start for key, start in starts if key in usable}
         self._found = np.full((len(corpus.is_reply), count), _UNKNOWN, np.int32)
+        self._weights = np.zeros(self._found.shape, np.float32)
 
     def of(self, replies: NDArray) -> NDArray:
         """The turn numbers of each pair's exemplar replies, then NONE where there are too few."""
         if self.count:
             for turn in replies[self._found[replies, 0] == _UNKNOWN].tolist():
-                self._found[turn] = (self._retrieve(turn) + [NONE] * self.count)[: self.count]
+                self._found[turn] = NONE
+                for place, use in enumerate(self._retrieve(turn)):
+                    self._found[turn, place] = self._starts[use.chat] + use.position
+                    self._weights[turn, place] = use.weight
         return self._found[replies].astype(np.int64)
 
-    def _retrieve(self, turn: int) -> list[int]:
+    def weights(self, replies: NDArray) -> NDArray[np.float32]:
+        """Those that `of` retrieved them with. Each pair's sum to 1."""
+        weights = self._weights[replies]
+        return weights / weights.sum(1, keepdims=True).clip(1e-30)
+
+    def _retrieve(self, turn: int) -> list[WeightedUse]:
         number = self.corpus.chat_of(np.array(turn))
         key, position = int(self.corpus.keys[number]), turn - self.corpus.chat_starts[number]
-        chat = self.index.chat(key)
-        if chat is None:
+        if not (chat := self.search.index.chat(key)):
             return []
-        hits = self.index.similar(chat.turns[:position], 4 * self.count + 12, self.query)
-        found: dict[int, int] = {}
-        for reply, other, place in zip(hits.replies, hits.chats, hits.positions, strict=True):
-            if other != key and other in self._starts:  # its own chat would give the answer away
-                found.setdefault(reply, self._starts[other] + place)
-        return list(found.values())
+        # Its own chat would give the answer away.
+        retrieve = self.search.paper_exemplars if self.query == "paper" else self.search.exemplars
+        uses = retrieve(chat.turns[:position], 10 * self.count, without_chat=key)
+        return [use for use in uses if use.chat in self._starts][: self.count]

@@ -48,6 +48,9 @@ class DeviceContext:
         old = self.gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.float16 if old else torch.bfloat16
 
+    def loss_scaler(self) -> torch.amp.GradScaler:
+        return torch.amp.GradScaler(self.device.type, enabled=self.half == torch.float16)
+
     def batch_turns(self, usual: int, hidden: int, turns: int) -> int:
         """On a GPU, as many turns as fit its memory and still leave 50 steps to a pass."""
         if not self.gpu:

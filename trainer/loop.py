@@ -60,8 +60,7 @@ class Trainer:
         self.average = AveragedModel(self.best, avg_fn=_moving_average)
         self.optimizer = torch.optim.AdamW(model.parameter_groups(), fused=True)
         self.schedule = LambdaLR(self.optimizer, lambda _: lr_factor(self.progress.done))
-        scaled = self.hardware.gpu and self.hardware.half == torch.float16
-        self.scaler = torch.amp.GradScaler(self.hardware.device.type, enabled=scaled)
+        self.scaler = self.hardware.loss_scaler()
         self.runner: nn.Module = model
         if self.hardware.processes > 1:
             self.runner = nn.parallel.DistributedDataParallel(model)

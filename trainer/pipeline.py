@@ -1,12 +1,13 @@
-"""The whole of `train`: plan or resume, fit, export, and make the model current if it helps."""
+"""The whole of `train`: plan or resume, fit, adapt the encoder, export, and judge the result."""
 
+import math
 import secrets
 import shutil
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Set
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -18,8 +19,7 @@ from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.split import held_out
-from eed_assist.generation.bundle import Bundle, current_bundle
-from eed_assist.generation.generator import Generator
+from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.registry import switch
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
@@ -28,10 +28,16 @@ from eed_assist.settings import Device, Home
 from eed_assist.store.database import connect
 from trainer import checkpoints
 from trainer.devices import DeviceContext, device_context
+from trainer.encoder_stage import Adaptation, EncoderStage
+from trainer.gate import Gate, Verdict
 from trainer.loop import TrainState
 from trainer.plan import Plan, TrainOptions, make_plan, usable_chats
 from trainer.presets import choose_preset
 from trainer.session import TrainingSession
+
+TESTED_HISTORY_A_MINUTE = 400  # chats
+TESTED_REPLIES_A_MINUTE, MOST_TESTED_REPLIES = 60, 1500
+MARGIN = 1.2  # on the time kept for what follows training
 
 
 @dataclass
@@ -47,9 +53,8 @@ class Callbacks:
 class TrainResult:
     bundle: Bundle
     current: bool
-    baseline: str | None  # the model that was in use, if any
-    baseline_score: float | None  # None when no chat was left that neither had seen
-    replies: int  # that the scores rest on
+    verdict: Verdict
+    adaptation: Adaptation | None
     curve: list[tuple[int, float, float]]
 
 
@@ -81,47 +86,76 @@ def train(
         assert plan is not None
         home.folder(home.checkpoints)
         home.folder(checkpoints.run_folder(home))
-        session = TrainingSession(home, index, plan, hardware, require_chats)
+        session = stack.enter_context(
+            closing(TrainingSession(home, index, plan, hardware, require_chats))
+        )
         if state:
             session.trainer.load_state_dict(state)
         callbacks.say(_opening(session))
-
-        reserve = 0.0
-        if hardware.is_main:
-            baseline = _model_in_use(home)
-            unseen = (
-                held - {*plan.training, *plan.validation} - (baseline.seen() if baseline else set())
-            )
-            minutes = options.minutes or 3
-            past, replies = int(300 + 400 * minutes), int(min(80 * minutes + 40, 800))
-            bench = stack.enter_context(
-                holdout(home, unseen, history_limit=past, replies=replies, report=callbacks.report)
-            )
-            testing = time.monotonic()
-            baseline_score = bench.usable(baseline) if bench.cases else None
-            # The new model's test is slower than history's, and exporting grows with its size.
-            slower = 1.5 if baseline else 3.5 * (1 + session.weights / 1e7)
-            reserve = slower * (time.monotonic() - testing) + 6 + 1.5e-6 * session.weights
-        left = 60 * (options.minutes or 0) * (1 - session.trainer.progress.done)
-        with _interruptible() as interrupted:
-            session.fit(
-                started + left - reserve,
-                interrupted.is_set,
-                lambda progress: callbacks.report("Training", progress.done, 1),
-                callbacks.validated,
-            )
         if not hardware.is_main:
+            with _interruptible() as interrupted:  # the main process decides when to stop
+                session.fit(math.inf, interrupted.is_set)
             return None
-
-        callbacks.report("Exporting", 0, None)
-        bundle = _export_and_store(home, session, bench)
-        score = bundle.manifest.score
-        helps = score is not None and baseline_score is not None and score >= baseline_score
-        if use or helps:
+        bench = stack.enter_context(_bench(session, held, callbacks.report))
+        bundle, verdict, adaptation = _fit_and_judge(session, bench, started, callbacks)
+        bundle = _store(session, bundle)
+        if current := use or verdict.helps:
             switch(home, bundle)
-        curve, name = session.trainer.progress.curve, baseline.name if baseline else None
     shutil.rmtree(session.folder, ignore_errors=True)
-    return TrainResult(bundle, use or helps, name, baseline_score, len(bench.cases), curve)
+    refresh(home, report=callbacks.report)  # an adapted encoder embeds the history anew
+    return TrainResult(bundle, current, verdict, adaptation, session.trainer.progress.curve)
+
+
+def _bench(
+    session: TrainingSession, held: Set[int], report: Report
+) -> AbstractContextManager[Bench]:
+    """The chats that it does not learn from, against as much history as the time allows."""
+    plan, minutes = session.plan, session.plan.options.minutes or 3
+    return holdout(
+        session.home,
+        {*held, *plan.validation} - {*plan.training},
+        history_limit=int(300 + TESTED_HISTORY_A_MINUTE * minutes),
+        replies=min(int(100 + TESTED_REPLIES_A_MINUTE * minutes), MOST_TESTED_REPLIES),
+        report=report,
+    )
+
+
+def _fit_and_judge(
+    session: TrainingSession, bench: Bench, started: float, callbacks: Callbacks
+) -> tuple[Bundle, Verdict, Adaptation | None]:
+    """Each later step is timed beforehand, so that the whole ends in time on a busy machine too."""
+    report, seconds = callbacks.report, 60 * (session.plan.options.minutes or 0)
+    gate = Gate(bench)
+    finishing = MARGIN * (session.try_export() + gate.reserve(session.weights))
+    stage = EncoderStage.prepare(session, seconds)
+    adapting = MARGIN * stage.reserve(seconds) if isinstance(stage, EncoderStage) else 0
+    # A resumed run has already spent some of the generator's time.
+    spent = session.trainer.progress.done * max(0, seconds - finishing - adapting)
+    deadline, adaptation = started + seconds - spent if seconds else math.inf, None
+    with _interruptible() as interrupted:
+        session.fit(
+            deadline - finishing - adapting,
+            interrupted.is_set,
+            lambda progress: report("Training", progress.done, 1),
+            callbacks.validated,
+        )
+        if isinstance(stage, EncoderStage) and not interrupted.is_set():
+            adaptation = stage.run(deadline - finishing, gate.tuning, report, interrupted.is_set)
+        if stage and not adaptation and not interrupted.is_set():
+            reason = stage if isinstance(stage, str) else "that takes more --minutes"
+            callbacks.say(f"The sentence encoder was not adapted: {reason}.")
+
+    report("Exporting", 0, None)
+    session.require_chats()
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
+    bundle = session.export(session.folder / name)
+    verdict = gate.judge(bundle, adaptation, deadline)
+    if adaptation and adaptation.encoder:
+        shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
+    manifest = msgspec.structs.replace(
+        bundle.manifest, score=verdict.score, influence=verdict.influence, tuning=verdict.tuning
+    )
+    return Bundle.seal(bundle.folder, manifest), verdict, adaptation
 
 
 def _plan(
@@ -159,27 +193,13 @@ def _opening(session: TrainingSession) -> str:
     )
 
 
-def _model_in_use(home: Home) -> Bundle | None:
-    """The model in use. A damaged one is not in use."""
-    with suppress(UserError):
-        if bundle := current_bundle(home):
-            bundle.verify()
-            return Generator(bundle, gpu=False).bundle
-    return None
-
-
-def _export_and_store(home: Home, session: TrainingSession, bench: Bench) -> Bundle:
-    """Export, test and store the best model, with the weights that a refresh will need."""
+def _store(session: TrainingSession, bundle: Bundle) -> Bundle:
+    """With the weights that a refresh will need."""
     session.require_chats()
-    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
-    bundle = session.export(session.folder / name)
-    if bench.cases:
-        scored = msgspec.structs.replace(bundle.manifest, score=bench.usable(bundle))
-        bundle = Bundle.seal(bundle.folder, scored)
-    session.require_chats()
-    checkpoints.drop_orphans(home)
-    checkpoints.save(session.trainer.best.state_dict(), checkpoints.weights_file(home, name))
-    return bundle.install(home)
+    checkpoints.drop_orphans(session.home)
+    weights = checkpoints.weights_file(session.home, bundle.name)
+    checkpoints.save(session.trainer.best.state_dict(), weights)
+    return bundle.install(session.home)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """One training run, from a plan to a checked bundle."""
 
 import math
+import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +15,12 @@ import torch
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.tokenizer import Tokenizer
-from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.index import Index, Reply
+from eed_assist.retrieval.pair_search import PairSearch
+from eed_assist.retrieval.tuning import stored_tuning
+from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vector_sync import usable_encoder
 from eed_assist.settings import Home
 from trainer import checkpoints
 from trainer.attentive import AttentiveModel
@@ -60,7 +67,10 @@ class TrainingSession:
         model.to(hardware.device)
 
         corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens)
-        exemplars = ExemplarCache(corpus, index, plan.training, preset.exemplars, model.query)
+        encoder = usable_encoder(home)
+        self._vectors = VectorIndex(index.folder, encoder) if encoder else None
+        search = PairSearch(index, self._vectors, stored_tuning(index.folder, encoder) or Tuning())
+        exemplars = ExemplarCache(corpus, search, plan.training, preset.exemplars, model.query)
         pieces = corpus.pieces(plan.training)
         self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)
         if len(new := corpus.pieces(plan.new)):  # they get up to a third of the steps
@@ -74,12 +84,16 @@ class TrainingSession:
         self.trainer = Trainer(model, self.batches, [alone.at(n) for n in range(len(alone))])
         self.weights = sum(parameter.numel() for parameter in model.parameters())
 
+    def close(self) -> None:
+        if self._vectors:
+            self._vectors.close()
+
     def fit(
         self,
         deadline: float,
         interrupted: Callable[[], bool],
-        stepped: Callable[[TrainState], None],
-        validated: Callable[[TrainState], None],
+        stepped: Callable[[TrainState], None] = lambda progress: None,
+        validated: Callable[[TrainState], None] = lambda progress: None,
     ) -> None:
         """Train for the plan's steps, or else until `deadline` on the monotonic clock."""
         options = self.plan.options
@@ -87,7 +101,8 @@ class TrainingSession:
             budget = Budget(options.steps)
         else:
             steps = max(self.plan.preset.epochs * len(self.batches), FEWEST_STEPS)
-            seconds, checks = self.hardware.broadcast(self._fit_validation(deadline))
+            own = self._fit_validation(deadline) if self.hardware.is_main else (0.0, 0)
+            seconds, checks = self.hardware.broadcast(own)
             budget = Budget(steps, seconds, checks)
             if not self.hardware.gpu:
                 share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) / self.pairs
@@ -119,10 +134,27 @@ class TrainingSession:
         each = one * len(trainer.validation)
         return max(seconds - 2 * each, 1e-3), max(1, math.floor(0.1 * seconds / each))
 
+    def try_export(self) -> float:
+        """So that a broken export shows before the long work. Returns the seconds that it took."""
+        start = time.monotonic()
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            self._export(Path(scratch, "bundle"))
+        return time.monotonic() - start
+
     def export(self, folder: Path) -> Bundle:
-        plan, preset, progress = self.plan, self.plan.preset, self.trainer.progress
-        if not math.isfinite(progress.best_loss):
+        if not math.isfinite(self.trainer.progress.best_loss):
             raise UserError("Training diverged, so nothing was kept: try another --seed.")
+        return self._export(folder)
+
+    def _recalled_replies(self) -> list[Reply]:
+        """The commonest, with their uses in the training chats alone."""
+        rows = self.index.replies_of(self.plan.training).values()
+        uses = Counter(np.frombuffer(b"".join(rows), np.int64).tolist())
+        replies = self.index.replies([reply for reply, _ in uses.most_common(EMBEDDED_REPLIES)])
+        return [msgspec.structs.replace(reply, uses=uses[reply.id]) for reply in replies]
+
+    def _export(self, folder: Path) -> Bundle:
+        plan, preset, progress = self.plan, self.plan.preset, self.trainer.progress
         model = self.trainer.best
         manifest = Manifest(
             preset=preset.name,
@@ -143,7 +175,7 @@ class TrainingSession:
             validation_loss=progress.best_loss,
         )
         folder.mkdir(mode=0o700)
-        export(model, self.tokenizer, manifest, self.index.commonest(EMBEDDED_REPLIES), folder)
+        export(model, self.tokenizer, manifest, self._recalled_replies(), folder)
         for part, keys in ("training", plan.training), ("validation", plan.validation):
             (folder / f"{part}.keys").write_bytes(np.array(keys, "<i8").tobytes())
         bundle = Bundle.seal(folder, manifest)

@@ -47,7 +47,7 @@ def download(home: Home, typed: str | None) -> str:
         encoder = install_from(folder, parent, f"{folder.resolve().name} (own)", _convert)
     else:
         raise UserError(f"There is no encoder {name!r}: give {', '.join(PRETRAINED)} or a folder.")
-    _embed_history(home)
+    embed_history(home)
     used = home_encoder(home) or encoder
     if used.identity == encoder.identity:
         return f"The {encoder.name} sentence encoder is in use."
@@ -73,7 +73,7 @@ def offer_encoder(home: Home, *, remind: bool = False) -> None:
         return
     lacking = not present or (name, present.name) == ("multilingual", "english")
     if lacking and _offer(name, _ONLY_ENGLISH if present else _ONLY_WORDS, remind):
-        _embed_history(home)
+        embed_history(home)
 
 
 def offer_english_encoder() -> None:
@@ -145,7 +145,7 @@ def _convert(folder: Path) -> bytes:
         return export_encoder(Bert.load(folder))
 
 
-def _embed_history(home: Home) -> None:
+def embed_history(home: Home) -> None:
     if home.database.exists():
         with progress() as report:
             refresh(home, report=report)

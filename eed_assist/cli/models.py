@@ -120,6 +120,10 @@ def remove(name: ModelName) -> None:
 
 
 def _announce(bundle: "Bundle | None") -> None:
+    from eed_assist.cli.encoders import embed_history
+    from eed_assist.settings import Home
+
+    embed_history(Home.locate())  # each model may bring an encoder of its own
     if bundle:
         print(f"Model {bundle.name} is in use.")
     else:

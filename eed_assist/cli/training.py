@@ -1,5 +1,6 @@
 """The `train` command."""
 
+import os
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -40,14 +41,17 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on the stored chats, and make it current if it helps."""
-    started = time.monotonic()
     if minutes and steps:
         raise UserError("Give either --minutes or --steps, not both.")
-    from eed_assist.cli.encoders import INSTALL_TRAINING, can_train
+    from eed_assist.cli.encoders import INSTALL_TRAINING, can_train, offer_weights
 
     if not can_train():
         raise UserError(f"Training needs PyTorch: {INSTALL_TRAINING}.")
     from eed_assist.settings import Home
+
+    if not steps and not os.environ.get("WORLD_SIZE"):  # `torchrun`'s processes share one terminal
+        offer_weights(Home.locate())
+    started = time.monotonic()
     from trainer import pipeline
     from trainer.plan import TrainOptions
 
@@ -78,15 +82,26 @@ def _sparkline(values: Sequence[float]) -> str:
 
 
 def _verdict(result: "TrainResult") -> str:
-    name, score = result.bundle.name, result.bundle.manifest.score
-    if score is None or result.baseline_score is None:
-        test = "No chat was left to test it on that it and the current model have not seen."
-    else:
-        test = (
-            f"On {result.replies:,} held-out replies it offers a usable one for {score:.1%}, "
-            f"against {result.baseline_score:.1%} with {result.baseline or 'history alone'}."
+    name, verdict, adaptation = result.bundle.name, result.verdict, result.adaptation
+    state = "now current" if result.current else "kept but not in use"
+    lines = [f"Model {name} is {state}."]
+    if verdict.enough:
+        lines.append(
+            f"On {verdict.replies:,} held-out replies it offers a usable one for "
+            f"{verdict.new_score:.1%}, against {verdict.baseline_score:.1%} with "
+            f"{verdict.baseline or 'history alone'}."
         )
-    if result.current:
-        return f"Model {name} is now current. {test}"
-    anyway = f"To use it anyway: `eed-assist models use {name}`."
-    return f"Model {name} is kept but not in use. {test} {anyway}"
+    else:
+        lines.append(f"The held-out replies ({verdict.replies:,}) are too few to judge it by.")
+    if adaptation:
+        tested = f"in cross-validation on {len(adaptation.outcomes):,} replies"
+        lines.append(
+            f"It holds a sentence encoder adapted to your chats, which was no worse {tested}."
+            if adaptation.encoder
+            else f"Adapting the sentence encoder did not help {tested}, so that was undone."
+        )
+    if not verdict.influence:
+        lines.append("Its generator has shown no gain, so it has no say in the suggestions.")
+    elif not result.current:
+        lines.append(f"To use it anyway: `eed-assist models use {name}`.")
+    return " ".join(lines)

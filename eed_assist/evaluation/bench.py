@@ -1,16 +1,23 @@
 """A history, and real replies from outside it to test an assistant on."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from eed_assist.chat import Record, Source
 from eed_assist.evaluation.answers import marked
 from eed_assist.evaluation.cases import EvalCase, sample
+from eed_assist.evaluation.outcomes import Outcome
+from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.encoder import Encoder, adapted_encoder, pretrained_encoder
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.tuning import store_tuning, stored_tuning
+from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vector_writer import update_vectors
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import all_rules
@@ -47,19 +54,56 @@ class Bench:
         self.home, self.index, self.report = home, index, report
         self.masker = Masker(index.lexicon, index.metadata.hide, index.metadata.keep)
         self.cases = marked(sample(chats, replies), index, self.masker)
+        self._open = ExitStack()
         with closing(connect(home)) as db:
             self.rules = all_rules(db)
 
-    def assistant(self, bundle: Bundle | None) -> SystemUnderTest:
-        gpu = self.home.load_settings().device != "cpu"
-        model = Generator(bundle, gpu=gpu) if bundle else None
-        return SystemUnderTest(Resources(self.index, model, self.rules))
+    def close(self) -> None:
+        self._open.close()
 
-    def usable(self, bundle: Bundle | None) -> float:
-        """The share of replies for which one of the three suggestions needs little editing."""
-        assistant = self.assistant(bundle)
-        hits = sum(
-            any(case.usable([found.text for found in assistant.suggest(case).suggestions]))
-            for case in counted(self.cases, "Testing", len(self.cases), self.report)
+    def pretrained_vectors(self) -> VectorIndex | None:
+        self.embed(encoder := pretrained_encoder(self.home))
+        if not encoder:
+            return None
+        return self._open.enter_context(closing(VectorIndex(self.index.folder, encoder)))
+
+    def assistant(self, bundle: Bundle | None) -> SystemUnderTest:
+        """As it would be served with that model in use."""
+        adapted = adapted_encoder(bundle.folder) if bundle else None
+        return self._assistant(
+            self.generator(bundle) if bundle else None, adapted or pretrained_encoder(self.home)
         )
-        return hits / max(len(self.cases), 1)
+
+    def generator(self, bundle: Bundle) -> Generator:
+        return Generator(bundle, gpu=self.home.load_settings().device != "cpu")
+
+    def tuning(self, encoder: Encoder | None) -> Tuning:
+        """What the history gives by itself."""
+        self.embed(encoder)
+        store_tuning(self.index, encoder)
+        return stored_tuning(self.index.folder, encoder) or Tuning()
+
+    def embed(self, encoder: Encoder | None) -> None:
+        if encoder:
+            known = current_folder(self.home.indexes)
+            known = None if known == self.index.folder else known
+            update_vectors(self.index, encoder, known=known, report=self.report)
+
+    def outcomes(
+        self, model: Generator | None, encoder: Encoder | None, tuning: Tuning
+    ) -> list[Outcome]:
+        return self.outcomes_of(self._assistant(model, encoder, tuning))
+
+    def outcomes_of(self, assistant: SystemUnderTest) -> list[Outcome]:
+        cases = counted(self.cases, "Testing", len(self.cases), self.report)
+        return [Outcome.of(case, assistant.suggest(case).suggestions) for case in cases]
+
+    def _assistant(
+        self, model: Generator | None, encoder: Encoder | None, tuning: Tuning | None = None
+    ) -> SystemUnderTest:
+        self.embed(encoder)
+        tuning = tuning or (model and model.manifest.tuning) or self.tuning(encoder)
+        resources = Resources(self.index, model, self.rules, encoder=encoder, tuning=tuning)
+        if vectors := resources.search(()).vectors:
+            self._open.callback(vectors.close)
+        return SystemUnderTest(resources)

@@ -35,7 +35,8 @@ def given_chats(
             notes.append(f"Left out, as the history holds them too: {left_out:,} of the chats.")
         if not (bench := Bench(home, index, new, replies, report)).cases:
             raise UserError(f"{path} holds no reply that is new here: give chats never imported.")
-        yield bench
+        with closing(bench):
+            yield bench
 
 
 def _read(path: Path, report: Report) -> list[Chat]:

@@ -56,8 +56,11 @@ def holdout(
                 raise UserError(
                     f"Cannot write the test's index ({error}): free some disk space."
                 ) from error
-        with closing(Index(folder)) as index:
-            yield Bench(home, index, tested, replies, report)
+        with (
+            closing(Index(folder)) as index,
+            closing(Bench(home, index, tested, replies, report)) as bench,
+        ):
+            yield bench
 
 
 def _originals(db: Database, held: Set[int]) -> Iterator[Record]:

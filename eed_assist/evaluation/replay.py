@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from eed_assist.chat import Source
+from eed_assist.chat import Source, Turn
 from eed_assist.evaluation.bench import Bench, SystemUnderTest
 from eed_assist.evaluation.cases import EvalCase
-from eed_assist.evaluation.results import BM25, CONSTANT, HISTORY, SHIPPED
+from eed_assist.evaluation.results import BM25, CONSTANT, DENSE, HISTORY, SHIPPED
 from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.generation.bundle import Bundle
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report
+from eed_assist.retrieval.embeddings import NO_CHAT, meanings
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.questions import question
+from eed_assist.retrieval.vector_index import VectorIndex
 from eed_assist.suggest.results import Suggestion
 from eed_assist.suggest.selection import SUGGESTIONS
 
@@ -43,9 +47,15 @@ def build_systems(bench: Bench, models: Sequence[Bundle], current: Bundle | None
     shipped = with_model[current.name] if current else bare
     plain = (reply.text for reply in bench.index.commonest(1000) if not SLOT.search(reply.text))
     constant = [_unranked(text, text) for text in islice(plain, SUGGESTIONS)]
+    vectors = bench.pretrained_vectors()
     return [
         System(CONSTANT, lambda case: constant),
-        System(BM25, partial(_nearest, bench)),
+        System(BM25, partial(_look_up, bench, partial(_by_words, bench.index))),
+        *(
+            [System(DENSE, partial(_look_up, bench, partial(_by_meaning, vectors)))]
+            if vectors
+            else []
+        ),
         System(HISTORY, partial(_ask, bare, "history"), bare.complete if current else None),
         *(System(name, partial(_ask, one, "model")) for name, one in with_model.items()),
         System(SHIPPED, partial(_ask, shipped, None), shipped.complete),
@@ -73,11 +83,28 @@ def _ask(assistant: SystemUnderTest, source: Source | None, case: EvalCase) -> S
     return assistant.suggest(case, source).suggestions
 
 
-def _nearest(bench: Bench, case: EvalCase) -> list[Suggestion]:
-    """The replies to the best matches of the paper's query, with their slots filled."""
+def _by_words(index: Index, turns: Sequence[Turn]) -> list[int]:
+    """The replies to the best matches of the paper's query."""
+    return index.similar(turns, 10 * SUGGESTIONS, "paper").replies
+
+
+def _by_meaning(vectors: VectorIndex, turns: Sequence[Turn]) -> list[int]:
+    """The replies to the past messages nearest to the customer's last ones."""
+    vector = vectors.vector(question(turns))
+    near = vectors.nearest(vector, 10 * SUGGESTIONS, without_chat=NO_CHAT)
+    found = meanings([vector, *(one.vector for one in near)])
+    order = (-found[1:] @ found[0]).argsort(kind="stable")
+    follows = turns[-1].role == "agent"
+    uses = [use for row in order for use in near[row].uses]
+    return [use.reply for use in sorted(uses, key=lambda use: use.follows != follows)]
+
+
+def _look_up(
+    bench: Bench, search: Callable[[Sequence[Turn]], list[int]], case: EvalCase
+) -> list[Suggestion]:
+    """The first different replies that a search gives, with their slots filled."""
     reading = bench.masker.read(case.context, case.agent)
-    hits = bench.index.similar(reading.turns, 10 * SUGGESTIONS, "paper")
-    best = list(dict.fromkeys(hits.replies))[:SUGGESTIONS]
+    best = list(dict.fromkeys(search(reading.turns)))[:SUGGESTIONS]
     texts = {reply.id: reply.text for reply in bench.index.replies(best)}
     return [_unranked(reading.fill(texts[reply]), texts[reply]) for reply in best]
 

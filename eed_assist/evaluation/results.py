@@ -6,7 +6,7 @@ from eed_assist.chat import Turn
 from eed_assist.suggest.results import ConfidenceLevel
 
 CONSTANT, BM25, HISTORY = "constant replies", "plain BM25", "history by consensus"
-SHIPPED = "assistant as shipped"
+DENSE, SHIPPED = "plain embeddings", "assistant as shipped"
 
 MEANINGS = {
     "usable@1": "The first suggestion needs at most 30% of its characters edited.",

@@ -122,7 +122,11 @@ def home_encoder(home: Home) -> Encoder | None:
     It is cheap to call, and gives the same object for as long as the encoder stays the same.
     """
     model = current_folder(home.models)
-    return _opened(model) if model and (model / MANIFEST).exists() else pretrained_encoder(home)
+    return (adapted_encoder(model) if model else None) or pretrained_encoder(home)
+
+
+def adapted_encoder(bundle_folder: Path) -> Encoder | None:
+    return _opened(bundle_folder) if (bundle_folder / MANIFEST).exists() else None
 
 
 def pretrained_encoder(home: Home) -> Encoder | None:

@@ -121,6 +121,17 @@ class PairSearch:
         """What the default model reads for a masked context, in training as in serving."""
         return self.find(turns, without_chat=without_chat, widen=False).exemplars(limit)
 
+    def paper_exemplars(
+        self, turns: Sequence[Turn], limit: int, without_chat: int | None = None
+    ) -> list[WeightedUse]:
+        """What the paper's model reads: each reply among the best hits of the paper's own query."""
+        hits = self.index.similar(turns, limit, "paper")
+        best: dict[int, WeightedUse] = {}
+        for use in map(WeightedUse, hits.replies, hits.chats, hits.positions, hits.scores):
+            if use.chat != without_chat:
+                best.setdefault(use.reply, use)
+        return list(best.values())
+
     @cached_property
     def _saved_examples(self) -> tuple[list[Neighbour], Vectors]:
         assert self.vectors

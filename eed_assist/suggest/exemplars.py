@@ -37,12 +37,7 @@ def likeliest_pairs(
 
 
 def paper_pairs(context: SuggestionContext, ranked: RankedReplies, count: int) -> list[PastPair]:
-    """The best hits of the paper's own query."""
-    hits = context.catalog.index.similar(context.masked.turns, 10 * count, "paper")
-    best: dict[int, WeightedUse] = {}
-    for use in map(WeightedUse, hits.replies, hits.chats, hits.positions, hits.scores):
-        best.setdefault(use.reply, use)
-    return _pairs(context, best.values(), count)
+    return _pairs(context, context.search.paper_exemplars(context.masked.turns, 10 * count), count)
 
 
 def best_use(

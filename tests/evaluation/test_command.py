@@ -18,6 +18,7 @@ from eed_assist.store.database import connect
 from exports import demo_chats
 from exports.demo_chats import cast
 from tests.faults.homes import write_chats
+from tests.stand_in_encoder import SYNONYMS
 
 BASELINES = ["constant replies", "plain BM25", "history by consensus"]
 MARKUP = "<img src=x onerror=alert(1)> [bold]\x1b[31m"
@@ -57,6 +58,19 @@ def test_json_is_the_same_each_time(stock):
     assert (first["chats"], first["history_chats"]) == (5, 55)
     assert list(usable) == [*BASELINES, "assistant as shipped"]
     assert usable["assistant as shipped"] > usable["constant replies"]
+
+
+def test_an_encoder_adds_the_plain_look_up_and_serves_the_assistant(stock, encoder):
+    asked = "my {} is here", "{} please", "about the {}", "{}?"
+    words = [(word, group[0]) for group in SYNONYMS for word in group]
+    stock(
+        Chat(f"{word} {form}", (Turn("customer", form.format(word)), Turn("agent", topic * 3)))
+        for word, topic in words
+        for form in asked
+    )
+    figures = {row["system"]: row["figures"] for row in json.loads(run("--json").stdout)["rows"]}
+    assert figures["plain embeddings"]["usable@1"]["value"] == 1
+    assert figures["assistant as shipped"]["usable@1"]["value"] == 1
 
 
 def test_the_report_loads_nothing_and_shows_masked_text_as_text(stock, tmp_path):

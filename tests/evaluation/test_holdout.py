@@ -2,8 +2,13 @@ import pytest
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.evaluation.holdout import holdout
+from eed_assist.evaluation.outcomes import usable_share
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
+
+
+def usable(bench):
+    return usable_share(bench.outcomes_of(bench.assistant(None)))
 
 
 def exchange(name, asked, answered):
@@ -21,14 +26,14 @@ def test_only_what_the_rest_of_the_history_knows_is_usable(home, stock, relearn)
     stock([KETTLE, KETTLE_AGAIN, KITE])
     with holdout(home, {KETTLE.key, KITE.key}, relearn=relearn) as bench:
         assert bench.index.chat(KITE.key) is None
-        assert bench.usable(None) == bench.usable(None) == 0.5
+        assert usable(bench) == usable(bench) == 0.5
 
 
 def test_the_teams_rules_apply(home, stock):
     stock([KETTLE, KETTLE_AGAIN])
     add_rules(connect(home), [Rule("block", KETTLE.turns[1].text)])
     with holdout(home, {KETTLE.key}) as bench:
-        assert bench.usable(None) == 0
+        assert usable(bench) == 0
 
 
 def test_the_limits_hold(home, stock):
@@ -40,7 +45,7 @@ def test_the_limits_hold(home, stock):
 def test_with_nothing_held_out_nothing_is_usable(home, stock):
     stock([KITE])
     with holdout(home, set()) as bench:
-        assert bench.usable(None) == 0
+        assert usable(bench) is None
 
 
 def test_it_clears_up_after_itself_and_a_killed_run_but_not_a_running_one(home, stock):

@@ -8,10 +8,13 @@ import pytest
 from msgspec.structs import replace
 
 from eed_assist.generation.generator import Generator
+from eed_assist.generation.registry import switch
 from eed_assist.settings import Home
+from eed_assist.suggest.assistant import Assistant
 from tests.faults.homes import copy
 from tests.support import store, turns
-from tests.trainer.support import TINY, fitted
+from tests.trainer.support import TINY, fill, fitted
+from trainer.corpus import ExemplarCache
 from trainer.model import replies_in
 
 PLACES = ("attic", "cellar", "garden", "kitchen", "shed", "garage", "hall", "porch")
@@ -45,7 +48,8 @@ def outcome(home, preset):
             : session.plan.preset.exemplars
         ]
         for helpful, (asked, reply) in enumerate(known):
-            decoder = generator.begin(turns(asked), exemplars)
+            retrieved = [0.9 if place == helpful else 0.1 for place in range(len(exemplars))]
+            decoder = generator.begin(turns(asked), exemplars, retrieved, influence=1)
             right.append(decoder.replies()[0].text == reply)
             weights += decoder.weights[helpful : helpful + 1]
     return np.mean(right), weights
@@ -55,6 +59,11 @@ def test_the_papers_model_learns_it_and_favours_the_helpful_exemplar(toy, tmp_pa
     right, weights = outcome(copy(toy, tmp_path), TINY[1])
     assert right > 0.8
     assert np.mean(weights) > 0.9
+
+
+def test_the_default_model_writes_what_only_its_heaviest_exemplar_holds(toy, tmp_path):
+    right, _ = outcome(copy(toy, tmp_path), TINY[0])
+    assert right > 0.8
 
 
 def test_hred_cannot(toy, tmp_path):
@@ -73,3 +82,19 @@ def test_no_exemplar_comes_from_the_pairs_own_chat_or_a_validation_chat(base, tm
     assert len(rows) > len(replies)
     assert (chats != corpus.chat_of(replies[rows])).all()
     assert set(corpus.keys[chats].tolist()) <= set(session.plan.training)
+
+
+def test_training_reads_the_exemplars_that_serving_would_without_that_chat(tmp_path, encoder):
+    """Its messages hold no detail, so that masking them again changes nothing."""
+    home, other = fill(Home(tmp_path / "with")), fill(Home(tmp_path / "without"))
+    context = turns("Hello, my parcel is late and I would like to know where it is")
+    (own,) = store(home, (context[0].text, "Let me see where it has got to."))
+    session = fitted(home, TINY[0], 1)
+    corpus = session.batches.corpus
+    cache = ExemplarCache(corpus, session.batches.exemplars.search, corpus.keys, 4, "fields")
+    reply = corpus.chat_starts[:-1][corpus.keys == own.key] + 1
+    trained = corpus.keys[corpus.chat_of(cache.of(reply)[0])]
+    switch(other, session.export(home.path / "bundle").install(other))
+    with Assistant(other) as assistant:
+        served = assistant.suggest(context, source="model").exemplars
+    assert sorted(trained) == sorted(exemplar.key for exemplar in served)

@@ -2,18 +2,25 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
+from eed_assist.chat import digest, pairs
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import bundles, current_bundle
+from eed_assist.retrieval.sync import open_index
 from eed_assist.suggest.assistant import Assistant
 from tests.faults.homes import copy
 from tests.support import turns
+from tests.team.support import command
 from tests.trainer.support import fill
-from trainer import checkpoints, pipeline
+from trainer import checkpoints, pipeline, session
+from trainer.loop import Trainer
 from trainer.plan import TrainOptions
 
 OPTIONS = TrainOptions("tiny-default", steps=40)
@@ -54,7 +61,7 @@ def test_ctrl_c_keeps_the_best_model_so_far(base, home):
     assert result.bundle.manifest.steps == 21
     assert result.bundle.manifest.validation_loss == min(loss for _, _, loss in result.curve)
     with Assistant(home) as assistant:
-        answer = assistant.suggest(turns("where is my order?"))
+        answer = assistant.suggest(turns("where is my order?"), source="model")
     assert answer.weighed_by == "model"
     assert sum(exemplar.weight for exemplar in answer.exemplars) == pytest.approx(1)
 
@@ -69,13 +76,49 @@ def test_a_refresh_continues_from_the_last_model(base, home):
     assert second.curve[0][2] < first.curve[0][2]
 
 
-@pytest.mark.parametrize(("score", "current"), [(0.4, False), (0.5, True)])
-def test_a_model_becomes_current_only_if_it_is_no_worse(base, home, monkeypatch, score, current):
-    copy(base, home.path)
-    monkeypatch.setattr(pipeline.Bench, "usable", lambda self, bundle: score if bundle else 0.5)
-    result = pipeline.train(home, TrainOptions("tiny-hred", steps=2))
-    assert (result.current, bool(current_bundle(home))) == (current, current)
-    assert [bundle.manifest.score for bundle in bundles(home)] == [score]
+def test_a_run_by_time_ends_within_it_and_uses_most_of_it(base, home, monkeypatch):
+    """The clock is the test's own: a step takes two seconds, and an export fifteen."""
+    clock = [1000.0]
+
+    def taking(seconds, work):
+        def timed(*arguments):
+            clock[0] += seconds
+            return work(*arguments)
+
+        return timed
+
+    monkeypatch.setattr(time, "monotonic", lambda: clock.append(clock[0] + 1e-3) or clock.pop(0))
+    monkeypatch.setattr(Trainer, "_step", taking(2, Trainer._step))
+    monkeypatch.setattr(session, "export", taking(15, session.export))
+    result = pipeline.train(copy(base, home.path), TrainOptions("tiny-default", minutes=2))
+    assert 105 < clock[0] - 1000 <= 120
+    assert result.curve[-1][2] < result.curve[0][2]
+
+
+def test_a_broken_export_shows_before_any_training(base, home, monkeypatch):
+    def refuse(model, bundle):
+        raise UserError("The exported model differs")
+
+    monkeypatch.setattr(session, "check", refuse)
+    monkeypatch.setattr(Trainer, "_step", None)
+    with pytest.raises(UserError, match="differs"):
+        pipeline.train(copy(base, home.path), OPTIONS)
+
+
+def test_only_the_training_chats_reach_the_recalled_replies_and_their_priors(base, home):
+    bundle = pipeline.train(copy(base, home.path), TrainOptions("tiny-default", steps=2)).bundle
+    training, chats = bundle.keys("training"), dict(open_index(home).chats())
+    uses = Counter(digest(p.reply.text) for key in training for p in pairs(chats[key].turns))
+    arrays = np.load(bundle.folder / "replies.npz")
+    assert len(training) < len(chats)
+    assert dict(zip(arrays["ids"], np.exp(arrays["priors"]).round(), strict=True)) == uses
+
+
+def test_the_command_says_what_became_of_the_model(base, home):
+    code, said = command(copy(base, home.path), "train", "--preset", "tiny-default", "--steps", 2)
+    assert code == 0
+    assert "kept but not in use" in said
+    assert not current_bundle(home)
 
 
 def test_too_few_chats_are_refused(home):

@@ -1,0 +1,85 @@
+"""A history whose topics a random encoder cannot tell, since a few words carry them."""
+
+import random
+import string
+
+import pytest
+
+from eed_assist.generation.registry import switch
+from eed_assist.retrieval.encoder import MODEL, home_encoder
+from eed_assist.retrieval.encoder_files import install_from
+from eed_assist.suggest.assistant import Assistant
+from tests.stand_in_encoder import stand_in_weights
+from tests.support import store, turns
+from trainer import adaptation, encoder_stage, pipeline
+from trainer.bert import Bert
+from trainer.bert_export import export_encoder
+from trainer.plan import TrainOptions
+
+DRAW = random.Random(0)
+TOPICS = ("parcel", "refund", "broken", "late", "password", "invoice")
+ANSWERS = {
+    topic: " ".join("".join(DRAW.choices("aeioubdfgk", k=6)) for _ in range(8)) for topic in TOPICS
+}
+NOISE = [a + b for a in "qxz" for b in string.ascii_lowercase[:7]]
+OPTIONS = TrainOptions("tiny-default", minutes=60)
+
+
+def asked(topic):
+    return " ".join([*DRAW.sample(NOISE, 9), topic])
+
+
+@pytest.fixture
+def pretrained(home, tmp_path, monkeypatch):
+    monkeypatch.setattr("trainer.session.FEWEST_STEPS", 2)
+    monkeypatch.setattr("trainer.loop.PATIENCE", 1)
+    monkeypatch.setattr(adaptation, "LEARNING_RATE", 0.01)
+    monkeypatch.setattr(adaptation, "ANCHOR", 0)
+    monkeypatch.setattr(adaptation, "EPOCHS", 12)
+    monkeypatch.setattr("eed_assist.evaluation.answers.ROUTINE_SHARE", 0.5)
+    folder = stand_in_weights(tmp_path / "weights")
+    encoder = install_from(folder, home.encoders, "own", lambda f: export_encoder(Bert.load(f)))
+    store(home, *((asked(topic), ANSWERS[topic]) for topic in TOPICS * 24))
+    return encoder
+
+
+def right(home):
+    questions = [(asked(topic), ANSWERS[topic]) for topic in TOPICS * 10]
+    with Assistant(home) as assistant:
+        answers = [(assistant.suggest(turns(text)), answer) for text, answer in questions]
+    return sum([s.text for s in found.suggestions[:1]] == [answer] for found, answer in answers)
+
+
+def separation(encoder):
+    vectors = encoder.embed([asked(topic) for topic in TOPICS for _ in range(2)])
+    cosines = vectors[::2] @ vectors[1::2].T
+    return cosines.diagonal().mean() - cosines.mean()
+
+
+def test_an_adapted_encoder_goes_into_use_with_its_model_and_out_again(home, pretrained):
+    result = pipeline.train(home, OPTIONS)
+    assert result.current
+    assert len(result.adaptation.outcomes) == result.bundle.manifest.chats
+    assert home_encoder(home).folder == result.bundle.folder
+    assert separation(home_encoder(home)) > separation(pretrained) + 0.2
+    assert right(home) >= 57
+    switch(home, None)
+    assert home_encoder(home).identity == pretrained.identity
+
+
+def test_an_encoder_that_fails_cross_validation_is_dropped(home, pretrained, monkeypatch):
+    def scrambled(self, *arguments):
+        model = fit(self, arguments[0], 1)
+        model.words.weight[:] = model.words.weight[model.words.weight[:, 0].gt(0).long() + 2]
+        return model
+
+    fit = adaptation.EncoderTrainer.fit
+    monkeypatch.setattr(encoder_stage.EncoderTrainer, "fit", scrambled)
+    result = pipeline.train(home, OPTIONS, use=True)
+    assert result.adaptation.comparison.gain < 0
+    assert MODEL not in result.bundle.manifest.files
+
+
+def test_training_by_steps_leaves_the_encoder_alone(home, pretrained):
+    result = pipeline.train(home, TrainOptions("tiny-default", steps=2))
+    assert MODEL not in result.bundle.manifest.files

@@ -1,0 +1,65 @@
+"""The gate's decisions, on a bench whose results are given."""
+
+import math
+from types import SimpleNamespace
+
+import pytest
+
+from eed_assist.evaluation.outcomes import Comparison, Outcome
+from eed_assist.generation.registry import switch
+from eed_assist.retrieval.calibration import Tuning
+from tests.team.support import make_bundle
+from trainer.encoder_stage import Adaptation
+from trainer.gate import Gate
+
+
+def results(hits, replies):
+    return [Outcome(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
+
+
+def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=math.inf):
+    """`hits` has the right replies at each influence."""
+    bench = SimpleNamespace(
+        home=home,
+        tuning=lambda encoder: Tuning(),
+        generator=lambda bundle: SimpleNamespace(),
+        assistant=lambda bundle: None,
+        outcomes=lambda model, *_: results(hits[model.influence if model else 0], replies),
+        outcomes_of=lambda assistant: results(in_use, replies),
+    )
+    if in_use is not None:
+        switch(home, make_bundle(home.models / "old", keys=range(replies - 20, replies)))
+    return Gate(bench).judge(make_bundle(home.models / "new"), adaptation, deadline)
+
+
+def test_the_influence_that_does_best_is_kept_and_calibrated(home):
+    verdict = judged(home, {0: 50, 0.5: 70, 1: 60, 1.5: 40})
+    assert (verdict.influence, verdict.helps, verdict.score) == (0.5, True, 0.35)
+    assert verdict.tuning.probability(0.5) == pytest.approx(0.35, abs=0.02)
+
+
+def test_a_model_that_only_hurts_gets_no_say(home):
+    verdict = judged(home, {0: 50, 0.5: 49, 1: 40, 1.5: 30})
+    assert (verdict.influence, verdict.helps, verdict.tuning) == (0, False, None)
+
+
+def test_too_few_replies_keep_what_is_in_use(home):
+    verdict = judged(home, {0: 5, 0.5: 17, 1: 17, 1.5: 17}, replies=17)
+    assert (verdict.influence, verdict.helps, verdict.enough) == (0, False, False)
+
+
+def test_unless_cross_validation_has_approved_the_encoder(home, encoder):
+    adaptation = Adaptation(Comparison(0.02, 0.01, True), results(240, 300), encoder)
+    verdict = judged(home, {0: 5}, replies=17, adaptation=adaptation)
+    assert (verdict.influence, verdict.helps) == (0, True)
+    assert verdict.tuning.usable == 0.8
+
+
+@pytest.mark.parametrize(("in_use", "helps"), [(61, False), (60, True)])
+def test_it_must_be_no_worse_than_the_model_in_use_on_chats_that_neither_saw(home, in_use, helps):
+    verdict = judged(home, {0: 50, 0.5: 55, 1: 60, 1.5: 40}, in_use=in_use)
+    assert (verdict.helps, verdict.replies, verdict.baseline) == (helps, 180, "old")
+
+
+def test_past_the_deadline_one_influence_is_tried(home):
+    assert judged(home, {0: 50, 1: 60}, deadline=0).influence == 1

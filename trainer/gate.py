@@ -1,0 +1,106 @@
+"""How much influence a new model gets, and whether it takes over from what is in use."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from eed_assist.errors import UserError
+from eed_assist.evaluation.bench import Bench
+from eed_assist.evaluation.outcomes import Outcome, compare, usable_share
+from eed_assist.generation.bundle import Bundle, current_bundle
+from eed_assist.generation.generator import Generator
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.encoder import pretrained_encoder
+from eed_assist.settings import Home
+from trainer.encoder_stage import Adaptation
+
+INFLUENCES = 1.0, 0.5, 1.5  # in the order in which they are tried, while time remains
+MODEL_SLOWDOWN = 2.5  # of a test with a model of 2M weights, against one without
+
+
+@dataclass(frozen=True)
+class Verdict:
+    helps: bool
+    influence: float
+    tuning: Tuning | None  # None where the model changes nothing, so that the index's own holds
+    score: float | None  # usable@3 on all the test replies
+    baseline: str | None  # the model that was in use, if any
+    # These rest on the replies that neither model has seen.
+    replies: int
+    enough: bool
+    new_score: float | None
+    baseline_score: float | None
+
+
+class Gate:
+    """What is in use is tested at once, which also tells how long the new model's tests take."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench, self._baseline = bench, _model_in_use(bench.home)
+        self._pretrained = pretrained_encoder(bench.home)
+        self.tuning = bench.tuning(self._pretrained)
+        start = time.monotonic()
+        self._history = self._in_use = bench.outcomes(None, self._pretrained, self.tuning)
+        self._test_seconds = time.monotonic() - start
+        if self._baseline:
+            self._in_use = bench.outcomes_of(bench.assistant(self._baseline))
+
+    def reserve(self, weights: int) -> float:
+        """The seconds that judging a model of so many weights takes."""
+        passes = len(INFLUENCES) if compare(self._history, self._history).enough else 1
+        return passes * self._test_seconds * (MODEL_SLOWDOWN + weights / 3e6)
+
+    def judge(self, bundle: Bundle, adaptation: Adaptation | None, deadline: float) -> Verdict:
+        bench, adapted = self._bench, adaptation.encoder if adaptation else None
+        encoder, model = adapted or self._pretrained, bench.generator(bundle)
+
+        def with_influence(influence: float) -> list[Outcome]:
+            model.influence = influence
+            return bench.outcomes(model, encoder, self.tuning)
+
+        if bundle.manifest.query == "paper":  # it is there to be measured as published
+            influence, outcomes = 1.0, with_influence(1)
+        else:
+            influence, outcomes = 0.0, with_influence(0) if adapted else self._history
+            tried: dict[float, list[Outcome]] = {}
+            start = time.monotonic()
+            for one in INFLUENCES if compare(outcomes, outcomes).enough else ():
+                tried[one] = with_influence(one)
+                if time.monotonic() + (time.monotonic() - start) / len(tried) > deadline:
+                    break
+            best = max(tried, key=lambda one: compare(tried[one], outcomes).gain, default=0)
+            if best and compare(tried[best], outcomes).better:
+                influence, outcomes = best, tried[best]
+
+        seen = self._baseline.seen() if self._baseline else frozenset()
+        new, old = ([o for o in each if o.chat not in seen] for each in (outcomes, self._in_use))
+        comparison = compare(new, old)
+        changes = bool(influence or adapted or self._baseline)
+        # The folds have tested the encoder on more replies than a small history holds out.
+        evidence = outcomes if influence else adaptation.outcomes if adaptation and adapted else []
+        return Verdict(
+            helps=changes and comparison.no_worse if comparison.enough else bool(adapted),
+            influence=influence,
+            tuning=_calibrated(self.tuning, evidence) if evidence else None,
+            score=usable_share(outcomes),
+            baseline=self._baseline.name if self._baseline else None,
+            replies=len(new),
+            enough=comparison.enough,
+            new_score=usable_share(new),
+            baseline_score=usable_share(old),
+        )
+
+
+def _calibrated(tuning: Tuning, outcomes: list[Outcome]) -> Tuning:
+    """A model has learned its training chats by heart, so the index's calibration would boast."""
+    shown = [one for one in outcomes if one.usable]
+    return tuning.calibrated([one.support for one in shown], [one.usable[0] for one in shown])
+
+
+def _model_in_use(home: Home) -> Bundle | None:
+    """A damaged one is not in use."""
+    with suppress(UserError):
+        if bundle := current_bundle(home):
+            bundle.verify()
+            return Generator(bundle, gpu=False).bundle
+    return None
