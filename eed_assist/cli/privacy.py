@@ -74,6 +74,8 @@ def _summary(selection: "Selection") -> str:
     parts = [f"{chats:,} chat{'s' * (chats != 1)}"] if chats else []
     if rules:
         parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
+    if articles := len(selection.articles):
+        parts.append(f"{articles:,} article{'s' * (articles != 1)}")
     return " and ".join(parts)
 
 
@@ -87,6 +89,7 @@ def _preview(selection: "Selection") -> None:
     if len(selection.chats) > _PREVIEWED:
         lines.append(f"and {len(selection.chats) - _PREVIEWED:,} more")
     lines += (f"{rule.kind}: {rule.text}" for rule in selection.rules)
+    lines += (f"article: {article.id}  {article.title}" for article in selection.articles)
     screen = console(stderr=True)
     for line in lines:
         text = " ".join(printable(line).split())

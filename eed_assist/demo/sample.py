@@ -8,10 +8,12 @@ from pathlib import Path
 
 import msgspec
 
+from eed_assist.articles.adding import add_files
 from eed_assist.chat import Chat
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.article_writer import refresh_articles
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
 from eed_assist.store.database import connect
@@ -19,6 +21,7 @@ from eed_assist.store.rules import Rule, add_rules
 
 CHATS_FILE = Path(__file__).with_name("chats.jsonl.gz")
 MODEL = Path(__file__).with_name("model")
+ARTICLES = Path(__file__).with_name("articles")
 SOURCE = "invented"
 AGENT = "Robin"
 
@@ -32,6 +35,7 @@ MESSAGES = (
     "Just opened my parcel and the backpack is ripped. Order FH-730164",
     "Could you please cancel my order? I picked the wrong stove.",
     "Do you ship to Portugal?",
+    "There are mold spots on my tent, how do I get rid of them?",
     "Can my parrot come along on your guided glacier tour?",
 )
 
@@ -57,6 +61,8 @@ def demo_home() -> Iterator[Home]:
         import_chats(home, chats())
         with closing(connect(home)) as db:
             add_rules(db, (Rule("saved", text, "", title) for title, text in SAVED.items()))
+        add_files(home, [ARTICLES], base_url="https://fernhollow.example/help")
         refresh(home)
+        refresh_articles(home)
         make_current(Bundle.open(MODEL).install(home).folder)
         yield home

@@ -13,9 +13,11 @@ from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle, bundles
 from eed_assist.progress import Report, silent
+from eed_assist.retrieval.article_writer import refresh_articles
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures
+from eed_assist.store.articles import exchange_articles
 from eed_assist.store.database import connect, get_meta, set_meta, writing
 from eed_assist.store.history import ask_for_rebuild, decode_turns, mark_changed
 from eed_assist.store.live import Offer
@@ -36,6 +38,7 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             erasures.add_rows(db, rows)
             for rule in selection.rules:
                 remove_rule(db, rule)
+            exchange_articles(db, selection.articles, ())
             _delete(home, db, selection.chats.keys(), selection.holds)
     sweep(home, report)
 
@@ -79,8 +82,10 @@ def sweep(home: Home, report: Report = silent) -> None:
         report("Clearing the database", 0, None)
         db.execute("VACUUM")  # deleting zeroes a row, but not stale copies left by page splits
         refresh(home, full=bool(get_meta(db, "rebuild")), report=report)
+        refresh_articles(home, report=report)
         busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         old_indexes = set(home.indexes.glob("v-*")) - {current_folder(home.indexes)}
+        old_indexes |= set(home.articles.glob("v-*")) - {current_folder(home.articles)}
         if busy or old_indexes or any(home.checkpoints.glob("*")):
             raise UserError(
                 "The chats are erased, but another eed-assist holds files with traces of them: "

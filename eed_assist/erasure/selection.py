@@ -9,9 +9,11 @@ from datetime import datetime
 import msgspec
 from sqlite_utils import Database
 
+from eed_assist.article import Article
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.store.articles import all_articles
 from eed_assist.store.history import decode_turns
 from eed_assist.store.live import SOURCE, Draft, State
 from eed_assist.store.rules import Rule, all_rules
@@ -39,9 +41,10 @@ class Selection:
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     rules: Sequence[Rule] = ()  # saved replies and rulings that hold the text
     holds: Holds | None = None  # tells the logged suggestions that do
+    articles: Sequence[Article] = ()  # those that hold the text
 
     def __bool__(self) -> bool:
-        return bool(self.chats or self.rules)
+        return bool(self.chats or self.rules or self.articles)
 
 
 class _Waiting(msgspec.Struct):
@@ -142,4 +145,5 @@ def select(
         if rule.kind not in ("hide", "mode")
         and any(map(holds, (rule.text, rule.replacement, rule.title)))
     ]
-    return Selection(chats, rules, holds)
+    articles = [a for a in all_articles(db) if any(map(holds, (a.id, a.title, a.text, a.url)))]
+    return Selection(chats, rules, holds, articles)

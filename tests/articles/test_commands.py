@@ -90,3 +90,12 @@ def test_an_update_stays_internal_until_it_is_made_public(home, folder):
     assert all(article.internal for article in stored(home).values())
     articles(home, "add", folder, "--public")
     assert not any(article.internal for article in stored(home).values())
+
+
+def test_forget_erases_an_article_that_holds_the_text_from_every_file(home, folder, encoder):
+    (folder / "story.md").write_text("# A customer's story\n\nZenobia Quarrington loves her tent.")
+    articles(home, "add", folder)
+    assert "1 article" in command(home, "forget", "--matching", "quarrington", "--yes")[1]
+    assert stored(home).keys() == {"returns.md", "eu/returns.md"}
+    files = [path for path in home.path.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"uarrington" in path.read_bytes()]

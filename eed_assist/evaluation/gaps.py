@@ -1,0 +1,124 @@
+"""The commonest questions that neither an article nor a shared reply answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from eed_assist.chat import Chat
+from eed_assist.evaluation.answers import AnswerDetector
+from eed_assist.privacy.slots import SLOT
+from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval import char_ngrams
+from eed_assist.retrieval.article_index import ArticleIndex
+from eed_assist.retrieval.encoder import Encoder, Vectors
+from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.terms import MAX_CHARS
+from eed_assist.suggest.article_retriever import ranked_passages
+from eed_assist.suggest.wording import content_stems
+from eed_assist.text import USABLE, folded, similarities
+
+LATEST_CHATS = 1500
+GAPS, EXAMPLES = 10, 3
+FEWEST_CHATS = 3  # that make a question common, and a reply shared
+FEWEST_WORDS = 2  # of a question; fewer are a greeting or an id
+SAME_MEANING, SAME_WORDS = 0.6, 0.3  # the cosine of two questions on one subject
+ANSWERED = 0.5  # the probability that some article answers a question
+HASHED_DIMENSIONS = 4096
+
+
+class Gap(msgspec.Struct, frozen=True):
+    chats: int
+    questions: list[str]  # masked, the most typical first
+
+
+class _Exchange(NamedTuple):
+    chat: int
+    question: str
+    answers: list[str]  # the later replies of its chat that hold one
+
+
+def find_gaps(
+    index: Index,
+    articles: ArticleIndex | None,
+    saved: Iterable[str],
+    encoder: Encoder | None,
+    report: Report = silent,
+) -> list[Gap]:
+    chats = nlargest(LATEST_CHATS, (chat for _, chat in index.chats()), lambda c: c.time or "")
+    detector, trusted = AnswerDetector(chats), [folded(text) for text in saved]
+    asked = [one for n, chat in enumerate(chats) for one in _exchanges(n, chat, detector)]
+    vectors = _vectors([one.question for one in asked], encoder, report)
+    gaps: list[Gap] = []
+    for rows in _clusters(vectors, SAME_MEANING if encoder else SAME_WORDS):
+        members = [asked[row] for row in rows]
+        count = len({one.chat for one in members})
+        typical = list(dict.fromkeys(one.question for one in members))[:EXAMPLES]
+        answered = _has_shared_answer(members, trusted) or _has_article(articles, typical)
+        if count >= FEWEST_CHATS and not answered:
+            gaps.append(Gap(count, typical))
+        if len(gaps) == GAPS:
+            break
+    return sorted(gaps, key=lambda gap: -gap.chats)
+
+
+def _exchanges(number: int, chat: Chat, detector: AnswerDetector) -> Iterator[_Exchange]:
+    """What the customer came about, and each later question of theirs."""
+    runs = [(role, list(run)) for role, run in groupby(chat.turns, lambda turn: turn.role)]
+    opened = False
+    for place, (role, run) in enumerate(runs):
+        text = " ".join(turn.text for turn in run)[:MAX_CHARS]
+        asks = not opened or any(mark in text for mark in "?？؟")
+        if role == "customer" and asks and len(content_stems(SLOT.sub("", text))) >= FEWEST_WORDS:
+            later = (turn.text for _, turns in runs[place + 1 :: 2] for turn in turns)
+            yield _Exchange(number, text, list(filter(detector.holds_answer, later))[:EXAMPLES])
+            opened = True
+
+
+def _vectors(texts: Sequence[str], encoder: Encoder | None, report: Report) -> Vectors:
+    if encoder:
+        embedded = counted(texts, "Grouping questions", len(texts), report)
+        return np.array([encoder.embed_one(text) for text in embedded], np.float32)
+    idf = char_ngrams.inverse_frequencies(texts)
+    vectors = np.zeros((len(texts), HASHED_DIMENSIONS), np.float32)
+    for vector, text in zip(vectors, texts, strict=True):
+        buckets, values = char_ngrams.vectorise(text, idf)
+        # With a random sign for each, n-grams that collide cancel out on average.
+        signs = 1 - 2 * (buckets // HASHED_DIMENSIONS % 2).astype(np.float32)
+        np.add.at(vector, buckets % HASHED_DIMENSIONS, values * signs)
+    return vectors
+
+
+def _clusters(vectors: Vectors, least: float) -> Iterator[list[int]]:
+    """Again and again, the question with the most neighbours left, and those, nearest first."""
+    if not len(vectors):
+        return
+    near = vectors @ vectors.T >= least
+    counts, left = near.sum(1), np.ones(len(vectors), bool)
+    while (counts * left).max() >= FEWEST_CHATS:
+        centre = int((counts * left).argmax())
+        rows = np.flatnonzero(near[centre] & left)
+        left[rows] = False
+        counts -= near[rows].sum(0)
+        yield rows[np.argsort(-vectors[rows] @ vectors[centre], kind="stable")].tolist()
+
+
+def _has_shared_answer(members: Sequence[_Exchange], saved: list[str]) -> bool:
+    """Whether one wording answered them in several chats, or a saved reply did in any."""
+    answers = [(one.chat, folded(text)) for one in members[:200] for text in one.answers]
+    chats, texts = np.array([chat for chat, _ in answers]), [text for _, text in answers]
+    if not texts or similarities(saved, texts, USABLE).any():
+        return bool(texts)
+    return any(
+        len(set(chats[row > 0])) >= FEWEST_CHATS for row in similarities(texts, texts, USABLE)
+    )
+
+
+def _has_article(articles: ArticleIndex | None, questions: Sequence[str]) -> bool:
+    if not articles:
+        return False
+    found = (ranked_passages(articles, question, (), {}) for question in questions)
+    return any(sum(match.probability for match in matches) >= ANSWERED for matches in found)
