@@ -33,8 +33,8 @@ def meanings(header: Sequence[str], named: Mapping[str, str]) -> Columns:
     if "text" in columns and columns.keys() & {*_STATED_ROLE, "author"}:
         return columns
     for name, at in sorted(free.items(), key=lambda item: item[1]):
-        if meaning := _longer_heading(name):
-            columns.setdefault(meaning, at)
+        if kind := _longer_heading(name):
+            columns.setdefault(kind, at)
     return columns
 
 

@@ -22,7 +22,7 @@ _RULE = re.compile(r"([-=_*#])\1{2,}(?:[^*]{1,80}[-=_#]{3})?")
 _MARKED_NOTE = re.compile(rf"[(\[*<]+ ?{any_of(_WORDS['note_marks'])}\b", re.IGNORECASE)
 _FIELD = re.compile(rf"\b{any_of(_WORDS['fields'])}\b|{any_of(_WORDS['unspaced_fields'])}")
 _MAIL_HEADERS = {
-    bare(word) for key in ("from", "date", "subject") for word in word_lists("quotes")[key]
+    bare(word) for key in ("from", "sent", "date", "subject") for word in word_lists("quotes")[key]
 }
 _RULE_GAP = 1000  # a rule parts chats, however many blank lines part messages
 

@@ -241,3 +241,9 @@ def test_an_opening_sentence_is_never_lost(asked, rest):
     assert cleaned([asked, f"The lamp ships today.\n\n{rest}"])[0].startswith(
         "The lamp ships today."
     )
+
+
+@pytest.mark.parametrize("rule", ["", "-----Original Message----- "])
+def test_a_mail_that_an_export_put_on_one_line(rule):
+    headers = "From: Ines Sent: 4 March 2025 11:00 To: Help Subject: Lamp"
+    assert alone(f"It ships today. {rule}{headers} When does it ship?") == "It ships today."

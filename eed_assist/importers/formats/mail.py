@@ -6,7 +6,7 @@ from email import message_from_bytes
 from email.errors import MessageError
 from email.message import Message as MimePart
 from email.utils import parseaddr
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, pairwise
 
 from eed_assist.chat import digest
@@ -27,9 +27,9 @@ from eed_assist.importers.reading import (
 from eed_assist.text import printable
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S|[\w-]+:)")
-_SEPARATOR = re.compile(rb"From \S+(?: .*\d:\d\d.*)?\s*$")
-_HEADER_LINE = re.compile(rb"[A-Za-z][\w-]*:")
-_ESCAPED = re.compile(rb">+From ")
+# A line such as "From May 9:00 on" is text, unless a header follows it.
+_SEPARATOR = re.compile(r"From \S+(?: .*\d:\d\d.*)?\s*\n[A-Za-z][\w-]*:")
+_ESCAPED = re.compile(r"\n>(?=>*From )")
 _ID = re.compile(r"<([^<>\s]+)>")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
 _VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
@@ -42,33 +42,30 @@ def _recognises(document: Document) -> bool:
     return bool(_START.match(top)) and b"from" in names and len(names) >= 3
 
 
-def _lines(document: Document) -> Iterator[bytes]:
-    """Lines that end in LF, CRLF or CR. Each mail names its own encoding, so they stay bytes."""
-    with document.text("latin-1") as stream:
-        while line := stream.readline(MAX_RECORD_CHARS):
-            yield line.encode("latin-1")
-
-
 def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
     """Each mail with its first line. The standard mbox class needs a file on disk."""
-    lines: list[bytes] = []
+    lines: list[str] = []
     start, size, is_box = 1, 0, False
-    for number, (line, below) in enumerate(pairwise(chain(_lines(document), [b""])), 1):
-        if not lines and not (line := line.removeprefix(b"\xef\xbb\xbf")).strip():
-            continue
-        if line.startswith(b"From ") and (
-            not lines or (is_box and _SEPARATOR.match(line) and _HEADER_LINE.match(below))
-        ):
-            if lines:
-                yield start, b"".join(lines)
-            lines, start, size, is_box = [], number, 0, True
-        elif is_box and _ESCAPED.match(line):
-            line = line[1:]
-        size += len(line)
-        if size <= MAX_RECORD_CHARS:  # the text comes first; what is cut off is an attachment
-            lines.append(line)
+    # Each mail names its own encoding, so Latin-1 stands for its bytes. Any line end becomes LF.
+    with document.text("latin-1") as stream:
+        source = chain(iter(partial(stream.readline, MAX_RECORD_CHARS), ""), [""])
+        for number, (line, below) in enumerate(pairwise(source), 1):
+            if not lines and not (line := line.removeprefix("\xef\xbb\xbf")).strip():
+                continue
+            if line[:5] == "From " and (not lines or (is_box and _SEPARATOR.match(line + below))):
+                if lines:
+                    yield start, _joined(lines, is_box)
+                lines, start, size, is_box = [], number, 0, True
+            size += len(line)
+            if size <= MAX_RECORD_CHARS:  # the text comes first; what is cut off is an attachment
+                lines.append(line)
     if lines:
-        yield start, b"".join(lines)
+        yield start, _joined(lines, is_box)
+
+
+def _joined(lines: list[str], is_box: bool) -> bytes:
+    text = "".join(lines)
+    return (_ESCAPED.sub("\n", text) if is_box and ">From " in text else text).encode("latin-1")
 
 
 def _headers(mail: MimePart) -> dict[str, str]:

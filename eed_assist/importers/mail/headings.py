@@ -4,14 +4,27 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from eed_assist.importers.mail.shapes import ADDRESS, is_marked, is_rule
+from eed_assist.importers.mail.header_blocks import (
+    HEADER_LINES,
+    LABEL,
+    header_block,
+    split_flattened,
+)
+from eed_assist.importers.mail.shapes import (
+    ADDRESS,
+    BRACKETED,
+    CLOCK,
+    DATE,
+    DIRECTION_MARKS,
+    FRAMED,
+    is_marked,
+    is_prose,
+    is_rule,
+)
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 from eed_assist.text import UNSPACED
 
 _WORDS = word_lists("quotes")
-_LABELS = {
-    bare(word): kind for kind in ("from", "date", "to", "subject", "other") for word in _WORDS[kind]
-}
 _ORIGINAL, _FORWARDED = (set(map(bare, _WORDS[key])) for key in ("original", "forwarded"))
 _LETTER = rf"[^\W\d{UNSPACED}]"
 _WROTE = re.compile(
@@ -21,17 +34,13 @@ _WROTE = re.compile(
 )
 _REPLY_ABOVE = re.compile(any_of(_WORDS["reply_above"]))
 _OPENING = re.compile(rf"{any_of(_WORDS['on'])} (?=\D{{0,25}}\d)")
-_BRACKETED = re.compile(r"[<(\[] ?[^\s<>@(\[]{1,80}@[^\s<>@]{1,100} ?[<>)\]]")
-_CLOCK = re.compile(r"(?<![\d.:/])\d\d?(?:[:.h時]| h |시 )\d\d(?![\d/]|\.\d{3})")
-_DATE = re.compile(r"(?<!\d)(?:(?:19|20|25|٢٠|۲۰|۱۴)\d\d(?!\d)|\d\d?[./-] ?\d\d?[./-] ?\d\d)")
-_FRAMED = re.compile(r"[-_=*#—]{2,80}[^-_=*#—].{0,300}[-_=*#—]{2}|>>> .{0,300} >>>")
-_LABEL = re.compile(r"[\s*]{0,12}([^\W\d][^:：*<>@\d]{0,24}?)[\s*]{0,4}[:：](?!//)\*{0,2}\s*(.*)")
 _SENTENCE_END = re.compile(r"(?:[!?。]|[^\W\d]{4}\.)$")
 _COLONS = (":", "：")
-_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
+_ATTRIBUTION_ENDS = (*_COLONS, "-", ">", "—")
 _MOST_LINES = 4  # of a wrapped attribution
 _LONGEST = 400
-_HEADER_LINES = 40
+_SHORTEST_RUN_IN = 35
+_RUN_IN_RULE = re.compile(r"(?<!-)-{2,40}[^-]{4,40}-{2,40}")
 
 
 class Heading(NamedTuple):
@@ -41,22 +50,22 @@ class Heading(NamedTuple):
     kind: Literal["doubtful", "attribution", "header", "forward", "marker"]
 
 
-def find_headings(lines: Sequence[str]) -> dict[int, Heading]:
-    """The headings that their shape gives away, by their first lines."""
-    found: dict[int, Heading] = {}
-    at = floor = 0
-    while at < len(lines):
-        line = lines[at].strip()
-        if 0 < len(line) <= _LONGEST and (
-            heading := _header_block(lines, at, floor)
-            or _separator(line, at)
-            or _attribution(lines, at, floor)
-        ):
-            found[heading.start] = heading
-            at = floor = heading.end
-        else:
-            at += 1
-    return found
+def heading_on(lines: Sequence[str], at: int, floor: int) -> Heading | None:
+    """The heading that this line gives away by its shape. It may start further up, at `floor`."""
+    line = lines[at].strip()
+    if not line or len(line) > _LONGEST:
+        return None
+    if (":" in line or "：" in line) and (block := header_block(lines, at, floor)):
+        return Heading(*block, "header")
+    return _separator(line, at) or _attribution(lines, at, floor)
+
+
+def heading_from(lines: Sequence[str], start: int) -> Heading | None:
+    """The heading whose first line this is."""
+    for at in range(start, min(start + _MOST_LINES, len(lines))):
+        if heading := heading_on(lines, at, start):
+            return heading if heading.start == start else None
+    return None
 
 
 def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[str]) -> int | None:
@@ -65,7 +74,7 @@ def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[s
     while end > floor and not lines[end - 1].strip():
         end -= 1
     start = end
-    while start > max(floor, end - _HEADER_LINES) and _LABEL.match(lines[start - 1]):
+    while start > max(floor, end - HEADER_LINES) and LABEL.match(lines[start - 1]):
         start -= 1
     if end - start < 2:
         start = end - 1
@@ -73,24 +82,29 @@ def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[s
             return None
         start = _wrapped_from(lines, start, floor)
     text = " ".join(lines[start:end]).strip()
-    closed = text.endswith(_COLONS) or _FRAMED.fullmatch(text) or _LABEL.match(lines[end - 1])
-    signs = [ADDRESS, _CLOCK, _DATE, _WROTE]
+    closed = text.endswith(_COLONS) or FRAMED.fullmatch(text) or LABEL.match(lines[end - 1])
+    signs = [ADDRESS, CLOCK, DATE, _WROTE]
     count = sum(bool(sign.search(text)) for sign in signs) + any(name in text for name in authors)
     # "We will send it to Ann Reed:" has one sign, and introduces an address that Ann gave.
-    if count >= (2 if closed else 3) or (count and closed and is_marked(lines[at])):
+    needed = 2 if closed else 3
+    if is_marked(lines[at]) and (closed or text[0].isdigit()) and not is_prose(text.rstrip(" :：")):
+        needed -= 1
+    if count >= needed:
         return start - (start > floor and is_rule(lines[start - 1]))
-    return start if closed and _FRAMED.fullmatch(text) else None
-
-
-def header_field(line: str) -> tuple[str, str]:
-    """The kind of header that the line is, or "", and its value."""
-    label = _LABEL.match(line.translate(_DIRECTION_MARKS) if not line.isascii() else line)
-    return (_LABELS.get(bare(label[1]), ""), label[2]) if label else ("", "")
+    return start if closed and FRAMED.fullmatch(text) else None
 
 
 def split_run_in(line: str) -> list[str]:
-    """Phones and helpdesks may put an attribution on one line with the reply or the quote."""
-    if not _CLOCK.search(line) or is_marked(line):
+    """Phones and helpdesks may put a heading on one line with the reply or the quote."""
+    if is_marked(line) or len(line) < _SHORTEST_RUN_IN:
+        return [line]
+    if (rule := _RUN_IN_RULE.search(line)) and bare(rule[0]) in _ORIGINAL | _FORWARDED:
+        return [
+            *filter(str.strip, [line[: rule.start()]]),
+            rule[0],
+            *split_flattened(line[rule.end() :].strip()),
+        ]
+    if not CLOCK.search(line):
         return [line]
     for opening in _OPENING.finditer(line):
         start = opening.start()
@@ -105,78 +119,30 @@ def split_run_in(line: str) -> list[str]:
         ):
             before = line[:start] if line[:start].strip(" -_") else ""
             return list(filter(str.strip, (before, attribution, line[end:].strip())))
-    return [line]
+    return split_flattened(line)
 
 
 def _separator(line: str, at: int) -> Heading | None:
-    if _REPLY_ABOVE.search(low := line.lower()) and any(word in low for word in _WORDS["reply"]):
-        if not line[0].isalpha() or line.isupper() or len(line.split()) <= 7:
-            return Heading(at, at + 1, "marker")
-    elif line.startswith("##-") and line.endswith("-##"):
+    set_off = not line[0].isalpha() or line.isupper() or line.count(" ") < 7
+    if line.startswith("##-") or (
+        set_off
+        and _REPLY_ABOVE.search(low := line.lower())
+        and any(word in low for word in _WORDS["reply"])
+    ):
         return Heading(at, at + 1, "marker")
     if is_marked(line) or not (line[0] in "-_=*<[—" or line.endswith(_COLONS)):
         return None
-    # Phones run the header block on from the closing dashes.
-    words = bare(framed[0] if (framed := re.match(r"-{2,80}[^-].{0,40}?--", line)) else line)
+    words = bare(line)
     if words in _FORWARDED or words.startswith(("forwardedby", "forwardedmessagefrom")):
         return Heading(at, at + 1, "forward")
     return Heading(at, at + 1, "header") if words in _ORIGINAL else None
 
 
-def _header_block(lines: Sequence[str], at: int, floor: int) -> Heading | None:
-    if not _LABEL.match(lines[at].lstrip("\u200e\u200f")):
-        return None
-    above = next((n for n in range(at - 1, max(floor, at - 3) - 1, -1) if lines[n].strip()), None)
-    ruled = above is not None and (is_rule(lines[above]) or _FRAMED.fullmatch(lines[above].strip()))
-    start = above if above is not None and ruled else at
-    if not (ruled or header_field(lines[at])[0] or _BRACKETED.search(lines[at])):
-        return None
-    kinds, end = _fields(lines, at)
-    text = " ".join(lines[at:end])
-    address, dated = bool(ADDRESS.search(text)), "date" in kinds
-    if "from" in kinds and header_field(lines[at])[0]:
-        # A journey has From, To and Date too, and an agent may describe a mail to look for.
-        introduced = above is not None and lines[above].rstrip().endswith(_COLONS)
-        sure = (
-            (dated and (address or ruled or "subject" in kinds))
-            or (ruled and (address or "subject" in kinds) and len(kinds) > 1)
-            or (not introduced and {"to", "subject"} <= set(kinds))
-        )
-    else:  # in a language that is not listed
-        sender = ruled or _BRACKETED.search(lines[at])
-        moment = _CLOCK.search(text) and _DATE.search(text)
-        sure = len(kinds) >= 4 and address and bool(sender and moment)
-    return Heading(start, end, "header") if sure else None
-
-
-def _fields(lines: Sequence[str], at: int) -> tuple[list[str], int]:
-    """The kinds of the header lines that start here, and where they end."""
-    kinds: list[str] = []
-    end = at
-    for number in range(at, min(at + _HEADER_LINES, len(lines))):
-        line = lines[number]
-        kind = header_field(line)[0]
-        unknown = number == end and "subject" not in kinds and _LABEL.match(line)
-        if (kind and (kind not in kinds or kind == "other")) or (not kind and unknown):
-            kinds.append(kind)
-            end = number + 1
-        elif (
-            number == end
-            and kinds[-1:] != ["subject"]
-            and ADDRESS.search(line)
-            and line.rstrip()[-1] in ">];,"
-        ):
-            end += 1  # a wrapped list of recipients
-        elif kind or number - end >= 2:
-            break
-    return kinds, end
-
-
 def _attribution(lines: Sequence[str], at: int, floor: int) -> Heading | None:
     """The attribution that ends on this line."""
     line = lines[at].strip().rstrip("\u200e\u200f")
-    if not (
-        line.endswith((*_COLONS, "-", ">", "—")) or (line[-1].isalpha() and _ends_with_verb(line))
+    if not line.endswith(_ATTRIBUTION_ENDS) and not (
+        "@" in line + lines[at - 1] and _ends_with_verb(line)
     ):
         return None
     if is_marked(line) and not (at and "@" in lines[at - 1] and not is_marked(lines[at - 1])):
@@ -184,7 +150,7 @@ def _attribution(lines: Sequence[str], at: int, floor: int) -> Heading | None:
     if line.endswith(">") and any(map(_starts_with_verb, lines[at + 1 : at + 2])):
         return None
     start = _wrapped_from(lines, at, floor)
-    text = " ".join(" ".join(lines[start : at + 1]).translate(_DIRECTION_MARKS).split())
+    text = " ".join(" ".join(lines[start : at + 1]).translate(DIRECTION_MARKS).split())
     kind = None if is_marked(text) else _kind(text)
     return Heading(start, at + 1, kind) if kind else None
 
@@ -197,12 +163,12 @@ def _wrapped_from(lines: Sequence[str], at: int, floor: int) -> int:
         if not line or is_marked(line) or _SENTENCE_END.search(line):
             break
         broken = line.endswith("<") or below[:1] in "<>" or _starts_with_verb(below)
-        dated = _DATE.search(below)
+        dated = DATE.search(below)
         if dated and not broken and (_WROTE.search(below) or ADDRESS.search(below)):
             break
-        if (dated or _DATE.search(line)) and _BRACKETED.search(line):
+        if (dated or DATE.search(line)) and BRACKETED.search(line):
             start = above
-        elif _DATE.search(line) and (_CLOCK.search(line) or _OPENING.match(line) or broken):
+        elif DATE.search(line) and (CLOCK.search(line) or _OPENING.match(line) or broken):
             return above
         elif broken and start == above + 1:
             start = above
@@ -220,9 +186,9 @@ def _ends_with_verb(text: str) -> bool:
 
 
 def _kind(text: str) -> Literal["doubtful", "attribution"] | None:
-    framed, verb = _FRAMED.fullmatch(text), _WROTE.search(text)
-    bracketed, address, date = _BRACKETED.search(text), ADDRESS.search(text), _DATE.search(text)
-    moment = date and _CLOCK.search(text)
+    framed, verb = FRAMED.fullmatch(text), _WROTE.search(text)
+    bracketed, address, date = BRACKETED.search(text), ADDRESS.search(text), DATE.search(text)
+    moment = date and CLOCK.search(text)
     if len(text) > _LONGEST or re.search(r"[^\W\d]{5}[.!?] [^\W\d]+ [^\W\d]+ [^\W\d]+ ", text):
         return None  # more than one sentence
     if not (framed or text.endswith(_COLONS)):
@@ -232,7 +198,7 @@ def _kind(text: str) -> Literal["doubtful", "attribution"] | None:
         )
     if (moment and (verb or bracketed)) or (verb and (framed or bracketed)):
         return "attribution"
-    if address and _ends_with_verb(text) and (date or len(text.split()) <= 4):
+    if address and _ends_with_verb(text) and (date or CLOCK.search(text) or len(text.split()) <= 4):
         return "attribution"
     if verb:
         others = _WROTE.sub(" ", text).strip(" :：").split()

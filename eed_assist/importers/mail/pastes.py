@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from eed_assist.chat import Turn
 from eed_assist.importers.mail.cleaning import own_words
-from eed_assist.importers.mail.headings import find_headings, header_field
+from eed_assist.importers.mail.header_blocks import header_field
+from eed_assist.importers.mail.headings import heading_from
 from eed_assist.importers.mail.participants import addresses
 from eed_assist.importers.mail.quotes import own_passages
 from eed_assist.importers.mail.signatures import signer
@@ -23,7 +24,7 @@ class PastedMail(NamedTuple):
 def read_pasted_mail(text: str, known: Sequence[Turn]) -> PastedMail:
     """A paste's own words, and what its headers or signature say. A chat message stays as it is."""
     lines = text.strip().split("\n")
-    top = find_headings(lines).get(0)
+    top = heading_from(lines, 0)
     end = top.end if top and top.kind == "header" else 0
     fields = dict(map(header_field, lines[:end]))
     sender = fields.get("from", "")

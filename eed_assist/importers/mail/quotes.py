@@ -1,13 +1,14 @@
 """Parting a mail's own passages from what it quotes: by its thread first, then by shape."""
 
 import re
-from functools import cached_property
+from itertools import pairwise
 
 from eed_assist.chat import MAX_MESSAGE_CHARS
 from eed_assist.importers.mail.headings import (
     Heading,
-    find_headings,
     heading_above,
+    heading_from,
+    heading_on,
     split_run_in,
 )
 from eed_assist.importers.mail.shapes import (
@@ -19,8 +20,11 @@ from eed_assist.importers.mail.shapes import (
     is_prose,
 )
 from eed_assist.importers.mail.signatures import without_signature
-from eed_assist.importers.mail.thread import Thread, letters
+from eed_assist.importers.mail.thread import Thread, first_letters, letters
 
+_ONE_MARK = re.compile(f"^(?:> ?|{QUOTE_MARK})")
+_SIGNATURE_LINES = 40
+_MESSAGE_LINES = 200
 _LOOKAHEAD = 10  # lines that are compared with the thread
 _CITATION_LINES = 6  # an error message or a command that the author set off with ">"
 _WRAPPED_AT = 55  # a quoted line this long may have spilt over into an unmarked one
@@ -31,7 +35,9 @@ def own_passages(text: str, thread: Thread, role: str) -> list[list[str]]:
     """The runs of lines that the author wrote for this mail."""
     lines = text.split("\n")
     if ":" in text:
-        lines = [part for line in lines for part in (split_run_in(line) if ":" in line else [line])]
+        lines = [
+            part for line in lines for part in (split_run_in(line) if ":" in line else (line,))
+        ]
     return _QuoteCutter(lines, thread, role).passages()
 
 
@@ -42,23 +48,21 @@ def without_long_quote(text: str) -> str:
 
 
 class _QuoteCutter:
+    """Reads from the top, and looks no further than it must: most of a mail is its last quote."""
+
     def __init__(self, lines: list[str], thread: Thread, role: str) -> None:
         self._lines, self._thread, self._role = lines, thread, role
-        self._headings = find_headings(lines)
         self._passages: list[list[str]] = []
         self._start = 0  # of the passage being read
         self._quoting = False  # once a mail has quoted, its other marked lines are quotes too
         self._forwarding = False
-        self._written = False  # whether an earlier passage holds more than a greeting
-
-    @cached_property
-    def _letters(self) -> list[str]:
-        return list(map(letters, self._lines))
 
     def passages(self) -> list[list[str]]:
         at, lines = 0, self._lines
         while at < len(lines):
-            if heading := self._headings.get(at):
+            if not lines[at].strip():
+                at += 1
+            elif heading := heading_on(lines, at, self._start):
                 at = self._under(heading)
             elif is_marked(lines[at]):
                 at = self._marked(at)
@@ -74,9 +78,6 @@ class _QuoteCutter:
         passage = [line.lstrip(QUOTE_MARK) for line in self._lines[self._start : start]]
         if any(map(str.strip, passage)):
             self._passages.append(passage)
-            self._written = self._written or not is_greeting(
-                without_signature(passage, alone=False)
-            )
         self._start = end
         return end
 
@@ -87,20 +88,29 @@ class _QuoteCutter:
         return at
 
     def _above(self, at: int) -> str:
-        return next(
-            (self._lines[n] for n in range(at - 1, self._start - 1, -1) if self._lines[n].strip()),
-            "",
-        )
+        upwards = (self._lines[n] for n in range(at - 1, self._start - 1, -1))
+        return next(filter(str.strip, upwards), "")
+
+    def _has_words(self, end: int) -> bool:
+        """Whether the author has written more than a greeting and a signature above this line."""
+        last = self._lines[self._start : min(end, self._start + _SIGNATURE_LINES)]
+        passages = [*self._passages[:2], last]
+        return any(not is_greeting(without_signature(lines, alone=False)) for lines in passages)
 
     def _is_quoted(self, at: int, end: int | None = None) -> bool:
-        return bool(self._thread.messages) and self._thread.is_quoted(
-            self._letters[at : min(end or len(self._lines), at + _LOOKAHEAD)]
+        return self._thread.is_quoted(
+            self._lines[at : min(end or len(self._lines), at + _LOOKAHEAD)]
         )
 
     def _under(self, heading: Heading) -> int:
         lines, kinds = self._lines, {heading.kind}
         body = self._next(heading.end)
-        while (more := self._headings.get(body)) and more.kind != "doubtful":
+        while (
+            body < len(lines)
+            and not is_marked(lines[body])
+            and (more := heading_from(lines, body))
+            and more.kind != "doubtful"
+        ):
             kinds.add(more.kind)
             body = self._next(more.end)
         if "forward" in kinds and not self._forwarding and not self._has_words(heading.start):
@@ -110,7 +120,7 @@ class _QuoteCutter:
             return self._cut(heading.start, body)
         if self._is_quoted(body):
             return self._unmarked(heading.start, body)
-        if heading.kind == "doubtful":
+        if heading.kind == "doubtful" and (body < len(lines) or not self._has_words(heading.start)):
             return heading.end
         # With nothing of the author's above it, what follows is their answer or their forward.
         answers = kinds == {"attribution"} or heading.kind == "marker"
@@ -121,108 +131,98 @@ class _QuoteCutter:
     def _forward(self, start: int, body: int) -> int:
         """A mail that is forwarded with no remark is the message."""
         self._forwarding = True
-        self._lines[body:] = [
-            re.sub(r"^> ?", "", line).lstrip(QUOTE_MARK) for line in self._lines[body:]
-        ]
-        self._headings = find_headings(self._lines)
+        self._lines[body:] = [_ONE_MARK.sub("", line) for line in self._lines[body:]]
         return self._cut(start, body)
-
-    def _has_words(self, end: int) -> bool:
-        """Whether the author has written more than a greeting and a signature above this line."""
-        return self._written or not is_greeting(
-            without_signature(self._lines[self._start : end], alone=False)
-        )
 
     def _repeat_start(self, at: int) -> int | None:
         """Where the quote starts, if an earlier message is repeated from this line on."""
-        ahead = self._letters[at : at + _LOOKAHEAD]
-        if not ahead[0] or not (message := self._thread.opened_by(ahead)):
+        above = self._lines[at - 1].rstrip() if at else ""
+        if above[-1:].isalpha() and ":" not in above and "：" not in above:
+            return None  # in the middle of a sentence
+        if not (message := self._thread.opened_by(self._lines[at : at + _LOOKAHEAD])):
             return None
         start = heading_above(self._lines, at, self._start, self._thread.authors)
         if start is not None and self._is_quoted(at):
             return start
         # Instructions may be sent again, and a customer's details may be read back to them.
-        if (
-            message.role == self._role
-            or introduces(self._above(at))
-            or len(message.own) < _WHOLE_MESSAGE
-        ):
+        if message.role == self._role or introduces(self._above(at)):
             return None
-        rest = "".join(self._letters[at : at + len(message.own)])
+        rest = first_letters(self._lines[at : at + _MESSAGE_LINES], len(message.own) + 1)
         whole = rest.startswith(message.own) and (at > 0 or rest != message.own)
-        return at if whole and any(map(is_prose, self._lines[at : at + _LOOKAHEAD])) else None
+        sentences = any(map(is_prose, self._lines[at : at + _LOOKAHEAD]))
+        return at if whole and sentences and len(message.own) >= _WHOLE_MESSAGE else None
 
     def _unmarked(self, start: int, body: int) -> int:
         """Cut a quote that the thread confirms, but for answers written into it or under it."""
         lines = self._lines
-        end = next(
-            (
-                at
-                for at in range(body + 1, len(lines))
-                if at in self._headings or is_marked(lines[at])
-            ),
-            len(lines),
-        )
-        said = [at for at in range(body, end) if self._letters[at]]
-        old: list[int] = []
-        for at, below in zip(said, [*(self._letters[at] for at in said[1:]), ""], strict=False):
-            above = self._letters[old[-1]] if old else None
-            if above is None or self._thread.repeats(above, self._letters[at], below):
-                old.append(at)
         self._cut(start, body)
-        old = old or [body]
-        self._start = old[0]
-        for at in old:
-            if any(self._letters[self._start : at]):
-                self._cut(at, at + 1)
-            self._start = at + 1
+        end = self._older_quote(body)
+        said = [(at, text) for at in range(body, end) if (text := letters(lines[at]))]
+        old, last_old = "", body - 1
+        for (at, text), (_, below) in pairwise([*said, (end, "")]):
+            if not old or self._thread.repeats(old, text, below):
+                if any(letters(line) for line in lines[last_old + 1 : at]):
+                    self._cut(at, at)
+                old, last_old, self._start = text, at, at + 1
         # What is left may be a signature that the helpdesk had cut from the earlier message.
         rest = without_signature(lines[self._start : end], alone=False)
-        if (
-            any(is_prose(line) or line.rstrip().endswith(SENTENCE_ENDS) for line in rest)
-            or not self._written
-        ):
+        answered = any(is_prose(line) or line.rstrip().endswith(SENTENCE_ENDS) for line in rest)
+        if rest and (answered or not self._has_words(self._start)):
             self._cut(end, end)
         self._start = len(lines)
         return len(lines)
 
+    def _older_quote(self, body: int) -> int:
+        """Where a quote starts to quote in its turn."""
+        for at in range(body + 1, len(self._lines)):
+            if heading := heading_on(self._lines, at, body + 1):
+                return heading.start
+            if is_marked(self._lines[at]):
+                return at
+        return len(self._lines)
+
     def _marked(self, start: int) -> int:
         lines, end = self._lines, start
-        while (at := self._next(end)) < len(lines) and (
-            is_marked(lines[at]) or (at == end and self._spilt(at))
-        ):
-            end = at + 1
-        above, block = self._above(start), [line for line in lines[start:end] if line.strip()]
-        inner = [line.lstrip(f"> \t{QUOTE_MARK}") for line in block]
-        is_mail = any(
-            heading.kind != "doubtful" for heading in find_headings(inner[:_LOOKAHEAD]).values()
-        )
-        if not (is_mail or self._quoting or self._is_quoted(start, end)):
-            last = not any(without_signature(lines[end : end + 4 * _LOOKAHEAD], alone=False))
-            attached = start > 0 and lines[start - 1].strip() and lines[start][0] != QUOTE_MARK
-            short = len(block) <= _CITATION_LINES
-            if not last or (
-                short
-                and (
-                    introduces(above) or (attached and len(block) < 3) or not self._has_words(start)
-                )
-            ):
-                return end
+        for at in range(start, len(lines)):
+            if lines[at][:2] == "> " or is_marked(lines[at]):
+                end = at + 1
+            elif lines[at].strip():
+                if at > end or not self._spilt(at):
+                    break
+                end = at + 1
+        if not (self._quoting or self._is_quoted(start, end)) and self._is_citation(start, end):
+            return end
         self._quoting = True
         heading = heading_above(lines, start, self._start, self._thread.authors)
         return self._cut(start if heading is None else heading, end)
 
+    def _is_citation(self, start: int, end: int) -> bool:
+        """Whether the author marked these lines, as one does with a command or an error."""
+        lines = self._lines
+        block = [line.lstrip(f"> \t{QUOTE_MARK}") for line in lines[start:end] if line.strip()]
+        headings = (heading_on(block, at, 0) for at in range(min(len(block), _LOOKAHEAD)))
+        if any(heading and heading.kind != "doubtful" for heading in headings):
+            return False
+        introduced, first = introduces(self._above(start)), not self._has_words(start)
+        short, is_html = len(block) <= _CITATION_LINES, lines[start][0] == QUOTE_MARK
+        if without_signature(lines[end : end + _SIGNATURE_LINES], alone=False):
+            # The author's words go on. An agent who starts with a quote, or quotes a question, is
+            # answering it.
+            answered = first or not short or block[-1].rstrip().endswith(("?", "？"))
+            return introduced or not (answered and self._role == "agent")
+        attached = start > 0 and bool(lines[start - 1].strip()) and not is_html
+        attached = attached and heading_above(lines, start, self._start, ()) is None
+        return (is_html and (first or introduced)) or (
+            short and (introduced or first or (attached and len(block) < 3))
+        )
+
     def _spilt(self, at: int) -> bool:
         """Whether an unmarked line is the end of the quoted line above, wrapped once more."""
         above, line = self._lines[at - 1].rstrip(), self._lines[at].strip()
-        if at in self._headings or not is_marked(above) or above[0] == QUOTE_MARK:
+        if not is_marked(above) or above[0] == QUOTE_MARK or heading_from(self._lines, at):
             return False
-        if (
-            self._thread.messages
-            and (quoted := self._letters[at - 1])
-            and self._thread.holds(quoted)
-        ):
-            return bool(self._letters[at]) and self._thread.holds(quoted + self._letters[at])
+        if (quoted := letters(above)) and self._thread.holds(quoted):
+            return bool(letters(line)) and self._thread.holds(quoted + letters(line))
         below = self._lines[at + 1] if at + 1 < len(self._lines) else ""
         unfinished = len(above) >= _WRAPPED_AT and not above.endswith(SENTENCE_ENDS)
         return unfinished and is_marked(below) and (line[0].islower() or " " not in line)

@@ -6,6 +6,14 @@ import re
 QUOTE_MARK = "\ufdd2"
 
 ADDRESS = re.compile(r"[\w.+-]@[\w-]{1,63}\.\w")
+BRACKETED = re.compile(r"[<(\[] ?[^\s<>@(\[]{1,80}@[^\s<>@]{1,100} ?[<>)\]]")
+CLOCK = re.compile(r"(?<![\d.:/])\d\d?(?:[:.h時]| h |시 )\d\d(?![\d/]|\.\d{3})")
+DATE = re.compile(
+    r"(?<!\d)(?:(?:19|20|25|٢٠|۲۰|۱۴)\d\d(?!\d)|\d\d?[./-] ?\d\d?[./-] ?\d\d"
+    r"|\d\d?[ -][A-Za-z]{3}[ -]\d\d(?![\d:.]))"
+)
+FRAMED = re.compile(r"[-_=*#—]{2,80}[^-_=*#—].{0,300}[-_=*#—]{2}|>>> .{0,300} >>>")
+DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 LIST_ITEM = re.compile(r"\s*(?:[-*•–·]|\d\d?[.)]|[a-z]\))\s")
 _RULE = re.compile(r"\s*[-_=*~—–+#.][-_=*~—–+#. ]+")
 _LINKS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]+@\S+")

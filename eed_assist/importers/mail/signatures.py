@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from eed_assist.importers.mail.notices import without_notices
 from eed_assist.importers.mail.shapes import (
@@ -19,18 +20,23 @@ _WORDS = word_lists("signatures")
 _SIGN_OFFS = set(map(bare, _WORDS["sign_offs"]))
 _SHORT_SIGN_OFFS, _THANKS = (set(map(bare, _WORDS[key])) for key in ("short_sign_offs", "thanks"))
 _PARTICLES, _TEAMS = set(_WORDS["particles"]), set(_WORDS["teams"])
-_LIST, _IMPRINT = (re.compile(any_of(_WORDS[key])) for key in ("lists", "imprint"))
+_LIST, _IMPRINT, _POINTS_BELOW = (
+    re.compile(any_of(_WORDS[key])) for key in ("lists", "imprint", "points_below")
+)
 _REFERENCE = re.compile(
-    rf"\b{any_of(_WORDS['references'])}\b(?! (?:care|serv|supp|succ|man)).{{0,20}}\d{{3}}",
+    rf"\b{any_of(_WORDS['references'])}\b(?! (?:{any_of(_TEAMS)}|manager)).{{0,20}}\d{{3}}",
     re.IGNORECASE,
 )
 _PHONE = re.compile(r"\d(?:[ ()./-]{0,3}\d){6}")
 _WEB = re.compile(r"https?://|www\.")
-_POSTSCRIPT = re.compile(r"\W{0,2}(?:P\.? ?[SD]|N\.? ?B|BTW)\b|追伸|另外", re.IGNORECASE)
+_POSTSCRIPT = re.compile(rf"\W{{0,2}}{any_of(_WORDS['postscripts'])}(?![a-z])", re.IGNORECASE)
 _DASH_NAME = re.compile(r"(?:--?|[–—~/]) ?(?=\w)")
 _PROXY = re.compile(rf"^{any_of(_WORDS['on_behalf'])} ")
 _MOST_LINES = 25
+_FOOTER_LINES = 12
 _SHORT_LINE = 60
+_DASHES = ("--", "—", "–")
+_Span = tuple[int, int]
 
 
 def without_signature(
@@ -89,88 +95,100 @@ def is_signature(lines: Sequence[str]) -> bool:
     return bool(signed) or not any(is_prose(line) or _REFERENCE.search(line) for line in said)
 
 
-def _signature(lines: list[str], at: int, author: str | None) -> tuple[int, int] | None:
+def _signature(lines: list[str], at: int, author: str | None) -> _Span | None:
     """The lines of the signature that starts here, if one does."""
     line = lines[at].strip()
     if not line or (len(line) > _SHORT_LINE and not is_rule(line)):
         return None
     above = next((lines[n] for n in range(at - 1, -1, -1) if lines[n].strip()), "")
     below = next((n for n in range(at + 1, len(lines)) if lines[n].strip()), len(lines))
-    if is_rule(line) or line in ("—", "–"):
-        return _ruled(lines, at, below) if not introduces(above) or lines[at] == "-- " else None
-    name = lines[below].strip() if below < len(lines) else ""
+    if introduces(above) and lines[at] != "-- " and _sign_off(line) != "formal":
+        return None
+    if is_rule(line) or line in _DASHES:
+        return _ruled(lines, at, below)
     apart = not at or not lines[at - 1].strip() or above.rstrip().endswith(SENTENCE_ENDS)
-    if kind := _sign_off(line):
-        if kind == "formal" and (not name or _sign_off(name)):
-            return at, below
-        if _is_name(name, loosely=kind == "formal") and not introduces(above):
-            end = _end(lines, below)
-            if kind == "formal":
-                return at, end
-            goes_on = end == below + 1 and end < len(lines) and is_prose(lines[end])
-            if (apart or line.endswith(",") or is_prose(above)) and not goes_on:
-                # "Thanks!" is a sentence, and after a bare greeting it is the whole message.
-                return (below if line[-1] in ".!" or is_greeting(lines[:at]) else at), end
-        return None
-    if introduces(above) or LIST_ITEM.match(above):
-        return None
-    end = _end(lines, at)
-    if end < len(lines) and not _POSTSCRIPT.match(lines[end]) and lines[end].strip():
-        return None
-    closing, _, signer = line.partition(",")
-    if _sign_off(closing) == "formal" and _is_name(signer.strip()):
-        return at, end
-    dash = _DASH_NAME.match(line)
-    if not apart or (
-        any(map(is_prose, lines[end : end + 2]))
-        and not any(map(_POSTSCRIPT.match, lines[end : end + 2]))
-    ):
-        return None
+    if _sign_off(line):
+        return (
+            _signed_off(lines, at, below)
+            if apart or _sign_off(line) == "formal" or line.endswith(",") or is_prose(above)
+            else None
+        )
+    # "Please send it to the address below." stands above an answer that looks like a signature.
     if (
-        dash
-        and _is_name(line[dash.end() :])
-        and not LIST_ITEM.match(name)
-        and len(line.split()) <= 3
+        not apart
+        or LIST_ITEM.match(above)
+        or line.endswith(("?", ":"))
+        or _POINTS_BELOW.search(above.lower())
     ):
+        return None
+    return _named(lines, at, below, author)
+
+
+def _signed_off(lines: list[str], at: int, below: int) -> _Span | None:
+    """A sign-off, with the name and details under it."""
+    line, name = lines[at].strip(), "".join(lines[below : below + 1]).strip()
+    formal = _sign_off(line) == "formal"
+    if formal and (not name or _sign_off(name)):
+        return at, below
+    if not _is_name(name, loosely=formal and (line.endswith(",") or " " not in name)):
+        return None
+    end = _end(lines, below)
+    if formal:
         return at, end
-    if _is_author(line, author):
-        return at, end
-    # A sign-off in a language that is not listed, above the author's name or a person's details.
-    unlisted = (
-        len(line.split()) <= 4 and not re.search(r"[\d:.!?]", line) and not is_greeting(lines[:at])
+    if end == below + 1 and any(map(is_prose, lines[end : end + 1])):
+        return None
+    # "Thanks!" is a sentence, and after a bare greeting it is the whole message.
+    return (below if line[-1] in ".!" or is_greeting(lines[:at]) else at), end
+
+
+def _named(lines: list[str], at: int, below: int, author: str | None) -> _Span | None:
+    """A signature with no listed sign-off on a line of its own. Only a postscript may follow it."""
+    line, name = lines[at].strip(), "".join(lines[below : below + 1]).strip()
+    closing, _, rest = line.partition(",")
+    dash, words = _DASH_NAME.match(line), line.split()
+    signed = (
+        (rest and _sign_off(closing) == "formal" and _is_name(rest))
+        or (dash and len(words) <= 3 and _is_name(line[dash.end() :]) and not LIST_ITEM.match(name))
+        or _is_author(line, author)
     )
-    detailed = (
-        line.endswith(",")
-        and _is_name(name)
-        and (end == below + 1 or any(map(_is_contact, lines[below:end])))
+    # A sign-off in a language that is not listed, above the author's name or a person's details.
+    unlisted = len(words) <= 4 and not re.search(r"[\d:.!?]", line) and not is_greeting(lines[:at])
+    if not signed and not (unlisted and _is_name(name)):
+        return None
+    end = _end(lines, at if signed else below)
+    after = next(filter(str.strip, lines[end:]), "")
+    if after and not _POSTSCRIPT.match(after) and not _REFERENCE.search(after):
+        return None
+    detailed = any(map(_is_contact, lines[below:end])) or (
+        len(words) > 1 and " " in name and end == below + 1
     )
     return (
-        (at, end) if unlisted and end > below and (detailed or _is_author(name, author)) else None
+        (at, end)
+        if signed or _is_author(name, author) or (line.endswith(",") and detailed)
+        else None
     )
 
 
-def _ruled(lines: list[str], at: int, below: int) -> tuple[int, int] | None:
+def _ruled(lines: list[str], at: int, below: int) -> _Span | None:
+    """A signature, or a mailing list's footer, under a rule."""
     end = next((n for n in range(below, len(lines)) if _POSTSCRIPT.match(lines[n])), len(lines))
     block = lines[below:end]
-    first = block[0].strip() if block else ""
-    if (
-        len(block) <= _MOST_LINES // 2
-        and _LIST.search(text := " ".join(block).lower())
-        and (_WEB.search(text) or ADDRESS.search(text))
-    ):
-        return at, end
-    if lines[at] == "-- ":  # the standard's delimiter
+    first, text = "".join(block[:1]).strip(), " ".join(block).lower()
+    if len(block) <= _FOOTER_LINES and _LIST.search(text) and _is_contact(text):
+        found = True
+    elif lines[at] == "-- ":  # the standard's delimiter
         found = not is_prose(first) or any(map(_is_contact, block))
-    elif lines[at].strip() in ("--", "—", "–"):
+    elif lines[at].strip() in _DASHES:
         found = is_signature(block)
     else:  # any other rule may also underline a title, or part an answer's sections
+        underlines = at and lines[at - 1].strip() and not is_prose(lines[at - 1])
         signed = _sign_off(first) or (_is_name(first) and any(map(_is_contact, block)))
-        found = (
-            bool(signed)
-            and not any(map(is_prose, block[1:]))
-            and (not at or not lines[at - 1].strip() or is_prose(lines[at - 1]))
-        )
+        found = bool(signed) and not underlines and not any(map(_is_sentence, block[1:]))
     return (at, end) if found else None
+
+
+def _is_sentence(line: str) -> bool:
+    return is_prose(line) and not _IMPRINT.search(line.lower())
 
 
 def _end(lines: list[str], name: int) -> int:
@@ -180,7 +198,7 @@ def _end(lines: list[str], name: int) -> int:
         line = lines[at].strip()
         if _POSTSCRIPT.match(line) or LIST_ITEM.match(line) or _REFERENCE.search(line):
             break
-        if is_prose(line) and not _IMPRINT.search(line.lower()):
+        if _is_sentence(line):
             sentences += 1
             if sentences > 1 or introduces(line):
                 break
@@ -192,8 +210,9 @@ def _end(lines: list[str], name: int) -> int:
     return end
 
 
+@lru_cache(maxsize=1024)
 def _sign_off(line: str) -> str | None:
-    """ "formal" for what can only end a mail, "thanks" for what may also be a sentence."""
+    """Gives "formal" for what can only end a mail, and "thanks" for what may be a sentence."""
     if len(line) > _SHORT_LINE:
         return None
     whole = bare(line)
@@ -242,7 +261,7 @@ def _is_name(line: str, *, loosely: bool = False) -> bool:
 def _is_author(line: str, author: str | None) -> bool:
     if not author:
         return False
-    signed = set(re.findall(r"\w\w+", re.split(r"[,|(]| - ", line, maxsplit=1)[0].casefold()))
+    signed = set(re.findall(r"\w\w+", _name(line).casefold()))
     return (
         bool(signed)
         and signed <= set(re.findall(r"\w+", author.casefold()))

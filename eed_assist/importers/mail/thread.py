@@ -2,13 +2,17 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from rapidfuzz.fuzz import partial_ratio
 
 # Mail programs rewrite links, pictures and punctuation when they quote, and wrap lines anew.
-_UNSTABLE = re.compile(r"<[^<>\s]*>|\[[^\[\]\n]*\]|(?:https?://|mailto:)\S+|[\W_]")
+_UNSTABLE = re.compile(
+    r"<[^<>\s]*>|\[(?:cid|image|mailto|https?)[^\[\]\n]*\]|(?:https?://|mailto:)\S+"
+)
+_MARKS = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _MESSAGES = 12  # a mail quotes the latest ones first
 _CHARS = 10_000  # of each, which bounds the time of a search
 _TELLING = 24  # so many letters do not recur by chance
@@ -17,7 +21,20 @@ _ALIKE = 85
 
 
 def letters(text: str) -> str:
-    return _UNSTABLE.sub("", text).casefold()
+    if "<" in text or "[" in text or ":" in text:
+        text = _UNSTABLE.sub("", text)
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_MARKS).decode().lower()
+    return _MARKS.sub("", text).casefold()
+
+
+def first_letters(lines: Iterable[str], count: int) -> str:
+    """The letters of as many lines as it takes to reach `count`."""
+    text = ""
+    for line in lines:
+        if len(text := text + letters(line)) >= count:
+            break
+    return text
 
 
 class EarlierMessage:
@@ -50,9 +67,9 @@ class Thread:
         return any(text in message.whole for message in self.messages)
 
     def is_quoted(self, lines: Sequence[str]) -> bool:
-        """Whether these lines, given as their letters, start with a passage of the thread."""
+        """Whether these lines start with a passage of the thread."""
         text = ""
-        for line in filter(None, lines):
+        for line in filter(None, map(letters, lines if self.messages else ())):
             text += line
             if any(text == message.own for message in self.messages):
                 return True
@@ -62,7 +79,7 @@ class Thread:
 
     def opened_by(self, lines: Sequence[str]) -> EarlierMessage | None:
         """The message that starts as these lines do."""
-        text = "".join(lines)
+        text = first_letters(lines, _TELLING) if letters(lines[0]) else ""
         return next((m for m in self.messages if m.own and text.startswith(m.own[:_TELLING])), None)
 
     def repeats(self, above: str, line: str, below: str) -> bool:
