@@ -14,7 +14,7 @@ from exports import demo_chats
 from trainer import pipeline
 from trainer.plan import TrainOptions
 
-OPTIONS = TrainOptions("small", steps=2000)
+OPTIONS = TrainOptions("small", steps=2000)  # a run by steps adds no pretrained weights
 MOST_BYTES = 5_000_000
 
 
