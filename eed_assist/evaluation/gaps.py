@@ -1,5 +1,6 @@
 """The commonest questions that neither an article nor a shared reply answers."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import groupby
@@ -18,7 +19,7 @@ from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.terms import MAX_CHARS
 from eed_assist.suggest.article_retriever import ranked_passages
-from eed_assist.suggest.wording import content_stems
+from eed_assist.suggest.wording import content_stems, wording_key
 from eed_assist.text import USABLE, folded, similarities
 
 LATEST_CHATS = 1500
@@ -52,13 +53,18 @@ def find_gaps(
     detector, trusted = AnswerDetector(chats), [folded(text) for text in saved]
     asked = [one for n, chat in enumerate(chats) for one in _exchanges(n, chat, detector)]
     vectors = _vectors([one.question for one in asked], encoder, report)
+    uses = Counter(key for _, key in {(q.chat, wording_key(a)) for q in asked for a in q.answers})
     gaps: list[Gap] = []
     for rows in _clusters(vectors, SAME_MEANING if encoder else SAME_WORDS):
         members = [asked[row] for row in rows]
         count = len({one.chat for one in members})
         typical = list(dict.fromkeys(one.question for one in members))[:EXAMPLES]
-        answered = _has_shared_answer(members, trusted) or _has_article(articles, typical)
-        if count >= FEWEST_CHATS and not answered:
+        served = sum(
+            any(uses[wording_key(a)] >= FEWEST_CHATS for a in one.answers) for one in members
+        )
+        if count < FEWEST_CHATS or 2 * served >= len(members):
+            continue
+        if not _has_shared_answer(members, trusted) and not _has_article(articles, typical):
             gaps.append(Gap(count, typical))
         if len(gaps) == GAPS:
             break
@@ -107,7 +113,7 @@ def _clusters(vectors: Vectors, least: float) -> Iterator[list[int]]:
 
 
 def _has_shared_answer(members: Sequence[_Exchange], saved: list[str]) -> bool:
-    """Whether one wording answered them in several chats, or a saved reply did in any."""
+    """Whether much the same words answered them in several chats, or a saved reply did in any."""
     answers = [(one.chat, folded(text)) for one in members[:200] for text in one.answers]
     chats, texts = np.array([chat for chat, _ in answers]), [text for _, text in answers]
     if not texts or similarities(saved, texts, USABLE).any():

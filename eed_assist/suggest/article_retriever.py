@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eed_assist.article import Passage
 from eed_assist.privacy.slots import SLOT
@@ -47,7 +46,13 @@ def find_passages(context: SuggestionContext, ranked: RankedReplies) -> list[Pas
         if probability >= weights.TEACHING_FLOOR:
             for row in context.catalog.facts.sources_of(ruled.reply.text):
                 taught[row] = taught.get(row, 0) + probability
-    return ranked_passages(index, question, around, taught)
+    cosines = [match.cosine for match in ranked.matches.meaning.values()]
+    if cosines:
+        precedent = np.interp(max(cosines), weights.PRECEDENT_COSINE, (0, 1))
+    else:
+        likeliest = max(ranked.probabilities.values(), default=0)
+        precedent = np.interp(likeliest, weights.PRECEDENT_PROBABILITY, (0, 1))
+    return ranked_passages(index, question, around, taught, float(precedent))
 
 
 def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
@@ -83,8 +88,17 @@ def _closes(text: str) -> bool:
 
 
 def ranked_passages(
-    index: ArticleIndex, question: str, around: Sequence[str], taught: Mapping[int, float]
+    index: ArticleIndex,
+    question: str,
+    around: Sequence[str],
+    taught: Mapping[int, float],
+    precedent: float = 0.0,
 ) -> list[PassageMatch]:
+    """`taught` has the probability of past replies in each row's words.
+
+    `precedent`, from 0 to 1, is how well past chats know the question: where they did without an
+    article, a loose match is beside the point.
+    """
     texts = [question, *(text[:MAX_CHARS] for text in reversed(around))]
     recency = np.array(weights.EARLIER_TURNS[: len(around)], np.float32)
     earlier = {term for text in around for term in terms(text)}
@@ -121,20 +135,19 @@ def ranked_passages(
     for place in np.argsort(-scores, kind="stable").tolist():
         best.setdefault(passages[place].id, place)
     places = list(best.values())
-    probabilities = _probabilities(scores[places], float(relevance[places[0]]), scale)
+    least, sure = scale.answers
+    stricter = precedent * scale.precedent
+    answered = np.interp(
+        relevance[places[0]], (least + stricter, sure + stricter / 2), (0, weights.ARTICLE_CEILING)
+    )
+    # That chance is shared out by how far each article stands above the others.
+    shares = np.exp((scores[places] - scores.max()) / scale.temperature)
+    probabilities = answered * shares / shares.sum()
     return [
         PassageMatch(passages[place], float(scores[place]), float(probability), question)
         for place, probability in zip(places, probabilities, strict=True)
-        if relevance[place] >= scale.shown
+        if relevance[place] >= scale.shown + stricter / 2
     ]
-
-
-def _probabilities(
-    scores: NDArray[np.float64], relevance: float, scale: weights.ArticleScale
-) -> NDArray[np.float64]:
-    """The chance that any article answers, shared out by how far each stands above the others."""
-    shares = np.exp((scores - scores.max()) / scale.temperature)
-    return float(np.interp(relevance, scale.answers, (0, 1))) * shares / shares.sum()
 
 
 def searched_passages(index: ArticleIndex, query: str, limit: int) -> list[Passage]:

@@ -99,7 +99,6 @@ class CurrentFacts:
             rivals = [one for one in statement.figures if _comparable(one, figure)]
             if rivals and (closeness := self._closeness(said, statement, figure)):
                 agrees = any(map(figure.agrees, rivals))
-                closeness += SAME_UNIT * any(one.unit == figure.unit for one in rivals)
                 matches.append((round(closeness, 2), agrees, statement, rivals))
         if not matches:
             return None
@@ -124,8 +123,10 @@ class CurrentFacts:
         if encoder := self._encoder:
             theirs = encoder.embed_one(f"{statement.source}: {statement.bare}")
             cosine = float(encoder.embed_one(said.bare) @ theirs)
-        close = (share >= CLOSE_WORDS and telling) or cosine >= CLOSE_MEANING[telling]
-        return close * (cosine + len(shared) / len(ours | set(statement.stems)))
+        same_unit = any(one.unit == figure.unit for one in statement.figures)
+        if (share >= CLOSE_WORDS and telling) or (same_unit and cosine >= CLOSE_MEANING[telling]):
+            return cosine + len(shared) / len(ours | set(statement.stems)) + SAME_UNIT * same_unit
+        return 0.0
 
 
 def _comparable(one: Quantity, other: Quantity) -> bool:

@@ -44,6 +44,9 @@ PASSAGE_SENT = 0.6, 0.8  # n-gram cosines between which that turn comes to count
 CONTEXT_RELEVANCE = 0.25  # the part of the context's score that shows there to be an answer at all
 TEACHING_FLOOR = 0.05  # the least probability of a past reply that leads to the passage it quotes
 ARTICLE_SHARPNESS = 2  # the power of the probability that it answers, as its weight in evidence
+PRECEDENT_COSINE = 0.5, 0.8  # between these with a past question, past chats come to know this one
+PRECEDENT_PROBABILITY = 0.05, 0.3  # the same without an encoder, for the likeliest past reply
+ARTICLE_CEILING = 0.95  # the greatest probability that a passage answers
 ARTICLE_FLOOR = 0.05  # the least probability that a passage answers, for it to be suggested
 
 
@@ -53,7 +56,8 @@ class ArticleScale(NamedTuple):
     self_contained: tuple[float, float]  # between these, a question stops needing earlier turns
     temperature: float  # of the softmax that shares that chance out
     taught: float  # the score for past replies in a passage's words, times their probability
+    precedent: float  # the most that the thresholds rise for a question that past chats know
 
 
-BY_MEANING = ArticleScale(0.35, (0.42, 0.85), (0.4, 0.7), 0.05, 0.3)
-BY_WORDS = ArticleScale(0.06, (0.09, 0.28), (0.04, 0.1), 0.025, 0.15)
+BY_MEANING = ArticleScale(0.35, (0.42, 0.85), (0.4, 0.7), 0.05, 0.3, 0.25)
+BY_WORDS = ArticleScale(0.06, (0.09, 0.28), (0.04, 0.1), 0.025, 0.15, 0.08)
