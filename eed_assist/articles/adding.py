@@ -82,7 +82,7 @@ def merge(
 ) -> list[Article]:
     """Sort incoming articles into new and changed ones, and return the stored ones left over.
 
-    An article with no text, such as a draft, withdraws the stored one.
+    A draft, which comes with no text, withdraws the stored one.
     """
     left = {article.id: article for article in stored}
     taken, pages = set(left), Counter(article.source for article in incoming)
@@ -100,7 +100,7 @@ def merge(
         if old is None and new.id in left and _is_revision(new, left[new.id]):
             old = left.pop(new.id)
         if not new.sections:
-            changes.left_out["drafts and articles without text"] += 1
+            changes.left_out["drafts"] += 1
             changes.removed += [old] if old else []
             continue
         marked = bool(old and old.internal) if internal is None else internal

@@ -12,7 +12,7 @@ import msgspec
 from eed_assist.article import Article
 from eed_assist.articles import records
 from eed_assist.articles.html import html_blocks, page_article
-from eed_assist.articles.outline import assembled, web_address
+from eed_assist.articles.outline import assembled, cleaned, web_address
 from eed_assist.articles.pdf import pdf_blocks
 from eed_assist.articles.plain import front_matter, markdown_blocks, text_blocks
 from eed_assist.errors import UserError
@@ -31,7 +31,7 @@ def _text(document: Document) -> str:
         text = stream.read(MAX_PAGE_CHARS + 1)
     if len(text) > MAX_PAGE_CHARS:
         raise ValueError(f"it has more than {MAX_PAGE_CHARS:,} characters")
-    return text
+    return cleaned(text)
 
 
 def _name(document: Document) -> str:
@@ -46,7 +46,7 @@ def _fields(text: str) -> dict[str, str]:
 
 
 def _markdown(document: Document, url: str) -> Article:
-    fields, text = _fields(document.head), front_matter(_text(document))[1]
+    fields, text = _fields(cleaned(document.head)), front_matter(_text(document))[1]
     url = web_address(fields.get("url")) or url
     blocks = [] if records.is_draft(fields) else markdown_blocks(text, url)
     article = assembled("", blocks, fields.get("title", ""), url, _name(document))
@@ -102,7 +102,11 @@ def read_articles(document: Document, url: str = "") -> list[Article]:
         if kind in PAGES:
             article = PAGES[kind](document, url)
             # A draft withdraws the stored article, where an empty file changes nothing.
-            return [article] if article.sections or records.is_draft(_fields(document.head)) else []
+            return (
+                [article]
+                if article.sections or records.is_draft(_fields(cleaned(document.head)))
+                else []
+            )
         if kind not in COLLECTIONS:
             raise ValueError("it is not Markdown, HTML, text, DOCX, PDF, a table or JSON lines")
         if not document.workbook and not document.encoding:

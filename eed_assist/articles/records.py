@@ -9,13 +9,12 @@ from typing import Any
 import msgspec
 
 from eed_assist.article import Article
-from eed_assist.articles.outline import assembled, one_line, web_address
+from eed_assist.articles.outline import assembled, cleaned, one_line, web_address
 from eed_assist.articles.plain import field_blocks
 from eed_assist.importers import tables
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats.table import cell_id, flag
 from eed_assist.importers.roles import bare
-from eed_assist.text import printable
 
 # Each field's usual names, best first.
 _NAMES = {
@@ -73,12 +72,13 @@ def _articles(records: Iterable[tuple[int, Any]]) -> Iterator[Article]:
             if not isinstance(record, dict) or "text" not in (fields := fields_of(record)):
                 raise ValueError('it has no "text"')
             url = web_address(fields.get("url"))
-            blocks = [] if is_draft(fields) else field_blocks(printable(fields["text"]), url)
+            blocks = [] if is_draft(fields) else field_blocks(cleaned(fields["text"]), url)
             title = fields.get("title", "")
             if blocks and title:  # some exports repeat the title as the text's first line
                 blocks[0] = blocks[0]._replace(text=blocks[0].text.removeprefix(title + "\n"))
             article = assembled(one_line(cell_id(fields.get("id", ""))), blocks, title, url)
-            yield msgspec.structs.replace(article, internal=is_internal(fields))
+            if article.sections or is_draft(fields):
+                yield msgspec.structs.replace(article, internal=is_internal(fields))
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from error
 

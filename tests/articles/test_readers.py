@@ -68,6 +68,11 @@ def test_a_help_centres_page_keeps_its_body_alone():
     )
 
 
+def test_no_break_spaces_and_colour_codes_hide_no_heading():
+    (article,) = read("a.md", support.MARKDOWN.replace("## ", "\x1b[1m##\xa0"))
+    assert outline(article) == SECTIONS
+
+
 def test_front_matter_gives_title_address_and_marks():
     top = "---\ntitle: 'Keys: SSH'\nurl: https://a.example/k\n{}: true\n---\nRun ssh <host>."
     (article,) = read("k.md", top.format("internal"))
