@@ -114,7 +114,7 @@ class ArticleIndex:
         self, texts: Sequence[str], rows: Sequence[int], passages: Sequence[Passage]
     ) -> NDArray[np.float32]:
         """Of each text with each of these rows' passages."""
-        queries = np.stack([char_ngrams.vectorise(text, self.idf).dense() for text in texts])
+        queries = [char_ngrams.vectorise(text, self.idf) for text in texts]
         products = char_ngrams.overlaps(queries, list(map(labelled, passages)), self.idf)
         return products / self._lengths[list(rows)]
 

@@ -1,7 +1,7 @@
 """Tf-idf vectors of a text's character n-grams, which match word forms and typos in any script."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,14 +23,21 @@ class SparseVector(NamedTuple):
         return vector
 
 
-def _hashed(text: str) -> NDArray[np.uint32]:
-    spaced = _GAP.sub(" ", f" {text.casefold()} ")
+def _spaced(text: str) -> str:
+    return _GAP.sub(" ", f" {text.casefold()} ")
+
+
+def _by_size(spaced: str) -> Iterator[NDArray[np.uint32]]:
+    """For each size, the bucket of the n-gram that starts at each character."""
     codes = np.frombuffer(spaced.encode("utf-32-le", "replace"), np.uint32)
-    hashes, found = codes * _MULTIPLIER, []
+    hashes = codes * _MULTIPLIER
     for size in range(SHORTEST, LONGEST + 1):
         hashes = (hashes[:-1] ^ (hashes[:-1] >> 15) ^ codes[size - 1 :]) * _MULTIPLIER
-        found.append(hashes)
-    return np.concatenate(found) >> np.uint32(32 - BITS)
+        yield hashes >> np.uint32(32 - BITS)
+
+
+def _hashed(text: str) -> NDArray[np.uint32]:
+    return np.concatenate(list(_by_size(_spaced(text))))
 
 
 def inverse_frequencies(texts: Iterable[str]) -> NDArray[np.float32]:
@@ -58,19 +65,25 @@ def length(text: str, idf: NDArray[np.float32]) -> float:
 
 
 def overlaps(
-    queries: NDArray[np.float32], texts: Sequence[str], idf: NDArray[np.float32]
+    queries: Sequence[SparseVector], texts: Sequence[str], idf: NDArray[np.float32]
 ) -> NDArray[np.float32]:
-    """The product of each dense vector with each text's, not yet divided by the text's `length`.
+    """The product of each vector with each text's, not yet divided by the text's `length`.
 
-    It is several times quicker than vectorising the texts, as it counts only shared n-grams.
+    It is several times quicker than vectorising the texts, as it counts only the queries' n-grams.
     """
-    wanted = queries.sum(0) > 0
-    products = np.zeros((len(queries), len(texts)), np.float32)
-    for column, text in enumerate(texts):
-        hashes = _hashed(text)
-        buckets, values = _weighted(hashes[wanted[hashes]], idf)
-        products[:, column] = queries[:, buckets] @ values
-    return products
+    wanted = np.unique(np.concatenate([query.buckets for query in queries]))
+    columns = np.zeros(1 << BITS, np.int32)  # column 0 gathers all the other n-grams
+    columns[wanted] = np.arange(1, width := len(wanted) + 1)
+    spaced = [_spaced(text) + "|" for text in texts]
+    offsets = np.repeat(np.arange(len(texts)) * width, [len(text) for text in spaced])
+    cells = [
+        offsets[: len(buckets)] + columns.take(buckets) for buckets in _by_size("".join(spaced))
+    ]
+    counts = np.bincount(np.concatenate(cells), minlength=len(texts) * width).reshape(-1, width)
+    frequencies = (counts > 0) + np.log(np.maximum(counts, 1), dtype=np.float32)
+    return np.array(
+        [frequencies[:, columns[buckets]] @ (values * idf[buckets]) for buckets, values in queries]
+    )
 
 
 def _weighted(hashes: NDArray[np.uint32], idf: NDArray[np.float32]) -> SparseVector:

@@ -16,7 +16,7 @@ from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.fusion import RankedReplies
 from eed_assist.suggest.wording import CLOSINGS, telling_words
 
-CANDIDATES = 10  # from each way of looking
+BY_WORDS, BY_MEANING = 10, 8  # passages from each way of looking, which are then scored in full
 TEACHING_REPLIES = 3  # of the likeliest past replies
 FEW_WORDS, SHORT_REQUEST, LOOK_BACK = 3, 160, 12  # words, characters and turns
 _ASKS = re.compile("[?？؟]")
@@ -102,12 +102,12 @@ def ranked_passages(
     texts = [question, *(text[:MAX_CHARS] for text in reversed(around))]
     recency = np.array(weights.EARLIER_TURNS[: len(around)], np.float32)
     earlier = {term for text in around for term in terms(text)}
-    bm25 = index.matching({1: set(terms(question)), weights.CONTEXT[1]: earlier}, CANDIDATES)
+    bm25 = index.matching({1: set(terms(question)), weights.CONTEXT[1]: earlier}, BY_WORDS)
     rows = [*bm25, *taught]
     if index.encoder:
         vectors = np.stack([index.encoder.embed_one(text) for text in texts])
         blended = vectors[0] + weights.CONTEXT[1] * recency @ vectors[1:]
-        rows += index.nearest(np.stack([vectors[0], blended][: len(texts)]), CANDIDATES)
+        rows += index.nearest(np.stack([vectors[0], blended][: len(texts)]), BY_MEANING)
     if not (rows := list(dict.fromkeys(rows))):
         return []
 
