@@ -20,6 +20,8 @@ _BARE_BLOCK = re.compile("</?(?:p|div)>")
 _LINE, BLOCK_BREAK = "\ufdd0", "\ufdd1"
 _BREAKS = re.compile(f"[{_LINE}{BLOCK_BREAK}][{_LINE}{BLOCK_BREAK} ]*")
 _EMPTY_BLOCK = re.compile(rf"{BLOCK_BREAK}[ \t\r\n]*\xa0\s*(?={BLOCK_BREAK})")
+_PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|$)", re.IGNORECASE | re.DOTALL)
+_TEXT_NEWLINE = re.compile(r"(?<!<pre>)\n(?![ \t]*[\w-]+=[\"'])")  # not one between attributes
 _EMPHASIS = re.compile(
     r"(?<![\w*\\])(\*{1,3}|_{1,3}|~~)([^\s*_~][^*~\n]{0,500}?)(?<!\s)\1(?![\w*])"
 )
@@ -61,6 +63,7 @@ def _newlines(breaks: re.Match[str]) -> str:
 
 
 def _with_breaks(markup: str) -> LexborHTMLParser:
+    markup = _PREFORMATTED.sub(lambda found: _TEXT_NEWLINE.sub(_LINE, found[0]), markup)
     page = LexborHTMLParser(markup.encode("utf-8", "ignore"))
     for node in reversed(page.css(_UNSEEN)):
         node.decompose(recursive=False)
@@ -73,9 +76,6 @@ def _with_breaks(markup: str) -> LexborHTMLParser:
             node.insert_after(_LINE)
         elif node.tag in ("td", "th"):
             node.insert_after(" ")
-        elif node.tag == "pre":
-            node.insert_before(BLOCK_BREAK + node.text().replace("\n", _LINE) + BLOCK_BREAK)
-            node.decompose(recursive=False)
         else:
             node.insert_before(BLOCK_BREAK)
             node.insert_after(BLOCK_BREAK)

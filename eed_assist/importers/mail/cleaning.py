@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from eed_assist.importers.mail.footers import Footers
+from eed_assist.importers.mail.notices import is_app_footer
 from eed_assist.importers.mail.quotes import own_passages
 from eed_assist.importers.mail.shapes import QUOTE_MARK
 from eed_assist.importers.mail.signatures import split_signature, trimmed
@@ -41,12 +42,12 @@ class MailCleaner:
 def own_words(mail: Message, thread: Thread | None = None, footers: Footers | None = None) -> str:
     text, thread = _STAND_INS.sub("", mail.text), thread or Thread()
     if "\n" not in text and ":" not in text and QUOTE_MARK not in text:
-        return text.strip()
+        return "" if is_app_footer(text.lower()) else text.strip()
     passages = own_passages(text, thread, mail.role)
     kept: list[str] = []
     for passage in passages:
         lines = trimmed(passage)
-        body, afterword = split_signature(lines, mail.author, alone=len(passages) == 1)
+        body, afterword = split_signature(lines, mail.author, alone=not kept)
         if footers and (start := footers.start(_sender(mail), lines, thread, len(body))) < len(
             lines
         ):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from eed_assist.importers.mail.header_blocks import (
@@ -39,6 +40,7 @@ _COLONS = (":", "：")
 _ATTRIBUTION_ENDS = (*_COLONS, "-", ">", "—")
 _MOST_LINES = 4  # of a wrapped attribution
 _LONGEST = 400
+_MOST_OPENINGS = 20
 _SHORTEST_RUN_IN = 35
 _RUN_IN_RULE = re.compile(r"(?<!-)-{2,40}[^-]{4,40}-{2,40}")
 
@@ -106,7 +108,7 @@ def split_run_in(line: str) -> list[str]:
         ]
     if not CLOCK.search(line):
         return [line]
-    for opening in _OPENING.finditer(line):
+    for opening in islice(_OPENING.finditer(line), _MOST_OPENINGS):
         start = opening.start()
         verb = _WROTE.search(line, start, start + _LONGEST)
         end = verb and line.find(":", verb.end(), verb.end() + 100) + 1

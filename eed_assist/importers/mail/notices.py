@@ -7,13 +7,16 @@ from eed_assist.importers.vocabulary import any_of, word_lists
 
 _WORDS = word_lists("signatures")
 _SENT, _GET, _FROM_MY = (tuple(_WORDS[key]) for key in ("sent", "get", "from_my"))
-_APP, _THIS_MAIL, _NOTICE = (
-    re.compile(any_of(_WORDS[key])) for key in ("apps", "this_mail", "notices")
+_THIS_MAIL, _NOTICE = (re.compile(any_of(_WORDS[key])) for key in ("this_mail", "notices"))
+_APP = re.compile(
+    rf"(?<![a-z])(?:{any_of(_WORDS['apps'])}"
+    rf"|{any_of(_WORDS['my'])}(?![a-z]).{{0,25}}?{any_of(_WORDS['devices'])})"
 )
 _APOLOGY = re.compile(rf"[,.;-] ?{any_of(_WORDS['apologies'])}.*")
 _LINK = re.compile(r" ?[<(] ?(?:https?://|mailto:)[^\s<>]* ?[>)]")
 _OUTLOOK = re.compile("outlook.*(?:ios|android|mac)|(?:ios|android).*outlook")
-_CLAUSE = re.compile(r"[?!]$|[,.] (?:[^\W\d]+ ){4}")
+_CLAUSE = re.compile(r"[?!]$|[,.] (?:[^\W\d]+ ){3}")
+_TRIM = "-*_[]()\u200e\u200f "
 _NOTICE_LINES = 25
 _LAST_LATIN = "\u024f"
 
@@ -28,10 +31,10 @@ def without_notices(lines: list[str], keep: int) -> list[str]:
         if low and at >= keep:
             notice_end = _notice_end(lines, at, low, after_notice)
             end, after_notice = notice_end or end, bool(notice_end)
-        if not (low and after_notice) and not _is_app_footer(low):
+        if not (low and after_notice) and not is_app_footer(low):
             kept.append(lines[at])
         at = end
-    return kept or lines[:keep]
+    return kept
 
 
 def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
@@ -49,13 +52,17 @@ def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
     return at + len(paragraph) if stock or terms >= 2 else 0
 
 
-def _is_app_footer(low: str) -> bool:
-    if len(low) > 250 or not _APP.search(low):
+def is_app_footer(low: str) -> bool:
+    text = low.strip(_TRIM)
+    if len(low) > 250 or not (
+        "outlook" in text or text.startswith(_SENT + _FROM_MY) or text.rstrip(".。").endswith(_SENT)
+    ):
         return False
-    text = _APOLOGY.sub("", _LINK.sub("", low)).strip("-*_[]()\u200e\u200f ")
+    text = _APOLOGY.sub("", _LINK.sub("", low)).strip(_TRIM)
     if _OUTLOOK.search(text) and (text.startswith((*_GET, "outlook")) or text.endswith(_GET)):
         return len(text.split()) <= 5 and text[-1] not in ".!?"
-    text = text.rstrip(".。")
+    if not _APP.search(text := text.rstrip(".。")):
+        return False
     # Where the verb comes last, any sentence may end with it.
     last = text.endswith(_SENT) and (
         text.startswith(_FROM_MY) or _APP.match(text) or text[0] > _LAST_LATIN

@@ -36,7 +36,8 @@ def read_pasted_mail(text: str, known: Sequence[Turn]) -> PastedMail:
         thread.add(turn.role, turn.author, turn.text, turn.text)
     body = "\n".join(lines[end:]).strip()
     # The signature is cut, so the name in it has to come along as the author.
-    author = author or next(filter(None, map(signer, own_passages(body, thread, "customer"))), None)
+    passages = own_passages(body, thread, "customer")
+    author = author or next(filter(None, map(signer, passages[:1] + passages[1:][-1:])), None)
     words = own_words(Message("customer", body, author=author), thread)
     address = next(iter(addresses(sender.replace("mailto:", "").replace("]", ""))), None)
     return PastedMail(words or text.strip(), subject_line(fields.get("subject")), author, address)

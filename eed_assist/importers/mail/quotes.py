@@ -55,7 +55,7 @@ class _QuoteCutter:
         self._passages: list[list[str]] = []
         self._start = 0  # of the passage being read
         self._quoting = False  # once a mail has quoted, its other marked lines are quotes too
-        self._forwarding = False
+        self._forwarding = self._written = False
 
     def passages(self) -> list[list[str]]:
         at, lines = 0, self._lines
@@ -95,7 +95,9 @@ class _QuoteCutter:
         """Whether the author has written more than a greeting and a signature above this line."""
         last = self._lines[self._start : min(end, self._start + _SIGNATURE_LINES)]
         passages = [*self._passages[:2], last]
-        return any(not is_greeting(without_signature(lines, alone=False)) for lines in passages)
+        own = (without_signature(lines, alone=False) for lines in passages)
+        self._written = self._written or not all(map(is_greeting, own))
+        return self._written
 
     def _is_quoted(self, at: int, end: int | None = None) -> bool:
         return self._thread.is_quoted(
@@ -111,6 +113,8 @@ class _QuoteCutter:
             and (more := heading_from(lines, body))
             and more.kind != "doubtful"
         ):
+            if heading.end - heading.start > 2 and self._has_words(heading.start):
+                return self._cut(heading.start, len(lines))  # the quoted mail starts with a quote
             kinds.add(more.kind)
             body = self._next(more.end)
         if "forward" in kinds and not self._forwarding and not self._has_words(heading.start):
@@ -147,10 +151,13 @@ class _QuoteCutter:
         # Instructions may be sent again, and a customer's details may be read back to them.
         if message.role == self._role or introduces(self._above(at)):
             return None
+        if len(message.own) < _WHOLE_MESSAGE or not any(
+            map(is_prose, self._lines[at : at + _CITATION_LINES])
+        ):
+            return None
         rest = first_letters(self._lines[at : at + _MESSAGE_LINES], len(message.own) + 1)
         whole = rest.startswith(message.own) and (at > 0 or rest != message.own)
-        sentences = any(map(is_prose, self._lines[at : at + _LOOKAHEAD]))
-        return at if whole and sentences and len(message.own) >= _WHOLE_MESSAGE else None
+        return at if whole else None
 
     def _unmarked(self, start: int, body: int) -> int:
         """Cut a quote that the thread confirms, but for answers written into it or under it."""
@@ -200,12 +207,14 @@ class _QuoteCutter:
         """Whether the author marked these lines, as one does with a command or an error."""
         lines = self._lines
         block = [line.lstrip(f"> \t{QUOTE_MARK}") for line in lines[start:end] if line.strip()]
+        if all(line.lstrip().startswith(">>> ") for line in lines[start:end]):
+            return True  # a prompt: no mail quotes only at the third level
         headings = (heading_on(block, at, 0) for at in range(min(len(block), _LOOKAHEAD)))
         if any(heading and heading.kind != "doubtful" for heading in headings):
             return False
         introduced, first = introduces(self._above(start)), not self._has_words(start)
         short, is_html = len(block) <= _CITATION_LINES, lines[start][0] == QUOTE_MARK
-        if without_signature(lines[end : end + _SIGNATURE_LINES], alone=False):
+        if len(lines) - end > _SIGNATURE_LINES or without_signature(lines[end:], alone=False):
             # The author's words go on. An agent who starts with a quote, or quotes a question, is
             # answering it.
             answered = first or not short or block[-1].rstrip().endswith(("?", "？"))

@@ -19,6 +19,7 @@ from eed_assist.importers.vocabulary import any_of, bare, word_lists
 _WORDS = word_lists("signatures")
 _SIGN_OFFS = set(map(bare, _WORDS["sign_offs"]))
 _SHORT_SIGN_OFFS, _THANKS = (set(map(bare, _WORDS[key])) for key in ("short_sign_offs", "thanks"))
+_REPLIES = set(_WORDS["replies"])
 _PARTICLES, _TEAMS = set(_WORDS["particles"]), set(_WORDS["teams"])
 _LIST, _IMPRINT, _POINTS_BELOW = (
     re.compile(any_of(_WORDS[key])) for key in ("lists", "imprint", "points_below")
@@ -31,6 +32,8 @@ _PHONE = re.compile(r"\d(?:[ ()./-]{0,3}\d){6}")
 _WEB = re.compile(r"https?://|www\.")
 _POSTSCRIPT = re.compile(rf"\W{{0,2}}{any_of(_WORDS['postscripts'])}(?![a-z])", re.IGNORECASE)
 _DASH_NAME = re.compile(r"(?:--?|[–—~/]) ?(?=\w)")
+_CLAUSE_END = re.compile(r"[,.!?] \w")
+_PHRASE = re.compile(r"[^\d:.!?。！？，]{2,35}")
 _PROXY = re.compile(rf"^{any_of(_WORDS['on_behalf'])} ")
 _MOST_LINES = 25
 _FOOTER_LINES = 12
@@ -42,7 +45,7 @@ _Span = tuple[int, int]
 def without_signature(
     lines: Sequence[str], author: str | None = None, *, alone: bool = True
 ) -> list[str]:
-    """A passage without what ends it. If it is `alone` in its mail, its first line always stays."""
+    """A passage without what ends it. `alone`: no words of its mail stand above it."""
     body, afterword = split_signature(lines, author, alone=alone)
     return [*body, "", *afterword] if body and afterword else body or afterword
 
@@ -52,9 +55,20 @@ def split_signature(
 ) -> tuple[list[str], list[str]]:
     """The lines above the signature, and the sentences under it."""
     kept = trimmed(without_notices(trimmed(lines), alone))
+    if (
+        not alone
+        and kept
+        and _is_name(kept[0])
+        and len(kept) > 1
+        and any(map(_is_contact, kept))
+        and not any(map(_is_sentence, kept))
+    ):
+        return [], []  # a mail program has put it under the quote
     afterword: list[str] = []
     for _ in range(2):  # a sign-off may stand above the signature that the mail program adds
-        for at in range(max(alone, len(kept) - 2 * _MOST_LINES), len(kept)):
+        for at in range(max(0, len(kept) - 2 * _MOST_LINES), len(kept)):
+            if alone and _is_message(kept, at):
+                continue
             if span := _signature(kept, at, author):
                 kept, afterword = trimmed(kept[: span[0]]), trimmed(kept[span[1] :]) + afterword
                 break
@@ -95,6 +109,13 @@ def is_signature(lines: Sequence[str]) -> bool:
     return bool(signed) or not any(is_prose(line) or _REFERENCE.search(line) for line in said)
 
 
+def _is_message(lines: list[str], at: int) -> bool:
+    """Whether the line cannot start a signature, because the mail would have no message left."""
+    if not is_rule(lines[at]):
+        return at == 0
+    return is_greeting(lines[:at]) and any(map(is_prose, lines[at + 1 : at + 3]))
+
+
 def _signature(lines: list[str], at: int, author: str | None) -> _Span | None:
     """The lines of the signature that starts here, if one does."""
     line = lines[at].strip()
@@ -129,13 +150,14 @@ def _signed_off(lines: list[str], at: int, below: int) -> _Span | None:
     line, name = lines[at].strip(), "".join(lines[below : below + 1]).strip()
     formal = _sign_off(line) == "formal"
     if formal and (not name or _sign_off(name)):
-        return at, below
+        return None if line.endswith(SENTENCE_ENDS) else (at, below)
     if not _is_name(name, loosely=formal and (line.endswith(",") or " " not in name)):
         return None
     end = _end(lines, below)
     if formal:
         return at, end
-    if end == below + 1 and any(map(is_prose, lines[end : end + 1])):
+    reply = bare(name) in _REPLIES or (name.lower() == name.upper() and line[-1].isalpha())
+    if end == below + 1 and (reply or any(map(is_prose, lines[end : end + 1]))):
         return None
     # "Thanks!" is a sentence, and after a bare greeting it is the whole message.
     return (below if line[-1] in ".!" or is_greeting(lines[:at]) else at), end
@@ -148,25 +170,29 @@ def _named(lines: list[str], at: int, below: int, author: str | None) -> _Span |
     dash, words = _DASH_NAME.match(line), line.split()
     signed = (
         (rest and _sign_off(closing) == "formal" and _is_name(rest))
-        or (dash and len(words) <= 3 and _is_name(line[dash.end() :]) and not LIST_ITEM.match(name))
+        or (
+            dash
+            and len(words) <= 3
+            and not re.search(r"\.\w\w", line)
+            and _is_name(line[dash.end() :])
+            and not LIST_ITEM.match(name)
+        )
         or _is_author(line, author)
     )
     # A sign-off in a language that is not listed, above the author's name or a person's details.
-    unlisted = len(words) <= 4 and not re.search(r"[\d:.!?]", line) and not is_greeting(lines[:at])
+    unlisted = len(words) <= 4 and _PHRASE.fullmatch(line) and not is_greeting(lines[:at])
     if not signed and not (unlisted and _is_name(name)):
         return None
     end = _end(lines, at if signed else below)
     after = next(filter(str.strip, lines[end:]), "")
     if after and not _POSTSCRIPT.match(after) and not _REFERENCE.search(after):
         return None
-    detailed = any(map(_is_contact, lines[below:end])) or (
-        len(words) > 1 and " " in name and end == below + 1
-    )
-    return (
-        (at, end)
-        if signed or _is_author(name, author) or (line.endswith(",") and detailed)
-        else None
-    )
+    details, by_author = any(map(_is_contact, lines[below:end])), _is_author(name, author)
+    if line.endswith(","):
+        found = by_author or details or (len(words) > 1 and " " in name and end == below + 1)
+    else:  # it may as well be a last short sentence
+        found = by_author and below == at + 1 and end > below + 1
+    return (at, end) if signed or found else None
 
 
 def _ruled(lines: list[str], at: int, below: int) -> _Span | None:
@@ -174,10 +200,10 @@ def _ruled(lines: list[str], at: int, below: int) -> _Span | None:
     end = next((n for n in range(below, len(lines)) if _POSTSCRIPT.match(lines[n])), len(lines))
     block = lines[below:end]
     first, text = "".join(block[:1]).strip(), " ".join(block).lower()
-    if len(block) <= _FOOTER_LINES and _LIST.search(text) and _is_contact(text):
+    listed = len(block) <= _FOOTER_LINES and _LIST.search(text) and _is_contact(text)
+    # The standard's delimiter ends in a space. Right under a quote, nobody types one without it.
+    if listed or lines[at] == "-- " or (lines[at] == "--" and not at):
         found = True
-    elif lines[at] == "-- ":  # the standard's delimiter
-        found = not is_prose(first) or any(map(_is_contact, block))
     elif lines[at].strip() in _DASHES:
         found = is_signature(block)
     else:  # any other rule may also underline a title, or part an answer's sections
@@ -220,6 +246,8 @@ def _sign_off(line: str) -> str | None:
         return "thanks"
     if whole in _SHORT_SIGN_OFFS:
         return "formal" if line.rstrip().endswith(",") else "thanks"
+    if _CLAUSE_END.search(line):
+        return None
     for part in re.split(r"[/|]| aus | from ", line):
         words = part.split()
         if len(words) <= 5 and any(

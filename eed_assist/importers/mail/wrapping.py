@@ -4,9 +4,11 @@ import re
 from itertools import groupby, pairwise
 
 from eed_assist.importers.mail.shapes import LIST_ITEM, SENTENCE_ENDS, introduces, is_rule
+from eed_assist.text import UNSPACED
 
 _WIDTHS = range(58, 101)  # at which mail programs wrap
 _SLACK = 6  # the longest line may fall short of the true width, and quoting shifts it
+_NO_SPACE_AFTER = re.compile(rf"(?:\w-|[{UNSPACED}，。、])$")
 _FIELD = re.compile(r"[^\W\d][\w .-]{0,24}: ")
 
 
@@ -58,10 +60,11 @@ def _joined(paragraph: list[str]) -> list[str]:
     joined = [[lines[0]]]
     for is_full, line in zip(full, lines[1:], strict=True):
         if is_full:
-            joined[-1].append(line.lstrip())
+            tight = _NO_SPACE_AFTER.search(joined[-1][-1][-2:])
+            joined[-1] += ["" if tight else " ", line.lstrip()]
         else:
             joined.append([line])
-    return list(map(" ".join, joined))
+    return list(map("".join, joined))
 
 
 def _is_full(line: str, below: str, width: int) -> bool:
