@@ -16,7 +16,9 @@ from pathlib import Path
 from timing import read_chats
 
 from eed_assist.chat import Chat, pairs
-from eed_assist.privacy.masker import Lexicon, Masker, learn
+from eed_assist.privacy.learning import learn
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT, UNFILLED
 from eed_assist.text import folded
 
@@ -63,11 +65,9 @@ def serving(stored: bytes, chats: list[Chat]) -> None:
             marks.append(time.process_time())
             template = reading.mask(reply)
             marks.append(time.process_time())
-            reading.allows(reply)
-            marks.append(time.process_time())
             reading.fill(template)
             marks.append(time.process_time())
-            for place, name in enumerate(("read", "mask", "allows", "fill")):
+            for place, name in enumerate(("read", "mask", "fill")):
                 spent[name] += marks[place + 1] - marks[place]
     print(
         "mean µs:", ", ".join(f"{name} {total / calls * 1e6:.0f}" for name, total in spent.items())

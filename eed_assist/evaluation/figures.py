@@ -8,9 +8,9 @@ import numpy as np
 
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase
+from eed_assist.evaluation.name_leaks import names_a_stranger
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import BM25, HISTORY, CueRecord, Figure, Gain
-from eed_assist.evaluation.strangers import names_a_stranger
 from eed_assist.suggest.results import ConfidenceLevel
 
 SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on

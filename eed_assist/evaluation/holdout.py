@@ -13,7 +13,8 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, Record
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
-from eed_assist.privacy.masker import Lexicon, learn
+from eed_assist.privacy.learning import learn
+from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import writer
 from eed_assist.retrieval.index import Index
@@ -70,7 +71,7 @@ def _originals(db: Database, held: Set[int]) -> Iterator[Record]:
 def _learn(db: Database, held: Set[int], total: int, report: Report) -> Lexicon:
     def chats() -> Iterator[Chat]:
         records = counted(_originals(db, held), "Learning what is private", total, report)
-        return (record.chat for record in records if record.origin != "pack")
+        return (record.chat for record in records if not writer.is_masked(record))
 
     leads = get_meta(db, "pack_lexicon")
     return Lexicon.loads(leads).merged(learn(chats)) if leads else learn(chats)
@@ -80,7 +81,7 @@ def _masked(whole: Index, db: Database, held: Set[int]) -> Iterator[Record]:
     """Keys are hashes, so the first in key order are a fair sample."""
     query = "SELECT key FROM published_chats WHERE origin = 'live'"
     own = {key for (key,) in db.execute(query)}
-    for key, chat in whole.chats():
+    for key, chat in whole.numbered_chats():
         if key not in held:
             # Chats go in as a pack's do, already masked. The agent's own keep their rank.
             yield (history.record(db, key) if key in own else None) or Record(key, "pack", chat)

@@ -10,11 +10,11 @@ from eed_assist.errors import UserError
 from eed_assist.evaluation import figures
 from eed_assist.evaluation.given import given_chats
 from eed_assist.evaluation.holdout import holdout
+from eed_assist.evaluation.name_leaks import people_named
 from eed_assist.evaluation.paper import PaperMetrics
 from eed_assist.evaluation.replay import build_systems, replay
 from eed_assist.evaluation.results import Evaluation, Figure, SystemRow
 from eed_assist.evaluation.split import held_out
-from eed_assist.evaluation.strangers import customer_names
 from eed_assist.evaluation.weaknesses import ErrorAnalysis
 from eed_assist.generation.bundle import Bundle, bundles, current_bundle
 from eed_assist.progress import Report, counted, silent
@@ -63,7 +63,7 @@ def evaluate(
     with closing(connect(home)) as db:
         total = min(NAME_CHATS, history.count(db))
         records = counted(islice(history.records(db), total), "Checking names", total, report)
-        names = customer_names((record.chat for record in records), bench.masker)
+        names = people_named(record.chat for record in records)
     chats = [case.key for case in cases]
     papers: list[dict[str, Figure | int]] = [{} for _ in systems]
     if paper:

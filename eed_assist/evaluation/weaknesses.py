@@ -9,7 +9,7 @@ from eed_assist.evaluation.bootstrap import FEWEST_CHATS, ratio
 from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import ShownSuggestion, Slice, WorkedExample
-from eed_assist.privacy.masker import Masker, Reading
+from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.terms import terms
@@ -27,7 +27,7 @@ class ErrorAnalysis:
         chats = {case.key: case.turns for case in cases}
 
         @cache
-        def reading(key: int) -> Reading:
+        def reading(key: int) -> MaskedChat:
             """Of the whole chat, since a later turn may show an earlier word to be a name."""
             return masker.read([_printable(turn) for turn in chats[key]])
 

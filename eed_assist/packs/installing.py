@@ -21,7 +21,9 @@ from eed_assist.packs import packfile
 from eed_assist.packs.model_validation import validate_model
 from eed_assist.packs.packfile import Contents, Pack, PackedChat, opened, refusing
 from eed_assist.packs.packing import maker
-from eed_assist.privacy.masker import Lexicon, hide_pattern
+from eed_assist.privacy.customers import numbered
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
@@ -122,6 +124,8 @@ def _records(
         if not is_erased(chat.key, ()):
             turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
             turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
+            if chat.counts_with is not None:
+                turns = list(numbered(turns, chat.counts_with))
             yield Record(chat.key, "pack", Chat(f"{chat.key:016x}", tuple(turns), SOURCE))
 
 

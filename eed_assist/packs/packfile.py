@@ -58,6 +58,8 @@ class PackedChat(msgspec.Struct, frozen=True, omit_defaults=True):
     key: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
     turns: Annotated[tuple[PackedTurn, ...], msgspec.Meta(min_length=1)]
     day: Annotated[str, msgspec.Meta(max_length=10)] = ""
+    # The key of the first chat that this one counts once with: a copy, or the same customer's.
+    counts_with: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
 
 
 class _Versions(msgspec.Struct):

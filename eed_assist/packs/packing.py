@@ -18,6 +18,7 @@ from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.packs import packfile
 from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
 from eed_assist.packs.screening import screened_lexicon, screened_rules
+from eed_assist.privacy.customers import number_of
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
@@ -104,11 +105,11 @@ def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
     keys = set[int]()
 
     def packed() -> Iterator[PackedChat]:
-        for key, chat in counted(index.chats(), "Packing", index.metadata.chats, report):
+        for key, chat in counted(index.numbered_chats(), "Packing", index.metadata.chats, report):
             if chat.turns:
                 keys.add(key)
                 turns = tuple(PackedTurn(turn.role, turn.text, turn.outcome) for turn in chat.turns)
-                yield PackedChat(key, turns, (chat.time or "")[:10])
+                yield PackedChat(key, turns, (chat.time or "")[:10], number_of(chat.turns))
 
     writer.add_lines(packfile.CHATS, packed())
     return keys

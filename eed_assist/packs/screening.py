@@ -7,11 +7,11 @@ from dataclasses import replace
 import msgspec
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.privacy.facts import QUANTITIES
-from eed_assist.privacy.hearing import agent_means
+from eed_assist.privacy.detectors.message import analyse_message
+from eed_assist.privacy.detectors.name_resolution import agent_means
+from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
-from eed_assist.privacy.masker import hide_pattern, learn
-from eed_assist.privacy.notes import take_note
+from eed_assist.privacy.masker import hide_pattern
 from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.matching import Phrases, spelling
@@ -34,7 +34,8 @@ def _hidden(text: str, hide: Sequence[re.Pattern[str]]) -> str:
 
 
 def screened_lexicon(lexicon: Lexicon, hide: Sequence[str], originals: Chats) -> Lexicon:
-    """The lexicon without the words and values that only hidden text taught it."""
+    """The lexicon without its personal words, and what only hidden text taught it."""
+    lexicon = lexicon.for_pack()
     if not hide:
         return lexicon
     patterns = [hide_pattern(pattern) for pattern in hide]
@@ -50,7 +51,7 @@ def screened_lexicon(lexicon: Lexicon, hide: Sequence[str], originals: Chats) ->
         words=lexicon.words & shown.known,
         proper=lexicon.proper & shown.known,
         facts=lexicon.facts & shown.facts,
-        plain=lexicon.plain & shown.plain,
+        mentions=lexicon.mentions & shown.mentions,
     )
 
 
@@ -124,15 +125,15 @@ def screened_rules(
 
 def _details(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
     """What may be a name, an id or a contact, each with its slot. Prices and dates are policy."""
-    note = take_note(text, True, lexicon)
-    for word in _WORD.findall(note.rest):
+    message = analyse_message(text, True, lexicon)
+    for word in _WORD.findall(message.rest):
         if word.istitle() and word.lower() not in lexicon.known:
             yield word, "person"
-    for clue in note.clues:
-        if kind := agent_means(note, clue, lexicon):
-            yield clue.text, kind
-    for span in note.spans:
-        if span.kind not in (*QUANTITIES, "day") and span.end - span.start > 4:
+    for mention in message.mentions:
+        if kind := agent_means(mention, lexicon):
+            yield mention.text, kind
+    for span in message.spans:
+        if span.kind not in ("amount", "date", "time", "day") and span.end - span.start > 4:
             yield text[span.start : span.end], span.kind if span.kind in NAMES else "reference"
 
 

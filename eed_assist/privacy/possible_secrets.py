@@ -5,7 +5,7 @@ lets such a chat be imported again.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import pairwise
 
 import msgspec
@@ -170,9 +170,9 @@ def possible_secrets(turns: Sequence[Turn]) -> dict[str, str]:
     return found
 
 
-def mask_possible_secrets(turns: Iterable[Turn]) -> tuple[Turn, ...]:
+def mask_possible_secrets(turns: Iterable[Turn], but: Set[str] = frozenset()) -> tuple[Turn, ...]:
     turns = tuple(turns)
-    if not (found := possible_secrets(turns)):
+    if not (found := {k: slot for k, slot in possible_secrets(turns).items() if k not in but}):
         return turns
     secrets = sorted(found.items(), key=lambda item: -len(item[0]))
     return tuple(msgspec.structs.replace(turn, text=_without(turn.text, secrets)) for turn in turns)

@@ -1,8 +1,9 @@
 """Splitting text into words, and the few words whose part is known before any history is."""
 
 import re
-from importlib.resources import files
+from functools import cache
 
+from eed_assist.privacy.languages import cue_words, languages, listed
 from eed_assist.text import UNSPACED
 
 # Stands in for each character that is already accounted for, so that offsets hold.
@@ -12,26 +13,11 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 WORD = re.compile(rf"((?:[^\W\d_{UNSPACED}]++|[{_MARKS}])++)")
 _ASCII_WORD = re.compile("([A-Za-z]+)")
 _ASCII_LETTERS = bytes(code | 32 if chr(code).isalpha() else 32 for code in range(256))
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?…]+[\"'”’)]*(?=\s|$)|[。！？؟।]+|(?=\n)|$)")
 
-
-def listed(text: str) -> frozenset[str]:
-    """The entries of a list written with spaces between them and `_` within them."""
-    return frozenset(entry.replace("_", " ") for entry in text.split())
-
-
-# Words that are nobody's name.
-COMMON = listed(files(__package__).joinpath("common_words.txt").read_text(encoding="utf-8"))
-# Words that are a name in one sentence and a word in the next.
-TWO_WAY = listed("""
-    amber angel april art august autumn baker bell bill black bob brown buck carol chance chase chip
-    chuck clay cliff cook daisy dawn dean don drew earl faith frank gene grace grant gray green grey
-    hall harmony hazel heather hill holly hope hunter iris ivy jack jade jay joy june king lane lily
-    long love mark mason matt max may melody mercy miles nick olive page park pat patience pearl
-    penny price ray reed rich rob robin rose ruby sandy sky stone sue summer sunny violet wade ward
-    white will wood young
-""")
-VERBS = listed("will may don")  # those of them that often open a sentence
+COMMON = cue_words("common")
+AMBIGUOUS_NAMES = cue_words("ambiguous_names")
+GIVEN_NAMES = cue_words("given_names")
 
 
 def words_of(text: str) -> list[str]:
@@ -46,6 +32,11 @@ def pieces(text: str) -> list[str]:
     return (_ASCII_WORD if text.isascii() else WORD).split(text)
 
 
+def sentences(text: str) -> list[re.Match[str]]:
+    """The text's sentences. A line end closes one too."""
+    return list(_SENTENCE.finditer(text))
+
+
 def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
     """The text with some stretches, given in order, blanked out."""
     parts: list[str] = []
@@ -56,25 +47,18 @@ def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
     return "".join(parts) + text[done:]
 
 
-def sentence_at(text: str, start: int, end: int) -> str:
-    """In lower case, the part of its sentence that is near a stretch."""
-    before = _SENTENCE_END.split(text[max(0, start - 120) : start])[-1]
-    after = _SENTENCE_END.split(text[end : end + 80], 1)[0]
-    return f"{before} {after}".lower()
+def in_dictionary(word: str, cue: str) -> bool:
+    """Whether a word is in the dictionary of a language that has `cue` among its presentations."""
+    return any(
+        word in _dictionary(code)
+        for code, language in languages().items()
+        if "dictionary_floor" in language and cue in listed(language["words"]["presentations"])
+    )
 
 
-class Cue:
-    """Tells whether a text holds one of some words or phrases. It is quicker than a pattern."""
+@cache
+def _dictionary(code: str) -> frozenset[str]:
+    from spellchecker import SpellChecker  # loading takes a tenth of a second, and is seldom needed
 
-    def __init__(self, entries: str):
-        known = listed(entries)
-        self._words = {entry for entry in known if WORD.fullmatch(entry)}
-        self._phrases = [entry for entry in known - self._words if entry.isascii()]
-        self._foreign = [entry for entry in known - self._words if not entry.isascii()]
-
-    def found(self, lower: str) -> bool:
-        return (
-            not self._words.isdisjoint(words_of(lower))
-            or any(map(lower.__contains__, self._phrases))
-            or (not lower.isascii() and any(map(lower.__contains__, self._foreign)))
-        )
+    counts, floor = SpellChecker(code).word_frequency, languages()[code]["dictionary_floor"]
+    return frozenset(word for word, count in counts.items() if count > floor)

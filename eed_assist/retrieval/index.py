@@ -14,7 +14,9 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.privacy.masker import VERSION, Lexicon
+from eed_assist.privacy.customers import numbered
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import VERSION
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.integrity import verify
 from eed_assist.retrieval.ngrams import NgramTable
@@ -178,6 +180,11 @@ class Index:
         query = "SELECT * FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?"
         return (Reply(*row) for row in self._tables.execute(query, [limit]))
 
+    def customers_told(self, wording: str) -> int:
+        """In how many customers' chats an agent wrote a word, a pair of words or a sentence."""
+        query = "SELECT customers FROM wording WHERE text = ?"
+        return (self._tables.execute(query, [wording]).fetchone() or (0,))[0]
+
     def last_use(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position at which a reply was last used."""
         query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT 1"
@@ -198,6 +205,14 @@ class Index:
             "SELECT key, id, turns FROM chats ORDER BY key"
         ):
             yield key, Chat(chat_id, decode_turns(turns))
+
+    def numbered_chats(self) -> Iterator[tuple[int, Chat]]:
+        """The same, each with a number that it shares with the chats that count once with it."""
+        numbers = self._tables.execute(
+            "SELECT min(chat) OVER (PARTITION BY customer, witness) FROM witnesses ORDER BY chat"
+        )
+        for (key, chat), (number,) in zip(self.chats(), numbers, strict=True):
+            yield key, Chat(chat.id, numbered(chat.turns, number))
 
 
 def _open(folder: Path) -> tantivy.Index:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import tantivy
 
-FORMAT = 4
+FORMAT = 5
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
@@ -22,6 +22,12 @@ CREATE TABLE uses (
     reply INTEGER, time TEXT, chat INTEGER, position INTEGER,
     PRIMARY KEY (reply, time, chat, position)
 ) WITHOUT ROWID;
+-- How many customers were told each word, pair of words and sentence; see privacy/wording.py.
+CREATE TABLE wording (text TEXT PRIMARY KEY, customers INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE witnesses (
+    chat INTEGER PRIMARY KEY, customer INTEGER NOT NULL, witness INTEGER NOT NULL
+);
+CREATE INDEX witnesses_customer ON witnesses (customer, witness);
 """
 
 

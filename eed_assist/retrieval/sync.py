@@ -13,7 +13,9 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
-from eed_assist.privacy.masker import VERSION, Lexicon, Masker, learn
+from eed_assist.privacy.learning import learn
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
@@ -120,7 +122,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
 
     def originals() -> Iterator[Chat]:
         records = counted(history.records(db), "Learning what is private", total, report)
-        return (record.chat for record in records if record.origin != "pack")
+        return (record.chat for record in records if not writer.is_masked(record))
 
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals)

@@ -10,7 +10,9 @@ import msgspec
 import tantivy
 
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
-from eed_assist.privacy.masker import VERSION, Lexicon, Masker
+from eed_assist.privacy.customers import number_of
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.language import english_share, in_use, language_of
@@ -19,6 +21,7 @@ from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import fields, terms
 from eed_assist.retrieval.tuning import style_strength
+from eed_assist.retrieval.wording_counts import WordingCounts
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
@@ -77,15 +80,14 @@ class Writer:
         self.languages: Counter[str] = Counter()
         self.tables = schema.open_tables(folder)
         self.tables.execute("PRAGMA cache_size = -30000")
+        self.wording = WordingCounts(self.tables)
         # One thread each, so that equal histories give equal indexes.
         self.contexts, self.replies, self.styles = (
             tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in schema.SCHEMAS
         )
 
     def add(self, record: Record) -> None:
-        turns: Sequence[Turn] = [_clean(turn) for turn in record.chat.turns]
-        if record.origin != "pack":  # those were masked by the lead
-            turns = self.masker.mask(turns)
+        turns, customer = self._masked(record)
         self.chats += 1
         uses = _uses(record.key, turns)
         replies = array("q", (use[0] for use in uses))
@@ -93,6 +95,7 @@ class Writer:
             "INSERT INTO chats VALUES (?, ?, ?, ?)",
             [record.key, record.chat.id, replies, msgspec.json.encode(turns)],
         )
+        self.wording.add(record.key, turns, customer)
         phrases = {"style": " ".join(style_features(turns)), "chat": record.key}
         self.styles.add_json(msgspec.json.encode(phrases).decode())
         self.tables.executemany("INSERT INTO uses VALUES (?, ?, ?, ?)", uses)
@@ -108,6 +111,15 @@ class Writer:
         latest = {reply: (turns[position].text, time) for reply, time, _, position in uses}
         for reply, times in Counter(use[0] for use in uses).items():
             self._count_reply(reply, times, *latest[reply], language)
+
+    def _masked(self, record: Record) -> tuple[Sequence[Turn], int]:
+        turns = [_clean(turn) for turn in record.chat.turns]
+        if is_masked(record):
+            return [turn.anonymous(turn.text) for turn in turns], number_of(turns) or 0
+        chat = self.masker.read(turns)
+        # In a pack, different customers' chats may read alike once they are masked.
+        customer = record.key if record.origin == "pack" else chat.customer
+        return self.masker.without_personal_words(chat.turns), customer
 
     def _count_reply(self, reply: int, times: int, text: str, time: str, language: str) -> None:
         (chats,) = self.tables.execute(
@@ -129,6 +141,7 @@ class Writer:
         gone = self.tables.execute("DELETE FROM chats WHERE key = ? RETURNING turns", [key])
         for (turns,) in gone.fetchall():
             self.chats -= 1
+            self.wording.remove(key, decode_turns(turns))
             uses = _uses(key, decode_turns(turns))
             self.tables.executemany(
                 "DELETE FROM uses WHERE (reply, time, chat, position) = (?, ?, ?, ?)", uses
@@ -148,6 +161,7 @@ class Writer:
         for writer in self.contexts, self.replies, self.styles:
             writer.commit()
             writer.wait_merging_threads()
+        self.wording.flush()
         metadata = msgspec.structs.replace(self.metadata, chats=self.chats, **changes)
         schema.write_metadata(self.tables, metadata)
 
@@ -155,6 +169,11 @@ class Writer:
         self.tables.close()
         # This frees Tantivy's locks, and drops what was not committed.
         del self.contexts, self.replies, self.styles
+
+
+def is_masked(record: Record) -> bool:
+    """A pack's chats were masked by the lead, by today's rules if their customers are numbered."""
+    return record.origin == "pack" and number_of(record.chat.turns) is not None
 
 
 def reply_id(text: str) -> int:

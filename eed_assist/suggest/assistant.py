@@ -13,7 +13,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
-from eed_assist.privacy.masker import Masker, Reading
+from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
@@ -37,6 +37,11 @@ from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
+SMALL_HISTORY = (
+    "This history is too small to share much, so one-off replies are held back: open an exemplar "
+    "to use one, or approve it in `eed-assist review`."
+)
+SMALL_HISTORY_CHATS = 100
 MAX_TURNS = 10_000
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -123,7 +128,7 @@ class Assistant:
         if not turns:
             return Answer(notice=resources.model_error)
         found = answer(self._evidence(turns, source, without), _checked(draft), only)
-        return msgspec.structs.replace(found, notice=resources.model_error)
+        return msgspec.structs.replace(found, notice=resources.model_error or self._small(found))
 
     @_repairing
     def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
@@ -176,6 +181,17 @@ class Assistant:
             template = rules.approved_as(reply) if rules.approved_only else reply
             return template and self._read(turns).fill(template)
 
+    def slot_candidates(self, turns: Sequence[Turn]) -> dict[str, tuple[str, ...]]:
+        """This chat's values that could fill each slot, the latest first."""
+        with self._lock:
+            return self._read(turns).slots.candidates
+
+    @_repairing
+    def unshared(self, turns: Sequence[Turn], text: str) -> tuple[tuple[int, int], ...]:
+        """The stretches of a text that are neither trusted, in this chat, nor shared."""
+        chat = self._read(turns)
+        return tuple(self._catalog.wording.unshared(chat.slots.blanked(text), chat.words))
+
     def template(self, turns: Sequence[Turn], text: str) -> str:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:
@@ -226,7 +242,13 @@ class Assistant:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _read(self, turns: Sequence[Turn]) -> Reading:
+    def _small(self, found: Answer) -> str | None:
+        """Says so when a history is too small to share the reply that fits best."""
+        chats = self._resources.index.metadata.chats
+        held = found.exemplars and self._catalog.wording.unshared(found.exemplars[0].reply)
+        return SMALL_HISTORY if held and chats < SMALL_HISTORY_CHATS else None
+
+    def _read(self, turns: Sequence[Turn]) -> MaskedChat:
         return self._masker.read(_cleaned(turns), self._resources.agent_name)
 
     def _evidence(

@@ -27,6 +27,7 @@ class Candidate(msgspec.Struct):
     boost: float = 1.0  # a factor on its score in selection
     reply: Reply | None = None  # the past reply that it is
     exemplar: int | None = None  # the one that it was decoded from
+    shortened: bool = False  # the guards left a sentence out
     text: str = ""  # as it is offered; the guards set it
     folded: str = ""
     title: str = ""  # of the article that it comes from

@@ -10,6 +10,7 @@ from cachetools import FIFOCache
 from msgspec.structs import replace
 
 from eed_assist.article import Passage
+from eed_assist.privacy.wording import SharedWording
 from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.index import Index, Reply
 from eed_assist.suggest import weights
@@ -36,6 +37,11 @@ class ReplyCatalog:
         self.facts = CurrentFacts(rules, articles)
         self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
         self._today = date.today()
+
+    @cached_property
+    def wording(self) -> SharedWording:
+        trusted = (*self.index.metadata.keep, *self.rules.approved_texts)
+        return SharedWording(self.index.customers_told, trusted)
 
     @cached_property
     def spelling(self) -> SpellChecker:

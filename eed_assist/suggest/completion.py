@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from eed_assist.privacy.slots import NAMES, SLOT, slot
+from eed_assist.privacy.tokens import words_in
+from eed_assist.privacy.words import BLANK
 from eed_assist.retrieval.ngrams import END, START, NgramTable, words
-from eed_assist.suggest import guards, weights
-from eed_assist.suggest.candidates import SAVED, Candidate
+from eed_assist.suggest import weights
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.next_words import NextWords
 
@@ -21,7 +22,8 @@ CHAT_WORD = 2e-4  # the probability added for each word of the current chat
 UNKNOWN = 5e-6  # the probability of a word that nobody has used, given how it starts
 MOST_WORDS = 30
 LOCAL_REPLIES, APPROVED_REPLIES = 300, 50  # of the likeliest past replies
-READ_CHARS = 600  # of the draft's end
+READ_CHARS, JUDGED_CHARS = 600, 200  # of the draft's end
+_BEGUN = re.compile(r"(?<!\S)[^\W\d_]{2,30}$")
 
 
 class WordPrediction(NamedTuple):
@@ -50,7 +52,7 @@ class Completer:
                     continue
                 predictions = iter(ahead)
             ghost = _worth_showing(predictions)
-            return ghost if ghost and self._allowed(draft, ghost) else ""
+            return ghost and self._shared_start(draft, ghost)
         return ""
 
     def _predictions(self, draft: str, local_only: bool) -> Iterator[WordPrediction]:
@@ -106,14 +108,17 @@ class Completer:
             else None
         )
 
-    def _allowed(self, draft: str, ghost: str) -> bool:
-        """The guard judges a ghost with the words before it, but not for what the agent typed."""
-        allows, lead = self._masked.allows, draft[-80:]
-        if allows(lead + ghost):
-            return True
-        word = re.split(r"\s", lead)[-1]
-        whole = "" if ghost[0].isspace() else word
-        return not allows(lead) and not re.search(r"\d", whole + ghost) and allows(whole + ghost)
+    def _shared_start(self, draft: str, ghost: str) -> str:
+        """The ghost up to its first unshared word. What the agent typed stands in the chat."""
+        lead = draft[-JUDGED_CHARS:]
+        # The agent chose a word that they have begun, whatever stands before it.
+        if not ghost[0].isspace() and (begun := _BEGUN.search(lead)):
+            lead = f"{BLANK} {begun[0]}"
+        text, said = self._masked.slots.blanked(lead + ghost), words_in(lead) | self._masked.words
+        for start, end in self._evidence.context.catalog.wording.unshared(text, said):
+            if end > len(lead):
+                return ghost[: max(start - len(lead), 0)].rstrip()
+        return ghost
 
     def _ruled_out(self, draft: str, ahead: list[WordPrediction]) -> bool:
         """Whether these words lead into a phrase or a reply that is blocked or reworded."""
@@ -127,16 +132,10 @@ class Completer:
     def _from_approved(self, draft: str) -> str:
         """In approved-only mode, nothing but the rest of an approved reply."""
         likely = (ruled.offered for ruled in self._evidence.ranked.replies[:APPROVED_REPLIES])
-        context = self._evidence.context
         for template in (*filter(None, likely), *(self._rules.approved() if draft else ())):
-            one = guards.offer(context, Candidate(template, SAVED))
-            if (
-                one
-                and one.text.startswith(draft)
-                and one.text != draft
-                and guards.allowed(context, one)
-            ):
-                return SLOT.split(one.text[len(draft) :])[0].rstrip()
+            text = self._masked.fill(template)
+            if text.startswith(draft) and text != draft:
+                return SLOT.split(text[len(draft) :])[0].rstrip()
         return ""
 
     @cached_property

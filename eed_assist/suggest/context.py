@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Generator
-from eed_assist.privacy.masker import Reading
+from eed_assist.privacy.masker import MaskedChat
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.suggest.catalog import ReplyCatalog
 
@@ -13,7 +13,7 @@ from eed_assist.suggest.catalog import ReplyCatalog
 @dataclass(frozen=True)
 class SuggestionContext:
     turns: Sequence[Turn]  # as written
-    masked: Reading
+    masked: MaskedChat
     catalog: ReplyCatalog
     search: PairSearch
     generator: Generator | None = None

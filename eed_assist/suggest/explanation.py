@@ -50,6 +50,8 @@ def _suggestion(
     confidence = tuning.probability(support)
     if candidate.probability is not None:
         confidence = candidate.probability
+    if one_off := _is_one_off(evidence, selected):
+        confidence = min(confidence, weights.ONE_OFF)
     alike = similarities([folded(candidate.template)], [folded(pair.reply) for pair in pairs])[0]
     fed = [n for n, place in enumerate(shown) if alike[n] >= FED or place == candidate.exemplar]
     chats = []
@@ -64,7 +66,7 @@ def _suggestion(
         candidate.template,
         confidence,
         _level(confidence, tuning.usable),
-        _reason_to_check(evidence, selected),
+        _reason_to_check(evidence, selected, one_off),
         tuple(fed),
         tuple(chats),
         support=support,
@@ -78,20 +80,29 @@ def _level(confidence: float, usual: float) -> ConfidenceLevel:
     return "possible" if confidence >= weights.POSSIBLE else "guess"
 
 
-def _reason_to_check(evidence: Evidence, selected: Selected) -> str | None:
+def _is_one_off(evidence: Evidence, selected: Selected) -> bool:
+    """Whether a single past chat stands behind it, as behind a concession made once."""
+    candidate = selected.candidate
+    if candidate.kind.trusted or evidence.context.catalog.rules.approves(candidate.template):
+        return False
+    if candidate.reply and candidate.reply.id in evidence.ranked.own:
+        return candidate.reply.chats < 2  # however like the team's usual reply it reads
+    replies = {reply for one in (candidate, *selected.backers) if (reply := one.reply)}
+    return sum(reply.chats for reply in replies) < 2
+
+
+def _reason_to_check(evidence: Evidence, selected: Selected, one_off: bool) -> str | None:
     rules, candidate = evidence.context.catalog.rules, selected.candidate
     if found := rules.phrase_rules.found(candidate.text, "check"):
         return f'holds "{found[0].words}"'
     if reason := checks.commitment(candidate.template):
         return reason
-    if candidate.kind.trusted or rules.approves(candidate.template):
+    if candidate.shortened:
+        return "leaves out a sentence of the past reply"
+    if not one_off:
         return None
-    replies = {reply for one in (candidate, *selected.backers) if (reply := one.reply)}
-    if any(reply.id in evidence.ranked.own for reply in replies):
-        return None
-    if not replies:
-        return "is unlike any past reply"
-    return "rests on one past chat" if sum(reply.chats for reply in replies) < 2 else None
+    backed = any(one.reply for one in (candidate, *selected.backers))
+    return "rests on one past chat" if backed else "is unlike any past reply"
 
 
 def _exemplar(context: SuggestionContext, pair: PastPair, weight: float) -> Exemplar:

@@ -1,8 +1,11 @@
 """Stage 5, guards: where a template becomes text to offer, or is refused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from eed_assist.generation.wellformed import broken
+from eed_assist.privacy.repair import MENTION, repaired
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest import checks, weights
@@ -12,35 +15,52 @@ from eed_assist.suggest.evidence import Evidence
 from eed_assist.text import folded
 
 
-def offer(context: SuggestionContext, candidate: Candidate) -> Candidate | None:
-    """The candidate with the text that the agent would get, or None if there is none to give.
+def filled(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Each with this chat's values. Any that come to read the same are merged, weights added.
 
-    Suggestions, search and completion from approved replies all take their text from here.
+    These may still hold one-off wording. They are evidence, and only `offered` lets one out.
     """
-    text = context.masked.fill(candidate.template)
-    if not text.strip():
-        return None
-    candidate.text, candidate.folded = text, folded(text)
-    if "{" in text and SLOT.search(text):
-        candidate.boost *= weights.OPEN_SLOT
-    return candidate
-
-
-def offer_all(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Those that can be offered. Any that come to read the same are merged, weights added."""
     distinct: dict[str, Candidate] = {}
     for candidate in candidates:
-        if offered := offer(context, candidate):
-            first = distinct.setdefault(offered.folded, offered)
-            if first is not offered:
-                first.weight += offered.weight
+        if _fill(context, candidate).folded:
+            first = distinct.setdefault(candidate.folded, candidate)
+            if first is not candidate:
+                first.weight += candidate.weight
     return list(distinct.values())
 
 
-def allowed(context: SuggestionContext, candidate: Candidate) -> bool:
-    """Whether each detail in an offered text is this chat's or the team's."""
-    kind = candidate.kind
-    return kind.trusted or context.masked.allows(candidate.text, written=not kind.generated)
+def _fill(context: SuggestionContext, candidate: Candidate) -> Candidate:
+    candidate.text = context.masked.fill(candidate.template)
+    candidate.folded = folded(candidate.text)
+    return candidate
+
+
+def offered(context: SuggestionContext, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Of filled candidates, what is trusted, stands in this chat or is shared by past chats."""
+    for candidate in candidates:
+        if one := candidate if candidate.kind.trusted else _shared_part(context, candidate):
+            is_open = "{" in one.text and SLOT.search(one.text)
+            yield replace(one, boost=one.boost * weights.OPEN_SLOT) if is_open else one
+
+
+def _shared_part(context: SuggestionContext, candidate: Candidate) -> Candidate | None:
+    masked, catalog = context.masked, context.catalog
+    template = candidate.template
+    unshared = catalog.wording.unshared(template, masked.words)
+    if not unshared and MENTION not in candidate.text:
+        return candidate
+    # A decoded reply that needs mending is no longer what beam search produced.
+    if candidate.kind.generated or not (mended := repaired(template, unshared, masked.fill)):
+        return None
+    # The lead may have ruled on what is left.
+    if not (template := catalog.rules.for_sending(mended.template) or ""):
+        return None
+    factor = weights.SHORTENED if mended.shortened else 1.0
+    factor *= weights.UNSHARED_SLOT if mended.opened else 1.0
+    boost = candidate.boost * factor
+    return _fill(
+        context, replace(candidate, template=template, boost=boost, shortened=mended.shortened)
+    )
 
 
 def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool:
@@ -55,7 +75,7 @@ def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool
             return False
         if evidence.ranked.language and not _in_language(evidence, template):
             return False
-    return allowed(context, candidate)
+    return True
 
 
 def _in_language(evidence: Evidence, template: str) -> bool:

@@ -1,13 +1,14 @@
 """The stages of a suggestion, in order. docs/architecture.md walks through them."""
 
 from functools import partial
+from itertools import islice
 
 from eed_assist.suggest.candidates import KINDS, CandidateKind
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
-from eed_assist.suggest.guards import offer_all, passes
+from eed_assist.suggest.guards import filled, offered, passes
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select
@@ -25,18 +26,18 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
     context, typing = evidence.context, bool(draft.strip())
     kinds = [only] if only else list(KINDS.values())
     proposed = {
-        kind: offer_all(context, kind.propose(evidence))
+        kind: filled(context, kind.propose(evidence))
         for kind in KINDS.values()
         if kind in kinds or kind.predicts
     }
     if typing:
         found = [one for kind in kinds for one in proposed[kind]]
-        found += [
-            one for kind in kinds for one in offer_all(context, kind.look_up(evidence, draft))
-        ]
-        candidates = predictions = matching_draft(found, draft)
+        found += [one for kind in kinds for one in filled(context, kind.look_up(evidence, draft))]
+        candidates = predictions = matching_draft(offered(context, found), draft)
     else:
-        candidates = [one for kind in kinds for one in proposed[kind][: kind.limit]]
+        candidates = [
+            one for kind in kinds for one in islice(offered(context, proposed[kind]), kind.limit)
+        ]
         predictions = [one for found in proposed.values() for one in found]
     first_leads = bool(only and only.generated and evidence.best_beam_leads)
     guard = partial(passes, evidence, asked_for=typing)

@@ -1,7 +1,5 @@
 """Finding saved and past replies by their own words."""
 
-from itertools import islice
-
 from rapidfuzz import fuzz
 from rapidfuzz.process import extractOne
 
@@ -30,7 +28,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
         key=lambda r: (-sum(_holds(terms(r.folded), word) for word in wanted), -r.reply.chats),
     )
     found += [Candidate(ruled.offered, PAST, reply=ruled.reply) for ruled in past if ruled.offered]
-    allowed = (one for one in guards.offer_all(context, found) if guards.allowed(context, one))
+    # One-offs are found too: the app opens them with their unshared words marked.
     return [
         SearchResult(
             one.text,
@@ -39,7 +37,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
             titles.get(one.template, ""),
             one.reply.uses if one.reply else 0,
         )
-        for one in islice(allowed, max(limit, 0))
+        for one in guards.filled(context, found)[: max(limit, 0)]
     ]
 
 

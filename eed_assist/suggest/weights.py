@@ -19,6 +19,8 @@ REPEATED = 0.6  # a factor for what the agent has already said in this chat
 
 # Boosts: factors on a candidate's score when the suggestions are selected.
 OPEN_SLOT = 0.8  # a slot left open is work for the agent
+UNSHARED_SLOT = 0.6  # more so if it stands for one-off wording, which may be just a slip
+SHORTENED = 0.7  # a sentence with one-off wording was left out
 OWN_REPLY = 1.5  # the agent wrote it in a context like this
 SAVED_REPLY = 1.25  # a person chose it for reuse
 YEARLY_DECAY = 0.99  # for each year since its last use: enough to settle a tie
@@ -30,6 +32,7 @@ INSIDE_WEIGHT, INSIDE_BOOST = 0.2, 0.05  # factors for one that does not start a
 SAVED_COMPLETION = 0.003  # each saved reply's weight among the replies that completion follows
 
 # Confidence. retrieval/tuning.py fits its curve, and the weight of meaning, to each team.
+ONE_OFF = 0.25  # the most probability for what one past chat stands behind: never `likely`
 UNFAMILIAR = 0.05  # the most weight that counts when nothing like the chat was seen
 LIKELY, POSSIBLE = 0.5, 0.08  # the least probability for each cue
 ALWAYS_LIKELY = 0.85  # below this, "likely" must also beat the team's average first suggestion

@@ -7,11 +7,10 @@ from eed_assist.evaluation import figures
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase, sample
+from eed_assist.evaluation.name_leaks import names_a_stranger, people_named
 from eed_assist.evaluation.replay import System, replay
 from eed_assist.evaluation.results import BM25, HISTORY, Figure, Gain
-from eed_assist.evaluation.strangers import customer_names, names_a_stranger
 from eed_assist.evaluation.typist import Typing, type_out
-from eed_assist.privacy.masker import Masker, learn
 from eed_assist.progress import silent
 from eed_assist.suggest.results import Suggestion
 
@@ -132,12 +131,14 @@ def test_each_character_is_typed_or_taken_once(reply, ghost):
     assert typing.keys - typing.taken + typing.characters_taken == len(reply)
 
 
-def test_names_come_from_the_history_and_plain_words_are_not_among_them():
-    openings = ["Hi, my name is Petra", "Hi, my name is Will", "It will not start", "When will it?"]
-    chats = [
-        Chat(text, (Turn("customer", text), Turn("agent", "Let me see."))) for text in openings
+def test_names_come_from_what_agents_wrote_whether_or_not_the_masker_finds_them():
+    replies = [
+        "Sorry about the delay with your luggage Zdravko. *HRS",
+        "Thanks Petra, it will start.",
+        "Your flight to Dallas. Will it do?",
     ]
-    names = customer_names(chats, Masker(learn(lambda: chats)))
-    assert names == {"petra"}
+    chats = [Chat(text, (Turn("customer", "Hi"), Turn("agent", text))) for text in replies]
+    names = people_named(chats)
+    assert names == {"zdravko", "hrs", "petra"}
     assert names_a_stranger(case("Hi"), ["Fine.", "Thanks, Petra!"], names)
     assert not names_a_stranger(case("Hi", asked="PETRA here"), ["Thanks, Petra!"], names)

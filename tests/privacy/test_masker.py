@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
-from eed_assist.privacy.masker import Lexicon, Masker
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
 
 masker = Masker(Lexicon())

@@ -1,6 +1,7 @@
 import pytest
 
-from eed_assist.privacy.masker import Lexicon, Masker
+from eed_assist.privacy.lexicon import Lexicon
+from eed_assist.privacy.masker import Masker
 
 masker = Masker(Lexicon(facts=frozenset({"$99"}), styles={"time": "9 pm", "date": "March 9th"}))
 

@@ -1,12 +1,14 @@
 """Reading amounts, dates and times, and writing dates and times the way a team does.
 
-Equal values get equal keys: "half past 1 in the afternoon" and "1:30 pm" are both "13:30".
+Equal values get equal keys: "1 in the afternoon" and "1 pm" are both "13:00".
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-Found = tuple[int, int, str, str]  # start, end, kind, key
+from eed_assist.privacy.languages import cue_pattern, cue_words
+
+Quantity = tuple[int, int, str, str]  # start, end, kind, key
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -14,24 +16,16 @@ MONTHS = (
 )  # fmt: skip
 _MONTH_NUMBER = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
 _MONTH = "|".join([*MONTHS, "Sept", *(month[:3] for month in MONTHS)])
-_OTHER_MONTH = (
-    "januar|februar|märz|mai|juni|juli|oktober|dezember|janvier|février|mars|avril|juin|juillet|"
-    "août|septembre|octobre|novembre|décembre|enero|febrero|marzo|abril|mayo|junio|julio|agosto|"
-    "septiembre|octubre|noviembre|diciembre|января|февраля|марта|апреля|мая|июня|июля|августа|"
-    "сентября|октября|ноября|декабря"
-)
+_OTHER_MONTH = "|".join(sorted(cue_words("months")))
 _END = r"(?![A-Za-z\d])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _YEAR = r"(?:,? (?:19|20)\d\d(?!\d))?"
 _NUMBER = r"\d{1,9}(?:[,.]\d{3}(?!\d)){0,4}(?:[.,]\d\d?(?!\d))?"
-_UNIT = (
-    r"dollars?|bucks|euros?|usd|eur|gbp|chf|cad|aud|inr|rupees|pesos|reais|yen|yuan|rmb|credits?|"
-    r"kr|zł|руб\w{0,3}"
-)
+_UNIT = rf"(?:{'|'.join(sorted(cue_words('currencies')))})\b|{cue_pattern('currency')}"
 _PART = "morning|afternoon|evening|night"
 
 _FROM_DIGIT = re.compile(
-    rf"""(?P<amount>{_NUMBER})(?:(?P<sign>\ ?[€£$₹₽¥](?!\d))|(?=\ ?(?:(?:{_UNIT})\b|[元块円원])))
+    rf"""(?P<amount>{_NUMBER})(?:(?P<sign>\ ?[€£$₹₽¥](?!\d))|(?=\ ?(?:{_UNIT})))
     |(?P<written>\d{{4}}-\d\d-\d\d(?!\d)|\d\d?(?P<by>[/-])\d\d?(?P=by)(?:19|20)?\d\d(?![\d/-])
         |{_DAY}\.[01]?\d\.(?:19|20)\d\d(?!\d)|(?:\d{{4}}年)?\d\d?月\d\d?[日号]
         |{_DAY}\.?\ (?:de\ )?(?:{_OTHER_MONTH})\b{_YEAR})
@@ -40,7 +34,7 @@ _FROM_DIGIT = re.compile(
         |(?P<ordinal>st|nd|rd|th)\b(?P<this>\ of\ (?:this|the)\ month)?)
     |(?P<hour>2[0-3]|[01]?\d)(?:(?::|\.(?=\d\d\ ?(?:[ap]m|uhr)\b))
         (?P<minute>[0-5]\d)(?![:\d]|\.\d))?
-        (?P<clock>\ ?o['"’]?\ ?clock|\ uhr\b|点(?:半|\d\d?分)?)?
+        (?P<clock>\ ?o['’]?\ ?clock|\ uhr\b|点(?:半|\d\d?分)?)?
         (?:\ ?(?P<half>[ap])(?:m{_END}|\.m\b\.?)|\ (?:in\ the|at)\ (?P<part>{_PART}))?""",
     re.I | re.X,
 )
@@ -53,41 +47,21 @@ _COUNTED = re.compile(r" ?%|-| (?:times|days?|weeks?|months?|items?|hours?|of|to
 _MONTH_BEFORE = re.compile(rf"\b({_MONTH})\.? (?:the )?$", re.I)
 _DAY_AFTER_MONTH = re.compile(rf"({_DAY})(?:st|nd|rd|th)?{_END}(?![:.]\d){_YEAR}", re.I)
 _DAY_AND_MONTH = re.compile(rf"(?!24/7|1/[234]\b){_DAY}/{_DAY}(?![\d/])")
-_TIME_BEFORE = re.compile(rf"\b(?:({_PART}) )?(?:(half|quarter) (past|to) )?$", re.I)
-_LOGGED = re.compile(r" \d\d:\d\d:\d\d")  # a line from a log, not an appointment
-_SHELL = re.compile(r"[{|=]|\b(?:echo|awk|print|sed)\b")  # where $1 is an argument
-_TIME_LEADS = {"past", "to", *_PART.split("|")}
-_GOES_ON = re.compile(r"\w|[.,:]\d| (?:people|persons|tickets|days|hours|nights|of)\b")
-_HOURS = (
-    "twelve", "one", "two", "three", "four", "five",
-    "six", "seven", "eight", "nine", "ten", "eleven",
-)  # fmt: skip
-_HOUR = "|".join(_HOURS)
-_SPELT_TIME = re.compile(
-    rf"\b(?:(?P<hour>{_HOUR})(?: o'? ?clock)? (?:in the (?P<part>{_PART})|(?P<half>[ap])m)"
-    r"|(?<!12 )noon)\b",
-    re.I | re.A,
-)
 _RANK = re.compile(
-    r" and (?-i:[A-Z][a-z])"  # a street corner
-    r"| (?!(?:at|to|and|or|for|in|of|is|on|until|till|through|thru|please|instead|if|with|from|but|"
+    r" (?!(?:at|to|and|or|for|in|of|is|on|until|till|through|thru|please|instead|if|with|from|but|"
     r"i|would|will|works|then|so)\b)\w",
     re.I,
 )
 
 
-def quantity_at(text: str, start: int) -> Found | None:
+def quantity_at(text: str, start: int) -> Quantity | None:
     """The amount, date or time whose first digit stands at `start`."""
     before = text[max(0, start - 26) : start]
     last = before[-12:].lower().rstrip(". ").rpartition(" ")[2]
     if (sign := _SIGN_BEFORE.search(before[-5:])) and (number := _PLAIN_NUMBER.match(text, start)):
-        if len(number[0]) == 1 and _SHELL.search(text, max(0, start - 60), start + 4):
-            return None
         return start - len(sign[0]), number.end(), "amount", _amount(number[0])
     if last[:3] in _MONTH_NUMBER or last == "the":
         month, day = _MONTH_BEFORE.search(before), _DAY_AFTER_MONTH.match(text, start)
-        if day and _LOGGED.match(text, day.end()):
-            return None
         if month and day and (month[1] != "may" or not day[0].isdigit()):
             return start - len(month[0]), day.end(), "date", _date(month[1], day[1])
     if last in ("on", "by", "until", "since") and (short := _DAY_AND_MONTH.match(text, start)):
@@ -102,13 +76,13 @@ def quantity_at(text: str, start: int) -> Found | None:
     return None
 
 
-def _read(match: re.Match[str], before: str, last: str) -> Found | None:
+def _read(match: re.Match[str], before: str, last: str) -> Quantity | None:
     start, end = match.span()
     if match["amount"]:
         return start, end, "amount", _amount(match["amount"])
     if match["written"]:
         return start, end, "date", match[0].lower()
-    if match["month"] and not _LOGGED.match(match.string, end):
+    if match["month"]:
         return start, end, "date", _date(match["month"], match["day"])
     if match["ordinal"]:  # "on the 9th" is a date, and "the 9th floor" is none
         dated = match["this"] or (
@@ -117,31 +91,15 @@ def _read(match: re.Match[str], before: str, last: str) -> Found | None:
         )
         return (start, end, "date", _date("", match["day"])) if dated else None
     marked = match["minute"] or match["clock"] or match["half"] or match["part"]
-    if not marked and (last not in _TIME_LEADS or _GOES_ON.match(match.string, end)):
-        return None
-    lead = _TIME_BEFORE.search(before) if last in _TIME_LEADS else None
-    part, fraction, side = lead.groups() if lead else (None, None, None)
-    if not (marked or fraction or part) or before.endswith((":", "+")):
+    if not marked or before.endswith((":", "+")):
         return None
     hour, minute = int(match["hour"]), int(match["minute"] or 0)
-    if half := (match["half"] or match["part"] or part or "").lower():
+    if half := (match["half"] or match["part"] or "").lower():
         hour = hour % 12 + (0 if half in ("a", "morning") else 12)
-    if fraction:
-        minute += {"half": 30, "quarter": 15}[fraction.lower()] * (-1 if side == "to" else 1)
-    hour, minute = divmod((hour * 60 + minute) % 1440, 60)
     # With no sign of the half of the day, a time can only be repeated as it was written.
     exact = half or (hour > 12 and not match["clock"])
-    start -= len(lead[0]) if lead else 0
     key = f"{hour:02}:{minute:02}" if exact else "~" + match.string[start:end].lower()
     return start, end, "time", key
-
-
-def spelt_times(text: str) -> Iterator[Found]:
-    """Times with no digit, such as "five in the evening"."""
-    for match in _SPELT_TIME.finditer(text):
-        early = (match["half"] or match["part"] or "").lower() in ("a", "morning")
-        hour = _HOURS.index((match["hour"] or "twelve").lower()) + (0 if early else 12)
-        yield *match.span(), "time", f"{hour:02}:00"
 
 
 def _amount(number: str) -> str:

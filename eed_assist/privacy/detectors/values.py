@@ -1,12 +1,13 @@
-"""Finding, in one message, the stretches that may be somebody's details. Names are found apart."""
+"""Finding, in one message, the stretches that may be somebody's values. Names are found apart."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from eed_assist.privacy.labels import label_of
-from eed_assist.privacy.quantities import quantity_at
+from eed_assist.privacy.detectors.labels import label_of
+from eed_assist.privacy.detectors.quantities import quantity_at
+from eed_assist.privacy.languages import cue_pattern
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.words import BLANK, blanked
 
@@ -32,28 +33,19 @@ _LINK = re.compile(
 _EMAIL = re.compile(
     r"(?<![^\W\u2e80-\u9fff])(?:[^\W\u2e80-\u9fff]|[.+%-]){1,64}@(?:[^\W\u2e80-\u9fff]|-){1,63}"
     r"(?:\.(?:[^\W\u2e80-\u9fff]|-){2,63}){1,5}"
-    r"|(?<![\w@])@(?!(?:reboot|hourly|daily|weekly|monthly|yearly)\b)"  # those are cron's
-    r"(?=[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
+    r"|(?<![\w@])@(?=[A-Za-z_]|\d{5})[A-Za-z\d_]{3,30}"
 )
 _PRIVATE_LINK = re.compile(
     r"[?&#;][\w-]{0,20}(?:token|key|code|session|sig|signature|auth|order|e?mail|user|uid|customer|"
     r"account|ticket|invoice|track\w{0,9}|secret|pwd|hash)(?:_?id)?=.|@|%40"
     r"|/(?:orders?|track\w{0,4}|invoices?|reset[\w-]{0,9}|accounts?|users?|customers?|pay\w{0,5}|"
-    r"tickets?|verify|confirm|receipts?|bookings?|returns?|labels?)[/?][^/]{0,40}\d"
-    r"|paste[\w.]{0,20}/.",
+    r"tickets?|verify|confirm|receipts?|bookings?|returns?|labels?)[/?][^/]{0,40}\d",
     re.I,
 )
 _PUBLISHED = re.compile(
-    r"article|question|thread|bug|topic|post|help|forum|wiki|archive|blog|doc|issue|review|faq|"
-    r"support|product|community|pipermail|msg\d|/[aq]/\d"
-    r"|how-?to|download|/kb|/\d{4}/\d\d/|\d-[a-z]+-[a-z]+|[a-z]+-[a-z]+-\d",
-    re.I,
+    r"article|question|help|forum|wiki|blog|doc|faq|support|product|/kb|\d-[a-z]+-[a-z]+", re.I
 )
-_TECHNICAL = re.compile(
-    r"^0x|\dx\d{3}|^[^.]*\d\.\d+[.+~-]\d.*[a-z]|\.(?:deb|rpm|iso|gz|bz2|so|exe|dll)$"
-    r"|^(?:git|svn|bzr|cvs|build-|rev-)\d"
-)
-_DEVICE = re.compile(r"(?<!:)(?=[\d:]{0,8}[a-f])[\da-f]{4}:[\da-f]{4}(?![\w:])")  # a USB model
+_VERSION = re.compile(r"^0x|^[^.]*\d\.\d+[.+~-]\d")
 _RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
 
 _DIGIT = re.compile(r"\d")
@@ -66,50 +58,31 @@ _PHONE = re.compile(
     r"|\d{3}-\d{4})(?![A-Za-z\d]|[.-]\d)"
 )
 _OPENING = re.compile(r"\($|(?<![A-Za-z\d])\+$")
-_MEASURED = re.compile(r" ?(?:bytes|[kmg]i?b|blocks|sectors|hz|miles|km|points)\b", re.I)
-_COUNTER = re.compile(
-    r"\b(?:bug|issue|error|build|revision|version|blocks|size|port) ?#?$|\d\.\d+[+~]$", re.I
-)
 _GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?: \d\d)?(?![\w:-]|\.\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?", re.I)
 _POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b", re.I)
 
-_NOT_STREET = (
-    r"(?:the|a|an|to|of|on|in|at|for|and|or|is|it|my|your|this|that|from|with|by|more|blocks?|"
-    r"miles?|minutes?|hours?|days?|stars?|people|tickets?|hard|usb|flash|disk|[gmt]b|gigs?)\b"
-)
+_NOT_STREET = cue_pattern("not_street") + r"\b"
 _STREET = re.compile(
     rf"""\d{{1,5}}[a-z]?,?(?:\ (?!{_NOT_STREET})[\w'’.-]{{1,20}}){{1,4}}?
-    \ (?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|pkwy
-        |highway|hwy|crescent
-        |(?-i:Drive|Dr(?!\.?\ [A-Z][a-z]+[ ?])|Way|Court|Ct|Place|Pl|Square|Circle|Close|Gardens)
-        |(?:drive|dr|way|court|ct|place|circle)(?=[^\d\n]{{1,30}}\d{{5}}\b))\b
+    \ {cue_pattern("street_kinds")}\b
     (?:\ (?-i:[NS][EW]|(?:North|South)(?:east|west)?|East|West)\b)?
     (?:\.?,?\ (?:apt|apartment|suite|ste|unit|flat|\#)\.?\ ?\#?\d\w{{0,4}})?
     (?:\.?(?:[,\s]{{1,3}}(?!{_NOT_STREET}(?!\ \d{{5}})|zip|phone|order)[^\W\d]{{2,20}}){{1,4}}
         [,.\s]{{1,3}}(?:\d{{4,5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]?\ \d[A-Z]{{2}})\b
       |(?-i:,\ [A-Z][a-z]+(?:\ [A-Z][a-z]+)?(?:,\ [A-Z]{{2}}\b|(?=[.?!]|$))))?
-    |\d{{1,4}},?\ (?:rue|avenue|boulevard|chemin|allée)(?:\ [\w'’-]{{1,20}}){{1,4}}
+    |\d{{1,4}},?\ {cue_pattern("street_after")}(?:\ [\w'’-]{{1,20}}){{1,4}}
         (?:,?\ \d{{5}}(?-i:\ [A-ZÉ][\w-]{{1,30}})?)?""",
     re.I | re.X,
 )
-_STREET_BEFORE = re.compile(
-    r"(?:\b(?:[A-ZÄÖÜ][\w-]{2,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|gatan)"
-    r"|[A-ZÄÖÜ][\w-]{2,30} (?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
-    r"|(?:[Cc]alle|[Aa]venida|Rua|Via|Piazza|[Уу]лица|ул\.)(?: [^\W\d][\w.'’-]{0,20}){1,4})"
-    r",? (?:д\. ?)?)$"
-)
-_STREET_HINT = re.compile("str|Str|[wW]eg|latz|gasse|lle|laan|gatan|venida|Rua|Via|Piazza|л[и.]")
-_HOUSE = re.compile(r"\d{1,4}[a-z]?\b(?:, (?:кв\. ?\d+|\d{4,5} [^\W\d][\w-]{1,30}))?")
-_HAN_STREET = re.compile(
-    r"(?:(?![是在到为址于的])[\u4e00-\u9fff]){1,24}(?:路|街|道|巷|弄|胡同|小区)[\u4e00-\u9fff]{0,4}"
-    r"\d{1,5}[号號](?!线)(?:院|楼|[A-Z\d-]{1,6}(?:号楼|[栋幢楼层室座]|单元)){0,4}"
-)
+_STREET_BEFORE = re.compile(rf"\b{cue_pattern('street_before')},? $")
+_HOUSE = re.compile(r"\d{1,4}[a-z]?(?:/\d{1,4})?\b(?:, (?:\w+\. ?\d+|\d{4,5} [^\W\d][\w-]{1,30}))?")
+_HAN_STREET = re.compile(cue_pattern("street").replace("HAN", "[\u4e00-\u9fff]"))
 
 
 def looks_random(token: str) -> bool:
     """Whether a string has the shape of an id, rather than of a version, a model or a package."""
-    if _TECHNICAL.search(token):
+    if _VERSION.search(token):
         return False
     longest = 0
     for part in re.split(r"[_.,-]", token):
@@ -167,23 +140,15 @@ def _is_iban(value: str) -> bool:
 
 
 def _token(text: str, start: int, end: int) -> Span:
-    if end - start == 4 and (device := _DEVICE.match(text, start)):
-        return Span(*device.span(), "token", device[0])
     token = text[start:end]
     kind = "token"
     if len(token) >= 2 and (len(token) > 5 or "." not in token):
         label, clear = label_of(text, start, end)
-        in_code = text[start - 1 : start] in ("/", "=", "-") or text[end : end + 1] == "/"
         shortest = (2 if label == "reference" else 4) if clear else 5
-        if label == "reference" and text.endswith("oom ", 0, start):
-            shortest = 3
-        if label and len(token) >= shortest and not _TECHNICAL.search(token):
+        if label and len(token) >= shortest and not _VERSION.search(token):
             kind = label
-        elif len(token) >= (16 if in_code else 6) and looks_random(token):
-            counted = _COUNTER.search(text[max(0, start - 12) : start]) or _MEASURED.match(
-                text, end
-            )
-            kind = "token" if counted else "reference"
+        elif len(token) >= 6 and looks_random(token):
+            kind = "reference"
     if kind == "phone":
         digits = sum(map(str.isdigit, token))
         return Span(start, end, "phone" if digits >= 6 else "token", _phone_key(token))
@@ -208,7 +173,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
         label = label_of(text, *groups.span())[0]
         return Span(*groups.span(), label or "reference", _bare(groups[0]))
     before = text[max(done, start - 50) : start]
-    name = _STREET_BEFORE.search(before) if _STREET_HINT.search(before) else None
+    name = _STREET_BEFORE.search(before)
     if name and (house := _HOUSE.match(text, start)):
         return _address(text, start - len(name[0]), house.end())
     token = _TOKEN.match(text, start)
@@ -245,7 +210,7 @@ def _letters_before(text: str) -> str:
     return match[0] if match else ""
 
 
-def find_details(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[Span], str]:
+def find_values(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[Span], str]:
     """A message's spans in order, and its text with them and any slots blanked out."""
     spans: list[Span] = []
 

@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
+from eed_assist.privacy.detectors.message import MessageAnalysis
+from eed_assist.privacy.detectors.names import BEFORE_NAME, HONORIFIC, TITLES
+from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon
-from eed_assist.privacy.names import GREETINGS, TITLES
-from eed_assist.privacy.notes import Note
 from eed_assist.privacy.slots import PEOPLE
-from eed_assist.privacy.words import COMMON, WORD, listed, pieces
+from eed_assist.privacy.words import COMMON, WORD, pieces
 
 Edit = tuple[int, int, str]  # start, end, and the slot that takes the place
 
 _UNSPACED = re.compile("[\u3040-\u9fff]|[가-힣]")
 _JOINED = re.compile("([A-Z][a-z]{3,})([A-Z][a-z]{3,})")  # JaneAusten, but not DeShawn
-_BEFORE_NAME = {phrase.split()[-1] for phrase in GREETINGS} | TITLES | listed("ok okay sorry am")
+_HONORIFIC = re.compile(HONORIFIC)
+_BEFORE_NAME = BEFORE_NAME | {"ok", "okay", "sorry", "am"}
+_OPENING_VERBS = cue_words("opening_verbs")
 
 
 def natural(name: str) -> str:
@@ -39,7 +42,8 @@ class People:
         self.kinds: dict[str, str] = {}  # word in lower case -> slot
         self.unspaced: dict[str, str] = {}  # the same for names that are not words of their own
         self.values: dict[str, str] = {}  # slot -> text
-        self.given: set[str] = set()  # slots that the customer supplied
+        self.supplied: dict[str, list[str]] = {}  # slot -> the names that the customer gave
+        self.cued: set[str] = set()  # the words that a cue showed beyond doubt
 
     def copy(self) -> "People":
         other = People(self.lexicon)
@@ -55,6 +59,7 @@ class People:
         parts = name.split()
         if not parts:
             return
+        self.cued.update(WORD.findall(name.lower()))
         if _UNSPACED.match(name):
             self._add_unspaced(name, kind)
             return
@@ -102,11 +107,9 @@ class People:
         if not (agent and team):  # "Acme Support" is nobody
             self.add(" ".join(name[:4]), "agent_name" if agent else "name")
 
-    def add_variants(self, strange: set[str]) -> None:
+    def add_variants(self, unknown: set[str]) -> None:
         """Note words that misspell a name or are built from one, and names from other chats."""
-        if not self.kinds and self.lexicon.names.isdisjoint(strange):
-            return
-        for word in sorted(strange - self.kinds.keys()):
+        for word in sorted(unknown - self.kinds.keys()):
             for name, kind in self.kinds.items():
                 if kind in PEOPLE and name not in self.lexicon.ordinary:
                     if _alike(word, name) and not word.endswith(name):
@@ -116,7 +119,7 @@ class People:
                         self.kinds[word] = "username"
                         break
             else:
-                if word in self.lexicon.names:
+                if self.lexicon.is_name(word):
                     self.kinds[word] = "person"
             if len(self.kinds) > 200:  # a list of people; each of them is still masked
                 return
@@ -130,18 +133,18 @@ class People:
             if name not in self.lexicon.ordinary or len(letters) - len(name) <= 2
         )
 
-    def edits(self, note: Note) -> Iterator[Edit]:
+    def edits(self, message: MessageAnalysis) -> Iterator[Edit]:
         """Where a message names these people."""
         for name, kind in sorted(self.unspaced.items(), key=lambda item: -len(item[0])):
-            start = note.rest.find(name)
+            start = message.rest.find(name)
             while start >= 0:
                 end = start + len(name)
-                titled = note.rest.startswith(("先生", "女士", "小姐", "様", "さん"), end)
-                if len(name) > 1 or titled or note.rest.endswith("姓", 0, start):
+                titled = _HONORIFIC.match(message.rest, end)
+                if len(name) > 1 or titled or message.rest.endswith("姓", 0, start):
                     yield start, end, kind
-                start = note.rest.find(name, end)
-        if not self.kinds.keys().isdisjoint(note.words):
-            yield from self._word_edits(pieces(note.rest))
+                start = message.rest.find(name, end)
+        if not self.kinds.keys().isdisjoint(message.words):
+            yield from self._word_edits(pieces(message.rest))
 
     def _word_edits(self, parts: list[str]) -> Iterator[Edit]:
         kinds = [self.kinds.get(part.lower()) if at % 2 else None for at, part in enumerate(parts)]
@@ -165,8 +168,6 @@ class People:
         """Tells "Thanks, Bill" from "your bill", and "Hope, one moment" from "Hope that helps"."""
         word, gap, after = parts[at], parts[at - 1].strip(" "), parts[at + 1].strip(" ")
         low, before = word.lower(), parts[at - 2].lower() if at > 1 else ""
-        if before in ("dr", "doctor") and self.kinds[low] in ("name", "person"):
-            return False
         if low not in self.lexicon.ordinary and len(word) > 1:
             return True
         if low in COMMON or len(word) == 1 or (low == "don" and after in ("'", "’")):
@@ -175,7 +176,7 @@ class People:
         if not before or (gap[-1:] in (".", "!", "?", "\n") and before not in TITLES):
             return closed
         if word[0].isupper():
-            return closed or gap != "," or word.lower() not in ("hope", "will", "may")
+            return closed or gap != "," or low not in _OPENING_VERBS
         introduced = (
             before in ("is", "s", "m") and at > 3 and parts[at - 4].lower() in ("name", "i")
         )

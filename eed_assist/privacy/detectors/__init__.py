@@ -1,0 +1,1 @@
+"""Best-effort detectors of details. They give slots their kinds; the guarantee is wording.py."""

@@ -1,0 +1,91 @@
+"""Cutting masked text into the words that are counted, in any script."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import msgspec
+
+from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.words import BLANK, COMMON, sentences
+from eed_assist.text import LETTER, UNSPACED
+
+CACHED_TEXTS = 4096
+# A link, an address, a sum or a hyphenated pass phrase is one word.
+_TOKEN = re.compile(
+    rf"(?P<slot>{SLOT.pattern}|{BLANK}+)|(?P<unspaced>[{UNSPACED}]+)"
+    rf"|[$€£¥₹]?{LETTER}+(?:(?:[.'’@/:+=?&%#-]{{1,3}}|(?<=\d),(?=\d)){LETTER}+)*"
+)
+_ASCII_TOKEN = re.compile(_TOKEN.pattern.replace(LETTER, r"\w"), re.A)  # the same, and quicker
+_SENSITIVE = re.compile(r"\d\D?\d\D?\d|[@/$€£¥₹]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+class Token(msgspec.Struct, frozen=True, order=True, gc=False):
+    start: int
+    end: int
+    word: str  # in lower case; "" for a slot
+    text: str
+    proper: bool = False  # it has a capital that the start of a sentence does not explain
+
+    @property
+    def unspaced(self) -> bool:
+        return not self.word.isascii() and bool(_UNSPACED.match(self.word))
+
+    @property
+    def sensitive(self) -> bool:
+        """Whether it could be a name, a sum, an id or a way to reach somebody."""
+        return self.proper or (not self.word.isalpha() and bool(_SENSITIVE.search(self.word)))
+
+
+class Sentence(msgspec.Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    tokens: tuple[Token, ...]
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def tokenised(text: str) -> tuple[Sentence, ...]:
+    return tuple(
+        Sentence(*sentence.span(), tuple(_tokens(text, *sentence.span())))
+        for sentence in sentences(text)
+    )
+
+
+def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
+    pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
+    for place, match in enumerate(pattern.finditer(text, start, end)):
+        written = match[0]
+        if match.lastgroup == "slot":
+            yield Token(*match.span(), "", written)
+        elif match.lastgroup:
+            yield from _windows(written, match.start())
+        else:
+            word = written.casefold().replace("’", "'")
+            proper = not written.islower() and _is_proper(written, opens=not place)
+            yield Token(*match.span(), word, written, proper)
+
+
+def _is_proper(written: str, opens: bool) -> bool:
+    letters = written[opens:]
+    common = re.split("['’]", written.lower())[0] in COMMON
+    return len(written) > 1 and letters != letters.lower() and not common
+
+
+def _windows(run: str, offset: int) -> Iterator[Token]:
+    """Without spaces, every stretch as long as a short word stands for one."""
+    # Two Han characters say about as much as three kana, or six letters of Thai.
+    weights = [3 if char >= "\u3400" else 2 if char >= "\u3040" else 1 for char in run]
+    end = weight = 0
+    for start in range(len(run)):
+        while weight < 6 and end < len(run):
+            weight, end = weight + weights[end], end + 1
+        yield Token(offset + start, offset + end, run[start:end], run[start:end])
+        if end == len(run):
+            return
+        weight -= weights[start]
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(token.word for one in tokenised(text) for token in one.tokens) - {""}

@@ -1,0 +1,62 @@
+"""Telling what varies with the customer from what the team tells everyone.
+
+"Michael" and a town recur across customers, as a price does. What gives them away is that other
+values stand in the same place of the same sentence, for no reason that the chat shows.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from eed_assist.privacy.tokens import words_in
+from eed_assist.privacy.words import BLANK, COMMON
+
+VARYING_VALUES = 3  # in one place
+PLACE_CHARS = 16  # on each side of a value
+# A word explains a value if it comes with most of its tellings, and seldom with another value's.
+EXPLAINED_TELLINGS, EXPLAINED_RECALL, EXPLAINED_PRECISION = 3, 0.6, 0.75
+JUDGED_TELLINGS = 400  # of one place
+
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
+_BLANKS = re.compile(f"{BLANK}+")
+
+
+class Telling(NamedTuple):
+    """One time that an agent wrote a value."""
+
+    value: str
+    customer: int
+    reasons: Sequence[str]  # the texts that could explain why it was this value
+
+
+def place_of(text: str, start: int, end: int) -> str:
+    """What stands around a stretch within its sentence."""
+    before, after = text[max(0, start - 60) : start], text[end : end + 60]
+    before = _SENTENCE_END.split(_BLANKS.sub(BLANK, before))[-1].lstrip()
+    after = _SENTENCE_END.split(_BLANKS.sub(BLANK, after) + " ", 1)[0].rstrip()
+    return f"{before[-PLACE_CHARS:]}\n{after[:PLACE_CHARS]}".casefold()
+
+
+def customers_by_value(tellings: Sequence[Telling]) -> Counter[str]:
+    return Counter(value for value, _ in {(one.value, one.customer) for one in tellings})
+
+
+def explained_values(tellings: Sequence[Telling]) -> set[str]:
+    """The values of one place that some other wording goes with, as a product does with a price."""
+    told = {(one.value, one.customer): one for one in tellings[:JUDGED_TELLINGS]}.values()
+    with_value: Mapping[str, Counter[str]] = {one.value: Counter() for one in told}
+    overall: Counter[str] = Counter()
+    for one in told:
+        words = frozenset[str]().union(*map(words_in, one.reasons)) - COMMON
+        overall.update(words)
+        own = one.value.casefold()
+        with_value[one.value].update(word for word in words if word not in own and own not in word)
+    counts = Counter(one.value for one in told)
+    return {
+        value
+        for value, words in with_value.items()
+        for word, count in words.items()
+        if count >= max(EXPLAINED_TELLINGS, EXPLAINED_RECALL * counts[value])
+        and count >= EXPLAINED_PRECISION * overall[word]
+    }

@@ -1,0 +1,112 @@
+"""The rule for what may be offered: wording that is trusted, in this chat, or shared.
+
+It counts, and asks no detector, so it holds in any language. docs/privacy.md states it in full.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from eed_assist.chat import Turn, digest
+from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
+
+# In how many customers' chats an agent must have written it.
+SHARED_WORD = 3
+SHARED_DETAIL = 5  # a word with a capital, a sum, a long number, a link or an address
+SHARED_PAIR = 2  # two words side by side,
+EVERYDAY_WORD = 8  # unless both are as common as this
+
+Stretch = tuple[int, int]
+
+
+def _sentence_key(sentence: Sentence) -> str:
+    return f"\n{digest(*(token.word for token in sentence.tokens if token.word)):x}"
+
+
+def _pairs(sentence: Sentence) -> Iterator[tuple[str, Token, Token]]:
+    for first, second in pairwise(sentence.tokens):
+        if first.word and second.word and first.end <= second.start:  # windows overlap already
+            yield f"{first.word} {second.word}", first, second
+
+
+@lru_cache(maxsize=8192)
+def _phrases(text: str) -> frozenset[str]:
+    found = tokenised(text)
+    pairs = (pair for sentence in found for pair, _, _ in _pairs(sentence))
+    return frozenset((*map(_sentence_key, found), *pairs))
+
+
+def counted_wording(turns: Sequence[Turn]) -> set[str]:
+    """The words, pairs and sentences that a masked chat is evidence for.
+
+    A word that the customer wrote first is theirs, and an unedited accept is no new evidence.
+    """
+    found: set[str] = set()
+    brought: set[str] = set()
+    for turn in turns:
+        if turn.role == "customer":
+            brought |= words_in(turn.text)
+        elif turn.outcome != "accepted":
+            found |= words_in(turn.text) - brought
+            found |= _phrases(turn.text)
+    return found
+
+
+class Doubt(NamedTuple):
+    """A word that the history does not vouch for in its place."""
+
+    start: int
+    end: int
+    word: str
+
+
+class SharedWording:
+    """`count` gives the number of customers for an entry of `counted_wording`."""
+
+    def __init__(self, count: Callable[[str], int], trusted: Iterable[str] = ()) -> None:
+        self._history, self._trusted_texts = count, list(trusted)
+        self._count = lru_cache(maxsize=100_000)(self._count_of)
+        self._doubts = lru_cache(maxsize=20_000)(self._doubts_in)
+
+    def unshared(self, text: str, said: Set[str] = frozenset()) -> list[Stretch]:
+        """The stretches of a masked text that may not be offered in a chat with these words."""
+        stretches: list[Stretch] = []
+        for start, end, word in self._doubts(text):
+            if word in said:
+                continue
+            if stretches and not text[stretches[-1][1] : start].strip(" ,-"):
+                start = stretches.pop()[0]
+            stretches.append((start, end))
+        return stretches
+
+    @cached_property
+    def _trusted(self) -> set[str]:
+        return {one for text in self._trusted_texts for one in words_in(text) | _phrases(text)}
+
+    def _count_of(self, wording: str) -> int:
+        return max(self._history(wording), SHARED_DETAIL * (wording in self._trusted))
+
+    def _doubts_in(self, text: str) -> tuple[Doubt, ...]:
+        doubted = {token for sentence in tokenised(text) for token in self._doubted(sentence)}
+        return tuple(Doubt(token.start, token.end, token.word) for token in sorted(doubted))
+
+    def _doubted(self, sentence: Sentence) -> Iterator[Token]:
+        tokens, count = [token for token in sentence.tokens if token.word], self._count
+        whole = count(_sentence_key(sentence))
+        if whole >= SHARED_DETAIL:
+            return
+        for token in tokens:
+            needed = SHARED_DETAIL if token.sensitive else SHARED_WORD
+            if whole < needed and count(token.word) < needed:
+                yield token
+        if whole >= SHARED_PAIR:
+            return
+        for pair, *both in _pairs(sentence):
+            unusual = [token for token in both if not self._everyday(token)]
+            if unusual and count(pair) < SHARED_PAIR:
+                yield from unusual
+
+    def _everyday(self, token: Token) -> bool:
+        plain = not token.proper and token.word.replace("'", "").isalpha()
+        return plain and self._count(token.word) >= EVERYDAY_WORD
