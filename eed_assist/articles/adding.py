@@ -1,7 +1,7 @@
 """Adding, updating and removing articles."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -65,6 +65,9 @@ def add_files(
         stored = [article for article in all_articles(db) if article.origin != "pack"]
         incoming = [article for file in files.values() for article in file.articles]
         roots = [_source(path) for path in paths]
+        if internal is None:  # what is new in an internal folder or table is internal too
+            private = [root for root in roots if _all_internal(stored, root)]
+            incoming = [replace(a, internal=True) if _within(a.source, private) else a for a in incoming]
         for old in merge(stored, incoming, changes, internal):
             if (file := files.get(old.source)) and not file.named:
                 changes.removed.append(old)
@@ -72,6 +75,10 @@ def add_files(
                 (changes.removed if prune else changes.missing).append(old)
         exchange_articles(db, changes.removed, changes.updated + changes.added)
     return changes
+
+
+def _all_internal(stored: Sequence[Article], root: str) -> bool:
+    return {article.internal for article in stored if _within(article.source, [root])} == {True}
 
 
 def merge(
@@ -85,17 +92,11 @@ def merge(
     A draft, which comes with no text, withdraws the stored one.
     """
     left = {article.id: article for article in stored}
-    taken, pages = set(left), Counter(article.source for article in incoming)
-    by_source = {(a.source, a.id.partition("~")[0]): a.id for a in stored}
-    by_source |= {(a.source, a.id): a.id for a in stored}
-    only = {a.source: a.id for a in stored if PurePosixPath(a.source).suffix.lower() in PAGES}
-    # Those that come from the same file as before choose first.
-    earlier = [
-        left.pop(
-            by_source.get((a.source, a.id)) or only.get(a.source, "") * (pages[a.source] == 1), None
-        )
-        for a in incoming
-    ]
+    taken, by_place = set(left), defaultdict[tuple[str, str], list[str]](list)
+    for article_id in sorted(left, reverse=True):
+        by_place[_place(left[article_id])].append(article_id)
+    # Those that come from the same place as before choose first.
+    earlier = [left.pop(ids.pop()) if (ids := by_place[_place(a)]) else None for a in incoming]
     for new, old in zip(incoming, earlier, strict=True):
         if old is None and new.id in left and _is_revision(new, left[new.id]):
             old = left.pop(new.id)
@@ -114,6 +115,12 @@ def merge(
         else:
             changes.unchanged += 1
     return list(left.values())
+
+
+def _place(article: Article) -> tuple[str, str]:
+    """Its file, and which of the file's records it is."""
+    is_page = PurePosixPath(article.source.removesuffix(".gz")).suffix.lower() in PAGES
+    return article.source, "" if is_page else article.id.partition("~")[0]
 
 
 def _ids(wanted: str) -> Iterator[str]:
@@ -178,8 +185,9 @@ class _FileReader:
             self._fail(source, str(error))
             return None
         named = all(article.id for article in articles)
-        names = [a.id or (page if kind in PAGES else _slug(a)) for a in articles]
-        return ArticleFile(source, list(_distinct(articles, names, source)), named)
+        name = page if kind in PAGES else ""
+        articles = [replace(a, id=a.id or name or _slug(a), source=source) for a in articles]
+        return ArticleFile(source, articles, named)
 
     def _fail(self, source: str, problem: str) -> None:
         self.failed.append(source)
@@ -189,14 +197,6 @@ class _FileReader:
 def _slug(article: Article) -> str:
     words = "".join(c if c.isalnum() else " " for c in (article.title or article.text)[:200])
     return "-".join(words.casefold().split())[:60] or "article"
-
-
-def _distinct(articles: Sequence[Article], names: Sequence[str], source: str) -> Iterator[Article]:
-    """Each with its id and source. Records that share an id are numbered, so that none is lost."""
-    seen: Counter[str] = Counter()
-    for article, name in zip(articles, names, strict=True):
-        seen[name] += 1
-        yield replace(article, id=name + f"~{seen[name]}" * (seen[name] > 1), source=source)
 
 
 def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:

@@ -86,6 +86,7 @@ def test_a_broken_file_changes_nothing_and_the_rest_are_added(home, folder, dama
 def test_an_update_stays_internal_until_it_is_made_public(home, folder):
     articles(home, "add", folder, "--internal")
     (folder / "returns.md").write_text("Refund up to $200 without asking.")
+    (folder / "new.md").write_text("Never admit fault.")
     articles(home, "add", folder)
     assert all(article.internal for article in stored(home).values())
     articles(home, "add", folder, "--public")
