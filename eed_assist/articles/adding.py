@@ -67,7 +67,9 @@ def add_files(
         roots = [_source(path) for path in paths]
         if internal is None:  # what is new in an internal folder or table is internal too
             private = [root for root in roots if _all_internal(stored, root)]
-            incoming = [replace(a, internal=True) if _within(a.source, private) else a for a in incoming]
+            incoming = [
+                replace(a, internal=True) if _within(a.source, private) else a for a in incoming
+            ]
         for old in merge(stored, incoming, changes, internal):
             if (file := files.get(old.source)) and not file.named:
                 changes.removed.append(old)

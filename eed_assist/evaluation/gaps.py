@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from heapq import nlargest
 from itertools import groupby
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from eed_assist.chat import Chat
 from eed_assist.evaluation.answers import AnswerDetector
+from eed_assist.evaluation.results import Gap
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import char_ngrams
@@ -18,7 +19,10 @@ from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.terms import MAX_CHARS
+from eed_assist.settings import Home
 from eed_assist.suggest.article_retriever import ranked_passages
+from eed_assist.suggest.resources import HomeResources
+from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import content_stems, wording_key
 from eed_assist.text import USABLE, folded, similarities
 
@@ -31,15 +35,16 @@ ANSWERED = 0.5  # the probability that some article answers a question
 HASHED_DIMENSIONS = 4096
 
 
-class Gap(msgspec.Struct, frozen=True):
-    chats: int
-    questions: list[str]  # masked, the most typical first
-
-
 class _Exchange(NamedTuple):
     chat: int
     question: str
     answers: list[str]  # the later replies of its chat that hold one
+
+
+def home_gaps(home: Home, report: Report = silent) -> list[Gap]:
+    with closing(HomeResources(home, report)) as known:
+        saved = Rulebook(known.rules).approved()
+        return find_gaps(known.index, known.articles, saved, known.encoder, report)
 
 
 def find_gaps(

@@ -87,6 +87,13 @@ class WorkedExample(msgspec.Struct, frozen=True):
     offers: tuple[ShownSuggestion, ...]
 
 
+class Gap(msgspec.Struct, frozen=True):
+    """A common question that no article and no shared reply answers."""
+
+    chats: int
+    questions: list[str]  # the most typical first
+
+
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     verdict: str
     created: str
@@ -103,3 +110,4 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     worst_words: list[Slice]  # by a word in the customer's last message
     examples: dict[str, list[WorkedExample]]
     notes: list[str]
+    gaps: list[Gap] = []

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from eed_assist.errors import UserError
 from eed_assist.evaluation import figures
+from eed_assist.evaluation.gaps import home_gaps
 from eed_assist.evaluation.given import given_chats
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.name_leaks import people_named
@@ -93,6 +94,7 @@ def evaluate(
         worst_words=worst_words,
         examples=analysis.examples(),
         notes=notes,
+        gaps=home_gaps(home, report),
     )
 
 

@@ -12,6 +12,7 @@ from eed_assist.evaluation.results import SHIPPED, Evaluation
 from eed_assist.text import printable
 
 NAME_WIDTH, FIGURES_WIDTH = 20, 56
+GAPS = 5  # the report has more
 
 
 def view(findings: Evaluation, width: int) -> Group:
@@ -30,6 +31,12 @@ def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
         "agent's real reply. Ranges are 95% confidence intervals.\n",
         style="dim",
     )
+    if findings.gaps:
+        yield Text("Common questions that no article or shared reply answers", style="bold cyan")
+        for gap in findings.gaps[:GAPS]:
+            question = " ".join(printable(gap.questions[0]).split())
+            yield Text(f"{gap.chats:>4} chats  {question}", no_wrap=True, overflow="ellipsis")
+        yield Text()
     yield Text(findings.verdict, style="bold")
 
 

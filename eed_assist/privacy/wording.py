@@ -24,6 +24,11 @@ def _sentence_key(sentence: Sentence) -> str:
     return f"\n{digest(*(token.word for token in sentence.tokens if token.word)):x}"
 
 
+def sentence_keys(text: str) -> list[str]:
+    """The entries of `counted_wording` that stand for a text's whole sentences."""
+    return [_sentence_key(sentence) for sentence in tokenised(text)]
+
+
 def _pairs(sentence: Sentence) -> Iterator[tuple[str, Token, Token]]:
     for first, second in pairwise(sentence.tokens):
         if first.word and second.word and first.end <= second.start:  # windows overlap already

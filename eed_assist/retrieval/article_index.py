@@ -12,12 +12,13 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.article import Passage
+from eed_assist.chat import digest
 from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.query import selective_query, typed_query
 from eed_assist.retrieval.terms import terms
 
-FORMAT = 1
+FORMAT = 2
 METADATA, PASSAGES, ARRAYS, WORDS = "metadata.json", "passages.db", "arrays.npz", "words"
 POSTINGS = 20_000  # the budget of a query's terms
 SHORTLIST = 200  # of the nearest by their sketches, which the whole vectors then order
@@ -66,7 +67,7 @@ class ArticleIndex:
         with np.load(folder / ARRAYS) as arrays:
             self.idf, self._lengths = arrays["idf"], arrays["lengths"]
             self.vectors, self.hubness = arrays["vectors"], arrays["hubness"]
-            self._axes = arrays["axes"]
+            self._axes, self._sentences = arrays["axes"], arrays["sentences"]
         self._sketches = self.vectors @ self._axes
         words = tantivy.Index.open(str(folder / WORDS))
         words.config_reader("manual")
@@ -87,6 +88,12 @@ class ArticleIndex:
     def _select(self, query: str, value: str) -> list[Passage]:
         rows = self._tables.execute(query, [value])
         return [msgspec.json.decode(data, type=Passage) for (data,) in rows]
+
+    def publishes(self, sentence_key: str) -> bool:
+        """Whether an article that is not internal holds the sentence."""
+        wanted = digest(sentence_key)
+        place = self._sentences.searchsorted(wanted)
+        return bool(place < len(self._sentences) and self._sentences[place] == wanted)
 
     def nearest(self, vectors: Vectors, limit: int) -> list[int]:
         """The rows nearest to each vector, one vector's after the other's."""

@@ -20,6 +20,8 @@ from eed_assist.article import Article, Passage
 from eed_assist.chat import digest
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
+from eed_assist.privacy.masker import VERSION
+from eed_assist.privacy.wording import sentence_keys
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import article_index as layout
 from eed_assist.retrieval import char_ngrams
@@ -68,7 +70,7 @@ def refresh_articles(
 def store_version(db: Database) -> str:
     """The salt tells a database from another one put in its place."""
     version = articles_version(db)
-    return version and f"{version}-{digest('articles', get_meta(db, 'salt'))}"
+    return version and f"{version}-{VERSION}-{digest('articles', get_meta(db, 'salt'))}"
 
 
 def open_articles(
@@ -151,8 +153,10 @@ def _write(
         )
     idf = char_ngrams.inverse_frequencies(map(labelled, parts))
     lengths = np.array([char_ngrams.length(labelled(part), idf) for part in parts], np.float32)
+    public = (key for part in parts if not part.internal for key in sentence_keys(part.text))
     np.savez(
         folder / layout.ARRAYS,
+        sentences=np.unique(np.fromiter(map(digest, public), np.int64)),
         idf=idf,
         lengths=lengths,
         vectors=vectors,

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
+from eed_assist.privacy.repair import repaired
+from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.index import Reply
@@ -17,7 +19,8 @@ from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
-from eed_assist.suggest.facts import Conflict, CurrentFacts
+from eed_assist.suggest.catalog import ReplyCatalog
+from eed_assist.suggest.facts import Conflict
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
@@ -25,7 +28,8 @@ from eed_assist.text import folded
 LISTED = 20_000  # the most used wordings; a search reaches the others
 SEARCHED = 500
 
-Verdict = Literal["", "approved", "reworded", "blocked", "outdated"]
+Verdict = Literal["", "approved", "reworded", "blocked", "outdated", "held back"]
+_UNRULED: tuple[Verdict, ...] = ("", "held back", "outdated")
 
 
 class ReplyStatus(NamedTuple):
@@ -33,6 +37,8 @@ class ReplyStatus(NamedTuple):
     text: str | None  # as agents now get it; None if they do not
     rules: list[Rule]  # those behind the verdict
     conflict: Conflict | None = None
+    unshared: Sequence[Stretch] = ()  # of `wording`
+    wording: str = ""  # as the rules leave it
 
 
 class RulingScope(NamedTuple):
@@ -62,7 +68,7 @@ class ReviewSession:
     def _read_rules(self) -> None:
         self.rules = rule_edits.listed(self._db)
         self.book = Rulebook(self.rules)
-        self._facts = CurrentFacts(self.book, self._articles)
+        self._catalog = ReplyCatalog(self._index, self.book, self._articles)
 
     def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
@@ -76,7 +82,11 @@ class ReviewSession:
         return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
 
     def unruled(self, query: str = "") -> Iterator[ReplyGroup]:
-        return (group for group in self.groups(query) if not self.status(group).verdict)
+        return (group for group in self.groups(query) if self.status(group).verdict in _UNRULED)
+
+    def held_back(self, query: str = "") -> Iterator[ReplyGroup]:
+        """Those with words that too few chats share."""
+        return (group for group in self.groups(query) if self.status(group).unshared)
 
     def outdated(self, query: str = "") -> Iterator[ReplyGroup]:
         """Those with a figure that an article or a saved reply now gives differently."""
@@ -84,7 +94,7 @@ class ReviewSession:
 
     def _conflict(self, group: ReplyGroup) -> Conflict | None:
         text = self.book.for_display(group.text)
-        return self._facts.conflict(text) if text else None
+        return self._catalog.facts.conflict(text) if text else None
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:
@@ -115,6 +125,9 @@ class ReviewSession:
         )
         if conflict := self._conflict(group):
             return ReplyStatus("outdated", None, rules, conflict)
+        if text and not book.approved_only and (unshared := self._catalog.wording.unshared(text)):
+            left = repaired(text, unshared, str)
+            return ReplyStatus("held back", left and left.template, rules, None, unshared, text)
         return ReplyStatus(verdict, book.for_sending(group.text), rules)
 
     def preview(self, rule: Rule) -> PhrasePreview:

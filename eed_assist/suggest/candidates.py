@@ -114,7 +114,7 @@ def article_replies(evidence: Evidence) -> list[Candidate]:
             passage, probability = match.passage, match.probability
             text = catalog.rules.for_display(reply_from(catalog.articles, passage, match.question))
             if text:
-                weight = probability**weights.ARTICLE_SHARPNESS
+                weight = probability**weights.ARTICLE_SHARPNESS / (1 - probability)
                 title = catalog.rules.redact(passage.title)
                 found.append(
                     Candidate(

@@ -1,6 +1,6 @@
 """The index's replies as today's rules leave them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -10,9 +10,10 @@ from cachetools import FIFOCache
 from msgspec.structs import replace
 
 from eed_assist.article import Passage
-from eed_assist.privacy.wording import SharedWording
+from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording
 from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.index import Index, Reply
+from eed_assist.retrieval.passages import sentences
 from eed_assist.suggest import weights
 from eed_assist.suggest.facts import CurrentFacts
 from eed_assist.suggest.rulebook import Rulebook
@@ -20,6 +21,7 @@ from eed_assist.suggest.spelling import SpellChecker
 from eed_assist.text import folded
 
 CACHED_REPLIES = 30_000
+REPHRASED_REPLIES = 20_000  # of the commonest
 
 
 @dataclass(slots=True)
@@ -41,7 +43,22 @@ class ReplyCatalog:
     @cached_property
     def wording(self) -> SharedWording:
         trusted = (*self.index.metadata.keep, *self.rules.approved_texts)
-        return SharedWording(self.index.customers_told, trusted)
+        wording = SharedWording(self._customers_told, trusted)
+        if not self.rules.phrase_rules.new_phrases:
+            return wording
+        return SharedWording(self._customers_told, (*trusted, *self._rephrased(wording)))
+
+    def _rephrased(self, wording: SharedWording) -> Iterator[str]:
+        """Shared sentences as the rules on phrases leave them. No chat has written those yet."""
+        for reply in self.index.commonest(REPHRASED_REPLIES):
+            if self.rules.phrase_rules.found(reply.text, "reword_phrase"):
+                shared = (one for one in sentences(reply.text) if not wording.unshared(one))
+                yield self.rules.phrase_rules.rephrased("".join(shared))
+
+    def _customers_told(self, wording: str) -> int:
+        """A public article's sentence is trusted. Its words alone are not: they may be names."""
+        published = self.articles and self.articles.publishes(wording)
+        return SHARED_DETAIL if published else self.index.customers_told(wording)
 
     @cached_property
     def spelling(self) -> SpellChecker:
@@ -67,8 +84,6 @@ class ReplyCatalog:
         if self.rules.restricts:
             shown = self.rules.for_display(reply.text)
             offered = self.rules.for_sending(reply.text) if self.rules.approved_only else shown
-        if offered and self.facts.conflict(offered):
-            offered = None
         if reply.time:
             with suppress(ValueError):
                 days = (self._today - date.fromisoformat(reply.time)).days

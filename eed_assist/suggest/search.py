@@ -1,5 +1,7 @@
 """Finding saved and past replies by their own words."""
 
+from itertools import islice
+
 from rapidfuzz import fuzz
 from rapidfuzz.process import extractOne
 
@@ -28,6 +30,10 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
         key=lambda r: (-sum(_holds(terms(r.folded), word) for word in wanted), -r.reply.chats),
     )
     found += [Candidate(ruled.offered, PAST, reply=ruled.reply) for ruled in past if ruled.offered]
+    filled = guards.filled(context, found)
+    current = (
+        one for one in filled if one.kind.trusted or not catalog.facts.conflict(one.template)
+    )
     # One-offs are found too: the app opens them with their unshared words marked.
     return [
         SearchResult(
@@ -37,7 +43,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
             titles.get(one.template, ""),
             one.reply.uses if one.reply else 0,
         )
-        for one in guards.filled(context, found)[: max(limit, 0)]
+        for one in islice(current, max(limit, 0))
     ]
 
 

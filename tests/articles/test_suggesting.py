@@ -133,3 +133,13 @@ def test_damage_to_any_file_is_repaired(home, tmp_path, encoder):
             assert texts(assistant.suggest(turns(ASK)))[0] == RETURNS
     refresh_articles(home, full=True)
     assert len(list(home.articles.glob("v-*"))) == 1
+
+
+@pytest.mark.parametrize("internal", [False, True])
+def test_a_public_articles_sentence_is_trusted_in_a_past_reply(home, tmp_path, internal):
+    sentence = "Rub the zipper with beeswax until it glides."
+    store(home, ("My zipper sticks", sentence))
+    add(home, tmp_path, {"Care": f"Dry it well. {sentence}"}, internal=internal)
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(turns("My zipper sticks"), source="history")
+    assert (sentence in texts(answer)) is not internal

@@ -8,9 +8,10 @@ from eed_assist.importers.run import import_chats
 from eed_assist.review import session
 from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.assistant import Assistant
 from eed_assist.tui.review import listing
 from eed_assist.tui.review.app import ReviewApp
-from tests.team.support import PHOTO, RETURNS, command, rows, rule
+from tests.team.support import PHOTO, RETURNS, ask, command, rows, rule
 
 TWIN = "could you send me a photo of the leak, please"
 
@@ -153,3 +154,25 @@ def test_the_command_names_each_wording_first(lead):
     said = command(lead, "rules", "add", "block", PHOTO, "--dry-run")[1]
     assert f"Also reaches (1×): {TWIN}" in said and "Leaves alone (1×): Could" in said
     assert not stored(lead)
+
+
+async def test_what_is_held_back_is_marked_and_approving_frees_it(lead):
+    rare = "Could you send me a photo of the scorched Bakelite?"
+    chats = [Chat("rare", (Turn("customer", "The handle melted"), Turn("agent", rare)))]
+    import_chats(lead, chats)
+
+    def suggested():
+        with Assistant(lead) as assistant:
+            return [one.text for one in assistant.suggest(ask("The handle melted")).suggestions]
+
+    assert rare not in suggested()
+    async with reviewing(lead) as pilot:
+        await pilot.press("tab", "tab")
+        (group,) = pilot.app.main.listing.items
+        assert [rare[slice(*part)] for part in pilot.app.main.review.status(group).unshared] == [
+            "the scorched Bakelite"
+        ]
+        assert "Agents get: Could you send me a photo of {detail}?" in shown(pilot)
+        await pilot.press("a")
+        assert not pilot.app.main.listing.items
+    assert rare in suggested()

@@ -15,6 +15,7 @@ _VERDICTS = {
     "approved": ("✓ approved", "$success"),
     "reworded": ("→ reworded", "$primary"),
     "blocked": ("✗ blocked", "$error"),
+    "held back": ("held back", MUTED),
     "outdated": ("≠ outdated", "$warning"),
 }
 KINDS = {
@@ -22,7 +23,7 @@ KINDS = {
     "block_phrase": ("✗ phrase", "$error", "No reply with this phrase is suggested."),
     "reword_phrase": ("→ phrase", "$primary", "The phrase is replaced wherever it stands."),
     "check": ("! check", "$warning", 'Replies with this phrase are marked "check first".'),
-    "approve": (*_VERDICTS["approved"], "It may be suggested in approved-only mode."),
+    "approve": (*_VERDICTS["approved"], "It is trusted, and suggested in approved-only mode too."),
     "reword": (*_VERDICTS["reworded"], "It takes the new wording, however it was typed."),
     "block": (*_VERDICTS["blocked"], "It is not suggested, however it was typed."),
     "both_hold": ("= both hold", "$success", "It is suggested although this differs from it."),
@@ -35,7 +36,9 @@ RULE_COLUMNS = f" {'rule':<12}text"
 def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
     verdict, colour = _VERDICTS[status.verdict]
     text = with_slots((status.verdict == "reworded" and status.text) or group.text, "italic")
-    if status.verdict == "blocked":
+    if status.unshared:
+        text = _marked(status)
+    elif status.verdict == "blocked":
         text = text.stylize(f"strike {MUTED}")
     others = len(group.replies) - 1
     left = Content.assemble(
@@ -48,6 +51,9 @@ def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
 
 def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] | None) -> Content:
     parts = [with_slots(group.text, "italic").stylize_before("bold")]
+    if status.unshared:
+        why = "Too few chats share the marked words. If they are no customer's, a approves them."
+        parts = [_marked(status).stylize_before("bold"), plain(why, MUTED)]
     if conflict := status.conflict:
         parts.append(_labelled(f"{conflict.source} says", conflict.sentence, "$warning"))
         why = f"nothing, until “{conflict.old}” is updated or you say that both are right"
@@ -83,6 +89,13 @@ def rule_detail(rule: Rule) -> Content:
         if text:
             parts.append(_labelled(label, text, "$primary"))
     return words.lines([*parts, plain(KINDS[rule.kind][2], MUTED)])
+
+
+def _marked(status: ReplyStatus) -> Content:
+    text = with_slots(status.wording, "italic")
+    for start, end in status.unshared:
+        text = text.stylize(words.OPEN_SLOT, start, end)
+    return text
 
 
 def _labelled(label: str, text: str, colour: str) -> Content:

@@ -25,7 +25,8 @@ from eed_assist.tui.review.phrase import ConfirmPhrase, PhraseRule
 from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar
 
-VIEWS = ALL, UNRULED, OUTDATED, RULES = "Replies", "To review", "Conflicts", "Rules"
+VIEWS = "Replies", "To review", "Held back", "Conflicts", "Rules"
+ALL, UNRULED, HELD_BACK, OUTDATED, RULES = VIEWS
 _KEYS = {
     "a": ("Approve", "approve"),
     "r": ("Reword", "reword"),
@@ -88,6 +89,7 @@ class ReviewScreen(Screen[None]):
         find: Callable[[str], Iterable[ReplyGroup | Rule]] = {
             ALL: review.groups,
             UNRULED: review.unruled,
+            HELD_BACK: review.held_back,
             OUTDATED: review.outdated,
             RULES: review.rules_holding,
         }[self.view]  # type: ignore[assignment]
@@ -106,6 +108,7 @@ class ReviewScreen(Screen[None]):
             nothing = {
                 ALL: "There are no replies yet: run `eed-assist import FILE` first.",
                 UNRULED: "No reply is left without a ruling.",
+                HELD_BACK: "Every reply's wording is shared or trusted.",
                 OUTDATED: "No past reply contradicts an article or a saved reply.",
                 RULES: "There are no rules yet. Rule on a reply, or press p for a phrase.",
             }[self.view]
@@ -123,7 +126,7 @@ class ReviewScreen(Screen[None]):
             )
             for place, view in enumerate(VIEWS)
         )
-        mode = words.hint("m", "Approved-only is off ", "mode")
+        mode = words.hint("m", "Approved-only off ", "mode")
         if self.review.book.approved_only:
             badge = Content.styled(" APPROVED ONLY ", "bold $background on $warning")
             mode = words.clickable(badge, "mode")

@@ -1,0 +1,30 @@
+import pytest
+
+from eed_assist.evaluation.gaps import home_gaps
+from tests.articles.support import add
+from tests.support import store
+
+OPENINGS = "", "Hello. ", "Quick one: ", "Sorry to ask. ", "Morning! ", "Me again. "
+GIFT = "Can you gift wrap my order?"
+HOURS = "Our doors stay open from nine until five on every weekday."
+IMPROVISED = "No idea.", "Let me ask.", "Perhaps.", "Not sure.", "I doubt it.", "Hm."
+
+
+@pytest.mark.parametrize("by_meaning", [False, True])
+def test_a_gap_is_a_common_question_that_nothing_answers(home, tmp_path, request, by_meaning):
+    if by_meaning:
+        request.getfixturevalue("encoder")
+    store(
+        home,
+        *((start + GIFT, reply) for start, reply in zip(OPENINGS, IMPROVISED, strict=True)),
+        *(("When is the shop open" + "?" * n, HOURS) for n in range(1, 6)),
+        *((f"qz{letter * 9} {letter * 5}", "Pardon?") for letter in "abcdefghijklmnopqrstuvwxyz"),
+    )
+    (gap,) = home_gaps(home)
+    assert gap.chats == len(OPENINGS) and all(GIFT in question for question in gap.questions)
+    add(home, tmp_path, {"Gift wrap": "We can gift wrap any order for $3."})
+    assert not home_gaps(home)
+
+
+def test_an_empty_home_has_none(home):
+    assert home_gaps(home) == []
