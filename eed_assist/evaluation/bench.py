@@ -12,6 +12,7 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import Encoder, adapted_encoder, pretrained_encoder
 from eed_assist.retrieval.index import Index
@@ -50,13 +51,16 @@ class Bench:
         replies: int,
         report: Report = silent,
     ) -> None:
-        """Up to so many `replies` of the `chats` are tested, under the home's rules."""
+        """Up to so many `replies` of the `chats` are tested, with the home's rules and articles."""
         self.home, self.index, self.report = home, index, report
         self.masker = Masker(index.lexicon, index.metadata.hide, index.metadata.keep)
         self.cases = marked(sample(chats, replies), index, self.masker)
         self._open = ExitStack()
         with closing(connect(home)) as db:
             self.rules = all_rules(db)
+            if articles := open_articles(home, db, report):
+                self._open.callback(articles.close)
+        self._articles = articles
 
     def close(self) -> None:
         self._open.close()
@@ -103,7 +107,9 @@ class Bench:
     ) -> SystemUnderTest:
         self.embed(encoder)
         tuning = tuning or (model and model.manifest.tuning) or self.tuning(encoder)
-        resources = Resources(self.index, model, self.rules, encoder=encoder, tuning=tuning)
+        resources = Resources(
+            self.index, model, self.rules, encoder=encoder, tuning=tuning, articles=self._articles
+        )
         if vectors := resources.search(()).vectors:
             self._open.callback(vectors.close)
         return SystemUnderTest(resources)

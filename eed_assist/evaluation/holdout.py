@@ -37,11 +37,11 @@ def holdout(
 ) -> Iterator[Bench]:
     """Builds a temporary index without the `held` chats, and removes it on leaving.
 
-    It reuses the home's masks, which is quick and fair between models. With `relearn` the masks too
-    know nothing of the held-out chats.
+    It reuses the home's masks and shared wording, which is quick and fair between models. With
+    `relearn` these too know nothing of the held-out chats.
     """
-    with _scratch_folder(home) as folder:
-        with closing(connect(home)) as db, closing(open_index(home, report)) as whole:
+    with _scratch_folder(home) as folder, closing(open_index(home, report)) as whole:
+        with closing(connect(home)) as db:
             tested = [record for key in sorted(held) if (record := history.record(db, key))]
             old = whole.metadata
             total = min(max(old.chats - len(held), 0), history_limit or old.chats)
@@ -58,10 +58,21 @@ def holdout(
                     f"Cannot write the test's index ({error}): free some disk space."
                 ) from error
         with (
-            closing(Index(folder)) as index,
+            closing(Index(folder) if relearn else _SharingWording(folder, whole)) as index,
             closing(Bench(home, index, tested, replies, report)) as bench,
         ):
             yield bench
+
+
+class _SharingWording(Index):
+    """A reply that the whole history may offer must not be lost because one use is held out."""
+
+    def __init__(self, folder: Path, whole: Index) -> None:
+        super().__init__(folder)
+        self._whole = whole
+
+    def customers_told(self, wording: str) -> int:
+        return self._whole.customers_told(wording)
 
 
 def _originals(db: Database, held: Set[int]) -> Iterator[Record]:

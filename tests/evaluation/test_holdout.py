@@ -16,21 +16,33 @@ def exchange(name, asked, answered):
 
 
 KETTLE = exchange("kettle", "my kettle leaks", "Descale it with vinegar overnight.")
-KETTLE_AGAIN = exchange("kettle again", "the kettle leaks a lot", KETTLE.turns[1].text)
+AGAIN = [
+    exchange(how, f"the kettle leaks {how}", KETTLE.turns[1].text)
+    for how in ("a lot", "badly", "at night", "when hot", "now")
+]
 KITE = exchange("kite", "my kite will not fly", "Try a longer tail on a windier day.")
 
 
 @pytest.mark.parametrize("relearn", [False, True])
 def test_only_what_the_rest_of_the_history_knows_is_usable(home, stock, relearn):
     stock(20)
-    stock([KETTLE, KETTLE_AGAIN, KITE])
+    stock([KETTLE, *AGAIN, KITE])
     with holdout(home, {KETTLE.key, KITE.key}, relearn=relearn) as bench:
         assert bench.index.chat(KITE.key) is None
         assert usable(bench) == usable(bench) == 0.5
 
 
+@pytest.mark.parametrize(("relearn", "share"), [(False, 1), (True, 0)])
+def test_a_held_out_use_counts_towards_shared_wording_only_between_models(
+    home, stock, relearn, share
+):
+    stock([KETTLE, *AGAIN[:2]])
+    with holdout(home, {KETTLE.key}, relearn=relearn) as bench:
+        assert usable(bench) == share
+
+
 def test_the_teams_rules_apply(home, stock):
-    stock([KETTLE, KETTLE_AGAIN])
+    stock([KETTLE, *AGAIN])
     add_rules(connect(home), [Rule("block", KETTLE.turns[1].text)])
     with holdout(home, {KETTLE.key}) as bench:
         assert usable(bench) == 0
@@ -49,7 +61,7 @@ def test_with_nothing_held_out_nothing_is_usable(home, stock):
 
 
 def test_it_clears_up_after_itself_and_a_killed_run_but_not_a_running_one(home, stock):
-    stock([KETTLE, KETTLE_AGAIN])
+    stock([KETTLE, *AGAIN])
     (home.folder(home.checkpoints) / "trial-killed").mkdir()
     with holdout(home, {KETTLE.key}) as first:
         with pytest.raises(KeyboardInterrupt), holdout(home, {KETTLE.key}):
