@@ -8,9 +8,10 @@ from typing import NamedTuple
 from eed_assist.importers.reading import EVENT, NOTE
 from eed_assist.importers.roles import role_of
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
+from eed_assist.text import printable
 
 _WORDS = word_lists("transcripts")
-_CLOCK = r"(?:[\d/.-]{6,10},?[T ]?)?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?(?: ?Z| UTC)?"
+_CLOCK = r"(?:[\d/.-]{6,10},?[T\s]?)?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?(?: ?Z| UTC)?"
 _TIME = rf"[(\[]?(?P<time>{_CLOCK})[)\]]?"
 _NAME = r"(?P<name>[^\W_][^:：\n.,!?]{0,40}?(?:\.[^:：\n.,!?]{0,20}?){0,2})"
 _TIME_AFTER = rf"\s{{1,4}}(?:[·•|,-] |at )?{_TIME}"
@@ -69,7 +70,7 @@ class TranscriptEntry:
 
 
 def parse_line(whole: str) -> TranscriptLine:
-    line, time = whole.strip(), ""
+    line, time = printable(whole).strip(), ""
     if stamp := _TIME_FIRST.match(line):
         line, time = line[stamp.end() :], stamp["time"]
     if _MARKED_NOTE.match(line):

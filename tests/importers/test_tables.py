@@ -149,7 +149,9 @@ def test_canned_replies_become_saved_replies_with_slots(store, write, home):
 )
 def test_any_text_survives_any_separator(said, texts, separator):
     rows = [["id", "role", "text"], *([1, "agent", text] for text in texts)]
-    tidy = [re.sub(r"\n\s*\n", "\n\n", text) for text in texts]  # blank lines come down to one
+    tidy = [
+        re.sub(r"\n\n+", "\n\n", re.sub(r"[ \t]+\n", "\n", text)) for text in texts
+    ]  # as in mail
     assert said(as_csv(rows, separator)) == [[f"a: {text}" for text in tidy]]
 
 

@@ -53,10 +53,9 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         text, time = _text(record, "description"), record.get("created_at")
         requester = contact(record.get("requester")) or record.get("requester_id")
         chat_id, handle = record["id"], requester if role == "customer" else None
-        # The description has no id of its own, and overlapping pages repeat it.
-        found = [
-            context.message(role, text, time, id=f"{chat_id}@{time}", handle=handle, is_mail=True)
-        ]
+        found = [opening := context.message(role, text, time, handle=handle, is_mail=True)]
+        if opening:  # it has no id of its own, and overlapping pages repeat it
+            opening.id = f"{identifier(chat_id)}@{opening.time}"
         entries = record.get("conversations") or ()
         found += (_entry(entry, record.get("requester_id"), context) for entry in entries)
     messages, subject = list(filter(None, found)), subject_line(record.get("subject"))

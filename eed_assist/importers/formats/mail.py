@@ -30,6 +30,8 @@ _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S|[\w-]+:)")
 # A line such as "From May 9:00 on" is text, unless a header follows it.
 _SEPARATOR = re.compile(r"From \S+(?: .*\d:\d\d.*)?\s*\n[A-Za-z][\w-]*:")
 _ESCAPED = re.compile(r"\n>(?=>*From )")
+_FIELD = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
+_FIELD_START = re.compile(r"^\S", re.MULTILINE)
 _ID = re.compile(r"<([^<>\s]+)>")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
 _VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
@@ -66,6 +68,20 @@ def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
 def _joined(lines: list[str], is_box: bool) -> bytes:
     text = "".join(lines)
     return (_ESCAPED.sub("\n", text) if is_box and ">From " in text else text).encode("latin-1")
+
+
+def _parsed(data: bytes) -> MimePart:
+    """The standard parser reads line by line, which only a mail in several parts needs."""
+    head, _, body = data.decode("ascii", "surrogateescape").partition("\n\n")
+    fields = _FIELD.findall(head)
+    tidy = len(fields) + head.startswith("From ") == len(_FIELD_START.findall(head))
+    if not tidy or "multipart/" in head.lower():
+        return message_from_bytes(data)
+    mail = MimePart()
+    for name, value in fields:
+        mail.set_raw(name, value)
+    mail.set_payload(body)
+    return mail
 
 
 def _headers(mail: MimePart) -> dict[str, str]:
@@ -127,7 +143,7 @@ def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
 
 
 def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
-    mail = message_from_bytes(data)
+    mail = _parsed(data)
     headers = _headers(mail)
     name, sender = _sender(headers)
     recipients = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])

@@ -40,7 +40,9 @@ class MailCleaner:
 
 
 def own_words(mail: Message, thread: Thread | None = None, footers: Footers | None = None) -> str:
-    text, thread = _STAND_INS.sub("", mail.text), thread or Thread()
+    text, thread = mail.text, thread or Thread()
+    if any(sign in text for sign in ("[", "<mailto:", "<tel:", "\ufffc", "\ufeff")):
+        text = _STAND_INS.sub("", text)
     if "\n" not in text and ":" not in text and QUOTE_MARK not in text:
         return "" if is_app_footer(text.lower()) else text.strip()
     passages = own_passages(text, thread, mail.role)

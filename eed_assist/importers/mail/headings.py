@@ -27,10 +27,10 @@ from eed_assist.text import UNSPACED
 
 _WORDS = word_lists("quotes")
 _ORIGINAL, _FORWARDED = (set(map(bare, _WORDS[key])) for key in ("original", "forwarded"))
-_LETTER = rf"[^\W\d{UNSPACED}]"
+_SPACED = [word for word in _WORDS["wrote"] if not re.match(f"[{UNSPACED}]", word)]
 _WROTE = re.compile(
-    rf"(?<!{_LETTER}){any_of(_WORDS['wrote'])}(?!{_LETTER})|^{any_of(_WORDS['quoting'])} "
-    f"|{any_of(word for word in _WORDS['wrote'] if re.match(f'[{UNSPACED}]', word))}",
+    rf"(?<![a-zà-ÿа-я]){any_of(_SPACED)}(?![a-zà-ÿа-я])|^{any_of(_WORDS['quoting'])} "
+    f"|{any_of(set(_WORDS['wrote']) - set(_SPACED))}",
     re.IGNORECASE,
 )
 _REPLY_ABOVE = re.compile(any_of(_WORDS["reply_above"]))
@@ -57,7 +57,10 @@ def heading_on(lines: Sequence[str], at: int, floor: int) -> Heading | None:
     line = lines[at].strip()
     if not line or len(line) > _LONGEST:
         return None
-    if (":" in line or "：" in line) and (block := header_block(lines, at, floor)):
+    colon = ":" in line or "：" in line
+    if not colon and line[0].isalpha() and line.endswith((".", ",", "?", "!")):
+        return None  # most of the author's own lines
+    if colon and (block := header_block(lines, at, floor)):
         return Heading(*block, "header")
     return _separator(line, at) or _attribution(lines, at, floor)
 
@@ -100,13 +103,18 @@ def split_run_in(line: str) -> list[str]:
     """Phones and helpdesks may put a heading on one line with the reply or the quote."""
     if is_marked(line) or len(line) < _SHORTEST_RUN_IN:
         return [line]
-    if (rule := _RUN_IN_RULE.search(line)) and bare(rule[0]) in _ORIGINAL | _FORWARDED:
+    if (
+        "--" in line
+        and (rule := _RUN_IN_RULE.search(line))
+        and bare(rule[0]) in _ORIGINAL | _FORWARDED
+    ):
         return [
             *filter(str.strip, [line[: rule.start()]]),
             rule[0],
             *split_flattened(line[rule.end() :].strip()),
         ]
-    if not CLOCK.search(line):
+    only_attribution = line.endswith(":") and _OPENING.match(line) and not _OPENING.search(line, 3)
+    if only_attribution or not CLOCK.search(line):
         return [line]
     for opening in islice(_OPENING.finditer(line), _MOST_OPENINGS):
         start = opening.start()

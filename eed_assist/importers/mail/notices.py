@@ -1,6 +1,7 @@
 """The lines that a mail app, a server or a legal department adds to a mail."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from eed_assist.importers.vocabulary import any_of, word_lists
@@ -52,6 +53,7 @@ def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
     return at + len(paragraph) if stock or terms >= 2 else 0
 
 
+@lru_cache(maxsize=1024)
 def is_app_footer(low: str) -> bool:
     text = low.strip(_TRIM)
     if len(low) > 250 or not (

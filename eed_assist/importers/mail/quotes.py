@@ -163,6 +163,8 @@ class _QuoteCutter:
         """Cut a quote that the thread confirms, but for answers written into it or under it."""
         lines = self._lines
         self._cut(start, body)
+        if self._thread.holds(letters("\n".join(lines[body:]))):  # as nearly always
+            return self._cut(body, len(lines))
         end = self._older_quote(body)
         said = [(at, text) for at in range(body, end) if (text := letters(lines[at]))]
         old, last_old = "", body - 1
@@ -191,7 +193,7 @@ class _QuoteCutter:
     def _marked(self, start: int) -> int:
         lines, end = self._lines, start
         for at in range(start, len(lines)):
-            if lines[at][:2] == "> " or is_marked(lines[at]):
+            if is_marked(lines[at]):
                 end = at + 1
             elif lines[at].strip():
                 if at > end or not self._spilt(at):
@@ -234,4 +236,4 @@ class _QuoteCutter:
             return bool(letters(line)) and self._thread.holds(quoted + letters(line))
         below = self._lines[at + 1] if at + 1 < len(self._lines) else ""
         unfinished = len(above) >= _WRAPPED_AT and not above.endswith(SENTENCE_ENDS)
-        return unfinished and is_marked(below) and (line[0].islower() or " " not in line)
+        return unfinished and bool(is_marked(below)) and (line[0].islower() or " " not in line)

@@ -15,16 +15,12 @@ DATE = re.compile(
 FRAMED = re.compile(r"[-_=*#—]{2,80}[^-_=*#—].{0,300}[-_=*#—]{2}|>>> .{0,300} >>>")
 DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 LIST_ITEM = re.compile(r"\s*(?:[-*•–·]|\d\d?[.)]|[a-z]\))\s")
+# GroupWise frames its attribution with the mark of a quote.
+is_marked = re.compile(rf"\s*(?:>(?!>> .* >>>\s*$)|{QUOTE_MARK})").match
 _RULE = re.compile(r"\s*[-_=*~—–+#.][-_=*~—–+#. ]+")
 _LINKS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]+@\S+")
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।", "…")
-
-
-def is_marked(line: str) -> bool:
-    """Whether the line is marked as quoted. GroupWise frames its attribution with the same mark."""
-    line = line.strip()
-    return line.startswith((">", QUOTE_MARK)) and not (line[:4] == ">>> " and line[-4:] == " >>>")
 
 
 def is_rule(line: str) -> bool:

@@ -67,7 +67,7 @@ def split_signature(
     afterword: list[str] = []
     for _ in range(2):  # a sign-off may stand above the signature that the mail program adds
         for at in range(max(0, len(kept) - 2 * _MOST_LINES), len(kept)):
-            if alone and _is_message(kept, at):
+            if not kept[at].strip() or (alone and at < 3 and _is_message(kept, at)):
                 continue
             if span := _signature(kept, at, author):
                 kept, afterword = trimmed(kept[: span[0]]), trimmed(kept[span[1] :]) + afterword
@@ -119,7 +119,7 @@ def _is_message(lines: list[str], at: int) -> bool:
 def _signature(lines: list[str], at: int, author: str | None) -> _Span | None:
     """The lines of the signature that starts here, if one does."""
     line = lines[at].strip()
-    if not line or (len(line) > _SHORT_LINE and not is_rule(line)):
+    if len(line) > _SHORT_LINE and not is_rule(line):
         return None
     above = next((lines[n] for n in range(at - 1, -1, -1) if lines[n].strip()), "")
     below = next((n for n in range(at + 1, len(lines)) if lines[n].strip()), len(lines))
@@ -213,6 +213,7 @@ def _ruled(lines: list[str], at: int, below: int) -> _Span | None:
     return (at, end) if found else None
 
 
+@lru_cache(maxsize=1024)
 def _is_sentence(line: str) -> bool:
     return is_prose(line) and not _IMPRINT.search(line.lower())
 
@@ -222,7 +223,7 @@ def _end(lines: list[str], name: int) -> int:
     end, sentences = name + 1, 0
     for at in range(name + 1, min(name + _MOST_LINES, len(lines))):
         line = lines[at].strip()
-        if _POSTSCRIPT.match(line) or LIST_ITEM.match(line) or _REFERENCE.search(line):
+        if _is_about_the_case(line):
             break
         if _is_sentence(line):
             sentences += 1
@@ -234,6 +235,11 @@ def _end(lines: list[str], name: int) -> int:
         ):
             end, sentences = at + 1, 0
     return end
+
+
+@lru_cache(maxsize=1024)
+def _is_about_the_case(line: str) -> bool:
+    return bool(_POSTSCRIPT.match(line) or LIST_ITEM.match(line) or _REFERENCE.search(line))
 
 
 @lru_cache(maxsize=1024)
@@ -263,6 +269,7 @@ def _name(line: str) -> str:
     return re.split(r"[,|(/<•·]| [-–—] ", line, maxsplit=1)[0].strip("*_ ")
 
 
+@lru_cache(maxsize=1024)
 def _is_name(line: str, *, loosely: bool = False) -> bool:
     """Whether the line starts with a person's or a team's name, perhaps with a title after it."""
     name = _name(line)

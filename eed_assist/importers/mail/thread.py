@@ -79,8 +79,17 @@ class Thread:
 
     def opened_by(self, lines: Sequence[str]) -> EarlierMessage | None:
         """The message that starts as these lines do."""
-        text = first_letters(lines, _TELLING) if letters(lines[0]) else ""
-        return next((m for m in self.messages if m.own and text.startswith(m.own[:_TELLING])), None)
+        text = letters(lines[0])
+        for message in self.messages:
+            # Most lines fail the first test, which spares reading the ones below.
+            opening = message.own[:_TELLING]
+            if (
+                opening
+                and text[:1] == opening[0]
+                and first_letters(lines, _TELLING).startswith(opening)
+            ):
+                return message
+        return None
 
     def repeats(self, above: str, line: str, below: str) -> bool:
         """Whether one line of a quote is old. A "Yes" is in most mails, so it needs a neighbour."""

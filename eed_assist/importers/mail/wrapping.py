@@ -30,15 +30,14 @@ def unflowed(text: str, *, delete_space: bool) -> str:
 def unwrapped(lines: list[str]) -> list[str]:
     """Each paragraph that was wrapped at a fixed width, on one line."""
     result: list[str] = []
-    for filled, group in groupby(lines, lambda line: bool(line.strip())):
+    for filled, group in groupby(map(str.rstrip, lines), bool):
         result += _joined(list(group)) if filled else [""]
     return result
 
 
-def _joined(paragraph: list[str]) -> list[str]:
-    if len(paragraph) == 1:
-        return paragraph
-    lines = [line.rstrip() for line in paragraph]
+def _joined(lines: list[str]) -> list[str]:
+    if len(lines) == 1:
+        return lines
     width = max(
         (len(line) for line in lines if " " in line.strip() and "://" not in line), default=0
     )
@@ -56,7 +55,7 @@ def _joined(paragraph: list[str]) -> list[str]:
         for is_full, (line, below) in zip(full, pairwise(lines), strict=True)
     )
     if width >= _WIDTHS.stop or not any(inside):
-        return paragraph
+        return lines
     joined = [[lines[0]]]
     for is_full, line in zip(full, lines[1:], strict=True):
         if is_full:
