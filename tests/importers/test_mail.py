@@ -131,6 +131,13 @@ def test_the_writer_is_found_behind_forms_and_groups(headers, read):
     ]
 
 
+@pytest.mark.parametrize("headers", [f"From: {SHOP}", "From: noreply@forms.example"])
+def test_a_form_may_name_its_writer_only_in_its_text(headers, said):
+    text = f"New message.\n\nFrom: {ANN}\nSubject: Wood\n\nOak?"
+    box = raw(f"{headers}\nMessage-ID: <1@x>", text) + b"From - Fri Mar 14 09:00:00 2025\n"
+    assert said(box + mail(2, SHOP, ANN, "Yes."), agents=(SHOP,)) == [[f"c: {text}", "a: Yes."]]
+
+
 def test_an_odd_mail_is_named_and_the_rest_is_stored(store, stored, write):
     odd = [
         raw("Subject: nobody", "Hi"),

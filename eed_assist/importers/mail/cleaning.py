@@ -45,7 +45,10 @@ def own_words(mail: Message, thread: Thread | None = None, footers: Footers | No
         text = _STAND_INS.sub("", text)
     if "\n" not in text and ":" not in text and QUOTE_MARK not in text:
         return "" if is_app_footer(text.lower()) else text.strip()
-    passages = own_passages(text, thread, mail.role)
+    # A contact form's "From:" and "Subject:" lines stand above the message, not above a quote.
+    is_form = mail.reply_to and mail.handle == mail.reply_to[1] and not thread.messages
+    lines = text.replace(QUOTE_MARK, "").split("\n") if is_form else []
+    passages = [lines] if is_form else own_passages(text, thread, mail.role)
     kept: list[str] = []
     for passage in passages:
         lines = trimmed(passage)

@@ -15,13 +15,21 @@ NO_REPLY = re.compile(r"(?:no|do[._-]?not)[._-]?reply", re.IGNORECASE)
 
 def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
     """Contact forms and groups send under their own address, and name the writer in Reply-To."""
-    addressed = None
+    addressed = {recipient for mail in mails for recipient in mail.to or ()}
+    if (
+        addressed
+        and not (first := mails[0]).reply_to
+        and (first.handle in (first.to or ()) or NO_REPLY.search(first.handle or ""))
+    ):
+        # A form that sets no Reply-To has the address in its text, and the answer goes there.
+        named = (
+            to for to in addresses(first.text) if to in addressed and to not in (first.to or ())
+        )
+        first.reply_to = next((("", to) for to in named), None)
     for mail in mails:
         if not mail.reply_to:
             continue
         name, address = mail.reply_to
-        if addressed is None:
-            addressed = {recipient for other in mails for recipient in other.to or ()}
         if agents.include(None, address) or address in (mail.to or ()):
             continue
         if agents.include(mail.author, mail.handle):
