@@ -130,6 +130,12 @@ def test_answers_in_and_under_an_unmarked_quote_stay():
     assert cleaned([ASKED, f"{header}\n{ASKED}"]) == [""]
 
 
+def test_what_an_attribution_does_not_quote_is_an_answer():
+    top = "Thank you for asking.\n\nOn 4 Mar 2025 11:00, Ines Marlow wrote:\n\n"
+    assert cleaned([ASKED, f"{top}Yes to both."]) == ["Thank you for asking.\n\nYes to both."]
+    assert cleaned([ASKED, f"{top}CAUTION: external sender\n{ASKED}"]) == ["Thank you for asking."]
+
+
 def test_a_quote_may_hold_a_signature_that_the_helpdesk_had_cut():
     quote = f"On 4 Mar 2025 11:00, Ines wrote:\n{ASKED}\nOffice Manager\n0113 555 0100"
     assert cleaned([ASKED, f"Yes to both.\n\n{quote}"]) == ["Yes to both."]
@@ -141,7 +147,13 @@ def test_marked_lines_that_repeat_the_thread_need_no_attribution():
 
 
 @pytest.mark.parametrize(
-    "opening", ["Here are the steps again:\n", "Please try once more.\n\n", ""]
+    "opening",
+    [
+        "Here are the steps again:\n",
+        "Please try once more.\n\n",
+        "As I wrote on 4 March 2025 at 11:00:\n",
+        "",
+    ],
 )
 def test_instructions_sent_again_stay(opening):
     assert cleaned(["It flickers.", STEPS, "Still.", opening + STEPS]) == [opening + STEPS]
@@ -247,3 +259,8 @@ def test_an_opening_sentence_is_never_lost(asked, rest):
 def test_a_mail_that_an_export_put_on_one_line(rule):
     headers = "From: Ines Sent: 4 March 2025 11:00 To: Help Subject: Lamp"
     assert alone(f"It ships today. {rule}{headers} When does it ship?") == "It ships today."
+
+
+def test_a_customer_may_tell_what_someone_wrote_to_them():
+    text = "Where is it?\n\nOn March 3, 2025, DHL wrote:\nYour parcel is delayed."
+    assert cleaned([text]) == [text]

@@ -58,9 +58,10 @@ def header_block(lines: Sequence[str], at: int, floor: int) -> tuple[int, int] |
     address = bool(ADDRESS.search(text))
     if listed and "from" in kinds:
         # A journey has From, To and Date too, and an agent may describe a mail to look for.
+        timed = CLOCK.search(text.translate(DIRECTION_MARKS))
         mailed = address or "subject" in kinds
         sure = bool(
-            (kinds & {"sent", "date"} and (mailed or ruled or {"sent", "to"} <= kinds))
+            (kinds & {"sent", "date"} and (mailed or ruled or (timed and {"sent", "to"} <= kinds)))
             or (ruled and mailed and (bracketed or len(fields) > 1))
             or (
                 not introduces(above)
@@ -71,6 +72,17 @@ def header_block(lines: Sequence[str], at: int, floor: int) -> tuple[int, int] |
         dated = CLOCK.search(text) and DATE.search(text)
         sure = bool(len(fields) >= 4 and address and (ruled or bracketed) and dated)
     return (start if ruled else at, end) if sure else None
+
+
+def notes_block(lines: Sequence[str], at: int) -> tuple[int, int] | None:
+    """Lotus Notes puts the sender, the time and then each label on a line of its own."""
+    below = [line.strip() for line in lines[at + 1 : at + HEADER_LINES] if line.strip()]
+    if not (
+        BRACKETED.search(lines[at]) and below and DATE.match(below[0]) and CLOCK.search(below[0])
+    ):
+        return None
+    labels = {_KINDS.get(bare(line)) for line in below if len(line) < 15}
+    return (at, at + 1) if {"to", "subject"} <= labels else None
 
 
 def _fields(lines: Sequence[str], at: int) -> tuple[list[str], int]:

@@ -9,6 +9,8 @@ from eed_assist.importers.mail.header_blocks import (
     HEADER_LINES,
     LABEL,
     header_block,
+    header_field,
+    notes_block,
     split_flattened,
 )
 from eed_assist.importers.mail.shapes import (
@@ -33,6 +35,7 @@ _WROTE = re.compile(
     f"|{any_of(set(_WORDS['wrote']) - set(_SPACED))}",
     re.IGNORECASE,
 )
+_FIRST_PERSON = set(_WORDS["first_person"])
 _REPLY_ABOVE = re.compile(any_of(_WORDS["reply_above"]))
 _OPENING = re.compile(rf"{any_of(_WORDS['on'])} (?=\D{{0,25}}\d)")
 _SENTENCE_END = re.compile(r"(?:[!?。]|[^\W\d]{4}\.)$")
@@ -49,7 +52,8 @@ class Heading(NamedTuple):
     start: int
     end: int
     # A "doubtful" one could be the author's own sentence, so only marked lines count as its quote.
-    kind: Literal["doubtful", "attribution", "header", "forward", "marker"]
+    # So could a "likely" one, if a customer tells what someone wrote to them.
+    kind: Literal["doubtful", "likely", "attribution", "header", "forward", "marker"]
 
 
 def heading_on(lines: Sequence[str], at: int, floor: int) -> Heading | None:
@@ -62,6 +66,15 @@ def heading_on(lines: Sequence[str], at: int, floor: int) -> Heading | None:
         return None  # most of the author's own lines
     if colon and (block := header_block(lines, at, floor)):
         return Heading(*block, "header")
+    if line.endswith(">") and (block := notes_block(lines, at)):
+        return Heading(*block, "header")
+    if (
+        line.endswith((">", "]"))
+        and at
+        and not lines[at - 1].strip()
+        and header_field(line)[0] == "from"
+    ):
+        return Heading(at, at + 1, "likely") if BRACKETED.search(line) else None
     return _separator(line, at) or _attribution(lines, at, floor)
 
 
@@ -87,6 +100,8 @@ def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[s
             return None
         start = _wrapped_from(lines, start, floor)
     text = " ".join(lines[start:end]).strip()
+    if not BRACKETED.search(text) and end - start == 1 and _FIRST_PERSON.intersection(text.split()):
+        return None
     closed = text.endswith(_COLONS) or FRAMED.fullmatch(text) or LABEL.match(lines[end - 1])
     signs = [ADDRESS, CLOCK, DATE, _WROTE]
     count = sum(bool(sign.search(text)) for sign in signs) + any(name in text for name in authors)
@@ -195,12 +210,14 @@ def _ends_with_verb(text: str) -> bool:
     return any(verb.end() == len(tail) for verb in _WROTE.finditer(tail))
 
 
-def _kind(text: str) -> Literal["doubtful", "attribution"] | None:
+def _kind(text: str) -> Literal["doubtful", "likely", "attribution"] | None:
     framed, verb = FRAMED.fullmatch(text), _WROTE.search(text)
     bracketed, address, date = BRACKETED.search(text), ADDRESS.search(text), DATE.search(text)
     moment = date and CLOCK.search(text)
     if len(text) > _LONGEST or re.search(r"[^\W\d]{5}[.!?] [^\W\d]+ [^\W\d]+ [^\W\d]+ ", text):
         return None  # more than one sentence
+    if not bracketed and not _FIRST_PERSON.isdisjoint(text.split()):
+        return None
     if not (framed or text.endswith(_COLONS)):
         dated_name = date and date.start() == 0 and bracketed and text.endswith(">")
         return (
@@ -213,6 +230,12 @@ def _kind(text: str) -> Literal["doubtful", "attribution"] | None:
     if verb:
         others = _WROTE.sub(" ", text).strip(" :：").split()
         named = all(not word[0].islower() or word in _WORDS["you"] for word in others)
+        if (
+            date
+            and _OPENING.match(text)
+            and not any(word[0].islower() and word[3:] for word in others)
+        ):
+            return "likely"
         if named or len(others) == 1 or date or _OPENING.match(text):
             return "doubtful"
     return "doubtful" if bracketed or (moment and address) else None

@@ -13,6 +13,9 @@ _APP = re.compile(
     rf"(?<![a-z])(?:{any_of(_WORDS['apps'])}"
     rf"|{any_of(_WORDS['my'])}(?![a-z]).{{0,25}}?{any_of(_WORDS['devices'])})"
 )
+_FROM_MY_THING = re.compile(
+    rf"{any_of(_SENT)}\w* {any_of(set(_WORDS['my']) - {'a'})}(?: [\w-]+){{1,3}}"
+)
 _APOLOGY = re.compile(rf"[,.;-] ?{any_of(_WORDS['apologies'])}.*")
 _LINK = re.compile(r" ?[<(] ?(?:https?://|mailto:)[^\s<>]* ?[>)]")
 _OUTLOOK = re.compile("outlook.*(?:ios|android|mac)|(?:ios|android).*outlook")
@@ -44,10 +47,8 @@ def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
     if not (stock or after_notice or _THIS_MAIL.search(low, 0, 80)):
         return 0
     paragraph = list(takewhile(str.strip, lines[at : at + _NOTICE_LINES]))
-    # A short line that ends a sentence was not wrapped, so the next one may be about anything.
-    ends = (
-        n for n, line in enumerate(paragraph, 1) if len(line) < 55 and line.rstrip().endswith(".")
-    )
+    # After a line that ends a sentence, the next may be about anything.
+    ends = (n for n, line in enumerate(paragraph, 1) if line.rstrip().endswith("."))
     text = " ".join(" ".join(paragraph[: next(ends, None)]).lower().split())
     terms = sum(term in text for term in _WORDS["legal"]) + after_notice
     return at + len(paragraph) if stock or terms >= 2 else 0
@@ -64,7 +65,7 @@ def is_app_footer(low: str) -> bool:
     if _OUTLOOK.search(text) and (text.startswith((*_GET, "outlook")) or text.endswith(_GET)):
         return len(text.split()) <= 5 and text[-1] not in ".!?"
     if not _APP.search(text := text.rstrip(".。")):
-        return False
+        return bool(_FROM_MY_THING.fullmatch(low))
     # Where the verb comes last, any sentence may end with it.
     last = text.endswith(_SENT) and (
         text.startswith(_FROM_MY) or _APP.match(text) or text[0] > _LAST_LATIN

@@ -23,6 +23,7 @@ from eed_assist.importers.mail.signatures import without_signature
 from eed_assist.importers.mail.thread import Thread, first_letters, letters
 
 _ONE_MARK = re.compile(f"^(?:> ?|{QUOTE_MARK})")
+_UNSURE = ("doubtful", "likely")
 _SIGNATURE_LINES = 40
 _MESSAGE_LINES = 200
 _LOOKAHEAD = 10  # lines that are compared with the thread
@@ -111,7 +112,7 @@ class _QuoteCutter:
             body < len(lines)
             and not is_marked(lines[body])
             and (more := heading_from(lines, body))
-            and more.kind != "doubtful"
+            and more.kind not in _UNSURE
         ):
             if heading.end - heading.start > 2 and self._has_words(heading.start):
                 return self._cut(heading.start, len(lines))  # the quoted mail starts with a quote
@@ -124,12 +125,19 @@ class _QuoteCutter:
             return self._cut(heading.start, body)
         if self._is_quoted(body):
             return self._unmarked(heading.start, body)
-        if heading.kind == "doubtful" and (body < len(lines) or not self._has_words(heading.start)):
+        unsure = heading.kind == "doubtful" or (heading.kind == "likely" and self._role != "agent")
+        if unsure and (body < len(lines) or not self._has_words(heading.start)):
             return heading.end
         # With nothing of the author's above it, what follows is their answer or their forward.
-        answers = kinds == {"attribution"} or heading.kind == "marker"
+        answers = kinds <= {"attribution", "likely"} or heading.kind == "marker"
         forwards = self._forwarding or not self._thread.messages
         is_own = (answers or forwards) and not self._has_words(heading.start)
+        # The mail that an attribution names is in the thread, and none of this is from it.
+        named = any(
+            name in " ".join(lines[heading.start : heading.end]) for name in self._thread.authors
+        )
+        if answers and named and not is_own:
+            is_own = not any(map(self._thread.shares, lines[body : body + _SIGNATURE_LINES]))
         return self._cut(heading.start, body if is_own else len(lines))
 
     def _forward(self, start: int, body: int) -> int:
@@ -212,7 +220,7 @@ class _QuoteCutter:
         if all(line.lstrip().startswith(">>> ") for line in lines[start:end]):
             return True  # a prompt: no mail quotes only at the third level
         headings = (heading_on(block, at, 0) for at in range(min(len(block), _LOOKAHEAD)))
-        if any(heading and heading.kind != "doubtful" for heading in headings):
+        if any(heading and heading.kind not in _UNSURE for heading in headings):
             return False
         introduced, first = introduces(self._above(start)), not self._has_words(start)
         short, is_html = len(block) <= _CITATION_LINES, lines[start][0] == QUOTE_MARK

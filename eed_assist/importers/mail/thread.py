@@ -66,6 +66,14 @@ class Thread:
         """Whether an earlier message has these letters."""
         return any(text in message.whole for message in self.messages)
 
+    def shares(self, line: str) -> bool:
+        text = letters(line)
+        return (
+            self.holds(text[-_SHORT:])
+            if len(text) >= _SHORT
+            else any(text == m.own for m in self.messages if text)
+        )
+
     def is_quoted(self, lines: Sequence[str]) -> bool:
         """Whether these lines start with a passage of the thread."""
         text = ""
