@@ -9,6 +9,8 @@ from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
+from eed_assist.store.history import has_changes
+from eed_assist.store.rules import Rule, all_rules
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
@@ -22,6 +24,9 @@ class AssistantStatus(NamedTuple):
     chats: int
     model: str | None
     pack_days: int | None  # the age of the installed pack
+    articles: int
+    encoder: str | None
+    embedded: float | None  # the share done, while the history is being embedded
 
 
 AssistantLoader = Callable[[Home, Report], "Assistant"]
@@ -49,6 +54,7 @@ class AssistantWorker:
         self._on_loading, self._loading = on_loading, ""
         self._assistant: Assistant | None = None
         self._status: AssistantStatus | None = None
+        self._rules: list[Rule] = []
         self._indexing_due = False
         self.worker = CoalescingWorker("assistant", on_error)
         self.upkeep = CoalescingWorker("upkeep", on_error)
@@ -74,7 +80,7 @@ class AssistantWorker:
     def close(self) -> None:
         self._indexing_due = False
         self.upkeep.close(3)  # what it leaves stays queued for the next run
-        self.worker.submit("close", lambda: self._assistant and self._assistant.close())
+        self.worker.submit("close", lambda: self._assistant.close() if self._assistant else None)
         self.worker.close(5)
 
     def _loaded(self) -> "Assistant":
@@ -95,19 +101,20 @@ class AssistantWorker:
 
     def _check(self) -> None:
         changed = self._loaded().reload()
-        if changed or self._status is None or self._status.pack_days is not None:
-            loaded = self._loaded().status()
-            status = AssistantStatus(loaded.chats, loaded.model, self._pack_days())
-            if changed or status != self._status:
-                self._status = status
-                self._on_status(status, changed)
-
-    def _pack_days(self) -> int | None:
+        now, before = self._loaded().status(), self._status
+        if before and not changed and before.pack_days is before.embedded is now.embedded is None:
+            return
         with closing(connect(self._home)) as db:
-            made = get_meta(db, "pack_made")
-        if not made:
-            return None
-        return max(0, (datetime.now(UTC) - datetime.fromisoformat(made).astimezone(UTC)).days)
+            made, rules = get_meta(db, "pack_made"), all_rules(db)
+        status = AssistantStatus(
+            now.chats, now.model, _age(made), now.articles, now.encoder, now.embedded
+        )
+        if before and now.embedded is not None and rules == self._rules:
+            # More vectors alone must not reshuffle the suggestions that the agent is reading.
+            changed = changed and status._replace(embedded=before.embedded) != before
+        self._status, self._rules = status, rules
+        if changed or status != before:
+            self._on_status(status, changed)
 
     def _apply_retention(self) -> None:
         from eed_assist.erasure.retention import apply_retention
@@ -119,9 +126,16 @@ class AssistantWorker:
 
         self._indexing_due = False
         with closing(connect(self._home)) as db:
-            if not db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall():
+            if not has_changes(db):
                 return
             refresh(self._home, wait=False)
             # Whoever holds the index lock may have read the queue before this chat was in it.
-            self._indexing_due = bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
+            self._indexing_due = has_changes(db)
         self.worker.submit("check", self._check)
+
+
+def _age(time: str | None) -> int | None:
+    """In days."""
+    if not time:
+        return None
+    return max(0, (datetime.now(UTC) - datetime.fromisoformat(time).astimezone(UTC)).days)

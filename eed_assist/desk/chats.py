@@ -4,7 +4,7 @@ import glob
 import re
 import secrets
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, Turn
+from eed_assist.desk.gaps import remaining
 from eed_assist.desk.merging import merge, unseen_part
 from eed_assist.desk.transcript import OTHER, read_transcript
 from eed_assist.errors import UserError
@@ -98,6 +99,11 @@ class LiveChat:
     def addressee(self) -> str | None:
         return self.name and self.name + self.suffix
 
+    @property
+    def unshared(self) -> tuple[str, ...]:
+        """A one-off's own words that the draft still holds, and the agent has not yet kept."""
+        return remaining(self.draft.text, self.draft.unshared)
+
     def paste(self, text: str, agent_name: str = "") -> int:
         """Add a customer's message, or what is new in a transcript. Returns the turns added."""
         before = self.turns
@@ -137,6 +143,14 @@ class LiveChat:
     def start_from(self, text: str, source: Source) -> None:
         self.draft = replace(self.draft, text=text, role="agent", basis=text, via=source)
         self.reminder = ""
+
+    def note_insertion(self, before: Draft, text: str, source: Source) -> None:
+        """A draft that was put together from offered texts alone counts as accepted."""
+        basis = self.draft.text if before.text == before.basis else f"{before.basis} {text}"
+        self.draft = replace(self.draft, basis=basis.strip(), via=before.via or source)
+
+    def set_unshared(self, phrases: Iterable[str]) -> None:
+        self.draft = replace(self.draft, unshared=tuple(dict.fromkeys(phrases)))
 
     def switch_draft(self) -> None:
         self.draft = Draft(self.draft.text, OTHER[self.draft.role], unshared=self.draft.unshared)

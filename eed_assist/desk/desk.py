@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import count
 
+from msgspec.structs import replace
+
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
@@ -51,7 +53,8 @@ class Desk:
         # Older offers are in the log already, unless the database has been busy all along.
         if self._writer.worker.idle and not self._writer.error:
             chat.offers = dict(list(chat.offers.items())[-3:])
-        state = State(chat.id, chat.turns, chat.draft, chat in self.chats, dict(chat.offers))
+        draft = replace(chat.draft, unshared=chat.unshared)
+        state = State(chat.id, chat.turns, draft, chat in self.chats, dict(chat.offers))
         self._writer.save(state)
 
     def typed(self) -> None:

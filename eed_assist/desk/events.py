@@ -38,10 +38,17 @@ class TextInserted(NamedTuple):
     text: str
 
 
+class ReplyInserted(NamedTuple):
+    """The same, for text that must be set apart from its neighbours and may have gaps."""
+
+    text: str
+    at_end: bool
+
+
 class WordReplaced(NamedTuple):
     start: int
     end: int
     text: str
 
 
-Event = Signal | Notice | Completed | DraftReplaced | TextInserted | WordReplaced
+Event = Signal | Notice | Completed | DraftReplaced | TextInserted | ReplyInserted | WordReplaced

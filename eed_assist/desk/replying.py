@@ -1,13 +1,16 @@
 """Accepting, editing and delivering replies."""
 
+from collections.abc import Sequence
 from time import monotonic
 
 from eed_assist.chat import Source, Turn
 from eed_assist.desk.channels import Channel
 from eed_assist.desk.chats import LiveChat
-from eed_assist.desk.events import DraftReplaced, Notice, Signal
+from eed_assist.desk.events import DraftReplaced, Notice, ReplyInserted, Signal, TextInserted
+from eed_assist.desk.gaps import gap_pattern
 from eed_assist.desk.session import Session
 from eed_assist.desk.suggesting import SuggestionController
+from eed_assist.errors import UserError
 from eed_assist.privacy.slots import SLOT
 from eed_assist.store.live import Draft
 from eed_assist.suggest.results import Suggestion
@@ -47,21 +50,60 @@ class ReplyController:
 
     def edit(self, index: int | None) -> None:
         if suggestion := self.suggestion(index):
-            self.open(suggestion.text, suggestion.source)
+            self._open(suggestion.text, suggestion.source)
             self._remind(suggestion)
 
-    def open(self, text: str, source: Source, keys: int = 1) -> None:
-        """Put a reply in the composer."""
-        self._chat.count_keys(keys)
-        self._chat.start_from(printable(text), source)
-        self._session.emit(DraftReplaced(self._chat.draft.text), Signal.FOCUS_COMPOSER)
+    def add(self, index: int) -> None:
+        """Put a suggestion at the end of the draft."""
+        if suggestion := self.suggestion(index):
+            self.insert(suggestion.text, suggestion.source, at_end=True)
+            self._remind(suggestion)
+
+    def insert(
+        self, text: str, source: Source, unshared: Sequence[str] = (), *, at_end: bool = False
+    ) -> None:
+        """Put a text at the cursor. Only a link or a word takes the place of a selected gap."""
+        chat, before, text = self._chat, self._chat.draft, printable(text)
+        if before.role == "customer" and before.text:
+            raise UserError("The composer holds the customer's words: add or clear them first.")
+        chat.set_unshared([*before.unshared, *unshared])
+        if not before.text.strip():
+            return self._open(text, source)
+        in_gap = gap_pattern(before.unshared).fullmatch(self._suggestions.selected)
+        at_end = at_end or bool(in_gap and len(text.split()) > 1)
+        chat.count_keys()
+        self._session.emit(Signal.FOCUS_COMPOSER, ReplyInserted(text, at_end))
+        chat.note_insertion(before, text, source)
         self._session.draft_changed()
 
+    def pick_value(self, index: int) -> None:
+        """Fill the selected slot with one of this chat's values for it."""
+        if index < len(values := self._suggestions.slot_values):
+            self._chat.count_keys()
+            self._session.emit(TextInserted(values[index]))
+
+    def keep_selected(self) -> bool:
+        """The agent has read the selected words of a one-off, and they hold for this customer."""
+        unshared, selected = self._chat.draft.unshared, self._suggestions.selected
+        if selected in unshared:
+            self._chat.set_unshared(each for each in unshared if each != selected)
+            self._session.draft_changed()
+        return selected in unshared
+
+    @property
+    def reminder(self) -> str:
+        """What to bear in mind for as long as the draft lasts."""
+        one_off = "Marked words may be another customer's: type over them, or {tab} keeps them."
+        return "\n".join(filter(None, [self._chat.reminder, one_off * bool(self._chat.unshared)]))
+
     def send(self) -> bool:
-        """Send the draft, or add it as the customer's message. False if it has an open slot."""
+        """Send the draft, or add it as the customer's message. False while it has a gap."""
         draft = self._chat.draft
         if draft.role == "agent" and SLOT.search(draft.text):
             self._session.emit(Notice("Fill in or delete the open slot first.", "warning"))
+            return False
+        if draft.role == "agent" and self._chat.unshared:
+            self._session.emit(Notice("Replace or keep the marked words first.", "warning"))
             return False
         if self._just_acted(BOUNCE_SECONDS):
             return True
@@ -100,6 +142,12 @@ class ReplyController:
     @property
     def _author_and_offers(self) -> tuple[str, tuple[Suggestion, ...]]:
         return self._session.settings.agent_name, self._suggestions.answer.suggestions
+
+    def _open(self, text: str, source: Source) -> None:
+        self._chat.count_keys()
+        self._chat.start_from(printable(text), source)
+        self._session.emit(Signal.FOCUS_COMPOSER, DraftReplaced(self._chat.draft.text))
+        self._session.draft_changed()
 
     def _remind(self, suggestion: Suggestion) -> None:
         if suggestion.check:

@@ -71,9 +71,17 @@ class Session:
 
         def answered(result: T) -> None:
             if self.chat is chat and chat.turns is turns:
-                then(result)
+                self.attempt(then, result)
 
         self.assistant.ask(name, job, self.on_ui_thread(answered))
+
+    def attempt(self, command: Callable[..., object], *arguments: object) -> object:
+        """Run a command, and tell the agent if it is refused."""
+        try:
+            return command(*arguments)
+        except UserError as error:
+            self.emit(Notice(str(error), "warning"))
+            return None
 
     def write(self, text: str) -> None:
         """Follow the composer."""
@@ -85,7 +93,9 @@ class Session:
         chat, desk = self.chat, self.desk
         desk.typed()
         if chat not in self.debouncer.waiting:
-            self.debouncer.start(SAVE_SECONDS, chat, lambda: chat in desk.chats and desk.save(chat))
+            self.debouncer.start(
+                SAVE_SECONDS, chat, lambda: desk.save(chat) if chat in desk.chats else None
+            )
         self.emit(Signal.DRAFT)
 
     def turns_changed(self) -> None:

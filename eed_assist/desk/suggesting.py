@@ -1,15 +1,22 @@
 """Keeping the suggestions, the exemplars and the completion in step with the chat in front."""
 
+from typing import TYPE_CHECKING
+
 from eed_assist.chat import Turn
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Completed, Event, Signal
 from eed_assist.desk.session import Session
+from eed_assist.privacy.slots import SLOT
 from eed_assist.suggest.results import Answer, Exemplar
 from eed_assist.text import printable
+
+if TYPE_CHECKING:
+    from eed_assist.suggest.assistant import Assistant
 
 COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
 NARROW_SECONDS = 0.45  # the suggestions hold still during a burst of typing
 NOTHING = "Nothing to suggest: write your own reply, or search with {search}."
+_SENTENCE_ENDS = ". ", "! ", "? ", "。", "！", "？", "\n"
 _EMPTY_MESSAGE = (Turn("customer", ""),)  # what a greeting answers
 
 
@@ -19,6 +26,9 @@ class SuggestionController:
         self.answer = Answer()
         self.marked: int | None = None
         self.message = ""  # why there is no suggestion
+        self.adding = False  # the agent has a draft that a suggestion can be added to
+        self.selected = ""  # in the composer
+        self._slot_values: dict[str, tuple[str, ...]] = {}
         self._requests = 0
         self._narrowed_by = ""
         self._greeted = False  # the last request was for a greeting
@@ -28,6 +38,17 @@ class SuggestionController:
     def greeting(self) -> bool:
         """The agent is about to speak first."""
         return not self._session.chat.turns and self._session.chat.draft.role == "agent"
+
+    @property
+    def slot_values(self) -> tuple[str, ...]:
+        """What this chat holds for the selected slot. They stand in for the suggestions."""
+        slot = SLOT.fullmatch(self.selected)
+        return self._slot_values.get(slot[1], ()) if slot else ()
+
+    def select(self, text: str) -> None:
+        before, self.selected = self.slot_values, text
+        if before or self.slot_values:
+            self._reset_mark(redraw=True)
 
     def mark(self, index: int | None) -> None:
         if index != self.marked:
@@ -59,20 +80,27 @@ class SuggestionController:
     def _follow(self, event: Event) -> None:
         session = self._session
         if event is Signal.CHAT or (event is Signal.DRAFT and self.greeting != self._greeted):
+            self._slot_values, self.selected = {}, ""
             self._show(Answer())
             self._suggest()
             self.find_name(session.chat)
         elif event in (Signal.LOADED, Signal.RELOADED):
             self._suggest()
         if event is Signal.DRAFT:
-            self.mark(None if session.chat.draft.text else 0)
+            self._reset_mark()
             session.debouncer.start(COMPLETE_SECONDS, "complete", self._complete)
             session.debouncer.start(NARROW_SECONDS, "narrow", self._narrow)
 
     def _show(self, answer: Answer, message: str = "") -> None:
         self.answer, self.message = answer, message
-        self.marked = None if self._session.chat.draft.text else 0
-        self._session.emit(Signal.SUGGESTIONS)
+        self._reset_mark(redraw=True)
+
+    def _reset_mark(self, *, redraw: bool = False) -> None:
+        draft, before = self._session.chat.draft, (self.marked, self.adding)
+        self.marked = None if draft.text else 0
+        self.adding = bool(draft.text) and draft.role == "agent"
+        if redraw or before != (self.marked, self.adding):
+            self._session.emit(Signal.SUGGESTIONS)
 
     def _suggest(self) -> None:
         chat, self._greeted = self._session.chat, self.greeting
@@ -80,21 +108,28 @@ class SuggestionController:
         self._requests = request = self._requests + 1
         self._narrowed_by = draft = self._typed
 
-        def show(answer: Answer) -> None:
+        def suggest(assistant: "Assistant") -> tuple[Answer, dict[str, tuple[str, ...]]]:
+            answer = assistant.suggest(turns, draft=draft, without=without)
+            if draft and not answer.suggestions:  # the usual ones can still be added to it
+                answer = assistant.suggest(turns, without=without)
+            return answer, assistant.slot_candidates(turns)
+
+        def show(result: tuple[Answer, dict[str, tuple[str, ...]]]) -> None:
+            answer, self._slot_values = result
             if request == self._requests and (answer != self.answer or not answer.suggestions):
-                why = "No past reply reads like your draft." if draft else NOTHING
-                self._show(answer, answer.notice or ("" if answer.suggestions else why))
+                self._show(answer, answer.notice or ("" if answer.suggestions else NOTHING))
 
         if turns:
-            self._session.ask(
-                "suggest", lambda it: it.suggest(turns, draft=draft, without=without), show
-            )
+            self._session.ask("suggest", suggest, show)
 
     @property
     def _typed(self) -> str:
-        """A suggestion that is being edited does not narrow the others."""
+        """What narrows the suggestions. After a whole sentence, the agent may want to add one."""
         draft = self._session.chat.draft
-        return draft.text if draft.role == "agent" and not draft.via else ""
+        narrows = (
+            draft.role == "agent" and not draft.via and not draft.text.endswith(_SENTENCE_ENDS)
+        )
+        return draft.text if narrows else ""
 
     def _narrow(self) -> None:
         if self._typed != self._narrowed_by and not self._session.chat.draft.via:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
+from sqlite_utils import Database
 
 from eed_assist.chat import Chat
 from eed_assist.desk.worker import CoalescingWorker
@@ -20,7 +21,6 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.erasures import erased
 from eed_assist.store.live import State
-from eed_assist.store.rules import Rule, add_rules, remove_rule
 
 _BUSY_TIMEOUT_MS = 200
 
@@ -49,7 +49,7 @@ class ChatWriter:
         self._locks: dict[int, BaseFileLock] = {}
         self._stored: set[int] = set()
         self._waiting: dict[int, State] = {}
-        self._rules: list[tuple[Rule, bool]] = []
+        self._rules: list[Callable[[Database], object]] = []
         self.error = ""  # why the last write has to wait
         self.worker = CoalescingWorker("writer", on_error)
 
@@ -74,9 +74,9 @@ class ChatWriter:
     def save(self, state: State) -> None:
         self.worker.submit(state.key, lambda: self._write(state))
 
-    def set_rule(self, rule: Rule, *, present: bool = True) -> None:
+    def change_rules(self, change: Callable[[Database], object]) -> None:
         def write() -> None:
-            self._rules.append((rule, present))
+            self._rules.append(change)
             self._write_rules()
 
         self.worker.submit(object(), write)
@@ -129,12 +129,12 @@ class ChatWriter:
         if not self._rules:
             return
         try:
-            for rule, present in self._rules:
-                add_rules(self._db, [rule]) if present else remove_rule(self._db, rule)
+            while self._rules:
+                self._rules[0](self._db)
+                del self._rules[0]
         except (sqlite3.Error, OSError) as error:
             self.error = str(error)
             return
-        self._rules.clear()
         if not self._waiting:
             self.error = ""
         self._on_rules()

@@ -45,6 +45,11 @@ def ask_for_rebuild(db: Database) -> None:
     set_meta(db, "rebuild", get_meta(db, "rebuild", 0) + 1)
 
 
+def has_changes(db: Database) -> bool:
+    """Some chats have changed since the index last took them in."""
+    return bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
+
+
 def mark_changed(db: Database, keys: Iterable[int]) -> None:
     """Queue chats for the index. Call it in the transaction that adds, changes or removes them."""
     db.conn.executemany("INSERT INTO index_queue (key) VALUES (?)", ((key,) for key in keys))

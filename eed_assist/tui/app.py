@@ -84,7 +84,8 @@ class DeskApp(App[Subcommand]):
 
     def _offer_setup(self, event: Event) -> None:
         if event is Signal.LOADED and (status := self.controller.status):
-            new_here = not status.chats and all(chat.blank for chat in self.controller.desk.chats)
+            unused = all(chat.blank for chat in self.controller.desk.chats)
+            new_here = unused and not (status.chats or status.articles)
             if new_here or (self._show_start and not status.model):
                 self.actions.start_when_free()
 

@@ -20,6 +20,8 @@ _IN_EXEMPLARS = {
     "exemplar_out": "Rule out",
     "exemplars_back": "Bring back",
 }
+_IN_ARTICLES = {"article_use": "Insert", "article_read": "Read", "article_link": "Insert link"}
+_IN_PANEL = {"conversation": _IN_CONVERSATION, "exemplars": _IN_EXEMPLARS, "articles": _IN_ARTICLES}
 
 
 def opening_words(keymap: Keymap, *, demo: bool) -> Content:
@@ -50,7 +52,7 @@ def hints(
         wanted = _at_rest(controller, demo) if empty else _while_writing(controller)
         last = (keymap.label("help", empty=empty), "Help", "help")
     else:
-        wanted = _IN_CONVERSATION if scope == "conversation" else _IN_EXEMPLARS
+        wanted = _IN_PANEL[scope]
         last = ("Esc", "Back", "back")
     keys = (
         (keymap.label(action, short=short, empty=action == "search" and empty), label, action)
@@ -86,8 +88,12 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
     draft = controller.chat.draft
     if draft.role == "customer":
         wanted = {"send": "Add message"}
-    elif SLOT.search(draft.text):
-        wanted = {"tab": "Next slot", "send": "Copy"}
+    elif controller.suggestions.selected in draft.unshared:
+        wanted = {"tab": "Keep these words"}
+    elif controller.suggestions.slot_values and controller.suggestions.marked is not None:
+        wanted = {"send": "Use it", "tab": "Next slot"}
+    elif SLOT.search(draft.text) or controller.chat.unshared:
+        wanted = {"tab": "Next slot" if SLOT.search(draft.text) else "Next marked words"}
     else:
         wanted = {"send": "Copy" if controller.suggestions.marked is None else "Accept"}
         if typos := controller.spelling.typos:

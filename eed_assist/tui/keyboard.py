@@ -28,7 +28,7 @@ class Keyboard:
                 self._actions.type(event.character)
             else:
                 await self._run_fixed(event.key)
-            self._controller.write(self._screen.composer.text)
+            self._screen.report_composer()
 
     def interrupt(self) -> None:
         """The agent went to another window, or used the mouse: the next key starts afresh."""

@@ -12,7 +12,7 @@ from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from eed_assist.errors import UserError
 
-Scope = Literal["desk", "composer", "conversation", "exemplars"]
+Scope = Literal["desk", "composer", "conversation", "exemplars", "articles"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Action:
 
     @property
     def in_palette(self) -> bool:
-        return self.scope == "desk" and not self.id.startswith(("accept_", "edit_", "palette"))
+        return self.scope == "desk" and not self.id.startswith(
+            ("accept_", "edit_", "add_", "palette")
+        )
 
 
 def _actions(scope: Scope, *rows: tuple[str, str, str]) -> list[Action]:
@@ -36,12 +38,23 @@ GROUPS = {
     "Reply": [
         *(Action(f"accept_{n}", (f"f{n}", str(n)), f"Accept suggestion {n}") for n in (1, 2, 3)),
         *(Action(f"edit_{n}", (f"f{n + 4}",), f"Edit suggestion {n}") for n in (1, 2, 3)),
+        # The Mac's Terminal sends F13 to F15 for these.
+        *(
+            Action(
+                f"add_{n}", (f"shift+f{n + 4}", f"f{n + 12}"), f"Add suggestion {n} to the draft"
+            )
+            for n in (1, 2, 3)
+        ),
         *_actions(
             "composer",
             ("send", "enter", "Copy your reply, or accept the marked suggestion"),
             ("previous", "up", "Mark the suggestion above"),
             ("next", "down", "Mark the suggestion below"),
-            ("tab", "tab", "Next open slot, else the grey text, else edit the marked one"),
+            (
+                "tab",
+                "tab",
+                "Next slot or marked word, else the grey text, else edit the marked one",
+            ),
             ("take_all", "right", "Take all of the grey text"),
             ("take_word", "ctrl+right", "Take one word of the grey text"),
             ("fix_typo", "ctrl+x", "Correct the last underlined word"),
@@ -71,7 +84,7 @@ GROUPS = {
     ),
     "Saved replies": _actions(
         "desk",
-        ("search", "ctrl+f slash", "Search saved replies and history"),
+        ("search", "ctrl+f slash", "Search saved replies, articles and history"),
         ("save_reply", "ctrl+s", "Save the draft, or your last reply"),
         ("block", "f8", "Block the marked suggestion for good"),
         ("sign_off", "", "Write your sign-off"),
@@ -90,10 +103,19 @@ GROUPS = {
         Action("exemplars", ("ctrl+e",), "Go to the exemplars"),
         *_actions(
             "exemplars",
-            ("exemplar_use", "enter u", "Use its reply"),
+            ("exemplar_use", "enter u", "Insert its reply"),
             ("exemplar_chat", "o", "Open its whole chat"),
             ("exemplar_out", "x delete", "Rule it out"),
             ("exemplars_back", "r", "Bring back those ruled out"),
+        ),
+    ],
+    "Articles": [
+        Action("articles", ("ctrl+k",), "Go to the articles"),
+        *_actions(
+            "articles",
+            ("article_use", "enter u", "Insert the passage"),
+            ("article_read", "o", "Read the whole article"),
+            ("article_link", "l", "Insert its link"),
         ),
     ],
     "App": _actions(
@@ -129,6 +151,8 @@ def key_name(key: str, *, short: bool = False) -> str:
     name = _NAMES.get(last) or character(last) or last.title()
     if short and held == ["ctrl"]:
         return f"^{name.upper()}"
+    if short and held == ["shift"]:
+        return f"⇧{name}"
     return "+".join([*map(str.title, held), name.title() if held else name])
 
 

@@ -1,6 +1,7 @@
 """Turning text into styled lines. Users' words go through `plain`, so they are never markup."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from textual.content import Content
 from textual.style import Style
@@ -21,9 +22,9 @@ def plain(text: str, style: str = "") -> Content:
     return content.stylize(style) if style else content
 
 
-def with_slots(text: str, style: str = OPEN_SLOT) -> Content:
+def with_slots(text: str, style: str = OPEN_SLOT, gaps: re.Pattern[str] = SLOT) -> Content:
     content = plain(text)
-    for match in SLOT.finditer(content.plain):
+    for match in gaps.finditer(content.plain):
         content = content.stylize(style, *match.span())
     return content
 
@@ -55,13 +56,19 @@ def clickable(content: Content, action: str, *arguments: int) -> Content:
 
 
 def hint(key: str, label: str, action: str = "") -> Content:
-    content = Content.assemble((key, "bold $primary"), " " if key else "", (label, MUTED))
+    content = Content.assemble((key, "bold $primary"), " " if key else "", plain(label, MUTED))
     return clickable(content, action) if action else content
 
 
 def button(label: str, key: str, action: str, *, main: bool = False) -> Content:
     colours = "bold $background on $primary" if main else "$foreground 85% on $foreground 9%"
     return clickable(Content.styled(f" {f'{key} {label}'.strip()} ", colours), action)
+
+
+def links(actions: Mapping[str, str], index: int) -> Content:
+    """Labels that each run an action on one row of a list."""
+    each = (clickable(plain(label, "$primary 75%"), do, index) for label, do in actions.items())
+    return plain(" · ", FAINT).join(each)
 
 
 def counted(number: int, noun: str) -> str:

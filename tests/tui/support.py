@@ -2,16 +2,16 @@
 
 import asyncio
 from contextlib import asynccontextmanager, closing
-from types import SimpleNamespace
 
 from msgspec.structs import replace
 from rich.cells import cell_len
 from textual import events
 from textual.keys import _character_to_key
 
+from eed_assist.article import Passage
 from eed_assist.chat import Chat, Turn
 from eed_assist.store.database import connect
-from eed_assist.suggest.results import Answer, Exemplar, SearchResult, Suggestion
+from eed_assist.suggest.results import Answer, Exemplar, SearchResult, Status, Suggestion
 from eed_assist.tui.app import DeskApp
 
 LEAK, ASK_PHOTO = "My kettle leaks at the base", "Could you send me a photo of the leak?"
@@ -80,6 +80,26 @@ ANSWER = Answer(
     ),
     weighed_by="model",
 )
+ARTICLES = (
+    Passage(
+        "warranty",
+        "Warranty",
+        "A kettle that leaks within two years is replaced free of charge.\n\nSend us a photo of "
+        "its base, and keep the kettle until the new one has come.",
+        "https://help.example/warranty",
+        "Leaks",
+    ),
+    Passage(
+        "goodwill",
+        "Goodwill",
+        "Offer a voucher of £10 at most.",
+        "https://wiki.example/1",
+        internal=True,
+    ),
+    Passage(
+        "warranty", "Warranty", "Scale is not covered.", "https://help.example/warranty", "Limits"
+    ),
+)
 CONVERSATION = """Maya: Hello, is anyone there? 👋
 Agent: Hi, this is Sam. How can I help?
 Maya: 你好
@@ -108,6 +128,18 @@ class StandIn:
     def typos(self, turns, draft):
         return ()
 
+    def slot_candidates(self, turns):
+        return {}
+
+    def unshared(self, turns, text):
+        return ()
+
+    def search_articles(self, query, limit=10):
+        return [each for each in self.answer.articles if query.casefold() in each.text.casefold()]
+
+    def article(self, id):
+        return [each for each in self.answer.articles if each.id == id]
+
     def reuse(self, turns, reply):
         return reply
 
@@ -119,7 +151,7 @@ class StandIn:
         return next((turn.author for turn in turns if turn.role == "customer"), None)
 
     def status(self):
-        return SimpleNamespace(chats=1240, model="model-1", provider=None)
+        return Status(1240, "model-1", None, "english", articles=len(self.answer.articles))
 
     def reload(self):
         return False

@@ -17,9 +17,10 @@ from eed_assist.files import make_current
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.store.database import connect, set_meta
+from eed_assist.suggest.results import Answer, Status
 from eed_assist.tui.app import DeskApp
 from tests.team.support import make_bundle
-from tests.tui.support import ASK_PHOTO, LEAK, Agent, StandIn, at_desk, rows
+from tests.tui.support import ASK_PHOTO, LEAK, Agent, StandIn, at_desk, rows, suggestion
 
 HOURS = "Hi, my name is Maya. When are you open?"
 
@@ -176,6 +177,30 @@ async def test_a_new_model_is_used_without_a_restart(shop, tmp_path):
         make_current(make_bundle(tmp_path / "model").install(shop).folder)
         await agent.check()
         assert "model on" in agent.screen
+
+
+async def test_embedding_shows_its_progress_and_leaves_the_suggestions_until_it_ends(sam):
+    class Embedding(StandIn):
+        embedded, encoder = 0.1, "english"
+
+        def reload(self):
+            return True
+
+        def status(self):
+            return Status(1240, None, None, self.encoder, self.embedded)
+
+    async with at_desk(sam, load=Embedding) as agent:
+        await agent.paste(LEAK)
+        shown = agent.suggestions
+        Embedding.embedded, Embedding.answer = 0.4, Answer((suggestion("Better."),))
+        await agent.check()
+        assert ("reading the history 40%" in agent.screen, agent.suggestions) == (True, shown)
+        Embedding.embedded = None
+        await agent.check()
+        assert ("reading" in agent.screen, agent.suggestions) == (False, ["Better."])
+        Embedding.encoder = None
+        await agent.check()
+        assert "matching words only" in agent.screen
 
 
 async def test_a_crash_report_prints_no_chat_text(sam, capsys):

@@ -88,7 +88,7 @@ async def test_search_forgives_typos(shop):
         assert agent.draft == FOLLOW_UP
         await agent.press("ctrl+f", *"sign")
         await agent.press("enter")
-        assert agent.draft == "Happy brewing!"
+        assert agent.draft == f"{FOLLOW_UP} Happy brewing!"
 
 
 async def test_an_enter_that_outruns_the_search_takes_its_first_result(shop):
@@ -120,7 +120,37 @@ async def test_a_reply_is_saved_with_slots_and_can_be_deleted(shop):
         await agent.press("ctrl+f", *"descale")
         assert "★ Tip" in agent.screen
         await agent.press("ctrl+d")
+        await agent.press("enter")
         assert rows(shop, "SELECT * FROM rules") == []
+
+
+async def test_a_saved_reply_is_edited_or_deleted_from_the_search_whoever_saved_it(shop):
+    rule(shop, Rule("saved", "Descale it monthly", title="Tip", origin="imported"))
+    async with at_desk(shop, (80, 24)) as agent:
+        await agent.press("/", *"descale")
+        await agent.press("ctrl+e")
+        await agent.press("ctrl+w")
+        await agent.press(*"weekly")
+        await agent.press("enter")
+        assert "★ Tip  Descale it weekly" in agent.screen
+        assert rows(shop, "SELECT text, title FROM rules") == [("Descale it weekly", "Tip")]
+        rule(shop, Rule("saved", "Descale it yearly", title="Tip", origin="imported"))
+        await agent.check()
+        await agent.press("ctrl+d")
+        await agent.press("enter")
+        assert "★ Tip" not in agent.screen
+        assert rows(shop, "SELECT * FROM rules") == []
+
+
+async def test_saving_under_the_same_title_replaces_and_says_so(shop):
+    rule(shop, Rule("saved", "Descale it monthly.", title="Tip"))
+    async with at_desk(shop) as agent:
+        await agent.paste(LEAK)
+        await agent.press(*"Descale it weekly.", "ctrl+s")
+        await agent.press(*"tip")
+        await agent.press("enter")
+        assert "in place of the earlier" in agent.screen
+    assert rows(shop, "SELECT text FROM rules") == [("Descale it weekly.",)]
 
 
 async def test_a_blocked_suggestion_and_its_other_spelling_go_at_once_and_for_good(shop):

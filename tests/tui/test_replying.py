@@ -114,6 +114,8 @@ async def test_typing_narrows_the_suggestions(shop):
         assert agent.suggestions[0].startswith("Thanks, is it still")
         await agent.press("escape")
         assert agent.suggestions[0] == ASK_PHOTO
+        await agent.press(*"Thanks, is it still under warranty? ")
+        assert agent.suggestions[0] == ASK_PHOTO, "after a sentence, they can be added to it"
 
 
 async def test_an_open_slot_must_be_filled_before_the_reply_is_copied(shop, clipboard):

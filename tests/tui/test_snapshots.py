@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
 from eed_assist.tui.app import DeskApp
-from tests.tui.support import CONVERSATION, Agent, StandIn
+from tests.tui.support import ANSWER, ARTICLES, CONVERSATION, Agent, StandIn, answering
 
 STRIP, SMALL, LARGE = (60, 30), (80, 24), (160, 45)
 SCENES = {
@@ -14,6 +14,7 @@ SCENES = {
     "writing": tuple("Let me lo"),
     "slots": ("f2",),
     "exemplars": ("ctrl+e", "down"),
+    "articles": ("ctrl+k", "down"),
     "search": ("/",),
     "help": ("?",),
     "stats": (),
@@ -22,6 +23,8 @@ MAIN = "desk", "writing", "exemplars", "search", "stats"
 PICTURES = [
     *((scene, size) for scene in MAIN for size in (STRIP, SMALL, LARGE)),
     ("slots", SMALL),
+    ("articles", SMALL),
+    ("articles", LARGE),
     ("help", SMALL),
 ]
 
@@ -56,4 +59,6 @@ def test_screen(snap_compare, sam, scene, size):
             agent.app.actions.run("stats")
             await agent.until(lambda: "keys saved" in agent.screen)
 
-    assert snap_compare(DeskApp(sam, load=StandIn), terminal_size=size, run_before=stage)
+    with_articles = answering(*ANSWER.suggestions, articles=ARTICLES)
+    load = with_articles if scene in ("articles", "slots") else StandIn
+    assert snap_compare(DeskApp(sam, load=load), terminal_size=size, run_before=stage)

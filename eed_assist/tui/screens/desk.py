@@ -1,6 +1,7 @@
 """The desk's widgets. The screen draws the controller's events, and decides nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -17,6 +18,7 @@ from eed_assist.desk.events import (
     DraftReplaced,
     Event,
     Notice,
+    ReplyInserted,
     Signal,
     TextInserted,
     WordReplaced,
@@ -25,6 +27,7 @@ from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.hints import hints, opening_words
 from eed_assist.tui.keys import Keymap, Scope
+from eed_assist.tui.widgets.articles import Articles
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar, StatusBar, TabBar
 from eed_assist.tui.widgets.composer import Composer
 from eed_assist.tui.widgets.conversation import ConversationPanel
@@ -55,7 +58,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.opening = Static(opening_words(keymap, demo=bool(samples)), id="opening")
         self.conversation = ConversationPanel("conversation", keymap.label("conversation"))
         self.exemplars = Exemplars(keymap.label("exemplars"))
-        self.sources = Container(self.exemplars, id="sources")
+        self.articles = Articles(keymap.label("articles"))
+        self.sources = Container(self.exemplars, self.articles, id="sources")
         self.suggestions, self.composer = Suggestions(keymap), Composer()
 
     def compose(self) -> ComposeResult:
@@ -79,6 +83,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def scope(self) -> Scope:
         if self.focused is self.conversation:
             return "conversation"
+        if self.focused is self.articles:
+            return "articles"
         return "exemplars" if self.focused is self.exemplars else "composer"
 
     def draw(self, event: Event) -> None:
@@ -93,13 +99,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case Signal.NAMES:
                 self.tabs.show(self.controller.desk.chats, chat)
                 self.conversation.show(chat.turns, chat.name)
-                self.draw(Signal.DRAFT)
+                self._draw_draft()
             case Signal.DRAFT | Signal.TYPOS:
-                switch = self.keymap.label("switch_side")
-                self.composer.label(chat.draft.role, chat.addressee, switch)
-                self.composer.underline([(t.start, t.end) for t in self.controller.spelling.typos])
-                self.reminder.show(words.plain(self.keymap.name_keys(chat.reminder)), "warning")
-                self._draw_keys()
+                self._draw_draft()
             case Signal.SUGGESTIONS:
                 self._draw_suggestions()
             case Signal.STATUS:
@@ -111,14 +113,37 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case Completed(draft, continuation):
                 self.composer.offer(draft, continuation)
             case DraftReplaced(text):
+                self._draw_draft()
                 self.composer.put(text, (0, 0), self.composer.document.end)
-                self.composer.next_slot()
+                self.composer.next_gap()
+                self.report_composer()
+            case ReplyInserted(text, at_end):
+                self._draw_draft()
+                self.composer.add(text, at_end)
+                self.report_composer()
             case WordReplaced(start, end, text):
                 self.composer.replace_span(start, end, text)
-                self.controller.write(self.composer.text)
+                self.report_composer()
             case TextInserted(text):
                 self.composer.put(text, *self.composer.selection)
-                self.controller.write(self.composer.text)
+                self.report_composer()
+
+    def report_composer(self) -> None:
+        """Tell the controller what the composer holds, after anything that may have changed it."""
+        self.controller.write(self.composer.text)
+        if self.composer.selected_text != self.controller.suggestions.selected:
+            self.controller.suggestions.select(self.composer.selected_text)
+            self._draw_keys()
+
+    def open(self, dialog: Screen[Any], then: Callable[[Any], object] = lambda _: None) -> None:
+        """`then` gets the dialog's result, unless it was cancelled."""
+
+        def closed(result: object) -> None:
+            if result is not None:
+                self.controller.attempt(then, result)
+
+        if self.is_active:
+            self.app.push_screen(dialog, closed)
 
     def go(self, widget: Widget) -> None:
         if self.focused is not widget:
@@ -127,11 +152,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     @on(events.DescendantFocus)
     @on(events.Resize)
     def _arrange(self) -> None:
-        wide, reading = self.size.width >= WIDE, self.scope == "exemplars"
+        wide, reading = self.size.width >= WIDE, self.scope in ("exemplars", "articles")
         self.set_class(wide, "-wide").set_class(reading and not wide, "-reading")
         self.set_class(self.conversation.roomy, "-tall")
-        self.exemplars.full = wide or reading
-        self.exemplars.redraw()
+        for panel in self.exemplars, self.articles:
+            panel.full = wide or panel is self.focused
+            panel.set_class(reading and not panel.full, "-aside").redraw()
         self._draw_keys()
 
     def _share_rows(self) -> None:
@@ -153,19 +179,38 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         demo, short = bool(self.samples), self.size.width < 150
         self.key_bar.show(hints(self.controller, self.keymap, self.scope, demo=demo, short=short))
 
+    def _draw_draft(self) -> None:
+        controller, chat = self.controller, self.controller.chat
+        self.composer.label(chat.draft.role, chat.addressee, self.keymap.label("switch_side"))
+        typos = [(typo.start, typo.end) for typo in controller.spelling.typos]
+        self.composer.highlight(chat.draft.unshared, typos)
+        reminder = self.keymap.name_keys(controller.replies.reminder)
+        self.reminder.show(words.plain(reminder), "warning")
+        self._draw_keys()
+
     def _draw_suggestions(self) -> None:
         chat, state = self.controller.chat, self.controller.suggestions
         answering = bool(chat.turns or state.greeting)
         self.suggestions.display = answering or bool(self.samples)
-        if answering:
-            self.suggestions.show(
-                state.answer,
-                state.marked,
-                self.controller.progress or self.keymap.name_keys(state.message),
+        if state.slot_values:
+            slot = state.selected.strip("{}").replace("_", " ")
+            self.suggestions.show_choices(
+                f"Which {slot}? Pick one, or type it", state.slot_values, state.marked
             )
+        elif answering:
+            message = self.controller.progress or self.keymap.name_keys(state.message)
+            self.suggestions.show(state.answer, state.marked, message, adding=state.adding)
         else:
-            self.suggestions.show_samples(self.samples, state.marked)
-        self.exemplars.show(state.answer if chat.turns else Answer(), len(chat.without))
+            self.suggestions.show_choices("Try a customer's message", self.samples, state.marked)
+        sources = state.answer if chat.turns else Answer()
+        self.exemplars.show(sources, len(chat.without))
+        self.articles.show(sources.articles)
+        # A team with articles alone has no exemplars to make room for.
+        self.exemplars.set_class(
+            bool(sources.articles) and not (sources.exemplars or chat.without), "-unused"
+        )
+        if self.scope == "articles" and not sources.articles:
+            self.go(self.composer)
         self._share_rows()
         self._draw_keys()
 

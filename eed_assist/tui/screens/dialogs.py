@@ -103,14 +103,19 @@ class EditText(Dialog[str]):
 
 
 class SaveReply(Dialog[Rule]):
-    heading, verb = "Save this reply", "Save"
+    verb = "Save"
 
-    def __init__(self, template: str) -> None:
+    def __init__(self, template: str, title: str = "", *, editing: bool = False) -> None:
         super().__init__()
-        self._template = template
+        self._template, self._title, self._editing = template, title, editing
+        self.heading = "Edit the saved reply" if editing else "Save this reply"
+
+    def on_mount(self) -> None:
+        if self._editing:
+            self.query_one(TextArea).focus()
 
     def body(self) -> ComposeResult:
-        yield Input(placeholder="A title to find it by (optional)", max_length=80)
+        yield Input(self._title, "A title (optional); it replaces a reply with the same title")
         yield _DialogEditor(self._template)
         slots = "Slots such as {name} and {order_id} are filled from each chat."
         yield Static(words.plain(slots, words.MUTED))

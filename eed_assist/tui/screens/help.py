@@ -32,7 +32,7 @@ class _KeyTable(Widget):
                 if not keys and action.in_palette:
                     keys = f"via {self._keymap.label('palette')}"
                 if keys:
-                    indent = "  " * (action.scope in ("conversation", "exemplars"))
+                    indent = "  " * (action.scope not in ("desk", "composer"))
                     first = Content.styled(f"{indent + keys:<20} ", "bold $primary")
                     rest = Content(" " * first.cell_length)
                     lines += words.hanging(first, rest, Content(action.help), width)

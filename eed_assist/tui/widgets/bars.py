@@ -122,8 +122,11 @@ class StatusBar(Widget):
         return [
             *(["demo: invented chats"] if self._demo else []),
             *([] if days is None else [f"pack {age}"]),
-            "model on" if status.model else "history only",
+            *([] if status.embedded is None else [f"reading the history {status.embedded:.0%}"]),
+            *([] if status.encoder else ["matching words only"]),
+            "model on" if status.model else "history only" if status.chats else "no model",
             words.counted(status.chats, "chat"),
+            *([words.counted(status.articles, "article")] if status.articles else []),
         ]
 
 

@@ -1,4 +1,4 @@
-"""The text box, with open slots highlighted and a completion in grey after the cursor."""
+"""The text box, with gaps and typos highlighted and a completion in grey after the cursor."""
 
 from time import monotonic
 from typing import ClassVar
@@ -12,7 +12,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Location
 
 from eed_assist.chat import Role
-from eed_assist.privacy.slots import SLOT
+from eed_assist.desk.gaps import gap_pattern
 from eed_assist.tui import words
 from eed_assist.tui.widgets.editor import Editor
 
@@ -34,6 +34,7 @@ class Composer(Editor):
         self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
         self._earlier = "", "", 0.0  # a text, the ghost it had, and when that was replaced
         self._rows = 1
+        self._gaps = gap_pattern(())
         self._typos: list[tuple[int, int]] = []
         self._labelled: tuple[Role, str | None] | None = None
         super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
@@ -86,9 +87,23 @@ class Composer(Editor):
         self.replace(text, self._location(start), self._location(end))
         self.history.checkpoint()
 
-    def underline(self, typos: list[tuple[int, int]]) -> None:
-        if typos != self._typos:
-            self._typos = typos
+    def add(self, text: str, at_end: bool) -> None:
+        """Insert a text, set apart from its neighbours, and select its first gap if it has one."""
+        start, end = [self.document.end] * 2 if at_end else sorted(self.selection)
+        before, after = (
+            self.get_text_range((0, 0), start),
+            self.get_text_range(end, self.document.end),
+        )
+        space = "\n\n" if not after and "\n" in before + text else " "
+        lead = space if before[-1:].strip() and before[-1] not in "([“" else ""
+        self.put(lead + text + " " * after[:1].isalnum(), start, end)
+        if self._gaps.search(text):
+            self.move_cursor(start)
+            self.next_gap()
+
+    def highlight(self, unshared: tuple[str, ...], typos: list[tuple[int, int]]) -> None:
+        if (marks := (gap_pattern(unshared), typos)) != (self._gaps, self._typos):
+            self._gaps, self._typos = marks
             self.notify_style_update()  # drops the lines that TextArea has drawn
             self.refresh()
 
@@ -106,12 +121,12 @@ class Composer(Editor):
     def action_jump(self, to_end: bool) -> None:
         self.move_cursor(self.document.end if to_end else (0, 0))
 
-    def next_slot(self) -> bool:
-        """Select the open slot after the cursor, or the first. Typing then replaces it."""
+    def next_gap(self) -> bool:
+        """Select the gap after the cursor, or the first. Typing then replaces it."""
         slots = [
             ((row, match.start()), (row, match.end()))
             for row, line in enumerate(self.document.lines)
-            for match in SLOT.finditer(line)
+            for match in self._gaps.finditer(line)
         ]
         if slots:
             start, end = next((s for s in slots if s[0] >= max(self.selection)), slots[0])
@@ -121,7 +136,7 @@ class Composer(Editor):
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)
-        for match in SLOT.finditer(line.plain):
+        for match in self._gaps.finditer(line.plain):
             line.stylize(self.get_component_rich_style("composer--slot"), *match.span())
         offset = sum(len(above) + 1 for above in self.document.lines[:line_index])
         for start, end in self._typos:

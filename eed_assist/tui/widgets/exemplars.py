@@ -1,4 +1,4 @@
-"""The past exchanges behind the suggestions: one line each when space is short, else in full."""
+"""The past exchanges behind the suggestions."""
 
 from contextlib import suppress
 from datetime import date
@@ -7,18 +7,18 @@ from textual.content import Content
 
 from eed_assist.suggest.results import Answer, Exemplar
 from eed_assist.tui import words
-from eed_assist.tui.widgets.panel import Panel
+from eed_assist.tui.widgets.panel import SourcePanel
 
 _LINKS = {"use reply": "exemplar_use", "open chat": "exemplar_chat", "rule out": "exemplar_out"}
 _FULL_CHARS = 400
+_DATED = 56  # cells from which a brief row has room for its date
 
 
-class Exemplars(Panel):
+class Exemplars(SourcePanel):
     def __init__(self, key: str) -> None:
         super().__init__("exemplars", key)
         self.answer = Answer()
         self._ruled_out: int | None = None
-        self.full = False
 
     def show(self, answer: Answer, ruled_out: int = 0) -> None:
         if (answer, ruled_out) == (self.answer, self._ruled_out):
@@ -30,21 +30,10 @@ class Exemplars(Panel):
             title += f" · {weights}" if answer.familiar else " · weak matches"
         self.set_title(title + (f" · {ruled_out} ruled out" if ruled_out else ""))
         self.redraw()
-        if self.has_focus and self.highlighted is None:
-            self.action_first()
 
     def rows(self, width: int) -> list[Content]:
         draw = self._in_full if self.full else self._in_brief
         return [draw(place, each, width) for place, each in enumerate(self.answer.exemplars)]
-
-    def on_resize(self) -> None:
-        self.scroll_home(animate=False, immediate=True)
-        self.call_next(self.scroll_to_highlight)
-
-    def on_blur(self) -> None:
-        if self.screen.focused is not self:  # and not merely behind a dialog
-            self.highlighted = None
-            self.scroll_home(animate=False)
 
     def _weight(self, place: int, exemplar: Exemplar, cells: int) -> Content:
         """The bar, the number, and the suggestions that this exemplar fed."""
@@ -61,17 +50,14 @@ class Exemplars(Panel):
 
     def _in_brief(self, place: int, exemplar: Exemplar, width: int) -> Content:
         left = self._weight(place, exemplar, 5).pad_left(1) + _context(exemplar)
-        day = Content.styled(_day(exemplar), words.MUTED)
+        day = Content.styled(_day(exemplar) if width >= _DATED else "", words.MUTED)
         if left.cell_length + day.cell_length + 12 < width:
             left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
         return words.spread(left, day, width - 1)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
         head = self._weight(place, exemplar, min(max(width - 27, 5), 20)).pad_left(1)
-        links = Content.styled(" · ", words.FAINT).join(
-            words.clickable(Content.styled(label, "$primary 75%"), action, place)
-            for label, action in _LINKS.items()
-        )
+        links = words.links(_LINKS, place)
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
         asked = answered if exemplar.speaker == "agent" else asked
         context = words.one_line(_context(exemplar), _FULL_CHARS)

@@ -59,6 +59,26 @@ class Panel(OptionList):
             event.prevent_default()
 
     def on_resize(self) -> None:
+        self.set_title(self._title)
         if self.scrollable_content_region.width != self._drawn_width:
-            self.set_title(self._title)
             self.redraw()
+
+
+class SourcePanel(Panel):
+    """Exemplars or articles: one line each when space is short, else in full."""
+
+    full = False
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.has_focus and self.highlighted is None:
+            self.action_first()
+
+    def on_resize(self) -> None:
+        self.scroll_home(animate=False, immediate=True)
+        self.call_next(self.scroll_to_highlight)
+
+    def on_blur(self) -> None:
+        if self.screen.focused is not self:  # and not merely behind a dialog
+            self.highlighted = None
+            self.scroll_home(animate=False)

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
-from eed_assist.tui.keys import Keymap
+from eed_assist.tui.keys import ACCEPTS, Keymap
 from eed_assist.tui.widgets.panel import Panel
 
 _CUES = {
@@ -17,6 +17,7 @@ _CUES = {
 }
 _GUTTER = 3
 _USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
+_ALL_BUTTONS = 76  # cells
 _WORDY = 66  # cells from which "check first" leaves room for the cue's word
 
 
@@ -27,13 +28,16 @@ class Suggestions(Panel, can_focus=False):
         super().__init__("suggestions")
         self._keymap = keymap
         self.answer = Answer()
-        self.samples: Sequence[str] = ()
+        self.choices: Sequence[str] = ()
         self.marked: int | None = None
         self._message = Content()
+        self._adding = False
         self._room = 0  # rows inside the frame
 
-    def show(self, answer: Answer, marked: int | None, message: str = "") -> None:
-        self.answer, self.samples, self.marked = answer, (), marked
+    def show(self, answer: Answer, marked: int | None, message: str, *, adding: bool) -> None:
+        """`adding`: there is a draft that they can be added to."""
+        self._adding = adding
+        self.answer, self.choices, self.marked = answer, (), marked
         self._message = words.plain(message, words.MUTED)
         unfamiliar = not answer.familiar and bool(answer.suggestions or not answer.notice)
         self.set_class(unfamiliar, "-unfamiliar")
@@ -41,15 +45,17 @@ class Suggestions(Panel, can_focus=False):
         self.redraw()
         self.highlighted = marked  # scrolls it into view
 
-    def show_samples(self, samples: Sequence[str], marked: int | None) -> None:
-        self.answer, self.samples, self.marked, self._message = Answer(), samples, marked, Content()
+    def show_choices(self, title: str, choices: Sequence[str], marked: int | None) -> None:
+        """Something else to pick with the same keys: a slot's values, or the demo's messages."""
+        self.answer, self.choices, self.marked, self._message = Answer(), choices, marked, Content()
         self.remove_class("-unfamiliar")
-        self.set_title("Try a customer's message")
+        self.set_title(title)
         self.redraw()
+        self.highlighted = marked
 
     @property
     def count(self) -> int:
-        return len(self.samples or self.answer.suggestions)
+        return len(self.choices or self.answer.suggestions)
 
     def fit(self, rows: int) -> int:
         """Shorten the texts to about so many rows, and say how many it takes."""
@@ -58,7 +64,8 @@ class Suggestions(Panel, can_focus=False):
             self.redraw()
         # The height for three short ones holds for fewer too, so that nothing jumps as they change.
         usual = self.gutter.height + _USUAL_ROWS[self.roomy]
-        self.styles.height = height = max(self.wanted_rows, min(usual, rows))
+        wanted = min(self.wanted_rows, usual) if self.choices else self.wanted_rows  # those scroll
+        self.styles.height = height = max(wanted, min(usual, rows))
         return height if self.display else 0
 
     def rows(self, width: int) -> list[Content]:
@@ -69,15 +76,17 @@ class Suggestions(Panel, can_focus=False):
         shares = _share(
             [*map(len, bodies)], self._room - len(bodies) - gaps - len(message), self.marked
         )
-        rows = [self._sample(place, text, width) for place, text in enumerate(self.samples)]
+        rows = [self._choice(place, text, width) for place, text in enumerate(self.choices)]
         for place, (body, share) in enumerate(zip(bodies, shares, strict=True)):
             rows.append(self._card(place, _cut(body, share, width - _GUTTER), width))
         return [*rows, words.lines(message)] if message else rows
 
-    def _sample(self, place: int, text: str, width: int) -> Content:
+    def _choice(self, place: int, text: str, width: int) -> Content:
         marked = place == self.marked
-        row = words.plain("▌ " if marked else "  ", "$accent") + words.plain(text, "bold" * marked)
-        return words.clickable(words.one_line(row, width), "sample", place)
+        key = self._keymap.label(f"accept_{place + 1}") if place in ACCEPTS.values() else ""
+        edge = words.plain(f"{'▌' if marked else ' '}{key:<2} ", "bold $primary")
+        row = words.one_line(edge + words.plain(text, "bold" * marked), width)
+        return words.clickable(row, "choose", place)
 
     def _card(self, place: int, body: list[Content], width: int) -> Content:
         suggestion = self.answer.suggestions[place]
@@ -94,9 +103,14 @@ class Suggestions(Panel, can_focus=False):
         if suggestion.check and width < _WORDY:
             cue = cue.split()[0]
         facts = Content.assemble((cue, colour), (f" · {suggestion.source}", words.MUTED))
-        accept, edit = f"accept_{number}", f"edit_{number}"
+        if suggestion.title:
+            facts += words.plain(f": {suggestion.title}", words.MUTED)
+        accept, edit, add = f"accept_{number}", f"edit_{number}", f"add_{number}"
         buttons = words.button("Accept", self._keymap.label(accept), accept, main=marked)
-        buttons += " " + words.button("Edit", self._keymap.label(edit), edit)
+        if not self._adding or width >= _ALL_BUTTONS:
+            buttons += " " + words.button("Edit", self._keymap.label(edit), edit)
+        if self._adding:
+            buttons += " " + words.button("Add", self._keymap.label(add, short=True), add)
         if suggestion.check:
             warning = words.plain("! check first", "bold $warning")
             facts = warning + words.plain(" · ", words.MUTED) + facts

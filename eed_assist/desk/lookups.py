@@ -1,0 +1,130 @@
+"""Taking text from exemplars, articles and search, and keeping the saved replies."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlite_utils import Database
+
+from eed_assist.article import Passage
+from eed_assist.desk.events import Notice
+from eed_assist.desk.gaps import phrases_at
+from eed_assist.desk.replying import ReplyController
+from eed_assist.desk.session import Session
+from eed_assist.errors import UserError
+from eed_assist.store.rules import Rule, add_rules, edit_saved, remove_rule
+from eed_assist.suggest.results import Exemplar, SearchResult
+
+if TYPE_CHECKING:
+    from eed_assist.suggest.assistant import Assistant
+
+SEARCH_PASSAGES = 4  # so that past replies still show below them
+
+
+class FoundReply(NamedTuple):
+    result: SearchResult
+    unshared: tuple[str, ...] = ()
+
+
+SearchItem = FoundReply | Passage
+
+
+class LookupController:
+    def __init__(self, session: Session, replies: ReplyController) -> None:
+        self._session, self._replies = session, replies
+
+    def use_exemplar(self, exemplar: Exemplar) -> None:
+        chat = self._session.chat
+        turns, draft = chat.turns, chat.draft.text
+
+        def reuse(assistant: "Assistant") -> tuple[str, tuple[str, ...]]:
+            text = assistant.reuse(turns, exemplar.reply) or ""
+            return text, phrases_at(text, assistant.unshared(turns, text))
+
+        def use(reply: tuple[str, tuple[str, ...]]) -> None:
+            if not reply[0]:
+                raise UserError("That reply is not approved: use a suggestion, or search.")
+            if chat.draft.text == draft:  # and not a second press for the same reply
+                chat.count_keys()
+                self._replies.insert(reply[0], "history", reply[1])
+
+        self._session.ask("use", reuse, use)
+
+    def use(self, item: SearchItem) -> None:
+        if isinstance(item, Passage):
+            self._replies.insert(_sendable(item).text, "article")
+        else:
+            self._replies.insert(item.result.text, item.result.source, item.unshared)
+
+    def use_link(self, passage: Passage) -> None:
+        if not _sendable(passage).url:
+            raise UserError("This article has no link.")
+        self._replies.insert(passage.url, "article")
+
+    def article(self, passage: Passage, then: Callable[[list[Passage]], object]) -> None:
+        self._session.ask("article", lambda it: it.article(passage.id), then)
+
+    def search(self, query: str, then: Callable[[list[SearchItem]], object]) -> None:
+        """Saved replies, then articles, then past replies."""
+        turns, sign_off = self._session.chat.turns, self._session.settings.sign_off
+
+        def find(assistant: "Assistant") -> list[SearchItem]:
+            saved, past = [], []
+            if sign_off and query.casefold() in f"sign-off {sign_off.casefold()}":
+                saved.append(FoundReply(SearchResult(sign_off, "", "saved", "Your sign-off")))
+            for result in assistant.search(query, turns):
+                if result.source == "saved":
+                    saved.append(FoundReply(result))
+                else:
+                    unshared = phrases_at(result.text, assistant.unshared(turns, result.text))
+                    past.append(FoundReply(result, unshared))
+            passages = assistant.search_articles(query) if query.strip() else []
+            return [*saved, *passages[:SEARCH_PASSAGES], *past, *passages[SEARCH_PASSAGES:]]
+
+        self._session.ask("search", find, then)
+
+    def reply_template(self, then: Callable[[str], object]) -> None:
+        """The draft or else the last reply, with slots for this chat's details."""
+        chat = self._session.chat
+        turns, draft = chat.turns, chat.draft
+        replies = [turn.text for turn in turns if turn.role == "agent"]
+        text = (draft.text.strip() if draft.role == "agent" else "") or "".join(replies[-1:])
+        if not text:
+            raise UserError("Write or send a reply first, then save it.")
+        if chat.unshared:  # a saved reply is trusted, and is offered to every customer
+            raise UserError("Replace or keep the marked words first, then save it.")
+        self._session.ask("template", lambda it: it.template(turns, text), then)
+
+    def saved_rule(self, result: SearchResult, then: Callable[[Rule], object]) -> None:
+        self._session.ask(
+            "rule", lambda it: it.saved_rule(result.template), lambda r: r and then(r)
+        )
+
+    def save_reply(self, rule: Rule) -> None:
+        say = self._session.on_ui_thread(self._session.emit)
+
+        def save(db: Database) -> None:
+            if add_rules(db, [rule]):
+                say(Notice(f"Saved, in place of the earlier “{rule.title}”."))
+
+        self._session.emit(Notice("Saved. {search} finds it, and it may be suggested."))
+        self._session.writer.change_rules(save)
+
+    def edit_reply(self, old: Rule, new: Rule) -> None:
+        self._session.writer.change_rules(lambda db: edit_saved(db, old, new))
+
+    def delete_reply(self, rule: Rule) -> None:
+        """The next pack would bring its own reply back, so that one is blocked."""
+        if rule.origin == "pack":
+            self.block(rule.text)
+        else:
+            self._session.writer.change_rules(lambda db: remove_rule(db, rule))
+
+    def block(self, template: str) -> None:
+        self._session.writer.change_rules(lambda db: add_rules(db, [Rule("block", template)]))
+        self._session.emit(Notice("Blocked: it will not be suggested again."))
+
+
+def _sendable(passage: Passage) -> Passage:
+    if passage.internal:
+        raise UserError("This article is internal: it is for you to read, and not to send.")
+    return passage
