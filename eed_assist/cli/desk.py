@@ -1,5 +1,6 @@
 """The terminal app, its demo, and statistics on its use."""
 
+import platform
 import sys
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from eed_assist.tui.app import DeskApp
 
 commands = typer.Typer()
+_M_ARENA_MAX = -8
 
 
 def open_app() -> None:
@@ -22,6 +24,7 @@ def open_app() -> None:
     from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
+    share_one_heap()
     home, importing = Home.locate(), False
     offer_encoder(home)
     while subcommand := _show(DeskApp(home, show_start=importing)):
@@ -66,6 +69,17 @@ def stats(
         )
     else:
         console().print(StatsView(counts), soft_wrap=False)
+
+
+def share_one_heap() -> None:
+    """Each closed chat is indexed on new threads, and glibc would keep a heap for each of them.
+
+    benchmarks/desk_memory.py shows the app's memory with this and without.
+    """
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _need_terminal() -> None:
