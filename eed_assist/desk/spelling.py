@@ -6,6 +6,7 @@ from eed_assist.desk.events import Event, Signal, WordReplaced
 from eed_assist.desk.session import Session
 
 if TYPE_CHECKING:
+    from eed_assist.suggest.assistant import Assistant
     from eed_assist.suggest.spelling import Typo
 
 CHECK_SECONDS = 0.15  # between checks while typing goes on
@@ -48,6 +49,11 @@ class SpellingController:
     def _check(self, *, finished: bool) -> None:
         turns, draft = self._session.chat.turns, self._session.chat.draft
 
+        def find(assistant: "Assistant") -> tuple["Typo", ...]:
+            """A correction is offered wording too, so it must be shared."""
+            typos = assistant.typos(turns, draft.text)
+            return tuple(t for t in typos if not assistant.unshared(turns, t.correction.lower()))
+
         def show(typos: tuple["Typo", ...]) -> None:
             shown = {typo.word for typo in self._typos}
             typos = tuple(
@@ -58,6 +64,6 @@ class SpellingController:
                 self._session.emit(Signal.TYPOS)
 
         if draft.role == "agent" and draft.text:
-            self._session.ask("spelling", lambda it: it.typos(turns, draft.text), show)
+            self._session.ask("spelling", find, show)
         else:
             show(())

@@ -18,10 +18,9 @@ def shop_chats():
     for number, name in enumerate(NAMES):
         for topic, script in SCRIPTS.items():
             details = {"name": name, "parcel": f"ZX{number * 7919 + 40417}{number}81GB"}
+            time = f"2025-03-04T10:0{number}:00Z"  # chats that start alike at once count as one
             turns = (
-                Turn(
-                    ("customer", "agent")[place % 2], text.format(**details), "2025-03-04T10:00:00Z"
-                )
+                Turn(("customer", "agent")[place % 2], text.format(**details), time)
                 for place, text in enumerate(script)
             )
             yield Chat(f"{topic}-{number}", tuple(turns), "shop")

@@ -123,7 +123,7 @@ async def test_a_slow_answer_blocks_no_typing_and_is_never_shown_late(sam, clipb
         assert agent.suggestions == []
 
 
-async def test_a_closed_chat_is_suggested_at_once_and_can_be_reopened(shop):
+async def test_a_closed_chat_is_an_exemplar_at_once_and_can_be_reopened(shop):
     question, answer = "Do you sell samovars?", "We only stock those in winter."
     async with at_desk(shop) as agent:
         await agent.paste(question)
@@ -131,7 +131,7 @@ async def test_a_closed_chat_is_suggested_at_once_and_can_be_reopened(shop):
         assert len(agent.said) == 2
         await agent.press("ctrl+d")
         await agent.paste(question)
-        assert answer in agent.suggestions
+        assert agent.desk.exemplars.answer.exemplars[0].reply == answer
 
 
 async def test_a_locked_database_stops_nothing(shop, clipboard):
@@ -166,7 +166,7 @@ async def test_a_new_index_and_the_packs_age_show_without_a_restart(shop):
             set_meta(db, "pack_made", (datetime.now(UTC) - timedelta(days=12)).isoformat())
         refresh(shop)
         await agent.check()
-        assert "Only in winter." in agent.suggestions
+        assert agent.desk.exemplars.answer.exemplars[0].reply == turns[1].text
         assert "pack 12 days old" in agent.screen
 
 

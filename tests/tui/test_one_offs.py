@@ -4,6 +4,9 @@ import re
 
 from msgspec.structs import replace
 
+from eed_assist.chat import Chat, Turn
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.results import SearchResult
 from tests.tui.support import ANSWER, LEAK, StandIn, answering, at_desk, exemplar, rows
 
@@ -93,3 +96,30 @@ async def test_the_notice_of_a_small_history_shows_beside_the_suggestions(sam):
         await agent.paste(LEAK)
         assert notice in agent.screen
         assert "F3 Accept" in agent.screen
+
+
+async def test_with_the_real_assistant_a_rare_word_is_marked_and_corrects_no_typo(shop, clipboard):
+    told = [
+        Turn("customer", "Is it descaled?"),
+        Turn("agent", "Could you send me a photo of the quokka?"),
+    ] * 3
+    import_chats(shop, [Chat("one-off", tuple(told), "shop")])
+    refresh(shop, full=True)
+    async with at_desk(shop) as agent:
+        await agent.paste(LEAK)
+        await agent.press(*"qoukka teh ")
+        assert agent.styled("underline") == ["teh"]
+        await agent.press("escape", "/", *"quokka")
+        await agent.press("enter")
+        await agent.press("enter", "enter")
+        assert "quokka" in agent.desk.composer.selected_text
+        assert clipboard == [""]
+
+
+async def test_with_the_real_assistant_two_tracking_numbers_are_offered(shop):
+    numbers = "QT5531907GB", "QT8842113GB"
+    async with at_desk(shop) as agent:
+        await agent.paste(" ".join(f"Tracking number {each} is late." for each in numbers))
+        await agent.press("/", *"courier")
+        await agent.press("enter")
+        assert sorted(agent.desk.suggestions.choices) == sorted(numbers)
