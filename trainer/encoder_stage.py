@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 from eed_assist.chat import digest
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.holdout import holdout
-from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, Outcome, compare
+from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, ReplyScore, compare
 from eed_assist.progress import Report
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import TOKENIZER, Encoder, pretrained_encoder
@@ -37,7 +37,7 @@ EMBEDDING_TIME = 0.25  # of a run, at most, for embedding the history anew
 
 class Adaptation(NamedTuple):
     comparison: Comparison  # with the pretrained encoder, across the folds
-    outcomes: list[Outcome]
+    outcomes: list[ReplyScore]
     encoder: Encoder | None  # None if the pretrained one did better
 
 
@@ -108,8 +108,8 @@ class EncoderStage:
             self.session.require_chats()
             return self._written(model, self.session.folder / f"encoder-{number}")
 
-        before: list[Outcome] = []
-        after: list[Outcome] = []
+        before: list[ReplyScore] = []
+        after: list[ReplyScore] = []
         try:
             for number, held in enumerate(folds):
                 encoder = adapt(number, held)

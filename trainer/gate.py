@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
-from eed_assist.evaluation.outcomes import Outcome, compare, usable_share
+from eed_assist.evaluation.outcomes import ReplyScore, compare, usable_share
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.calibration import Tuning
@@ -54,7 +54,7 @@ class Gate:
         bench, adapted = self._bench, adaptation.encoder if adaptation else None
         encoder, model = adapted or self._pretrained, bench.generator(bundle)
 
-        def with_influence(influence: float) -> list[Outcome]:
+        def with_influence(influence: float) -> list[ReplyScore]:
             model.influence = influence
             return bench.outcomes(model, encoder, self.tuning)
 
@@ -62,7 +62,7 @@ class Gate:
             influence, outcomes = 1.0, with_influence(1)
         else:
             influence, outcomes = 0.0, with_influence(0) if adapted else self._history
-            tried: dict[float, list[Outcome]] = {}
+            tried: dict[float, list[ReplyScore]] = {}
             start = time.monotonic()
             for one in INFLUENCES if compare(outcomes, outcomes).enough else ():
                 tried[one] = with_influence(one)
@@ -91,7 +91,7 @@ class Gate:
         )
 
 
-def _calibrated(tuning: Tuning, outcomes: list[Outcome]) -> Tuning:
+def _calibrated(tuning: Tuning, outcomes: list[ReplyScore]) -> Tuning:
     """A model has learned its training chats by heart, so the index's calibration would boast."""
     shown = [one for one in outcomes if one.usable]
     return tuning.calibrated([one.support for one in shown], [one.usable[0] for one in shown])

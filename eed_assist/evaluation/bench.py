@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from eed_assist.chat import Record, Source
 from eed_assist.evaluation.answers import marked
 from eed_assist.evaluation.cases import EvalCase, sample
-from eed_assist.evaluation.outcomes import Outcome
+from eed_assist.evaluation.outcomes import ReplyScore
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
@@ -95,12 +95,12 @@ class Bench:
 
     def outcomes(
         self, model: Generator | None, encoder: Encoder | None, tuning: Tuning
-    ) -> list[Outcome]:
+    ) -> list[ReplyScore]:
         return self.outcomes_of(self._assistant(model, encoder, tuning))
 
-    def outcomes_of(self, assistant: SystemUnderTest) -> list[Outcome]:
+    def outcomes_of(self, assistant: SystemUnderTest) -> list[ReplyScore]:
         cases = counted(self.cases, "Testing", len(self.cases), self.report)
-        return [Outcome.of(case, assistant.suggest(case).suggestions) for case in cases]
+        return [ReplyScore.of(case, assistant.suggest(case).suggestions) for case in cases]
 
     def _assistant(
         self, model: Generator | None, encoder: Encoder | None, tuning: Tuning | None = None

@@ -16,7 +16,7 @@ ANSWER_WEIGHT = 2  # agents need help with answers more than with courtesies
 ENOUGH_REPLIES, ENOUGH_CHATS = 100, 10
 
 
-class Outcome(NamedTuple):
+class ReplyScore(NamedTuple):
     chat: int
     credit: float  # of the first suggestion and of the best, weighted
     usable: list[bool]
@@ -48,7 +48,7 @@ class Comparison:
         return self.enough and self.gain > self.error
 
 
-def compare(new: Sequence[Outcome], old: Sequence[Outcome]) -> Comparison:
+def compare(new: Sequence[ReplyScore], old: Sequence[ReplyScore]) -> Comparison:
     """Of two assistants on the same replies."""
     if not new:
         return Comparison(0, 0, False)
@@ -59,6 +59,6 @@ def compare(new: Sequence[Outcome], old: Sequence[Outcome]) -> Comparison:
     return Comparison(float(gains.mean()), float(error), enough)
 
 
-def usable_share(outcomes: Sequence[Outcome]) -> float | None:
+def usable_share(outcomes: Sequence[ReplyScore]) -> float | None:
     """usable@3"""
     return sum(any(one.usable) for one in outcomes) / len(outcomes) if outcomes else None

@@ -27,7 +27,7 @@ EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the c
 CONFINED_PROPER, CONFINED = 0.3, 0.8
 
 
-Chats = Sequence[Sequence[Turn]]
+ChatTurns = Sequence[Sequence[Turn]]
 Tokenised = Mapping[str, Sequence[Sentence]]
 
 
@@ -38,7 +38,7 @@ class _Use(NamedTuple):
     echoed: bool  # the customer wrote it first
 
 
-def with_personal_words(lexicon: Lexicon, chats: Chats) -> Lexicon:
+def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
     """`chats` are masked by the detectors."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
     holders, told, team = _team_words(chats, texts)
@@ -81,7 +81,7 @@ def _kind(slots: set[str]) -> str:
     return next((kind for kind in ("name", "agent_name") if f"{{{kind}}}" in slots), "detail")
 
 
-def _team_words(chats: Chats, texts: Tokenised) -> tuple[Counter[str], Counter[str], set[str]]:
+def _team_words(chats: ChatTurns, texts: Tokenised) -> tuple[Counter[str], Counter[str], set[str]]:
     """How many chats hold each word, in how many an agent wrote it, and the team's spellings."""
     holders, told = Counter[str](), Counter[str]()
     first = {"customer": Counter[str](), "agent": Counter[str]()}
@@ -137,12 +137,12 @@ def word_before(text: str, start: int) -> str:
     return last if last.isascii() else last[-2:]
 
 
-def _replies(chats: Chats) -> Iterator[tuple[int, int, str]]:
+def _replies(chats: ChatTurns) -> Iterator[tuple[int, int, str]]:
     for number, turns in enumerate(chats):
         yield from ((number, at, t.text) for at, t in enumerate(turns) if t.role == "agent")
 
 
-def _uses(chats: Chats, texts: Tokenised, team: set[str]) -> dict[str, list[_Use]]:
+def _uses(chats: ChatTurns, texts: Tokenised, team: set[str]) -> dict[str, list[_Use]]:
     places: defaultdict[str, list[_Use]] = defaultdict(list)
     for number, at, text in _replies(chats):
         if not (runs := list(_runs(text, texts[text], team))):
@@ -171,7 +171,7 @@ def _varies(uses: Sequence[_Use]) -> bool:
 
 
 def _other_values(
-    chats: Chats, texts: Tokenised, places: dict[str, list[_Use]], team: set[str]
+    chats: ChatTurns, texts: Tokenised, places: dict[str, list[_Use]], team: set[str]
 ) -> defaultdict[str, Counter[str]]:
     """The slots and the team's words that stand in the same places."""
     others: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -25,7 +25,7 @@ _LAST_WORD = re.compile(r"(\w+)[ :'\"]*$")
 _PAUSE = tuple(",.!?;:，。！？、\n")
 
 
-class _Gap(NamedTuple):
+class _Placeholder(NamedTuple):
     name: str
     lead: str  # the comma and spaces before it, which go if it goes
     title: str
@@ -36,9 +36,9 @@ class _Gap(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def _parse(template: str) -> tuple[str, tuple[_Gap, ...]]:
+def _parse(template: str) -> tuple[str, tuple[_Placeholder, ...]]:
     parts = SLOT.split(template)
-    gaps: list[_Gap] = []
+    gaps: list[_Placeholder] = []
     for at in range(len(parts) - 2, 0, -2):  # backwards, as a gap takes text from before it
         before, name, after = parts[at - 1 : at + 2]
         lead = title = honorific = ""
@@ -62,7 +62,7 @@ def _parse(template: str) -> tuple[str, tuple[_Gap, ...]]:
                 optional = optional and (closed or not re.match(r" (?:is|has|was|will)\b", after))
             elif word and word[1].isascii() and not closed:
                 optional = optional and word[1].lower() in _GREETING
-        gaps.append(_Gap(name, lead, title, honorific, optional, opens, after))
+        gaps.append(_Placeholder(name, lead, title, honorific, optional, opens, after))
         parts[at - 1] = before
     return parts[0], tuple(reversed(gaps))
 

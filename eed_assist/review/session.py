@@ -28,12 +28,12 @@ from eed_assist.text import folded
 LISTED = 20_000  # the most used wordings; a search reaches the others
 SEARCHED = 500
 
-Verdict = Literal["", "approved", "reworded", "blocked", "outdated", "held back"]
-_UNRULED: tuple[Verdict, ...] = ("", "held back", "outdated")
+ReviewStatus = Literal["", "approved", "reworded", "blocked", "outdated", "held back"]
+_UNRULED: tuple[ReviewStatus, ...] = ("", "held back", "outdated")
 
 
 class ReplyStatus(NamedTuple):
-    verdict: Verdict
+    verdict: ReviewStatus
     text: str | None  # as agents now get it; None if they do not
     rules: list[Rule]  # those behind the verdict
     conflict: Conflict | None = None
@@ -107,7 +107,7 @@ class ReviewSession:
         book = self.book
         text, rules = book.rulings(group.text)
         approved = book.approved_as(text) if text else None
-        verdict: Verdict = ""
+        verdict: ReviewStatus = ""
         if text is None:
             verdict = "blocked"
         elif text != group.text and (rules or approved or not book.approved_only):

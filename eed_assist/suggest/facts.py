@@ -9,7 +9,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.article_index import ArticleIndex, label
 from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import terms
-from eed_assist.suggest.quantities import Quantity, quantities
+from eed_assist.suggest.quantities import Measurement, quantities
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import content_stems
 
@@ -33,7 +33,7 @@ class _Statement(NamedTuple):
 
     text: str
     source: str
-    figures: list[Quantity]
+    figures: list[Measurement]
     bare: str  # without them
     stems: tuple[str, ...]
 
@@ -91,7 +91,7 @@ class CurrentFacts:
                 yield from _statements(text, label(passage) or passage.id)
 
     def _against(
-        self, said: _Statement, figure: Quantity, current: list[_Statement]
+        self, said: _Statement, figure: Measurement, current: list[_Statement]
     ) -> Conflict | None:
         """The closest sentence with a figure of this kind decides."""
         matches = []
@@ -110,7 +110,7 @@ class CurrentFacts:
         old = said.text[figure.start : figure.end]
         return Conflict(old, statement.text[new.start : new.end], statement.text, statement.source)
 
-    def _closeness(self, said: _Statement, statement: _Statement, figure: Quantity) -> float:
+    def _closeness(self, said: _Statement, statement: _Statement, figure: Measurement) -> float:
         """How alike two sentences are but for their figures; 0 unless they say the same thing."""
         ours, title = set(said.stems), set(content_stems(statement.source))
         shared = ours & {*statement.stems, *title}
@@ -129,7 +129,7 @@ class CurrentFacts:
         return 0.0
 
 
-def _comparable(one: Quantity, other: Quantity) -> bool:
+def _comparable(one: Measurement, other: Measurement) -> bool:
     """Minutes and months are not the old and the new length of one period."""
     small, large = sorted((one.size[-1], other.size[-1]))
     return one.dimension == other.dimension and (

@@ -25,7 +25,7 @@ _DIGITS = r"\d{1,3}(?:[,.]\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,12}(?:[.,]\d{1,4})?"
 _CURRENCY = "|".join((*map(re.escape, _CODES), *(rf"\b{code}" for code in _CODES.values())))
 
 
-class Quantity(NamedTuple):
+class Measurement(NamedTuple):
     values: tuple[Decimal, ...]  # two for a range
     unit: str  # a key of the data file, or else the word after the number
     start: int
@@ -42,7 +42,7 @@ class Quantity(NamedTuple):
         days = _DATA["days"].get(self.unit, 1)
         return tuple(round(float(value) * days, 6) for value in self.values)
 
-    def agrees(self, other: "Quantity") -> bool:
+    def agrees(self, other: "Measurement") -> bool:
         """A figure within a range agrees with it, as "up to 5 days" with "3 to 5 days"."""
         single, either = sorted((self.size, other.size), key=len)
         return single == either or (len(single) == 1 and either[0] <= single[0] <= either[-1])
@@ -70,20 +70,20 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(in_digits, re.IGNORECASE), re.compile(rf"(?<=\w)[ -]({name})", re.IGNORECASE)
 
 
-def quantities(text: str) -> list[Quantity]:
+def quantities(text: str) -> list[Measurement]:
     in_digits, unit_name = _patterns()
     found = []
     for match in in_digits.finditer(text):
         name = _spaced(match["sign"] or match["unit"])
         values = tuple(_value(digits) for digits in match.group("first", "second") if digits)
-        found.append(Quantity(values, _UNITS.get(name, name), *match.span(), name))
+        found.append(Measurement(values, _UNITS.get(name, name), *match.span(), name))
     for match in unit_name.finditer(text):
         before = list(re.finditer(r"[^\s-]+", text[max(0, match.start() - 40) : match.start()]))
         for first in before[-4:]:
             words, name = first.string[first.start() :], _spaced(match[1])
             if (value := _number_words().get(_spaced(words))) and name in _UNITS:
                 start = match.start() - len(words)
-                found.append(Quantity((Decimal(value),), _UNITS[name], start, match.end(), name))
+                found.append(Measurement((Decimal(value),), _UNITS[name], start, match.end(), name))
                 break
     return sorted(found, key=lambda quantity: quantity.start)
 
@@ -122,7 +122,7 @@ class _Style(NamedTuple):
     language: str = "en"
     name: int = 1  # which of the unit's names
 
-    def written(self, quantity: Quantity) -> str:
+    def written(self, quantity: Measurement) -> str:
         value, unit = quantity.values[0], quantity.unit
         names = _NAMES[self.language].get(unit) or [quantity.name]
         name = names[0 if value == 1 else min(self.name, len(names) - 1)]
@@ -145,7 +145,7 @@ class _Style(NamedTuple):
 _MARKS = {"1000": ("", ""), "1,000": (",", ""), "1,000.00": (",", "."), "1.000,00": (".", ",")}
 
 
-def _styles(quantity: Quantity) -> Iterator[_Style]:
+def _styles(quantity: Measurement) -> Iterator[_Style]:
     unit = quantity.unit
     signs = ("{sign}{number}", "{sign} {number}", "{code} {number}", "{number} {code}")
     for form in (

@@ -1,19 +1,19 @@
 import pytest
 
 from eed_assist.evaluation.cases import EvalCase
-from eed_assist.evaluation.outcomes import Outcome, compare
+from eed_assist.evaluation.outcomes import ReplyScore, compare
 from eed_assist.suggest.results import Suggestion
 from tests.support import turns
 
 
 def outcomes(credits, chats=None):
-    return [Outcome(n % (chats or len(credits)), c, [], 0) for n, c in enumerate(credits)]
+    return [ReplyScore(n % (chats or len(credits)), c, [], 0) for n, c in enumerate(credits)]
 
 
 def test_the_first_place_and_answers_earn_more():
     def credit(*texts, answer=False):
         case = EvalCase(0, turns("Hi", "right"), 1, False, answer)
-        return Outcome.of(case, [Suggestion(t, "history", t, 0, "guess") for t in texts]).credit
+        return ReplyScore.of(case, [Suggestion(t, "history", t, 0, "guess") for t in texts]).credit
 
     assert [credit(), credit("no", "right"), credit("right")] == [0, 0.5, 1]
     assert credit("right", answer=True) == 2

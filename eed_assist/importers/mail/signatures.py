@@ -36,7 +36,7 @@ _PHRASE = re.compile(r"[^\d:.!?。！？，]{2,35}")
 _MOST_LINES = 25
 _FOOTER_LINES = 12
 _DASHES = ("--", "—", "–")
-_Span = tuple[int, int]
+_Range = tuple[int, int]
 
 
 def without_signature(
@@ -113,7 +113,7 @@ def _is_message(lines: list[str], at: int) -> bool:
     return is_greeting(lines[:at]) and any(map(is_prose, lines[at + 1 : at + 3]))
 
 
-def _signature(lines: list[str], at: int, author: str | None) -> _Span | None:
+def _signature(lines: list[str], at: int, author: str | None) -> _Range | None:
     """The lines of the signature that starts here, if one does."""
     line = lines[at].strip()
     if len(line) > SHORT_LINE and not is_rule(line):
@@ -142,7 +142,7 @@ def _signature(lines: list[str], at: int, author: str | None) -> _Span | None:
     return _named(lines, at, below, author)
 
 
-def _signed_off(lines: list[str], at: int, below: int) -> _Span | None:
+def _signed_off(lines: list[str], at: int, below: int) -> _Range | None:
     """A sign-off, with the name and details under it."""
     line, name = lines[at].strip(), "".join(lines[below : below + 1]).strip()
     formal = sign_off(line) == "formal"
@@ -160,7 +160,7 @@ def _signed_off(lines: list[str], at: int, below: int) -> _Span | None:
     return (below if line[-1] in ".!" or is_greeting(lines[:at]) else at), end
 
 
-def _named(lines: list[str], at: int, below: int, author: str | None) -> _Span | None:
+def _named(lines: list[str], at: int, below: int, author: str | None) -> _Range | None:
     """A signature with no listed sign-off on a line of its own. Only a postscript may follow it."""
     line, name = lines[at].strip(), "".join(lines[below : below + 1]).strip()
     closing, _, rest = line.partition(",")
@@ -192,7 +192,7 @@ def _named(lines: list[str], at: int, below: int, author: str | None) -> _Span |
     return (at, end) if signed or found else None
 
 
-def _ruled(lines: list[str], at: int, below: int) -> _Span | None:
+def _ruled(lines: list[str], at: int, below: int) -> _Range | None:
     """A signature, or a mailing list's footer, under a rule."""
     end = next((n for n in range(below, len(lines)) if POSTSCRIPT.match(lines[n])), len(lines))
     block = lines[below:end]
