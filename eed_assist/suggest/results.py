@@ -8,6 +8,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
+Purpose = Literal["opening", "answer", "unanswered", "closing"]
 
 
 class Exemplar(msgspec.Struct, frozen=True):
@@ -25,6 +26,18 @@ class Exemplar(msgspec.Struct, frozen=True):
     speaker: Role = "customer"  # who wrote `context`
 
 
+class Paragraph(msgspec.Struct, frozen=True):
+    """One part of a reply that was put together from several."""
+
+    text: str  # filled from the current chat
+    purpose: Purpose
+    source: Source = "history"
+    question: str = ""  # the customer's words that it answers
+    confidence: float = 0.0  # the estimated chance that they call for it
+    title: str = ""  # of the article or saved reply that it was taken from
+    alternatives: tuple["Paragraph", ...] = ()  # what else could stand in its place, best first
+
+
 class Suggestion(msgspec.Struct, frozen=True):
     text: str  # slots filled from the current chat; an open one reads {like_this}
     source: Source
@@ -36,6 +49,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
     support: float = 0.0  # the share of the likely replies that it covers, before calibration
     title: str = ""  # of the article that it was taken from
+    paragraphs: tuple[Paragraph, ...] = ()  # its parts in order, if it was put together
 
 
 class Answer(msgspec.Struct, frozen=True):
