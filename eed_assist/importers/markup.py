@@ -14,10 +14,18 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _UNSEEN = "script,style,head,template,[hidden],[style*='display:none'],[style*='display: none']"
-_BLOCKS = "p,div,li,ul,ol,tr,table,h1,h2,h3,h4,h5,h6,blockquote,pre,hr,section,dd,dt"
+_BLOCK_TAG = re.compile(
+    r"<(?=/?(?:p|div|li|ul|ol|h[1-6]|blockquote|pre|hr|section|dd|dt)[\s/>])", re.IGNORECASE
+)
+_BREAK_TAG = re.compile(r"<br(?=[\s/>])", re.IGNORECASE)
+_OTHER_TAG = re.compile("<(?!/?(?:p|div)>|br>)")
 _BARE_BLOCK = re.compile("</?(?:p|div)>")
 # Two noncharacters stand for breaks while white space is collapsed.
 _LINE, BLOCK_BREAK = "\ufdd0", "\ufdd1"
+# A line break that ends no text leaves a blank line.
+_BLANK_LINE = re.compile(
+    f"[{_LINE}{BLOCK_BREAK}][{BLOCK_BREAK} ]{{0,200}}{_LINE}[{_LINE}{BLOCK_BREAK} ]*"
+)
 _BREAKS = re.compile(f"[{_LINE}{BLOCK_BREAK}][{_LINE}{BLOCK_BREAK} ]*")
 _EMPTY_BLOCK = re.compile(rf"{BLOCK_BREAK}[ \t\r\n]*\xa0\s*(?={BLOCK_BREAK})")
 _PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|$)", re.IGNORECASE | re.DOTALL)
@@ -42,8 +50,8 @@ def from_html(markup: str | None, prepare: Callable[[LexborHTMLParser], None] | 
     if markup.count("<") > MAX_TAGS:
         raise ValueError(f"a message has more than {MAX_TAGS:,} HTML tags")
     # Most chat messages are bare paragraphs, which need no parser.
-    text = _BARE_BLOCK.sub(BLOCK_BREAK, markup).replace("<br>", _LINE)
-    if "<" not in text:
+    if not _OTHER_TAG.search(markup):
+        text = _BARE_BLOCK.sub(BLOCK_BREAK, markup).replace("<br>", _LINE)
         return with_newlines(html.unescape(text))
     page = _with_breaks(markup)
     if prepare:
@@ -54,31 +62,27 @@ def from_html(markup: str | None, prepare: Callable[[LexborHTMLParser], None] | 
 def with_newlines(text: str) -> str:
     """A page's text with its white space collapsed, and its breaks as newlines."""
     text = _EMPTY_BLOCK.sub(BLOCK_BREAK + _LINE, text) if "\xa0" in text else text
-    return _BREAKS.sub(_newlines, " ".join(text.split())).replace(" \n", "\n").strip()
-
-
-def _newlines(breaks: re.Match[str]) -> str:
-    """A line break that ends no text leaves a blank line."""
-    return "\n\n" if _LINE in breaks[0][1:] else "\n"
+    text = _BREAKS.sub("\n", _BLANK_LINE.sub("\n\n", " ".join(text.split())))
+    return text.replace(" \n", "\n").replace("\n\n\n", "\n\n").strip()
 
 
 def _with_breaks(markup: str) -> LexborHTMLParser:
     markup = _PREFORMATTED.sub(lambda found: _TEXT_NEWLINE.sub(_LINE, found[0]), markup)
+    markup = _BREAK_TAG.sub(f"{_LINE}<br", _BLOCK_TAG.sub(f"{BLOCK_BREAK}<", markup))
     page = LexborHTMLParser(markup.encode("utf-8", "ignore"))
     for node in reversed(page.css(_UNSEEN)):
         node.decompose(recursive=False)
     for node in page.css("a[href^=http],a[href^='mailto:']"):
-        label, address = node.text().strip(), node.attributes["href"] or ""
+        label, address = (
+            node.text().strip(f" \t\r\n\xa0{_LINE}{BLOCK_BREAK}"),
+            node.attributes["href"] or "",
+        )
         if label and (linked := _linked(label, address)) != label:
             node.insert_after(linked.removeprefix(label))
-    for node in page.css(_BLOCKS + ",br,td,th"):
-        if node.tag == "br":
-            node.insert_after(_LINE)
-        elif node.tag in ("td", "th"):
-            node.insert_after(" ")
-        else:
-            node.insert_before(BLOCK_BREAK)
-            node.insert_after(BLOCK_BREAK)
+    # A table moves any text that stands between its cells, so its breaks go in once it is parsed.
+    for node in page.css("tr,td,th"):
+        node.insert_after(BLOCK_BREAK if node.tag == "tr" else " ")
+        node.insert_before(BLOCK_BREAK if node.tag == "tr" else " ")
     return page
 
 

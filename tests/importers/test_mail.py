@@ -53,6 +53,11 @@ def test_a_thread_is_joined_across_files(said, write, tmp_path, line_end):
     ("markup", "text"),
     [
         ("<ul><li>a</li>\n<li>b&nbsp;<b>c</b></li></ul>", "a\nb c"),
+        (
+            "a<TABLE><tr><td>b</td><td><P>c</P></td></tr><tr><td>d</td></tr></TABLE>e",
+            "a\nb\nc\nd\ne",
+        ),
+        ('<a href="https://x.example"><img src="logo"><br></a>a', "a"),
         ("a<br/><br>b<style>p{}</style><!-- c -->", "a\n\nb"),
         ("<pre>a\nb</pre><div style='display:none'><p hidden>c</p></div>", "a\nb"),
         ("Write to <ann@example.org> &amp; wait", "Write to <ann@example.org> & wait"),

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from eed_assist.errors import UserError
@@ -79,6 +79,17 @@ def test_an_unknown_part_of_the_day_hides_no_message(said):
 def test_a_transcript_may_put_name_and_time_above_each_message(said):
     text = "Ann 10:02\nHi\n\nSam 10:03\nHello\n\nAnn 10:04\nBye\n"
     assert said(text, **SAM) == [["c: Hi", "a: Hello", "c: Bye"]]
+
+
+@seed(1)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.text('ab1 .:()/-"\n', max_size=30).map("x{}x".format), min_size=1, max_size=5),
+    st.sampled_from(["14/03/2025, 10:00 - ", "[3/14/25, 9:30:00 PM] ", "14.03.25 21:30:00: "]),
+)
+def test_whatsapp_gives_back_whatever_was_typed(said, texts, stamp):
+    (chat,) = said("".join(f"{stamp}Sam: {text}\n" for text in texts), **SAM)
+    assert [turn.split() for turn in chat] == [f"a: {text}".split() for text in texts]
 
 
 def test_the_order_of_dates_comes_from_the_whole_file(read, store, write):

@@ -47,28 +47,21 @@ def own_words(mail: Message, thread: Thread | None = None, footers: Footers | No
         return "" if is_app_footer(text.lower()) else text.strip()
     # A contact form's "From:" and "Subject:" lines stand above the message, not above a quote.
     is_form = mail.reply_to and mail.handle == mail.reply_to[1] and not thread.messages
-    lines = text.replace(QUOTE_MARK, "").split("\n") if is_form else []
-    passages = [lines] if is_form else own_passages(text, thread, mail.role)
+    passages = (
+        [text.replace(QUOTE_MARK, "").split("\n")]
+        if is_form
+        else own_passages(text, thread, mail.role)
+    )
     kept: list[str] = []
     for passage in passages:
         lines = trimmed(passage)
         body, afterword = split_signature(lines, mail.author, alone=not kept)
-        if footers and (start := footers.start(_sender(mail), lines, thread, len(body))) < len(
-            lines
-        ):
-            body, afterword = (
-                trimmed(body[:start]),
-                trimmed(afterword[: max(0, len(afterword) - len(lines) + start)]),
-            )
-        if body or afterword:
-            gap = [""] * (not passage[0].strip())
-            kept += [
-                *gap,
-                *body,
-                *[""] * bool(afterword),
-                *afterword,
-                *[""] * (not passage[-1].strip()),
-            ]
+        end = footers.start(_sender(mail), lines, thread, len(body)) if footers else len(lines)
+        body, afterword = body[:end], afterword[: max(0, len(afterword) - (len(lines) - end))]
+        if own := trimmed([*body, "", *afterword]):
+            # A blank line beside a quote still parts the passages once the quote is gone.
+            above, below = ([] if line.strip() else [""] for line in (passage[0], passage[-1]))
+            kept += [*above, *own, *below]
     return "\n".join(unwrapped(kept)).strip()
 
 

@@ -25,9 +25,10 @@ def from_mail_html(markup: str | None) -> str:
         return text
     lines, depth = [], 0
     for line in text.split("\n"):
-        depth += line.count(_OPEN) - line.count(_CLOSE)
-        if not line.startswith((_OPEN, _CLOSE)):
-            lines.append(QUOTE_MARK * (depth > 0 and bool(line)) + line)
+        if line in (_OPEN, _CLOSE):
+            depth += 1 if line == _OPEN else -1
+        else:
+            lines.append(QUOTE_MARK + line if depth and line else line)
     return "\n".join(lines)
 
 

@@ -4,10 +4,14 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
+from eed_assist.importers.mail.shapes import is_prose
 from eed_assist.importers.vocabulary import any_of, word_lists
 
 _WORDS = word_lists("signatures")
-_SENT, _GET, _FROM_MY = (tuple(_WORDS[key]) for key in ("sent", "get", "from_my"))
+_SENT, _SENT_LAST, _GET, _FROM_MY = (
+    tuple(_WORDS[key]) for key in ("sent", "sent_last", "get", "from_my")
+)
+_SIGNS = re.compile(any_of([*_SENT, *_SENT_LAST, "outlook"]))
 _THIS_MAIL, _NOTICE = (re.compile(any_of(_WORDS[key])) for key in ("this_mail", "notices"))
 _APP = re.compile(
     rf"(?<![a-z])(?:{any_of(_WORDS['apps'])}"
@@ -19,10 +23,8 @@ _FROM_MY_THING = re.compile(
 _APOLOGY = re.compile(rf"[,.;-] ?{any_of(_WORDS['apologies'])}.*")
 _LINK = re.compile(r" ?[<(] ?(?:https?://|mailto:)[^\s<>]* ?[>)]")
 _OUTLOOK = re.compile("outlook.*(?:ios|android|mac)|(?:ios|android).*outlook")
-_CLAUSE = re.compile(r"[?!]$|[,.] (?:[^\W\d]+ ){3}")
-_TRIM = "-*_[]()\u200e\u200f "
+_CLAUSE = re.compile(r"[?!]$|[@，]|[,.] (?:[^\W\d]+ ){3}")
 _NOTICE_LINES = 25
-_LAST_LATIN = "\u024f"
 
 
 def without_notices(lines: list[str], keep: int) -> list[str]:
@@ -49,29 +51,24 @@ def _notice_end(lines: list[str], at: int, low: str, after_notice: bool) -> int:
     paragraph = list(takewhile(str.strip, lines[at : at + _NOTICE_LINES]))
     # After a line that ends a sentence, the next may be about anything.
     ends = (n for n, line in enumerate(paragraph, 1) if line.rstrip().endswith("."))
-    text = " ".join(" ".join(paragraph[: next(ends, None)]).lower().split())
-    terms = sum(term in text for term in _WORDS["legal"]) + after_notice
-    return at + len(paragraph) if stock or terms >= 2 else 0
+    end = next(ends, len(paragraph))
+    text = " ".join(" ".join(paragraph[:end]).lower().split())
+    if not stock and sum(term in text for term in _WORDS["legal"]) + after_notice < 2:
+        return 0
+    return at + (end if any(map(is_prose, paragraph[end:])) else len(paragraph))
 
 
 @lru_cache(maxsize=1024)
 def is_app_footer(low: str) -> bool:
-    text = low.strip(_TRIM)
-    if len(low) > 250 or not (
-        "outlook" in text or text.startswith(_SENT + _FROM_MY) or text.rstrip(".。").endswith(_SENT)
-    ):
+    """Whether a line, in lower case, says which app or device the mail was sent from."""
+    if len(low) > 250 or not _SIGNS.search(low):
         return False
-    text = _APOLOGY.sub("", _LINK.sub("", low)).strip(_TRIM)
+    text = _APOLOGY.sub("", _LINK.sub("", low)).strip("-*_[]()\u200e\u200f ")
     if _OUTLOOK.search(text) and (text.startswith((*_GET, "outlook")) or text.endswith(_GET)):
         return len(text.split()) <= 5 and text[-1] not in ".!?"
-    if not _APP.search(text := text.rstrip(".。")):
-        return bool(_FROM_MY_THING.fullmatch(low))
+    text = text.rstrip(".。")
     # Where the verb comes last, any sentence may end with it.
-    last = text.endswith(_SENT) and (
-        text.startswith(_FROM_MY) or _APP.match(text) or text[0] > _LAST_LATIN
-    )
-    return (
-        bool(text.startswith(_SENT) or last)
-        and len(text.split()) <= 12
-        and not _CLAUSE.search(text)
-    )
+    last = text.endswith(_SENT_LAST) and (text.startswith(_FROM_MY) or _APP.match(text))
+    if not (last or text.startswith(_SENT)) or _CLAUSE.search(text) or len(text.split()) > 12:
+        return False
+    return bool(_APP.search(text) or _FROM_MY_THING.fullmatch(low))
