@@ -74,6 +74,15 @@ class Home:
         return self.path / "desk"
 
     @property
+    def connections(self) -> Path:
+        return self.path / "connections.json"
+
+    @property
+    def outbox(self) -> Path:
+        """Replies on their way to a helpdesk."""
+        return self.path / "outbox"
+
+    @property
     def settings_file(self) -> Path:
         return self.path / "settings.toml"
 

@@ -1,0 +1,1 @@
+"""Links to helpdesks: pulling their history, watching the inbox, and sending replies."""

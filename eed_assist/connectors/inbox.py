@@ -1,0 +1,103 @@
+"""Keeping the agent's open conversations current, in the background."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from eed_assist.connectors.protocol import HelpdeskError, LiveConnector
+from eed_assist.connectors.tickets import Ticket
+
+_LONGEST_PAUSE = 30.0  # between tries while a helpdesk cannot be reached
+
+
+class TicketLeft(NamedTuple):
+    """It was solved, reassigned or deleted; in a mailbox, answered or filed away."""
+
+    key: tuple[str, str]
+
+
+class LinkStatus(NamedTuple):
+    """Follows the first listing of a connection's tickets, and each change of `problem`."""
+
+    connection: str
+    problem: str  # "" while the helpdesk answers
+
+
+InboxEvent = Ticket | TicketLeft | LinkStatus
+
+
+class _Watched:
+    def __init__(self, connector: LiveConnector) -> None:
+        self.connector = connector
+        self.wake = threading.Event()
+        # Held while a ticket is read and announced, so that an older state never follows a newer.
+        self.lock = threading.RLock()
+        self.stamps: dict[str, str] = {}
+        self.tickets: dict[str, Ticket] = {}
+        self.problem: str | None = None
+
+
+class Inbox:
+    """Listeners are called from background threads, with each ticket that is new or changed."""
+
+    def __init__(self, connectors: Iterable[LiveConnector]) -> None:
+        self.listeners: list[Callable[[InboxEvent], object]] = []
+        self.connectors = {connector.name: connector for connector in connectors}
+        self._watched = {name: _Watched(each) for name, each in self.connectors.items()}
+        self._closed = False
+
+    def start(self) -> None:
+        for name, watched in self._watched.items():
+            threading.Thread(target=self._watch, args=[name], name="inbox", daemon=True).start()
+            watched.connector.watch(watched.wake.set)
+
+    def close(self) -> None:
+        self._closed = True
+        self.listeners.clear()
+        for watched in self._watched.values():
+            watched.wake.set()
+            watched.connector.close()
+
+    def read(self, connection: str, ticket_id: str) -> Ticket | None:
+        """Fetch a conversation now, and announce it if it has changed."""
+        watched = self._watched[connection]
+        with watched.lock:
+            ticket = watched.connector.ticket(ticket_id)
+            if ticket and ticket != watched.tickets.get(ticket_id):
+                watched.tickets[ticket_id] = ticket
+                self._emit(ticket)
+            return ticket
+
+    def poll(self, connection: str) -> None:
+        """One round: list the open conversations, and fetch those that changed."""
+        watched, problem = self._watched[connection], ""
+        try:
+            listed = watched.connector.open_tickets()
+            for ticket_id, stamp in listed.items():
+                if watched.stamps.get(ticket_id) != stamp:
+                    self.read(connection, ticket_id)
+                    watched.stamps[ticket_id] = stamp
+            with watched.lock:
+                for ticket_id in watched.tickets.keys() - listed.keys():
+                    del watched.tickets[ticket_id]
+                    self._emit(TicketLeft((connection, ticket_id)))
+            watched.stamps = listed
+        except HelpdeskError as error:
+            problem = str(error)
+        except Exception as error:  # its message may quote a customer
+            problem = f"{connection} gave an answer that cannot be read ({type(error).__name__})."
+        if problem != watched.problem:
+            watched.problem = problem
+            self._emit(LinkStatus(connection, problem))
+
+    def _watch(self, connection: str) -> None:
+        watched, pause = self._watched[connection], 0.0
+        while not self._closed:
+            watched.wake.clear()
+            self.poll(connection)
+            pause = min(2 * pause or 1, _LONGEST_PAUSE) if watched.problem else 0
+            watched.wake.wait(pause or watched.connector.poll_seconds)
+
+    def _emit(self, event: InboxEvent) -> None:
+        for listener in list(self.listeners):
+            listener(event)

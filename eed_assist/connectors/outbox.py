@@ -1,0 +1,232 @@
+"""Sending replies: each is recorded first, tried once, and never dropped in silence."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from eed_assist.chat import digest
+from eed_assist.connectors.inbox import Inbox, InboxEvent
+from eed_assist.connectors.protocol import HelpdeskError, Overtaken, Unanswered
+from eed_assist.connectors.sending import arrival, reason_to_stop, wording
+from eed_assist.connectors.tickets import Ticket
+from eed_assist.settings import Home
+from eed_assist.store.outbox import Outgoing, SendState, discard, record, recorded
+
+_KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
+_TICKET_LOCKS = 64
+_UNKNOWN = "It may or may not have arrived: look in the helpdesk before you send it again."
+
+
+@dataclass
+class _Hold:
+    key: tuple[str, str]
+    over: threading.Event = field(default_factory=threading.Event)  # the time to undo
+    done: threading.Event = field(default_factory=threading.Event)
+    cancelled: bool = False
+    started: bool = False
+    failed: bool = False
+
+
+class Outbox:
+    """One for each running app. `report` gets each change of a reply's state, from any thread.
+
+    A reply that is `failed`, `stopped` or `unknown` is reported again at each start, until it is
+    dismissed. One that is `unknown` turns `sent` if it shows up, and blocks its conversation
+    until then. One that is `sent` turns `failed` if the helpdesk could not deliver it.
+    """
+
+    def __init__(self, home: Home, inbox: Inbox, report: Callable[[Outgoing], object]) -> None:
+        self._home, self._inbox, self._report = home, inbox, report
+        self._window = secrets.token_hex(8)
+        self._alive = self._file_lock(f"window-{self._window}")
+        self._lock = threading.RLock()
+        self._holds: dict[str, _Hold] = {}
+
+    def start(self) -> None:
+        """Take over what an app that was closed or killed has left."""
+        self._alive.acquire()
+        self._inbox.listeners.append(self._settle)
+        old = time.time() - _KEEP_SENT_SECONDS
+        discard(self._home, lambda reply: reply.state == "sent" and reply.time < old)
+        for reply in self._adopt():
+            if reply.state == "unknown":
+                threading.Thread(target=self._look, args=[reply], daemon=True).start()
+
+    def close(self, seconds: float = 10) -> None:
+        """Send what is still held. Call it before the inbox is closed."""
+        for hold in list(self._holds.values()):
+            hold.over.set()
+        if self.wait(seconds):  # otherwise this window answers for them until its process ends
+            self._alive.release()
+
+    def wait(self, seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        return all(hold.done.wait(end - time.monotonic()) for hold in list(self._holds.values()))
+
+    def submit(
+        self, ticket: Ticket, text: str, *, note: bool = False, delay: float = 0
+    ) -> Outgoing:
+        """Record a reply to the ticket as the agent saw it, and send it after `delay` seconds."""
+        if reason := ticket.cannot_note if note else ticket.cannot_reply:
+            raise HelpdeskError(reason)
+        reply = Outgoing(
+            secrets.token_hex(16),
+            *ticket.key,
+            text,
+            note,
+            seen=frozenset(entry.id for entry in ticket.entries),
+            wording=wording(text),
+            window=self._window,
+        )
+        with self._lock:
+            reply = self._set(reply, "held")
+            earlier = [hold for hold in self._holds.values() if hold.key == reply.key]
+            self._holds[reply.id] = _Hold(reply.key)
+        threading.Thread(target=self._run, args=[reply, delay, earlier], daemon=True).start()
+        return reply
+
+    def cancel(self, reply_id: str) -> bool:
+        """Take back a reply. False if it is too late."""
+        with self._lock:
+            hold = self._holds.get(reply_id)
+            if not hold or hold.started:
+                return False
+            hold.cancelled = True
+            hold.over.set()
+            discard(self._home, lambda reply: reply.id == reply_id)
+            return True
+
+    def dismiss(self, reply_id: str) -> None:
+        """The agent has dealt with a reply that is failed, stopped or unknown."""
+        over = ("failed", "stopped", "unknown")
+        with self._lock:
+            discard(self._home, lambda reply: reply.id == reply_id and reply.state in over)
+
+    def _run(self, reply: Outgoing, delay: float, earlier: list[_Hold]) -> None:
+        hold = self._holds[reply.id]
+        hold.over.wait(delay)
+        for each in earlier:
+            each.done.wait()
+        try:
+            # Two windows take turns, so the second sees what the first has sent.
+            with self._file_lock(f"ticket-{digest(*reply.key) % _TICKET_LOCKS}"):
+                if not hold.cancelled:
+                    self._deliver(reply, hold, any(each.failed for each in earlier))
+        except Exception as error:  # such as a full disk; its message may quote a customer
+            state: SendState = "unknown" if hold.started else "failed"
+            reply, hold.failed = replace(reply, state=state, detail=_cause(error)), True
+            self._report(reply)
+            with suppress(Exception):
+                record(self._home, reply)
+        finally:
+            with self._lock:
+                del self._holds[reply.id]
+            hold.done.set()
+
+    def _deliver(self, reply: Outgoing, hold: _Hold, after_failure: bool) -> None:
+        self._adopt()
+        state: SendState = "failed"
+        try:
+            ticket = self._inbox.read(*reply.key)
+            reason = "" if ticket else "The conversation is no longer in the helpdesk."
+        except HelpdeskError as error:
+            ticket, reason = None, str(error)
+        if ticket and not (reason := ticket.cannot_note if reply.note else ticket.cannot_reply):
+            self._settle(ticket)
+            others = [r for r in recorded(self._home) if r.key == reply.key and r.id != reply.id]
+            state, reason = "stopped", reason_to_stop(reply, ticket, others, time.time())
+            reason = reason or "The reply before it was not sent." * after_failure
+        with self._lock:
+            if hold.cancelled:
+                return
+            hold.started = True
+            if reason or not ticket:
+                hold.failed = True
+                self._set(reply, state, reason)
+                return
+            seen = frozenset(entry.id for entry in ticket.entries)
+            reply = self._set(reply, "sending", seen=seen)
+        reply = self._send(reply, ticket)
+        hold.failed = reply.state in ("failed", "stopped")
+        self._look(reply)
+
+    def _send(self, reply: Outgoing, ticket: Ticket) -> Outgoing:
+        try:
+            message_id = self._inbox.connectors[reply.connection].send(ticket, reply)
+        except Overtaken as error:
+            return self._set(reply, "stopped", str(error))
+        except Unanswered as error:
+            return self._set(reply, "unknown", f"{error} {_UNKNOWN}")
+        except HelpdeskError as error:
+            return self._set(reply, "failed", str(error))
+        except Exception as error:
+            return self._set(reply, "unknown", f"{_cause(error)} {_UNKNOWN}")
+        return self._set(reply, "sent", message_id=message_id)
+
+    def _look(self, reply: Outgoing) -> None:
+        # If this look fails, the inbox's next one settles it.
+        with suppress(Exception):
+            self._settle(self._inbox.read(*reply.key))
+
+    def _settle(self, event: InboxEvent | None) -> None:
+        """Learn from a conversation what became of the replies to it."""
+        if not isinstance(event, Ticket):
+            return
+        with self._lock:
+            for reply in recorded(self._home):
+                if reply.key != event.key or reply.window != self._window:
+                    continue
+                if reply.state in ("unknown", "sent") and (entry := arrival(reply, event)):
+                    if entry.error:
+                        self._set(reply, "failed", entry.error, text=reply.text or entry.text)
+                    elif reply.state == "unknown":
+                        self._set(reply, "sent", message_id=entry.id)
+
+    def _adopt(self) -> list[Outgoing]:
+        adopted = []
+        with self._lock, self._file_lock("adopting"):
+            ended = {reply.window for reply in recorded(self._home)} - {self._window}
+            ended = set(filter(self._has_ended, ended))
+            # Read again: a window may have recorded more just before it ended.
+            for reply in recorded(self._home) if ended else ():
+                if reply.window not in ended or reply.connection not in self._inbox.connectors:
+                    continue
+                state, detail = reply.state, reply.detail
+                if state == "held":
+                    state, detail = "failed", "The app was closed before it was sent."
+                elif state == "sending":
+                    state, detail = "unknown", f"The app was closed while sending. {_UNKNOWN}"
+                reply = replace(reply, window=self._window, state=state, detail=detail)
+                record(self._home, reply)
+                if state != "sent":
+                    self._report(reply)
+                    adopted.append(reply)
+        return adopted
+
+    def _has_ended(self, window: str) -> bool:
+        try:
+            with self._file_lock(f"window-{window}").acquire(blocking=False):
+                return True
+        except Timeout:
+            return False
+
+    def _set(self, reply: Outgoing, state: SendState, detail: str = "", **more: Any) -> Outgoing:
+        with self._lock:
+            reply = replace(reply, state=state, detail=detail, time=time.time(), **more)
+            record(self._home, reply)
+            self._report(reply)
+        return reply
+
+    def _file_lock(self, name: str) -> FileLock:
+        return FileLock(self._home.folder(self._home.outbox) / f"{name}.lock", thread_local=False)
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, OSError) else f"{type(error).__name__}."

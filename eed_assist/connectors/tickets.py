@@ -1,0 +1,62 @@
+"""An open conversation, as an agent sees it in the helpdesk."""
+
+from typing import Literal
+
+import msgspec
+
+from eed_assist.chat import Turn
+
+EntryKind = Literal["customer", "agent", "note", "bot"]
+
+
+class TicketEntry(msgspec.Struct, frozen=True):
+    id: str
+    kind: EntryKind
+    text: str  # without quotes and signature; "" where only a file was sent
+    time: str | None = None  # ISO 8601
+    author: str | None = None
+    address: str | None = None
+    attachments: tuple[str, ...] = ()  # file names
+    mine: bool = False  # written by the connected agent
+    error: str = ""  # why the helpdesk could not deliver it
+    whole: str = ""  # the text before quotes and signature were cut
+
+
+class Ticket(msgspec.Struct, frozen=True):
+    connection: str
+    id: str
+    entries: tuple[TicketEntry, ...]  # oldest first
+    subject: str = ""
+    customer: str = ""  # their name
+    address: str = ""  # where a reply goes
+    url: str = ""  # its page in the helpdesk
+    cannot_reply: str = ""  # why a reply can only be copied
+    cannot_note: str = ""
+    version: str = ""  # the helpdesk's stamp of its last change
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.connection, self.id
+
+    @property
+    def said(self) -> list[TicketEntry]:
+        """What the customer and the agents have said to each other."""
+        return [e for e in self.entries if e.kind in ("customer", "agent") and not e.error]
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """What suggestions may draw on, which notes never are."""
+        return tuple(
+            Turn(role, e.text, e.time, e.author, id=e.id, address=e.address)
+            for e in self.said
+            for role in ("customer", "agent")
+            if e.kind == role and e.text
+        )
+
+    @property
+    def waiting_since(self) -> str | None:
+        """When the first of the customer's unanswered messages came; None if there are none."""
+        since = None
+        for entry in self.said:
+            since = (since or entry.time or "") if entry.kind == "customer" else None
+        return since

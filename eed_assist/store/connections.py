@@ -1,0 +1,46 @@
+"""The helpdesks that a home is linked to. Their secrets are kept elsewhere."""
+
+import msgspec
+
+from eed_assist.errors import UserError
+from eed_assist.files import write_atomically
+from eed_assist.settings import Home
+
+
+class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str
+    url: str
+    name: str = ""  # also the source of its chats, so it must never change
+    user: str = ""  # the login, or the agent's address
+    account: str = ""  # where one host serves several
+    smtp: str = ""
+    agents: tuple[str, ...] = ()  # a mailbox's other senders, as `import --agent` names them
+    client_id: str = ""  # of an OAuth client
+    authority: str = ""  # the OAuth server, where it is not the helpdesk itself
+    agent_id: str = ""
+    agent_name: str = ""
+    role: str = ""
+
+
+def connections(home: Home) -> list[Connection]:
+    try:
+        return msgspec.json.decode(home.connections.read_bytes(), type=list[Connection])
+    except FileNotFoundError:
+        return []
+    except msgspec.DecodeError as error:
+        raise UserError(
+            f"{home.connections} cannot be read ({error}): delete it and connect again."
+        ) from error
+
+
+def save_connection(home: Home, connection: Connection) -> None:
+    _write(home, [*(c for c in connections(home) if c.name != connection.name), connection])
+
+
+def remove_connection(home: Home, name: str) -> None:
+    _write(home, [each for each in connections(home) if each.name != name])
+
+
+def _write(home: Home, listed: list[Connection]) -> None:
+    home.folder(home.path)
+    write_atomically(home.connections, msgspec.json.format(msgspec.json.encode(listed)))

@@ -1,0 +1,72 @@
+"""Replies on their way to a helpdesk.
+
+They have a database of their own, so that recording one never waits for an import.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Literal
+
+import msgspec
+
+from eed_assist.settings import Home
+
+SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown"]
+
+
+class Outgoing(msgspec.Struct, frozen=True):
+    """A reply or a note. `held` can still be taken back; `failed` and `stopped` never left."""
+
+    id: str
+    connection: str
+    ticket: str
+    text: str  # on disk only until it is known to be sent
+    note: bool = False
+    state: SendState = "held"
+    detail: str = ""  # why it was not sent, as a sentence for the agent
+    seen: frozenset[str] = frozenset()  # the ids of the entries that came before it
+    message_id: str = ""  # its entry in the conversation, once sent
+    wording: int = 0  # a digest of its words
+    window: str = ""  # the running app that answers for it
+    time: float = 0.0  # of its last change
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.connection, self.ticket
+
+
+@contextmanager
+def _transaction(home: Home) -> Iterator[sqlite3.Connection]:
+    path = home.folder(home.outbox) / "outbox.db"
+    if not path.exists():
+        path.touch(mode=0o600)
+    with closing(sqlite3.connect(path, timeout=30)) as db, db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, reply TEXT NOT NULL)")
+        yield db
+
+
+def record(home: Home, reply: Outgoing) -> None:
+    """When this returns, the reply's state is on disk."""
+    kept = msgspec.structs.replace(reply, text="") if reply.state == "sent" else reply
+    with _transaction(home) as db:
+        db.execute(
+            "INSERT INTO outbox VALUES (?, ?) ON CONFLICT DO UPDATE SET reply = excluded.reply",
+            [reply.id, msgspec.json.encode(kept).decode()],
+        )
+
+
+def recorded(home: Home) -> list[Outgoing]:
+    """Oldest first."""
+    if not home.outbox.exists():
+        return []
+    with _transaction(home) as db:
+        rows = db.execute("SELECT reply FROM outbox ORDER BY rowid").fetchall()
+    return [msgspec.json.decode(row, type=Outgoing) for (row,) in rows]
+
+
+def discard(home: Home, chosen: Callable[[Outgoing], bool]) -> None:
+    if ids := [(reply.id,) for reply in recorded(home) if chosen(reply)]:
+        with _transaction(home) as db:
+            db.executemany("DELETE FROM outbox WHERE id = ?", ids)
