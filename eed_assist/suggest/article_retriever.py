@@ -16,7 +16,7 @@ from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.fusion import RankedReplies
 from eed_assist.suggest.wording import CLOSINGS, telling_words
 
-BY_WORDS, BY_MEANING = 10, 8  # passages from each way of looking, which are then scored in full
+BY_WORDS, BY_MEANING = 10, 14  # passages from each way of looking, which are then scored in full
 TEACHING_REPLIES = 3  # of the likeliest past replies
 FEW_WORDS, SHORT_REQUEST, LOOK_BACK = 3, 160, 12  # words, characters and turns
 _ASKS = re.compile("[?？؟]")
@@ -77,7 +77,7 @@ def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
         if before and _closes(text) and not any(map(str.isdigit, text)):
             return None
         requested = before and (_ASKS.search(before[-1]) or len(before[-1]) < SHORT_REQUEST)
-        if not requested or run[0] < 2:
+        if not requested or run[0] < 2 or context.catalog.facts.sources_of(before[-1]):
             return (text, [*before, *details][-2:]) if telling_words(text) else None
         details = [text, *details] if words else details
     return None

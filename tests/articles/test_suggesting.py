@@ -48,8 +48,9 @@ def test_a_question_stays_open_while_details_are_asked_for(assistant):
     assert texts(assistant.suggest(chat))[0] == RETURNS
 
 
-def test_a_new_subject_wins_over_the_last_answer(assistant):
-    chat = turns(ASK, RETURNS, "Thanks. Does the tent have a warranty?")
+@pytest.mark.parametrize("last", ["Thanks. Does the tent have a warranty?", "Tent Warranty"])
+def test_a_new_subject_wins_over_the_last_answer(assistant, last):
+    chat = turns(ASK, RETURNS, last)
     assert texts(assistant.suggest(chat))[0] == WARRANTY
 
 
