@@ -95,13 +95,9 @@ class ArticleIndex:
         place = self._sentences.searchsorted(wanted)
         return bool(place < len(self._sentences) and self._sentences[place] == wanted)
 
-    def nearest(self, vectors: Vectors, limit: int) -> list[int]:
-        """The rows nearest to each vector, one vector's after the other's."""
-        found = []
-        for vector in vectors:
-            rows = _best(self._sketches @ (vector @ self._axes), SHORTLIST)
-            found += rows[_best(self.vectors[rows] @ vector, limit)].tolist()
-        return found
+    def nearest(self, vector: Vectors, limit: int) -> list[int]:
+        rows = _best(self._sketches @ (vector @ self._axes), SHORTLIST)
+        return rows[_best(self.vectors[rows] @ vector, limit)].tolist()
 
     def matching(self, weighted: Mapping[float, Set[str]], limit: int) -> dict[int, float]:
         """The best rows with their BM25 scores, for sets of terms by their weights."""

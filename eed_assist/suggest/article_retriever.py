@@ -100,28 +100,19 @@ def ranked_passages(
     article, a loose match is beside the point.
     """
     texts = [question, *(text[:MAX_CHARS] for text in reversed(around))]
-    recency = np.array(weights.EARLIER_TURNS[: len(around)], np.float32)
-    earlier = {term for text in around for term in terms(text)}
-    bm25 = index.matching({1: set(terms(question)), weights.CONTEXT[1]: earlier}, BY_WORDS)
-    rows = [*bm25, *taught]
-    if index.encoder:
-        vectors = np.stack([index.encoder.embed_one(text) for text in texts])
-        blended = vectors[0] + weights.CONTEXT[1] * recency @ vectors[1:]
-        rows += index.nearest(np.stack([vectors[0], blended][: len(texts)]), BY_MEANING)
-    if not (rows := list(dict.fromkeys(rows))):
+    rows, bm25 = _shortlist(index, texts, list(taught), precedent)
+    if not rows:
         return []
-
+    scale = weights.BY_MEANING if index.encoder else weights.BY_WORDS
     passages = index.passages(rows)
     ngrams = index.ngram_cosines(texts, rows, passages)
     cosines = weights.ARTICLE_NGRAMS * ngrams
-    bonus = np.array([bm25.get(row, 0.0) for row in rows])
-    bonus *= weights.ARTICLE_BM25 / (bonus.max() + weights.BM25_DAMPING)
-    scale = weights.BY_MEANING if index.encoder else weights.BY_WORDS
+    bonus = weights.ARTICLE_BM25 * bm25 / (bm25.max() + weights.BM25_DAMPING)
     bonus += scale.taught * np.array([taught.get(row, 0) for row in rows])
     if index.encoder:
-        cosines += vectors @ index.vectors[rows].T
+        cosines += np.stack(list(map(index.encoder.embed_one, texts))) @ index.vectors[rows].T
         bonus -= weights.HUBNESS * index.hubness[rows]
-    own, context = cosines[0], recency @ cosines[1:]
+    own, context = cosines[0], _recent(cosines[1:])
     # Thanks in many words would bring back the article that earned them.
     if _closes(question) and not _ASKS.search(question) and own.max() < scale.self_contained[1]:
         return []
@@ -134,20 +125,50 @@ def ranked_passages(
     best: dict[str, int] = {}
     for place in np.argsort(-scores, kind="stable").tolist():
         best.setdefault(passages[place].id, place)
-    places = list(best.values())
-    least, sure = scale.answers
-    stricter = precedent * scale.precedent
-    answered = np.interp(
-        relevance[places[0]], (least + stricter, sure + stricter / 2), (0, weights.ARTICLE_CEILING)
-    )
-    # That chance is shared out by how far each article stands above the others.
-    shares = np.exp((scores[places] - scores.max()) / scale.temperature)
-    probabilities = answered * shares / shares.sum()
+    places, stricter = list(best.values()), precedent * scale.precedent
+    probabilities = _probabilities(scores[places], relevance[places[0]], scale, stricter)
     return [
         PassageMatch(passages[place], float(scores[place]), float(probability), question)
         for place, probability in zip(places, probabilities, strict=True)
         if relevance[place] >= scale.shown + stricter / 2
     ]
+
+
+def _shortlist(
+    index: ArticleIndex, texts: Sequence[str], taught: list[int], precedent: float
+) -> tuple[list[int], np.ndarray]:
+    """The rows that are worth scoring for a question and the turns before it, and their BM25."""
+    near = []
+    if encoder := index.encoder:
+        asked = encoder.embed_one(texts[0])
+        near = index.nearest(asked, BY_MEANING)
+        if (
+            not taught
+            and (index.vectors[near] @ asked).max() < precedent * weights.BESIDE_THE_POINT
+        ):
+            return [], np.zeros(0)
+        if texts[1:]:
+            context = _recent(np.stack(list(map(encoder.embed_one, texts[1:]))))
+            near += index.nearest(asked + weights.CONTEXT[1] * context, BY_MEANING)
+    earlier = {term for text in texts[1:] for term in terms(text)}
+    bm25 = index.matching({1: set(terms(texts[0])), weights.CONTEXT[1]: earlier}, BY_WORDS)
+    rows = list(dict.fromkeys([*bm25, *taught, *near]))
+    return rows, np.array([bm25.get(row, 0.0) for row in rows])
+
+
+def _recent(earlier: np.ndarray) -> np.ndarray:
+    """The weighted sum of the earlier turns' rows, which come latest first."""
+    return np.array(weights.EARLIER_TURNS[: len(earlier)], np.float32) @ earlier
+
+
+def _probabilities(
+    scores: np.ndarray, relevance: float, scale: weights.ArticleScale, stricter: float
+) -> np.ndarray:
+    """The chance that any article answers, shared out by how far each stands above the others."""
+    least, sure = scale.answers
+    bounds = least + stricter, sure + stricter / 2
+    shares = np.exp((scores - scores.max()) / scale.temperature)
+    return np.interp(relevance, bounds, (0, weights.ARTICLE_CEILING)) * shares / shares.sum()
 
 
 def searched_passages(index: ArticleIndex, query: str, limit: int) -> list[Passage]:

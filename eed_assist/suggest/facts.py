@@ -85,7 +85,7 @@ class CurrentFacts:
             return
         rows = self._nearest(said.bare)
         if index.encoder:
-            rows += index.nearest(index.encoder.embed_one(said.bare)[None], PASSAGES)
+            rows += index.nearest(index.encoder.embed_one(said.bare), PASSAGES)
         for passage in index.passages(list(dict.fromkeys(rows))):
             if text := self._rules.for_display(passage.text):
                 yield from _statements(text, label(passage) or passage.id)

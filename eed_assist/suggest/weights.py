@@ -49,6 +49,7 @@ TEACHING_FLOOR = 0.05  # the least probability of a past reply that leads to the
 ARTICLE_SHARPNESS = 2  # as evidence it weighs its odds, with this power of the probability
 PRECEDENT_COSINE = 0.5, 0.8  # between these with a past question, past chats come to know this one
 PRECEDENT_PROBABILITY = 0.05, 0.3  # the same without an encoder, for the likeliest past reply
+BESIDE_THE_POINT = 0.4  # for a question that they know, no passage below this cosine is looked at
 ARTICLE_CEILING = 0.95  # the greatest probability that a passage answers
 ARTICLE_FLOOR = 0.05  # the least probability that a passage answers, for it to be suggested
 
