@@ -23,7 +23,8 @@ LETTERWISE_CHARS = 300  # longer replies are compared word by word, which is far
 
 def likeness(rows: Sequence[str], columns: Sequence[str]) -> NDArray[np.float32]:
     """The similarity of each two whole folded texts, or 0 below NEAR."""
-    alike = similarities(*([t[:LETTERWISE_CHARS] for t in side] for side in (rows, columns)), NEAR)
+    starts = [[text[:LETTERWISE_CHARS] for text in side] for side in (rows, columns)]
+    alike = similarities(starts[0], starts[1], NEAR)
     cut = np.logical_or.outer(*(_longer(side, LETTERWISE_CHARS) for side in (rows, columns)))
     if (cut := cut & (alike > 0)).any():
         numbers: dict[str, int] = defaultdict(count().__next__)

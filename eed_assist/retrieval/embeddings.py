@@ -21,7 +21,7 @@ CREATE TABLE IF NOT EXISTS uses (
     digest INTEGER, day TEXT, chat INTEGER, position INTEGER, reply INTEGER, follows INTEGER,
     PRIMARY KEY (digest, day, chat, position)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat);
+CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat, position);
 CREATE TABLE IF NOT EXISTS pending (digest INTEGER PRIMARY KEY, day TEXT, text TEXT);
 CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
 CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, digest INTEGER UNIQUE, vector BLOB);

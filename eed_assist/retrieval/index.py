@@ -190,6 +190,11 @@ class Index:
         query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT 1"
         return self._tables.execute(query, [reply]).fetchone()
 
+    def chats_since(self, reply: int, day: str) -> int:
+        """In how many chats a reply was used after a day."""
+        query = "SELECT count(DISTINCT chat) FROM uses WHERE reply = ? AND time > ?"
+        return self._tables.execute(query, [reply, day]).fetchone()[0]
+
     def chat(self, key: int) -> Chat | None:
         row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()
         return row and Chat(row[0], decode_turns(row[1]))

@@ -4,12 +4,14 @@ A plain look-up lets one stray neighbour, or many that say the same, decide. The
 the neighbours against each other, so that what sets a topic apart from the next one counts most.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eed_assist.retrieval.embeddings import NO_CHAT, meanings, spellings
+from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.vector_index import Neighbour
 
 NEIGHBOURS = 64
@@ -23,6 +25,11 @@ class MeaningMatch(NamedTuple):
     score: float  # about the share of such questions that get this reply
     cosine: float  # of the nearest text that led to it
     use: tuple[int, int] | None  # the chat key and position of its nearest use
+    lone: bool  # one past chat alone speaks for it
+
+
+def meaning_kernel(cosines: Vectors) -> Vectors:
+    return np.exp(SHARPNESS * (cosines - 1))
 
 
 def regress(
@@ -34,12 +41,13 @@ def regress(
     vectors = [query, *(neighbour.vector for neighbour in neighbours)]
     meaning, spelling = meanings(vectors), spellings(vectors)
     cosines = meaning @ meaning.T
-    kernel = np.exp(SHARPNESS * (cosines - 1)) + SPELLING_WEIGHT * (spelling @ spelling.T)
+    kernel = meaning_kernel(cosines) + SPELLING_WEIGHT * (spelling @ spelling.T)
     ridge = np.diag([RIDGE / len(neighbour.uses) for neighbour in neighbours])
     weights = np.linalg.solve(kernel[1:, 1:] + ridge, kernel[0, 1:]).tolist()
     scores: dict[int, float] = {}
     nearest: dict[int, float] = {}
     places: dict[int, tuple[int, int]] = {}
+    chats: dict[int, set[int]] = defaultdict(set)
     closeness = cosines[0, 1:].tolist()
     for row in np.argsort(-cosines[0, 1:], kind="stable").tolist():
         uses = neighbours[row].uses
@@ -48,6 +56,10 @@ def regress(
         for use, share in zip(uses, shares, strict=True):
             scores[use.reply] = scores.get(use.reply, 0) + each * share
             nearest.setdefault(use.reply, closeness[row])
+            chats[use.reply].add(use.chat)
             if use.chat != NO_CHAT:
                 places.setdefault(use.reply, (use.chat, use.position))
-    return {r: MeaningMatch(max(s, 0), nearest[r], places.get(r)) for r, s in scores.items()}
+    return {
+        r: MeaningMatch(max(s, 0), nearest[r], places.get(r), len(chats[r]) == 1 and r in places)
+        for r, s in scores.items()
+    }

@@ -16,11 +16,16 @@ from eed_assist.retrieval.embeddings import NO_CHAT, meanings
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
 from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import Stage, question, stage
+from eed_assist.retrieval.questions import Stage, may_change_subject, question, stage
+from eed_assist.retrieval.tone import MESSAGES, REPLIES, ToneClassifier
 from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex
 
 Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
 MEANING_POWER = 2  # on the regression's scores, so that a clear match outweighs many faint ones
+LONE = 0.1  # a factor for a reply that one chat alone speaks for: agents seldom repeat such
+EXEMPLAR_MEANING = 10  # the least weight of meaning among the exemplars for a question
+# A hit counts fully if its question has the second cosine with this one, and hardly at the first.
+UNRELATED, RELATED, LEAST_RELEVANCE = 0.1, 0.4, 0.01
 SAVED_NEIGHBOURS = 8
 
 
@@ -38,35 +43,59 @@ class Matches:
     meaning: dict[int, MeaningMatch]  # by reply id
     meaning_weight: float
     stage: Stage
+    relevance: NDArray[np.floating] | float = 1.0  # of each hit, from 0 to 1
 
     @cached_property
     def by_words(self) -> Ranking:
-        """Its weights sum to 1."""
+        """Its weights sum to 1, or to less where the hits answered something else."""
         hits = self.hits
         scores = hits.closeness() * [1 + self.styles.get(key, 0) for key in hits.chats]
-        return np.array(hits.replies, np.int64), scores / (scores.sum() or 1)
+        return np.array(hits.replies, np.int64), self.relevance * scores / (scores.sum() or 1)
 
-    def by_meaning(self, weight: float | None = None) -> Ranking:
+    def by_meaning(self, weight: float | None = None, lone: float = LONE) -> Ranking:
         """Its weights sum to much where one reply is clearly called for, and else to little."""
         scores = np.array([match.score for match in self.meaning.values()]) ** MEANING_POWER
+        scores *= [lone if match.lone else 1 for match in self.meaning.values()]
         ids = np.array(list(self.meaning), np.int64)
         return ids, scores * (self.meaning_weight if weight is None else weight)
 
+    @property
+    def closest(self) -> float:
+        """The cosine of the nearest past question."""
+        return max((match.cosine for match in self.meaning.values()), default=0)
+
+    @cached_property
+    def strength(self) -> float:
+        return strength(self.by_words[1].sum() + self.by_meaning()[1].sum())
+
     def exemplars(self, limit: int, first: Sequence[int] = ()) -> list[WeightedUse]:
         """A use of each of the likeliest replies, after those of the `first` that were found."""
-        fused = fuse([self.by_words, self.by_meaning()], 2 * NEIGHBOURS)
+        fused = fuse([self.by_words, self._exemplars_by_meaning], 2 * NEIGHBOURS)
         replies = dict.fromkeys([*(reply for reply in first if reply in fused), *fused])
         uses = ((reply, self.use_of(reply)) for reply in islice(replies, limit))
         return [WeightedUse(reply, *use, fused[reply]) for reply, use in uses if use]
 
     def use_of(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position of the use that speaks most for a reply."""
-        match, hit = self.meaning.get(reply), self.hits.use_of(reply)
-        if not match or not match.use:
-            return hit
-        ids, weights = self.by_words
-        meant = self.meaning_weight * match.score**MEANING_POWER
-        return hit if hit and weights[ids == reply].sum() > meant else match.use
+        match = self.meaning.get(reply)
+        meant = match and match.use
+        return (self._asks and meant) or self.hits.use_of(reply) or meant
+
+    @property
+    def _asks(self) -> bool:
+        return self.stage in (Stage.OPENING, Stage.QUESTION)
+
+    @property
+    def _exemplars_by_meaning(self) -> Ranking:
+        """An exchange on the same subject is worth reading, even if nobody repeats its words."""
+        if self._asks:
+            return self.by_meaning(max(self.meaning_weight, EXEMPLAR_MEANING), lone=1)
+        return self.by_meaning()
+
+
+def strength(total_weight: float) -> float:
+    """From 0 to 1, how much evidence was found. A large share of little deserves no trust."""
+    return min(1.0, float(total_weight)) ** 0.5
 
 
 def fuse(rankings: Iterable[Ranking], limit: int) -> dict[int, float]:
@@ -97,9 +126,15 @@ class PairSearch:
             hits = hits.without(without_chat)
         now = stage(turns)
         weight = self.tuning.meaning[now]
-        asked = question(turns) if weight else ""
+        if not self.vectors or not (asked := question(turns)):
+            return Matches(hits, styles, {}, weight, now)
         found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
-        return Matches(hits, styles, found, weight, now)
+        if not may_change_subject(turns):
+            return Matches(hits, styles, found, weight, now)
+        # The earlier turns then match past chats that went on quite differently, or ended there.
+        cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
+        relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
+        return Matches(hits, styles, found, weight, now, relevance)
 
     def answers(
         self, text: str, follows: bool = False, without_chat: int | None = None
@@ -131,6 +166,16 @@ class PairSearch:
             if use.chat != without_chat:
                 best.setdefault(use.reply, use)
         return list(best.values())
+
+    @cached_property
+    def message_tone(self) -> ToneClassifier:
+        assert self.vectors
+        return ToneClassifier(MESSAGES, self.vectors.vector)
+
+    @cached_property
+    def reply_tone(self) -> ToneClassifier:
+        assert self.vectors
+        return ToneClassifier(REPLIES, self.vectors.vector)
 
     @cached_property
     def _saved_examples(self) -> tuple[list[Neighbour], Vectors]:

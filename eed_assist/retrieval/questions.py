@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
+from msgspec.structs import replace
+
 from eed_assist.chat import Turn
 from eed_assist.retrieval.terms import MAX_CHARS, terms
+from eed_assist.text import folded
 
 MESSAGES, SEARCHED_TURNS = 4, 12
-SUBSTANTIAL = 6  # terms; a shorter message mostly answers what the agent asked
+SUBSTANTIAL = 5  # terms; a shorter message mostly answers what the agent asked
 
 
 class Stage(IntEnum):
@@ -17,6 +20,18 @@ class Stage(IntEnum):
     QUESTION = 1  # or has written again, at some length
     REMARK = 2  # or briefly
     FOLLOW_UP = 3  # the agent wrote last
+
+
+def with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
+    """The chat with its subject at the head of the customer's first message."""
+    subject = subject.strip()[:MAX_CHARS]
+    first = next((n for n, turn in enumerate(turns) if turn.role == "customer"), None)
+    if first is None:
+        return [Turn("customer", subject), *turns] if subject else turns
+    if folded(subject) in folded(turns[first].text):
+        return turns
+    headed = replace(turns[first], text=f"{subject}\n\n{turns[first].text}")
+    return [*turns[:first], headed, *turns[first + 1 :]]
 
 
 def question(turns: Sequence[Turn]) -> str:
@@ -37,3 +52,9 @@ def stage(turns: Sequence[Turn]) -> Stage:
     if all(turn.role == "customer" for turn in turns[first:]):
         return Stage.OPENING
     return Stage.QUESTION if len(terms(question(turns))) >= SUBSTANTIAL else Stage.REMARK
+
+
+def may_change_subject(turns: Sequence[Turn]) -> bool:
+    """Whether the customer has written at some length in a chat that is past its greetings."""
+    replies = sum(turn.role == "agent" for turn in turns[-SEARCHED_TURNS:])
+    return replies > 1 and stage(turns) == Stage.QUESTION

@@ -7,12 +7,13 @@ tells much where customers ask questions, and little where the chat follows a sc
 import random
 from collections.abc import Sequence
 from contextlib import closing, nullcontext, suppress
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from eed_assist.chat import Pair, pairs
 from eed_assist.files import write_atomically
@@ -20,7 +21,8 @@ from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.coverage import credit, likeness
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import NEIGHBOURS, Index
-from eed_assist.retrieval.pair_search import PairSearch, fuse
+from eed_assist.retrieval.pair_search import PairSearch, fuse, strength
+from eed_assist.retrieval.questions import Stage
 from eed_assist.retrieval.vector_index import VectorIndex
 from eed_assist.text import USABLE, folded
 
@@ -32,10 +34,11 @@ NEGLIGIBLE = 0.02
 # Of each unit of strength, in log-likelihood: a consensus of fewer chats is less steady.
 COST = 0.0015
 
-MEANING_WEIGHTS = (0.0, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-MEANING_COST = 0.5  # in log-likelihood, of each factor of e away from the default weight
+MEANING_WEIGHTS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+MEANING_COST = 0.003  # in Brier's score, of each factor of e
+FEWEST_AT_STAGE = 15
 FEWEST_TUNED, TUNED_PAIRS = 40, 400
-PREDICTIONS, CANDIDATES = 100, 20  # of the likeliest replies; more hardly change the best support
+LIKELIEST = 60, 15  # replies by words and by meaning; more hardly change the result
 
 
 def style_strength(index: Index) -> int:
@@ -59,40 +62,70 @@ def style_strength(index: Index) -> int:
     return STRENGTHS[int((likelihood / count - COST * np.array(STRENGTHS)).argmax())]
 
 
-def tune(search: PairSearch, cases: Sequence[tuple[int, Pair]]) -> Tuning:
-    """The weights of meaning under which the replies are likeliest, and the calibration then.
+class _Case(NamedTuple):
+    """The likeliest replies to one past context, by words or by meaning."""
 
-    Each case is a chat's key and one of its masked pairs, and is judged without that chat.
+    stage: Stage
+    words: NDArray[np.float64]  # each reply's weight
+    meaning: NDArray[np.float64]  # the same, at a weight of 1
+    totals: tuple[float, float]  # of the two, over all the replies that were found
+    credit: NDArray[np.float32]  # of each for each other one
+    alike: NDArray[np.float32]  # to what the agent wrote
+
+    def shares(self, weight: float) -> NDArray[np.float64]:
+        total = self.totals[0] + weight * self.totals[1]
+        return (self.words + weight * self.meaning) / (total or 1)
+
+    def score(self, weight: float) -> float:
+        """Brier's: unlike likelihood, it punishes weight that gathers on one wrong reply."""
+        shares = self.shares(weight)
+        return float(2 * shares @ (self.alike >= USABLE) - shares @ self.credit @ shares)
+
+
+def tune(search: PairSearch, sample: Sequence[tuple[int, Pair]]) -> Tuning:
+    """The weights of meaning that predict the replies best, and the calibration under them.
+
+    Each masked pair comes with its chat's key, and is judged without that chat.
     """
-    default, search = Tuning(), replace(search, tuning=Tuning())
-    texts: dict[int, str] = {}
-    found = []
-    grid = np.array(MEANING_WEIGHTS)
-    likelihood = -MEANING_COST * np.abs(np.log((grid + 0.1) / np.array(default.meaning)[:, None]))
-    for key, pair in cases:
-        matches = search.find(pair.context, without_chat=key)
-        rankings = matches.by_words, matches.by_meaning(1)
-        ids = [reply for replies, _ in rankings for reply in replies.tolist()]
-        new = search.index.replies(list(set(ids) - texts.keys()))
-        texts |= {reply.id: folded(reply.text) for reply in new}
-        alike = likeness([folded(pair.reply.text)], [texts.get(reply, "") for reply in ids])[0]
-        usable = np.split(alike >= USABLE, [len(matches.hits.replies)])
-        words, meant = (weights for _, weights in rankings)
-        right = words @ usable[0] + grid * (meant @ usable[1])
-        likelihood[matches.stage] += np.log(NEGLIGIBLE + right / (1 + grid * meant.sum()))
-        found.append((matches, {r for r, a in zip(ids, alike, strict=True) if a >= USABLE}))
-    tuning = Tuning(tuple(MEANING_WEIGHTS[best] for best in likelihood.argmax(1)))
+    cases = [case for key, pair in sample if (case := _case(search, key, pair))]
+    tuning = Tuning(tuple(_meaning_weight(cases, stage) for stage in Stage))
 
-    supports, outcomes = [], []
-    for matches, right_ids in found:
-        weighted = matches.by_meaning(tuning.meaning[matches.stage])
-        if fused := fuse([matches.by_words, weighted], PREDICTIONS):
-            likely, mass = [texts.get(r, "") for r in fused], np.array(list(fused.values()))
-            leading = likely[:CANDIDATES]
-            covered = credit(leading, likeness(leading, likely)) @ mass / mass.sum()
-            supports.append(covered.max())
-            outcomes.append(list(fused)[covered.argmax()] in right_ids)
-    return tuning.calibrated(supports, outcomes)
+    supports, usable = [], []
+    for case in cases:
+        weight = tuning.meaning[case.stage]
+        covered = case.credit @ case.shares(weight)
+        supports.append(covered.max() * strength(case.totals[0] + weight * case.totals[1]))
+        usable.append(bool(case.alike[covered.argmax()] >= USABLE))
+    return tuning.calibrated(supports, usable)
+
+
+def _meaning_weight(cases: Sequence[_Case], stage: Stage) -> float:
+    """Meaning must earn each rise, since a sample this small flatters one weight or another."""
+    if len(cases := [case for case in cases if case.stage == stage]) < FEWEST_AT_STAGE:
+        return Tuning().meaning[stage]
+    scores = np.mean([[case.score(weight) for weight in MEANING_WEIGHTS] for case in cases], 0)
+    return MEANING_WEIGHTS[int((scores - MEANING_COST * np.log(MEANING_WEIGHTS)).argmax())]
+
+
+def _case(search: PairSearch, key: int, pair: Pair) -> _Case | None:
+    matches = search.find(pair.context, without_chat=key)
+    rankings = matches.by_words, matches.by_meaning(1)
+    words, meaning = (
+        fuse([ranking], limit) for ranking, limit in zip(rankings, LIKELIEST, strict=True)
+    )
+    if not (replies := search.index.replies(list(words | meaning))):
+        return None
+    totals = float(rankings[0][1].sum()), float(rankings[1][1].sum())
+    texts = [folded(reply.text) for reply in replies]
+    alike = likeness([folded(pair.reply.text), *texts], texts)
+    return _Case(
+        matches.stage,
+        totals[0] * np.array([words.get(reply.id, 0) for reply in replies]),
+        totals[1] * np.array([meaning.get(reply.id, 0) for reply in replies]),
+        totals,
+        credit(texts, alike[1:]),
+        alike[0],
+    )
 
 
 def tuning_cases(index: Index) -> list[tuple[int, Pair]]:

@@ -3,6 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from eed_assist.retrieval.embeddings import embeddings_file, meta, open_embeddin
 from eed_assist.retrieval.encoder import Encoder, Vectors
 
 USES = 8  # the latest of a question that was asked more often
-LOADED_ROWS = 4096
+LOADED_ROWS, CACHED_TEXTS = 4096, 1024
 
 
 class ReplyUse(msgspec.Struct, array_like=True, gc=False):
@@ -39,6 +40,12 @@ SELECT vector, (
     )
 ) FROM json_each(?) AS wanted JOIN vectors ON vectors.id = wanted.value
 """
+_ASKED = """
+SELECT wanted.key, vector FROM json_each(?) AS wanted
+CROSS JOIN uses ON chat = json_extract(wanted.value, '$[0]')
+    AND position = json_extract(wanted.value, '$[1]')
+CROSS JOIN vectors USING (digest)
+"""
 
 
 class VectorIndex:
@@ -47,6 +54,7 @@ class VectorIndex:
     def __init__(self, index_folder: Path, encoder: Encoder) -> None:
         self.encoder, self._path = encoder, embeddings_file(index_folder, encoder)
         self._tables = open_embeddings(self._path)
+        self.vector = lru_cache(CACHED_TEXTS)(self._vector)
         self._graph: Any = None
         self._linked = 0  # ids count from 1, and those up to this are in the graph
         self._exact: Vectors = np.zeros((0, 0), np.float32)
@@ -73,7 +81,7 @@ class VectorIndex:
     def close(self) -> None:
         self._tables.close()
 
-    def vector(self, text: str) -> bytes:
+    def _vector(self, text: str) -> bytes:
         query = "SELECT vector FROM vectors WHERE digest = ?"
         rows = self._tables.execute(query, [digest(text)]).fetchall()
         return rows[0][0] if rows else embeddings.packed(text, self.encoder.embed_one(text))
@@ -89,6 +97,15 @@ class VectorIndex:
             ids = np.concatenate([ids, found.keys.astype(np.int64)])[_largest(cosines, limit)]
         rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
         return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
+
+    def cosines(self, vector: bytes, chats: Sequence[int], positions: Sequence[int]) -> Vectors:
+        """With the question before each of some replies, or 1 where that has no vector yet."""
+        places = msgspec.json.encode(list(zip(chats, positions, strict=True))).decode()
+        found = np.ones(len(chats), np.float32)
+        if asked := dict(self._tables.execute(_ASKED, [places])):
+            meanings = embeddings.meanings([vector, *asked.values()])
+            found[list(asked)] = meanings[1:] @ meanings[0]
+        return found
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

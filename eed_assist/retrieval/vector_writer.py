@@ -17,6 +17,7 @@ from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.questions import SEARCHED_TURNS, question
 from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.tone import TONE_TEXTS
 from eed_assist.retrieval.vector_index import graph_file, new_graph, read_graph
 
 BATCH = 128
@@ -101,7 +102,7 @@ def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]
     for one in index.replies(sorted(replies)):
         if one.chats >= EXAMPLE_CHATS and len(terms(one.text)) >= EXAMPLE_TERMS:
             tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
-    for text in texts:
+    for text in (*texts, *TONE_TEXTS):
         want(text, "")
 
 

@@ -70,3 +70,8 @@ def get_meta(db: Database, name: str, default: Any = None) -> Any:
 
 def set_meta(db: Database, name: str, value: str | int | bytes) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
+
+
+def data_version(db: Database) -> int:
+    """A number that changes whenever another connection writes."""
+    return db.execute("PRAGMA data_version").fetchone()[0]

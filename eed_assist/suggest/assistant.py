@@ -22,7 +22,7 @@ from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.article_retriever import searched_passages
 from eed_assist.suggest.article_text import completed
-from eed_assist.suggest.candidates import KINDS
+from eed_assist.suggest.candidates import ARTICLE, KINDS
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion import Completer
 from eed_assist.suggest.context import SuggestionContext
@@ -104,7 +104,7 @@ class Assistant:
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
         self._gathered: LRUCache[tuple, Evidence] = LRUCache(CACHED_CHATS)
-        self._completers: LRUCache[Evidence, Completer] = LRUCache(CACHED_CHATS)
+        self._completers: LRUCache[tuple, Completer] = LRUCache(CACHED_CHATS)
 
     @_repairing
     def suggest(
@@ -134,12 +134,10 @@ class Assistant:
     def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
         evidence = self._evidence(turns or [Turn("customer", "")], source)
-        if evidence not in self._completers:
-            self._completers[evidence] = Completer(evidence)
-        from_articles = source in (None, "article")
-        return completed(
-            evidence, self._completers[evidence].complete, _checked(draft), from_articles
-        )
+        if not (completer := self._completers.get((evidence, source))):
+            kinds = [KINDS[source]] if source else KINDS.values()
+            completer = self._completers[evidence, source] = Completer(evidence, kinds)
+        return completed(evidence, completer.complete, _checked(draft), ARTICLE in completer.kinds)
 
     def search_articles(self, query: str, limit: int = 10) -> list[Passage]:
         """Passages of help articles by their words and their meaning, typos forgiven."""
@@ -225,9 +223,14 @@ class Assistant:
                 else 0,
             )
 
-    def reload(self) -> bool:
-        """Pick up a changed index, model, rules or settings, and say whether there was any."""
+    def reload(self, *, quick: bool = False) -> bool:
+        """Pick up a changed index, model, rules or settings, and say whether there was any.
+
+        `quick`, for every keystroke, looks no further unless chats or rules were written.
+        """
         with self._lock:
+            if quick and not self._resources.written():
+                return False
             if changed := self._resources.reload():
                 self._take_resources()
             return changed

@@ -41,7 +41,7 @@ class CandidateKind:
     look_up: Callable[[Evidence, str], list[Candidate]] = lambda evidence, draft: []  # for a draft
     limit: int | None = None  # only this many can be suggested; the rest are evidence alone
     predicts: bool = True  # it is evidence even when another kind alone is asked for
-    generated: bool = False  # no person wrote it. One such is always among the suggestions
+    generated: bool = False  # no person wrote it. One such is among the suggestions if it can be
     trusted: bool = False  # a person chose it for reuse
     uses_model: bool = True  # when it alone is asked for
 
@@ -78,7 +78,8 @@ def decoded_replies(evidence: Evidence) -> list[Candidate]:
         Candidate(one.text, DECODED, share * one.share, exemplar=one.exemplar)
         for one in evidence.decoded
         # What a rule has reworded is no longer what beam search produced.
-        if not rules.restricts or rules.for_sending(one.text) == one.text
+        if (not rules.restricts or rules.for_sending(one.text) == one.text)
+        and one.text not in evidence.ranked.outdated
     ]
 
 

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from eed_assist.chat import digest
 from eed_assist.privacy.slots import NAMES, SLOT, slot
 from eed_assist.privacy.tokens import words_in
 from eed_assist.privacy.words import BLANK
 from eed_assist.retrieval.ngrams import END, START, NgramTable, words
 from eed_assist.suggest import weights
+from eed_assist.suggest.candidates import DECODED, PAST, SAVED, CandidateKind
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.next_words import NextWords
 
@@ -35,8 +37,8 @@ class WordPrediction(NamedTuple):
 class Completer:
     """Completes drafts of the next reply in one chat, from the evidence behind its suggestions."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence, kinds: Collection[CandidateKind]) -> None:
+        self._evidence, self.kinds = evidence, kinds
         self._masked, self._rules = evidence.context.masked, evidence.context.catalog.rules
 
     def complete(self, draft: str) -> str:
@@ -44,9 +46,10 @@ class Completer:
         if rules.approved_only:
             return self._from_approved(draft)
         # The likeliest replies have today's rules applied; the model and the whole history do not.
-        for local_only in (False, True):
+        wide = PAST in self.kinds or (DECODED in self.kinds and self._evidence.decoder)
+        for local_only in (False, True) if wide else (True,):
             predictions = self._predictions(draft, local_only)
-            if rules.restricts:
+            if rules.restricts or self._evidence.ranked.outdated:
                 ahead = list(predictions)
                 if self._ruled_out(draft, ahead):
                     continue
@@ -91,7 +94,7 @@ class Completer:
             if text.startswith(start) and (probability := float(known[ngrams.numbers[word]])) > 0:
                 options[text] = max(options.get(text, (0.0, "")), (probability, word))
                 total += 0 if word.startswith(start) else probability
-        if start.strip():
+        if start.strip() and PAST in self.kinds:
             for word in self._chat_words_from(start):
                 probability, original = options.get(word, (0.0, word))
                 options[word] = probability + CHAT_WORD, original
@@ -121,12 +124,15 @@ class Completer:
         return ghost
 
     def _ruled_out(self, draft: str, ahead: list[WordPrediction]) -> bool:
-        """Whether these words lead into a phrase or a reply that is blocked or reworded."""
+        """Whether these words lead into a phrase or a reply that is blocked, reworded or old."""
         rules = self._rules
         text = draft + "".join(prediction.text for prediction in ahead)
         if any(match.end() > len(draft) for match in rules.phrase_rules.unwanted.finditer(text)):
             return True
         template = self._masked.mask(text)
+        if any(old.startswith(template) for old in self._evidence.ranked.outdated):
+            current = (ruled.reply.text for ruled in self._evidence.ranked.replies)
+            return not any(text.startswith(template) for text in current)
         return rules.for_display(template) != template and rules.for_display(draft) == draft
 
     def _from_approved(self, draft: str) -> str:
@@ -141,10 +147,16 @@ class Completer:
     @cached_property
     def _next_words(self) -> NextWords:
         catalog, ranked = self._evidence.context.catalog, self._evidence.ranked
-        likeliest = catalog.in_language(list(ranked.probabilities)[:LOCAL_REPLIES], ranked.language)
-        replies = [(r.offered, ranked.probabilities[r.reply.id]) for r in likeliest if r.offered]
-        replies += [(text, weights.SAVED_COMPLETION) for text in self._rules.saved]
-        return NextWords(catalog.index.ngrams, NgramTable.of(replies), self._evidence.decoder)
+        probabilities = ranked.probabilities
+        replies: list[tuple[str, float]] = []
+        if PAST in self.kinds:
+            likeliest = catalog.in_language(list(probabilities)[:LOCAL_REPLIES], ranked.language)
+            replies += [(r.offered, probabilities[r.reply.id]) for r in likeliest if r.offered]
+        if SAVED in self.kinds:
+            meant = ((text, probabilities.get(digest(text), 0)) for text in self._rules.saved)
+            replies += [(text, weights.SAVED_COMPLETION + weight) for text, weight in meant]
+        decoder = self._evidence.decoder if DECODED in self.kinds else None
+        return NextWords(catalog.index.ngrams, NgramTable.of(replies), decoder, PAST in self.kinds)
 
     @cached_property
     def _filled_slots(self) -> dict[str, str]:

@@ -32,7 +32,7 @@ def likeliest_pairs(
     """The likeliest by words and meaning, as in training, with any of the `first` among them."""
     uses = ranked.matches.exemplars(CONSIDERED, first)
     shown = context.catalog.in_language([use.reply for use in uses], ranked.language)
-    kept = {ruled.reply.id for ruled in shown}
+    kept = {ruled.reply.id for ruled in shown if ruled.reply.text not in ranked.outdated}
     return _pairs(context, (use for use in uses if use.reply in kept), count)
 
 

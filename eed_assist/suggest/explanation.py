@@ -45,7 +45,8 @@ def _suggestion(
 ) -> Suggestion:
     """`shown` holds the exemplars in their order on screen, by their place in the model's input."""
     candidate, pairs = selected.candidate, shown.values()
-    support = min(selected.support, 1 if known else weights.UNFAMILIAR)
+    support = selected.support * evidence.ranked.matches.strength
+    support = min(support, 1 if known else weights.UNFAMILIAR)
     tuning = evidence.context.search.tuning
     confidence = tuning.probability(support)
     if candidate.probability is not None:

@@ -8,9 +8,11 @@ from eed_assist.retrieval.language import vote
 from eed_assist.retrieval.pair_search import Matches, Ranking, fuse
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.recency import successors
 from eed_assist.suggest.retrievers import own_ids
 
 RANKED = 160  # likeliest past replies that serve as evidence; completion reads up to twice as many
+NEGLIGIBLE = 1e-3  # of the likeliest reply's probability
 LANGUAGE_VOTERS = 30
 
 
@@ -21,17 +23,26 @@ class RankedReplies:
     matches: Matches
     own: Set[int]  # ids of the replies that this agent wrote in a context like this
     language: str  # "" unless the history mixes languages
+    outdated: Set[str]  # likely replies that a newer wording has replaced
 
 
 def rank(
     context: SuggestionContext, rankings: Iterable[Ranking], matches: Matches
 ) -> RankedReplies:
-    """The fused replies that are in the chat's language and that nobody has ruled out."""
+    """The fused replies that are in the chat's language and not ruled out or outdated."""
     fused = fuse(rankings, 2 * RANKED)
     probabilities = {reply: p for reply, p in fused.items() if reply not in context.without}
     language = _language(context.catalog, matches.hits)
     replies = context.catalog.in_language(list(probabilities)[:RANKED], language)
-    return RankedReplies(replies, probabilities, matches, own_ids(matches.hits), language)
+    newer = successors(context.catalog.index, replies)
+    for old, new in newer.items():
+        probabilities[new] += probabilities.pop(old)
+    outdated = {ruled.reply.text for ruled in replies if ruled.reply.id in newer}
+    replies = [ruled for ruled in replies if ruled.reply.id not in newer]
+    replies.sort(key=lambda ruled: -probabilities[ruled.reply.id])
+    least = NEGLIGIBLE * probabilities[replies[0].reply.id] if replies else 0
+    replies = [ruled for ruled in replies if probabilities[ruled.reply.id] >= least]
+    return RankedReplies(replies, probabilities, matches, own_ids(matches.hits), language, outdated)
 
 
 def _language(catalog: ReplyCatalog, hits: Hits) -> str:

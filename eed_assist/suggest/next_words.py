@@ -28,8 +28,14 @@ class WordDistribution(NamedTuple):
 
 class NextWords:
     def __init__(
-        self, global_table: NgramTable, local_table: NgramTable, decoder: DecodingSession | None
+        self,
+        global_table: NgramTable,
+        local_table: NgramTable,
+        decoder: DecodingSession | None,
+        past: bool = True,
     ) -> None:
+        """With `past` off, the global table gives only the vocabulary."""
+        self._past = past
         self.global_table, self.local_table, self.decoder = global_table, local_table, decoder
         numbers = np.array(
             [global_table.numbers.get(word, -1) for word in local_table.vocabulary], np.int64
@@ -54,8 +60,10 @@ class NextWords:
         )
 
     def _global(self, history: tuple[str, ...]) -> Probabilities:
-        probabilities, unassigned = _interpolated(self.global_table, history, GLOBAL_CAUTION)
         modelled = self._modelled("".join(history[1:]))
+        if not self._past:
+            return np.zeros(len(self.global_table.vocabulary)) if modelled is None else modelled
+        probabilities, unassigned = _interpolated(self.global_table, history, GLOBAL_CAUTION)
         if modelled is None or not self.decoder:
             return probabilities + unassigned * self.global_table.frequencies
         share = MODEL_SHARE * self.decoder.generator.influence

@@ -1,9 +1,8 @@
 """The stages of a suggestion, in order. docs/architecture.md walks through them."""
 
-from functools import partial
 from itertools import islice
 
-from eed_assist.suggest.candidates import KINDS, CandidateKind
+from eed_assist.suggest.candidates import KINDS, Candidate, CandidateKind
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.explanation import explain
@@ -11,7 +10,8 @@ from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import filled, offered, passes
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
-from eed_assist.suggest.selection import matching_draft, select
+from eed_assist.suggest.selection import matching_draft, select, worth_showing
+from eed_assist.suggest.suitability import Suitability
 
 
 def gather(context: SuggestionContext) -> Evidence:
@@ -40,5 +40,10 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         ]
         predictions = [one for found in proposed.values() for one in found]
     first_leads = bool(only and only.generated and evidence.best_beam_leads)
-    guard = partial(passes, evidence, asked_for=typing)
-    return explain(evidence, select(candidates, predictions, context.turns, guard, first_leads))
+    suitability = Suitability(evidence)
+
+    def guard(one: Candidate) -> bool:
+        return passes(evidence, one, asked_for=typing) and (typing or suitability.suits(one))
+
+    selected = select(candidates, predictions, context.turns, guard, first_leads)
+    return explain(evidence, selected if typing or only else worth_showing(selected))

@@ -8,6 +8,7 @@ import msgspec
 
 from eed_assist.chat import Source, Turn
 from eed_assist.errors import UserError
+from eed_assist.retrieval.questions import with_subject
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.results import Answer
 
@@ -17,6 +18,7 @@ MAX_LINE_BYTES = 4_000_000
 class Request(msgspec.Struct):
     turns: tuple[Turn, ...]
     draft: str | None = None
+    subject: str | None = None
 
 
 _decode = msgspec.json.Decoder(Request).decode
@@ -38,10 +40,11 @@ def _respond(assistant: Assistant, line: bytes | None, source: Source | None) ->
     if line is None:
         raise UserError(f"A request may hold {MAX_LINE_BYTES:,} bytes: send fewer turns.")
     request = _decode(line.removeprefix(codecs.BOM_UTF8))
+    turns = with_subject(request.turns, request.subject or "")
+    assistant.reload(quick=request.draft is not None)
     if request.draft is not None:
-        return {"completion": assistant.complete(request.turns, request.draft, source=source)}
-    assistant.reload()
-    return as_json(assistant.suggest(request.turns, source=source))
+        return {"completion": assistant.complete(turns, request.draft, source=source)}
+    return as_json(assistant.suggest(turns, source=source))
 
 
 def as_json(answer: Answer) -> dict[str, Any]:

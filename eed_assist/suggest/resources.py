@@ -21,7 +21,7 @@ from eed_assist.retrieval.tuning import stored_tuning
 from eed_assist.retrieval.vector_index import VectorIndex
 from eed_assist.retrieval.vector_sync import discard_vectors, embed_history, usable_encoder
 from eed_assist.settings import Home
-from eed_assist.store.database import connect
+from eed_assist.store.database import connect, data_version
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.suggest.background import BackgroundEmbedding
 
@@ -53,6 +53,10 @@ class Resources:
     def embedded(self) -> float | None:
         return None
 
+    def written(self) -> bool:
+        """Whether the store has changed since the last reload."""
+        return False
+
     def reload(self) -> bool:
         return False
 
@@ -70,6 +74,7 @@ class HomeResources(Resources):
         settings = home.load_settings()
         name, self._gpu = settings.agent_name, settings.device != "cpu"
         self._db = connect(home)
+        self._data_version = data_version(self._db)
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
         self._model = current_folder(home.models)
         self._load_model()
@@ -126,7 +131,11 @@ class HomeResources(Resources):
         except UserError as error:  # history still serves
             self.model_error = str(error)
 
+    def written(self) -> bool:
+        return data_version(self._db) != self._data_version
+
     def reload(self) -> bool:
+        self._data_version = data_version(self._db)
         before = self.rules, self.agent_name, self._model
         self.rules = all_rules(self._db)
         with suppress(UserError):  # a file that is being edited keeps its last good values

@@ -48,7 +48,9 @@ def recalled_replies(context: SuggestionContext, found: Lookups) -> Ranking:
     counts = np.array([len(row) // used.itemsize for row in replies.values()], np.int64)
     uses = used, np.repeat([styles[key] for key in replies], counts)
     ids, probabilities = model.recall.likeliest(found.model_scores, RECALLED, uses)
-    return ids, weights.RECALL_SHARE * model.influence * probabilities
+    # Where the history's words mislead, so does a model that learned from them alone.
+    relevance = found.matches.by_words[1].sum() if found.matches.hits.scores else 1
+    return ids, weights.RECALL_SHARE * model.influence * relevance * probabilities
 
 
 def replies_by_words(context: SuggestionContext, found: Lookups) -> Ranking:
@@ -58,8 +60,9 @@ def replies_by_words(context: SuggestionContext, found: Lookups) -> Ranking:
         return ids, scores
     pairs = model.manifest.pairs
     strength = model.influence * weights.RERANK * pairs / (pairs + weights.RERANK_PAIRS)
+    share = (1 - weights.RECALL_SHARE * model.influence) * scores.sum()
     scores = scores * np.exp(strength * model.recall.centred(found.model_scores, ids))
-    return ids, (1 - weights.RECALL_SHARE * model.influence) * scores / (scores.sum() or 1)
+    return ids, share * scores / (scores.sum() or 1)
 
 
 def replies_by_meaning(context: SuggestionContext, found: Lookups) -> Ranking:

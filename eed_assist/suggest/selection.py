@@ -55,6 +55,12 @@ def select(
     ]
 
 
+def worth_showing(selected: Sequence[Selected]) -> list[Selected]:
+    """Beside a clear answer, a far less likely reply only costs the time to read it."""
+    least = weights.WORTH_SHOWING * max((one.support for one in selected), default=0)
+    return [one for one in selected if one.support >= least]
+
+
 def matching_draft(candidates: Iterable[Candidate], draft: str) -> list[Candidate]:
     """The heaviest of those that start as the draft does, or else hold its words."""
     words = [re.compile(rf"(?<![a-z]){re.escape(word)}") for word in terms(draft)[:DRAFT_TERMS]]
@@ -99,7 +105,7 @@ class Consensus:
     ) -> list[int]:
         """Greedily take the candidates that cover the most weight not yet covered.
 
-        `boost` scales each one's score. One of the `needed` is among them, if any passes.
+        `boost` scales each one's score. One of the `needed` is among them, if it costs little.
         """
         chosen = self.greedy([], count, boost, passes)
         if needed is None or not needed.any() or needed[chosen].any():
@@ -114,10 +120,13 @@ class Consensus:
         if len(options) == 1:  # each needed one repeats a chosen one, so start from it
             first = self.greedy([], 1, boost * needed, passes)
             options.append(self.greedy(first, count, boost, passes))
-        best = max(
-            options[1:], key=lambda rows: self._credit[rows].max(0, initial=0) @ self._weights
-        )
+        best = max(options[1:], key=self._covered)
+        if self._covered(best) < self._covered(chosen) - weights.DECODED_PLACE:
+            return chosen
         return sorted(best, key=lambda row: -self.support(row) * boost[row])
+
+    def _covered(self, rows: list[int]) -> float:
+        return float(self._credit[rows].max(0, initial=0) @ self._weights)
 
     def greedy(
         self,
@@ -138,8 +147,13 @@ class Consensus:
         return chosen
 
     def _differs(self, row: int, chosen: list[int]) -> bool:
-        """A long reply differs from any other wording, since one word can turn it round."""
         text, others = self._texts[row], [self._texts[other] for other in chosen]
-        if len(text) > LONG_CHARS:
-            return wording_key(text) not in map(wording_key, others)
-        return not others or not (likeness([text], others) >= USABLE).any()
+        if not others or not (likeness([text], others) >= USABLE).any():
+            return True
+        # One word can turn a long reply round, so a wording that is likely itself is another reply.
+        own = (self._alike[row] == 1) @ self._weights
+        return (
+            len(text) > LONG_CHARS
+            and own > weights.OWN_WEIGHT * self.support(row)
+            and wording_key(text) not in map(wording_key, others)
+        )

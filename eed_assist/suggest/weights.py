@@ -25,6 +25,11 @@ OWN_REPLY = 1.5  # the agent wrote it in a context like this
 SAVED_REPLY = 1.25  # a person chose it for reuse
 YEARLY_DECAY = 0.99  # for each year since its last use: enough to settle a tie
 
+# Selection.
+WORTH_SHOWING = 0.03  # of the first suggestion's support, which a later one needs
+OWN_WEIGHT = 0.1  # of its support, which a long reply needs for itself to stand beside a near-twin
+DECODED_PLACE = 0.03  # the coverage that is given up at most, to include a decoded reply
+
 # While the agent types.
 DRAFT_FLOOR = 1e-4  # the weight of a reply that only the draft brought up
 DRAFT_WORDS = 0.75  # the share of the draft's words that a reply must hold

@@ -52,7 +52,7 @@ def test_each_message_is_new_and_gets_replies_without_a_past_customer_in_them(as
     assert message not in {turn.text for chat in sample.chats() for turn in chat.turns}
     answer = assistant.suggest([Turn("customer", message)])
     offered = " ".join(suggestion.text for suggestion in answer.suggestions)
-    assert len(answer.suggestions) == 3
+    assert answer.suggestions
     assert not set(re.findall(r"\w+", offered)) & {*cast.FIRST_NAMES, *cast.SURNAMES}
     assert all(order in message for order in re.findall(r"FH-\d+", offered))
 

@@ -10,17 +10,17 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.text import USABLE, folded, similarities
+from tests.suggest.support import told
 from tests.support import store, texts, turns
 
 LATE = "my parcel is late"
 ASK, SORRY = "Could you give me the order number?", "Sorry about the delay with your parcel."
 HISTORY = [
-    *[(LATE, ASK)] * 5,
-    *[(LATE, "Could you give me your order number?")] * 4,
-    *[(LATE, SORRY)] * 3,
-    *[(LATE, "Let me ask the courier.")] * 2,
-    *[("I want a refund", "Your refund has been sent.")] * 3,
-    ("my dog died", "I'm sorry for your loss."),
+    *told(LATE, ASK, 5),
+    *told(LATE, "Could you give me your order number?", 4),
+    *told(LATE, SORRY, 4),
+    *told(LATE, "Let me ask the courier.", 3),
+    *told("I want a refund", "Your refund has been sent.", 3),
 ]
 
 
@@ -59,7 +59,6 @@ def test_it_does_not_ask_for_what_was_given(assistant):
     ("message", "check"),
     [
         ("I want a refund", "says that something was done"),
-        ("my dog died", "rests on one past chat"),
         (LATE, None),
     ],
 )
@@ -87,16 +86,18 @@ def test_completion_gives_the_sentence_when_sure_and_nothing_when_guessing(assis
 
 
 def test_completion_works_without_spaces(home):
-    store(home, *[("快递到哪里了", "您的快递明天送达。")] * 12)
+    store(home, *told("快递到哪里了", "您的快递明天送达。", 12))
     with Assistant(home) as assistant:
         assert assistant.complete(turns("快递呢"), "您的快").startswith("递明天")
 
 
-def test_the_agents_own_wording_leads_at_once(home, assistant):
+def test_the_agents_own_wording_leads_as_soon_as_it_is_shared(home, assistant):
     mine = "Oh no, I shall chase it right away."
-    written = (Turn("customer", LATE), Turn("agent", mine, outcome="typed"))
     with closing(connect(home)) as db:
-        live.save(db, live.State("mine", written, live.Draft(), open=False), stored=False)
+        for number, (message, _) in enumerate(told(LATE, mine, 3)):
+            written = (Turn("customer", message), Turn("agent", mine, outcome="typed"))
+            state = live.State(f"mine-{number}", written, live.Draft(), open=False)
+            live.save(db, state, stored=False)
     refresh(home)
     assert assistant.reload()
     assert mine in texts(assistant.suggest(turns(LATE)))[:2]
@@ -123,7 +124,7 @@ def test_a_saved_reply_is_offered_by_its_subject_and_not_by_small_words(home, as
 def test_replies_are_in_the_chats_language(home):
     english = ("the router blinks red and has no internet", "Please restart the router for me now.")
     german = ("der Router blinkt rot, kein Internet", "Bitte starten Sie den Router einmal neu.")
-    store(home, *[english] * 12, *[german] * 4)
+    store(home, *told(*english, 12), *told(*german, 5))
     with Assistant(home) as assistant:
         assert texts(assistant.suggest(turns("mein Router blinkt rot"))) == [german[1]]
         assert texts(assistant.suggest(turns("the router blinks"))) == [english[1]]

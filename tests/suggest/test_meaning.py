@@ -1,0 +1,77 @@
+"""Suggestions and search by meaning, and no filler."""
+
+import io
+import json
+
+import pytest
+
+from eed_assist import Assistant
+from eed_assist.retrieval.calibration import Tuning
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.protocol import serve
+from tests.suggest.support import rule, told
+from tests.support import store, texts, turns
+
+COURIER, REPAID = "I will chase the courier for you.", "The money goes back to your card."
+HISTORY = [*told("parcel late", COURIER), *told("refund", REPAID), *told("hello", "Hi there.")]
+
+
+@pytest.fixture
+def assistant(home, encoder):
+    store(home, *HISTORY)
+    with Assistant(home) as opened:
+        yield opened
+
+
+def test_a_question_in_other_words_finds_its_answer_and_its_exemplar(assistant):
+    answer = assistant.suggest(turns("shipment overdue"))
+    assert texts(answer)[0] == answer.exemplars[0].reply == COURIER
+    assert answer.exemplars[0].weight > 0.8
+    assert texts(assistant.suggest(turns("reimbursement")))[0] == REPAID
+
+
+def test_the_answer_is_still_found_after_a_holding_reply(assistant):
+    assert texts(assistant.suggest(turns("shipment overdue", "One moment.")))[0] == COURIER
+
+
+def test_saved_replies_and_search_go_by_meaning(home, assistant):
+    saved = "Pick a new one in the settings."
+    rule(home, Rule("saved", saved, title="Password"))
+    assistant.reload()
+    assert texts(assistant.suggest(turns("passcode")))[0] == saved
+    assert assistant.search("passcode")[0].text == saved
+    assert assistant.search("delayed package")[0].text == COURIER
+
+
+def test_a_requests_subject_counts(assistant):
+    request = {"subject": "Reimbursement", "turns": [{"role": "customer", "text": "?"}]}
+    serve(assistant, io.BytesIO(json.dumps(request).encode()), out := io.BytesIO(), None)
+    assert json.loads(out.getvalue())["suggestions"][0]["text"] == REPAID
+
+
+def test_calibration_learns_what_a_teams_supports_are_worth():
+    supports = [0.2, 0.8] * 200
+    tuning = Tuning().calibrated(supports, [n % 10 in (0, 1, 2, 3, 5, 7, 9) for n in range(400)])
+    assert tuning.probability(0.2) == pytest.approx(0.4, abs=0.05)
+    assert tuning.probability(0.8) > 0.9
+    assert Tuning().calibrated([], []) == Tuning()
+
+
+FILLER = ("Sure.", "No problem, anything else?", "Great, have a nice day!")
+SORRY = "I am very sorry to hear that."
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Can you close the account, my sister passed away on Tuesday",
+        "Can you people do anything right? I am livid about the account",
+        "Can you close the account, or must my barrister take you to court",
+    ],
+)
+def test_a_grave_message_gets_no_filler(home, real_encoder, message):
+    ordinary = "Can you close the account"
+    store(home, *(talk for reply in (*FILLER, SORRY) for talk in told(ordinary, reply)))
+    with Assistant(home) as assistant:
+        assert set(texts(assistant.suggest(turns(ordinary)))) & set(FILLER)
+        assert texts(assistant.suggest(turns(message))) == [SORRY]
