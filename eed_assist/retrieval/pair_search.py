@@ -16,7 +16,8 @@ from eed_assist.retrieval.embeddings import NO_CHAT, meanings
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
 from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import Stage, may_change_subject, question, stage
+from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, may_change_subject, question, stage
+from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import MESSAGES, REPLIES, ToneClassifier
 from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex
 
@@ -127,6 +128,9 @@ class PairSearch:
         now = stage(turns)
         weight = self.tuning.meaning[now]
         if not self.vectors or not (asked := question(turns)):
+            return Matches(hits, styles, {}, weight, now)
+        idle = now == Stage.FOLLOW_UP or (now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS)
+        if idle and weight < 1:  # not worth the time
             return Matches(hits, styles, {}, weight, now)
         found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
         if not may_change_subject(turns):

@@ -10,6 +10,7 @@ from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.text import folded
 
 MESSAGES, SEARCHED_TURNS = 4, 12
+FEWEST_TERMS = 4  # a shorter message is a name, a number or a courtesy
 SUBSTANTIAL = 5  # terms; a shorter message mostly answers what the agent asked
 
 

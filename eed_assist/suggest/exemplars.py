@@ -9,7 +9,7 @@ from eed_assist.retrieval.pair_search import WeightedUse
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.fusion import RankedReplies
 
-CONSIDERED = 40  # of the likeliest replies, since rules and the chat's language leave some out
+CONSIDERED = 20  # of the likeliest replies, since rules and the chat's language leave some out
 
 
 @dataclass(frozen=True)

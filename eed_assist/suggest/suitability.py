@@ -5,7 +5,7 @@ from functools import cached_property
 
 from eed_assist.chat import digest
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.questions import Stage, question
+from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.candidates import Candidate
 from eed_assist.suggest.evidence import Evidence
@@ -76,7 +76,7 @@ class Suitability:
 
     @cached_property
     def _unmatched(self) -> bool:
-        if len(terms(question(self._turns))) < 4:  # a name or a number, which matches nothing
+        if len(terms(question(self._turns))) < FEWEST_TERMS:
             return False
         return self._matches.closest < UNMATCHED or unknown_words(
             self._search.index, self._turns[-1]
