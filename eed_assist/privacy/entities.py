@@ -21,6 +21,7 @@ UNMASKED = ("token", "page")
 _ASKABLE = IDS | {"phone", "code"}
 _CAPITALS = re.compile(r"\b[A-Z]{6,20}\b")
 _HANDED_OVER = re.compile(r"(?:^|\b(?:is|it's|its|be|as|use|try)[\s:.]+)$", re.I)
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile("[a-z]")
 _LINK_PART = re.compile(r"[\w-]{5,}")
 _BIRTH = frozenset({"birth", "born", "dob", "birthday"})
 _TOPICS = ("username", "password", "code", "promo", "login")
@@ -94,10 +95,13 @@ class ChatEntities:
             if not message.words.isdisjoint(_TOPICS):
                 topic = next(word for word in _TOPICS if word in message.words)
             wanted = () if message.agent else asked
+            labelled: dict[str, str] = {}  # by shape: in "order 4411 or 4412" both are orders
             for span in message.spans:
-                kind = span.kind
+                kind, shape = span.kind, _LETTER.sub("a", _DIGIT.sub("0", span.key))
                 if kind in ("token", "reference"):
-                    kind = _token_kind(message, span, wanted, topic) or kind
+                    kind = labelled.get(shape) or _token_kind(message, span, wanted, topic) or kind
+                elif kind in IDS:
+                    labelled[shape] = kind
                 elif kind == "date" and ("birth" in wanted or not _BIRTH.isdisjoint(message.words)):
                     self._kinds[span.key] = "birth"
                 if kind in _ASKABLE and self._kinds.get(span.key, "reference") == "reference":

@@ -19,6 +19,7 @@ from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 
 USUAL = 0.4  # a value with more than this share of its place does not vary with the customer
 CROWDED = 8  # as many values after the same two words vary too, whatever else their sentences say
+REASON_TURNS = 4  # before a value, in which to look for what it belongs to
 STEADY = 0.75  # a fact is told at least this often where it does not vary
 
 
@@ -65,7 +66,10 @@ class FactCounts:
                     self._confirmed[place, key] += 1
                     continue
                 # The month is a reason too: a new price is told from some day on.
-                reasons = [month, *(one.rest for one in messages[max(0, at - 2) : at + 1])]
+                reasons = [
+                    month,
+                    *(one.rest for one in messages[max(0, at - REASON_TURNS) : at + 1]),
+                ]
                 telling = Telling(key, customer, reasons)
                 self._places[place].append(telling)
                 self._leads[f"{kind} {_lead(place)}"].append(telling)

@@ -27,7 +27,7 @@ _OFFERED_FOR = {
     "other_phone": "phone",
     "other_address": "address",
     "amount": "quoted_amount",
-}
+} | dict.fromkeys(("order_id", "account_id", "tracking_id", "new_id"), "reference")
 
 
 class SlotValues:

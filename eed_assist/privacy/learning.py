@@ -24,6 +24,9 @@ _FIRST_LOOK = 2_000_000
 _PERSONAL_SAMPLE = 3_000_000
 _SAMPLE = 20_000_000
 
+LOWER_CASE_SHARE = 0.25  # of its chats, in which an ordinary word is written in lower case
+CUED_SHARE = 0.25  # a capitalised word is a name if cues show so this often for each other use
+
 _NOT_PROSE = re.compile(r"[\d@/_]")
 _BEFORE_NAME = BEFORE_NAME | {"m", "regards"}
 
@@ -42,7 +45,7 @@ def _sample(chats: Iterable[Chat], characters: int) -> Iterator[Chat]:
 def _vocabulary(chats: Counter[str], lower: Counter[str], words: Iterable[str]) -> Lexicon:
     """Sort words by whether they are often written in lower case."""
     learned = set(words) - COMMON
-    ordinary = frozenset(word for word in learned if lower[word] >= 0.25 * chats[word])
+    ordinary = frozenset(word for word in learned if lower[word] >= LOWER_CASE_SHARE * chats[word])
     return Lexicon(ordinary, frozenset(learned - ordinary))
 
 
@@ -93,7 +96,9 @@ class _WordCounts:
 
     def add(self, chat: MaskedChat) -> None:
         people, messages = chat.entities.people, chat.messages
-        names = {word for word in people.cued if people.kinds.get(word) in PEOPLE}
+        kinds = people.kinds
+        names = {word for word in people.cued if kinds.get(word) in PEOPLE}
+        names |= {word for word, kind in kinds.items() if kind in ("name", "surname")}
         # The company signs and is greeted as a person is, but agents also write of it.
         spoken_of = {
             word
@@ -102,7 +107,6 @@ class _WordCounts:
             for word in mention.words
             if message.agent and mention.pattern in ("none", "set_off")
         }
-        kinds = people.kinds
         company = {word for word in spoken_of - GIVEN_NAMES if kinds.get(word) == "agent_name"}
         uncued = GIVEN_NAMES.intersection(kinds) - names
         words = set().union(*(m.words for m in messages)) - (kinds.keys() - company - uncued)
@@ -113,11 +117,14 @@ class _WordCounts:
         self.by_customers.update(words & asked & GIVEN_NAMES)
         self.chats += 1
 
+    def _is_ordinary(self, word: str) -> bool:
+        return self.lower[word] >= LOWER_CASE_SHARE * self.words[word]
+
     def lexicon(self) -> Lexicon:
         names = {
             word
             for word, count in self.names.items()
-            if count >= self.words[word] / (4 if word in GIVEN_NAMES else 1)
+            if count >= self.words[word] * (1 if self._is_ordinary(word) else CUED_SHARE)
         } - AMBIGUOUS_NAMES
         # A product or a company may bear a given name. Then customers write it too, or most chats.
         common = {

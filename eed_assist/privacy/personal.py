@@ -20,6 +20,7 @@ from eed_assist.privacy.words import COMMON
 
 MOST_TOKENS = 3  # in one value
 BOTH_SIDES = 2  # a word is the team's if as many customers and agents each brought it up
+CAPITALISED_NOUNS = 0.12  # a language with a larger share of capitalised words is like German
 DOMINANT = 0.75  # a value with this share of its place is the team's, as its name is
 EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the chats, and this many
 # The share of the chats with a word in which it must stand where it varies: of those in which an
@@ -31,8 +32,16 @@ ChatTurns = Sequence[Sequence[Turn]]
 Tokenised = Mapping[str, Sequence[Sentence]]
 
 
+class _Vocabulary(NamedTuple):
+    holders: Counter[str]  # the chats with each word
+    told: Counter[str]  # those in which an agent wrote it
+    team: set[str]  # spellings that are never a customer's own
+    proper_nouns: set[str]  # words with a capital that both sides bring up
+
+
 class _Use(NamedTuple):
     telling: Telling
+    text: str
     tokens: Sequence[Token]
     before: str  # the word before it
     echoed: bool  # the customer wrote it first
@@ -41,7 +50,7 @@ class _Use(NamedTuple):
 def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
     """`chats` are masked by the detectors."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
-    holders, told, team = _team_words(chats, texts)
+    holders, told, team, proper_nouns = _team_words(chats, texts)
     places = {place: uses for place, uses in _uses(chats, texts, team).items() if _varies(uses)}
     varied: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
     for use in (use for uses in places.values() for use in uses):
@@ -50,7 +59,8 @@ def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
     confined = {
         word
         for (word, proper), seen in varied.items()
-        if len(seen) >= (CONFINED_PROPER * told[word] if proper else CONFINED * holders[word])
+        if word not in proper_nouns
+        and len(seen) >= (CONFINED_PROPER * told[word] if proper else CONFINED * holders[word])
     }
     others = _other_values(chats, texts, places, team)
 
@@ -60,11 +70,15 @@ def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
         for use in _personal_uses(uses, counts, others[place], confined):
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
-            for token in use.tokens:
-                if _is_open(token, team) and token.word in confined:
-                    personal[fingerprint(token.text)] = kind
-                    if token.word not in lexicon.words:
-                        personal[fingerprint(token.word)] = kind
+            for token in (token for token in use.tokens if _is_open(token, team)):
+                if token.word not in confined:  # it has other uses: "we accept Visa"
+                    personal[
+                        fingerprint(place_of(use.text, token.start, token.end), token.text)
+                    ] = kind
+                    continue
+                personal[fingerprint(token.text)] = kind
+                if token.word not in lexicon.words:
+                    personal[fingerprint(token.word)] = kind
             if use.echoed and counts[use.telling.value] >= SHARED_WORD:
                 mentions.add(fingerprint(use.before, use.telling.value.casefold()))
     return replace(
@@ -81,8 +95,8 @@ def _kind(slots: set[str]) -> str:
     return next((kind for kind in ("name", "agent_name") if f"{{{kind}}}" in slots), "detail")
 
 
-def _team_words(chats: ChatTurns, texts: Tokenised) -> tuple[Counter[str], Counter[str], set[str]]:
-    """How many chats hold each word, in how many an agent wrote it, and the team's spellings."""
+def _team_words(chats: ChatTurns, texts: Tokenised) -> _Vocabulary:
+    """Count the words, and tell the team's by who brings them up."""
     holders, told = Counter[str](), Counter[str]()
     first = {"customer": Counter[str](), "agent": Counter[str]()}
     for turns in chats:
@@ -95,12 +109,13 @@ def _team_words(chats: ChatTurns, texts: Tokenised) -> tuple[Counter[str], Count
         holders.update(seen)
         told.update(by_agent)
     many = max(EVERYWHERE[0] * len(chats), EVERYWHERE[1])
-    team = {
-        text
-        for text, count in first["agent"].items()
-        if count >= many or min(count, first["customer"][text]) >= BOTH_SIDES
-    }
-    return holders, told, team
+    both = {text for text, n in (first["agent"] & first["customer"]).items() if n >= BOTH_SIDES}
+    # Agents bring up towns too. But where every noun has a capital, that tells nothing.
+    written = [t.proper for _, _, text in _replies(chats) for s in texts[text] for t in s.tokens]
+    nouns = sum(written) > CAPITALISED_NOUNS * len(written)
+    proper = set() if nouns else {text for text in both if text != text.casefold()}
+    team = (both - proper) | {text for text, count in first["agent"].items() if count >= many}
+    return _Vocabulary(holders, told, team, {text.casefold() for text in proper})
 
 
 def _spelling(token: Token) -> str:
@@ -156,7 +171,7 @@ def _uses(chats: ChatTurns, texts: Tokenised, team: set[str]) -> dict[str, list[
             start, end = tokens[0].start, tokens[-1].end
             echoed = all(token.word in brought for token in tokens)
             telling = Telling(text[start:end], number, answers if echoed else question)
-            places[place_of(text, start, end)].append(_Use(telling, tokens, before, echoed))
+            places[place_of(text, start, end)].append(_Use(telling, text, tokens, before, echoed))
     return places
 
 
@@ -205,9 +220,9 @@ def _personal_uses(
     explained = explained_values([use.telling for use in uses])
 
     def suspect(use: _Use) -> bool:
-        words = {token.word for token in use.tokens}
         if any(token.proper for token in use.tokens):
-            return not confined.isdisjoint(words)
+            return True
+        words = {token.word for token in use.tokens}
         recurs = counts[use.telling.value] >= SHARED_WORD or use.tokens[0].unspaced
         return recurs and confined >= words
 
@@ -216,11 +231,18 @@ def _personal_uses(
     return found if len(recurring) > len(explained) else []
 
 
+def _learned_kind(text: str, token: Token, lexicon: Lexicon) -> str | None:
+    kind = lexicon.personal.get(fingerprint(token.text))
+    if kind or not token.proper:
+        return kind
+    return lexicon.personal.get(fingerprint(place_of(text, token.start, token.end), token.text))
+
+
 def personal_stretches(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
     """Where a text holds learned personal words, each with the capitalised words beside it."""
     for sentence in tokenised(text):
         tokens = sentence.tokens
-        kinds = [lexicon.personal.get(fingerprint(token.text)) for token in tokens]
+        kinds = [_learned_kind(text, token, lexicon) for token in tokens]
         if not any(kinds):
             continue
         stretch = None

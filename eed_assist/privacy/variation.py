@@ -4,6 +4,7 @@
 values stand in the same place of the same sentence, for no reason that the chat shows.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,8 @@ VARYING_VALUES = 3  # in one place
 PLACE_CHARS = 16  # on each side of a value
 # A word explains a value if it comes with most of its tellings, and seldom with another value's.
 EXPLAINED_TELLINGS, EXPLAINED_RECALL, EXPLAINED_PRECISION = 3, 0.6, 0.75
-JUDGED_TELLINGS = 400  # of one place
+COINCIDENCE = 1e-4  # or so much more often that it has less than this probability by chance
+JUDGED_TELLINGS = 1000  # of one place
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 _BLANKS = re.compile(f"{BLANK}+")
@@ -48,15 +50,20 @@ def explained_values(tellings: Sequence[Telling]) -> set[str]:
     with_value: Mapping[str, Counter[str]] = {one.value: Counter() for one in told}
     overall: Counter[str] = Counter()
     for one in told:
-        words = frozenset[str]().union(*map(words_in, one.reasons)) - COMMON
+        reasons = (reason.replace(one.value, BLANK) for reason in one.reasons)
+        words = frozenset[str]().union(*map(words_in, reasons)) - COMMON
         overall.update(words)
-        own = one.value.casefold()
-        with_value[one.value].update(word for word in words if word not in own and own not in word)
+        with_value[one.value].update(words - words_in(one.value))
     counts = Counter(one.value for one in told)
+
+    def explains(together: int, tellings: int, uses: int) -> bool:
+        if together < max(EXPLAINED_TELLINGS, EXPLAINED_RECALL * tellings):
+            return False
+        by_chance = math.log(math.comb(tellings, together)) + together * math.log(uses / len(told))
+        return together >= EXPLAINED_PRECISION * uses or by_chance < math.log(COINCIDENCE)
+
     return {
         value
         for value, words in with_value.items()
-        for word, count in words.items()
-        if count >= max(EXPLAINED_TELLINGS, EXPLAINED_RECALL * counts[value])
-        and count >= EXPLAINED_PRECISION * overall[word]
+        if any(explains(count, counts[value], overall[word]) for word, count in words.items())
     }

@@ -101,17 +101,15 @@ class SharedWording:
         whole = count(_sentence_key(sentence))
         if whole >= SHARED_DETAIL:
             return
-        for token in tokens:
-            needed = SHARED_DETAIL if token.sensitive else SHARED_WORD
-            if whole < needed and count(token.word) < needed:
-                yield token
-        if whole >= SHARED_PAIR:
-            return
-        for pair, *both in _pairs(sentence):
-            unusual = [token for token in both if not self._everyday(token)]
+        needed = {token: SHARED_DETAIL if token.sensitive else SHARED_WORD for token in tokens}
+        rare = {token for token in tokens if max(whole, count(token.word)) < needed[token]}
+        yield from rare
+        for pair, *both in _pairs(sentence) if whole < SHARED_PAIR else ():
+            # Beside a rare word no pair is shared, which says nothing against a plain neighbour.
+            plain_passes = not rare.isdisjoint(both)
+            unusual = [t for t in both if t.sensitive or not (plain_passes or self._everyday(t))]
             if unusual and count(pair) < SHARED_PAIR:
                 yield from unusual
 
     def _everyday(self, token: Token) -> bool:
-        plain = not token.proper and token.word.replace("'", "").isalpha()
-        return plain and self._count(token.word) >= EVERYDAY_WORD
+        return token.word.replace("'", "").isalpha() and self._count(token.word) >= EVERYDAY_WORD

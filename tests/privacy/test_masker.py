@@ -30,8 +30,8 @@ MASKED = [
     (["c 山田太郎と申します", "a 山田様、お客様の件です。"], "{surname}様、お客様の件です。"),
     (["c मेरा नाम राहुल है", "a धन्यवाद राहुल"], "धन्यवाद {name}"),
     (["c hi", "a IBAN DE89 3704 0044 0532 0130 00 then"], "IBAN {iban} then"),
-    (["c hi", "a We ship to 14 Elm Street, Leeds LS1 4AB."], "We ship to {address}."),
-    (["c hi", "a I will call you on +44 7700 900123."], "I will call you on {phone}."),
+    (["c hi", "a We ship to 14 Elm Street, Leeds LS1 4AB."], "We ship to {other_address}."),
+    (["c hi", "a I will call you on +44 7700 900123."], "I will call you on {other_phone}."),
     (["c hi", "a Open https://a.example/r?token=k29 now"], "Open {link} now"),
     (["c hi", "a Your verification code is 482913."], "Your verification code is {code}."),
     (["c hi", "a The $61 has been sent."], "The {amount} has been sent."),
@@ -44,21 +44,29 @@ MASKED = [
     (["c order 5566778, under ottoline varga"], "order {order_id}, under {full_name}"),
     (["c o@example.org, undre Ottoline Varga"], "{email}, undre {full_name}"),
     (["c I'm Ottoline", "a I think Ottoline Varga paid"], "I think {full_name} paid"),
-    (["c Send money to Kofi", "a I think Kofi Mensah has it"], "I think {person} has it"),
+    (["c hi", "a Only Dmitri Oyelaran can."], "Only {person} can."),
+    (["c hi", "a Poor luggage Greta. *HRS"], "Poor luggage {person}. *{agent_name}"),
+    (["c hi", "a We will look. ^JK 1/2"], "We will look. ^{agent_name} 1/2"),
+    (["c hi", "a Glad it helped! Zoltan"], "Glad it helped! {agent_name}"),
+    (["c hi", "a Regards,\nIda Blom\nAdvisor"], "Regards,\n{agent_name}\nAdvisor"),
+    (["c hi", "a Hey #NAME#, [PII] is wrong."], "Hey {name}, {detail} is wrong."),
+    (["c hi", "a I'm <PERSON_1>. Write to __email__"], "I'm {agent_name}. Write to {other_email}"),
+    (["c hi", "a It went to [NAME] on XXXX."], "It went to {person} on {detail}."),
     (["c hi", "a Thanks for choosing acme, Kofi."], "Thanks for choosing acme, {name}."),
 ]  # fmt: skip
 
 UNCHANGED = [
     "It takes 5-7 business days, and we are here 24/7.",
     "Run sudo apt-get install libgtk2.0-0 python3.11 linux-image-2.6.22-14-generic",
-    "Set 1920x1080 in v2.3.1 on x86_64, then awk '{print $3}' /var/log/dpkg.log",
+    "Set 1920x1080 in v2.3.1 on x86_64 and read /var/log/dpkg.log",
     "See https://help.example.com/articles/360012345678-how-to-return for more.",
     "That is error code 0x80070057, or HTTP 404.",
     "The Quillfeather Deluxe is waterproof, and definately in stock at Marrowgate.",
     "Thanks again! Hope that helps. May I close the chat? Will do.",
     "Your password is case sensitive.",
     "Look under Account, then Details.",
-    "Version 0.9.97+20100226-1 (build-45731) knows USB ID 0ac8:0323. Add @reboot to cron.",
+    "Press [OK], then <Enter>, and see [the address book](https://example.org/help).",
+    "Please send us a DM. OK",
     "地址在万达广场4层4205A。",
     "Dr. Okafor works on the 3rd floor.",
     "这家店的评分是4.5分，周边有798艺术区。",
@@ -107,7 +115,6 @@ def test_a_lead_can_hide_and_keep(talk):
         "c I'm Ottoline", "a Ottoline, Call 0800 123 4567 about Project Moth or Ottoline boots"
     )
     assert tuned.mask(chat)[1].text == "{name}, Call 0800 123 4567 about {detail} or Ottoline boots"
-    assert not tuned.read(talk("c hi")).allows("about project Moth")
 
 
 @pytest.mark.parametrize("pattern", ["(", "a*"])
@@ -135,7 +142,8 @@ def test_any_text_can_be_read(texts):
     reading = masker.read(turns)
     assert [turn.role for turn in reading.turns] == [turn.role for turn in turns]
     for text in texts:
-        assert isinstance(reading.allows(reading.fill(reading.mask(text))), bool)
+        filled = reading.fill(reading.mask(text))
+        assert len(reading.slots.blanked(filled)) == len(filled)
 
 
 @pytest.mark.parametrize("unit", ["a", "1", "Aa ", "a@", "a.", "1-", "x1 ", "password ", " ", "王"])

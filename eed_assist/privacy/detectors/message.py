@@ -27,7 +27,7 @@ _OPENING_VERBS = cue_words("opening_verbs") - {"hope"}
 _SIGNATURE = re.compile(
     r"(?:(?:^|(?<=[\s.!?]))(?P<mark>[*^~/]|[-–—] ?(?=[A-Z]{2}))"
     r"|(?<=[.!?)\U0001f300-\U0001faff])\s+)"
-    r"(?P<name>[^\W\d_]{2,20}(?: [A-Z]\.?)?)(?:[\s\0]|\(?\d/\d\)?){0,80}$"
+    r"(?P<name>[^\W\d_]{2,20}(?: [A-Z]\.?)?)[\s\0/()]{0,80}$"
 )
 
 

@@ -42,6 +42,10 @@ def resolve_names(
     for message, mention in weak:
         if kind := _without_cue(people, message, mention):
             people.suspect(mention.words, kind)
+    # In a customer's message a given name alone may be what they ask about, such as a product.
+    for message in (message for message in messages if message.agent):
+        given = GIVEN_NAMES & message.unknown
+        people.suspect([word for word in given if word.title() in message.rest], "person")
 
 
 def _without_cue(people: People, message: MessageAnalysis, mention: NameMention) -> str:
@@ -53,9 +57,7 @@ def _without_cue(people: People, message: MessageAnalysis, mention: NameMention)
     identifies = any(span.kind in IDS or span.kind in CONTACTS for span in message.spans)
     if whole and _rare(mention) and identifies and not message.agent and len(message.words) <= 8:
         return "name"
-    # Alone in a customer's message it may be what they ask about, such as a product.
-    given = first in GIVEN_NAMES and first in message.unknown and mention.capital
-    return "person" if given and (message.agent or whole) else ""
+    return "person" if whole and first in GIVEN_NAMES else ""
 
 
 def _supplied(people: People, mention: NameMention, kind: str) -> None:
@@ -169,8 +171,9 @@ def _either_means(mention: NameMention, lexicon: Lexicon, speaker: str, listener
     unknown, closed = mention.out_of_vocabulary, mention.closed
     rare = unknown and first not in AMBIGUOUS_NAMES
     proper = first not in lexicon.words or first in AMBIGUOUS_NAMES
-    if pattern in ("greeted", "signed") and lexicon.proper.issuperset(mention.words):
-        return ""  # the company
+    teams = pattern == ("signed" if speaker == "agent_name" else "greeted")
+    if teams and lexicon.proper.issuperset(mention.words):
+        return ""  # the company signs, and is greeted
     if pattern == "introduced":
         return speaker if proper or capital or closed else ""
     if pattern == "presented" and unknown:

@@ -92,8 +92,9 @@ def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> Mentio
     if first in TITLES and (not mark or (mark == "." and first in _SHORT_TITLES)):
         acronym = parts[2 * start - 1].isupper() and capital  # as in "MS Word"
         return "titled" if not acronym and (first != "ms" or mark or capital) else "none"
+    signs = first in _SIGN_OFFS and BLANK not in gap
     if (not following[0] or (after.lstrip(" ").startswith("\n") and "\n" in gap)) and (
-        (first in _SIGN_OFFS and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
+        (signs and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
         or (first and _DASHED.search(gap[-8:]))
     ):
         return "signed"

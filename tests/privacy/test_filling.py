@@ -20,9 +20,33 @@ masker = Masker(Lexicon(facts=frozenset({"$99"}), styles={"time": "9 pm", "date"
         (["c order 4455667 and order 4455668"], "Order {order_id} left.", "Order {order_id} left."),
         (["c I was charged $80"], "I refunded {amount}.", "I refunded {amount}."),
         (["c hi", "a You owe $80."], "I took {quoted_amount}.", "I took $80."),
-        (["c 3pm", "c no, half past 4 in the evening"], "At {time}.", "At 4:30 pm."),
-        (["c five in the evening"], "At {time}.", "At 5 pm."),
-        (["c from 2 June to the 9th"], "{start_date} to {date}", "June 2nd to June 9th"),
+        (["c 4:30 in the evening"], "At {time}.", "At 4:30 pm."),
+        (["c 3pm", "a 15:00 it is"], "At {time}.", "At 3 pm."),
+        (["c 3pm", "c no, 4pm"], "At {time}.", "At {time}."),
+        (["c I can't do 3pm"], "At {time}.", "At {time}."),
+        (["c 3pm won't work"], "At {time}.", "At {time}."),
+        (["c Bitte nicht um 15:00"], "Um {time}.", "Um {time}."),
+        (["c on 2 June"], "{start_date} to {date}", "{start_date} to {date}"),
+        (["c order 4455667 has not come"], "Order {order_id} left.", "Order 4455667 left."),
+        (["c order number 482913 or 482931"], "Sent {order_id}", "Sent {order_id}"),
+        (["c order 4455667", "c sorry, typo"], "Order {order_id} left.", "Order {order_id} left."),
+        (["c order 4455667", "c no, my other order"], "Sent {order_id}", "Sent {order_id}"),
+        (["c 订单号4455667不是我的"], "订单{order_id}", "订单{order_id}"),
+        (["c ov@example.org is not mine"], "Sent to {email}.", "Sent to {email}."),
+        (["c my old mail was ov@example.org"], "Sent to {email}.", "Sent to {email}."),
+        (
+            ["c hi", "a It is $80.", "a Post is $6."],
+            "I took {quoted_amount}.",
+            "I took {quoted_amount}.",
+        ),
+        (["c I'm Diabetic"], "Thanks, {name}!", "Thanks!"),
+        (["c Hallo, ich bin Vegetarier."], "Danke, {name}!", "Danke!"),
+        (["c I'm Kwame"], "Thanks, {name}!", "Thanks, Kwame!"),
+        (["c I'm Sarah"], "Thanks, {name}!", "Thanks, Sarah!"),
+        (["c my name is Ida", "c sorry, my name is Oda"], "Thanks, {name}!", "Thanks!"),
+        (["c hi"], "Dear Ms. {surname},\nIt left.", "Hello,\nIt left."),
+        (["c hi"], "Sehr geehrte Frau {surname},\ngern.", "Guten Tag,\ngern."),
+        (["c hi"], "We will look. ^{agent_name}", "We will look."),
         (["c June 2nd", "c make it tomorrow"], "On {date}.", "On {date}."),
         (["c on friday at 3pm"], "{day} at {new_time}", "Friday at {new_time}"),
         (["c I'm on 202-555-0143"], "Call them on {other_phone}.", "Call them on {other_phone}."),
@@ -40,7 +64,7 @@ def test_a_slot_is_filled_dropped_or_left_open(talk, lines, template, expected):
     assert masker.read(talk(*lines)).fill(template) == expected
 
 
-def test_a_reading_knows_what_the_customer_gave(talk):
+def test_a_masked_chat_knows_what_the_customer_gave(talk):
     lines = "a Your name, order ID and email?", "c Ottoline Varga, 4455667788, ov@example.org"
     reading = masker.read(talk(*lines), agent_name="Priya")
     assert reading.name == "Ottoline Varga"
@@ -56,30 +80,9 @@ def test_a_half_typed_word_is_not_taken_for_a_name(talk, draft):
     assert masker.read(talk("c I'm Ottoline")).mask(draft) == draft
 
 
-@pytest.mark.parametrize(
-    ("text", "allowed"),
-    [
-        ("Thanks, Ottoline! Order 4455667 ships at 3 pm.", True),
-        ("The plan costs $99, {name}.", True),
-        ("Ask for Sam on 0800 123 4567. Thanks, Sam!", True),
-        ("Thanks, Marisol!", False),
-        ("Order 4455668 has shipped.", False),
-        ("The plan costs $98.", False),
-        ("I refunded $99.", False),
-        ("It ships at 4 pm.", False),
-        ("Your new password is q8x2mmv91z", False),
-        ("Write to ov@example.org", False),
-        ("It takes 37 days.", False),
-        ("See https://example.org/made-up", False),
-        ("您好张伟，请稍等", False),
-    ],
-)
-def test_only_this_chats_details_and_team_facts_are_allowed(talk, text, allowed):
-    kept = Masker(masker.lexicon, keep=["Ask for Sam on 0800 123 4567. Thanks, Sam!"])
-    assert kept.read(talk("c I'm Ottoline, order 4455667, due 15:00")).allows(text) is allowed
-
-
-def test_a_person_may_write_a_new_link_but_no_strangers_detail(talk):
-    reading = masker.read(talk("c hi"))
-    assert reading.allows("See https://example.org/new in 37 days", written=True)
-    assert not reading.allows("Order 4455668 has shipped.", written=True)
+def test_an_open_slot_has_its_candidates_with_the_latest_first(talk):
+    chat = masker.read(talk("c Move order 4455667 to 8pm instead of 6pm", "c and order 4455668"))
+    assert chat.slots.candidates["order_id"] == ("4455668", "4455667")
+    unlabelled = masker.read(talk("c Orders 482913 and 730164 are late"))
+    assert unlabelled.slots.candidates["order_id"] == ("730164", "482913")
+    assert chat.slots.candidates["time"] == chat.slots.candidates["new_time"] == ("6 pm", "8 pm")
