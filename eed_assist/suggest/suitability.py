@@ -31,13 +31,16 @@ class Suitability:
     def __init__(self, evidence: Evidence) -> None:
         self._search, self._matches = evidence.context.search, evidence.ranked.matches
         self._turns = evidence.context.masked.turns
+        language, vectors = evidence.ranked.language, self._search.vectors
+        english = language == "en" if language else self._search.index.metadata.english >= 0.5
+        self._reads_tone = vectors and (english or vectors.encoder.name != "english")
 
     def suits(self, candidate: Candidate) -> bool:
         # A candidate with a probability of its own was matched to this very message.
         if self._matches.stage == Stage.FOLLOW_UP or candidate.probability is not None:
             return True
-        if not self._search.vectors:
-            # All that tells filler without an encoder is its length.
+        if not self._reads_tone:
+            # All that tells filler without an encoder for the language is its length.
             stock = len(terms(candidate.text)) <= STOCK_TERMS and not candidate.kind.trusted
             return not stock or self._familiar
         if not self._grave and not self._unmatched:
