@@ -99,9 +99,10 @@ def add(
         print(f"Unchanged: {changes.unchanged:,}")
     for reason, number in changes.left_out.items():
         print(f"Left out: {number:,} {reason}")
-    if changes.added or changes.updated:
-        offer_encoder(home, remind=True)
     _index(home)
+    if changes.added or changes.updated:
+        offer_encoder(home, remind=True)  # the index has told their language by now
+        _index(home)
     if changes.problems:
         raise UserError("\n".join(changes.problems))
 

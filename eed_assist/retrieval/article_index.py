@@ -18,7 +18,7 @@ from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.query import selective_query, typed_query
 from eed_assist.retrieval.terms import terms
 
-FORMAT = 2
+FORMAT = 3
 METADATA, PASSAGES, ARRAYS, WORDS = "metadata.json", "passages.db", "arrays.npz", "words"
 POSTINGS = 20_000  # the budget of a query's terms
 SHORTLIST = 200  # of the nearest by their sketches, which the whole vectors then order
@@ -31,6 +31,7 @@ class ArticleMetadata(msgspec.Struct, frozen=True):
     articles: int
     passages: int
     checksums: dict[str, int]  # of its other files
+    english: float  # the share of the passages that are in it
 
 
 def words_schema() -> tantivy.Schema:

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from eed_assist.article import Article, Passage
-from eed_assist.chat import digest
+from eed_assist.chat import Turn, digest
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
 from eed_assist.privacy.masker import VERSION
@@ -27,6 +28,7 @@ from eed_assist.retrieval import article_index as layout
 from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.article_index import ArticleIndex, ArticleMetadata, label, labelled
 from eed_assist.retrieval.encoder import Encoder, Vectors, home_encoder, pretrained_encoder
+from eed_assist.retrieval.language import english_share, language_of
 from eed_assist.retrieval.passages import passages
 from eed_assist.retrieval.terms import terms
 from eed_assist.settings import Home
@@ -36,6 +38,7 @@ from eed_assist.store.database import connect, get_meta
 LABEL_SHARE = 0.42  # of a passage's vector comes from its title and headings
 HUB_NEIGHBOURS, HUB_PROBES = 3, 2000
 SKETCH_DIMENSIONS = 96
+LANGUAGE_SAMPLE, MOSTLY = 100, 0.5  # passages, and the share of them that must be in English
 CHUNK = 64  # texts embedded between two reports
 QUICK_PASSAGES = 300  # so few are embedded even while someone waits for a suggestion
 EMBEDDED = "embedded.npz"  # each text's own vector, for the next version to reuse
@@ -101,7 +104,18 @@ def _encoder(home: Home) -> Encoder | None:
     return None
 
 
+def _if_suited(encoder: Encoder | None, english: float) -> Encoder | None:
+    """To an English encoder, all texts in another language mean much the same."""
+    return encoder if encoder and (encoder.manifest.multilingual or english >= MOSTLY) else None
+
+
+def _english_share(parts: Sequence[Passage]) -> float:
+    sample = parts[:: len(parts) // LANGUAGE_SAMPLE + 1]
+    return english_share(Counter(language_of([Turn("agent", part.text)]) for part in sample))
+
+
 def _is_stale(index: ArticleIndex, version: str, encoder: Encoder | None, patient: bool) -> bool:
+    encoder = _if_suited(encoder, index.metadata.english)
     unembedded = bool(encoder and encoder.identity != index.metadata.encoder)
     worth_it = patient or index.metadata.passages <= QUICK_PASSAGES
     return index.metadata.version != version or (unembedded and worth_it)
@@ -133,6 +147,7 @@ def _write(
 ) -> None:
     parts = [passage for article in articles for passage in passages(article)]
     _write_text(folder, parts, report)
+    encoder = _if_suited(encoder, english := _english_share(parts))
     vectors = np.zeros((len(parts), 0), np.float32)
     hubness, axes = np.zeros(len(parts), np.float32), np.zeros((0, 0), np.float32)
     if encoder:
@@ -170,7 +185,7 @@ def _write(
     }
     identity = encoder.identity if encoder and vectors.size else ""
     metadata = ArticleMetadata(
-        layout.FORMAT, version, identity, len(articles), len(parts), checksums
+        layout.FORMAT, version, identity, len(articles), len(parts), checksums, english
     )
     (folder / layout.METADATA).write_bytes(msgspec.json.encode(metadata))
 

@@ -145,12 +145,19 @@ def shared_encoder(name: str) -> Encoder | None:
 
 
 def suited_name(home: Home) -> str:
-    """The encoder that the languages of a home's history call for."""
+    """The encoder that the languages of a home's history and articles call for."""
     if folder := current_folder(home.indexes):
         # An index that cannot be read is about to be rebuilt.
         with suppress(sqlite3.Error, ValueError), closing(schema.open_tables(folder)) as tables:
             stored = schema.read_meta(tables, "metadata")
             if msgspec.json.decode(stored, type=schema.IndexMetadata).english < ENGLISH_SHARE:
+                return "multilingual"
+    if folder := current_folder(home.articles):
+        with suppress(OSError, ValueError, KeyError):
+            if (
+                msgspec.json.decode((folder / "metadata.json").read_bytes())["english"]
+                < ENGLISH_SHARE
+            ):
                 return "multilingual"
     return "english"
 

@@ -114,8 +114,10 @@ def ranked_passages(
         bonus -= weights.HUBNESS * index.hubness[rows]
     own, context = cosines[0], _recent(cosines[1:])
     # Thanks in many words would bring back the article that earned them.
-    if _closes(question) and not _ASKS.search(question) and own.max() < scale.self_contained[1]:
-        return []
+    if around and _closes(question) and not _ASKS.search(question):
+        just_sent = ngrams[1, own.argmax()] >= weights.PASSAGE_SENT[0]
+        if just_sent or own.max() < scale.new_question:
+            return []
     # A question that finds an answer alone, just after a passage was sent, is a new one.
     vague, usual = weights.CONTEXT
     least = np.interp(ngrams[1:2].max(initial=0), weights.PASSAGE_SENT, (usual, 0))

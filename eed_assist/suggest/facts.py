@@ -14,7 +14,7 @@ from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import content_stems
 
 PASSAGES = 4  # with most of a reply's words, which it is compared with
-QUOTED, QUOTED_PAIRS = 0.5, 5  # the share of a reply's word pairs in its source; the fewest pairs
+QUOTED, QUOTED_PAIRS = 0.5, 8  # the share of a reply's word pairs in its source; the fewest pairs
 CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say the same thing
 CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit

@@ -54,7 +54,7 @@ TEACHING_FLOOR = 0.05  # the least probability of a past reply that leads to the
 ARTICLE_SHARPNESS = 2  # as evidence it weighs its odds, with this power of the probability
 PRECEDENT_COSINE = 0.5, 0.8  # between these with a past question, past chats come to know this one
 PRECEDENT_PROBABILITY = 0.05, 0.3  # the same without an encoder, for the likeliest past reply
-BESIDE_THE_POINT = 0.4  # for a question that they know, no passage below this cosine is looked at
+BESIDE_THE_POINT = 0.45  # for a question that they know, no passage below this cosine is looked at
 ARTICLE_CEILING = 0.95  # the greatest probability that a passage answers
 ARTICLE_FLOOR = 0.05  # the least probability that a passage answers, for it to be suggested
 
@@ -66,7 +66,8 @@ class ArticleScale(NamedTuple):
     temperature: float  # of the softmax that shares that chance out
     taught: float  # the score for past replies in a passage's words, times their probability
     precedent: float  # the most that the thresholds rise for a question that past chats know
+    new_question: float  # the least score by which a message with thanks in it also asks something
 
 
-BY_MEANING = ArticleScale(0.35, (0.42, 0.85), (0.4, 0.7), 0.05, 0.3, 0.25)
-BY_WORDS = ArticleScale(0.06, (0.09, 0.28), (0.04, 0.1), 0.025, 0.15, 0.08)
+BY_MEANING = ArticleScale(0.35, (0.42, 0.85), (0.4, 0.7), 0.05, 0.3, 0.25, 0.58)
+BY_WORDS = ArticleScale(0.06, (0.09, 0.28), (0.04, 0.1), 0.025, 0.15, 0.08, 0.12)

@@ -4,8 +4,9 @@ import pytest
 
 from eed_assist.articles.adding import remove_articles
 from eed_assist.files import current_folder
+from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.encoder import Encoder
+from eed_assist.retrieval.encoder import Encoder, suited_name
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.suggest.assistant import Assistant
@@ -41,6 +42,45 @@ def test_thanks_bring_no_article(assistant, last):
     for chat in turns(last), turns(ASK, RETURNS, last):
         answer = assistant.suggest(chat)
         assert not answer.articles and not answer.suggestions
+
+
+def test_a_request_may_end_in_thanks(assistant):
+    request = "I would like to return an unused item. Thanks, Ada"
+    for chat in turns(request), turns("Is there a warranty?", WARRANTY, request):
+        assert texts(assistant.suggest(chat))[0] == RETURNS
+    assert not assistant.suggest(
+        turns(ASK, RETURNS, "Thanks, I will return the item unused")
+    ).articles
+
+
+@pytest.mark.parametrize(
+    ("articles", "asked"),
+    [
+        (
+            {
+                "退货政策": "未使用的商品可以在十四天内退货，运费由我们承担。",
+                "配送时间": "标准配送需要三到五个工作日，每个包裹都可以跟踪。",
+            },
+            "请问商品可以退货吗？",
+        ),
+        (
+            {
+                "Rückgabe": "Sie können unbenutzte Artikel innerhalb von 14 Tagen zurückgeben.",
+                "Lieferzeit": "Die Lieferung dauert drei bis fünf Werktage und ist versichert.",
+            },
+            "Kann ich einen Artikel zurückgeben?",
+        ),
+    ],
+)
+def test_an_english_encoder_is_not_used_on_other_languages(
+    home, tmp_path, encoder, articles, asked
+):
+    add(home, tmp_path, articles)
+    with Assistant(home) as assistant:
+        assert texts(assistant.suggest(turns(asked))) == [next(iter(articles.values()))]
+        assert not assistant.reload()
+    assert not ArticleIndex(current_folder(home.articles)).metadata.encoder
+    assert suited_name(home) == "multilingual"
 
 
 def test_a_question_stays_open_while_details_are_asked_for(assistant):
