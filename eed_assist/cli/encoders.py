@@ -24,7 +24,7 @@ from eed_assist.settings import Home, shared_encoders
 
 INSTALL_TRAINING = 'run `pip install ".[train]"` in your clone of eed-assist'
 _ONLY_WORDS = "Without a sentence encoder, replies are found by shared words, not by meaning."
-_ONLY_ENGLISH = "Many of these chats are not in English, the one language of the encoder in use."
+_ONLY_ENGLISH = "Much of this is not in English, the one language of the encoder in use."
 
 
 def can_train() -> bool:

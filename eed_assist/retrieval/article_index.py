@@ -1,5 +1,6 @@
 """The articles' passages, to be looked up by their words and by their meaning."""
 
+import re
 import sqlite3
 import zlib
 from collections.abc import Mapping, Sequence, Set
@@ -17,11 +18,13 @@ from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.query import selective_query, typed_query
 from eed_assist.retrieval.terms import terms
+from eed_assist.text import UNSPACED
 
 FORMAT = 3
 METADATA, PASSAGES, ARRAYS, WORDS = "metadata.json", "passages.db", "arrays.npz", "words"
 POSTINGS = 20_000  # the budget of a query's terms
 SHORTLIST = 200  # of the nearest by their sketches, which the whole vectors then order
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class ArticleMetadata(msgspec.Struct, frozen=True):
@@ -49,6 +52,11 @@ def label(passage: Passage) -> str:
 def labelled(passage: Passage) -> str:
     """All its words. The label's count twice."""
     return f"{label(passage)}\n" * 2 + passage.text
+
+
+def spread(text: str) -> str:
+    """Spaces round each character of an unspaced script, whose words are too short for n-grams."""
+    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 
 class ArticleIndex:
@@ -114,12 +122,17 @@ class ArticleIndex:
         rows = cast(list[int], self._searcher.fast_field_values("row", [hit[1] for hit in hits]))
         return {row: score for row, (score, _) in zip(rows, hits, strict=True)}
 
+    def ngram_vector(self, text: str) -> char_ngrams.SparseVector:
+        return char_ngrams.vectorise(spread(text), self.idf)
+
     def ngram_cosines(
         self, texts: Sequence[str], rows: Sequence[int], passages: Sequence[Passage]
     ) -> NDArray[np.float32]:
         """Of each text with each of these rows' passages."""
-        queries = [char_ngrams.vectorise(text, self.idf) for text in texts]
-        products = char_ngrams.overlaps(queries, list(map(labelled, passages)), self.idf)
+        queries = list(map(self.ngram_vector, texts))
+        products = char_ngrams.overlaps(
+            queries, [spread(labelled(one)) for one in passages], self.idf
+        )
         return products / self._lengths[list(rows)]
 
 

@@ -106,7 +106,7 @@ def _encoder(home: Home) -> Encoder | None:
 
 def _if_suited(encoder: Encoder | None, english: float) -> Encoder | None:
     """To an English encoder, all texts in another language mean much the same."""
-    return encoder if encoder and (encoder.manifest.multilingual or english >= MOSTLY) else None
+    return encoder if encoder and (encoder.name != "english" or english >= MOSTLY) else None
 
 
 def _english_share(parts: Sequence[Passage]) -> float:
@@ -166,8 +166,9 @@ def _write(
         np.savez(
             folder / EMBEDDED, keys=np.array(list(kept), np.int64), vectors=list(kept.values())
         )
-    idf = char_ngrams.inverse_frequencies(map(labelled, parts))
-    lengths = np.array([char_ngrams.length(labelled(part), idf) for part in parts], np.float32)
+    wholes = [layout.spread(labelled(part)) for part in parts]
+    idf = char_ngrams.inverse_frequencies(wholes)
+    lengths = np.array([char_ngrams.length(text, idf) for text in wholes], np.float32)
     public = (key for part in parts if not part.internal for key in sentence_keys(part.text))
     np.savez(
         folder / layout.ARRAYS,

@@ -40,9 +40,9 @@ def _excerpt(index: ArticleIndex, passage: Passage, question: str) -> str:
             parts[-1] += line
         else:
             parts += sentences(line)
-    asked = char_ngrams.vectorise(question, index.idf).dense()
+    asked = index.ngram_vector(question).dense()
     # Where the heading is the best match, the answer starts straight under it.
-    vectors = [char_ngrams.vectorise(text, index.idf) for text in (label(passage), *parts)]
+    vectors = [index.ngram_vector(text) for text in (label(passage), *parts)]
     start = max(int(np.argmax(char_ngrams.dots(asked, vectors))) - 1, 0)
     end = start + 1
 
