@@ -283,16 +283,17 @@ def peak_megabytes():
 
 
 def import_once(path):
-    from eed_assist.importers.job import Job
+    from eed_assist.importers.job import FileImport
     from eed_assist.importers.reading import ImportOptions
+    from eed_assist.importers.run import import_chats
     from eed_assist.settings import Home
 
     wall, cpu = time.perf_counter(), time.process_time()
-    job = Job(ImportOptions(agents=("Sam",)))
+    job = FileImport(ImportOptions(agents=("Sam",)))
     job.read([path])
-    found = job.store(Home(path.parent / "home"))
+    stored = import_chats(Home(path.parent / "home"), job.chats())
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(json.dumps([found.stored.new, found.refused, wall, cpu, peak_megabytes()]))
+    print(json.dumps([stored.new, job.findings.refused, wall, cpu, peak_megabytes()]))
 
 
 def measure(name, messages):

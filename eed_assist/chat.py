@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
@@ -30,6 +31,11 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     def anonymous(self, text: str) -> "Turn":
         """The turn with its masked text, and without the fields that point to a person."""
         return Turn(self.role, text, self.time, None, self.outcome, self.via, self.keys)
+
+    def reworded(self, text: str) -> "Turn":
+        """The turn with other words, which make an accepted suggestion an edited one."""
+        outcome = "edited" if self.outcome == "accepted" else self.outcome
+        return msgspec.structs.replace(self, text=text, outcome=outcome)
 
 
 class Chat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -88,3 +94,14 @@ def digest(*parts: str) -> int:
     """A stable 63-bit number for some texts; it fits SQLite's and Tantivy's integers."""
     data = "\0".join(parts).encode("utf-8", "replace")
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest()) >> 1
+
+
+def parse_time(time: str | None) -> datetime | None:
+    """An ISO 8601 time in UTC, which is also assumed where it names no zone."""
+    if not time:
+        return None
+    try:
+        parsed = datetime.fromisoformat(time)
+        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

@@ -21,8 +21,8 @@ from eed_assist.packs.model_validation import try_out
 from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.settings import Home
-from eed_assist.store import history
-from eed_assist.store.database import connect, get_meta
+from eed_assist.store import deleting, history, index_queue
+from eed_assist.store.database import connect, get_meta, quick_check
 
 LOW_SPACE = 500_000_000
 STALE_DAYS = 30
@@ -91,12 +91,12 @@ def _database(home: Home) -> Iterator[Finding]:
         yield Finding("database", "note", "no chats yet", begin)
         return
     with closing(connect(home)) as db:
-        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        verdict = quick_check(db)
         if verdict != "ok":
             yield _damaged_database(home, verdict)
             return
         chats, made = history.count(db), get_meta(db, "pack_made")
-        unswept = get_meta(db, "unswept")
+        unswept = deleting.unswept(db)
     if unswept:
         remedy = "Run the same `forget` or `install` command again."
         yield Finding("database", "fault", "an erasure was cut short", remedy)
@@ -116,7 +116,7 @@ def _index(home: Home) -> Iterator[Finding]:
     if not home.database.exists():
         return
     with closing(connect(home)) as db:
-        waiting = db.table("index_queue").count or get_meta(db, "rebuild")
+        waiting = index_queue.has_changes(db) or index_queue.rebuilds_asked(db)
         chats = history.count(db)
     if not (folder := current_folder(home.indexes)):
         if chats:

@@ -12,6 +12,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_downloaded_encoder(tmp_path_factory):
+    """Fixtures that several tests share are made before `home`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EED_ASSIST_ENCODERS", str(tmp_path_factory.mktemp("encoders")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, tmp_path_factory, monkeypatch):
     """No test touches a real home or a downloaded encoder, or is asked for a download."""

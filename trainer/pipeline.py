@@ -25,6 +25,7 @@ from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Device, Home
+from eed_assist.store import erasures
 from eed_assist.store.database import connect
 from trainer import checkpoints
 from trainer.devices import DeviceContext, device_context
@@ -209,16 +210,16 @@ def _erasure_check(home: Home) -> Iterator[Callable[[], None]]:
     An erasure also deletes the run's files, so the same check explains any other failure.
     """
 
-    def erasures() -> int:
+    def erasure_count() -> int:
         with closing(connect(home)) as db:
-            return db.table("erasures").count
+            return erasures.count(db)
 
     def require_chats() -> None:
-        if erasures() != before:
+        if erasure_count() != before:
             shutil.rmtree(checkpoints.run_folder(home), ignore_errors=True)
             raise UserError("Chats were erased while training ran, so it stopped: train again.")
 
-    before = erasures()
+    before = erasure_count()
     try:
         yield require_chats
     except Exception:

@@ -64,9 +64,10 @@ def import_(
     from contextlib import closing
 
     from eed_assist.cli.encoders import offer_encoder
-    from eed_assist.importers.job import Job
+    from eed_assist.importers.job import FileImport
     from eed_assist.importers.reading import ImportOptions
     from eed_assist.importers.summary import summary
+    from eed_assist.ingest import ingest
     from eed_assist.settings import Home
     from eed_assist.text import printable
 
@@ -93,17 +94,18 @@ def import_(
         tuple(ignore_column or ()),
     )
     home = Home.locate()
-    with closing(Job(options)) as job:
+    with closing(FileImport(options)) as job:
         with progress() as report:
             job.read(paths, report)
         if (speakers := job.speakers()) and sys.stdin.isatty() and sys.stderr.isatty():
             job.name_agents(_ask_for_agents([printable(name) for name in speakers]))
-        with progress() as report:
-            findings = job.store(home, report)
-    if findings.formats:
-        console().print(summary(findings, dry_run=dry_run))
-    if findings.formats and not dry_run:
-        _tidy_up()
+        findings = job.findings
+        if has_input := job.has_input():
+            with progress() as report:
+                chats, replies = job.chats(report), job.saved_replies()
+                stored = ingest(home, chats, replies, dry_run=dry_run, report=report)
+            console().print(summary(findings, stored, dry_run=dry_run))
+    if has_input and not dry_run:
         offer_encoder(home, remind=True)
     if findings.refused:
         raise UserError(printable("\n".join(findings.refused)))
@@ -119,21 +121,6 @@ def _ask_for_agents(speakers: list[str]) -> list[str]:
     if not all(choice in listed for choice in choices):
         choices = [choice.strip() for choice in answer.split(",")]
     return [listed.get(choice, choice) for choice in choices]
-
-
-def _tidy_up() -> None:
-    """Erase what is past its time, and leave the index current."""
-
-    from eed_assist.erasure.retention import apply_retention
-    from eed_assist.retrieval.sync import refresh
-    from eed_assist.settings import Home
-
-    home = Home.locate()
-    with progress() as report:
-        expired = apply_retention(home, report)
-        refresh(home, report=report)
-    if expired:
-        console().print(f"Chats erased as older than the retention period: {expired:,}")
 
 
 @commands.command()

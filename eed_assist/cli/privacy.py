@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_PREVIEWED = 10
+_PREVIEWED, _MOST_MATCHES = 10, 20
 Remove = Annotated[bool, typer.Option("--remove", help="Take them off the list instead.")]
 
 
@@ -25,7 +25,7 @@ def forget(
     ] = None,
     matching: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="Chats, drafts and saved replies that hold this text."),
+        typer.Option(metavar="TEXT", help="Whatever holds this whole word, address or number."),
     ] = None,
     before: Annotated[
         str | None,
@@ -51,16 +51,20 @@ def forget(
         selection = select(
             home, db, ids=chat or (), source=source, matching=matching, before=before
         )
+    _preview(selection)
     if not selection:
         print("Nothing matches, so nothing was erased.")
-        return
-    _preview(selection)
-    if not yes and not _agreed(f"Erase {_summary(selection)}? This cannot be undone. [y/N] "):
+        if not selection.request or not (yes or _agreed("Keep such chats out of imports? [y/N] ")):
+            return
+    elif not yes and not _agreed(f"Erase {_summary(selection)}? This cannot be undone. [y/N] "):
         raise UserError("Nothing was erased. Answer y, or add --yes, to go ahead.")
     models = models_trained_on(home, selection.chats.keys())
     with progress() as report:
         erase(home, selection, report)
-    print(f"Erased {_summary(selection)}.")
+    if selection:
+        print(f"Erased {_summary(selection)}.")
+    if selection.request:
+        remark("The request is remembered: later imports leave out such chats from before it.")
     if models:
         print(
             f"These models learned from the masked text: {', '.join(models)}. "
@@ -90,6 +94,14 @@ def _preview(selection: "Selection") -> None:
         lines.append(f"and {len(selection.chats) - _PREVIEWED:,} more")
     lines += (f"{rule.kind}: {rule.text}" for rule in selection.rules)
     lines += (f"article: {article.id}  {article.title}" for article in selection.articles)
+    if matched := selection.matched.most_common():
+        lines += ["", "Chats, by what matched:"]
+        lines += (
+            f"{chats:,} with {text} in the {place}"
+            for (place, text), chats in matched[:_MOST_MATCHES]
+        )
+        if rest := matched[_MOST_MATCHES:]:
+            lines.append(f"and {len(rest):,} other matches")
     screen = console(stderr=True)
     for line in lines:
         text = " ".join(printable(line).split())

@@ -55,15 +55,16 @@ def install(
     made = f"{done.contents.made:%Y-%m-%d}"
     print(f"Installed the pack of {made}: {_summary(done.contents, done.rules)}.")
     if done.erased:
-        print(f"Chats erased here because your team lead erased them: {done.erased:,}")
+        print(f"Your own chats erased here, because your team lead erased them: {done.erased:,}")
 
 
 def _summary(contents: "Contents", packed: Sequence["Rule"]) -> str:
     saved = sum(rule.kind == "saved" for rule in packed)
-    others = len(packed) - saved
+    others, articles = len(packed) - saved, contents.articles
     return (
         f"{contents.chats:,} masked chat{'s' * (contents.chats != 1)}, "
         f"{saved:,} saved {'reply' if saved == 1 else 'replies'}, "
-        f"{others:,} rule{'s' * (others != 1)} and "
+        + f"{articles:,} article{'s' * (articles != 1)}, " * bool(articles)
+        + f"{others:,} rule{'s' * (others != 1)} and "
         + (f"model {contents.model}" if contents.model else "no model")
     )

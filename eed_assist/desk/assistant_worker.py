@@ -9,7 +9,7 @@ from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
-from eed_assist.store.history import has_changes
+from eed_assist.store.index_queue import has_changes
 from eed_assist.store.rules import Rule, all_rules
 
 if TYPE_CHECKING:

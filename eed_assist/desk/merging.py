@@ -7,13 +7,12 @@ from rapidfuzz.distance import Indel
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.secrets import scrub
+from eed_assist.store.alignment import Match, equal_matches, joined, overlap, with_alike
 from eed_assist.text import folded
 
 _REWORDED = 0.7  # this alike, a pasted reply is the copied one, changed in the helpdesk
 _NEARBY = 8  # turns
-_TELLING = 40  # fewer shared characters than this ("yes", "thanks") may be shared by chance
-
-Match = tuple[int, int]  # a place in the chat, and a place in the paste
+_DISTINCTIVE = 40  # fewer shared characters than this ("yes", "thanks") may be shared by chance
 
 
 def merge(chat: Sequence[Turn], pasted: Sequence[Turn]) -> tuple[Turn, ...]:
@@ -22,17 +21,16 @@ def merge(chat: Sequence[Turn], pasted: Sequence[Turn]) -> tuple[Turn, ...]:
     # A chat that was read back from the store has its secrets masked.
     keys = [folded(turn.text) for turn in scrub([*chat, *pasted])]
     ours, theirs = keys[: len(chat)], keys[len(chat) :]
-    merged: list[Turn] = []
-    here = there = 0
-    for mine, new in [*_matches(chat, ours, theirs), (len(chat), len(pasted))]:
-        if not (here or there) and mine == len(chat):  # nothing in common
-            here = _last_replies(chat)
-            merged += chat[:here]
-        merged += _fill_gap(chat[here:mine], pasted[there:new])
-        if mine < len(chat):
-            merged.append(replace(chat[mine], author=chat[mine].author or pasted[new].author))
-        here, there = mine + 1, new + 1
-    return tuple(merged)
+    found = _matches(chat, ours, theirs)
+    start = 0 if found else _last_replies(chat)  # with nothing in common, it follows the chat
+    found = with_alike(
+        found, len(chat), len(pasted), lambda a, b: a >= start and _reworded(chat[a], pasted[b])
+    )
+    turns = list(chat)
+    for mine, new in found:
+        turn = chat[mine] if ours[mine] == theirs[new] else chat[mine].reworded(pasted[new].text)
+        turns[mine] = replace(turn, author=turn.author or pasted[new].author)
+    return joined(turns, pasted, found, lambda turn, _: turn)
 
 
 def unseen_part(chat: Sequence[Turn], text: str) -> str:
@@ -46,11 +44,11 @@ def unseen_part(chat: Sequence[Turn], text: str) -> str:
 
 def _joined_as_in(chat: Sequence[Turn], pasted: Sequence[Turn]) -> Iterator[Turn]:
     """Several short messages are often pasted as one. Join them again, so that they match."""
-    joined = {folded(turn.text) for turn in chat if "\n" in turn.text}
+    wholes = {folded(turn.text) for turn in chat if "\n" in turn.text}
     start = 0
     while start < len(pasted):
-        runs = (pasted[start : start + size] for size in range(_NEARBY if joined else 1, 1, -1))
-        run = next((run for run in runs if folded(_text(run)) in joined), [pasted[start]])
+        runs = (pasted[start : start + size] for size in range(_NEARBY if wholes else 1, 1, -1))
+        run = next((run for run in runs if folded(_text(run)) in wholes), [pasted[start]])
         yield replace(run[0], text=_text(run))
         start += len(run)
 
@@ -65,43 +63,13 @@ def _last_replies(chat: Sequence[Turn]) -> int:
 
 
 def _matches(chat: Sequence[Turn], ours: list[str], theirs: list[str]) -> list[Match]:
-    numbers = {key: number for number, key in enumerate(ours + theirs)}
-    blocks = Indel.opcodes([numbers[key] for key in ours], [numbers[key] for key in theirs])
-    common = [
-        (block.a + step, block.b + step)
-        for block in blocks.as_matching_blocks()
-        for step in range(block.size)
-    ]
+    common = equal_matches(ours, theirs)
     whole = len(common) == len(ours) or (len(common) > 1 and len(common) == len(theirs))
     asked = _last_replies(chat) - 1
     from_start = common[:1] == [(0, 0)] and any(mine == asked for mine, _ in common)
-    if whole or from_start or sum(len(ours[mine]) for mine, _ in common) >= _TELLING:
+    if whole or from_start or sum(len(ours[mine]) for mine, _ in common) >= _DISTINCTIVE:
         return common
-    for size in range(min(len(ours), len(theirs)), 0, -1):  # does it begin where the chat ends?
-        if ours[-size] == theirs[0] and ours[-size:] == theirs[:size]:
-            return [(len(ours) - size + step, step) for step in range(size)]
-    return []
-
-
-def _fill_gap(ours: Sequence[Turn], theirs: Sequence[Turn]) -> list[Turn]:
-    """Join the turns that lie between the same two matches."""
-    filled: list[Turn] = []
-    taken = 0
-    waiting: list[Turn] = []
-    for turn in theirs:
-        nearby = range(taken, min(taken + _NEARBY, len(ours)))
-        twin = next((at for at in nearby if _reworded(ours[at], turn)), None)
-        if twin is None:
-            waiting.append(turn)
-            continue
-        outcome = "edited" if ours[twin].outcome == "accepted" else ours[twin].outcome
-        filled += [
-            *ours[taken:twin],
-            *waiting,
-            replace(ours[twin], text=turn.text, outcome=outcome),
-        ]
-        taken, waiting = twin + 1, []
-    return [*filled, *ours[taken:], *waiting]
+    return overlap(ours, theirs)
 
 
 def _reworded(ours: Turn, theirs: Turn) -> bool:

@@ -22,7 +22,7 @@ from eed_assist.store.database import connect
 from eed_assist.store.erasures import erased
 from eed_assist.store.live import State
 
-_BUSY_TIMEOUT_MS = 200
+_BUSY_SECONDS = 0.2
 
 
 class _UnsavedChat(msgspec.Struct):
@@ -43,8 +43,7 @@ class ChatWriter:
         on_error: Callable[[Exception], object],
     ) -> None:
         self._on_erased, self._on_closed, self._on_rules = on_erased, on_closed, on_rules
-        self._db = connect(home)
-        self._db.execute(f"PRAGMA busy_timeout = {_BUSY_TIMEOUT_MS}")
+        self._db = connect(home, _BUSY_SECONDS)
         self._folder = home.folder(home.desk)
         self._locks: dict[int, BaseFileLock] = {}
         self._stored: set[int] = set()

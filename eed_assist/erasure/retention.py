@@ -22,6 +22,7 @@ def apply_retention(home: Home, report: Report = silent) -> int:
         with closing(connect(home)) as db:
             selection = select(home, db, before=datetime.now(UTC) - timedelta(min(days, _CENTURY)))
         if selection:
+            selection.request = None  # the setting itself sees to later imports
             erase(home, selection, report)
             return len(selection.chats)
     sweep(home, report)

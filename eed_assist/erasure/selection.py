@@ -1,7 +1,8 @@
 """Choosing what to erase: by chat, by text or by age."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,20 +11,17 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.article import Article
-from eed_assist.chat import Turn
+from eed_assist.chat import Chat, parse_time
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import all_articles
-from eed_assist.store.history import decode_turns
-from eed_assist.store.live import SOURCE, Draft, State
+from eed_assist.store.erasures import ErasureRequest
+from eed_assist.store.fingerprints import LIVE, given_source, salted
+from eed_assist.store.live import Draft, State
 from eed_assist.store.rules import Rule, all_rules
-from eed_assist.store.staging import moment
-from eed_assist.text import UNSPACED, folded
-
-Holds = Callable[[str], bool]
-
-_NUMBER = re.compile(r"\+?[\d ().-]{7,}")
-_SEPARATORS = re.compile(r"[ ().+-]")
+from eed_assist.store.staging import utc_text
+from eed_assist.store.terms import TermFinder, searched_texts, term_for
 
 
 @dataclass(frozen=True)
@@ -36,71 +34,38 @@ class Chosen:
     excerpt: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Selection:
+    until: float  # Unix time. Messages that are written later may be imported
+    request: ErasureRequest | None = None  # the conditions, if they can hold for other chats too
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
-    rules: Sequence[Rule] = ()  # saved replies and rulings that hold the text
-    holds: Holds | None = None  # tells the logged suggestions that do
-    articles: Sequence[Article] = ()  # those that hold the text
+    matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
+    # With no condition but a text, whatever else holds it:
+    rules: Sequence[Rule] = ()
+    articles: Sequence[Article] = ()
+    finder: TermFinder | None = None  # for the logged suggestions
 
     def __bool__(self) -> bool:
         return bool(self.chats or self.rules or self.articles)
 
+    def consider(self, key: int, chat: Chat, draft: Draft, finder: TermFinder | None) -> None:
+        """Choose a chat, unless there is a text to find and it lacks that."""
+        excerpt = chat.turns[0].text if chat.turns else draft.text
+        if finder:
+            texts = [*searched_texts(chat), ("draft", draft.text), ("draft", draft.basis)]
+            if not finder.holds("\n\0\n".join(text for _, text in texts)):
+                return
+            found = [(place, text, hit) for place, text in texts for _, hit in finder.find(text)]
+            if not found:
+                return
+            if key not in self.chats:
+                self.matched.update({(place, hit) for place, _, hit in found})
+            excerpt = next((text for place, text, _ in found if place == "messages"), excerpt)
+        self.chats[key] = Chosen(chat.source, chat.id, (chat.time or "undated")[:10], excerpt[:200])
 
-class _Waiting(msgspec.Struct):
+
+class _SideFile(msgspec.Struct):
     state: State
-
-
-def _holder(text: str) -> Holds:
-    """Tells whether a text holds this one, whatever the letter case and spacing."""
-    wanted = folded(text)
-    if len(wanted) < (2 if re.search(f"[{UNSPACED}]", wanted) else 3):
-        raise UserError(
-            f"{text!r} is too short to tell chats apart: give a name, an address or a number."
-        )
-    digits = _SEPARATORS.sub("", wanted)
-    if _NUMBER.fullmatch(wanted) and len(digits) > 5:  # phone numbers are grouped in many ways
-        return lambda other: digits in _SEPARATORS.sub("", other)
-    return lambda other: wanted in folded(other)
-
-
-def _cutoff(before: str | datetime) -> str:
-    when = moment(before if isinstance(before, str) else before.isoformat())
-    if when is None:
-        raise UserError(f"{before!r} is not a date: write it as year-month-day, like 2025-03-31.")
-    return when.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
-
-
-def _check_ids(db: Database, ids: Iterable[str], source: str | None) -> None:
-    query = "SELECT DISTINCT source FROM chats WHERE id = ? AND source = coalesce(?, source)"
-    for chat_id in ids:
-        sources = sorted(name for (name,) in db.execute(query, [chat_id, source]))
-        if not sources:
-            raise UserError(f"No chat has the id {chat_id!r}: `eed-assist export` shows the ids.")
-        if len(sources) > 1:
-            raise UserError(
-                f"Several chats have the id {chat_id!r}: add --source with one of "
-                f"{', '.join(map(repr, sources))}."
-            )
-
-
-def _texts(turns: Sequence[Turn], draft: Draft) -> Iterator[str]:
-    for turn in turns:
-        yield turn.text
-        if turn.author:
-            yield turn.author
-    yield from (draft.text, draft.basis)
-
-
-def _unsaved(home: Home, holds: Holds) -> dict[int, Chosen]:
-    """Chats that wait on the desk's side files because the database was busy."""
-    found = {}
-    for path in home.desk.glob("*.json"):
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            state = msgspec.json.decode(path.read_bytes(), type=_Waiting).state
-            if excerpt := next(filter(holds, _texts(state.turns, state.draft)), None):
-                found[state.key] = Chosen(SOURCE, state.id, "unsaved", excerpt[:200])
-    return found
 
 
 def select(
@@ -115,35 +80,63 @@ def select(
     """What meets every condition given. A chat with no dates is as old as its import."""
     if not ids and matching is None and before is None:
         raise UserError("Say what to erase, with --chat ID, --matching TEXT or --before DATE.")
-    holds = None if matching is None else _holder(matching)
+    salt, now, cutoff = erasures.salt(db), time.time(), _cutoff(before)
+    term = None if matching is None else term_for(matching, salt)
+    finder = term and TermFinder(salt, [term])
     _check_ids(db, ids, source)
-    conditions = {
-        "id IN (SELECT value FROM json_each(?))": msgspec.json.encode(ids).decode()
-        if ids
-        else None,
-        "source = ?": source,
-        "coalesce(time, stored) < ?": None if before is None else _cutoff(before),
-    }
-    given = {condition: value for condition, value in conditions.items() if value is not None}
-    rows = db.execute(
-        "SELECT key, source, id, coalesce(time, stored), turns, state "
-        f"FROM chats LEFT JOIN drafts USING (key) WHERE {' AND '.join(given) or 1} ORDER BY row",
-        list(given.values()),
-    )
-    chats = {}
-    for key, chat_source, chat_id, time, turns, state in rows:
-        texts = _texts(decode_turns(turns), msgspec.json.decode(state or "{}", type=Draft))
-        excerpt = next(filter(holds, texts), None) if holds else next(texts, "")
-        if excerpt is not None:
-            chats[key] = Chosen(chat_source, chat_id, time[:10], excerpt[:200])
-    if not holds or given:
-        return Selection(chats)
-    chats |= _unsaved(home, holds)
-    rules = [
-        rule
-        for rule in all_rules(db)
-        if rule.kind not in ("hide", "mode")
-        and any(map(holds, (rule.text, rule.replacement, rule.title)))
-    ]
-    articles = [a for a in all_articles(db) if any(map(holds, (a.id, a.title, a.text, a.url)))]
-    return Selection(chats, rules, holds, articles)
+    selection = Selection(min(now, cutoff.timestamp()) if cutoff else now)
+    if not ids:
+        within = None if source is None else salted(salt, source)
+        selection.request = ErasureRequest(salt, now, selection.until, term, within, bool(cutoff))
+    drafts = deleting.all_drafts(db)
+    for stored in deleting.find_chats(db, ids, cutoff and utc_text(cutoff.isoformat())):
+        # With an id, the source also tells apart the chats that share it.
+        if source in (None, stored.chat.source) or (
+            not ids and source == given_source(stored.chat.source)
+        ):
+            selection.consider(stored.key, stored.chat, drafts.get(stored.key, Draft()), finder)
+    for copy in list(deleting.linked_copies(db, selection.chats)) if not cutoff else ():
+        if copy.key not in selection.chats:
+            selection.consider(copy.key, copy.chat, Draft(), None)
+    if finder and not ids and source is None and not cutoff:
+        _add_other_holders(selection, home, db, finder)
+    return selection
+
+
+def _add_other_holders(selection: Selection, home: Home, db: Database, finder: TermFinder) -> None:
+    def held(*texts: str) -> bool:
+        return any(map(finder.holds, texts))
+
+    for state in _unsaved(home):
+        selection.consider(state.key, Chat(state.id, state.turns, LIVE), state.draft, finder)
+    worded = (rule for rule in all_rules(db) if rule.kind not in ("hide", "mode"))
+    selection.rules = [rule for rule in worded if held(rule.text, rule.replacement, rule.title)]
+    selection.articles = [a for a in all_articles(db) if held(a.id, a.title, a.text, a.url)]
+    selection.finder = finder
+
+
+def _cutoff(before: str | datetime | None) -> datetime | None:
+    if before is None:
+        return None
+    if when := parse_time(before if isinstance(before, str) else before.isoformat()):
+        return when
+    raise UserError(f"{before!r} is not a date: write it as year-month-day, like 2025-03-31.")
+
+
+def _check_ids(db: Database, ids: Iterable[str], source: str | None) -> None:
+    for chat_id in ids:
+        sources = [each for each in deleting.sources_with_id(db, chat_id) if source in (None, each)]
+        if not sources:
+            raise UserError(f"No chat has the id {chat_id!r}: `eed-assist export` shows the ids.")
+        if len(sources) > 1:
+            raise UserError(
+                f"Several chats have the id {chat_id!r}: add --source with one of "
+                f"{', '.join(map(repr, sources))}."
+            )
+
+
+def _unsaved(home: Home) -> Iterator[State]:
+    """Chats that wait in the desk's side files because the database was busy."""
+    for path in home.desk.glob("*.json"):
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            yield msgspec.json.decode(path.read_bytes(), type=_SideFile).state

@@ -7,7 +7,7 @@ from pathlib import Path
 from eed_assist.chat import Chat, Record, digest
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
-from eed_assist.importers.job import Job
+from eed_assist.importers.job import FileImport
 from eed_assist.importers.reading import ImportOptions
 from eed_assist.progress import Report, counted
 from eed_assist.retrieval.sync import open_index
@@ -40,7 +40,7 @@ def given_chats(
 
 
 def _read(path: Path, report: Report) -> list[Chat]:
-    with closing(Job(ImportOptions())) as job:
+    with closing(FileImport(ImportOptions())) as job:
         job.read([path], report)
         if job.speakers():
             raise UserError(

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from eed_assist.chat import Role, Turn
+from eed_assist.chat import Role, Turn, parse_time
 from eed_assist.importers.mail.cleaning import MailCleaner
 from eed_assist.importers.mail.participants import credit_relayed, mark_internal
 from eed_assist.importers.reading import NO_TEXT, Message
 from eed_assist.importers.roles import Agents
-from eed_assist.store.staging import moment
 
 UNSURE = "messages whose author may be an agent or a customer (name agents with --agent)"
 
@@ -23,7 +22,7 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
         return messages
     if all(message.position is not None for message in messages):
         return sorted(messages, key=lambda message: message.position or 0)
-    times = [time for message in messages if (time := moment(message.time))]
+    times = [time for message in messages if (time := parse_time(message.time))]
     if len(times) < len(messages) or times == sorted(times):
         return messages
     places = range(len(messages))

@@ -1,8 +1,7 @@
-"""One `import` command: read every file, settle who the agents are, and store the chats."""
+"""One `import` command: read every file, settle who the agents are, and give the chats."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,25 +19,20 @@ from eed_assist.importers.reading import (
     source_from,
 )
 from eed_assist.importers.roles import Agents
-from eed_assist.importers.run import Summary, import_chats
 from eed_assist.importers.spool import Spool
 from eed_assist.progress import Report, counted, silent
-from eed_assist.settings import Home
-from eed_assist.store.database import connect
-from eed_assist.store.rules import Rule, add_rules, all_rules
+from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 
 Speaker = tuple[str | None, str | None]  # name, and address or account id
 
 
 @dataclass
-class Findings:
-    """All that the summary tells."""
+class ImportReport:
+    """What the summary tells about the files."""
 
     formats: Counter[str] = field(default_factory=Counter)  # title -> files
-    stored: Summary = field(default_factory=Summary)
-    saved: int = 0
-    saved_before: int = 0
+    questions_and_answers: bool = False  # a table held one of each a row
     unanswered: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     skipped: list[str] = field(default_factory=list)  # broken records, and files of no known format
@@ -66,8 +60,8 @@ class _Read:
         return bool(self.speakers) and ("agent" not in self.roles or "customer" in self.roles)
 
 
-class Job:
-    """Call `read`, then `name_agents` if there are `speakers` to choose from, then `store`."""
+class FileImport:
+    """Call `read`, then `name_agents` if there are `speakers` to choose from, then `chats`."""
 
     def __init__(self, options: ImportOptions) -> None:
         try:
@@ -76,7 +70,7 @@ class Job:
             raise UserError(
                 f"There is no encoding {options.encoding}: try utf-8 or cp1252."
             ) from error
-        self.findings = Findings()
+        self.findings = ImportReport()
         self._options = options
         self._named = list(options.agents)
         self._agents = Agents(self._named)
@@ -188,6 +182,7 @@ class Job:
             findings.formats.update(done.formats)
             findings.left_out.update(done.context.left_out)
             findings.left_out["times that could not be read"] += done.context.timestamps.unreadable
+            findings.questions_and_answers |= done.context.questions_and_answers
             findings.skipped += done.context.skipped
             findings.warnings += done.context.warnings
             findings.warnings += done.context.mostly_left_out(
@@ -209,25 +204,13 @@ class Job:
             f"{files} {cause}: name each with --agent NAME. Its speakers are: {listed}"
         )
 
-    def store(self, home: Home, report: Report = silent) -> Findings:
+    def has_input(self) -> bool:
+        """Whether any file is left to store, once those that name no agent are refused."""
         self._refuse_undecided()
-        if self._inputs:
-            dry_run = self._options.dry_run
-            self.findings.stored = import_chats(home, self.chats(report), dry_run=dry_run)
-            self._save(
-                [rule for done in self._inputs.values() for rule in done.context.saved], home
-            )
-        return self.findings
+        return bool(self._inputs)
 
-    def _save(self, replies: list[Rule], home: Home) -> None:
-        known: set[str] = set()
-        if replies and home.database.exists():
-            with closing(connect(home)) as db:
-                known = {rule.text for rule in all_rules(db) if rule.kind == "saved"}
-                if not self._options.dry_run:
-                    add_rules(db, replies)
-        texts = {rule.text for rule in replies}
-        self.findings.saved, self.findings.saved_before = len(texts - known), len(texts & known)
+    def saved_replies(self) -> list[Rule]:
+        return [rule for done in self._inputs.values() for rule in done.context.saved]
 
 
 def _conversations(document: Document, context: ParseContext) -> Iterator[Conversation]:

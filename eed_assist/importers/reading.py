@@ -15,7 +15,7 @@ from eed_assist.importers.documents import Document
 from eed_assist.importers.mail.quotes import without_long_quote
 from eed_assist.importers.times import DateOrder, TimestampParser
 from eed_assist.importers.vocabulary import any_of, word_lists
-from eed_assist.store.merging import NO_IDS
+from eed_assist.store.fingerprints import NO_IDS
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 
@@ -96,6 +96,7 @@ class ParseContext:
         self.part = 0  # counts files and sheets: an id holds only within one
         self.left_out: Counter[str] = Counter()
         self.skipped: list[str] = []
+        self.questions_and_answers = False  # a table held one of each a row
         self.warnings: list[str] = []  # sentences for the summary
         self.known_roles: dict[str, str] = {}  # by handle, for those who are "unsure"
         self.saved: list[Rule] = []

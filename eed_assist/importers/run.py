@@ -1,105 +1,118 @@
 """Storing imported chats, all or nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from msgspec.structs import replace
-from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets import count_removed, scrub
 from eed_assist.settings import Home
-from eed_assist.store.database import connect, writing
-from eed_assist.store.erasures import erased
-from eed_assist.store.history import decode_turns
+from eed_assist.store import erasures
+from eed_assist.store.copies import mark_copies, supersede
+from eed_assist.store.database import connect, scratch_copy, writing
+from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.merging import Change, Merger
-from eed_assist.store.schema import migrations
+from eed_assist.store.pack_keys import change_pack_keys, new_pack_keys
+from eed_assist.store.rules import Rule, add_rules, all_rules
 from eed_assist.store.staging import CHUNK, Batch, staged
-from eed_assist.store.superseding import remove_superseded, supersede
 
 
 @dataclass
-class Summary:
+class StoredCounts:
     new: int = 0
     updated: int = 0
     unchanged: int = 0
     erased: int = 0  # left out, since `forget` erased them
+    shortened: int = 0  # reopened since, so only their erased messages were left out
+    joined: int = 0  # stored chats that turned out to be parts of others
     superseded: int = 0  # live chats that gave way to the helpdesk's version
+    expired: int = 0  # erased afterwards, as older than the retention period
+    saved: int = 0  # new saved replies
+    saved_before: int = 0
+    saved_replaced: int = 0  # older ones that gave way to one with the same title
+    secrets: Counter[str] = field(default_factory=Counter)  # by slot
     sample: tuple[str, str] | None = None  # a customer's message and its reply
 
 
-def import_chats(home: Home, chats: Iterable[Chat], *, dry_run: bool = False) -> Summary:
+def import_chats(
+    home: Home, chats: Iterable[Chat], saved: Sequence[Rule] = (), *, dry_run: bool = False
+) -> StoredCounts:
     """Store the chats and queue them for the index. If `chats` raises, nothing is stored."""
     if dry_run:
-        with closing(_scratch_copy(home)) as db:
-            return _store(Batch(db), chats)
+        with closing(scratch_copy(home)) as db:
+            return _store(Batch(db), chats, saved)
     with closing(connect(home)) as db, staged(db, home) as batch:
-        return _store(batch, chats)
+        return _store(batch, chats, saved)
 
 
-def _scratch_copy(home: Home) -> Database:
-    copy = Database("")  # SQLite keeps it in a nameless temporary file
-    if home.database.exists():
-        with closing(connect(home)) as db:
-            db.conn.backup(copy.conn)
-    else:
-        migrations.apply(copy)
-    return copy
-
-
-def _store(batch: Batch, chats: Iterable[Chat]) -> Summary:
-    db, merger, summary = batch.db, Merger(batch), Summary()
-    erasures, is_erased = db.table("erasures").count, erased(db)
+def _store(batch: Batch, chats: Iterable[Chat], saved: Sequence[Rule]) -> StoredCounts:
+    db, merger, counts = batch.db, Merger(batch), StoredCounts()
+    erasures_before, remembered = erasures.count(db), ErasureFilter(db)
     changes: dict[int, Change] = {}
-    clean = (_scrubbed(chat) for chat in chats if chat.turns)
-    while chunk := list(islice(clean, CHUNK)):
-        kept = [chat for chat in chunk if not is_erased(chat)]
-        summary.erased += len(chunk) - len(kept)
-        summary.sample = summary.sample or _exchange(kept)
+    admitted = filter(None, (_admit(chat, remembered, counts) for chat in chats if chat.turns))
+    while chunk := list(islice(admitted, CHUNK)):
+        counts.sample = counts.sample or _exchange(chunk)
         with writing(db):
-            for chat in kept:
+            for chat in chunk:
                 change, key = merger.add(chat)
                 if changes.get(key, "unchanged") == "unchanged":
                     changes[key] = change
+    counts.joined = sum(changes.pop(key, None) != "new" for key in batch.absorbed)
 
-    superseded = supersede(merger, set(changes))
+    superseded = supersede(merger, changes.keys())
     for live_key, key in superseded.successors.items():
         if changes.pop(live_key, None) is None:
-            summary.superseded += 1
+            counts.superseded += 1
         if changes.setdefault(key, "unchanged") == "unchanged" and key in superseded.changed:
             changes[key] = "updated"
+    changed = {key for key, change in changes.items() if change != "unchanged"}
+    pack_keys = new_pack_keys(batch, changed | {*superseded.successors.values()})
 
     with writing(db):
-        if db.table("erasures").count != erasures:
-            _drop_erased(batch)
-        remove_superseded(merger, superseded)
+        if erasures.count(db) != erasures_before:
+            _drop_erased(merger)
         batch.publish()
-    counts = Counter(changes.values())
-    summary.new, summary.updated = counts["new"], counts["updated"]
-    summary.unchanged = counts["unchanged"]
-    return summary
+        mark_copies(db, superseded.copies)
+        change_pack_keys(db, pack_keys)
+        texts, known = {r.text for r in saved}, {r.text for r in all_rules(db) if r.kind == "saved"}
+        counts.saved, counts.saved_before = len(texts - known), len(texts & known)
+        counts.saved_replaced = len(add_rules(db, saved))
+    kinds = Counter(changes.values())
+    counts.new, counts.updated = kinds["new"], kinds["updated"]
+    counts.unchanged = kinds["unchanged"]
+    return counts
 
 
-def _scrubbed(chat: Chat) -> Chat:
-    if not chat.subject:
-        return replace(chat, turns=scrub(chat.turns))
-    subject, *turns = scrub([Turn("customer", chat.subject), *chat.turns])
-    return replace(chat, turns=tuple(turns), subject=subject.text)
+def _admit(chat: Chat, remembered: ErasureFilter, counts: StoredCounts) -> Chat | None:
+    """The chat without its secrets and its erased messages; None if nothing is left."""
+    written = (Turn("customer", chat.subject), *chat.turns) if chat.subject else chat.turns
+    clean, scrubbed = chat, scrub(written)
+    if scrubbed != written:
+        subject = scrubbed[0].text if chat.subject else ""
+        clean = replace(chat, turns=scrubbed[-len(chat.turns) :], subject=subject)
+    rest = remembered.remainder(clean, chat.turns)
+    if not rest.turns:
+        counts.erased += 1
+        return None
+    counts.shortened += rest is not clean
+    if clean is not chat:
+        counts.secrets += count_removed(written, scrubbed)
+    return rest
 
 
-def _drop_erased(batch: Batch) -> None:
+def _drop_erased(merger: Merger) -> None:
     """Honour a `forget` that ran while the batch was being staged."""
-    is_erased = erased(batch.db)
-    rows = batch.db.execute("SELECT row, id, turns, source FROM chats WHERE batch = ?", [batch.id])
-    gone = [
-        (row,)
-        for row, chat_id, turns, source in rows
-        if is_erased(Chat(chat_id, decode_turns(turns), source))
-    ]
-    batch.db.conn.executemany("DELETE FROM chats WHERE row = ?", gone)
+    batch, remembered = merger.batch, ErasureFilter(merger.batch.db)
+    rests = ((stored, remembered.remainder(stored.chat)) for stored in batch.staged_chats())
+    for stored, rest in [(stored, rest) for stored, rest in rests if rest != stored.chat]:
+        if rest.turns:
+            merger.put(rest, stored)
+        else:
+            batch.drop(stored)
 
 
 def _exchange(chats: Iterable[Chat]) -> tuple[str, str] | None:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,28 +13,36 @@ import msgspec
 from filelock import FileLock
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Record, Turn
+from eed_assist.article import Article, Section
+from eed_assist.chat import Chat, Turn
 from eed_assist.erasure.erase import erase_recorded
 from eed_assist.errors import UserError
 from eed_assist.generation import registry
 from eed_assist.generation.bundle import Bundle
 from eed_assist.packs import packfile
-from eed_assist.packs.model_validation import validate_model
+from eed_assist.packs.model_validation import check_graph, validate_model
 from eed_assist.packs.packfile import Contents, Pack, PackedChat, opened, refusing
 from eed_assist.packs.packing import maker
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.article_writer import refresh_articles
+from eed_assist.retrieval.encoder_files import install_encoder
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
-from eed_assist.store import erasures
+from eed_assist.store import deleting, erasures
+from eed_assist.store.articles import replace_pack_articles
 from eed_assist.store.database import connect, get_meta, set_meta, writing
-from eed_assist.store.history import ask_for_rebuild
-from eed_assist.store.rules import Rule, add_rules
+from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
+from eed_assist.store.erasures import Erasure, ErasureFilter
+from eed_assist.store.fingerprints import PACK, given_key
+from eed_assist.store.index_queue import ask_for_rebuild
+from eed_assist.store.pack_keys import PackKeys
+from eed_assist.store.rules import Rule, replace_pack_rules
 from eed_assist.store.staging import Batch, staged
+from eed_assist.text import printable
 
-SOURCE = "pack"
 _MODELS = "pack_models"  # the bundles that packs brought, so that no other is ever removed
 _DISK_NEEDED = 4  # times the unpacked size: the store, its log, the index and its tables
 
@@ -42,7 +51,7 @@ _DISK_NEEDED = 4  # times the unpacked size: the store, its log, the index and i
 class Installed:
     contents: Contents
     rules: Sequence[Rule] = ()
-    erased: int = 0  # chats that were here, and that the lead has erased
+    erased: int = 0  # the agent's own chats that went, since the lead has erased them
     own: bool = False  # it was made from this very home, so there was nothing to do
 
 
@@ -55,37 +64,38 @@ def install_pack(
         contents = pack.contents
         _check_space(home, pack)
         with refusing(path):
-            lexicon, rules, erased = _small_parts(pack)
-            if contents.model:
-                with tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
-                    validate_model(pack.unpack_model(Path(scratch, contents.model)))
+            lexicon, rules, articles, hashes = _small_parts(pack)
+            _check_erasures_and_models(pack)
         with closing(connect(home)) as db, FileLock(home.path / "install.lock"):
             if contents.maker == maker(db):
                 return Installed(contents, own=True)
             if not older:
                 _check_age(db, contents)
-            is_erased = erasures.matcher([*erased, *erasures.all_rows(db)])
+            is_erased = _erased_since(db, contents, hashes)
             with staged(db, home) as batch:
                 with refusing(path):
-                    batch.add_all(_records(pack, is_erased, report))
+                    batch.add_all(map(PackKeys(batch).record, _chats(pack, is_erased, report)))
                 bundle = _copy_model(home, db, pack, contents.model) if contents.model else None
                 with writing(db):
-                    _remove_older_chats(batch, is_erased)
-                    db.execute("DELETE FROM rules WHERE origin = 'pack'")
-                    add_rules(db, rules)
-                    erasures.add_rows(db, erased)
+                    erasures.remember(db, pack.lines(packfile.ERASED, Erasure), hashes)
+                    _remove_older_chats(batch, contents)
+                    replace_pack_rules(db, rules)
+                    replace_pack_articles(db, articles)
                     set_meta(db, "pack_lexicon", lexicon)
                     set_meta(db, "pack_made", contents.made.isoformat())
                     ask_for_rebuild(db)
                     batch.publish()
             # Before the slow steps, so that stopping in them leaves no old model with new chats.
             _switch_model(home, db, bundle)
+            if contents.encoder:
+                _install_encoder(pack, home.folder(home.encoders))
             gone = erase_recorded(home, report=report)
             refresh(home, report=report)
+            refresh_articles(home, report=report)
     return Installed(contents, rules, gone)
 
 
-def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[erasures.Row]]:
+def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[Article], list[ErasureHash]]:
     lexicon = pack.read(packfile.LEXICON)
     rules = [msgspec.structs.replace(r, origin="pack") for r in pack.lines(packfile.RULES, Rule)]
     try:
@@ -95,7 +105,29 @@ def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[erasures.Row]]:
                 hide_pattern(rule.text)
     except UserError as error:
         raise ValueError("its masking rules cannot be read") from error
-    return lexicon, rules, list(pack.lines(packfile.ERASURES, tuple[str, str]))
+    articles = [_printable(article) for article in pack.lines(packfile.ARTICLES, Article)]
+    return lexicon, rules, articles, list(pack.lines(packfile.ERASURES, tuple[str, str]))
+
+
+def _printable(article: Article) -> Article:
+    sections = (Section(printable(each.heading), printable(each.text)) for each in article.sections)
+    names = {name: printable(getattr(article, name)) for name in ("id", "title", "url")}
+    return msgspec.structs.replace(article, sections=tuple(sections), **names)
+
+
+def _check_erasures_and_models(pack: Pack) -> None:
+    deque(pack.lines(packfile.ERASED, Erasure), maxlen=0)
+    with tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
+        if pack.contents.model:
+            validate_model(pack.unpack_model(Path(scratch, pack.contents.model)))
+        if pack.contents.encoder:
+            check_graph(pack.read(packfile.ENCODER))
+            _install_encoder(pack, Path(scratch, ".encoder"))
+
+
+def _install_encoder(pack: Pack, parent: Path) -> None:
+    files = pack.read(packfile.ENCODER), pack.read(packfile.ENCODER_TOKENIZER)
+    install_encoder(parent, printable(pack.contents.encoder or ""), *files)
 
 
 def _check_space(home: Home, pack: Pack) -> None:
@@ -112,31 +144,51 @@ def _check_age(db: Database, contents: Contents) -> None:
         )
 
 
-def _records(
-    pack: Pack, is_erased: Callable[[int, Sequence[Turn]], bool], report: Report
-) -> Iterator[Record]:
+def _erased_since(
+    db: Database, contents: Contents, hashes: Sequence[ErasureHash]
+) -> Callable[[Chat], bool]:
+    """Tells the pack's chats that were erased here, or by the lead after the pack was made."""
+
+    def unknown_to_pack(erasure: Erasure) -> bool:
+        leads = erasures.home_id(erasure.salt) == contents.maker
+        return not leads or erasure.made > contents.made.timestamp()
+
+    remembered = ErasureFilter(db, unknown_to_pack)
+    unknown_hashes = ErasureHashes(set(erasures.all_hashes(db)).difference(hashes))
+    return lambda chat: (
+        remembered.erased_by_maker(chat, contents.maker)
+        or unknown_hashes.has_key(given_key(chat))
+        or remembered.remainder(chat) != chat
+    )
+
+
+def _chats(pack: Pack, is_erased: Callable[[Chat], bool], report: Report) -> Iterator[Chat]:
     chats = pack.lines(packfile.CHATS, PackedChat)
     before = -1
     for chat in counted(chats, "Installing", pack.contents.chats, report):
         if chat.key <= before:  # which also shows that none comes twice
             raise ValueError("its chats are out of order")
         before = chat.key
-        if not is_erased(chat.key, ()):
-            turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
-            turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
-            if chat.counts_with is not None:
-                turns = list(numbered(turns, chat.counts_with))
-            yield Record(chat.key, "pack", Chat(f"{chat.key:016x}", tuple(turns), SOURCE))
+        turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
+        turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
+        if chat.counts_with is not None:
+            turns = list(numbered(turns, chat.counts_with))
+        if not is_erased(masked := Chat(f"{chat.key:016x}", tuple(turns), PACK)):
+            yield masked
 
 
-def _remove_older_chats(batch: Batch, is_erased: Callable[[int, Sequence[Turn]], bool]) -> None:
-    """Those that the lead has erased are left to the eraser, which also clears their traces."""
-    query = "SELECT key FROM chats WHERE origin = 'pack' AND batch IS NOT ?"
-    erased = [key for (key,) in batch.db.execute(query, [batch.id]) if is_erased(key, ())]
-    batch.remove(
-        "origin = 'pack' AND key NOT IN (SELECT value FROM json_each(?))",
-        [msgspec.json.encode(erased).decode()],
-    )
+def _remove_older_chats(batch: Batch, contents: Contents) -> None:
+    """Those that the lead has erased must leave no trace in the log or on the disk either."""
+    remembered, hashes = ErasureFilter(batch.db), ErasureHashes(erasures.all_hashes(batch.db))
+    erased = {
+        stored.key
+        for stored in batch.older_pack()
+        if remembered.erased_by_maker(stored.chat, contents.maker)
+        or hashes.has_key(given_key(stored.chat))
+    }
+    batch.drop_older_pack()
+    if erased:
+        deleting.delete_traces(batch.db, erased)
 
 
 def _pack_models(db: Database) -> list[str]:

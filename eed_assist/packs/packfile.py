@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from types import UnionType
 from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
@@ -19,16 +20,21 @@ from eed_assist.privacy.masker import VERSION
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 CONTENTS = "pack.json"
 CHATS, RULES, ERASURES, LEXICON = "chats.jsonl", "rules.jsonl", "erasures.jsonl", "lexicon.json"
+ERASED, ARTICLES = "erased.jsonl", "articles.jsonl"  # since version 2
 MODEL = "model/"
+ENCODER, ENCODER_TOKENIZER = "encoder/model.onnx", "encoder/tokenizer.json"
 
 MIB = 1 << 20
 MAX_FILES = 64
 MAX_LINE = 64 * MIB
 MAX_MODEL_FILE = 1024 * MIB
 MAX_SIZES = {CHATS: 8192 * MIB, RULES: 32 * MIB, ERASURES: 512 * MIB, LEXICON: 64 * MIB}
+REQUIRED = frozenset(MAX_SIZES)
+MAX_SIZES |= {ERASED: 8192 * MIB, ARTICLES: 512 * MIB}
+MAX_SIZES |= {ENCODER: MAX_MODEL_FILE, ENCODER_TOKENIZER: 64 * MIB}
 # Chats shrink about tenfold. Far beyond that, a small file would fill the disk.
 MAX_GROWTH, ANY_GROWTH_UP_TO = 100, 64 * MIB
 
@@ -45,6 +51,8 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
     maker: int  # stands for the home that it came from
     chats: int
     model: Annotated[str, msgspec.Meta(pattern=_MODEL_NAME)] | None
+    articles: int = 0
+    encoder: Annotated[str, msgspec.Meta(max_length=200)] | None = None  # its name
     files: dict[str, str] = {}  # name -> SHA-256
 
 
@@ -117,7 +125,7 @@ class Pack:
 
     def _check_bounds(self, members: list[zipfile.ZipInfo], size: int) -> None:
         names = sorted(member.filename for member in members)
-        if names != sorted({CONTENTS, *MAX_SIZES, *self.contents.files}) or len(names) > MAX_FILES:
+        if names != sorted({CONTENTS, *REQUIRED, *self.contents.files}) or len(names) > MAX_FILES:
             raise ValueError("its files are not those that it lists")
         for name in set(names) - {CONTENTS}:
             allowed = name in MAX_SIZES or (self.contents.model and _MODEL_FILE.fullmatch(name))
@@ -131,7 +139,10 @@ class Pack:
     def read(self, name: str) -> bytes:
         return self._zip.read(name)
 
-    def lines(self, name: str, kind: type[T]) -> Iterator[T]:
+    def lines(self, name: str, kind: type[T] | UnionType) -> Iterator[T]:
+        """The values in a file. One that an earlier version lacks has none."""
+        if name not in self.contents.files:
+            return
         decode = msgspec.json.Decoder(kind).decode
         with self._zip.open(name) as member:
             yield from map(decode, iter(partial(member.readline, MAX_LINE), b""))

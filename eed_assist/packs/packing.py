@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, digest
+from eed_assist.chat import Chat
 from eed_assist.erasure.retention import apply_retention
 from eed_assist.errors import UserError
 from eed_assist.files import replacing
@@ -21,11 +22,14 @@ from eed_assist.packs.screening import screened_lexicon, screened_rules
 from eed_assist.privacy.customers import number_of
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.encoder import MODEL, TOKENIZER, pretrained_encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
 from eed_assist.store import erasures, history
-from eed_assist.store.database import connect, get_meta
+from eed_assist.store.articles import current_articles
+from eed_assist.store.database import connect
+from eed_assist.store.erasures import ErasedChat, Erasure
 from eed_assist.store.rules import Rule, all_rules
 
 
@@ -37,7 +41,7 @@ class Packed:
 
 
 def maker(db: Database) -> int:
-    return digest("maker", get_meta(db, "salt"))
+    return erasures.home_id(erasures.salt(db))
 
 
 def make_pack(
@@ -48,8 +52,8 @@ def make_pack(
     bundle = current_bundle(home) if with_model else None
     apply_retention(home, report)
     with closing(connect(home)) as db:
-        erased = erasures.all_rows(db)
-        if not history.count(db) and not all_rules(db) and not erased:
+        erased, articles = erasures.count(db), current_articles(db)
+        if not (history.count(db) or all_rules(db) or articles or erased):
             raise UserError("There is nothing to pack yet: run `eed-assist import FILE` first.")
         # Chats that were indexed one by one were masked without what the later ones teach.
         refresh(home, full=True, report=report)
@@ -59,18 +63,36 @@ def make_pack(
             closing(PackWriter(file)) as writer,
         ):
             index.freeze()
-            writer.add_lines(packfile.ERASURES, erased)
+            writer.add_lines(packfile.ERASURES, erasures.all_hashes(db))
+            writer.add_lines(packfile.ERASED, filter(_travels, erasures.all_erasures(db)))
+            # An article's source is a path on this machine.
+            writer.add_lines(packfile.ARTICLES, (replace(each, source="") for each in articles))
+            if encoder := pretrained_encoder(home):
+                writer.add(packfile.ENCODER, [encoder.read(MODEL)])
+                writer.add(packfile.ENCODER_TOKENIZER, [encoder.read(TOKENIZER)])
             rules, remarks = _add_rules(writer, db, index, report)
             keys = _add_chats(writer, index, report)
             if bundle:
                 remarks += _add_model(writer, bundle, index, keys)
             model = bundle.name if bundle else None
             contents = writer.seal(
-                Contents(made=datetime.now(UTC), maker=maker(db), chats=len(keys), model=model)
+                Contents(
+                    made=datetime.now(UTC),
+                    maker=maker(db),
+                    chats=len(keys),
+                    model=model,
+                    articles=len(articles),
+                    encoder=encoder.name if encoder else None,
+                )
             )
-            if db.table("erasures").count != len(erased):
+            if erasures.count(db) != erased:
                 raise UserError("Chats were erased while the pack was written: run `pack` again.")
     return Packed(contents, rules, remarks)
+
+
+def _travels(erasure: Erasure) -> bool:
+    """A date alone would erase chats on agents' machines that the lead has never seen."""
+    return isinstance(erasure, ErasedChat) or erasure.term is not None
 
 
 def _check_target(path: Path) -> None:

@@ -22,8 +22,8 @@ from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.vector_sync import embed_history, keep_vectors
 from eed_assist.settings import Home
-from eed_assist.store import history
-from eed_assist.store.database import connect, get_meta, writing
+from eed_assist.store import history, index_queue
+from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import all_rules
 
 # Masks are learned again once the history has grown by this much, so rebuilds stay linear overall.
@@ -49,7 +49,7 @@ def _refresh_words(home: Home, full: bool, wait: bool, report: Report) -> int:
         for _ in range(ROUNDS):
             handled += _catch_up(home, db, full, wait, report)
             full = False
-            if not db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchone():
+            if not index_queue.has_changes(db):
                 break
         _remove_old_folders(home)
     return handled
@@ -59,7 +59,11 @@ def open_index(home: Home, report: Report = silent) -> Index:
     """The home's index, current unless another process is at work on it. Damage is repaired."""
     index = _current_index(home)
     with closing(connect(home)) as db:
-        if index and not _needs_rebuild(db, index.metadata) and index.metadata.seq == _last_seq(db):
+        if (
+            index
+            and not _needs_rebuild(db, index.metadata)
+            and index.metadata.seq == index_queue.last_seq(db)
+        ):
             return index
     if index:
         index.close()
@@ -80,9 +84,8 @@ def _current_index(home: Home) -> Index | None:
 
 
 def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Report) -> int:
-    asked, seq = get_meta(db, "rebuild"), _last_seq(db)
-    queue = db.execute("SELECT DISTINCT key FROM index_queue WHERE seq <= ? ORDER BY key", [seq])
-    keys = [key for (key,) in queue]
+    asked, seq = index_queue.rebuilds_asked(db), index_queue.last_seq(db)
+    keys = index_queue.keys_up_to(db, seq)
     index = None if full else _current_index(home)
     done = None
     if index:
@@ -96,10 +99,7 @@ def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Repor
     if done is None:
         done = _rebuild(home, db, seq, report)
     if keys or rebuilt:
-        with writing(db):
-            db.execute("DELETE FROM index_queue WHERE seq <= ?", [seq])
-            if rebuilt:  # an erasure that came meanwhile has raised the count, so it stays
-                db.execute("DELETE FROM meta WHERE name = 'rebuild' AND value = ?", [asked])
+        index_queue.clear(db, seq, asked if rebuilt else 0)
     return done
 
 
@@ -144,9 +144,9 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
 
 def _needs_rebuild(db: Database, metadata: IndexMetadata) -> bool:
     return (
-        bool(get_meta(db, "rebuild"))
+        bool(index_queue.rebuilds_asked(db))
         or metadata.store != get_meta(db, "salt")
-        or metadata.seq > _last_seq(db)  # the database was restored from a backup
+        or metadata.seq > index_queue.last_seq(db)  # the database was restored from a backup
         or (metadata.hide, metadata.keep) != _privacy_rules(db)
     )
 
@@ -155,11 +155,6 @@ def _privacy_rules(db: Database) -> tuple[tuple[str, ...], tuple[str, ...]]:
     rules = all_rules(db)
     hide, keep = ({r.text for r in rules if r.kind == kind} for kind in ("hide", "keep"))
     return tuple(sorted(hide)), tuple(sorted(keep))
-
-
-def _last_seq(db: Database) -> int:
-    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'index_queue'").fetchone()
-    return row[0] if row else 0
 
 
 def _remove_old_folders(home: Home) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from filelock import FileLock
@@ -15,7 +15,7 @@ from eed_assist.store.schema import migrations
 BUSY_SECONDS = 60
 
 
-def connect(home: Home) -> Database:
+def connect(home: Home, busy_seconds: float = BUSY_SECONDS) -> Database:
     """Open the home's database, made or migrated as needed. One thread may use it at a time."""
     home.folder(home.path)
     if not home.database.exists():
@@ -30,9 +30,21 @@ def connect(home: Home) -> Database:
             f"{home.database} is damaged ({error}): restore it from a backup, "
             "or move it away and import your chats again."
         ) from error
+    db.execute(f"PRAGMA busy_timeout = {int(busy_seconds * 1000)}")
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA secure_delete = ON")
     return db
+
+
+def scratch_copy(home: Home) -> Database:
+    """A copy to try changes on. SQLite keeps it in a nameless temporary file."""
+    copy = Database("")
+    if home.database.exists():
+        with closing(connect(home)) as db:
+            db.conn.backup(copy.conn)
+    else:
+        migrations.apply(copy)
+    return copy
 
 
 def _migrate(db: Database, home: Home) -> None:
@@ -61,6 +73,11 @@ def writing(db: Database) -> Iterator[None]:
     db.conn.execute("BEGIN IMMEDIATE")
     with db.conn:
         yield
+
+
+def quick_check(db: Database) -> str:
+    """SQLite's word on the file: "ok", or its first fault."""
+    return db.execute("PRAGMA quick_check(1)").fetchone()[0]
 
 
 def get_meta(db: Database, name: str, default: Any = None) -> Any:

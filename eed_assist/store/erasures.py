@@ -1,100 +1,261 @@
-"""Salted hashes of erased chats, which keep an import or a pack from bringing them back.
+"""Remembering what was erased, so that no import or pack brings it back. Nothing here is text."""
 
-A chat is known by its key, by its whole text, and by what its customer wrote so far. The last
-finds it again under another id after it has grown, or after an agent's reply was reworded.
-"""
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Annotated
 
-import hashlib
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-
+import msgspec
+from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Turn
-from eed_assist.privacy.secrets import scrub
+from eed_assist.chat import Chat, Turn, digest, parse_time
 from eed_assist.store.database import get_meta, writing
+from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
+from eed_assist.store.fingerprints import (
+    DAY,
+    PACK,
+    Fingerprint,
+    fingerprint,
+    given_key,
+    given_source,
+    is_rare,
+    probes,
+    salted,
+)
+from eed_assist.store.identity import same_chat, same_words
+from eed_assist.store.staging import LISTED, listed, stored_chats
+from eed_assist.store.terms import Term, TermFinder, searched_texts
+from eed_assist.text import folded
 
-Row = tuple[str, str]  # salt, hash
+Probe = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
-# Many chats open with "Hi" and "Where is my order?". Only an opening this full names one chat.
-_FULL_OPENING = (3, 80)  # customer's messages, and their characters
-_LONG_OPENING = 300
-_PERSONAL = re.compile(r"\d{6}|\w@\w")
-
-
-def _bare(text: str) -> str:
-    return "".join(text.casefold().split())
-
-
-def _digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()
-
-
-def _openings(turns: Sequence[Turn]) -> Iterator[tuple[int, bytes]]:
-    """The length and digest of the customer's words so far, wherever they name one chat."""
-    running, length, personal = hashlib.blake2b(b"opening", digest_size=16), 0, False
-    said = (turn.text for turn in turns if turn.role == "customer")
-    for count, text in enumerate(said, 1):
-        bare = _bare(text)
-        running.update(bare.encode("utf-8", "replace"))
-        length += len(bare)
-        personal = personal or bool(_PERSONAL.search(text))
-        full = count >= _FULL_OPENING[0] and length >= _FULL_OPENING[1]
-        if personal or full or length >= _LONG_OPENING:
-            yield length, running.digest()
+_REOPENED_AFTER = 7 * DAY * 60  # seconds of silence after an erased chat's last message
+_PROBES = 6  # lines by which a copy of an erased chat is found
+_MOST_CANDIDATES = 200
+_COMMON = 3  # erased chats that hold a message before it stops being evidence
 
 
-def _marks(key: int, turns: Sequence[Turn], *, every_opening: bool) -> list[bytes]:
-    marks = [_digest(f"key {key}")]
-    if turns:
-        turns = scrub(turns)
-        if len(turns) > 1:
-            marks.append(_digest("text " + "".join(_bare(turn.text) for turn in turns)))
-        openings = list(_openings(turns))
-        if not every_opening:  # the first long one also finds an older, shorter copy
-            openings = [mark for mark in openings if mark[0] >= _LONG_OPENING][:1] + openings[-1:]
-        marks += (mark for _, mark in openings)
-    return marks
+class ErasedChat(msgspec.Struct, frozen=True, tag="chat"):
+    salt: str
+    made: float  # Unix time
+    until: float  # later messages were not erased
+    key: Probe  # salted: its key in this home's packs
+    probes: tuple[Probe, ...]
+    fingerprint: Fingerprint
+    masked: bool = False  # it came from a pack, so it would fit other customers' chats too
 
 
-def _hash(salt: str, mark: bytes) -> str:
-    return hashlib.blake2b(salt.encode() + mark, digest_size=16).hexdigest()
+class ErasureRequest(msgspec.Struct, frozen=True, tag="request"):
+    """The conditions of a `forget`, which hold for chats from before `until`."""
+
+    salt: str
+    made: float
+    until: float
+    term: Term | None = None
+    source: int | None = None  # salted
+    by_age: bool = False  # only chats that ended before `until`
 
 
-def rows_for(db: Database, chats: Iterable[tuple[int, Sequence[Turn]]]) -> list[Row]:
-    """The rows that stand for some chats, each given by its key and its turns."""
-    salt = get_meta(db, "salt")
-    return [
-        (salt, _hash(salt, mark))
-        for key, turns in chats
-        for mark in _marks(key, turns, every_opening=False)
-    ]
+Erasure = ErasedChat | ErasureRequest
+_decode = msgspec.json.Decoder(Erasure).decode
 
 
-def all_rows(db: Database) -> list[Row]:
+def salt(db: Database) -> str:
+    return get_meta(db, "salt")
+
+
+def home_id(salt: str) -> int:
+    """Stands for a home in its packs."""
+    return digest("maker", salt)
+
+
+def count(db: Database) -> int:
+    """It grows with each erasure."""
+    return db.table("erasures").count + db.table("erasure_records").count
+
+
+def all_hashes(db: Database) -> list[ErasureHash]:
     return db.execute("SELECT salt, hash FROM erasures ORDER BY salt, hash").fetchall()
 
 
-def add_rows(db: Database, rows: Iterable[Row]) -> None:
+def all_erasures(db: Database) -> Iterator[Erasure]:
+    return (_decode(record) for (record,) in db.execute("SELECT record FROM erasure_records"))
+
+
+def remember(db: Database, erasures: Iterable[Erasure], hashes: Iterable[ErasureHash] = ()) -> None:
     with writing(db):
-        db.conn.executemany("INSERT OR IGNORE INTO erasures VALUES (?, ?)", rows)
+        db.conn.executemany("INSERT OR IGNORE INTO erasures VALUES (?, ?)", hashes)
+        for erasure in erasures:
+            record = msgspec.json.encode(erasure, order="deterministic").decode()
+            row, is_chat = digest(record), isinstance(erasure, ErasedChat)
+            db.conn.execute(
+                "INSERT OR IGNORE INTO erasure_records VALUES (?, ?, ?, ?)",
+                [row, "chat" if is_chat else "request", erasure.salt, record],
+            )
+            if isinstance(erasure, ErasedChat):
+                rows = ((probe, row) for probe in (erasure.key, *erasure.probes))
+                db.conn.executemany("INSERT OR IGNORE INTO erasure_probes VALUES (?, ?)", rows)
 
 
-def matcher(rows: Iterable[Row]) -> Callable[[int, Sequence[Turn]], bool]:
-    """Tells whether the rows stand for the chat with this key and these turns."""
-    hashes: defaultdict[str, set[str]] = defaultdict(set)
-    for salt, value in rows:
-        hashes[salt].add(value)
+def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedChat]:
+    """The records for some stored chats. Wording that others share counts as no evidence."""
+    chosen, values = f"key IN {LISTED}", [listed(keys)]
+    tellings = Counter[str]()
+    for stored in stored_chats(db, f"{chosen} AND origin != 'pack'", values):
+        tellings.update(_wordings(stored.chat))
+    for stored in stored_chats(db, f"NOT {chosen} AND origin != 'pack'", values) if keys else ():
+        tellings.update(dict.fromkeys(tellings.keys() & _wordings(stored.chat), _COMMON))
+    common = {text for text, chats in tellings.items() if chats >= _COMMON}
+    own_salt, records = salt(db), []
+    for stored in stored_chats(db, chosen, values):
+        chat, masked = stored.chat, stored.origin == "pack"
+        said = sorted(chat.turns, key=lambda turn: turn.role != "customer")
+        lines = [
+            line for line in dict.fromkeys(probes(said)) if is_rare(line) and line not in common
+        ]
+        found = _probes(own_salt, chat, [] if masked else lines[:_PROBES])
+        key = _key_probe(own_salt, given_key(chat) if masked else stored.key)
+        last = max([until, *filter(None, map(_seconds, chat.turns))])
+        records.append(
+            ErasedChat(
+                own_salt, time.time(), last, key, found, fingerprint(chat, own_salt, common), masked
+            )
+        )
+    return records
 
-    def matches(key: int, turns: Sequence[Turn]) -> bool:
-        marks = _marks(key, turns, every_opening=True) if hashes else []
-        return any(_hash(salt, mark) in known for salt, known in hashes.items() for mark in marks)
 
-    return matches
+def _wordings(chat: Chat) -> set[str]:
+    return {*probes(chat.turns), *(folded(turn.text) for turn in chat.turns)}
+
+
+def _key_probe(salt: str, key: int) -> int:
+    return salted(salt, key, 63)
+
+
+def _probes(salt: str, chat: Chat, lines: Iterable[str]) -> tuple[int, ...]:
+    whole = folded(" ".join(turn.text for turn in chat.turns))
+    texts = (salted(salt, text, 28) for text in (whole, *lines))
+    return (_key_probe(salt, given_key(chat)), *texts)
+
+
+def _seconds(turn: Turn) -> float | None:
+    return when.timestamp() if (when := parse_time(turn.time)) else None
+
+
+class ErasureFilter:
+    """What a database remembers as erased: all of it, or the erasures that `counts` accepts."""
+
+    def __init__(self, db: Database, counts: Callable[[Erasure], bool] = lambda _: True) -> None:
+        self._db, self._counts = db, counts
+        self._hashes = ErasureHashes(all_hashes(db))
+        query = "SELECT DISTINCT salt FROM erasure_records WHERE kind = 'chat'"
+        self._salts = [each for (each,) in db.execute(query)]
+        self._by_term = defaultdict[Term | None, list[ErasureRequest]](list)
+        terms = defaultdict[str, list[Term]](list)
+        for (record,) in db.execute("SELECT record FROM erasure_records WHERE kind = 'request'"):
+            request = msgspec.json.decode(record, type=ErasureRequest)
+            if not counts(request):
+                continue
+            self._by_term[request.term].append(request)
+            if request.term:
+                terms[request.salt].append(request.term)
+        self._finders = [TermFinder(*each) for each in terms.items()]
+
+    def __bool__(self) -> bool:
+        return bool(self._hashes or self._salts or self._by_term)
+
+    def remainder(self, chat: Chat, as_read: Sequence[Turn] = ()) -> Chat:
+        """The chat without its erased messages: all, none, or those before it was reopened.
+
+        `as_read` are its turns before their secrets were destroyed.
+        """
+        if not self:
+            return chat
+        times = _times(chat.turns)
+        cuts = [_first_after(times, request.until) for request in self._requests(chat, times)]
+        for erased in self._erased_versions(chat):
+            span = erased.fingerprint.span
+            reopened = _reopening(times, (span[1] + 1) * 60) if span else len(times)
+            cuts.append(min(_first_after(times, erased.until), reopened))
+        hashed = self._hashes and chat.source != PACK
+        if hashed and (erased_turns := self._hashes.erased_turns(chat.key, as_read or chat.turns)):
+            end = times[erased_turns - 1]
+            cuts.append(_reopening(times, end + 1) if end else len(times))
+        cut = max(cuts, default=0)
+        return replace(chat, turns=chat.turns[cut:], subject="") if cut else chat
+
+    def erased_by_maker(self, chat: Chat, maker: int) -> bool:
+        """Whether the home that made a pack erased one of its chats."""
+        wanted = [
+            _key_probe(each, given_key(chat)) for each in self._salts if home_id(each) == maker
+        ]
+        return bool(wanted) and any(erased.key in wanted for erased in self._candidates(wanted))
+
+    def holds_term(self, text: str) -> bool:
+        return any(finder.holds(text) for finder in self._finders)
+
+    def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
+        texts = (
+            "\n\0\n".join(dict.fromkeys(text for _, text in searched_texts(chat)))
+            if self._finders
+            else ""
+        )
+        terms = {term for finder in self._finders for term, _ in finder.find(texts)}
+        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+            if request.source not in (None, salted(request.salt, given_source(chat.source))):
+                continue
+            if not request.by_age or (times[-1] is not None and times[-1] < request.until):
+                yield request
+
+    def _erased_versions(self, chat: Chat) -> Iterator[ErasedChat]:
+        lines = (
+            [line for line in dict.fromkeys(probes(chat.turns)) if is_rare(line)]
+            if self._salts
+            else []
+        )
+        for each in self._salts:
+            mark = None
+            for erased in self._candidates(_probes(each, chat, lines)):
+                mark, old = mark or fingerprint(chat, each), erased.fingerprint
+                if erased.salt != each or (erased.masked and old.name != mark.name):
+                    continue
+                if same_chat(old, mark) or same_words(old, mark):
+                    yield erased
+
+    def _candidates(self, found: Sequence[int]) -> list[ErasedChat]:
+        rows = self._db.conn.execute(
+            "SELECT record FROM erasure_records WHERE id IN (SELECT id FROM erasure_probes "
+            f"WHERE probe IN {LISTED} GROUP BY id ORDER BY count(*) DESC LIMIT ?)",
+            [listed(found), _MOST_CANDIDATES],
+        )
+        records = (msgspec.json.decode(record, type=ErasedChat) for (record,) in rows.fetchall())
+        return list(filter(self._counts, records))
+
+
+def _times(turns: Sequence[Turn]) -> list[float | None]:
+    """Each turn's time. An undated one takes that of the turn before it, or else the first."""
+    known = [_seconds(turn) for turn in turns]
+    latest = next(filter(None, known), None)
+    return [latest := when or latest for when in known]
+
+
+def _first_after(times: Sequence[float | None], until: float) -> int:
+    """Where the messages after a time begin. An undated chat counts as before."""
+    return max((at for at, when in enumerate(times, 1) if when is None or when <= until), default=0)
+
+
+def _reopening(times: Sequence[float | None], end: float) -> int:
+    """Where a chat that was erased up to `end` starts again after a long silence."""
+    for at, when in enumerate(times):
+        if when is not None and when > end:
+            if when - end > _REOPENED_AFTER:
+                return at
+            end = when
+    return len(times)
 
 
 def erased(db: Database) -> Callable[[Chat], bool]:
     """Tells whether `forget` erased a chat, here or on the machine that a pack came from."""
-    matches = matcher(all_rows(db))
-    return lambda chat: matches(chat.key, chat.turns)
+    remembered = ErasureFilter(db)
+    return lambda chat: remembered.remainder(chat) != chat

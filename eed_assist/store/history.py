@@ -6,14 +6,14 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, Turn
-from eed_assist.store.database import get_meta, set_meta
 
 decode_turns = msgspec.json.Decoder(tuple[Turn, ...]).decode
 
-# A pack's copy of a chat yields to a local one.
+# A pack's copy of a chat yields to a local one, which has the same key.
 _HISTORY = """
 FROM published_chats AS c WHERE NOT open AND (origin != 'pack' OR NOT EXISTS
     (SELECT 1 FROM published_chats WHERE key = c.key AND origin != 'pack'))
+    AND (copy_of IS NULL OR NOT EXISTS (SELECT 1 FROM published_chats WHERE key = c.copy_of))
 """
 
 
@@ -40,16 +40,5 @@ def count(db: Database) -> int:
     return db.execute(f"SELECT count(*) {_HISTORY}").fetchone()[0]
 
 
-def ask_for_rebuild(db: Database) -> None:
-    """Requests are counted, so that a rebuild under way cannot pass as the answer to this one."""
-    set_meta(db, "rebuild", get_meta(db, "rebuild", 0) + 1)
-
-
-def has_changes(db: Database) -> bool:
-    """Some chats have changed since the index last took them in."""
-    return bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
-
-
-def mark_changed(db: Database, keys: Iterable[int]) -> None:
-    """Queue chats for the index. Call it in the transaction that adds, changes or removes them."""
-    db.conn.executemany("INSERT INTO index_queue (key) VALUES (?)", ((key,) for key in keys))
+def live_keys(db: Database) -> set[int]:
+    return {key for (key,) in db.execute("SELECT key FROM published_chats WHERE origin = 'live'")}

@@ -11,9 +11,11 @@ from sqlite_utils import Database
 from eed_assist.chat import Role, Source, Turn, digest
 from eed_assist.privacy.secrets import scrub
 from eed_assist.store.database import writing
-from eed_assist.store.history import decode_turns, encode_turns, mark_changed
+from eed_assist.store.fingerprints import LIVE
+from eed_assist.store.history import decode_turns, encode_turns
+from eed_assist.store.index_queue import mark_changed
 
-SOURCE = "live"
+SOURCE = LIVE
 _MINE = "key = ? AND origin = 'live'"
 # A card number cannot be recognised until its last digit is typed.
 _UNFINISHED_CARD = re.compile(r"(?<!\d)[2-6](?:[ -]?\d){10,18}[ -]?$")

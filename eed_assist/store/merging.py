@@ -1,33 +1,31 @@
-"""Deciding, for each imported chat, which stored chat it is, if any."""
+"""Deciding, for each imported chat, which stored chats it is, and staging them as one."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from itertools import count
+from typing import Literal
 
 from msgspec.structs import replace
 
-from eed_assist.chat import Chat, Origin, Turn, digest
-from eed_assist.store.history import decode_turns
-from eed_assist.store.staging import Batch
-from eed_assist.store.versions import merged, same_chat, same_text
+from eed_assist.chat import Chat, Turn, digest
+from eed_assist.privacy.secrets import scrub
+from eed_assist.store.alignment import joined, updated
+from eed_assist.store.fingerprints import (
+    LIVE,
+    NAMESAKE,
+    Fingerprint,
+    fingerprint,
+    given_source,
+    idless_format,
+)
+from eed_assist.store.identity import same_chat, same_ticket, version_matches
+from eed_assist.store.staging import Batch, StoredChat
 from eed_assist.text import folded
 
 Change = Literal["new", "updated", "unchanged"]
 
-LIVE = "live"  # the source of chats written in the app, here or on another machine
-# In a source, what follows NO_IDS stands for a file whose chats had no ids. What follows
-# _NAMESAKE sets a chat apart from another system's chat with the same id.
-NO_IDS, _NAMESAKE = "#", "~"
-
 _OPENING_BITS = (21, 14, 14, 14)
-_MOST_CANDIDATES = 500
-
-
-class Stored(NamedTuple):
-    row: int
-    origin: Origin
-    open: bool
-    staged: bool
-    chat: Chat
+_MOST_CANDIDATES = 100  # from any one look-up
+_MOST_OPENING_ALIKE = 500
 
 
 def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
@@ -43,96 +41,125 @@ def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
     return found
 
 
+def merged(old: Chat, new: Chat) -> Chat:
+    """One chat with both versions' messages, under the old one's name. New wording wins."""
+    dated = all(turn.time for turn in (*old.turns, *new.turns))
+    found = version_matches(fingerprint(old), fingerprint(new))
+    turns = joined(old.turns, new.turns, found, updated, by_time=dated)
+    # One version may hold the request for a secret, and the other the answer.
+    return replace(old, turns=scrub(turns), subject=new.subject or old.subject)
+
+
 class Merger:
     """Stages chats in a batch. Call `add` and `put` inside a `writing` block."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self._source = ""
-        self._claimed: set[int] = set()  # two chats of one file are never the same chat
-
-    def current(self, key: int) -> Stored | None:
-        """The chat as it will stand once the batch is published."""
-        found = self.batch.db.conn.execute(
-            "SELECT row, origin, open, batch, id, turns, source, subject FROM chats "
-            "WHERE key = ? AND +origin != 'pack' ORDER BY row DESC LIMIT 1",
-            [key],
-        ).fetchone()
-        if found is None:
-            return None
-        row, origin, is_open, batch, chat_id, turns, source, subject = found
-        chat = Chat(chat_id, decode_turns(turns), source, subject)
-        return Stored(row, origin, bool(is_open), batch == self.batch.id, chat)
+        self._claimed: set[int] = set()  # two chats of one file without ids are never one
 
     def add(self, chat: Chat) -> tuple[Change, int]:
         """Stage the chat if it brings anything new. Also gives the key that it is kept under."""
         if chat.source != self._source:
             self._source, self._claimed = chat.source, set()
-        chat, old = self._find(chat)
-        key = chat.key
-        if NO_IDS in chat.source:
+        change, key = self._add(chat)
+        if idless_format(chat.source) is not None:
             self._claimed.add(key)
-        if old is None:
-            self.put(chat, None)
-            return "new", key
-        if old.open or old.chat == chat:
-            return "unchanged", key
-        turns = merged(old.chat.turns, chat.turns)
-        chat = replace(chat, turns=turns, subject=chat.subject or old.chat.subject)
-        if chat == old.chat:
-            return "unchanged", key
-        self.put(chat, old)
-        return "updated", key
+        return change, key
 
-    def put(self, chat: Chat, old: Stored | None) -> None:
-        replaces = old.row if old else None
-        if old and old.staged:
-            query = "SELECT replaces FROM chats WHERE row = ?"
-            (replaces,) = self.batch.db.execute(query, [old.row]).fetchone()
-            self.batch.db.execute("DELETE FROM chats WHERE row = ?", [old.row])
-        opening = _openings(chat.turns)[-1][0] if NO_IDS in chat.source else None
-        origin = old.origin if old else "imported"
-        self.batch.add(chat.key, origin, chat, opening=opening, replaces=replaces)
+    def _add(self, chat: Chat) -> tuple[Change, int]:
+        versions = []
+        for stored in self._candidates(chat):
+            if stored.chat == chat:
+                return "unchanged", stored.key
+            versions.append(stored)
+        versions = self._versions(chat, versions) if versions else []
+        if not versions:
+            named = next(each for each in _names(chat) if not self.batch.holds(each.key))
+            self.put(named, None)
+            return "new", named.key
+        first, *others = versions
+        if first.open:
+            return "unchanged", first.key
+        whole = merged(first.chat, chat)
+        # A fuller export shows that stretches which were kept apart are one chat.
+        for other in others if whole != first.chat else ():
+            if not other.open and _is_version(other.chat, whole, fingerprint(whole)):
+                whole = merged(replace(whole, turns=other.chat.turns), whole)
+                self.batch.absorb(other.key, first.key)
+        if whole == first.chat:
+            return "unchanged", first.key
+        self.put(whole, first)
+        return "updated", first.key
 
-    def _find(self, chat: Chat) -> tuple[Chat, Stored | None]:
-        """The chat under the identity that it is to have, and its stored version."""
-        for candidate in _identities(chat):
-            old = self.current(candidate.key)
-            if old is None:
+    def put(self, chat: Chat, old: StoredChat | None) -> None:
+        idless = idless_format(chat.source) is not None
+        self.batch.put(chat, old, opening=_openings(chat.turns)[-1][0] if idless else None)
+
+    def _versions(self, chat: Chat, candidates: list[StoredChat]) -> list[StoredChat]:
+        """The candidates that are this chat. One that holds it all already stands alone."""
+        mark, found = fingerprint(chat), []
+        idless = idless_format(chat.source) is not None
+        for stored in candidates:
+            if _is_version(stored.chat, chat, mark):
+                if stored.chat.turns == chat.turns:
+                    return [stored]
+                found.append(stored)
+                if idless and not chat.time:  # they share only an opening, so one is enough
+                    break
+        return found
+
+    def _candidates(self, chat: Chat) -> Iterator[StoredChat]:
+        seen = set[int]()
+        for key in self._candidate_keys(chat):
+            if key not in seen and key not in self._claimed:
+                seen.add(key)
+                if stored := self.batch.current(key):
+                    yield stored
+
+    def _candidate_keys(self, chat: Chat) -> Iterator[int]:
+        batch, source = self.batch, given_source(chat.source)
+        for named in _names(chat):
+            if not batch.holds(named.key):
                 break
-            if self._same(old.chat, chat):
-                return candidate, old
+            yield named.key
+        if chat.source == LIVE:
+            return
+        if (kind := idless_format(source)) is not None:
+            *shorter, same = _openings(chat.turns)
+            for low, high in [same, *((number, number) for number, _ in reversed(shorter))]:
+                rows = batch.keys_between("opening", low, high, _MOST_OPENING_ALIKE)
+                yield from (key for key, other in rows if idless_format(other) == kind)
         else:
-            return candidate, old
-        for twin in self._opening_alike(chat) if NO_IDS in chat.source else ():
-            if self._same(twin.chat, chat):
-                return replace(chat, id=twin.chat.id, source=twin.chat.source), twin
-        return candidate, None
-
-    def _same(self, old: Chat, new: Chat) -> bool:
-        if NO_IDS in new.source:
-            return old.key not in self._claimed and same_text(old.turns, new.turns)
-        return new.source == LIVE or old.turns == new.turns or same_chat(old.turns, new.turns)
-
-    def _opening_alike(self, chat: Chat) -> Iterator[Stored]:
-        """Chats from other files of this format that may be a longer or shorter copy."""
-        *shorter, same = _openings(chat.turns)
-        kind = chat.source.partition(NO_IDS)[0] + NO_IDS
-        for low, high in [same, *((number, number) for number, _ in reversed(shorter))]:
-            rows = self.batch.db.conn.execute(
-                "SELECT key, source FROM chats WHERE opening BETWEEN ? AND ? "
-                "ORDER BY opening, row LIMIT ?",
-                [low, high, _MOST_CANDIDATES],
-            )
-            for key, source in rows.fetchall():
-                free = source.startswith(kind) and key not in self._claimed
-                if free and (twin := self.current(key)):
-                    yield twin
+            rows = batch.keys_between("id", chat.id, chat.id, _MOST_CANDIDATES)
+            yield from (key for key, other in rows if given_source(other) == source)
 
 
-def _identities(chat: Chat) -> Iterator[Chat]:
+def _is_version(stored: Chat, chat: Chat, mark: Fingerprint) -> bool:
+    if idless_format(chat.source) is None:
+        old = fingerprint(stored)
+        return same_chat(old, mark) or same_ticket(old, mark)
+    # Their ids are only line numbers. Undated, the shorter must be the start of the longer.
+    return _may_match(stored, chat) and same_chat(
+        replace(fingerprint(stored), name=mark.name), mark
+    )
+
+
+def _may_match(stored: Chat, chat: Chat) -> bool:
+    if stored.time and chat.time:
+        return True
+    return all(
+        folded(old.text) == folded(new.text) or "{" in old.text or "{" in new.text
+        for old, new in zip(stored.turns, chat.turns, strict=False)
+    )
+
+
+def _names(chat: Chat) -> Iterator[Chat]:
     """The chat, then the names that it falls back on while other chats hold the earlier ones."""
     yield chat
+    source = given_source(chat.source)
     for turns in (chat.turns[:1], chat.turns[:4], chat.turns):
         mark = digest(*(f"{turn.time} {turn.text}" for turn in turns), str(len(turns)))
-        yield replace(chat, source=f"{chat.source}{_NAMESAKE}{mark % 16**8:08x}")
+        yield replace(chat, source=f"{source}{NAMESAKE}{mark % 16**8:08x}")
+    for step in count(1):
+        yield replace(chat, source=f"{source}{NAMESAKE}{(mark + step) % 16**8:08x}")

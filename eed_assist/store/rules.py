@@ -88,3 +88,9 @@ def remove_rule(db: Database, rule: Rule) -> None:
         "DELETE FROM rules WHERE kind = ? AND text = ? AND origin = ? AND (title = ? OR NOT ?)",
         [rule.kind, rule.text, rule.origin, rule.title, rule.kind in ON_PHRASES],
     )
+
+
+def replace_pack_rules(db: Database, rules: Iterable[Rule]) -> None:
+    with writing(db):
+        db.execute("DELETE FROM rules WHERE origin = 'pack'")
+        add_rules(db, rules)

@@ -124,3 +124,25 @@ def m004_phrase_rules_by_subject(db: Database) -> None:
         """,
     ):
         db.execute(statement)
+
+
+_IDENTITY = """
+-- The key of a chat that holds this one too, and counts in its place.
+ALTER TABLE chats ADD COLUMN copy_of INTEGER;
+CREATE INDEX chats_id ON chats (id);
+
+-- Erased chats and remembered requests, as JSON. The table `erasures` keeps those of 0.1.
+CREATE TABLE erasure_records (
+    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, salt TEXT NOT NULL, record TEXT NOT NULL
+);
+CREATE INDEX erasure_records_kind ON erasure_records (kind, salt);
+CREATE TABLE erasure_probes (
+    probe INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (probe, id)
+) WITHOUT ROWID
+"""
+
+
+@migrations()
+def m005_copies_and_erasure_records(db: Database) -> None:
+    for statement in _IDENTITY.split(";\n"):
+        db.execute(statement)

@@ -1,30 +1,55 @@
 """Long writes: rows are staged in short transactions, and all appear in one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from itertools import islice
+from typing import Literal, NamedTuple
 
+import msgspec
 from filelock import FileLock
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Origin, Record
+from eed_assist.chat import Chat, Origin, Record, parse_time
 from eed_assist.settings import Home
 from eed_assist.store.database import writing
-from eed_assist.store.history import encode_turns, mark_changed
+from eed_assist.store.history import decode_turns, encode_turns
+from eed_assist.store.index_queue import mark_changed
 
 CHUNK = 400  # chats to a transaction, so that the app never waits long for the write lock
+LISTED = "(SELECT value FROM json_each(?))"  # any number of values, given through `listed`
 
 
-def moment(time: str | None) -> datetime | None:
-    """An ISO 8601 time in UTC, which is also assumed where it names no zone."""
-    if not time:
-        return None
-    try:
-        parsed = datetime.fromisoformat(time)
-        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
+class StoredChat(NamedTuple):
+    row: int
+    key: int
+    origin: Origin
+    open: bool
+    chat: Chat
+
+
+def listed(values: Iterable[int | str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def utc_text(time: str | None) -> str | None:
+    """A time as the `time` column holds it."""
+    parsed = parse_time(time)
+    return parsed and parsed.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def stored_chats(
+    db: Database, condition: str = "1", values: Sequence[object] = ()
+) -> Iterator[StoredChat]:
+    """The chats that meet an SQL condition, staged and open ones too."""
+    columns = "row, key, origin, open, id, turns, source, subject"
+    rows = db.conn.execute(f"SELECT {columns} FROM chats WHERE {condition}", values)
+    for row, key, origin, is_open, chat_id, turns, source, subject in rows:
+        chat = Chat(chat_id, decode_turns(turns), source, subject)
+        yield StoredChat(row, key, origin, bool(is_open), chat)
+
+
+def own_stored_chats(db: Database) -> Iterator[StoredChat]:
+    return stored_chats(db, "origin != 'pack'")
 
 
 class Batch:
@@ -32,6 +57,7 @@ class Batch:
 
     def __init__(self, db: Database) -> None:
         self.db = db
+        self.absorbed: dict[int, int] = {}  # keys of chats that go, with those that now hold them
         with writing(db):
             # The lock is held, so any other unpublished batch was left by a killed process.
             leftovers = db.execute("SELECT id FROM batches WHERE NOT published").fetchall()
@@ -39,36 +65,52 @@ class Batch:
         for (leftover,) in leftovers:
             _discard(db, leftover)
 
-    def add(
-        self,
-        key: int,
-        origin: Origin,
-        chat: Chat,
-        *,
-        opening: int | None = None,
-        replaces: int | None = None,
-    ) -> None:
-        """Stage one chat, inside a `writing` block. The row `replaces` goes on publishing."""
-        last = moment(chat.time)
-        time = last and last.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
-        turns = encode_turns(chat.turns)
-        self.db.conn.execute(
-            "INSERT INTO chats "
-            "(key, origin, source, id, subject, turns, time, opening, batch, replaces) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                key,
-                origin,
-                chat.source,
-                chat.id,
-                chat.subject,
-                turns,
-                time,
-                opening,
-                self.id,
-                replaces,
-            ],
-        )
+    def holds(self, key: int) -> bool:
+        query = "SELECT 1 FROM chats WHERE key = ? AND +origin != 'pack'"
+        return bool(self.db.conn.execute(query, [key]).fetchall())
+
+    def current(self, key: int) -> StoredChat | None:
+        """This home's own chat, as it will stand once the batch is published."""
+        latest = "key = ? AND +origin != 'pack' ORDER BY row DESC LIMIT 1"
+        found = [] if key in self.absorbed else list(stored_chats(self.db, latest, [key]))
+        return found[0] if found else None
+
+    def own_chats(self, keys: Iterable[int] | None) -> Iterator[tuple[int, Chat]]:
+        """The `current` chats with some keys, or all of them."""
+        if keys is None:
+            query = "SELECT DISTINCT key FROM chats WHERE origin != 'pack'"
+            keys = [key for (key,) in self.db.execute(query)]
+        for key in sorted(keys):
+            if stored := self.current(key):
+                yield key, stored.chat
+
+    def keys_between(
+        self, column: Literal["id", "opening"], low: object, high: object, limit: int
+    ) -> list[tuple[int, str]]:
+        """The keys and sources of this home's own chats, by an indexed column."""
+        return self.db.conn.execute(
+            f"SELECT key, source FROM chats WHERE {column} BETWEEN ? AND ? AND +origin != 'pack' "
+            f"ORDER BY {column}, row LIMIT ?",
+            [low, high, limit],
+        ).fetchall()
+
+    def drop(self, stored: StoredChat) -> None:
+        self.db.execute("DELETE FROM chats WHERE row = ? AND batch = ?", [stored.row, self.id])
+
+    def older_pack(self) -> Iterator[StoredChat]:
+        return stored_chats(self.db, "origin = 'pack' AND batch IS NOT ?", [self.id])
+
+    def staged_chats(self) -> Iterator[StoredChat]:
+        return stored_chats(self.db, "batch = ?", [self.id])
+
+    def put(self, chat: Chat, old: StoredChat | None, *, opening: int | None = None) -> None:
+        """Stage a chat, inside a `writing` block. Its `old` version goes on publishing."""
+        replaces = old and old.row
+        if old:
+            restaged = "DELETE FROM chats WHERE row = ? AND batch = ? RETURNING replaces"
+            for (earlier,) in self.db.execute(restaged, [old.row, self.id]).fetchall():
+                replaces = earlier
+        self._insert(Record(chat.key, old.origin if old else "imported", chat), opening, replaces)
 
     def add_all(self, records: Iterable[Record]) -> None:
         """Stage any number of chats, in transactions of its own."""
@@ -76,15 +118,29 @@ class Batch:
         while chunk := list(islice(records, CHUNK)):
             with writing(self.db):
                 for record in chunk:
-                    self.add(record.key, record.origin, record.chat)
+                    self._insert(record, None, None)
 
-    def remove(self, condition: str, values: Iterable[object] = ()) -> None:
-        """Delete the earlier chats that meet an SQL condition, in the block that publishes."""
-        where = f"WHERE batch IS NOT ? AND ({condition})"
-        values = [self.id, *values]
-        gone = self.db.execute(f"SELECT key FROM chats {where}", values).fetchall()
-        mark_changed(self.db, (key for (key,) in gone))
-        self.db.execute(f"DELETE FROM chats {where}", values)
+    def _insert(self, record: Record, opening: int | None, replaces: int | None) -> None:
+        chat = record.chat
+        content = chat.source, chat.id, chat.subject, encode_turns(chat.turns), utc_text(chat.time)
+        self.db.conn.execute(
+            "INSERT INTO chats "
+            "(key, origin, source, id, subject, turns, time, opening, batch, replaces) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [record.key, record.origin, *content, opening, self.id, replaces],
+        )
+
+    def absorb(self, key: int, into: int) -> None:
+        """Have a chat go on publishing, since another now holds it."""
+        self.absorbed[key] = into
+
+    def drop_older_pack(self) -> None:
+        """Delete the earlier pack's chats, in the block that publishes."""
+        self._remove("origin = 'pack' AND batch IS NOT ?", [self.id])
+
+    def _remove(self, condition: str, values: Sequence[object]) -> None:
+        gone = self.db.execute(f"DELETE FROM chats WHERE {condition} RETURNING key", values)
+        mark_changed(self.db, [key for (key,) in gone.fetchall()])
 
     def publish(self) -> None:
         """Show the chats and queue them for the index.
@@ -99,6 +155,12 @@ class Batch:
                 "(SELECT row FROM chats WHERE origin = 'live' AND open)",
                 mine,
             )
+            for key, into in self.absorbed.items():
+                if not db.execute("SELECT 1 FROM chats WHERE key = ? AND open", [key]).fetchall():
+                    self._remove("key = ? AND +origin != 'pack'", [key])
+                    db.execute("DELETE FROM drafts WHERE key = ?", [key])
+                    # The log follows, so that forgetting the chat still clears it.
+                    db.execute("UPDATE log SET key = ? WHERE key = ?", [into, key])
             db.execute(
                 "DELETE FROM chats WHERE row IN (SELECT replaces FROM chats WHERE batch = ?)", mine
             )

@@ -97,11 +97,11 @@ def test_hashes_from_another_home_erase_the_copy_here(home, db, chats, traces, t
     import_chats(lead, [replace(chats[0], source="export", id="77")])
     with closing(connect(lead)) as leads:
         erase(lead, select(lead, leads, ids=["77"]))
-        rows = erasures.all_rows(leads)
+        erasures.remember(db, erasures.all_erasures(leads))
 
-    assert erase_recorded(home, rows) == 1
+    assert erase_recorded(home) == 1
     assert traces("zorblat") == []
-    assert erase_recorded(home, rows) == 0
+    assert erase_recorded(home) == 0
 
 
 def test_an_erasure_that_was_cut_short_is_finished_later(home, db, chats, traces, monkeypatch):

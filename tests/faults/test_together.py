@@ -7,7 +7,7 @@ from eed_assist.generation.bundle import bundles
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval import sync, writer
 from eed_assist.store.database import connect, get_meta, writing
-from eed_assist.store.history import ask_for_rebuild
+from eed_assist.store.index_queue import ask_for_rebuild
 from tests.faults import homes
 from tests.faults.forks import Fork, command
 

@@ -1,12 +1,14 @@
 import json
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from eed_assist.errors import UserError
-from eed_assist.importers.job import Job
+from eed_assist.importers.job import FileImport
 from eed_assist.importers.reading import ImportOptions
+from eed_assist.importers.run import StoredCounts, import_chats
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
@@ -36,7 +38,7 @@ def read(write):
     """The chats in a file, or in some content, without storing them."""
 
     def chats(content, name="export", **options):
-        with closing(Job(ImportOptions(**options))) as job:
+        with closing(FileImport(ImportOptions(**options))) as job:
             job.read([content if isinstance(content, Path) else write(content, name)])
             found = list(job.chats())
         if job.findings.refused:
@@ -57,9 +59,13 @@ def said(read):
 @pytest.fixture
 def store(home):
     def run(*paths, **options):
-        with closing(Job(ImportOptions(**options))) as job:
+        with closing(FileImport(ImportOptions(**options))) as job:
             job.read(paths)
-            return job.store(home)
+            stored = StoredCounts()
+            if job.has_input():
+                dry_run = options.get("dry_run", False)
+                stored = import_chats(home, job.chats(), job.saved_replies(), dry_run=dry_run)
+            return SimpleNamespace(**vars(job.findings), stored=stored)
 
     return run
 

@@ -134,12 +134,12 @@ def test_canned_replies_become_saved_replies_with_slots(store, write, home):
         ["If", "{% if vip %}Free{% endif %}"],
     ]
     path = write(as_csv(rows))
-    assert store(path).saved == 2
+    assert store(path).stored.saved == 2
     assert [(rule.title, rule.text) for rule in all_rules(connect(home))] == [
         ("Hi", "Hi {name}, I am {agent_name}."),
         ("Ref", "Dear {surname}: {reference}, {detail}, 5% or 10%."),
     ]
-    assert (store(path).saved, store(path).saved_before) == (0, 2)
+    assert (store(path).stored.saved, store(path).stored.saved_before) == (0, 2)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

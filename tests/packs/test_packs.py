@@ -169,7 +169,7 @@ def test_the_way_back_and_then_an_erasure_reach_the_laptop(lead, home, path, tmp
     assert command(lead, "forget", "--matching", "Pemberton", "--yes")[0] == 0
     assert command(lead, "forget", "--chat", "hours-Varga", "--yes")[0] == 0
     assert "gone (1)" in make_pack(lead, path).remarks[0]
-    assert install_pack(home, path).erased == 2
+    assert install_pack(home, path).erased == 1
     assert b"Pemberton" not in all_bytes(home) and b"crack" not in all_bytes(home)
     assert rows(home, "SELECT count(*) FROM chats") == [(19,)]
 
@@ -187,7 +187,7 @@ def test_an_older_pack_needs_asking_and_brings_no_erased_chat_back(first_pack, l
 
 
 @pytest.mark.parametrize(
-    "step", ["_copy_model", "add_rules", "_switch_model", "erase_recorded", "refresh"]
+    "step", ["_copy_model", "replace_pack_rules", "_switch_model", "erase_recorded", "refresh"]
 )
 def test_a_stopped_install_leaves_a_working_home_and_can_be_finished(
     first_pack, lead, home, path, monkeypatch, step

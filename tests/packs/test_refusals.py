@@ -62,13 +62,15 @@ def test_repacking_alone_does_no_harm(home, first_pack, path):
 @pytest.mark.parametrize(
     ("changes", "contents", "cause"),
     [
-        ({}, {"format": 2, "chats": "other"}, "newer eed-assist"),
+        ({}, {"format": packfile.FORMAT + 1, "chats": "other"}, "newer eed-assist"),
         ({}, {"masker": 10_000}, "newer eed-assist"),
         ({}, {"model": "../first"}, "model"),
         ({}, {"model": "CURRENT"}, "model"),
         ({}, {"files": {}}, "not those that it lists"),
         ({"../outside.json": b"{}"}, {}, "does not belong"),
         ({"model/../outside.json": b"{}"}, {}, "does not belong"),
+        ({"erased.jsonl": b'{"type": "chat"}'}, {}, "damaged"),
+        ({"encoder/model.onnx": external()}, {"encoder": "english"}, "another file"),
         ({"model/run.py": b""}, {}, "does not belong"),
         ({"model/step.onnx": external()}, {}, "another file"),
         ({"model/step.onnx": external(nested=True)}, {}, "another file"),

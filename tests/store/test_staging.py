@@ -5,8 +5,10 @@ import threading
 import pytest
 
 from eed_assist.chat import Chat, Record, Turn
+from eed_assist.erasure.erase import erase
+from eed_assist.erasure.selection import select
 from eed_assist.importers.run import import_chats
-from eed_assist.store import erasures, history
+from eed_assist.store import history
 from eed_assist.store.database import connect, writing
 from eed_assist.store.export import own_chats
 from eed_assist.store.staging import CHUNK, staged
@@ -65,8 +67,7 @@ def test_two_imports_at_once_neither_harm_nor_double_each_other(home):
 
 def test_erased_chats_stay_out_even_if_erased_during_the_import(home):
     db = connect(home)
-    rows = erasures.rows_for(db, [(chat(0).key, chat(0).turns)])
-    import_chats(home, many(lambda: erasures.add_rows(db, rows)))
+    import_chats(home, many(lambda: erase(home, select(home, db, ids=["0"]))))
     assert history.count(db) == CHUNK
     assert import_chats(home, [chat(0)]).erased == 1
 
@@ -82,7 +83,7 @@ def test_a_batch_can_replace_pack_rows_which_are_never_exported(home):
         with staged(db, home) as batch:
             batch.add_all([Record(key, "pack", chat(key))])
             with writing(db):
-                batch.remove("origin = 'pack'")
+                batch.drop_older_pack()
                 batch.publish()
     assert [record.key for record in history.records(db)] == [2]
     assert [row["key"] for row in db.table("index_queue").rows] == [1, 1, 2]

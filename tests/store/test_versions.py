@@ -3,9 +3,14 @@ from hypothesis import strategies as st
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.importers.run import import_chats
+from eed_assist.store import merging
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
-from eed_assist.store.versions import merged
+
+
+def merged(old, new):
+    return merging.merged(Chat("1", tuple(old)), Chat("1", tuple(new))).turns
+
 
 ASKED = Turn("customer", "My kettle leaks from the base.")
 

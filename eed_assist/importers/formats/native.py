@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from eed_assist.chat import Outcome, Source
+from eed_assist.chat import Outcome, Source, parse_time
 from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat, identifier
 from eed_assist.importers.roles import role_of
-from eed_assist.store.staging import moment
 from eed_assist.text import printable
 
 
@@ -30,7 +29,7 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         role = role_of(turn.role)
         if role is None:
             raise ValueError(f'the role {turn.role[:40]!r} is neither "customer" nor "agent"')
-        exact = isinstance(turn.time, str) and moment(turn.time)
+        exact = isinstance(turn.time, str) and parse_time(turn.time)
         time = None if exact else turn.time
         if message := context.message(role, turn.text, time, turn.author, turn.id, turn.address):
             # What `export` wrote comes back exactly as it was.

@@ -148,7 +148,7 @@ def message_rows(context: ParseContext) -> RowReader:
 
 
 def pair_rows(context: ParseContext) -> RowReader:
-    numbers = count(1)
+    numbers, context.questions_and_answers = count(1), True
 
     def read(row: Cells) -> Conversation | None:
         if not row["question"] and not row["answer"]:

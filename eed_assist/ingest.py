@@ -1,0 +1,27 @@
+"""The one way in for conversations, from files and helpdesks alike."""
+
+from collections.abc import Iterable, Sequence
+
+from eed_assist.chat import Chat
+from eed_assist.erasure.retention import apply_retention
+from eed_assist.importers.run import StoredCounts, import_chats
+from eed_assist.progress import Report, silent
+from eed_assist.retrieval.sync import refresh
+from eed_assist.settings import Home
+from eed_assist.store.rules import Rule
+
+
+def ingest(
+    home: Home,
+    chats: Iterable[Chat],
+    saved: Sequence[Rule] = (),
+    *,
+    dry_run: bool = False,
+    report: Report = silent,
+) -> StoredCounts:
+    """Store chats and saved replies, erase what is past its time, and update the index."""
+    counts = import_chats(home, chats, saved, dry_run=dry_run)
+    if not dry_run:
+        counts.expired = apply_retention(home, report)
+        refresh(home, report=report)
+    return counts
