@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, groupby
-from urllib.parse import urljoin
+from itertools import accumulate, dropwhile, groupby
+from urllib.parse import unquote, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from eed_assist.article import Article
 from eed_assist.articles.outline import IMPLIED, Block, assembled, one_line, web_address
 
-MAX_TAGS = 200_000
+MAX_TAGS, MAX_DEPTH = 200_000, 1000
 
 _NOT_TEXT = (
     "script,style,template,noscript,svg,iframe,object,video,audio,select,textarea,dialog,del,s,nav,"
-    "[role=navigation],[role=search],[role=dialog],.headerlink,.sr-only,.visually-hidden"
+    "[role=navigation],[role=search],[role=dialog],.headerlink,.sr-only,.visually-hidden,"
+    "p:has(>a[rel=next]),p:has(>a[rel=prev]),a[rel=next],a[rel=prev]"
 )
 _HIDDEN = "[hidden],[style*='display:none'],[style*='display: none']"
 _FOLDED = re.compile("accordion|collaps|panel|answer|faq|region|toggle", re.IGNORECASE)
@@ -38,6 +39,7 @@ _BLOCK_TAGS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "form", "center"),
     *("ul", "ol", "li", "dl", "dd", "table", "pre", "blockquote", "details", "figure", "hr"),
 }
+_NESTING = re.compile(r"<(/?)(?:div|section|article|blockquote|[uod]l|table)\b", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 _BREAK = "\ufdd0"  # a noncharacter, which stands for <br> while white space is collapsed
 
@@ -69,6 +71,10 @@ def html_blocks(markup: str, url: str = "") -> list[Block]:
 def _parsed(markup: str) -> LexborHTMLParser:
     if markup.count("<") > MAX_TAGS:
         raise ValueError(f"it has more than {MAX_TAGS:,} HTML tags")
+    # The parser's time grows with the square of the depth.
+    depths = accumulate(-1 if closes else 1 for closes in _NESTING.findall(markup))
+    if max(depths, default=0) > MAX_DEPTH:
+        raise ValueError("its parts are nested too deeply")
     page = LexborHTMLParser(markup.encode("utf-8", "ignore"))
     # An answer that a click unfolds is hidden too.
     hidden = [node for node in page.css(_HIDDEN) if not _FOLDED.search(_names(node))]
@@ -95,10 +101,11 @@ def _own_address(page: LexborHTMLParser, markup: str) -> str:
 
 def _drop_surroundings(body: LexborNode) -> None:
     size, whole_page = len(body.text(strip=True)), body.tag == "body"
+    one_headline = len(body.css("h1")) == 1
     named = [n for n in body.css("div,section,ul,ol,p,a,aside") if _CHROME.search(_names(n))]
     for node in named + body.css(_SURROUNDINGS if whole_page else "footer,form"):
         # A wrapper may be called "has-sidebar", and a header may hold the article's title.
-        holds_title = node.css_first("h1") and len(body.css("h1")) == 1
+        holds_title = one_headline and node.css_first("h1")
         holds_text = (
             node.tag != "footer" and node.css_first("p") and len(node.text(strip=True)) > size / 2
         )
@@ -155,7 +162,7 @@ def _paragraph(text: str, nodes: list[LexborNode]) -> Iterator[Block]:
 
 def _block(node: LexborNode, url: str) -> Iterator[Block]:
     if node.tag in _HEADINGS:
-        yield Block(node.text(), _HEADINGS[node.tag])
+        yield Block(node.text().replace("¶", ""), _HEADINGS[node.tag])
     elif node.tag == "pre":
         yield Block(node.text())
     elif node.tag in ("ul", "ol") and not node.css_first("h2,h3,h4,summary"):
@@ -213,7 +220,7 @@ def _inline(node: LexborNode, url: str) -> str:
 
 def _target(href: str, url: str) -> str:
     if href.startswith(("mailto:", "tel:")):
-        return href.partition(":")[2].partition("?")[0]
+        return unquote(href.partition(":")[2].partition("?")[0])
     try:
         return "" if href.startswith("#") or not href else web_address(urljoin(url, href))
     except ValueError:

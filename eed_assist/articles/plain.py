@@ -55,33 +55,26 @@ def field_blocks(text: str, url: str = "") -> list[Block]:
 
 def text_blocks(text: str) -> Iterator[Block]:
     """A short line that opens a paragraph and is no sentence is a heading, as is a question."""
-    paragraphs = re.split(r"\n\s*\n", _UNDERLINED.sub(r"\n\1\n", text).strip())
+    paragraphs = re.split(r"\n\s*\n|\n(?=Q:)", _UNDERLINED.sub(r"\n\1\n", text).strip())
     for place, paragraph in enumerate(paragraphs):
         lines = [line.rstrip() for line in paragraph.split("\n")]
-        while lines and _is_heading(*lines[:2]):
+        if _is_heading(*lines[:2]):
             heading = lines.pop(0)
             level = IMPLIED if heading.endswith(("?", "？")) else 2 if place else 1
             yield Block(heading.lstrip("# "), level)
-            end = next((at for at, line in enumerate(lines) if at and line.startswith("Q:")), None)
-            yield Block(unwrapped(lines[:end]))
-            lines = lines[end:] if end else []
         yield Block(unwrapped(lines))
 
 
 def _is_heading(line: str, following: str = "") -> bool:
     if line.startswith(("Q:", "#")) or (line.endswith(("?", "？")) and ". " not in line):
         return True
-    short = len(line) <= (_WRAPPED_CHARS if following else _HEADING_CHARS)
-    goes_on = following[:1].islower() or (
-        following and not following.endswith(_ENDS) and len(following) < _WRAPPED_CHARS
-    )
-    return (
-        short
-        and not goes_on
-        and not line.endswith(_ENDS)
-        and not _ITEM.match(line)
-        and ": " not in line
-    )
+    if line.endswith(_ENDS) or _ITEM.match(line) or ": " in line:
+        return False
+    if not following:
+        return len(line) <= _HEADING_CHARS
+    # The lines of an address, or of a wrapped sentence, are short too.
+    prose = following.endswith(_ENDS) or len(following) >= _WRAPPED_CHARS
+    return len(line) <= _WRAPPED_CHARS and prose and not following[0].islower()
 
 
 def unwrapped(lines: Sequence[str]) -> str:

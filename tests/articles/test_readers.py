@@ -55,8 +55,9 @@ def test_a_help_centres_page_keeps_its_body_alone():
         <div class="article-body"><table><tr><th>Plan<th>Price<tr><td>Basic<td>$5</table>
         <details><summary>Can I pause?</summary><p>Yes, for a month.</p></details>
         <h3><button>Can I leave?</button></h3><div class="collapse" hidden>Any time.</div>
-        <ul><li>By <a href="mailto:a@shop.example">mail</a><ul><li>Free</li></ul></li></ul>
-        <a href="javascript:go()">Go</a></div><div>Was this helpful?</div></article></main>""",
+        <ul><li>By <a href="mailto:a%40shop.example">mail</a><ul><li>Free</li></ul></li></ul>
+        <a href="javascript:go()">Go</a><p>Next: <a rel="next" href="/b">Tax</a></p></div>
+        <div>Was this helpful?</div></article></main>""",
     )
     assert (article.title, outline(article)) == (
         "Fees",
