@@ -44,7 +44,7 @@ def find_passages(context: SuggestionContext, ranked: RankedReplies) -> list[Pas
     for ruled in ranked.replies[:TEACHING_REPLIES]:
         probability = ranked.probabilities[ruled.reply.id]
         if probability >= weights.TEACHING_FLOOR:
-            for row in context.catalog.facts.sources_of(ruled.reply.text):
+            for row in context.catalog.facts.behind(ruled.shown or ruled.reply.text):
                 taught[row] = taught.get(row, 0) + probability
     cosines = [match.cosine for match in ranked.matches.meaning.values()]
     if cosines:

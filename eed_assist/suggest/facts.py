@@ -26,6 +26,7 @@ class Conflict(NamedTuple):
     new: str  # today's
     sentence: str  # in which today's stands
     source: str  # the title of the article or the saved reply
+    row: int | None  # of the passage, if it is an article
 
 
 class _Statement(NamedTuple):
@@ -36,6 +37,7 @@ class _Statement(NamedTuple):
     figures: list[Measurement]
     bare: str  # without them
     stems: tuple[str, ...]
+    row: int | None
 
 
 class CurrentFacts:
@@ -68,6 +70,11 @@ class CurrentFacts:
             if len(pairs.intersection(pairwise(terms(passage.text)))) >= QUOTED * len(pairs)
         ]
 
+    def behind(self, reply: str) -> list[int]:
+        """The same, or else the row of the passage that has made it outdated."""
+        conflict = None if (rows := self.sources_of(reply)) else self.conflict(reply)
+        return rows if conflict is None or conflict.row is None else [conflict.row]
+
     def _conflict(self, reply: str) -> Conflict | None:
         """A figure in a reply that a closely matching sentence now gives differently."""
         if not self.known:
@@ -86,9 +93,10 @@ class CurrentFacts:
         rows = self._nearest(said.bare)
         if index.encoder:
             rows += index.nearest(index.encoder.embed_one(said.bare), PASSAGES)
-        for passage in index.passages(list(dict.fromkeys(rows))):
+        rows = list(dict.fromkeys(rows))
+        for row, passage in zip(rows, index.passages(rows), strict=True):
             if text := self._rules.for_display(passage.text):
-                yield from _statements(text, label(passage) or passage.id)
+                yield from _statements(text, label(passage) or passage.id, row)
 
     def _against(
         self, said: _Statement, figure: Measurement, current: list[_Statement]
@@ -108,7 +116,13 @@ class CurrentFacts:
         if agrees or new is None:
             return None
         old = said.text[figure.start : figure.end]
-        return Conflict(old, statement.text[new.start : new.end], statement.text, statement.source)
+        return Conflict(
+            old,
+            statement.text[new.start : new.end],
+            statement.text,
+            statement.source,
+            statement.row,
+        )
 
     def _closeness(self, said: _Statement, statement: _Statement, figure: Measurement) -> float:
         """How alike two sentences are but for their figures; 0 unless they say the same thing."""
@@ -144,7 +158,7 @@ def _contrasted(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _statements(text: str, source: str) -> list[_Statement]:
+def _statements(text: str, source: str, row: int | None = None) -> list[_Statement]:
     found = []
     for sentence in map(str.strip, sentences(text)):
         if figures := quantities(sentence):
@@ -152,5 +166,5 @@ def _statements(text: str, source: str) -> list[_Statement]:
             for figure in reversed(figures):
                 bare = bare[: figure.start] + bare[figure.end :]
             bare = SLOT.sub("", bare)
-            found.append(_Statement(sentence, source, figures, bare, content_stems(bare)))
+            found.append(_Statement(sentence, source, figures, bare, content_stems(bare), row))
     return found
