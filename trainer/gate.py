@@ -4,6 +4,8 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+import msgspec
+
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
 from eed_assist.evaluation.outcomes import ReplyScore, compare, usable_share
@@ -94,7 +96,9 @@ class Gate:
 def _calibrated(tuning: Tuning, outcomes: list[ReplyScore]) -> Tuning:
     """A model has learned its training chats by heart, so the index's calibration would boast."""
     shown = [one for one in outcomes if one.usable]
-    return tuning.calibrated([one.support for one in shown], [one.usable[0] for one in shown])
+    fitted = tuning.calibrated([one.support for one in shown], [one.usable[0] for one in shown])
+    # A fold has less history and is right less often, which must not make "likely" easier to earn.
+    return msgspec.structs.replace(fitted, usable=max(fitted.usable, tuning.usable))
 
 
 def _model_in_use(home: Home) -> Bundle | None:

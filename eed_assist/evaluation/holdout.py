@@ -1,5 +1,6 @@
 """Testing on some of a home's own chats, against an index of the others."""
 
+import copy
 import secrets
 import shutil
 from collections.abc import Iterator, Set
@@ -57,11 +58,13 @@ def holdout(
                 raise UserError(
                     f"Cannot write the test's index ({error}): free some disk space."
                 ) from error
-        with (
-            closing(Index(folder) if relearn else _SharingWording(folder, whole)) as index,
-            closing(Bench(home, index, tested, replies, report)) as bench,
-        ):
-            yield bench
+        index = Index(folder) if relearn else _SharingWording(folder, whole)
+        index.ngrams = copy.deepcopy(index.ngrams)  # caches would keep its files mapped
+        try:
+            with closing(Bench(home, index, tested, replies, report)) as bench:
+                yield bench
+        finally:
+            index.release()
 
 
 class _SharingWording(Index):

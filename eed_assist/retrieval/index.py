@@ -106,6 +106,11 @@ class Index:
     def close(self) -> None:
         self._tables.close()
 
+    def release(self) -> None:
+        """Close it and unmap Tantivy's files, which Windows cannot otherwise remove."""
+        self.close()
+        del self._contexts, self._replies, self._styles, self._searcher
+
     def similar(
         self,
         context: Sequence[Turn],

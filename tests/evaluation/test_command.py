@@ -1,5 +1,8 @@
 import json
 import re
+import shutil
+import sys
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -102,6 +105,24 @@ def test_a_model_gets_a_row_and_is_tested_only_on_chats_it_never_saw(home, stock
     assert findings["chats"] == 2
     assert [row["system"] for row in findings["rows"]][3:] == [bundle.name, "assistant as shipped"]
     assert findings["rows"][3]["figures"]["distinct_first"]["value"] > 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_no_temporary_file_is_in_use_when_it_is_removed(home, stock, encoder, monkeypatch):
+    """Windows would refuse, and masked chats would stay behind."""
+    in_use, remove = [], shutil.rmtree
+
+    def strictly(folder, **options):
+        files = [str(path.resolve()) for path in Path("/proc/self/fd").iterdir()]
+        held = files + Path("/proc/self/maps").read_text().splitlines()
+        in_use.append([line for line in held if f"{folder}/" in line])
+        remove(folder, **options)
+
+    make_current(Bundle.open(sample.MODEL).install(home).folder)
+    stock(Chat(f"new {chat.id}", chat.turns) for chat in list(sample.chats())[:30])
+    monkeypatch.setattr(shutil, "rmtree", strictly)
+    run()
+    assert in_use == [[]]
 
 
 def test_a_file_is_tested_against_the_whole_history_and_not_stored(home, stock, tmp_path):
