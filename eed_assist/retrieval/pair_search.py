@@ -16,9 +16,9 @@ from eed_assist.retrieval.embeddings import NO_CHAT, meanings
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
 from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, may_change_subject, question, stage
+from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question, stage
 from eed_assist.retrieval.terms import terms
-from eed_assist.retrieval.tone import MESSAGES, REPLIES, ToneClassifier
+from eed_assist.retrieval.tone import Tones
 from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex
 
 Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
@@ -129,13 +129,15 @@ class PairSearch:
         weight = self.tuning.meaning[now]
         if not self.vectors or not (asked := question(turns)):
             return Matches(hits, styles, {}, weight, now)
-        idle = now == Stage.FOLLOW_UP or (now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS)
+        brief = now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS
+        idle = brief or now == Stage.FOLLOW_UP
         if idle and weight < 1:  # not worth the time
             return Matches(hits, styles, {}, weight, now)
         found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
-        if not may_change_subject(turns):
+        said = next((turn.text for turn in reversed(turns) if turn.role == "agent"), "")
+        if idle or now == Stage.OPENING or not self.tones.closes(said):
             return Matches(hits, styles, found, weight, now)
-        # The earlier turns then match past chats that went on quite differently, or ended there.
+        # After "Anything else?" the words match chats that ended there, whatever is asked now.
         cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
         relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
         return Matches(hits, styles, found, weight, now, relevance)
@@ -172,14 +174,9 @@ class PairSearch:
         return list(best.values())
 
     @cached_property
-    def message_tone(self) -> ToneClassifier:
+    def tones(self) -> Tones:
         assert self.vectors
-        return ToneClassifier(MESSAGES, self.vectors.vector)
-
-    @cached_property
-    def reply_tone(self) -> ToneClassifier:
-        assert self.vectors
-        return ToneClassifier(REPLIES, self.vectors.vector)
+        return Tones(self.vectors)
 
     @cached_property
     def _saved_examples(self) -> tuple[list[Neighbour], Vectors]:

@@ -53,9 +53,3 @@ def stage(turns: Sequence[Turn]) -> Stage:
     if all(turn.role == "customer" for turn in turns[first:]):
         return Stage.OPENING
     return Stage.QUESTION if len(terms(question(turns))) >= SUBSTANTIAL else Stage.REMARK
-
-
-def may_change_subject(turns: Sequence[Turn]) -> bool:
-    """Whether the customer has written at some length in a chat that is past its greetings."""
-    replies = sum(turn.role == "agent" for turn in turns[-SEARCHED_TURNS:])
-    return replies > 1 and stage(turns) == Stage.QUESTION

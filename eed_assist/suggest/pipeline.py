@@ -10,7 +10,7 @@ from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import filled, offered, passes
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
-from eed_assist.suggest.selection import matching_draft, select, worth_showing
+from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
 from eed_assist.suggest.suitability import Suitability
 
 
@@ -46,4 +46,4 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         return passes(evidence, one, asked_for=typing) and (typing or suitability.suits(one))
 
     selected = select(candidates, predictions, context.turns, guard, first_leads)
-    return explain(evidence, selected if typing or only else worth_showing(selected))
+    return explain(evidence, selected if typing or only else written_first(worth_showing(selected)))

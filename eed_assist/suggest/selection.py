@@ -61,6 +61,21 @@ def worth_showing(selected: Sequence[Selected]) -> list[Selected]:
     return [one for one in selected if one.support >= least]
 
 
+def written_first(selected: Sequence[Selected]) -> list[Selected]:
+    """A decoded reply leads only well ahead, or in words that a person used.
+
+    A garbled splice of two likely replies covers both, and would otherwise come before either.
+    """
+
+    def written(one: Selected) -> bool:
+        same = (other for other in one.backers if other.folded == one.candidate.folded)
+        return any(not other.kind.generated for other in (one.candidate, *same))
+
+    least = weights.WRITTEN_LEADS * selected[0].support if selected else 0
+    leader = next((one for one in selected if written(one) and one.support >= least), None)
+    return sorted(selected, key=lambda one: one is not leader)
+
+
 def matching_draft(candidates: Iterable[Candidate], draft: str) -> list[Candidate]:
     """The heaviest of those that start as the draft does, or else hold its words."""
     words = [re.compile(rf"(?<![a-z]){re.escape(word)}") for word in terms(draft)[:DRAFT_TERMS]]

@@ -28,6 +28,7 @@ YEARLY_DECAY = 0.99  # for each year since its last use: enough to settle a tie
 # Selection.
 WORTH_SHOWING = 0.03  # of the first suggestion's support, which a later one needs
 OWN_WEIGHT = 0.1  # of its support, which a long reply needs for itself to stand beside a near-twin
+WRITTEN_LEADS = 0.7  # of a decoded reply's support, with which a person's wording goes before it
 DECODED_PLACE = 0.03  # the coverage that is given up at most, to include a decoded reply
 
 # While the agent types.

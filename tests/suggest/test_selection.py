@@ -4,7 +4,7 @@ import pytest
 
 from eed_assist.chat import Turn
 from eed_assist.suggest.candidates import DECODED, PAST, Candidate
-from eed_assist.suggest.selection import matching_draft, select, worth_showing
+from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
 from eed_assist.text import folded
 
 NAME, YOUR_NAME = "May I have the name, please?", "May I have your name, please?"
@@ -72,6 +72,12 @@ def test_beside_a_clear_answer_the_far_less_likely_are_not_shown():
     candidates = [candidate(COURIER, 0.9), candidate(WAIT, 0.09), candidate(SORRY, 0.01)]
     shown = worth_showing(select(candidates, candidates, (), lambda one: True))
     assert [one.candidate.text for one in shown] == [COURIER, WAIT]
+
+
+def test_a_decoded_splice_does_not_lead_the_replies_that_it_was_made_from():
+    candidates = [candidate(COURIER, 0.4, DECODED), candidate(WAIT, 0.35), candidate(SORRY, 0.25)]
+    shown = written_first(select(candidates, candidates, (), lambda one: True))
+    assert [one.candidate.text for one in shown] == [WAIT, COURIER, SORRY]
 
 
 def test_a_draft_keeps_what_starts_as_it_does_before_what_holds_its_words():
