@@ -18,6 +18,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     agent_name: str = ""
     sign_off: str = ""
     welcomed: bool = False  # the app has asked for the name and sign-off
+    copy_only: bool = False  # replies in the inbox are copied, and not sent
     theme: str = ""
     keys: dict[str, str] = {}  # action -> keys, separated by commas
     retention_days: int = 0  # 0 keeps chats for ever

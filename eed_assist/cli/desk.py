@@ -41,6 +41,7 @@ def demo() -> None:
     """Try the app on an invented shop's chats. Nothing is kept."""
     _need_terminal()
     from eed_assist.cli.encoders import offer_english_encoder
+    from eed_assist.demo.helpdesk import DemoHelpdesk
     from eed_assist.demo.sample import MESSAGES, demo_home
     from eed_assist.tui.app import DeskApp
 
@@ -48,7 +49,7 @@ def demo() -> None:
     with ExitStack() as stack:
         with console(stderr=True).status("Indexing the demo's chats"):
             home = stack.enter_context(demo_home())
-        _show(DeskApp(home, samples=MESSAGES, tidy_up=stack.close))
+        _show(DeskApp(home, samples=MESSAGES, connectors=[DemoHelpdesk()], tidy_up=stack.close))
 
 
 @commands.command()

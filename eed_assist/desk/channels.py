@@ -7,14 +7,17 @@ from typing import Literal, NamedTuple, Protocol
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.store.outbox import SendState
 
-DeliveryState = Literal["pending", "confirmed", "unconfirmed"]
+# A copy is confirmed once it has been read back from the clipboard.
+DeliveryState = Literal["pending", "confirmed", "unconfirmed"] | SendState
 
 
 class Delivery(NamedTuple):
     chat: LiveChat
     text: str
     state: DeliveryState
+    note: bool = False
 
 
 class Channel(Protocol):

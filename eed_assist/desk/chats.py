@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
+from itertools import takewhile
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -23,6 +25,8 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.store.live import Draft, Offer, live_key
 from eed_assist.suggest.results import Suggestion
 from eed_assist.text import UNSPACED, folded, printable
+
+ReplyMode = Literal["copy", "send", "note"]
 
 MAX_TURNS = 2_000
 _UNDO_STEPS = 50
@@ -80,6 +84,21 @@ class LiveChat:
     @property
     def blank(self) -> bool:
         return not (self.turns or self.draft.text)
+
+    @property
+    def mode(self) -> ReplyMode:
+        """What becomes of the agent's draft."""
+        return "copy"
+
+    @property
+    def subject(self) -> str:
+        return ""
+
+    @property
+    def waiting_since(self) -> str | None:
+        """When the customer's first unanswered message came; None if there is none."""
+        unanswered = list(takewhile(lambda turn: turn.role == "customer", reversed(self.turns)))
+        return unanswered[-1].time or "" if unanswered else None
 
     @property
     def title(self) -> str:
@@ -160,21 +179,19 @@ class LiveChat:
         typed = self.draft
         self._check_length(len(self.turns) + 1)
         self.start_from(suggestion.text, suggestion.source)
-        turn = self.reply(author, offered)
-        self._steps[-1].draft = typed
-        return turn
+        return self.reply(author, offered, typed)
 
     def add_message(self) -> None:
         """Take the draft as the customer's words."""
         turn = Turn("customer", self.draft.text.strip(), now())
         self._change("message", (*self.turns, turn), self.draft)
 
-    def reply(self, author: str, offered: Sequence[Suggestion]) -> Turn:
+    def reply(self, author: str, offered: Sequence[Suggestion], typed: Draft | None = None) -> Turn:
         """Take the draft as the agent's reply, noting how it came about and what was on offer."""
         text = self.draft.text.strip()
         outcome, via = _how_written(text, self.draft)
         turn = Turn("agent", text, time := now(), author or None, outcome, via, self.draft.keys)
-        self._change("reply", (*self.turns, turn), self.draft)
+        self._change("reply", (*self.turns, turn), typed or self.draft)
         self.offers[time] = tuple(Offer(each.text, each.source, each.chats) for each in offered)
         return turn
 

@@ -5,6 +5,7 @@ These calls may start a helper program, so they belong on a background thread.
 
 import os
 import subprocess
+import sys
 from collections import deque
 from contextlib import suppress
 
@@ -13,10 +14,20 @@ import pyperclip
 from eed_assist.text import folded
 
 
+def _is_local() -> bool:
+    return not (os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY"))
+
+
+def has_desktop() -> bool:
+    """Without one, opening a page would start a text browser in the app's own terminal."""
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return _is_local() and (sys.platform != "linux" or bool(display))
+
+
 class Clipboard:
     def __init__(self) -> None:
         # Over SSH the system clipboard is the server's, which the agent cannot paste from.
-        self._local = not (os.environ.get("SSH_CONNECTION") or os.environ.get("SSH_TTY"))
+        self._local = _is_local()
         self._own: deque[str] = deque(maxlen=20)
         self._seen: str | None = None
 

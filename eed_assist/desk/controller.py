@@ -1,34 +1,47 @@
 """The app without its widgets. It takes commands, and emits events for a screen to draw."""
 
-from collections.abc import Callable
+import webbrowser
+from collections.abc import Callable, Iterable
 
+from eed_assist.connectors.protocol import LiveConnector
 from eed_assist.desk.assistant_worker import AssistantLoader
 from eed_assist.desk.channels import ClipboardChannel
-from eed_assist.desk.clipboard import Clipboard
+from eed_assist.desk.clipboard import Clipboard, has_desktop
 from eed_assist.desk.events import Notice, Signal
+from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.lookups import LookupController
 from eed_assist.desk.pasting import PasteController
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
 from eed_assist.desk.spelling import SpellingController
 from eed_assist.desk.suggesting import SuggestionController
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.errors import UserError
 from eed_assist.settings import Home
 
 
 class DeskController(Session):
-    def __init__(self, home: Home, load: AssistantLoader, schedule: Callable[..., object]) -> None:
+    def __init__(
+        self,
+        home: Home,
+        load: AssistantLoader,
+        schedule: Callable[..., object],
+        connectors: Iterable[LiveConnector] = (),
+    ) -> None:
         super().__init__(home, load, schedule)
         clipboard, worker = Clipboard(), CoalescingWorker("clipboard", self.report_error)
         self.copier = ClipboardChannel(clipboard, worker)
+        self.inbox = InboxController(self, connectors)
         self.suggestions = SuggestionController(self)
-        self.replies = ReplyController(self, self.suggestions, self.copier)
+        self.replies = ReplyController(self, self.suggestions, self.copier, self.inbox)
         self.lookups = LookupController(self, self.replies)
         self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
 
     def start(self) -> None:
         self.assistant.start()
+        self.inbox.start()
         for chat in self.desk.chats:
             self.suggestions.find_name(chat)
 
@@ -44,6 +57,7 @@ class DeskController(Session):
         for chat in self.desk.chats:
             self.desk.save(chat)
         self.copier.worker.close(2)
+        self.inbox.close()
         self.writer.close()
         self.assistant.close()
 
@@ -56,15 +70,42 @@ class DeskController(Session):
         self.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
 
     def close_chat(self) -> None:
-        worth_keeping = bool(self.chat.turns)
+        chat = self.chat
+        if isinstance(chat, TicketChat) and (chat.troubled or chat.replies("held", "sending")):
+            raise UserError("A reply in this chat has not gone out yet.")
         self.desk.close()
         self.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
-        if worth_keeping:
+        if isinstance(chat, TicketChat) and not chat.left:
+            self.emit(Notice("Hidden until it changes: it stays open in the helpdesk."))
+        elif chat.turns:
             self.emit(Notice("Closed, and added to the history. {undo} reopens it."))
 
     def undo(self) -> None:
-        if what := self.desk.undo():
-            self.emit(Signal.CHAT)
-        self.emit(
-            Notice(f"Undid the {what}." if what else "There is nothing to undo in this chat.")
-        )
+        if self.inbox.take_back():
+            self.emit(Notice("Taken back: nothing was sent."))
+        elif what := self.desk.undo():
+            self.emit(Signal.CHAT, Notice(f"Undid the {what}."))
+        elif self.chat.mode == "send" and any(turn.outcome for turn in self.chat.turns[-1:]):
+            self.emit(Notice("Too late: the reply has left.", "warning"))
+        else:
+            self.emit(Notice("There is nothing to undo in this chat."))
+
+    def toggle_sending(self) -> None:
+        self.change_settings(copy_only=not self.settings.copy_only)
+        for chat in self.inbox.chats:
+            chat.copying = self.settings.copy_only
+        how = "copied" if self.settings.copy_only else "sent"
+        self.emit(Signal.NAMES, Signal.SUGGESTIONS, Notice(f"Replies in the inbox are now {how}."))
+
+    def open_in_browser(self) -> bool:
+        """False for a pasted chat. With no desktop to open it on, the link is copied."""
+        if not isinstance(chat := self.chat, TicketChat):
+            return False
+        url = chat.ticket.url if chat.ticket else ""
+        if not url.startswith(("https://", "http://")):
+            raise UserError("This conversation has no web page.")
+        if has_desktop():
+            self.copier.worker.submit("browser", lambda: webbrowser.open(url))
+        else:
+            self.deliver(url, self.copier)
+        return True

@@ -6,6 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.store.live import State
@@ -29,7 +30,12 @@ class _Paste:
 class Desk:
     def __init__(self, writer: ChatWriter) -> None:
         self._writer = writer
-        self.chats = [LiveChat(each.id, each.turns, each.draft) for each in writer.restore()]
+        self.chats = [
+            TicketChat(each.id, each.turns, each.draft, touched=True)
+            if SEPARATOR in each.id
+            else LiveChat(each.id, each.turns, each.draft)
+            for each in writer.restore()
+        ]
         self.chats = self.chats or [LiveChat()]
         self.chat = self.chats[0]
         self._paste: _Paste | None = None
@@ -50,6 +56,8 @@ class Desk:
 
     def save(self, chat: LiveChat | None = None) -> None:
         chat = chat or self.chat
+        if isinstance(chat, TicketChat) and not chat.touched:
+            return
         # Older offers are in the log already, unless the database has been busy all along.
         if self._writer.worker.idle and not self._writer.error:
             chat.offers = dict(list(chat.offers.items())[-3:])
@@ -82,6 +90,18 @@ class Desk:
             self._writer.forget(self._closed.key)
         self._closed, self._reopenable = chat, not chat.blank
 
+    def admit(self, chat: TicketChat) -> None:
+        """Add a conversation from the inbox, behind the chat in front."""
+        if self._closed and self._closed.id == chat.id:
+            self._closed = None
+        self._writer.forget(chat.key)  # an earlier visit may have been superseded or erased
+        self.chats.append(chat)
+
+    def retire(self, chat: LiveChat) -> None:
+        """A chat leaves the desk by itself, and joins the history."""
+        self._remove(chat)
+        self.save(chat)
+
     def drop(self, key: int) -> bool:
         """Take an erased chat off the desk."""
         if self._closed and self._closed.key == key:
@@ -93,6 +113,8 @@ class Desk:
 
     def paste(self, text: str, agent_name: str) -> int:
         """Returns the number of turns that were new."""
+        if isinstance(self.chat, TicketChat):
+            self.new_chat()
         before = self.chat.turns
         added = self.chat.paste(text, agent_name)
         after = self.chat.turns
@@ -114,8 +136,8 @@ class Desk:
         if not (paste and self.can_move_paste):
             raise UserError("Only the last paste can be moved, and only until its chat goes on.")
         source, target = paste.chat, self.chat
-        if target is source:
-            target = self.chats[(self.chats.index(source) + 1) % len(self.chats)]
+        if target is source or isinstance(target, TicketChat):
+            target = self._pasted[(self._pasted.index(source) + 1) % len(self._pasted)]
             if source is paste.made and paste.start in self.chats:
                 target = paste.start
             elif target is paste.start:
@@ -142,8 +164,12 @@ class Desk:
         self.changed()
         return what
 
+    @property
+    def _pasted(self) -> list[LiveChat]:
+        return [chat for chat in self.chats if not isinstance(chat, TicketChat)]
+
     def _open(self, chat: LiveChat) -> LiveChat:
-        if len(self.chats) >= MAX_CHATS:
+        if len(self._pasted) >= MAX_CHATS:
             raise UserError(f"{MAX_CHATS} chats are open: close one first.")
         self.chats.append(chat)
         return chat

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 class Signal(Enum):
     CHAT = auto()  # another chat is in front, or its turns changed
-    NAMES = auto()  # a customer's name was found
+    TURNS = auto()  # the helpdesk changed the conversation in front; the draft is as it was
+    NAMES = auto()  # a name was found, or other chats came, went or changed
     DRAFT = auto()
     TYPOS = auto()
     SUGGESTIONS = auto()

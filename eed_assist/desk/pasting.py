@@ -6,6 +6,7 @@ from eed_assist.desk.chats import cleaned
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.events import Notice, Signal, TextInserted
 from eed_assist.desk.session import Session
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.desk.transcript import read_transcript
 from eed_assist.desk.worker import CoalescingWorker
 
@@ -28,14 +29,22 @@ class PasteController:
             return
         self.offer, before = "", chat.draft.text
         session.set_delivery(None)
-        if not before or len(read_transcript(text, chat.turns, session.settings.agent_name)) > 1:
+        transcript = len(read_transcript(text, chat.turns, session.settings.agent_name)) > 1
+        if transcript or not (before or isinstance(chat, TicketChat)):
             self.add(text)
             return
         cleaned(before + text)
         session.emit(Signal.FOCUS_COMPOSER, TextInserted(text))
         chat.count_keys(len(text))  # the assistant did not save these
         self._in_draft = text, before, chat.draft.text
-        if chat.draft.role == "agent":
+        if isinstance(chat, TicketChat) and not (before or chat.draft.note):
+            chat.caution = (
+                "This text was pasted. If a customer wrote it, {switch_side} gives it a chat."
+            )
+            session.emit(Signal.DRAFT)
+        elif isinstance(chat, TicketChat):
+            self._in_draft = "", "", ""
+        elif chat.draft.role == "agent":
             session.emit(Notice("Pasted into your reply. {switch_side} if it is theirs."))
 
     def add(self, text: str) -> None:
@@ -55,11 +64,12 @@ class PasteController:
         if text and after == chat.draft.text and chat.draft.role == "agent":
             chat.write(before)
             chat.count_keys(-len(text))
+            self._session.desk.save(chat)
             self.add(text)
         else:
             chat.switch_draft()
-            self._session.emit(Signal.FOCUS_COMPOSER)
             self._session.draft_changed()
+            self._session.emit(Signal.FOCUS_COMPOSER, Signal.SUGGESTIONS)
 
     def move(self) -> None:
         self._session.desk.move_paste(self._session.settings.agent_name)

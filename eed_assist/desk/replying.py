@@ -8,8 +8,10 @@ from eed_assist.desk.channels import Channel
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import DraftReplaced, Notice, ReplyInserted, Signal, TextInserted
 from eed_assist.desk.gaps import gap_pattern
+from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.session import Session
 from eed_assist.desk.suggesting import SuggestionController
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.privacy.slots import SLOT
 from eed_assist.store.live import Draft
@@ -22,31 +24,49 @@ BOUNCE_SECONDS = 0.25
 TYPING_SECONDS = 3.0
 # A suggestion that opened in the composer is meant to be typed in, but is read first.
 TYPING_SECONDS_IF_OPENED = 1.0
+# A key pressed this soon after a message came was meant for what stood there before.
+READING_SECONDS = 1.0
+
+
+def needs_review(suggestion: Suggestion) -> bool:
+    """Accepting it opens it in the composer."""
+    return bool(suggestion.check or SLOT.search(suggestion.text))
 
 
 class ReplyController:
     def __init__(
-        self, session: Session, suggestions: SuggestionController, channel: Channel
+        self,
+        session: Session,
+        suggestions: SuggestionController,
+        copier: Channel,
+        inbox: InboxController,
     ) -> None:
-        self._session, self._suggestions, self._channel = session, suggestions, channel
+        self._session, self._suggestions = session, suggestions
+        self._copier, self._inbox = copier, inbox
         self._last_at = -1.0  # of the last accept or send
         self._last_state: tuple[tuple[Turn, ...], str] | None = None
 
     def suggestion(self, index: int | None) -> Suggestion | None:
-        """A suggestion, unless the composer holds a customer's message that it would replace."""
+        """A suggestion, unless the composer is for a note, or holds a customer's message."""
         draft, offered = self._chat.draft, self._suggestions.answer.suggestions
-        if index is None or index >= len(offered) or (draft.role == "customer" and draft.text):
+        taken = draft.note or (draft.role == "customer" and draft.text)
+        if index is None or index >= len(offered) or taken:
             return None
         return offered[index]
 
-    def accept(self, index: int) -> None:
-        if (suggestion := self.suggestion(index)) and not self._just_acted(BOUNCE_SECONDS):
-            if suggestion.check or SLOT.search(suggestion.text):
-                self.edit(index)
-                self._note_action()
-            else:
-                self._chat.count_keys()
-                self._sent(self._chat.accept(suggestion, *self._author_and_offers))
+    def accept(self, index: int) -> bool:
+        """False if nothing was accepted."""
+        if not (suggestion := self.suggestion(index)) or self._just_acted(BOUNCE_SECONDS):
+            return False
+        if needs_review(suggestion):
+            self.edit(index)
+            self._note_action()
+        elif self._may_go():
+            self._chat.count_keys()
+            self._sent(self._chat.accept(suggestion, *self._author_and_offers))
+        else:
+            return False
+        return True
 
     def edit(self, index: int | None) -> None:
         if suggestion := self.suggestion(index):
@@ -94,7 +114,14 @@ class ReplyController:
     def reminder(self) -> str:
         """What to bear in mind for as long as the draft lasts."""
         one_off = "Marked words may be another customer's: type over them, or {tab} keeps them."
-        return "\n".join(filter(None, [self._chat.reminder, one_off * bool(self._chat.unshared)]))
+        chat = self._chat
+        parts = [chat.reminder, one_off * bool(chat.unshared)]
+        if isinstance(chat, TicketChat):
+            parts += [f"{each.detail} Then press {{send}}." for each in chat.replies("unknown")[:1]]
+            unsent = chat.replies("failed", "stopped")[:1]
+            parts += [f"Not sent, and back once the composer is empty. {r.detail}" for r in unsent]
+            parts.append(chat.caution * (chat.mode == "send"))
+        return "\n".join(filter(None, parts))
 
     def send(self) -> bool:
         """Send the draft, or add it as the customer's message. False while it has a gap."""
@@ -110,7 +137,9 @@ class ReplyController:
         if draft.text.strip() and draft.role == "customer":
             self._chat.add_message()
             self._session.turns_changed()
-        elif draft.text.strip():
+        elif draft.text.strip() and draft.note:
+            self._post_note()
+        elif draft.text.strip() and self._may_go():
             self._chat.count_keys()
             self._sent(self._chat.reply(*self._author_and_offers))
         return True
@@ -127,9 +156,12 @@ class ReplyController:
     def take_back(self, digit: str) -> None:
         """If a digit has only just accepted a suggestion, it was the start of a typed reply."""
         chat, opened = self._chat, bool(self._chat.draft.text)
-        if not self._just_acted(TYPING_SECONDS_IF_OPENED if opened else TYPING_SECONDS):
+        if not opened and chat.mode == "send":  # for as long as the reply is held
+            if not self._inbox.take_back(chat):
+                return
+        elif not self._just_acted(TYPING_SECONDS_IF_OPENED if opened else TYPING_SECONDS):
             return
-        if not opened:
+        elif not opened:
             self._session.desk.undo()
         chat.draft = Draft(digit, "agent", keys=1)
         chat.reminder = f"Accept taken back: you typed on, so “{digit}” starts your reply."
@@ -149,6 +181,29 @@ class ReplyController:
         self._session.emit(Signal.FOCUS_COMPOSER, DraftReplaced(self._chat.draft.text))
         self._session.draft_changed()
 
+    def _may_go(self) -> bool:
+        """A reply that will be sent must be one that the agent meant, for what they have read."""
+        chat = self._chat
+        if not (isinstance(chat, TicketChat) and chat.mode == "send"):
+            return True
+        if monotonic() - chat.changed_at < READING_SECONDS:
+            why = "Not sent: the conversation changed just now. Read it first."
+        elif chat.caution:
+            why, chat.caution = f"{chat.caution} To send all the same, press the key again.", ""
+        else:
+            return True
+        self._note_action()
+        self._session.emit(Signal.DRAFT, Notice(why, "warning"))
+        return False
+
+    def _post_note(self) -> None:
+        chat, text = self._chat, self._chat.draft.text.strip()
+        assert isinstance(chat, TicketChat)
+        chat.clear_draft()
+        self._inbox.submit(chat, text, note=True)
+        self._session.turns_changed()
+        self._note_action()
+
     def _remind(self, suggestion: Suggestion) -> None:
         if suggestion.check:
             self._chat.reminder = f"Check first: {suggestion.check}"
@@ -163,7 +218,7 @@ class ReplyController:
         return unchanged and monotonic() - self._last_at < seconds
 
     def _sent(self, turn: Turn) -> None:
-        self._session.deliver(turn.text, self._channel)
+        self._session.deliver(turn.text, self._inbox if self._chat.mode == "send" else self._copier)
         self._session.emit(Signal.FOCUS_COMPOSER)
         self._session.turns_changed()
         self._note_action()

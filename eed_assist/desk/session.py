@@ -57,7 +57,7 @@ class Session:
 
     def emit(self, *events: Event) -> None:
         for event in events:
-            if event in (Signal.CHAT, Signal.NAMES):
+            if event in (Signal.CHAT, Signal.TURNS, Signal.NAMES):
                 self.desk.number_chats()
             for listener in self.listeners:
                 listener(event)

@@ -1,11 +1,13 @@
 """Keeping the suggestions, the exemplars and the completion in step with the chat in front."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from eed_assist.chat import Turn
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Completed, Event, Signal
 from eed_assist.desk.session import Session
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
 from eed_assist.suggest.results import Answer, Exemplar
 from eed_assist.text import printable
@@ -29,6 +31,7 @@ class SuggestionController:
         self.adding = False  # the agent has a draft that a suggestion can be added to
         self.selected = ""  # in the composer
         self._slot_values: dict[str, tuple[str, ...]] = {}
+        self._answered: tuple[Turn, ...] = ()
         self._requests = 0
         self._narrowed_by = ""
         self._greeted = False  # the last request was for a greeting
@@ -71,6 +74,8 @@ class SuggestionController:
                 chat.name = name
                 session.emit(Signal.NAMES)
 
+        if isinstance(chat, TicketChat) and chat.ticket and chat.ticket.customer:
+            return
         if turns:
             then = session.on_ui_thread(found)
             session.assistant.ask(chat.id, lambda it: it.customer_name(turns), then)
@@ -79,8 +84,10 @@ class SuggestionController:
 
     def _follow(self, event: Event) -> None:
         session = self._session
-        if event is Signal.CHAT or (event is Signal.DRAFT and self.greeting != self._greeted):
-            self._slot_values, self.selected = {}, ""
+        new_turns = event is Signal.TURNS and session.chat.turns is not self._answered
+        greets = event is Signal.DRAFT and self.greeting != self._greeted
+        if event is Signal.CHAT or new_turns or greets:
+            self._slot_values, self.selected = {}, self.selected if new_turns else ""
             self._show(Answer())
             self._suggest()
             self.find_name(session.chat)
@@ -96,8 +103,11 @@ class SuggestionController:
         self._reset_mark(redraw=True)
 
     def _reset_mark(self, *, redraw: bool = False) -> None:
-        draft, before = self._session.chat.draft, (self.marked, self.adding)
-        self.marked = None if draft.text else 0
+        chat = self._session.chat
+        draft, before = chat.draft, (self.marked, self.adding)
+        # Once a reply has been sent, Enter alone sends no other.
+        answered = chat.mode != "copy" and (draft.note or chat.waiting_since is None)
+        self.marked = None if draft.text or answered else 0
         self.adding = bool(draft.text) and draft.role == "agent"
         if redraw or before != (self.marked, self.adding):
             self._session.emit(Signal.SUGGESTIONS)
@@ -105,14 +115,17 @@ class SuggestionController:
     def _suggest(self) -> None:
         chat, self._greeted = self._session.chat, self.greeting
         turns, without = _EMPTY_MESSAGE if self.greeting else chat.turns, chat.without
+        self._answered = chat.turns
+        subject = chat.subject
         self._requests = request = self._requests + 1
         self._narrowed_by = draft = self._typed
 
         def suggest(assistant: "Assistant") -> tuple[Answer, dict[str, tuple[str, ...]]]:
-            answer = assistant.suggest(turns, draft=draft, without=without)
+            context = _with_subject(turns, subject)
+            answer = assistant.suggest(context, draft=draft, without=without)
             if draft and not answer.suggestions:  # the usual ones can still be added to it
-                answer = assistant.suggest(turns, without=without)
-            return answer, assistant.slot_candidates(turns)
+                answer = assistant.suggest(context, without=without)
+            return answer, assistant.slot_candidates(context)
 
         def show(result: tuple[Answer, dict[str, tuple[str, ...]]]) -> None:
             answer, self._slot_values = result
@@ -126,8 +139,8 @@ class SuggestionController:
     def _typed(self) -> str:
         """What narrows the suggestions. After a whole sentence, the agent may want to add one."""
         draft = self._session.chat.draft
-        narrows = (
-            draft.role == "agent" and not draft.via and not draft.text.endswith(_SENTENCE_ENDS)
+        narrows = draft.role == "agent" and not (
+            draft.via or draft.note or draft.text.endswith(_SENTENCE_ENDS)
         )
         return draft.text if narrows else ""
 
@@ -137,13 +150,25 @@ class SuggestionController:
 
     def _complete(self) -> None:
         session = self._session
-        turns, draft = session.chat.turns, session.chat.draft
+        turns, subject, draft = session.chat.turns, session.chat.subject, session.chat.draft
 
         def show(continuation: str) -> None:
             if session.chat.draft.text == draft.text and session.chat.draft.role == draft.role:
                 session.emit(Completed(draft.text, printable(continuation)))
 
-        if draft.role == "agent" and draft.text.strip() and draft.text != draft.basis:
-            session.ask("complete", lambda it: it.complete(turns, draft.text), show)
+        def complete(assistant: "Assistant") -> str:
+            return assistant.complete(_with_subject(turns, subject), draft.text)
+
+        replying = draft.role == "agent" and not draft.note
+        if replying and draft.text.strip() and draft.text != draft.basis:
+            session.ask("complete", complete, show)
         else:
             show("")
+
+
+def _with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
+    from eed_assist.retrieval.questions import (
+        with_subject,
+    )  # slow: it would hold up the first paint
+
+    return with_subject(turns, subject)

@@ -30,6 +30,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     via: Source | None = None  # where that came from
     keys: int = 0  # pressed for it so far
     unshared: tuple[str, ...] = ()  # words from a one-off reply, until the agent keeps them
+    note: bool = False  # for colleagues, and never for the customer
 
 
 class Offer(msgspec.Struct, frozen=True):

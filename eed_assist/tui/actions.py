@@ -5,6 +5,8 @@ from functools import partial
 
 from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
+from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.errors import UserError
 from eed_assist.tui.keys import ACCEPTS
 from eed_assist.tui.lookup_actions import LookupActions
 from eed_assist.tui.screens import dialogs
@@ -37,6 +39,9 @@ class Actions:
             "clear": replies.clear,
             "undo": self._undo,
             "copy_again": self._copy_again,
+            "next_waiting": controller.inbox.go_to_next,
+            "open_ticket": controller.open_in_browser,
+            "switch_sending": controller.toggle_sending,
             "paste": lambda: pastes.read_clipboard(partial(self.run, "pasted")),
             "switch_side": pastes.switch_side,
             "move_paste": pastes.move,
@@ -91,7 +96,7 @@ class Actions:
     def _say(self, text: str) -> None:
         self._controller.emit(Notice(text))
 
-    def _accept(self, index: int) -> None:
+    def _accept(self, index: int) -> bool:
         if self._controller.suggestions.slot_values:
             self._controller.replies.pick_value(index)
             if self._composer.selection.is_empty:
@@ -99,13 +104,32 @@ class Actions:
         elif self._screen.suggestions.choices:
             self.run("sample", index)
         else:
-            self._controller.replies.accept(index)
+            return not self._ask_if_arrived() and self._controller.replies.accept(index)
+        return True
+
+    def _ask_if_arrived(self) -> bool:
+        """A reply whose fate is unknown is settled before another is sent."""
+        chat = self._controller.chat
+        if not (isinstance(chat, TicketChat) and chat.replies("unknown")):
+            return False
+
+        def settle(choice: int) -> None:
+            if choice:
+                self._controller.inbox.settle(chat, arrived=choice == 1)
+
+        choices = (
+            "I have not looked yet",
+            "It is there",
+            "It is not there: put it back in the composer",
+        )
+        self._screen.open(dialogs.Pick("Is your last reply in the helpdesk?", choices), settle)
+        return True
 
     def _send(self) -> None:
         marked, replies = self._controller.suggestions.marked, self._controller.replies
         if marked is not None and (replies.suggestion(marked) or self._screen.suggestions.choices):
             self._accept(marked)
-        elif not replies.send():
+        elif not self._ask_if_arrived() and not replies.send():
             self._composer.move_cursor(min(self._composer.selection))  # a selected gap stays so
             self._composer.next_gap()
 
@@ -167,10 +191,16 @@ class Actions:
         return len(self._controller.chat.turns) - 1 if index is None else index
 
     def _correct(self, change: Callable[..., object], *arguments: object) -> None:
+        self._refuse_ticket()
         change(self._controller.chat, *arguments)
         self._controller.turns_changed()
 
+    def _refuse_ticket(self) -> None:
+        if isinstance(self._controller.chat, TicketChat):
+            raise UserError("These messages come from the helpdesk, and cannot be changed here.")
+
     def _edit_turn(self) -> None:
+        self._refuse_ticket()
         chat, index = self._controller.chat, self._turn
 
         def edited(text: str) -> None:

@@ -14,6 +14,8 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
+from eed_assist.connectors.protocol import LiveConnector
+from eed_assist.connectors.registry import live_connectors
 from eed_assist.desk.assistant_worker import AssistantLoader, load_assistant
 from eed_assist.desk.chats import cleaned
 from eed_assist.desk.controller import DeskController
@@ -45,11 +47,15 @@ class DeskApp(App[Subcommand]):
         *,
         samples: Sequence[str] = (),
         load: AssistantLoader = load_assistant,
+        connectors: Sequence[LiveConnector] | None = None,
         show_start: bool = False,
         tidy_up: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__()
-        self.controller = DeskController(home, load, self.call_later)
+        self.controller = DeskController(
+            home, load, self.call_later, live_connectors(home) if connectors is None else connectors
+        )
+        self.controller.inbox.takes_front = not samples  # the demo begins with its own words
         self.desk = DeskScreen(self.controller, samples)
         self.actions = Actions(self.desk)
         self._keyboard = Keyboard(self.desk, self.actions)
@@ -85,7 +91,9 @@ class DeskApp(App[Subcommand]):
     def _offer_setup(self, event: Event) -> None:
         if event is Signal.LOADED and (status := self.controller.status):
             unused = all(chat.blank for chat in self.controller.desk.chats)
-            new_here = unused and not (status.chats or status.articles)
+            new_here = unused and not (
+                status.chats or status.articles or self.controller.inbox.connected
+            )
             if new_here or (self._show_start and not status.model):
                 self.actions.start_when_free()
 

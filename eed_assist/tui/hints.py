@@ -2,11 +2,16 @@
 
 from textual.content import Content
 
+from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.replying import needs_review
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap, Scope
+from eed_assist.tui.widgets.composer import ComposerLabel
 
+_VERBS = {"copy": "Copy", "send": "Send", "note": "Add note"}
 _IN_CONVERSATION = {
     "turn_edit": "Edit",
     "turn_side": "Other side",
@@ -24,7 +29,41 @@ _IN_ARTICLES = {"article_use": "Insert", "article_read": "Read", "article_link":
 _IN_PANEL = {"conversation": _IN_CONVERSATION, "exemplars": _IN_EXEMPLARS, "articles": _IN_ARTICLES}
 
 
-def opening_words(keymap: Keymap, *, demo: bool) -> Content:
+def composer_label(chat: LiveChat) -> ComposerLabel:
+    """It says whose words these are, and where Enter takes them."""
+    name = chat.addressee
+    if chat.draft.role == "customer":
+        title, prompt = f"{name or 'Customer'}'s message", "Paste or type what the customer wrote"
+        return ComposerLabel("customer", title, prompt, "write as yourself")
+    if not isinstance(chat, TicketChat):
+        prompt = "Type your reply, or paste the customer's next message"
+        return ComposerLabel(
+            "copy", "Your reply" + (f" to {name}" if name else ""), prompt, "write as the customer"
+        )
+    ticket = chat.ticket
+    address = f"<{ticket.address}>" if ticket and ticket.address else ""
+    whom = " ".join(filter(None, (name, address))) or "the customer"
+    can_note = bool(ticket and not ticket.cannot_note)
+    if chat.mode == "note":
+        return ComposerLabel(
+            "note",
+            f"Internal note, hidden from {name or 'the customer'}",
+            "Type a note for your colleagues",
+            "copy a reply",
+        )
+    if chat.mode == "send":
+        return ComposerLabel(
+            "send",
+            f"Sends to {whom}",
+            "Type your reply",
+            "write a note" if can_note else "copy instead",
+        )
+    why = ticket.cannot_reply if ticket else "The helpdesk has not listed this conversation."
+    other = "send instead" if not why else "write a note" if can_note else ""
+    return ComposerLabel("copy", f"Copies a reply for {whom}", why or "Type your reply", other)
+
+
+def opening_words(keymap: Keymap, *, demo: bool, inbox: bool) -> Content:
     """What an empty chat says."""
     if demo:
         title, first = "A demo on an invented shop's chats", "Pick a message below, or write one."
@@ -40,7 +79,13 @@ def opening_words(keymap: Keymap, *, demo: bool) -> Content:
         for n, step in enumerate(steps, 1)
     )
     greet = words.plain(f"To greet them first, press {keymap.label('switch_side')}.", words.MUTED)
-    return words.lines([Content.styled(title, "bold"), Content(), *numbered, Content(), greet])
+    lines = [Content.styled(title, "bold"), Content(), *numbered, Content(), greet]
+    if inbox:
+        key = keymap.label("next_waiting")
+        lines.append(
+            words.plain(f"The inbox opens as tabs: {key} goes to whoever waits.", "$accent")
+        )
+    return words.lines(lines)
 
 
 def hints(
@@ -52,7 +97,8 @@ def hints(
         wanted = _at_rest(controller, demo) if empty else _while_writing(controller)
         last = (keymap.label("help", empty=empty), "Help", "help")
     else:
-        wanted = _IN_PANEL[scope]
+        fixed = scope == "conversation" and isinstance(controller.chat, TicketChat)
+        wanted = {} if fixed else _IN_PANEL[scope]
         last = ("Esc", "Back", "back")
     keys = (
         (keymap.label(action, short=short, empty=action == "search" and empty), label, action)
@@ -61,15 +107,37 @@ def hints(
     return [*(hint for hint in keys if hint[0]), last]
 
 
+def _accept_label(controller: DeskController) -> str:
+    """With an inbox, accepting may mean either sending or copying, so it says which."""
+    marked = controller.replies.suggestion(controller.suggestions.marked)
+    if not controller.inbox.connected:
+        return "Accept"
+    return "Review" if marked and needs_review(marked) else _VERBS[controller.chat.mode]
+
+
 def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
     chat = controller.chat
     wanted: dict[str, str] = {}
     if demo and not (chat.turns or controller.suggestions.greeting):
         wanted |= {"send": "Try it", "next": "Another"}
-    elif chat.draft.role == "agent" and controller.suggestions.answer.suggestions:
-        wanted["send"] = "Accept"
+    elif chat.draft.role == "agent" and controller.replies.suggestion(
+        controller.suggestions.marked
+    ):
+        wanted["send"] = _accept_label(controller)
     elif not (chat.turns or controller.suggestions.greeting):
         wanted["switch_side"] = "Greet"
+    if any(each.replies("held") for each in controller.inbox.chats):
+        wanted["undo"] = "Take back"
+    if controller.inbox.connected and (others := len(set(controller.inbox.waiting) - {chat})):
+        wanted["next_waiting"] = f"Next of {others} waiting"
+    if isinstance(chat, TicketChat):
+        wanted |= {"open_ticket": "Browser"} if chat.ticket and chat.ticket.url else {}
+        return wanted | {
+            "search": "Search",
+            "next_chat": "Next tab",
+            "new_chat": "New",
+            "palette": "Commands",
+        }
     if demo and chat.turns:
         wanted["take_offer"] = "Try a message"
     if len(controller.desk.chats) > 1:
@@ -95,10 +163,12 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
     elif SLOT.search(draft.text) or controller.chat.unshared:
         wanted = {"tab": "Next slot" if SLOT.search(draft.text) else "Next marked words"}
     else:
-        wanted = {"send": "Copy" if controller.suggestions.marked is None else "Accept"}
+        wanted = {"send": _VERBS[controller.chat.mode]}
+        if controller.suggestions.marked is not None:
+            wanted["send"] = _accept_label(controller)
         if typos := controller.spelling.typos:
             wanted["fix_typo"] = f"Fix “{typos[-1].correction}”"
-        if not draft.via:
+        if not (draft.via or draft.note):
             wanted |= {"take_all": "Complete", "take_word": "One word"}
     wanted |= {"clear": "Clear", "new_line": "New line"}
     return wanted | ({"save_reply": "Save"} if draft.role == "agent" else {})

@@ -20,7 +20,7 @@ class Keyboard:
     async def press(self, event: events.Key) -> None:
         self._controller.emit(Notice(""))
         digit, self._digit = self._digit, ""
-        if digit and event.is_printable:
+        if digit and (event.is_printable or event.key == "backspace"):
             self._controller.replies.take_back(digit)
         if not self._run_action(event):
             if event.is_printable and event.character:
@@ -41,11 +41,10 @@ class Keyboard:
             if typing and action.scope == "desk" and screen.composer.text:
                 continue
             if typing and action.id in ACCEPTS:
-                customer = self._controller.chat.draft.role == "customer"
-                if customer or not self._controller.replies.suggestion(ACCEPTS[action.id]):
-                    continue
-                self._digit = event.character or ""
-            if self._actions.run(action.id):
+                if self._controller.chat.draft.role == "agent" and self._actions.run(action.id):
+                    self._digit = event.character or ""
+                    return True
+            elif self._actions.run(action.id):
                 return True
         return False
 

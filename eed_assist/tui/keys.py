@@ -47,7 +47,7 @@ GROUPS = {
         ),
         *_actions(
             "composer",
-            ("send", "enter", "Copy your reply, or accept the marked suggestion"),
+            ("send", "enter", "Copy or send your reply, or accept the marked suggestion"),
             ("previous", "up", "Mark the suggestion above"),
             ("next", "down", "Mark the suggestion below"),
             (
@@ -63,14 +63,24 @@ GROUPS = {
         ),
         *_actions(
             "desk",
-            ("undo", "ctrl+z", "Undo typing, an accept, a paste or a closing"),
+            ("undo", "ctrl+z", "Undo typing, an accept, a send, a paste or a closing"),
             ("copy_again", "ctrl+r", "Copy the last reply again, or show it to copy by hand"),
         ),
     ],
+    "Inbox": _actions(
+        "desk",
+        ("next_waiting", "ctrl+y", "Go to the next customer who waits"),
+        ("open_ticket", "ctrl+g", "Open the conversation in the browser"),
+        ("switch_sending", "", "Switch between sending and copying, for the whole inbox"),
+    ),
     "Customer": _actions(
         "desk",
         ("paste", "ctrl+v", "Paste from the system clipboard"),
-        ("switch_side", "ctrl+t", "Switch the composer between your words and the customer's"),
+        (
+            "switch_side",
+            "ctrl+t",
+            "Write as the customer or as yourself; in the inbox, send, note or copy",
+        ),
         ("move_paste", "ctrl+g", "Move the last paste to the next chat"),
         ("watch", "f9", "Watch the clipboard, or stop"),
         ("take_offer", "f4", "Take the watched text; in the demo, try a message"),

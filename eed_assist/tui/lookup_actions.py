@@ -39,10 +39,10 @@ class LookupActions:
         }
 
     def _search(self) -> None:
-        chat, turns = self._controller.chat, self._controller.chat.turns
+        chat = self._controller.chat
 
         def chosen(choice: tuple[SearchItem, int]) -> None:
-            if self._controller.chat.turns is turns:
+            if self._controller.chat is chat:
                 chat.count_keys(choice[1])
                 self._lookups.use(choice[0])
 

@@ -20,7 +20,9 @@ async def test_a_reply_goes_from_a_paste_to_any_channel_by_commands_and_events(h
     controller = DeskController(home, StandIn, asyncio.get_running_loop().call_soon_threadsafe)
     events, outbox = asyncio.Queue(), Outbox()
     controller.listeners.append(events.put_nowait)
-    controller.replies = ReplyController(controller, controller.suggestions, outbox)
+    controller.replies = ReplyController(
+        controller, controller.suggestions, outbox, controller.inbox
+    )
 
     async def until(signal, condition):
         while not (await asyncio.wait_for(events.get(), 60) is signal and condition()):

@@ -59,6 +59,7 @@ def clipboard(monkeypatch):
     monkeypatch.setattr(replying, "BOUNCE_SECONDS", 0)
     monkeypatch.setattr(replying, "TYPING_SECONDS", 0)
     monkeypatch.setattr(replying, "TYPING_SECONDS_IF_OPENED", 0)
+    monkeypatch.setattr(replying, "READING_SECONDS", 0)
     monkeypatch.setattr(spelling, "CHECK_SECONDS", 0.01)
     monkeypatch.setattr(spelling, "LAST_WORD_SECONDS", 0.05)
     monkeypatch.setattr(composer, "READING_SECONDS", 0)

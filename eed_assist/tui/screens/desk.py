@@ -23,9 +23,10 @@ from eed_assist.desk.events import (
     TextInserted,
     WordReplaced,
 )
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
-from eed_assist.tui.hints import hints, opening_words
+from eed_assist.tui.hints import composer_label, hints, opening_words
 from eed_assist.tui.keys import Keymap, Scope
 from eed_assist.tui.widgets.articles import Articles
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar, StatusBar, TabBar
@@ -53,9 +54,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.keymap = keymap = Keymap(controller.settings.keys)
         self.tabs, self.key_bar = TabBar(), KeyBar()
         self.status = StatusBar(controller, keymap, demo=bool(samples))
-        self.note, self.reminder, self.unsaved = NoticeBar(), NoticeBar(), NoticeBar()
+        self.note, self.reminder, self.problems = NoticeBar(), NoticeBar(), NoticeBar()
         self.offer = NoticeBar(id="offer")
-        self.opening = Static(opening_words(keymap, demo=bool(samples)), id="opening")
+        self.opening = Static(
+            opening_words(keymap, demo=bool(samples), inbox=controller.inbox.connected),
+            id="opening",
+        )
         self.conversation = ConversationPanel("conversation", keymap.label("conversation"))
         self.exemplars = Exemplars(keymap.label("exemplars"))
         self.articles = Articles(keymap.label("articles"))
@@ -66,11 +70,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         yield self.tabs
         with Vertical(id="body"):
             yield from (self.opening, self.conversation, self.sources, self.suggestions)
-            yield from (self.unsaved, self.offer, self.reminder, self.note, self.composer)
+            yield from (self.problems, self.offer, self.reminder, self.note, self.composer)
         yield from (self.status, self.key_bar)
 
     def on_mount(self) -> None:
-        self.conversation.set_title("Conversation")
         self.screen_layout_refresh_signal.subscribe(self, lambda _: self._share_rows())
         self.controller.listeners.append(self.draw)
         self.controller.emit(Signal.CHAT)
@@ -91,14 +94,13 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         chat = self.controller.chat
         match event:
             case Signal.CHAT:
-                self.set_class(not chat.turns, "-empty")
                 if not chat.turns:
                     self.go(self.composer)
                 self.composer.reset(chat.draft.text)
                 self.draw(Signal.NAMES)
-            case Signal.NAMES:
+            case Signal.NAMES | Signal.TURNS:
                 self.tabs.show(self.controller.desk.chats, chat)
-                self.conversation.show(chat.turns, chat.name)
+                self._draw_conversation()
                 self._draw_draft()
             case Signal.DRAFT | Signal.TYPOS:
                 self._draw_draft()
@@ -162,7 +164,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def _share_rows(self) -> None:
         """The composer comes first, then the suggestions' warnings, then the conversation."""
-        tall, below = self.conversation.roomy, (self.unsaved, self.offer, self.reminder, self.note)
+        tall, below = self.conversation.roomy, (self.problems, self.offer, self.reminder, self.note)
         room = self.size.height - BAR_ROWS - self.composer.outer_size.height
         room -= sum(bar.outer_size.height for bar in below if bar.display)
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
@@ -179,9 +181,20 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         demo, short = bool(self.samples), self.size.width < 150
         self.key_bar.show(hints(self.controller, self.keymap, self.scope, demo=demo, short=short))
 
+    def _draw_conversation(self) -> None:
+        chat, title = self.controller.chat, "Conversation"
+        self.set_class(not (chat.turns or isinstance(chat, TicketChat)), "-empty")
+        if isinstance(chat, TicketChat):
+            title = words.one_line(words.plain(chat.subject), 36).plain or title
+            title += " · no longer in your inbox" * chat.left
+            self.conversation.show_messages(chat.shown, chat.name)
+        else:
+            self.conversation.show(chat.turns, chat.name)
+        self.conversation.set_title(title)
+
     def _draw_draft(self) -> None:
         controller, chat = self.controller, self.controller.chat
-        self.composer.label(chat.draft.role, chat.addressee, self.keymap.label("switch_side"))
+        self.composer.label(composer_label(chat), self.keymap.label("switch_side"))
         typos = [(typo.start, typo.end) for typo in controller.spelling.typos]
         self.composer.highlight(chat.draft.unshared, typos)
         reminder = self.keymap.name_keys(controller.replies.reminder)
@@ -197,9 +210,14 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             self.suggestions.show_choices(
                 f"Which {slot}? Pick one, or type it", state.slot_values, state.marked
             )
+        elif chat.draft.note:
+            self.suggestions.show(Answer(), None, "Nothing is suggested for a note.", adding=False)
         elif answering:
+            verb = chat.mode.capitalize() if self.controller.inbox.connected else "Accept"
             message = self.controller.progress or self.keymap.name_keys(state.message)
-            self.suggestions.show(state.answer, state.marked, message, adding=state.adding)
+            self.suggestions.show(
+                state.answer, state.marked, message, adding=state.adding, verb=verb
+            )
         else:
             self.suggestions.show_choices("Try a customer's message", self.samples, state.marked)
         sources = state.answer if chat.turns else Answer()
@@ -218,7 +236,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.status.update()
         why, offer = self.controller.writer.error, self.controller.pastes.offer
         unsaved = why and f"Not in the database yet ({why}). Trying again."
-        self.unsaved.show(words.plain(unsaved), "warning")
+        problems = [
+            f"{each} Trying again." for each in self.controller.inbox.problems.values() if each
+        ]
+        self.problems.show(words.plain(" ".join(filter(None, [unsaved, *problems]))), "warning")
         key = self.keymap.label("take_offer")
         take = words.button("Add to this chat", key, "take_offer", main=True)
         line = words.one_line(Content.assemble(take, " ", words.plain(offer[:400])), 400)

@@ -63,7 +63,7 @@ class Search(Dialog[tuple[SearchItem, int]]):
             self._controller.listeners.remove(self._follow)
 
     def _follow(self, event: Event) -> None:
-        if event is Signal.RELOADED:  # a saved reply may have changed
+        if event in (Signal.RELOADED, Signal.TURNS, Signal.CHAT):  # what it shows may be outdated
             self._find()
 
     def on_input_changed(self, event: Input.Changed) -> None:

@@ -8,10 +8,20 @@ from textual.widget import Widget
 from eed_assist.desk.channels import Delivery
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.inbox import UNDO_SECONDS
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
 _NARROWEST_TAB = 16
+_SEND_STATES = {
+    "held": (f"leaves in {UNDO_SECONDS:.0f} s", ""),
+    "sending": ("sending…", words.MUTED),
+    "sent": ("✓ sent", "$success"),
+    "failed": ("NOT SENT", "bold $error"),
+    "stopped": ("NOT SENT", "bold $warning"),
+    "unknown": ("not known whether it arrived", "bold $warning"),
+}
 
 
 class TabBar(Widget):
@@ -40,8 +50,10 @@ class TabBar(Widget):
 
     def _tab(self, place: int, chat: LiveChat, width: int) -> Content:
         front = place == self._front
-        waits = bool(chat.turns) and chat.turns[-1].role == "customer"
+        waits = chat.waiting_since is not None
         mark = Content.styled("● ", "" if front else "$accent") if waits else Content()
+        if isinstance(chat, TicketChat) and chat.troubled:
+            mark = Content.styled("! ", "bold" if front else "bold $error")
         namesakes = chat.name and sum(each.name == chat.name for each in self._chats) > 1
         text = words.plain(f"{chat.name}: {chat.opening}" if namesakes else chat.title)
         title = words.one_line(mark + text, width - (5 if front else 3) - len(chat.suffix))
@@ -80,7 +92,7 @@ class StatusBar(Widget):
 
     def update(self) -> None:
         before, self._delivery = self._delivery, (delivery := self._controller.delivery)
-        if delivery and delivery is not before and delivery.state != "pending":
+        if delivery and delivery is not before and delivery.state in ("confirmed", "unconfirmed"):
             self.by_terminal = delivery.state == "unconfirmed"
             if self.by_terminal:
                 self.app.copy_to_clipboard(delivery.text)
@@ -95,9 +107,21 @@ class StatusBar(Widget):
         if delivery.state == "confirmed":
             copied = words.plain(f"✓ Copied for {whose}: ", "$success")
             return copied + words.plain(delivery.text, words.MUTED)
+        if delivery.state != "unconfirmed":
+            return self._describe_sending(delivery, whose)
         key = self._keymap.label("copy_again", short=True)
         remedy = words.hint(key, "if it won't paste", "copy_again")
         return words.plain(f"To terminal for {whose} · ") + remedy
+
+    def _describe_sending(self, delivery: Delivery, whose: str) -> Content:
+        what = f"Note about {whose}" if delivery.note else f"Reply to {whose}"
+        state, style = _SEND_STATES[delivery.state]
+        line = words.plain(f"{what}: {state}", style)
+        if delivery.state == "held":
+            line += " · " + words.hint(
+                self._keymap.label("undo", short=True), "takes it back", "undo"
+            )
+        return line
 
     def render(self) -> Content:
         width = self.size.width

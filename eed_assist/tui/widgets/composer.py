@@ -1,7 +1,7 @@
 """The text box, with gaps and typos highlighted and a completion in grey after the cursor."""
 
 from time import monotonic
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
 from rich.text import Text
@@ -11,13 +11,19 @@ from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location
 
-from eed_assist.chat import Role
 from eed_assist.desk.gaps import gap_pattern
 from eed_assist.tui import words
 from eed_assist.tui.widgets.editor import Editor
 
 _MAX_ROWS = 6  # or a quarter of a taller terminal
 READING_SECONDS = 0.2
+
+
+class ComposerLabel(NamedTuple):
+    kind: str  # the style of its frame
+    title: str
+    prompt: str
+    switch: str  # what the switch key leads to
 
 
 class Composer(Editor):
@@ -36,7 +42,7 @@ class Composer(Editor):
         self._rows = 1
         self._gaps = gap_pattern(())
         self._typos: list[tuple[int, int]] = []
-        self._labelled: tuple[Role, str | None] | None = None
+        self._label: ComposerLabel | None = None
         super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
         self.cursor_blink = False  # an idle app draws nothing
         self.match_cursor_bracket = False
@@ -51,21 +57,16 @@ class Composer(Editor):
         unread = after == self.text and monotonic() - replaced < READING_SECONDS
         return earlier if unread and earlier and self._ghost.startswith(earlier) else self._ghost
 
-    def label(self, role: Role, customer: str | None, switch_key: str) -> None:
-        """Make it plain whose words these are."""
-        if (role, customer) == self._labelled:
-            return
-        self._labelled = role, customer
-        mine = role == "agent"
-        self.set_class(not mine, "-customer")
-        if mine:
-            self.border_title = words.plain("Your reply" + (f" to {customer}" if customer else ""))
-            self.placeholder = "Type your reply, or paste the customer's next message"
-        else:
-            self.border_title = words.plain(f"{customer or 'Customer'}'s message")
-            self.placeholder = "Paste or type what the customer wrote"
-        other = "write as the customer" if mine else "write as yourself"
-        self.border_subtitle = words.hint(switch_key, other, "switch_side")
+    def label(self, label: ComposerLabel, switch_key: str) -> None:
+        if label != self._label:
+            self._label = label
+            self.set_classes(f"-{label.kind}")
+            self.border_title, self.placeholder = (
+                words.plain(label.title),
+                words.plain(label.prompt),
+            )
+            switch = words.hint(switch_key, label.switch, "switch_side")
+            self.border_subtitle = switch if label.switch else ""
 
     def offer(self, after: str, ghost: str) -> None:
         self._earlier = after, self.ghost, monotonic()

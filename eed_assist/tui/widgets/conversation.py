@@ -6,18 +6,30 @@ from functools import lru_cache
 from textual.content import Content
 
 from eed_assist.chat import Turn
+from eed_assist.desk.ticket_chat import ShownMessage
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 
 _GUTTER = 9
+# The colour, the bar, and the style of the text.
+_LOOKS = {
+    "customer": ("$accent", " ┃ ", ""),
+    "agent": ("$primary", " │ ", "$foreground 80%"),
+    "note": ("$warning", " ┊ ", "$warning"),
+    "bot": (words.MUTED, " │ ", words.MUTED),
+}
 
 
 @lru_cache(maxsize=600)
-def _row(text: str, label: str, mine: bool, gap: bool, width: int) -> Content:
-    colour = "$primary" if mine else "$accent"
+def _row(message: ShownMessage, label: str, gap: bool, width: int) -> Content:
+    colour, edge, style = _LOOKS[message.kind]
     name = words.one_line(words.plain(label, f"bold {colour}"), _GUTTER - 1)
-    bar = Content.styled(" │ " if mine else " ┃ ", colour)
-    body = words.with_slots(text, "italic").stylize_before("$foreground 80%" if mine else "")
+    bar = Content.styled(edge, colour)
+    body = words.with_slots(message.text, "italic").stylize_before(style)
+    if message.kind == "note":
+        body = words.plain("Internal note: ", f"bold {colour}") + body
+    if message.remark:
+        body += words.plain(f"{' ' * bool(body)}({message.remark})", f"italic {words.MUTED}")
     first = name.pad_left(_GUTTER - name.cell_length) + bar
     rows = words.hanging(first, bar.pad_left(_GUTTER), body, width)
     return words.lines([Content(), *rows] if gap else rows)
@@ -26,23 +38,35 @@ def _row(text: str, label: str, mine: bool, gap: bool, width: int) -> Content:
 class ConversationPanel(Panel):
     def __init__(self, id: str, key: str = "", agent: str = "You") -> None:
         super().__init__(id, key)
-        self._turns: Sequence[Turn] = ()
-        self._labels = {"agent": agent, "customer": "Customer"}
+        self._messages: Sequence[ShownMessage] = ()
+        self._agent, self._customer = agent, "Customer"
 
     def show(self, turns: Sequence[Turn], customer: str | None = None) -> None:
-        self._turns, self._labels["customer"] = turns, (customer or "Customer").split()[0]
+        self.show_messages([ShownMessage(turn.role, None, turn.text) for turn in turns], customer)
+
+    def show_messages(self, messages: Sequence[ShownMessage], customer: str | None) -> None:
+        self._messages, self._customer = messages, customer or "Customer"
         self.redraw()
         self._follow()
 
     def rows(self, width: int) -> list[Content]:
         roomy = self.roomy
         rows, before = [], None
-        for turn in self._turns:
-            label = "" if turn.role == before else self._labels[turn.role]
-            gap = bool(roomy and label and before)
-            rows.append(_row(turn.text, label, turn.role == "agent", gap, width))
-            before = turn.role
+        for message in self._messages:
+            speaker = self._speaker(message)
+            label = "" if (message.kind, speaker) == before else speaker
+            rows.append(_row(message, label, bool(roomy and label and before), width))
+            before = message.kind, speaker
         return rows
+
+    def _speaker(self, message: ShownMessage) -> str:
+        if message.kind == "customer":
+            name = message.author or self._customer
+        elif message.kind == "bot":
+            name = "Bot"
+        else:
+            name = self._agent if message.author is None else message.author
+        return next(iter(name.split()), "Agent")
 
     def on_resize(self) -> None:
         self.call_next(self._follow)

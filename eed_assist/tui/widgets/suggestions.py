@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from textual.content import Content
 
+from eed_assist.desk.replying import needs_review
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap
@@ -31,12 +32,20 @@ class Suggestions(Panel, can_focus=False):
         self.choices: Sequence[str] = ()
         self.marked: int | None = None
         self._message = Content()
-        self._adding = False
+        self._adding, self._verb = False, "Accept"
         self._room = 0  # rows inside the frame
 
-    def show(self, answer: Answer, marked: int | None, message: str, *, adding: bool) -> None:
+    def show(
+        self,
+        answer: Answer,
+        marked: int | None,
+        message: str,
+        *,
+        adding: bool,
+        verb: str = "Accept",
+    ) -> None:
         """`adding`: there is a draft that they can be added to."""
-        self._adding = adding
+        self._adding, self._verb = adding, verb
         self.answer, self.choices, self.marked = answer, (), marked
         self._message = words.plain(message, words.MUTED)
         unfamiliar = not answer.familiar and bool(answer.suggestions or not answer.notice)
@@ -106,7 +115,8 @@ class Suggestions(Panel, can_focus=False):
         if suggestion.title:
             facts += words.plain(f": {suggestion.title}", words.MUTED)
         accept, edit, add = f"accept_{number}", f"edit_{number}", f"add_{number}"
-        buttons = words.button("Accept", self._keymap.label(accept), accept, main=marked)
+        verb = "Review" if self._verb != "Accept" and needs_review(suggestion) else self._verb
+        buttons = words.button(verb, self._keymap.label(accept), accept, main=marked)
         if not self._adding or width >= _ALL_BUTTONS:
             buttons += " " + words.button("Edit", self._keymap.label(edit), edit)
         if self._adding:

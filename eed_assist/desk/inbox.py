@@ -1,0 +1,242 @@
+"""The agent's open conversations as chats on the desk, and the channel that answers them."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from datetime import datetime
+from time import monotonic
+
+from msgspec.structs import replace
+
+from eed_assist.chat import Turn
+from eed_assist.connectors.inbox import Inbox, InboxEvent, LinkStatus, TicketLeft
+from eed_assist.connectors.outbox import Outbox
+from eed_assist.connectors.protocol import LiveConnector
+from eed_assist.connectors.sending import arrival
+from eed_assist.connectors.tickets import Ticket
+from eed_assist.desk.channels import Delivery, DeliveryState
+from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.events import Event, Signal
+from eed_assist.desk.session import Session
+from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat, chat_id
+from eed_assist.errors import UserError
+from eed_assist.store import live
+from eed_assist.store.database import connect
+from eed_assist.store.outbox import Outgoing
+
+UNDO_SECONDS = 5.0
+
+
+class InboxController:
+    """The chat in front never changes by itself, unless it is blank."""
+
+    def __init__(self, session: Session, connectors: Iterable[LiveConnector]) -> None:
+        self._session, self._desk, self._inbox = session, session.desk, Inbox(connectors)
+        self._outbox: Outbox | None = None
+        self.connected = bool(self._inbox.connectors)
+        self.takes_front = True  # from a blank chat
+        self.problems: dict[str, str] = {}  # why a connection cannot be reached
+        self._cancelled: set[str] = set()
+        session.listeners.append(self._follow)
+
+    def start(self) -> None:
+        if self.connected:
+            self._inbox.listeners.append(self._announce)
+            report = self._session.on_ui_thread(self._reply_changed)
+            self._outbox = Outbox(self._session.home, self._inbox, report)
+            self._outbox.start()
+            self._inbox.start()
+
+    def close(self) -> None:
+        """What is still held is sent."""
+        if self._outbox:
+            self._outbox.close()
+        self._inbox.close()
+
+    @property
+    def chats(self) -> list[TicketChat]:
+        return [chat for chat in self._desk.chats if isinstance(chat, TicketChat)]
+
+    @property
+    def waiting(self) -> list[LiveChat]:
+        """Replies that went wrong come first, then whoever has waited longest."""
+        chats = (c for c in self._desk.chats if c.waiting_since is not None or _troubled(c))
+        return sorted(chats, key=_urgency)
+
+    def go_to_next(self) -> None:
+        front = self._desk.chat
+        order = self.waiting
+        # From one who still waits it goes on round, so that nobody blocks the others.
+        order = (
+            order[order.index(front) + 1 :] + order[: order.index(front)]
+            if front in order
+            else order
+        )
+        if not order:
+            raise UserError("Nobody else is waiting.")
+        self._desk.chat = order[0]
+        self._session.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
+
+    def deliver(self, chat: LiveChat, text: str, report: Callable[[DeliveryState], object]) -> None:
+        """Its states come from the outbox, which also reports on replies of earlier runs."""
+        assert isinstance(chat, TicketChat)
+        self.submit(chat, text, note=False)
+
+    def submit(self, chat: TicketChat, text: str, *, note: bool) -> None:
+        try:
+            if not (self._outbox and chat.ticket):
+                raise UserError("The helpdesk has not answered yet, so nothing can be sent.")
+            reply = self._outbox.submit(chat.ticket, text, note=note, delay=UNDO_SECONDS)
+        except Exception:  # nothing was recorded, so nothing will leave
+            chat.restore(text, None if note else chat.withdraw(text), note=note)
+            self._session.set_delivery(None)
+            self._session.turns_changed()
+            raise
+        chat.outgoing[reply.id] = reply
+        self._session.set_delivery(Delivery(chat, text, "held", note))
+
+    def take_back(self, only: LiveChat | None = None) -> bool:
+        """Cancel the last reply that is still held, and bring its chat to the front."""
+        held = [(r, c) for c in self.chats if only in (None, c) for r in c.replies("held")]
+        if not (held and self._outbox):
+            return False
+        reply, chat = max(held, key=lambda each: each[0].time)
+        if not self._outbox.cancel(reply.id):
+            return False
+        self._cancelled.add(reply.id)
+        del chat.outgoing[reply.id]
+        if chat.draft.text:  # it waits until the composer is free
+            chat.outgoing[reply.id] = replace(reply, state="stopped", detail="You took it back.")
+        else:
+            turn = None if reply.note else chat.withdraw(reply.text)
+            if not turn or (turn.keys or 0) > 1:  # one key accepted it as it stood
+                chat.restore(reply.text, turn, note=reply.note)
+        self._desk.chat = chat
+        self._session.set_delivery(None)
+        self._session.turns_changed()
+        return True
+
+    def settle(self, chat: TicketChat, *, arrived: bool) -> None:
+        """The agent has looked in the helpdesk for the replies whose fate is unknown."""
+        for reply in chat.replies("unknown"):
+            if arrived:
+                chat.outgoing[reply.id] = replace(reply, state="sent")
+                self._dismiss(reply)
+            else:
+                self._reply_changed(replace(reply, state="failed", detail="It did not arrive."))
+        self._session.set_delivery(None)
+        self._show(chat)
+
+    def _announce(self, event: InboxEvent) -> None:
+        """On the inbox's thread, where reading the database holds up no key."""
+        state = None
+        if isinstance(event, Ticket):
+            with closing(connect(self._session.home)) as db:
+                state = live.load(db, live.live_key(chat_id(event.key)))
+        self._session.on_ui_thread(self._inbox_changed)(event, state.turns if state else ())
+
+    def _inbox_changed(self, event: InboxEvent, stored: tuple[Turn, ...]) -> None:
+        if isinstance(event, LinkStatus):
+            self.problems[event.connection] = event.problem
+            self._first_listing(event)
+            self._session.emit(Signal.STATUS)
+        elif isinstance(event, TicketLeft):
+            if chat := self._find(event.key):
+                chat.left = True
+                self._show(chat)
+        else:
+            chat = self._find(event.key) or self._admit(event.key)
+            chat.update(event, stored)
+            for reply in chat.replies("sent"):
+                if arrival(reply, event):
+                    del chat.outgoing[reply.id]
+            if chat.touched:
+                self._desk.save(chat)
+            self._show(chat)
+
+    def _first_listing(self, status: LinkStatus) -> None:
+        """Chats that were kept from the last run, and that the helpdesk no longer lists."""
+        for chat in self.chats if not status.problem else ():
+            if not chat.ticket and chat.id.startswith(status.connection + SEPARATOR):
+                chat.left = True
+        self._show(None)
+
+    def _reply_changed(self, reply: Outgoing) -> None:
+        if reply.id in self._cancelled:
+            return
+        chat, session = self._find(reply.key), self._session
+        if reply.state in ("held", "sending", "sent") and not (chat and reply.id in chat.outgoing):
+            return  # its tab was closed, and nothing needs the agent
+        chat = chat or self._admit(reply.key)
+        text = reply.text or chat.outgoing.get(reply.id, reply).text
+        chat.outgoing[reply.id] = reply = replace(reply, text=text)
+        if reply.state == "sent" and chat.ticket and arrival(reply, chat.ticket):
+            del chat.outgoing[reply.id]
+        last = session.delivery
+        if chat.troubled or (last and (last.chat, last.text) == (chat, text)):
+            session.set_delivery(Delivery(chat, text, reply.state, reply.note))
+        self._show(chat)
+
+    def _return_unsent(self) -> None:
+        """Only into an empty composer, so that a note never joins a reply."""
+        chat = self._desk.chat
+        if not isinstance(chat, TicketChat) or chat.draft.text:
+            return
+        if reply := next(iter(chat.replies("failed", "stopped")), None):
+            del chat.outgoing[reply.id]
+            chat.restore(
+                reply.text, None if reply.note else chat.withdraw(reply.text), note=reply.note
+            )
+            chat.reminder, chat.changed_at = f"Not sent. {reply.detail}", monotonic()
+            self._session.turns_changed()
+            self._dismiss(reply)
+
+    def _dismiss(self, reply: Outgoing) -> None:
+        """After the draft that holds its text has been saved."""
+        if outbox := self._outbox:
+            self._session.writer.worker.submit(object(), lambda: outbox.dismiss(reply.id))
+
+    def _follow(self, event: Event) -> None:
+        if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT) and self.connected:
+            self._session.on_ui_thread(self._return_unsent)()
+        if event is Signal.CHAT:
+            self._tidy()
+
+    def _find(self, key: tuple[str, str]) -> TicketChat | None:
+        return next((chat for chat in self.chats if chat.id == chat_id(key)), None)
+
+    def _admit(self, key: tuple[str, str]) -> TicketChat:
+        chat = TicketChat(chat_id(key), copying=self._session.settings.copy_only)
+        self._desk.admit(chat)
+        return chat
+
+    def _tidy(self) -> None:
+        for chat in self.chats:
+            busy = chat.draft.text or chat.troubled or chat.replies("held", "sending")
+            if chat.left and not busy and chat is not self._desk.chat:
+                self._desk.retire(chat)
+        self._desk.chats.sort(key=lambda c: (1, _urgency(c)) if isinstance(c, TicketChat) else (0,))
+
+    def _show(self, changed: TicketChat | None) -> None:
+        self._tidy()
+        front = self._desk.chat
+        # Not before the first listing is whole, or the first to be fetched would come first.
+        listed = changed is None or changed.id.partition(SEPARATOR)[0] in self.problems
+        if front.blank and self.takes_front and listed and (waiting := self.waiting):
+            self._desk.chat = waiting[0]
+            if isinstance(waiting[0], TicketChat):
+                waiting[0].changed_at = monotonic()
+            self._desk.retire(front)
+            self._session.emit(Signal.CHAT)
+        else:
+            self._session.emit(Signal.TURNS if changed is front else Signal.NAMES)
+
+
+def _troubled(chat: LiveChat) -> bool:
+    return isinstance(chat, TicketChat) and chat.troubled
+
+
+def _urgency(chat: LiveChat) -> tuple[bool, bool, float]:
+    since = 0.0
+    with suppress(ValueError):
+        since = datetime.fromisoformat(chat.waiting_since or "").timestamp()
+    return not _troubled(chat), chat.waiting_since is None, since
