@@ -192,7 +192,7 @@ def _combined(before: Sequence[Turn], stored: Sequence[Turn], ticket: Ticket) ->
     unseen = [turn for turn in before if _only_here(turn)]
     turns = []
     for turn in ticket.turns[-MAX_TURNS:]:
-        local = own.get(turn.id)
+        local = own.get(turn.id or "")
         if not local and turn.role == "agent" and turn.id not in seen:
             local = next((each for each in unseen if _same(each.text, turn.text)), None)
             if local:

@@ -44,6 +44,5 @@ class Articles(SourcePanel):
         actions["read"] = "article_read"
         if passage.url and not passage.internal:
             actions["link"] = "article_link"
-        head = words.spread(title, words.links(actions, index), width)
-        gap = [Content()] * (index + 1 < len(self.passages))
-        return words.lines([*(" " + line for line in (head, *body)), *gap])
+        links = words.spread(Content(), words.links(actions, index), width)
+        return words.lines(" " + line for line in (words.one_line(title, width), *body, links))
