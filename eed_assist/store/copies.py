@@ -10,37 +10,37 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.store.alignment import updated
 from eed_assist.store.database import writing
-from eed_assist.store.fingerprints import LIVE, fingerprint, probes
+from eed_assist.store.fingerprints import LIVE, fingerprint, word_triples
 from eed_assist.store.identity import is_part, reply_matches
 from eed_assist.store.index_queue import mark_changed
 from eed_assist.store.merging import Merger
 from eed_assist.store.staging import stored_chats
 
-_PROBES = 12  # kept for each chat
-_CHATS_PER_PROBE = 20
+_SAMPLED = 12  # word triples kept for each side of a chat
+_CHATS_PER_TRIPLE = 20
 _MOST_CANDIDATES = 8
 
 
 class CopyFinder:
-    """Finds the few chats that are worth comparing with another, by the lines that they share."""
+    """Finds the few chats that are worth comparing with another, by the words that they share."""
 
     def __init__(self, chats: Iterable[tuple[int, Chat]]) -> None:
         self._keys = defaultdict[int, list[int]](list)
         for key, chat in chats:
             for role in ("customer", "agent"):
-                own = dict.fromkeys(probes(turn for turn in chat.turns if turn.role == role))
-                for probe in sorted(own, key=len, reverse=True)[: _PROBES // 2]:
-                    self._keys[hash(probe)].append(key)
+                triples = word_triples(turn for turn in chat.turns if turn.role == role)
+                for triple in sorted(triples)[:_SAMPLED]:
+                    self._keys[triple].append(key)
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
     def candidates(self, chat: Chat) -> list[int]:
         scores = Counter[int]()
-        for probe in dict.fromkeys(probes(chat.turns)):
-            keys = self._keys.get(hash(probe), [])
-            for key in keys[-_CHATS_PER_PROBE:]:
-                scores[key] += 1 + 100 * len(probe) // len(keys)
+        for triple in sorted(word_triples(chat.turns) & self._keys.keys()):
+            keys = self._keys[triple]
+            for key in keys[-_CHATS_PER_TRIPLE:]:
+                scores[key] += 1 + 1000 // len(keys)
         return [key for key, _ in scores.most_common(_MOST_CANDIDATES)]
 
 

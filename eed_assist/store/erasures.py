@@ -170,7 +170,7 @@ class ErasureFilter:
 
         `as_read` are its turns before their secrets were destroyed.
         """
-        if not self:
+        if not self or not chat.turns:
             return chat
         times = _times(chat.turns)
         cuts = [_first_after(times, request.until) for request in self._requests(chat, times)]

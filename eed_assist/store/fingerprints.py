@@ -4,8 +4,10 @@ Stored chats are compared in this form too, so that an erased one is known by th
 """
 
 import re
+import zlib
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
+from typing import Annotated
 
 import msgspec
 
@@ -33,15 +35,20 @@ _GUESSABLE = 40  # characters: a shorter message's hash is cut, so that many tex
 _PROBE_CHARS = range(20, 49)  # enough to be rare, and less than the width that mail is wrapped at
 
 
+# Since 1970, and within the calendar, whatever a pack holds.
+Minute = Annotated[int, msgspec.Meta(ge=-1_035_593_280, le=4_223_371_679)]
+
+
 class MessageMark(msgspec.Struct, frozen=True, array_like=True, gc=False):
     agent: bool
     text: int  # a hash
     size: int  # characters, or 0 if other chats hold the same message
     words: int  # a bit for each word, shared with many other words
+    length: int  # in words
     names: int  # the same for names and numbers
     value: bool  # it holds a long number or an e-mail address
     masked: bool  # it holds a slot
-    minute: int | None
+    minute: Minute | None
     id: int  # a hash, or 0
 
 
@@ -50,7 +57,7 @@ class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
     long_id: bool  # too long for two systems to give it by chance
     live: bool
     messages: tuple[MessageMark, ...]
-    span: tuple[int, int] | None  # its first and last minute
+    span: tuple[Minute, Minute] | None  # its first and last minute
     authors: frozenset[int]  # hashes of the customers' names
     addresses: frozenset[int]
 
@@ -107,12 +114,13 @@ def _hashes(salt: str, texts: Iterable[str | None]) -> frozenset[int]:
 def _mark(turn: Turn, minute: int | None, salt: str, common: Container[str]) -> MessageMark:
     text = folded(turn.text)
     bare = SLOT.sub("", turn.text) if "{" in text else turn.text
-    own = text not in common
+    own, words = text not in common, _WORD.findall(bare.casefold())
     return MessageMark(
         turn.role == "agent",
         salted(salt, text, 14 if salt and len(text) < _GUESSABLE else 48),
         len(text) * own,
-        _bits(salt, _WORD.findall(bare.casefold())),
+        _bits(salt, words),
+        len(words),
         _bits(salt, _NAME.findall(bare)) * own,
         own and bool(_VALUE.search(bare)),
         bare != turn.text,
@@ -136,6 +144,16 @@ def probes(turns: Iterable[Turn]) -> Iterator[str]:
         for line in turn.text.splitlines():
             if start := folded(line[:200])[: _PROBE_CHARS[-1]]:
                 yield start
+
+
+def word_triples(turns: Iterable[Turn]) -> set[int]:
+    """Hashes that find a chat's copies even where every line has a masked part."""
+    found = set[int]()
+    for turn in turns:
+        words = _WORD.findall(turn.text[:1000].casefold())
+        starts = range(max(1, len(words) - 2))
+        found.update(zlib.crc32(" ".join(words[at : at + 3]).encode()) for at in starts)
+    return found
 
 
 def is_rare(probe: str) -> bool:

@@ -45,6 +45,10 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
         return contained and timed > 1 and (named or size >= _SENTENCE)
     if named and contained and len(found) > 1 and _is_personal(shared):
         return True
+    if timed and named and old.authors & new.authors and _start_together(first, second):
+        pairs = zip(first, second, strict=False)
+        if all(_in_place(a, b) and (a.text == b.text or _reworded(a, b)) for a, b in pairs):
+            return True
     if timed:
         return _same_timeline(first, second, found, named, timed)
     if _far_apart(old, new) and not _day_read_as_month(old, new):
@@ -54,7 +58,7 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
     if named and contained and (size or len(found) == len(second)):
         return True
     if named and _continues(first, second, found):
-        return size >= (_PHRASE if len(found) > 1 else _SENTENCE)
+        return size >= _PHRASE
     return (contained and len(found) > 1 and _is_personal(shared)) or _same_story(
         first, second, found
     )
@@ -221,7 +225,7 @@ def _same_timeline(
     # A message may be deleted or blanked out later, but a chat does not go two ways at once.
     lefts, rights = between[-1]
     parted = lefts and rights and first[lefts[0]].minute == second[rights[0]].minute
-    agreeing = not parted and timed >= (2 if named else 4) + (between[-1] not in forks)
+    agreeing = not parted and timed >= (3 if named and between[-1] not in forks else 4)
     minutes = len({first[left].minute for left, _ in found})
     return (agreeing and minutes > 1) or _same_story(first, second, found)
 
@@ -264,17 +268,13 @@ def _same_story(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
 
 
 def _edited(one: MessageMark, other: MessageMark) -> bool:
-    """Whether two messages that differ are surely one: masked, or corrected in its own minute."""
-    if one.agent != other.agent:
+    """Whether two messages that differ are surely one: masked, or cut short in the same minute."""
+    timed = one.minute is not None and other.minute is not None
+    if one.agent != other.agent or (timed and one.minute != other.minute):
         return False
-    if one.minute is not None and other.minute is not None:
-        if one.minute != other.minute:
-            return False
-        if _reworded(one, other):
-            return True
-    return (one.masked and _within(one.words, other.words)) or (
-        other.masked and _within(other.words, one.words)
-    )
+    shorter, longer = sorted((one, other), key=lambda mark: mark.length)
+    cut = shorter.length < longer.length and _within(shorter.words, longer.words)
+    return cut and (timed or shorter.masked)
 
 
 def _reworded(one: MessageMark, other: MessageMark) -> bool:

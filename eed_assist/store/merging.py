@@ -1,6 +1,7 @@
 """Deciding, for each imported chat, which stored chats it is, and staging them as one."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Literal
 
@@ -12,7 +13,6 @@ from eed_assist.store.alignment import joined, updated
 from eed_assist.store.fingerprints import (
     LIVE,
     NAMESAKE,
-    Fingerprint,
     fingerprint,
     given_source,
     idless_format,
@@ -26,6 +26,8 @@ Change = Literal["new", "updated", "unchanged"]
 _OPENING_BITS = (21, 14, 14, 14)
 _MOST_CANDIDATES = 100  # from any one look-up
 _MOST_OPENING_ALIKE = 500
+
+_fingerprint = lru_cache(maxsize=4)(fingerprint)  # a chat is compared first, and then merged
 
 
 def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
@@ -44,7 +46,7 @@ def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
 def merged(old: Chat, new: Chat) -> Chat:
     """One chat with both versions' messages, under the old one's name. New wording wins."""
     dated = all(turn.time for turn in (*old.turns, *new.turns))
-    found = version_matches(fingerprint(old), fingerprint(new))
+    found = version_matches(_fingerprint(old), _fingerprint(new))
     turns = joined(old.turns, new.turns, found, updated, by_time=dated)
     # One version may hold the request for a secret, and the other the answer.
     return replace(old, turns=scrub(turns), subject=new.subject or old.subject)
@@ -68,23 +70,18 @@ class Merger:
         return change, key
 
     def _add(self, chat: Chat) -> tuple[Change, int]:
-        versions = []
-        for stored in self._candidates(chat):
-            if stored.chat == chat:
-                return "unchanged", stored.key
-            versions.append(stored)
-        versions = self._versions(chat, versions) if versions else []
+        versions = self._versions(chat)
         if not versions:
             named = next(each for each in _names(chat) if not self.batch.holds(each.key))
             self.put(named, None)
             return "new", named.key
         first, *others = versions
-        if first.open:
+        if first.open or (first.chat.turns, first.chat.subject) == (chat.turns, chat.subject):
             return "unchanged", first.key
         whole = merged(first.chat, chat)
         # A fuller export shows that stretches which were kept apart are one chat.
         for other in others if whole != first.chat else ():
-            if not other.open and _is_version(other.chat, whole, fingerprint(whole)):
+            if not other.open and _is_version(other.chat, whole):
                 whole = merged(replace(whole, turns=other.chat.turns), whole)
                 self.batch.absorb(other.key, first.key)
         if whole == first.chat:
@@ -96,17 +93,16 @@ class Merger:
         idless = idless_format(chat.source) is not None
         self.batch.put(chat, old, opening=_openings(chat.turns)[-1][0] if idless else None)
 
-    def _versions(self, chat: Chat, candidates: list[StoredChat]) -> list[StoredChat]:
-        """The candidates that are this chat. One that holds it all already stands alone."""
-        mark, found = fingerprint(chat), []
-        idless = idless_format(chat.source) is not None
-        for stored in candidates:
-            if _is_version(stored.chat, chat, mark):
-                if stored.chat.turns == chat.turns:
-                    return [stored]
+    def _versions(self, chat: Chat) -> list[StoredChat]:
+        """The stored chats that are this one. One that is equal to it stands alone."""
+        found = []
+        for stored in self._candidates(chat):
+            if stored.chat.turns == chat.turns:
+                return [stored]
+            if _is_version(stored.chat, chat):
                 found.append(stored)
-                if idless and not chat.time:  # they share only an opening, so one is enough
-                    break
+                if idless_format(chat.source) is not None and not chat.time:
+                    break  # they share only an opening, which joins no two stored chats
         return found
 
     def _candidates(self, chat: Chat) -> Iterator[StoredChat]:
@@ -135,23 +131,24 @@ class Merger:
             yield from (key for key, other in rows if given_source(other) == source)
 
 
-def _is_version(stored: Chat, chat: Chat, mark: Fingerprint) -> bool:
+def _is_version(stored: Chat, chat: Chat) -> bool:
     if idless_format(chat.source) is None:
-        old = fingerprint(stored)
-        return same_chat(old, mark) or same_ticket(old, mark)
-    # Their ids are only line numbers. Undated, the shorter must be the start of the longer.
-    return _may_match(stored, chat) and same_chat(
-        replace(fingerprint(stored), name=mark.name), mark
-    )
-
-
-def _may_match(stored: Chat, chat: Chat) -> bool:
-    if stored.time and chat.time:
-        return True
-    return all(
+        old = _fingerprint(stored)
+        return same_chat(old, _fingerprint(chat)) or same_ticket(old, _fingerprint(chat))
+    # Their ids are only line numbers, so one must be the start of the other, or share its times.
+    starts_alike = all(
         folded(old.text) == folded(new.text) or "{" in old.text or "{" in new.text
         for old, new in zip(stored.turns, chat.turns, strict=False)
     )
+    if not starts_alike and not _minutes(stored) & _minutes(chat):
+        return False
+    return same_chat(
+        replace(_fingerprint(stored), name=_fingerprint(chat).name), _fingerprint(chat)
+    )
+
+
+def _minutes(chat: Chat) -> set[str]:
+    return {turn.time[:16] for turn in chat.turns if turn.time}
 
 
 def _names(chat: Chat) -> Iterator[Chat]:

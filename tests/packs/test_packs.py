@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -13,6 +14,7 @@ from eed_assist.importers.run import import_chats
 from eed_assist.packs import installing
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
+from eed_assist.retrieval.encoder import pretrained_encoder
 from eed_assist.review.rule_edits import MODE
 from eed_assist.store import live
 from eed_assist.store.database import connect
@@ -226,3 +228,10 @@ def test_pack_overwrites_nothing_else_and_needs_content(lead, home, path, tmp_pa
     assert export.read_text() == "id,text"
     assert "folder that exists" in command(lead, "pack", tmp_path / "absent" / "team")[0]
     assert "nothing to pack" in command(home, "pack", path)[0]
+
+
+def test_the_encoder_travels(lead, home, path, encoder):
+    make_pack(lead, path)
+    shutil.rmtree(encoder.folder.parent)
+    install_pack(home, path)
+    assert pretrained_encoder(home).identity == encoder.identity

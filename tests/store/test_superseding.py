@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn, pairs
 from eed_assist.importers.run import import_chats
-from eed_assist.store import live
+from eed_assist.store import history, live
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
@@ -96,3 +96,26 @@ def test_other_chats_leave_a_live_one_alone(home, turns):
 def test_one_helpdesk_chat_replaces_only_one_of_two_equal_live_chats(home):
     import_chats(home, [EXPORTED, replace(EXPORTED, id="a2"), SENT])
     assert sorted(chat.source for chat in own_chats(connect(home))) == ["live", "zendesk"]
+
+
+def test_a_chat_that_was_open_during_the_import_counts_once_when_it_is_closed(home):
+    db = on_desk(home, is_open=True)
+    import_chats(home, [SENT])
+    on_desk(home)
+    assert [record.key for record in history.records(db)] == [SENT.key]
+
+
+def test_an_export_from_before_the_chat_was_over_does_not_count_beside_it(home):
+    db = on_desk(home)
+    import_chats(home, [replace(SENT, turns=SENT.turns[:5])])
+    assert [record.key for record in history.records(db)] == [EXPORTED.key]
+    import_chats(home, [SENT])
+    assert [record.key for record in history.records(db)] == [SENT.key]
+
+
+def test_a_shared_menu_does_not_make_a_live_chat_another_customers(home):
+    menu = Turn("customer", "I would like to speak to a live agent, please", at(1))
+    replies = (Turn("agent", f"Hi {name}, your refund is done.", at(2)) for name in ("Ann", "Bob"))
+    chats = [Chat("1", (menu, next(replies)), source) for source in ("live", "zendesk")]
+    import_chats(home, chats)
+    assert list(own_chats(connect(home))) == chats

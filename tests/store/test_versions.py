@@ -49,3 +49,30 @@ def test_what_only_one_version_knows_is_kept():
     logged = Turn("agent", "Sorry", outcome="accepted", via="model", keys=1)
     (turn,) = merged([logged], [Turn("agent", "Sorry", author="Sam")])
     assert (turn.outcome, turn.via, turn.keys, turn.author) == ("accepted", "model", 1, "Sam")
+
+
+def test_what_0_1_took_for_a_password_returns_with_the_next_export(home):
+    said = "Use your password to sign in to %s"
+    for word in "{password}", "Office365":
+        import_chats(home, [Chat("1", (ASKED, Turn("agent", said % word)))])
+    assert [chat.turns[1].text for chat in own_chats(connect(home))] == [said % "Office365"]
+
+
+def test_a_mail_that_is_read_better_replaces_the_older_reading(home):
+    def thread(*texts):
+        times = (f"2025-03-14T1{at}:00:00Z" for at in range(3))
+        return Chat("<a1@mail.example>", tuple(map(Turn, ("customer", "agent") * 2, texts, times)))
+
+    better = thread("It leaks.", "Send a photo to https://shop.example", "Done")
+    import_chats(home, [thread("It leaks.\n-- \nAnn", "Send a photo here\n> It leaks."), better])
+    assert list(own_chats(connect(home))) == [better]
+
+
+def test_a_secret_goes_once_its_question_and_answer_are_joined(home):
+    def stretch(text, role, minute):
+        return Turn(role, text, f"2025-03-14T09:0{minute}:00Z", address=f"{role}@mail.example")
+
+    asked = stretch("Hi", "customer", 0), stretch("What is your PIN?", "agent", 1)
+    import_chats(home, [Chat("1", asked), Chat("1", (stretch("4821", "customer", 2),))])
+    (chat,) = own_chats(connect(home))
+    assert [turn.text for turn in chat.turns] == ["Hi", "What is your PIN?", "{code}"]

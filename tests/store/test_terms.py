@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eed_assist.store.terms import TermFinder, term_for
+
+
+def holds(term, text):
+    return TermFinder("salt", [term_for(term, "salt")]).holds(text)
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        ("Ann", "it's ANN's order"),
+        ("Ann Lee", "from ann.lee@mail.example"),
+        ("Jose Nunez", "José  Núñez"),
+        ("Łukasz Sørensen", "lukasz sorensen"),
+        ("王伟", "我是王伟先生"),
+        ("김민수", "김민수입니다"),
+        ("Ann", "我是Ann。"),
+        ("ann@example.org", "Write to <Ann@Example.org>."),
+        ("123456", "order #123456."),
+        ("KT-4821", "kt 4821"),
+        ("+44 7700 900461", "on 07700 900461 please"),
+        ("07700900461", "+44 (0)7700 900-461"),
+        ("07700 900461", "whatsapp:447700900461"),
+        ("0044 7700 900461", "order 12 07700 900461 5 pm"),
+        ("+1 415 555 0132", "(415) 555-0132"),
+        ("(415) 555-0132", "1-415-555-0132"),
+        ("+7 912 345-67-89", "8 (912) 345 67 89"),
+        ("+86 138 0013 8000", "电话13800138000谢谢"),
+    ],
+)
+def test_a_term_is_found_however_it_is_written(term, text):
+    assert holds(term, text)
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        ("Ann", "Joann cannot find the annual plan"),
+        ("ann@example.org", "joann@example.org, jo.ann@example.org or ann@example.org.uk"),
+        ("123456", "91234567, 1234567, AB123456 or 123456.78"),
+        ("1234567", "91234567"),
+        ("4821", "4821-77"),
+        ("+44 7700 900461", "+33 7700 900461 or 07700 9004611"),
+    ],
+)
+def test_a_part_of_another_word_or_value_is_not(term, text):
+    assert not holds(term, text)
+
+
+@given(st.text(max_size=40), st.text(max_size=40))
+def test_a_name_is_found_in_any_surroundings(before, after):
+    assert holds("Zelda Quimby", f"{before} Zélda QUIMBY, {after}")
