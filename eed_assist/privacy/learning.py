@@ -15,7 +15,7 @@ from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.privacy.personal import with_personal_words
 from eed_assist.privacy.possible_secrets import possible_secrets
 from eed_assist.privacy.slots import PEOPLE
-from eed_assist.privacy.wording import SHARED_WORD
+from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON, GIVEN_NAMES, pieces, words_of
 
 # Learning reads no more than these many characters, which bounds its time, its memory and the
@@ -91,6 +91,7 @@ class _WordCounts:
         self.words: Counter[str] = Counter()
         self.lower: Counter[str] = Counter()
         self.names: Counter[str] = Counter()
+        self.customers: Counter[str] = Counter()  # of those, as anyone's but an agent's
         self.by_customers: Counter[str] = Counter()
         self.chats = 0
 
@@ -113,19 +114,21 @@ class _WordCounts:
         self.words.update(words)
         self.lower.update(words & _in_lower_case("\n".join(m.rest for m in messages)))
         self.names.update(names - company)
+        self.customers.update(word for word in names if kinds[word] != "agent_name")
         asked = set().union(*(m.words for m in messages if not m.agent))
         self.by_customers.update(words & asked & GIVEN_NAMES)
         self.chats += 1
 
-    def _is_ordinary(self, word: str) -> bool:
-        return self.lower[word] >= LOWER_CASE_SHARE * self.words[word]
+    def _is_name(self, word: str) -> bool:
+        cued, others = self.names[word], self.words[word]
+        if others and self.lower[word] >= LOWER_CASE_SHARE * others:
+            return cued >= others
+        if word in GIVEN_NAMES or others < SHARED_DETAIL:
+            return cued >= CUED_SHARE * others
+        return self.customers[word] >= CUED_SHARE * others  # the company signs every mail
 
     def lexicon(self) -> Lexicon:
-        names = {
-            word
-            for word, count in self.names.items()
-            if count >= self.words[word] * (1 if self._is_ordinary(word) else CUED_SHARE)
-        } - AMBIGUOUS_NAMES
+        names = {word for word in self.names if self._is_name(word)} - AMBIGUOUS_NAMES
         # A product or a company may bear a given name. Then customers write it too, or most chats.
         common = {
             word

@@ -1,5 +1,6 @@
 """Stage 5, guards: where a template becomes text to offer, or is refused."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from eed_assist.suggest.candidates import Candidate
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.text import folded
+
+_PLAIN = re.compile(r"[a-z' ]+")
 
 
 def filled(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -56,7 +59,9 @@ def _shared_part(context: SuggestionContext, candidate: Candidate) -> Candidate 
     if not (template := catalog.rules.for_sending(mended.template) or ""):
         return None
     factor = weights.SHORTENED if mended.shortened else 1.0
-    factor *= weights.UNSHARED_SLOT if mended.opened else 1.0
+    if mended.opened:
+        slip = any(_PLAIN.fullmatch(candidate.template, *stretch) for stretch in unshared)
+        factor *= weights.UNSHARED_WORD if slip else weights.UNSHARED_VALUE
     boost = candidate.boost * factor
     return _fill(
         context, replace(candidate, template=template, boost=boost, shortened=mended.shortened)

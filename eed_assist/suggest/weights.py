@@ -19,7 +19,8 @@ REPEATED = 0.6  # a factor for what the agent has already said in this chat
 
 # Boosts: factors on a candidate's score when the suggestions are selected.
 OPEN_SLOT = 0.8  # a slot left open is work for the agent
-UNSHARED_SLOT = 0.6  # more so if it stands for one-off wording, which may be just a slip
+UNSHARED_VALUE = 0.6  # more so if it stands for one chat's name or number,
+UNSHARED_WORD = 0.1  # and a gap for a plain word, which is mostly a typo, is a last resort
 SHORTENED = 0.7  # a sentence with one-off wording was left out
 OWN_REPLY = 1.5  # the agent wrote it in a context like this
 SAVED_REPLY = 1.25  # a person chose it for reuse

@@ -132,6 +132,12 @@ def test_synonyms_the_company_and_products_stay(talk, chats):
     assert masked_last(talk, *sorted(chats * 5, key=chats.index)) == chats[-1][1]
 
 
+def test_the_company_stays_though_it_signs_every_mail_and_is_greeted(talk):
+    signed = [("Dear Marrowgate team,\nhelp", "Done.\n\nRegards,\nMarrowgate")] * 30
+    written_of = [("Dear Marrowgate team,\nhi", "Thank you for writing to Marrowgate.")] * 6
+    assert masked_last(talk, *signed, *written_of) == "Thank you for writing to Marrowgate."
+
+
 def test_a_mention_is_filled_only_with_what_this_customer_named(talk):
     towns = ["Ghent", "Lyon", "Porto"] * 4
     history = [
