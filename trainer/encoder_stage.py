@@ -31,7 +31,7 @@ FOLDS = 3
 TESTED = 300  # answers; a history that has so many in one fold needs no other
 MOST_EXAMPLES = 50_000
 MOST_TIME = 0.6  # of a run, where every reply holds an answer; and less in proportion
-FEWEST_STEPS = 20  # for each encoder; fewer would change nothing
+FEWEST_STEPS = 15  # for each encoder; fewer would change nothing
 EMBEDDING_TIME = 0.25  # of a run, at most, for embedding the history anew
 
 
@@ -73,25 +73,23 @@ class EncoderStage:
             return f"that takes --minutes {math.ceil(embedding / EMBEDDING_TIME / 50)} or more"
         model, seed = Bert.load(weights), session.plan.options.seed
         trainer = EncoderTrainer(model, encoder, session.hardware, seed)
-        step = _timed(trainer.fit, examples, 2) / 2
+        ends: list[float] = []
+        trainer.fit(examples, 3, stepped=lambda done: ends.append(time.monotonic()))
+        step = (ends[-1] - ends[0]) / 2
         export = _timed(export_encoder, model, session.folder)
         return cls(session, trainer, examples, step, export, embedding)
 
     def reserve(self, seconds: float) -> float:
         """The part of a run to keep for it. It also gets what the generator leaves."""
-        folds = self._folds()
-        steps = sum(full_steps(len(self._without(held))) for held in (*folds, set()))
-        share = MOST_TIME * min(1, len(self.examples) / self.session.pairs)
-        kept = min(share * seconds, self._overhead(len(folds)) + steps * self.step_seconds)
-        return kept if self._fits(kept) else 0
+        most = seconds * MOST_TIME * min(1, len(self.examples) / self.session.pairs)
+        return min(most, self._full_time(folds)) if (folds := self._folds(most)) else 0
 
     def run(
         self, deadline: float, tuning: Tuning, report: Report, interrupted: Callable[[], bool]
     ) -> Adaptation | None:
         """None if too little time was left, or on an interrupt."""
-        if not self._fits(deadline - time.monotonic()):
+        if not (folds := self._folds(deadline - time.monotonic())):
             return None
-        folds, home = self._folds(), self.session.home
         sizes = [len(self._without(held)) for held in (*folds, set())]
 
         def adapt(number: int, held: Set[int]) -> Encoder:
@@ -113,7 +111,7 @@ class EncoderStage:
         try:
             for number, held in enumerate(folds):
                 encoder = adapt(number, held)
-                with holdout(home, held, replies=2 * TESTED, report=report) as bench:
+                with holdout(self.session.home, held, replies=2 * TESTED, report=report) as bench:
                     before += bench.outcomes(None, self.trainer.encoder, tuning)
                     after += bench.outcomes(None, encoder, tuning)
             comparison = compare(after, before)
@@ -122,13 +120,22 @@ class EncoderStage:
             return None
         return Adaptation(comparison, after, final)
 
-    def _folds(self) -> list[set[int]]:
-        """The keys of the chats that each fold tests on."""
+    def _folds(self, seconds: float) -> list[set[int]]:
+        """The keys of the chats that each fold tests on: as many folds as the time allows."""
         order = sorted(self.examples, key=lambda one: digest("fold", str(one.chat)))
-        if len(order) >= FOLDS * TESTED:
-            return [{one.chat for one in order[:TESTED]}]
         chats = list(dict.fromkeys(one.chat for one in order))
-        return [set(chats[first::FOLDS]) for first in range(FOLDS)]
+        folds = [set(chats[first::FOLDS]) for first in range(FOLDS)]
+        if len(order) >= FOLDS * TESTED:
+            folds = [{one.chat for one in order[:TESTED]}]
+        fewest = min(len(folds), math.ceil(FOLDS * ENOUGH_REPLIES / len(order)))
+        while len(folds) > fewest and self._full_time(folds) > seconds:
+            folds.pop()
+        least = self._overhead(len(folds)) + (len(folds) + 1) * FEWEST_STEPS * self.step_seconds
+        return folds if least <= seconds else []
+
+    def _full_time(self, folds: list[set[int]]) -> float:
+        steps = sum(full_steps(len(self._without(held))) for held in (*folds, set()))
+        return self._overhead(len(folds)) + steps * self.step_seconds
 
     def _without(self, held: Set[int]) -> Sequence[AnsweredQuestion]:
         return [example for example in self.examples if example.chat not in held]
@@ -136,10 +143,6 @@ class EncoderStage:
     def _overhead(self, folds: int) -> float:
         """Each encoder is exported and embeds the history. A fold also indexes and tests."""
         return (folds + 1) * self.export_seconds + (3 * folds + 2) * self.embedding_seconds
-
-    def _fits(self, seconds: float) -> bool:
-        folds = len(self._folds())
-        return seconds >= self._overhead(folds) + (folds + 1) * FEWEST_STEPS * self.step_seconds
 
     def _written(self, model: Bert, folder: Path) -> Encoder:
         shutil.rmtree(folder, ignore_errors=True)  # a killed run's
