@@ -12,6 +12,8 @@ from trainer.corpus import Corpus, ExemplarCache
 from trainer.devices import DeviceContext
 from trainer.model import Model, Tensors
 
+_SCRAMBLE = 40_503  # 2**16 over the golden ratio
+
 
 @dataclass
 class Batches:
@@ -36,6 +38,8 @@ class Batches:
             self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.pieces)
         first, end = (len(self.pieces) * n // len(self) for n in (part, part + 1))
         mine = self._order[1][first:end][self.hardware.rank :: self.hardware.processes]
+        # The first are decoded. Putting the same ones first each epoch saves retrieving exemplars.
+        mine = mine[np.argsort(mine[:, 0] * _SCRAMBLE % 2**16, kind="stable")]
         arrays = self.model.batch(self.corpus, self.exemplars, mine, self.decoded)
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         if not self.hardware.gpu:

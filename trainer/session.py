@@ -35,7 +35,7 @@ from trainer.plan import Plan
 from trainer.presets import Preset
 
 # With more pairs than a CPU can decode several times over, the cheap matcher still sees them all.
-DECODED_PAIRS_A_SECOND = 60
+DECODED_PAIRS_A_SECOND, LEAST_DECODED = 40, 0.15
 FEWEST_STEPS = 600  # however few the chats are; early stopping ends the run sooner
 
 
@@ -106,7 +106,7 @@ class TrainingSession:
             budget = Budget(steps, seconds, checks)
             if not self.hardware.gpu:
                 share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) / self.pairs
-                self.batches.decoded = min(1, max(0.2, share * self.hardware.processes))
+                self.batches.decoded = min(1, max(LEAST_DECODED, share * self.hardware.processes))
 
         def save(progress: TrainState) -> None:
             if self.hardware.is_main:
