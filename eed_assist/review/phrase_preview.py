@@ -18,6 +18,7 @@ class PhrasePreview:
     uses: int = 0
     saved: int = 0
     articles: int = 0
+    off_subject: list[str] = field(default_factory=list)  # texts with the phrase, left alone
     spellings: Counter[str] = field(default_factory=Counter)  # each with the texts that hold it
     examples: list[tuple[str, str]] = field(default_factory=list)  # a text before and after
 
@@ -30,6 +31,9 @@ class PhrasePreview:
             f"Saved replies: {self.saved:,}. Articles: {self.articles:,}."
         )
         yield from (f"{count:>5,}  {words}" for words, count in self.spellings.most_common())
+        if self.off_subject:
+            yield f"Left alone, as they do not name the subject: {len(self.off_subject):,}"
+            yield from (f"       {' '.join(text.split())[:200]}" for text in self.off_subject[:5])
 
 
 def phrase_preview(
@@ -44,6 +48,8 @@ def phrase_preview(
             preview.spellings[
                 words + f" → {anywhere.rephrased(words)}" * bool(rule.replacement)
             ] += 1
+        if rule.title and not spellings and anywhere.found(text, rule.kind):
+            preview.off_subject.append(text)
         if spellings and len(preview.examples) < EXAMPLES:
             preview.examples.append((text, alone.rephrased(text)))
         return bool(spellings)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from cachetools import cachedmethod
+
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.privacy.repair import repaired
@@ -10,6 +12,7 @@ from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.index import Reply
+from eed_assist.retrieval.questions import question
 from eed_assist.retrieval.sync import open_index
 from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
@@ -19,8 +22,10 @@ from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
+from eed_assist.suggest.article_retriever import ranked_passages
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.facts import Conflict
+from eed_assist.suggest.quantities import quantities
 from eed_assist.suggest.rulebook import Rulebook
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
@@ -53,7 +58,7 @@ class ReviewSession:
         self._index = open_index(home, report)
         self._db = connect(home)
         self._articles = open_articles(home, self._db, report)
-        self._groups = ReplyGroups()
+        self._groups, self._answers = ReplyGroups(), dict[object, str | None]()
         for reply in counted(self._index.commonest(LISTED), "Grouping replies", None, report):
             self._groups.add(reply)
         self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
@@ -94,7 +99,17 @@ class ReviewSession:
 
     def _conflict(self, group: ReplyGroup) -> Conflict | None:
         text = self.book.for_display(group.text)
-        return self._catalog.facts.conflict(text) if text else None
+        if not text or not self._catalog.facts.known or not quantities(text):
+            return None
+        return self._catalog.facts.conflict(text, self._answering(group))
+
+    @cachedmethod(lambda self: self._answers)
+    def _answering(self, group: ReplyGroup) -> str | None:
+        """The article that answers the question to which a reply was last sent."""
+        if not self._articles or not (use := self.last_use(group)):
+            return None
+        matches = ranked_passages(self._articles, question(use[0].turns[: use[1]]), (), {}, 1)
+        return matches[0].passage.id if matches else None
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:

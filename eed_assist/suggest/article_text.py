@@ -77,7 +77,7 @@ def _if_current(evidence: Evidence, predict: Callable[[str], str], draft: str) -
         return ghost
     # A number's unit and subject may come only after it.
     text = (sentences(draft[-600:]) or [""])[-1] + ghost
-    return "" if facts.conflict(text + predict(draft + ghost)) else ghost
+    return "" if evidence.outdated(text + predict(draft + ghost)) else ghost
 
 
 def _from_any_passage(evidence: Evidence, draft: str) -> str:

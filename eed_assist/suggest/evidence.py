@@ -38,6 +38,11 @@ class Evidence:
     def passages(self) -> list[PassageMatch]:
         return find_passages(self.context, self.ranked)
 
+    def outdated(self, template: str) -> bool:
+        """Whether an article or a saved reply now gives one of its figures differently."""
+        article = self.passages[0].passage.id if self.passages else None
+        return bool(self.context.catalog.facts.conflict(template, article))
+
 
 def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:
     """The ranked replies, and the model, if there is one, ready to write from its exemplars."""

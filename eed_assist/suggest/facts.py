@@ -18,6 +18,7 @@ QUOTED, QUOTED_PAIRS = 0.5, 8  # the share of a reply's word pairs in its source
 CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say the same thing
 CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
+ANSWER_PASSAGES = 30  # that are read of the article that answers the question
 MAX_RATIO = 15  # between the old and the new length of a period
 
 
@@ -75,14 +76,18 @@ class CurrentFacts:
         conflict = None if (rows := self.sources_of(reply)) else self.conflict(reply)
         return rows if conflict is None or conflict.row is None else [conflict.row]
 
-    def _conflict(self, reply: str) -> Conflict | None:
-        """A figure in a reply that a closely matching sentence now gives differently."""
-        if not self.known:
-            return None
-        for said in _statements(reply, ""):
+    def _conflict(self, reply: str, article: str | None = None) -> Conflict | None:
+        """A figure in a reply that a closely matching sentence now gives differently.
+
+        In the `article` that answers the same question as the reply, a loose match is enough.
+        """
+        for said in _statements(reply, "") if self.known else ():
             current = [*self._saved, *self._in_articles(said)]
             for figure in said.figures:
-                conflict = self._against(said, figure, current)
+                match = self._closest(said, figure, current) or self._in_answer(
+                    said, figure, article
+                )
+                conflict = match and _difference(said, figure, match)
                 if conflict and not self._rules.both_hold(reply, conflict.sentence):
                     return conflict
         return None
@@ -98,31 +103,40 @@ class CurrentFacts:
             if text := self._rules.for_display(passage.text):
                 yield from _statements(text, label(passage) or passage.id, row)
 
-    def _against(
+    def _closest(
         self, said: _Statement, figure: Measurement, current: list[_Statement]
-    ) -> Conflict | None:
-        """The closest sentence with a figure of this kind decides."""
-        matches = []
-        for statement in current:
-            rivals = [one for one in statement.figures if _comparable(one, figure)]
-            if rivals and (closeness := self._closeness(said, statement, figure)):
-                agrees = any(map(figure.agrees, rivals))
-                matches.append((round(closeness, 2), agrees, statement, rivals))
-        if not matches:
+    ) -> _Statement | None:
+        """Of the sentences with a figure of this kind. In a tie, one that agrees."""
+        matches = [
+            (round(closeness, 2), _agrees(figure, statement), -place)
+            for place, statement in enumerate(current)
+            if _rivals(figure, statement)
+            and (closeness := self._closeness(said, statement, figure))
+        ]
+        return current[-max(matches)[2]] if matches else None
+
+    def _in_answer(
+        self, said: _Statement, figure: Measurement, article: str | None
+    ) -> _Statement | None:
+        """A sentence with the same unit and a word in common, unless the figure is there too."""
+        passages = self._articles.article(article) if self._articles and article else []
+        current = [
+            statement
+            for passage in passages[:ANSWER_PASSAGES]
+            for statement in _statements(
+                self._rules.for_display(passage.text) or "", label(passage) or passage.id
+            )
+        ]
+        if any(_agrees(figure, statement) for statement in current):
             return None
-        _, agrees, statement, rivals = max(matches, key=lambda match: match[:2])
-        unchanged = {one.size for one in said.figures}
-        new = next((one for one in rivals if one.size not in unchanged), None)
-        if agrees or new is None:
-            return None
-        old = said.text[figure.start : figure.end]
-        return Conflict(
-            old,
-            statement.text[new.start : new.end],
-            statement.text,
-            statement.source,
-            statement.row,
+        loose = (
+            statement
+            for statement in current
+            if any(one.unit == figure.unit for one in _rivals(figure, statement))
+            and set(said.stems) & set(statement.stems)
+            and not _contrasted(said.stems, statement.stems)
         )
+        return next(loose, None)
 
     def _closeness(self, said: _Statement, statement: _Statement, figure: Measurement) -> float:
         """How alike two sentences are but for their figures; 0 unless they say the same thing."""
@@ -141,6 +155,23 @@ class CurrentFacts:
         if (share >= CLOSE_WORDS and telling) or (same_unit and cosine >= CLOSE_MEANING[telling]):
             return cosine + len(shared) / len(ours | set(statement.stems)) + SAME_UNIT * same_unit
         return 0.0
+
+
+def _rivals(figure: Measurement, statement: _Statement) -> list[Measurement]:
+    return [one for one in statement.figures if _comparable(one, figure)]
+
+
+def _agrees(figure: Measurement, statement: _Statement) -> bool:
+    return any(map(figure.agrees, _rivals(figure, statement)))
+
+
+def _difference(said: _Statement, figure: Measurement, statement: _Statement) -> Conflict | None:
+    unchanged = {one.size for one in said.figures}
+    new = next((one for one in _rivals(figure, statement) if one.size not in unchanged), None)
+    if new is None or _agrees(figure, statement):
+        return None
+    texts = said.text[figure.start : figure.end], statement.text[new.start : new.end]
+    return Conflict(*texts, statement.text, statement.source, statement.row)
 
 
 def _comparable(one: Measurement, other: Measurement) -> bool:

@@ -73,6 +73,20 @@ def test_the_old_figure_is_no_longer_offered(shop, tmp_path, source):
         assert "thirty" not in everything(assistant)
 
 
+def test_the_article_that_answers_the_same_question_needs_only_a_loose_match(home, tmp_path):
+    asked, loose = (
+        "Can I return an unused item?",
+        "Is it unused, and did it come in the last 60 days?",
+    )
+    other = "Can I try the app?", "Any unused account gets a trial of 60 days from us."
+    store(home, *((q + " Please." * n, a) for q, a in ((asked, loose), other) for n in range(6)))
+    add(home, tmp_path)
+    with Assistant(home) as assistant, closing(ReviewSession(home)) as session:
+        assert loose not in texts(assistant.suggest(turns(asked)))
+        assert other[1] in texts(assistant.suggest(turns(other[0])))
+        assert [group.text for group in session.outdated()] == [loose]
+
+
 async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
     add(shop, tmp_path)
     async with reviewing(shop) as pilot:
@@ -97,6 +111,7 @@ def test_a_phrase_rule_counts_its_changes_first(shop):
     said = command(shop, *words, "--dry-run")[1]
     assert "Past replies: 1 (sent 6×). Saved replies: 1." in said
     assert "thirty days → fourteen days" in said and "30-day → 14-day" in said
+    assert "do not name the subject: 1" in said and "The trial is 30 days." in said
     assert "phrase" not in command(shop, "rules")[1]
     command(shop, *words)
     assert "14 days (about returns)" in command(shop, "rules")[1]
