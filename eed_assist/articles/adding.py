@@ -16,7 +16,7 @@ from eed_assist.article import Article
 from eed_assist.articles.outline import web_address
 from eed_assist.articles.readers import COLLECTIONS, PAGES, file_type, read_articles
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document, files_in, opened
+from eed_assist.importers.documents import Document, check_encoding, files_in, opened
 from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
 from eed_assist.store.articles import all_articles, exchange_articles
@@ -58,6 +58,7 @@ def add_files(
     """Store the articles in files, folders and archives. `internal=None` keeps earlier marks."""
     if base_url and not web_address(base_url):
         raise UserError(f"{base_url!r} is no web address: start it with https://.")
+    check_encoding(encoding)
     changes = ArticleChanges()
     reader = _FileReader(changes, base_url, encoding, report)
     files = {file.source: file for path in paths for file in reader.read(path)}

@@ -204,6 +204,13 @@ def _copied(file: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
+def check_encoding(name: str | None) -> None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError as error:
+        raise UserError(f"There is no encoding {name}: try utf-8 or cp1252.") from error
+
+
 def files_in(folder: Path, *, pdfs: bool = False) -> list[Path]:
     return sorted(
         path

@@ -9,7 +9,7 @@ from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.importers import readers
 from eed_assist.importers.assembling import ordered, turns_of
-from eed_assist.importers.documents import Document, Input, files_in, opened
+from eed_assist.importers.documents import Document, Input, check_encoding, files_in, opened
 from eed_assist.importers.mail.cleaning import MailCleaner
 from eed_assist.importers.reading import (
     Conversation,
@@ -64,12 +64,7 @@ class FileImport:
     """Call `read`, then `name_agents` if there are `speakers` to choose from, then `chats`."""
 
     def __init__(self, options: ImportOptions) -> None:
-        try:
-            "".encode(options.encoding or "utf-8")
-        except LookupError as error:
-            raise UserError(
-                f"There is no encoding {options.encoding}: try utf-8 or cp1252."
-            ) from error
+        check_encoding(options.encoding)
         self.findings = ImportReport()
         self._options = options
         self._named = list(options.agents)

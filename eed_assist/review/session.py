@@ -22,7 +22,7 @@ from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
-from eed_assist.suggest.article_retriever import ranked_passages
+from eed_assist.suggest.article_retriever import ranked_passages, without_greetings
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.facts import Conflict
 from eed_assist.suggest.quantities import quantities
@@ -105,11 +105,13 @@ class ReviewSession:
 
     @cachedmethod(lambda self: self._answers)
     def _answering(self, group: ReplyGroup) -> str | None:
-        """The article that answers the question to which a reply was last sent."""
+        """The article that best answers the latest or first question of a reply's last chat."""
         if not self._articles or not (use := self.last_use(group)):
             return None
-        matches = ranked_passages(self._articles, question(use[0].turns[: use[1]]), (), {}, 1)
-        return matches[0].passage.id if matches else None
+        turns = use[0].turns[: use[1]]
+        asked = {without_greetings(text, text) for text in (question(turns), question(turns[:1]))}
+        matches = [m for text in asked for m in ranked_passages(self._articles, text, (), {}, 1)]
+        return max(matches, key=lambda match: match.score).passage.id if matches else None
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from eed_assist.article import Passage
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.article_index import ArticleIndex
+from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.suggest import weights
 from eed_assist.suggest.context import SuggestionContext
@@ -71,9 +72,10 @@ def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
                 return None
             continue
         before = [turn.text for turn in turns[max(0, run[0] - 2) : run[0]]]
-        words = telling_words(SLOT.sub("", " ".join(masked[at].text for at in run)))
+        as_masked = "\n".join(masked[at].text for at in run)
+        words = telling_words(SLOT.sub("", as_masked))
         if _ASKS.search(text) or len(words) > FEW_WORDS:
-            return text, [*before, *details][-2:]
+            return without_greetings(text, as_masked), [*before, *details][-2:]
         if before and _closes(text) and not any(map(str.isdigit, text)):
             return None
         requested = before and (_ASKS.search(before[-1]) or len(before[-1]) < SHORT_REQUEST)
@@ -81,6 +83,19 @@ def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
             return (text, [*before, *details][-2:]) if telling_words(text) else None
         details = [text, *details] if words else details
     return None
+
+
+def without_greetings(text: str, masked: str) -> str:
+    """A message without sentences such as "Hello, I'm Ada.", which blur its meaning.
+
+    Thanks stay, since they tell whether it asks anything.
+    """
+    written, judged = sentences(text), sentences(masked)
+    if len(written) != len(judged):
+        return text
+    pairs = zip(written, judged, strict=True)
+    kept = (one for one, bare in pairs if telling_words(SLOT.sub("", bare)) or _closes(one))
+    return "".join(kept).strip() or text
 
 
 def _closes(text: str) -> bool:

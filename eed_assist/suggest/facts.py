@@ -9,9 +9,9 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.article_index import ArticleIndex, label
 from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import terms
-from eed_assist.suggest.quantities import Measurement, quantities
+from eed_assist.suggest.quantities import UNITS, Measurement, quantities
 from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.suggest.wording import content_stems
+from eed_assist.suggest.wording import FUNCTION_WORDS, content_stems
 
 PASSAGES = 4  # with most of a reply's words, which it is compared with
 QUOTED, QUOTED_PAIRS = 0.5, 8  # the share of a reply's word pairs in its source; the fewest pairs
@@ -19,7 +19,7 @@ CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say t
 CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
 ANSWER_PASSAGES = 30  # that are read of the article that answers the question
-MAX_RATIO = 15  # between the old and the new length of a period
+MAX_RATIO = 15  # between an old figure and the new one
 
 
 class Conflict(NamedTuple):
@@ -175,11 +175,9 @@ def _difference(said: _Statement, figure: Measurement, statement: _Statement) ->
 
 
 def _comparable(one: Measurement, other: Measurement) -> bool:
-    """Minutes and months are not the old and the new length of one period."""
+    """Minutes and months, or $5 and $2,500, are not the old and the new size of one thing."""
     small, large = sorted((one.size[-1], other.size[-1]))
-    return one.dimension == other.dimension and (
-        one.dimension != "time" or large <= MAX_RATIO * small
-    )
+    return one.dimension == other.dimension and (not small or large <= MAX_RATIO * small)
 
 
 def _contrasted(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
@@ -188,11 +186,16 @@ def _contrasted(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     return kinds and ours[0] not in theirs and theirs[0] not in ours
 
 
+def _has_unit(figure: Measurement) -> bool:
+    """Any word may follow a number, as in "7 and 9"."""
+    return figure.name in UNITS or figure.unit not in FUNCTION_WORDS
+
+
 @lru_cache(maxsize=2048)
 def _statements(text: str, source: str, row: int | None = None) -> list[_Statement]:
     found = []
     for sentence in map(str.strip, sentences(text)):
-        if figures := quantities(sentence):
+        if figures := [one for one in quantities(sentence) if _has_unit(one)]:
             bare = sentence
             for figure in reversed(figures):
                 bare = bare[: figure.start] + bare[figure.end :]

@@ -16,10 +16,8 @@ _DATA = tomllib.loads(files(__package__).joinpath("quantities.toml").read_text("
 LARGER_NUMBERS: list[str] = _DATA["numbers"]["larger"]
 _NAMES: dict[str, dict[str, list[str]]] = _DATA["units"]  # by language, then by unit
 _CODES: dict[str, str] = _DATA["codes"]
-_UNITS = {
-    name: unit for units in _NAMES.values() for unit, names in units.items() for name in names
-}
-_UNITS |= {code.lower(): sign for sign, code in _CODES.items()} | {s: s for s in (*_CODES, "%")}
+UNITS = {name: unit for units in _NAMES.values() for unit, names in units.items() for name in names}
+UNITS |= {code.lower(): sign for sign, code in _CODES.items()} | {s: s for s in (*_CODES, "%")}
 _IN_WORDS = (*range(1, 101), 120, 180, 200, 500)
 _DIGITS = r"\d{1,3}(?:[,.]\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,12}(?:[.,]\d{1,4})?"
 _CURRENCY = "|".join((*map(re.escape, _CODES), *(rf"\b{code}" for code in _CODES.values())))
@@ -60,7 +58,7 @@ def _number_words() -> dict[str, int]:
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For quantities in digits, and for the name of a unit, which number words may precede."""
-    longest_first = sorted((name for name in _UNITS if name[0].isalpha()), key=len, reverse=True)
+    longest_first = sorted((name for name in UNITS if name[0].isalpha()), key=len, reverse=True)
     name = f"(?:{'|'.join(longest_first)})\\b".replace(" ", r"[\s-]")
     in_digits = (
         rf"(?:(?P<sign>{_CURRENCY}) ?|(?<![^\W{UNSPACED}])(?<![#{{/:.,-]))(?P<first>{_DIGITS})"
@@ -76,14 +74,14 @@ def quantities(text: str) -> list[Measurement]:
     for match in in_digits.finditer(text):
         name = _spaced(match["sign"] or match["unit"])
         values = tuple(_value(digits) for digits in match.group("first", "second") if digits)
-        found.append(Measurement(values, _UNITS.get(name, name), *match.span(), name))
+        found.append(Measurement(values, UNITS.get(name, name), *match.span(), name))
     for match in unit_name.finditer(text):
         before = list(re.finditer(r"[^\s-]+", text[max(0, match.start() - 40) : match.start()]))
         for first in before[-4:]:
             words, name = first.string[first.start() :], _spaced(match[1])
-            if (value := _number_words().get(_spaced(words))) and name in _UNITS:
+            if (value := _number_words().get(_spaced(words))) and name in UNITS:
                 start = match.start() - len(words)
-                found.append(Measurement((Decimal(value),), _UNITS[name], start, match.end(), name))
+                found.append(Measurement((Decimal(value),), UNITS[name], start, match.end(), name))
                 break
     return sorted(found, key=lambda quantity: quantity.start)
 
@@ -103,7 +101,7 @@ def _value(digits: str) -> Decimal:
 
 def respellings(old: str, new: str = "") -> dict[str, str]:
     """Other ways to write a phrase's number, each with the new phrase in the same manner."""
-    before = next((q for q in quantities(old) if len(q.values) == 1 and q.name in _UNITS), None)
+    before = next((q for q in quantities(old) if len(q.values) == 1 and q.name in UNITS), None)
     if before is None:
         return {}
     alike = (q for q in quantities(new) if q.dimension == before.dimension and len(q.values) == 1)

@@ -20,16 +20,18 @@ _ANSWER = re.compile(rf"\b(?:{'|'.join(_WORDS['answers'])})(?= ?[,.!;:，。] ?\
 # Gaps and punctuation go, but not those within a number, before a negative one, or round a slot.
 _IGNORED = regex.compile(r"\d\K[^\w{}%]+(?=\d)(*SKIP)(*FAIL)|(?! ?(?<= )-\d|[{}%&#@])[\s\p{P}]")
 _SMALL_TALK = frozenset(_WORDS["small_talk"].split())
-_FUNCTION_WORDS = _SMALL_TALK | frozenset(_WORDS["function_words"].split())
+FUNCTION_WORDS = _SMALL_TALK | frozenset(_WORDS["function_words"].split())
 STEM_CHARS = 5
 _WORD = re.compile(rf"[{UNSPACED}]|{LETTER}+")
+_INTRODUCTION = re.compile("|".join(_WORDS["introductions"]))
 _CLOSING = "|".join(_WORDS["closings"])
 CLOSINGS = re.compile(rf"(?<![^\W{UNSPACED}](?![{UNSPACED}]))(?:{_CLOSING})(?![a-z])")
 
 
 def telling_words(text: str) -> list[str]:
     """Its words but for numbers, greetings, thanks and the small words around those."""
-    words = _WORD.findall(CLOSINGS.sub(" ", text.casefold().replace("’", "'")))
+    plain = _INTRODUCTION.sub(" ", text.casefold().replace("’", "'"))
+    words = _WORD.findall(CLOSINGS.sub(" ", plain))
     return [word for word in words if word not in _SMALL_TALK and not any(map(str.isdigit, word))]
 
 
@@ -39,7 +41,7 @@ def content_stems(text: str) -> tuple[str, ...]:
     return tuple(
         word[:STEM_CHARS].removesuffix("s")
         for word in words
-        if word not in _FUNCTION_WORDS and (len(word) > 2 or not word.isascii())
+        if word not in FUNCTION_WORDS and (len(word) > 2 or not word.isascii())
     )
 
 

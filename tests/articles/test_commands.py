@@ -100,3 +100,12 @@ def test_forget_erases_an_article_that_holds_the_text_from_every_file(home, fold
     assert stored(home).keys() == {"returns.md", "eu/returns.md"}
     files = [path for path in home.path.rglob("*") if path.is_file()]
     assert not [path for path in files if b"uarrington" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(("--encoding", "runes"), "no encoding"), (("--base-url", "shop.example"), "no web address")],
+)
+def test_a_wrong_option_changes_nothing(home, folder, words, cause):
+    assert cause in articles(home, "add", folder, *words)[0]
+    assert not stored(home)
