@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from eed_assist import runtime
 from eed_assist.chat import Turn
+from eed_assist.connectors import linking
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
@@ -22,7 +23,9 @@ from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.settings import Home
 from eed_assist.store import deleting, history, index_queue
+from eed_assist.store.connections import connections
 from eed_assist.store.database import connect, get_meta, quick_check
+from eed_assist.store.outbox import recorded
 
 LOW_SPACE = 500_000_000
 STALE_DAYS = 30
@@ -46,6 +49,7 @@ def examine(home: Home) -> Iterator[Finding]:
         "encoder": _encoder,
         "model": _model,
         "training": _training,
+        "helpdesk": _helpdesks,
         "clipboard": _clipboard,
         "terminal": _terminal,
     }.items():
@@ -209,6 +213,19 @@ def _training(home: Home) -> Iterator[Finding]:
     else:
         remedy = 'Only a lead needs it: run `pip install ".[train]"` in the clone.'
         yield Finding("training", "ok", "not installed", remedy)
+
+
+def _helpdesks(home: Home) -> Iterator[Finding]:
+    for connection in connections(home):
+        try:
+            who = linking.identity(linking.check(home, connection))
+        except UserError as error:
+            yield Finding("helpdesk", "fault", f"{connection.name}: {error}")
+        else:
+            yield Finding("helpdesk", "ok", f"{connection.name}, as {who}")
+    if unsure := [r for r in recorded(home) if r.state in ("failed", "stopped", "unknown")]:
+        fact = f"replies that are not known to be sent: {len(unsure):,}"
+        yield Finding("outbox", "note", fact, "Open the app, which shows each in its chat.")
 
 
 def _clipboard(home: Home) -> Iterator[Finding]:

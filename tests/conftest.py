@@ -22,9 +22,10 @@ def _no_downloaded_encoder(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, tmp_path_factory, monkeypatch):
-    """No test touches a real home or a downloaded encoder, or is asked for a download."""
+    """No test touches a real home, keyring or downloaded encoder, or is asked for a download."""
     monkeypatch.setenv("EED_ASSIST_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("EED_ASSIST_ENCODERS", str(tmp_path_factory.mktemp("encoders")))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     for name in PRETRAINED:
         (shared_encoders() / f"declined-{name}").touch()
     return Home.locate()

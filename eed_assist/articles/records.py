@@ -65,7 +65,7 @@ def is_internal(fields: Mapping[str, str]) -> bool:
     return bool(flag(fields.get("internal", "")) or audiences & _INTERNAL)
 
 
-def _articles(records: Iterable[tuple[int, Any]]) -> Iterator[Article]:
+def record_articles(records: Iterable[tuple[int, Any]]) -> Iterator[Article]:
     """A record without an id gives an article without one, and a draft gives one without text."""
     for line, record in records:
         try:
@@ -90,10 +90,10 @@ def json_articles(document: Document) -> Iterator[Article]:
     try:
         whole = msgspec.json.decode(text)
     except msgspec.DecodeError:
-        return _articles(_json_lines(text))
+        return record_articles(_json_lines(text))
     if isinstance(whole, dict):
         whole = whole.get("articles", [whole])
-    return _articles(enumerate(whole if isinstance(whole, list) else [whole], 1))
+    return record_articles(enumerate(whole if isinstance(whole, list) else [whole], 1))
 
 
 def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
@@ -114,7 +114,7 @@ def table_articles(document: Document) -> Iterator[Article]:
     if not headed:
         raise ValueError("no row names its columns, as Question and Answer, or Title and Text")
     for header, rows in headed:
-        yield from _articles(_records(header, rows))
+        yield from record_articles(_records(header, rows))
 
 
 def _header(rows: tables.Rows) -> list[str] | None:

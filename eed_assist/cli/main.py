@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from eed_assist.cli import articles, chats, desk, evaluation, privacy, suggesting, team, training
+from eed_assist.cli import (
+    articles,
+    chats,
+    connecting,
+    desk,
+    evaluation,
+    privacy,
+    suggesting,
+    team,
+    training,
+)
 from eed_assist.errors import UserError
 
 app = typer.Typer(
@@ -15,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print chat text
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (desk, chats, articles, training, suggesting, evaluation, privacy, team):
+for module in (desk, connecting, chats, articles, training, suggesting, evaluation, privacy, team):
     app.add_typer(module.commands)
 
 

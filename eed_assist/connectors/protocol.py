@@ -1,11 +1,15 @@
 """What a connector does, and the ways in which it can fail."""
 
-from collections.abc import Callable
-from typing import Protocol, runtime_checkable
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.errors import UserError
+from eed_assist.importers.reading import Conversation, ParseContext
+from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
+
+Pause = Callable[[float, str], object]  # waits some seconds, for a reason that can be shown
 
 
 class HelpdeskError(UserError):
@@ -16,12 +20,54 @@ class Unreachable(HelpdeskError):
     """The same, for a cause that may pass by itself."""
 
 
+class Forbidden(HelpdeskError):
+    """The credential is wrong, or does not allow this."""
+
+
+class NotFound(HelpdeskError):
+    """The helpdesk has no such thing."""
+
+
 class Overtaken(HelpdeskError):
     """The helpdesk refused a reply, because the conversation has changed since it was read."""
 
 
 class Unanswered(HelpdeskError):
     """The request left, and it is not known whether it took effect."""
+
+
+class Listed(NamedTuple):
+    """A conversation that may have changed."""
+
+    id: str
+    stamp: str  # moves on a change
+    record: Any = None  # what the listing told of it, to save a request
+    deleted: bool = False
+
+
+class Connector(Protocol):
+    """The lead's side of a helpdesk. Nothing here changes anything on the server."""
+
+    connection: Connection
+    cursor: str  # how far `changes` has come: set it before, and keep it once all is stored
+    pause: Pause | None  # if set, a busy or absent helpdesk is waited for
+
+    def identify(self) -> Connection:
+        """Check the credential, and return the connection with who the user is."""
+
+    def changes(self) -> Iterator[Listed]:
+        """At least every conversation that changed since `cursor`."""
+
+    def conversation(self, listed: Listed, context: ParseContext) -> Conversation | None:
+        """All of it, read as its export would be; None if it is gone."""
+
+    def canned_replies(self) -> Iterator[tuple[str, str]]:
+        """Each title and text, with the helpdesk's placeholders."""
+
+    def articles(self) -> Iterator[dict[str, Any]]:
+        """The published articles, as the records of an articles file."""
+
+    def close(self) -> None: ...
 
 
 @runtime_checkable

@@ -18,6 +18,7 @@ from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import LIVE
 from eed_assist.store.index_queue import rebuilds_asked
+from eed_assist.store.outbox import discard
 from eed_assist.store.rules import remove_rule
 from eed_assist.store.staging import own_stored_chats
 
@@ -35,6 +36,11 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             deleting.delete_chats(db, keys)
             deleting.delete_traces(db, keys, finder and finder.holds)
             _delete_side_files(home, keys)
+    # The app names a helpdesk's chat CONNECTION#TICKET.
+    names = {
+        name for chat in selection.chats.values() for name in (chat.id, f"{chat.source}#{chat.id}")
+    }
+    discard(home, lambda r: "#".join(r.key) in names or bool(finder and finder.holds(r.text)))
     sweep(home, report)
 
 
@@ -56,6 +62,7 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
                     deleting.shorten_chat(db, key, rests[key])
                 deleting.delete_traces(db, rests, remembered.holds_term)
                 _delete_side_files(home, gone)
+            discard(home, lambda reply: remembered.holds_term(reply.text))
     sweep(home, report)
     return len(rests)
 

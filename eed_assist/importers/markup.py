@@ -33,6 +33,8 @@ _TEXT_NEWLINE = re.compile(r"(?<!<pre>)\n(?![ \t]*[\w-]+=[\"'])")  # not one bet
 _EMPHASIS = re.compile(
     r"(?<![\w*\\])(\*{1,3}|_{1,3}|~~)([^\s*_~][^*~\n]{0,500}?)(?<!\s)\1(?![\w*])"
 )
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_HIDDEN = re.compile(f"{_LINE}([0-9]{{2,3}}){BLOCK_BREAK}")
 _LINK = re.compile(r"(!?)\[([^\[\]\n]{0,200})\]\(([^()\s]{1,2000})\)")
 
 
@@ -103,8 +105,10 @@ def _linked(label: str, address: str) -> str:
 
 def from_markdown(text: str | None) -> str:
     """The text without emphasis marks. A link keeps its address."""
-    text = _LINK.sub(_link, text or "")
-    return _EMPHASIS.sub(r"\2", text).replace("\\\n", "\n")
+    # Escaped marks wait as noncharacters and a number, so that none is taken for markup.
+    text = _ESCAPED.sub(lambda found: f"{_LINE}{ord(found[1])}{BLOCK_BREAK}", text or "")
+    text = _EMPHASIS.sub(r"\2", _LINK.sub(_link, text)).replace("\\\n", "\n")
+    return _HIDDEN.sub(lambda found: chr(int(found[1])), text).replace("&#32;", " ")
 
 
 def _link(match: re.Match[str]) -> str:

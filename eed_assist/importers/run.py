@@ -14,6 +14,7 @@ from eed_assist.settings import Home
 from eed_assist.store import erasures
 from eed_assist.store.copies import mark_copies, supersede
 from eed_assist.store.database import connect, scratch_copy, writing
+from eed_assist.store.deleting import delete_traces
 from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.merging import Change, Merger
 from eed_assist.store.pack_keys import change_pack_keys, new_pack_keys
@@ -36,21 +37,36 @@ class StoredCounts:
     saved_replaced: int = 0  # older ones that gave way to one with the same title
     secrets: Counter[str] = field(default_factory=Counter)  # by slot
     sample: tuple[str, str] | None = None  # a customer's message and its reply
+    keys: dict[int, int] = field(default_factory=dict)  # of `complete` chats: where each is kept
+
+    def add(self, other: "StoredCounts") -> None:
+        self.sample = self.sample or other.sample
+        for name, value in vars(other).items():
+            if isinstance(value, int | Counter):
+                setattr(self, name, getattr(self, name) + value)
 
 
 def import_chats(
-    home: Home, chats: Iterable[Chat], saved: Sequence[Rule] = (), *, dry_run: bool = False
+    home: Home,
+    chats: Iterable[Chat],
+    saved: Sequence[Rule] = (),
+    *,
+    dry_run: bool = False,
+    complete: bool = False,
 ) -> StoredCounts:
-    """Store the chats and queue them for the index. If `chats` raises, nothing is stored."""
+    """Store the chats and queue them for the index. If `chats` raises, nothing is stored.
+
+    Chats that are `complete` replace their stored versions, and are not joined with them.
+    """
     if dry_run:
         with closing(scratch_copy(home)) as db:
-            return _store(Batch(db), chats, saved)
+            return _store(Merger(Batch(db), complete=complete), chats, saved)
     with closing(connect(home)) as db, staged(db, home) as batch:
-        return _store(batch, chats, saved)
+        return _store(Merger(batch, complete=complete), chats, saved)
 
 
-def _store(batch: Batch, chats: Iterable[Chat], saved: Sequence[Rule]) -> StoredCounts:
-    db, merger, counts = batch.db, Merger(batch), StoredCounts()
+def _store(merger: Merger, chats: Iterable[Chat], saved: Sequence[Rule]) -> StoredCounts:
+    batch, db, counts = merger.batch, merger.batch.db, StoredCounts()
     erasures_before, remembered = erasures.count(db), ErasureFilter(db)
     changes: dict[int, Change] = {}
     admitted = filter(None, (_admit(chat, remembered, counts) for chat in chats if chat.turns))
@@ -59,6 +75,8 @@ def _store(batch: Batch, chats: Iterable[Chat], saved: Sequence[Rule]) -> Stored
         with writing(db):
             for chat in chunk:
                 change, key = merger.add(chat)
+                if merger.complete:
+                    counts.keys[chat.key] = key
                 if changes.get(key, "unchanged") == "unchanged":
                     changes[key] = change
     counts.joined = sum(changes.pop(key, None) != "new" for key in batch.absorbed)
@@ -76,6 +94,8 @@ def _store(batch: Batch, chats: Iterable[Chat], saved: Sequence[Rule]) -> Stored
         if erasures.count(db) != erasures_before:
             _drop_erased(merger)
         batch.publish()
+        if merger.redacted:
+            delete_traces(db, merger.redacted)
         mark_copies(db, superseded.copies)
         change_pack_keys(db, pack_keys)
         texts, known = {r.text for r in saved}, {r.text for r in all_rules(db) if r.kind == "saved"}

@@ -17,9 +17,15 @@ class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
     agents: tuple[str, ...] = ()  # a mailbox's other senders, as `import --agent` names them
     client_id: str = ""  # of an OAuth client
     authority: str = ""  # the OAuth server, where it is not the helpdesk itself
+    docs: str = ""  # where Help Scout's articles are
     agent_id: str = ""
     agent_name: str = ""
     role: str = ""
+
+    @property
+    def staff(self) -> tuple[str, ...]:
+        """Who is an agent, where messages do not say."""
+        return (self.user, *self.agents)
 
 
 def connections(home: Home) -> list[Connection]:

@@ -53,10 +53,14 @@ def merged(old: Chat, new: Chat) -> Chat:
 
 
 class Merger:
-    """Stages chats in a batch. Call `add` and `put` inside a `writing` block."""
+    """Stages chats in a batch. Call `add` and `put` inside a `writing` block.
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
+    Chats that are `complete` come straight from their helpdesk, so what they lack was deleted.
+    """
+
+    def __init__(self, batch: Batch, *, complete: bool = False) -> None:
+        self.batch, self.complete = batch, complete
+        self.redacted: set[int] = set()  # keys of chats that have lost some text
         self._source = ""
         self._claimed: set[int] = set()  # two chats of one file without ids are never one
 
@@ -70,7 +74,11 @@ class Merger:
         return change, key
 
     def _add(self, chat: Chat) -> tuple[Change, int]:
+        if self.complete and (stored := self.batch.current(chat.key)):
+            return self._replace(stored, chat)
         versions = self._versions(chat)
+        if self.complete:  # the helpdesk keeps its own conversations apart
+            versions = [each for each in versions if each.chat.source != chat.source]
         if not versions:
             named = next(each for each in _names(chat) if not self.batch.holds(each.key))
             self.put(named, None)
@@ -78,6 +86,10 @@ class Merger:
         first, *others = versions
         if first.open or (first.chat.turns, first.chat.subject) == (chat.turns, chat.subject):
             return "unchanged", first.key
+        # An export of the same helpdesk: "zendesk" beside "zendesk:acme.zendesk.com".
+        exported = first.chat.id == chat.id and chat.source.startswith(f"{first.chat.source}:")
+        if self.complete and exported:
+            return self._replace(first, chat)
         whole = merged(first.chat, chat)
         # A fuller export shows that stretches which were kept apart are one chat.
         for other in others if whole != first.chat else ():
@@ -88,6 +100,16 @@ class Merger:
             return "unchanged", first.key
         self.put(whole, first)
         return "updated", first.key
+
+    def _replace(self, stored: StoredChat, chat: Chat) -> tuple[Change, int]:
+        known = {turn.id: turn for turn in stored.chat.turns if turn.id}
+        turns = tuple(updated(known.get(turn.id or "", turn), turn) for turn in chat.turns)
+        if (whole := replace(stored.chat, turns=turns, subject=chat.subject)) == stored.chat:
+            return "unchanged", stored.key
+        if {turn.text for turn in stored.chat.turns} - {turn.text for turn in turns}:
+            self.redacted.add(stored.key)
+        self.put(whole, stored)
+        return "updated", stored.key
 
     def put(self, chat: Chat, old: StoredChat | None) -> None:
         idless = idless_format(chat.source) is not None

@@ -10,6 +10,8 @@ from typing import Literal
 
 import msgspec
 
+from eed_assist.chat import Turn
+from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Home
 
 SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown"]
@@ -21,7 +23,7 @@ class Outgoing(msgspec.Struct, frozen=True):
     id: str
     connection: str
     ticket: str
-    text: str  # on disk only until it is known to be sent
+    text: str  # on disk without its secrets, and only until it is known to be sent
     note: bool = False
     state: SendState = "held"
     detail: str = ""  # why it was not sent, as a sentence for the agent
@@ -49,7 +51,8 @@ def _transaction(home: Home) -> Iterator[sqlite3.Connection]:
 
 def record(home: Home, reply: Outgoing) -> None:
     """When this returns, the reply's state is on disk."""
-    kept = msgspec.structs.replace(reply, text="") if reply.state == "sent" else reply
+    (turn,) = scrub([Turn("agent", "" if reply.state == "sent" else reply.text)])
+    kept = msgspec.structs.replace(reply, text=turn.text)
     with _transaction(home) as db:
         db.execute(
             "INSERT INTO outbox VALUES (?, ?) ON CONFLICT DO UPDATE SET reply = excluded.reply",

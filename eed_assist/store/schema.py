@@ -146,3 +146,17 @@ CREATE TABLE erasure_probes (
 def m005_copies_and_erasure_records(db: Database) -> None:
     for statement in _IDENTITY.split(";\n"):
         db.execute(statement)
+
+
+@migrations()
+def m006_synced_conversations(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE synced (
+            connection TEXT NOT NULL, id TEXT NOT NULL, stamp TEXT NOT NULL,
+            content INTEGER NOT NULL, key INTEGER, checked REAL NOT NULL,
+            PRIMARY KEY (connection, id)
+        ) WITHOUT ROWID
+        """
+    )
+    db.execute("CREATE INDEX synced_key ON synced (key)")

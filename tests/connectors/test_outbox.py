@@ -2,25 +2,13 @@ import queue
 
 import pytest
 
-from eed_assist.connectors.inbox import Inbox, LinkStatus, TicketLeft
-from eed_assist.connectors.outbox import Outbox
+from eed_assist.connectors.inbox import LinkStatus, TicketLeft
 from eed_assist.connectors.protocol import Unanswered, Unreachable
 from eed_assist.demo.helpdesk import DemoHelpdesk, InventedCustomer
 from eed_assist.store.outbox import recorded
+from tests.connectors.support import Window
 
 FIRST = "1001"
-
-
-class Window:
-    def __init__(self, home, helpdesk):
-        self.reports, self.inbox = [], Inbox([helpdesk])
-        self.outbox = Outbox(home, self.inbox, self.reports.append)
-        self.outbox.start()
-
-    def send(self, ticket, text, **more):
-        self.outbox.submit(ticket, text, **more)
-        assert self.outbox.wait(20)
-        return self.reports[-1]
 
 
 @pytest.fixture

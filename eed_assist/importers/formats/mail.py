@@ -142,19 +142,30 @@ def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
     return BOT if answered or ((submitted != "no" or bulk) and not is_form) else "speaker"
 
 
-def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
+def _ids(headers: dict[str, str]) -> tuple[str, list[str]]:
+    own = _ID.findall(printable(headers.get("message-id", "")))
+    earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
+    return own[0] if own else "", earlier
+
+
+def mail_ids(data: bytes) -> tuple[str, list[str]]:
+    """A mail's Message-ID or "", and those of the mails before it, oldest first."""
+    head = data.replace(b"\r\n", b"\n").partition(b"\n\n")[0]
+    return _ids(_headers(_parsed(head)))
+
+
+def read_mail(data: bytes, context: ParseContext) -> list[Conversation]:
     mail = _parsed(data)
     headers = _headers(mail)
     name, sender = _sender(headers)
     recipients = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])
     reply_to = _person(headers["reply-to"]) if "reply-to" in headers else ("", "")
-    earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
+    own, earlier = _ids(headers)
     is_form = reply_to[1].rpartition("@")[2] not in ("", sender.rpartition("@")[2]) and not (
         earlier or "list-unsubscribe" in headers or NO_REPLY.search(reply_to[1])
     )
     subject, text = subject_line(header_text(headers.get("subject", ""))), body_text(mail)
-    own = _ID.findall(printable(headers.get("message-id", "")))
-    mail_id = own[0] if own else f"{digest(sender, headers.get('date', ''), text):x}"
+    mail_id = own or f"{digest(sender, headers.get('date', ''), text):x}"
     message = context.message(
         _role(headers, sender, is_form),
         text if text.strip() or earlier else subject,  # some people write only a subject
@@ -177,7 +188,7 @@ def _conversations(data: bytes, context: ParseContext) -> list[Conversation]:
 def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     for line, data in _mails(document):
         try:
-            found = _conversations(data, context)
+            found = read_mail(data, context)
         except (*MALFORMED, LookupError, MessageError) as error:
             # Anyone can send a mailbox an odd mail, and its owner cannot correct it.
             context.broken(document, f"line {line}", error, skip=True)

@@ -1,0 +1,42 @@
+"""Which server addresses a secret may be sent to."""
+
+from collections.abc import Sequence
+from ipaddress import ip_address
+from urllib.parse import SplitResult, urlsplit
+
+from eed_assist.errors import UserError
+from eed_assist.text import printable
+
+_PLAIN = {"http", "imap", "smtp"}
+
+
+def is_loopback(host: str | None) -> bool:
+    """Judged by the text alone: no name is looked up."""
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def server_address(url: str, schemes: Sequence[str]) -> SplitResult:
+    """The parts of an address with one of the schemes, of which the first is the usual one."""
+    try:
+        parts = urlsplit(url.strip() if "://" in url else f"{schemes[0]}://{url.strip()}")
+        host, _ = (parts.hostname or "").encode("idna"), parts.port
+    except ValueError:
+        host = b""
+    if host and (parts.username or parts.password):
+        raise UserError("Leave the login out of the address: the secret is asked for.")
+    if not host or parts.scheme not in schemes or not url.isprintable() or " " in parts.netloc:
+        raise UserError(f"{printable(url)!r} is no address here: give it as {schemes[0]}://HOST.")
+    if parts.scheme in _PLAIN and not is_loopback(parts.hostname):
+        raise UserError(
+            f"{parts.scheme}:// is not encrypted, so it works only for this machine: "
+            f"use {schemes[0]}://{parts.netloc}."
+        )
+    return parts
+
+
+def web_origin(url: str) -> str:
+    parts = server_address(url, ("https", "http"))
+    return f"{parts.scheme}://{parts.netloc.lower()}"

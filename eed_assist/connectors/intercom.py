@@ -1,0 +1,139 @@
+"""Intercom. A token covers the workspace, so the agent is chosen by their address."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from msgspec.structs import replace
+
+from eed_assist.connectors.base import Json, WebHelpdesk, segment
+from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.escaping import as_html
+from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound
+from eed_assist.connectors.sending import arrival
+from eed_assist.connectors.tickets import Ticket
+from eed_assist.importers.formats.intercom import FORMAT
+from eed_assist.store.connections import Connection
+from eed_assist.store.outbox import Outgoing
+
+
+def _where(field: str, operator: str, value: object) -> Json:
+    return {"field": field, "operator": operator, "value": value}
+
+
+def _next_cursor(page: Json) -> Json:
+    following = (page.get("pages") or {}).get("next")
+    return {"starting_after": following["starting_after"]} if following else {}
+
+
+class Intercom(WebHelpdesk):
+    FORMAT = FORMAT
+    poll_seconds = 3.0
+
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.vault.get().secret}", "Intercom-Version": "2.16"}
+
+    def identify(self) -> Connection:
+        owner, wanted = self.api.get("/me"), self.connection.user.casefold()
+        admins = self.api.get("/admins")["admins"]
+        me = next((each for each in admins if str(each.get("email")).casefold() == wanted), None)
+        if wanted and not me:
+            raise HelpdeskError(f"No teammate in Intercom has the address {wanted}: check --user.")
+        # Without an address nobody is chosen, or every agent would write as the token's owner.
+        return replace(
+            self.connection,
+            account=(owner.get("app") or {}).get("id_code", ""),
+            agent_id=str(me["id"]) if me else "",
+            agent_name=(me or owner)["name"],
+        )
+
+    def _search(self, query: Json) -> Iterator[Listed]:
+        cursor: Json = {}
+        while True:
+            body = {"query": query, "pagination": {"per_page": 150} | cursor}
+            page = self.api.read("POST", "/conversations/search", json=body)
+            yield from map(self.listed, page["conversations"])
+            if not (cursor := _next_cursor(page)):
+                return
+
+    def changed_since(self, since: int) -> Iterator[Listed]:
+        yield from self._search(_where("updated_at", ">", since))
+        for each in self._numbered("/conversations/deleted", "conversations") if since else ():
+            yield Listed(str(each["id"]), "", deleted=True)
+
+    def _numbered(self, path: str, field: str) -> Iterator[Json]:
+        for number in count(1):
+            page = self.api.get(path, {"page": number, "per_page": 60})
+            yield from page[field]
+            if number >= (page.get("pages") or {}).get("total_pages", 0):
+                return
+
+    def record(self, listed: Listed) -> Json:
+        return self.api.get(self._path(listed.id))
+
+    def _path(self, ticket_id: str) -> str:
+        if not ticket_id.isdecimal():  # "last" would reach whichever conversation came last
+            raise NotFound("Intercom has no such conversation.")
+        return f"/conversations/{ticket_id}"
+
+    def canned_replies(self) -> Iterator[tuple[str, str]]:
+        cursor: Json = {}
+        while True:
+            page = self.api.get("/macros", cursor)
+            yield from ((each["name"], each["body_text"] or "") for each in page["data"])
+            if not (cursor := _next_cursor(page)):
+                return
+
+    def articles(self) -> Iterator[Json]:
+        for each in self._numbered("/articles", "data"):
+            if each["state"] == "published":
+                yield {name: each.get(name) for name in ("id", "title", "body", "url")}
+
+    def open_tickets(self) -> dict[str, str]:
+        if not self.connection.agent_id:
+            raise HelpdeskError("For Intercom's inbox, connect again with --user YOUR-ADDRESS.")
+        mine = _where("admin_assignee_id", "=", int(self.connection.agent_id))
+        found = self._search({"operator": "AND", "value": [mine, _where("open", "=", True)]})
+        return {each.id: each.stamp for each in found if each.record.get("state") != "snoozed"}
+
+    def ticket(self, ticket_id: str) -> Ticket | None:
+        try:
+            return self._ticket(self.record(Listed(ticket_id, "")))
+        except NotFound:
+            return None
+
+    def _ticket(self, record: Json) -> Ticket:
+        details, link = {}, self.connection
+        for part in (
+            record.get("source") or {},
+            *record["conversation_parts"]["conversation_parts"],
+        ):
+            author, files = part.get("author") or {}, part.get("attachments") or ()
+            mine = author.get("type") == "admin" and str(author.get("id")) == link.agent_id
+            names = [file.get("name") or "attachment" for file in files]
+            details[str(part.get("id"))] = EntryDetails(mine, names)
+            if files and not part.get("body"):  # or it would pass for an event
+                part["body"] = "<p></p>"
+        conversation = self.live(record)
+        entries = entries_of(conversation, details)
+        customer = next((each for each in entries if each.kind == "customer"), None)
+        site = link.url.replace("//api.", "//app.").replace(".intercom.io", ".intercom.com")
+        return Ticket(
+            self.name,
+            conversation.id,
+            entries,
+            conversation.subject,
+            one_line(customer and customer.author),
+            one_line(customer and "@" in (customer.address or "") and customer.address),
+            f"{site}/a/inbox/{segment(link.account)}/inbox/conversation/{segment(conversation.id)}",
+        )
+
+    def send(self, ticket: Ticket, reply: Outgoing) -> str:
+        body = {
+            "type": "admin",
+            "admin_id": self.connection.agent_id,
+            "message_type": "note" if reply.note else "comment",
+            "body": as_html(reply.text),
+        }
+        answer = self.api.write("POST", f"{self._path(ticket.id)}/reply", json=body)
+        entry = arrival(reply, self._ticket(answer))
+        return entry.id if entry else ""

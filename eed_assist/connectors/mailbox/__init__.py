@@ -1,0 +1,1 @@
+"""A mailbox: read through IMAP, and answered through SMTP."""

@@ -1,0 +1,203 @@
+"""The connector: every thread for the lead, and those that wait for an answer for the agent."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy
+from datetime import date, timedelta
+from typing import Any
+
+import msgspec
+from imapclient import ANSWERED, SEEN, IMAPClient
+from msgspec.structs import replace
+
+from eed_assist.connectors.credentials import Vault
+from eed_assist.connectors.entries import EntryDetails, LiveContext, entries_of
+from eed_assist.connectors.mailbox import smtp
+from eed_assist.connectors.mailbox.imap import (
+    INBOX,
+    ImapSession,
+    archive_folder,
+    history_folders,
+    sent_folder,
+)
+from eed_assist.connectors.mailbox.login import MailLogin
+from eed_assist.connectors.mailbox.reading import as_thread, attachment_names, downloaded, parsed
+from eed_assist.connectors.mailbox.threads import FolderScan, MailPlace, scan, thread_stamp, threads
+from eed_assist.connectors.protocol import HelpdeskError, Listed, Pause
+from eed_assist.connectors.tickets import Ticket
+from eed_assist.importers.formats.mail import mail_ids
+from eed_assist.importers.mail.participants import NO_REPLY
+from eed_assist.importers.reading import Conversation, ParseContext
+from eed_assist.store.connections import Connection
+from eed_assist.store.outbox import Outgoing
+
+INBOX_DAYS = 60
+_SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
+
+
+class Mailbox:
+    poll_seconds = 30.0  # new mail is pushed; this finds what colleagues have sent
+
+    def __init__(self, connection: Connection, vault: Vault) -> None:
+        self.connection, self.name = connection, connection.name
+        self.cursor = ""
+        self.pause: Pause | None = None
+        self._login = MailLogin(connection, vault)
+        self.sign_in = self._login.sign_in
+        self._imap = ImapSession(connection.url, self._login)
+        self._lock = threading.RLock()
+        self._sent: str | None = None
+        self._archive: str | None = None
+        self._recent: dict[str, FolderScan] = {}
+        self._threads: dict[str, list[MailPlace]] = {}
+        self._answered: set[int] = set()  # UIDs in the inbox
+        self._heads: dict[int, Conversation | None] = {}  # each recent mail, without its text
+        self._waiting: dict[str, str | None] = {}  # by stamp: the id of the customer's last mail
+        # The mail that a reply answers, and its References; by ticket and version.
+        self._answering: dict[tuple[str, str], tuple[int, list[str]]] = {}
+
+    def identify(self) -> Connection:
+        self._imap.run(lambda client: client.select_folder(INBOX, readonly=True))
+        if self.connection.smtp:
+            smtp.check(self.connection.smtp, self._login)
+        return self.connection
+
+    def changes(self) -> Iterator[Listed]:
+        known = msgspec.json.decode(self.cursor or "{}", type=dict[str, FolderScan])
+
+        def scan_all(client: IMAPClient) -> dict[str, FolderScan]:
+            self._sent = sent_folder(client)
+            return {f: scan(client, f, known.get(f), []) for f in history_folders(client)}
+
+        found = threads(folders := self._imap.run(scan_all))
+        yield from (Listed(gone, "", deleted=True) for gone in threads(known).keys() - found.keys())
+        self._threads = found
+        yield from (Listed(each, thread_stamp(places)) for each, places in found.items())
+        self.cursor = msgspec.json.encode(folders).decode()
+
+    def conversation(self, listed: Listed, context: ParseContext) -> Conversation | None:
+        if not (places := self._threads.get(listed.id)):
+            return None
+        data = self._imap.run(lambda client: downloaded(client, places, _SYNCED_BYTES))
+        mails = {own: parsed(each, context) for own, each in data.items()}
+        return replace(self._thread(places, mails), in_order=False)
+
+    def canned_replies(self) -> Iterator[tuple[str, str]]:
+        return iter(())
+
+    def articles(self) -> Iterator[dict[str, Any]]:
+        return iter(())
+
+    def _thread(
+        self, places: list[MailPlace], mails: dict[int, Conversation | None]
+    ) -> Conversation:
+        """Whoever wrote a mail in Sent is an agent, whichever address they used."""
+        sent = {place.links.own for place in places if place.folder == self._sent}
+        ordered = []
+        for own in dict.fromkeys(place.links.own for place in places):
+            if mail := mails.get(own):
+                messages = list(map(copy, mail.messages))
+                for message in messages:
+                    if own in sent and message.role == "speaker" and not message.reply_to:
+                        message.role = "agent"
+                ordered.append(replace(mail, messages=messages))
+        return as_thread(ordered)
+
+    def watch(self, changed: Callable[[], object]) -> None:
+        self._imap.watch(changed)
+
+    def _scan_recent(self, client: IMAPClient) -> None:
+        def note(place: MailPlace, headers: bytes) -> None:
+            self._heads[place.links.own] = parsed(headers.rstrip() + b"\r\n\r\n-", LiveContext())
+
+        since = ["SINCE", date.today() - timedelta(days=INBOX_DAYS)]
+        self._sent = self._sent or sent_folder(client)
+        if not self._recent:
+            self._archive = archive_folder(client)
+        for folder in filter(None, (self._archive, self._sent, INBOX)):
+            self._recent[folder] = scan(client, folder, self._recent.get(folder), since, note)
+        self._answered = set(client.search(["ANSWERED", *since]))
+        self._threads = threads(self._recent)
+
+    def open_tickets(self) -> dict[str, str]:
+        with self._lock:
+            self._imap.run(self._scan_recent)
+            found, known, self._waiting = {}, self._waiting, {}
+            for thread_id, places in self._threads.items():
+                unanswered = {
+                    mail.id
+                    for place in places
+                    if place.folder == INBOX and place.uid not in self._answered
+                    if (mail := self._heads.get(place.links.own))
+                }
+                if unanswered:
+                    stamp = thread_stamp(places)
+                    last = known[stamp] if stamp in known else self._customers_last(places)
+                    self._waiting[stamp] = last
+                    if last in unanswered:
+                        found[thread_id] = stamp
+            return found
+
+    def _customers_last(self, places: list[MailPlace]) -> str | None:
+        entries = entries_of(self._thread(places, self._heads), {}, self.connection.staff)
+        said = Ticket(self.name, "", entries).said
+        return said[-1].id if said and said[-1].kind == "customer" else None
+
+    def ticket(self, ticket_id: str) -> Ticket | None:
+        with self._lock:
+            self._imap.run(self._scan_recent)
+            if not (places := self._threads.get(ticket_id)):
+                return None
+            data = self._imap.run(lambda client: downloaded(client, places, _SHOWN_BYTES))
+        mails = {own: parsed(each, LiveContext()) for own, each in data.items()}
+        owns = {mail.id: own for own, mail in mails.items() if mail}
+        details = {n: EntryDetails(False, attachment_names(data[own])) for n, own in owns.items()}
+        thread = self._thread(places, mails)
+        ticket = Ticket(self.name, ticket_id, entries_of(thread, details, self.connection.staff))
+        last = next((m for m in reversed(thread.messages) if m.role == "customer"), None)
+        if not last:
+            return replace(ticket, cannot_reply="No customer has written in this thread.")
+        last_id, earlier = mail_ids(data[own := owns[last.id or ""]])
+        address = (last.reply_to[1] if last.reply_to else last.handle) or ""
+        self._answering[ticket_id, last.id or ""] = own, [*dict.fromkeys(earlier), last_id]
+        return replace(
+            ticket,
+            subject=thread.subject,
+            customer=last.author or "",
+            address=address,
+            cannot_reply=self._obstacle(address),
+            cannot_note="A mailbox has no notes.",
+            version=last.id or "",
+        )
+
+    def _obstacle(self, address: str) -> str:
+        if not self.connection.smtp:
+            return "This mailbox was connected without --smtp, so replies are copied."
+        if not smtp.ADDRESS.fullmatch(address) or NO_REPLY.match(address):
+            return "The mail gives no address that takes a reply, so replies are copied."
+        return ""
+
+    def send(self, ticket: Ticket, reply: Outgoing) -> str:
+        sender = self.connection.user
+        mail_id = f"{reply.id}@{sender.rpartition('@')[2]}"
+        answered, earlier = self._answering[ticket.id, ticket.version]
+        mail = smtp.composed(sender, ticket.address, ticket.subject, reply.text, mail_id, earlier)
+        smtp.submit(self.connection.smtp, self._login, ticket.address, mail)
+        with self._lock, suppress(HelpdeskError):  # it has gone, even if no copy can be filed
+            self._imap.run(lambda client: self._file(client, mail_id, mail, answered))
+        return mail_id
+
+    def _file(self, client: IMAPClient, mail_id: str, mail: bytes, answered: int) -> None:
+        if not self._sent:
+            client.create_folder("Sent")
+            self._sent = "Sent"
+        client.select_folder(self._sent, readonly=True)
+        if not client.search(["HEADER", "Message-ID", mail_id]):  # some servers file their own
+            client.append(self._sent, mail, [SEEN])
+        if uids := [uid for uid, it in self._recent[INBOX].mails.items() if it.own == answered]:
+            client.select_folder(INBOX)
+            client.add_flags(uids, [ANSWERED])
+
+    def close(self) -> None:
+        self._imap.close()

@@ -1,0 +1,175 @@
+"""Zendesk Support, through OAuth or an API token."""
+
+import time
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from eed_assist.connectors.base import Json, WebHelpdesk, basic, iso_time, segment
+from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.escaping import as_html
+from eed_assist.connectors.oauth import REDIRECT_PORT, OAuthClient, ShowPage
+from eed_assist.connectors.protocol import Forbidden, Listed, NotFound
+from eed_assist.connectors.tickets import Ticket
+from eed_assist.importers.formats.zendesk import FORMAT
+from eed_assist.importers.markup import from_html
+from eed_assist.store.connections import Connection
+from eed_assist.store.outbox import Outgoing
+
+_PAGE = {"page[size]": 100}
+_MESSAGING = ("native_messaging", "messaging", "whatsapp", "sunshine_", "instagram_dm", "chat")
+_ACTORS = {"user": "end-user", "end_user": "end-user"}
+_CLOSED = "The ticket is closed, and Zendesk takes nothing more on it."
+_ONLY_COPY = "Zendesk's API cannot answer a messaging conversation as you, so replies are copied."
+
+
+def _is_messaging(ticket: Json) -> bool:
+    return str((ticket.get("via") or {}).get("channel")).startswith(_MESSAGING)
+
+
+class Zendesk(WebHelpdesk):
+    FORMAT = FORMAT
+    API_PATH = "/api/v2"
+    poll_seconds = 20.0  # the smallest plan has 200 requests a minute for the whole team
+
+    def oauth_client(self) -> OAuthClient | None:
+        url, client = f"{self.connection.url}/oauth/tokens", self.connection.client_id
+        return OAuthClient(self.vault, url, client, json=True) if client else None
+
+    def sign_in(self, show: ShowPage) -> None:
+        if self.oauth:
+            page = f"{self.connection.url}/oauth/authorizations/new"
+            self.oauth.sign_in_by_browser(page, "read write", show, REDIRECT_PORT)
+
+    def headers(self) -> dict[str, str]:
+        return basic(f"{self.connection.user}/token", self.vault.get().secret)
+
+    def identify(self) -> Connection:
+        me = self.api.get("/users/me")["user"]  # a wrong credential gives an anonymous user
+        if not me.get("id") or me.get("role") not in ("agent", "admin"):
+            raise Forbidden("Zendesk does not know this credential as an agent's: check it.")
+        who = {"agent_id": str(me["id"]), "agent_name": me["name"], "role": me["role"]}
+        return replace(self.connection, user=me.get("email") or self.connection.user, **who)
+
+    def _pages(self, path: str, query: Json | None = None) -> Iterator[Json]:
+        page = self.api.get(path, query)
+        yield page
+        while following := (
+            page["meta"].get("has_more") and page["links"]["next"]
+            if "meta" in page
+            else page.get("next_page")
+        ):
+            page = self.api.get(following)
+            yield page
+
+    def _all(self, path: str, field: str, query: Json | None = None) -> Iterator[Json]:
+        return (each for page in self._pages(path, _PAGE | (query or {})) for each in page[field])
+
+    def changed_since(self, since: int) -> Iterator[Listed]:
+        if self.connection.role != "admin":  # the export is for admins only
+            query = {"filter[type]": "ticket", "query": f"updated>{iso_time(since)}"}
+            yield from map(self.listed, self._all("/search/export", "results", query))
+            return
+        query, page = {"start_time": str(since)}, {"end_of_stream": False}
+        while not page["end_of_stream"]:
+            page = self.api.get("/incremental/tickets/cursor", query)
+            for each in page["tickets"]:  # type: ignore[attr-defined]
+                listed = self.listed(each, deleted=each["status"] == "deleted")
+                yield listed._replace(stamp=f"{listed.stamp} {each.get('generated_timestamp')}")
+            query = {"cursor": str(page["after_cursor"])}
+
+    def record(self, listed: Listed) -> Json:
+        path = f"/tickets/{segment(listed.id)}"
+        ticket = listed.record or self.api.get(path)["ticket"]
+        pages = list(self._pages(f"{path}/comments", _PAGE | {"include": "users"}))
+        ticket = ticket | {
+            field: [each for page in pages for each in page.get(field, ())]
+            for field in ("comments", "users")
+        }
+        if _is_messaging(ticket):
+            events = self._all(f"{path}/conversation_log", "events")
+            said = (each for each in events if each["type"] == "Messaging::ConversationMessage")
+            chat = {"type": "ChatStartedEvent", "history": list(map(_chat_message, said))}
+            ticket["audits"] = [{"events": [chat]}]
+        return ticket
+
+    def canned_replies(self) -> Iterator[tuple[str, str]]:
+        for macro in self._all("/macros/active", "macros"):
+            actions = {each["field"]: each["value"] for each in macro["actions"]}
+            text = actions.get("comment_value_html") or actions.get("comment_value")
+            if text and str(actions.get("comment_mode_is_public")).lower() != "false":
+                yield macro["title"], text[-1] if isinstance(text, list) else text
+
+    def articles(self) -> Iterator[Json]:
+        for each in self._all("/help_center/articles", "articles"):
+            if not each.get("draft"):
+                yield {
+                    "id": each["id"],
+                    "title": each["title"],
+                    "text": each["body"],
+                    "url": each.get("html_url"),
+                    "internal": bool(each.get("user_segment_id") or each.get("user_segment_ids")),
+                }
+
+    def open_tickets(self) -> dict[str, str]:
+        # The search finds them all, but lags. The list is current, but holds closed ones too.
+        pages = self._pages("/search", {"query": "type:ticket assignee:me status<solved"})
+        tickets = {each["id"]: each for page in pages for each in page["results"]}
+        path = f"/users/{segment(self.connection.agent_id)}/tickets/assigned"
+        recent = self.api.get(path, {"sort_by": "updated_at", "sort_order": "desc"})["tickets"]
+        tickets |= {each["id"]: each for each in recent}
+        return {
+            # A chat's messages may leave its ticket's time alone.
+            str(each["id"]): str(time.time()) if _is_messaging(each) else self.listed(each).stamp
+            for each in tickets.values()
+            if each["status"] in ("new", "open")
+            and str(each.get("assignee_id")) == self.connection.agent_id
+        }
+
+    def ticket(self, ticket_id: str) -> Ticket | None:
+        try:
+            record = self.record(Listed(ticket_id, ""))
+        except NotFound:
+            return None
+        details = {
+            str(each["id"]): EntryDetails(
+                str(each.get("author_id")) == self.connection.agent_id,
+                [file["file_name"] for file in each.get("attachments") or ()],
+                text=from_html(each.get("html_body")) or each.get("body") or "",
+            )
+            for each in record["comments"]
+        }
+        conversation, closed = self.live(record), _CLOSED * (record["status"] == "closed")
+        customer = next((u for u in record["users"] if u["id"] == record["requester_id"]), {})
+        return Ticket(
+            self.name,
+            ticket_id,
+            entries_of(conversation, details),
+            conversation.subject,
+            one_line(customer.get("name")),
+            one_line(customer.get("email")),
+            f"{self.connection.url}/agent/tickets/{segment(ticket_id)}",
+            closed or _ONLY_COPY * _is_messaging(record),
+            closed,
+            record["updated_at"],
+        )
+
+    def send(self, ticket: Ticket, reply: Outgoing) -> str:
+        comment = {"html_body": as_html(reply.text), "public": not reply.note}
+        update = {"comment": comment, "safe_update": True, "updated_stamp": ticket.version}
+        answer = self.api.write("PUT", f"/tickets/{segment(ticket.id)}", json={"ticket": update})
+        events = (answer.get("audit") or {}).get("events") or ()
+        return next((str(each["id"]) for each in events if each["type"] == "Comment"), "")
+
+
+def _chat_message(event: Json) -> Json:
+    """A message of the conversation log, as an export's audit holds it."""
+    author = event.get("author") or {}
+    return {
+        "type": "ChatMessage",
+        "message_id": event["id"],
+        "timestamp": event["created_at"],
+        "actor_type": _ACTORS.get(author.get("type", ""), author.get("type")),
+        "actor_name": author.get("display_name"),
+        "message": (event.get("content") or {}).get("text"),
+    }

@@ -1,0 +1,184 @@
+import queue
+from datetime import datetime, timedelta
+from email import message_from_bytes, policy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eed_assist.connectors.inbox import LinkStatus, TicketLeft
+from eed_assist.connectors.mailbox.smtp import composed
+from eed_assist.connectors.mailbox.threads import FolderScan, MailLinks, threads
+from eed_assist.errors import UserError
+from eed_assist.text import printable
+from tests.connectors.support import Window, command, pulled, stored
+
+servers = pytest.importorskip("tests.connectors.mail_servers")
+TEXT = "Grüße 🙂\n.\nFrom here on: <b>{{x}}</b>\nBcc: thief@evil.example\n" + "long " * 300 + "end"
+
+
+@pytest.fixture
+def window(home, mail, opened):
+    return opened(Window(home))
+
+
+def asked(mail, text="Where is my tent?", **more):
+    return mail.shop.put(mail.customer.writes(mail.shop, text, **more))
+
+
+def test_a_pushed_mail_is_answered_once_in_its_thread(mail, window):
+    events = queue.Queue()
+    window.inbox.listeners.append(events.put)
+    window.connector.poll_seconds = 600
+    window.inbox.start()
+    assert events.get(timeout=30) == LinkStatus(window.connector.name, "")
+    question = asked(mail, subject="Wo ist mein Zelt, bitte schön?")
+    ticket = events.get(timeout=30)
+    assert (ticket.customer, ticket.address) == ("Noemi Varga", mail.customer.address)
+    assert window.send(ticket, TEXT).state == "sent"
+
+    (reply,) = mail.customer.mails()
+    assert reply.get_content().replace("\r\n", "\n") == TEXT + "\n"
+    assert reply["In-Reply-To"] == reply["References"] == question["Message-ID"]
+    assert reply["Subject"] == "Re: Wo ist mein Zelt, bitte schön?"
+    assert [each.rcpt_tos for each in mail.post.delivered] == [[mail.customer.address]]
+    assert [each["Message-ID"] for each in mail.shop.mails("Sent")] == [reply["Message-ID"]]
+    assert b"\\Answered" in mail.shop.flags()[0]
+    while events.get(timeout=30) != TicketLeft(ticket.key):
+        pass
+
+    thanks = asked(mail, "Thanks!\n\nOn Monday, Support wrote:\n> Grüße 🙂", answering=reply)
+    again = events.get(timeout=30)
+    assert again.key == ticket.key
+    assert [entry.kind for entry in again.entries] == ["customer", "agent", "customer"]
+    assert again.turns[-1].text == "Thanks!"
+    window.send(again, "You're welcome.")
+    ids = [each["Message-ID"] for each in (question, reply, thanks)]
+    assert mail.customer.mails()[1]["References"].split() == ids
+
+
+def test_only_threads_whose_last_mail_is_the_customers_wait(mail, window):
+    shop, customer = mail.shop, mail.customer
+    shop.put(shop.writes(customer, "Done.", answering=asked(mail, "Answered")), "Sent")
+    shop.put(customer.writes(shop, "Answered elsewhere"), flags=["\\Answered"])
+    shop.put(customer.writes(shop, "Filed away"), "Archive")
+    shop.put(customer.writes(shop, "Ancient"), msg_time=datetime.now() - timedelta(days=400))
+    asked(mail, "I am away", Auto_Submitted="auto-replied")
+    shop.client.append("INBOX", b"\xff no mail at all")
+    first = asked(mail, "Acknowledged by a robot")
+    shop.put(
+        shop.writes(customer, "Got it", answering=first, Auto_Submitted="auto-replied"), "Sent"
+    )
+    first = asked(mail, "Passed to a colleague")
+    shop.put(shop.writes(customer, "Sam, yours?", answering=first, To="sam@shop.example"), "Sent")
+    first = shop.put(customer.writes(shop, "Archived start"), "Archive")
+    with_file = customer.writes(shop, "See the picture", answering=first)
+    with_file.add_attachment(b"\x00", "image", "jpeg", filename="zelt ü.jpg")
+    shop.put(with_file)
+    shown = {
+        tuple((e.kind, e.text, *e.attachments) for e in ticket.entries)
+        for ticket in window.poll()[:-1]
+    }
+    assert shown == {
+        (("customer", "Acknowledged by a robot"), ("bot", "Got it")),
+        (("customer", "Passed to a colleague"), ("note", "Sam, yours?")),
+        (("customer", "Archived start"), ("customer", "See the picture", "zelt ü.jpg")),
+    }
+    assert not any(b"\\Seen" in flags for flags in mail.shop.flags())
+
+
+def test_a_contact_forms_writer_gets_the_reply_and_a_robot_gets_none(mail, window):
+    asked(mail, From=mail.shop.address, Reply_To=f"Noemi <{mail.customer.address}>")
+    asked(mail, "Your invoice", From="no-reply@bank.example")
+    form, robot = window.poll()[:2]
+    assert window.send(form, "On its way.").state == "sent"
+    assert len(mail.customer.mails()) == 1
+    with pytest.raises(UserError, match="copied"):
+        window.send(robot, "Thanks")
+
+
+def test_a_mail_without_an_id_can_be_answered(mail, window):
+    question = mail.customer.writes(mail.shop, "Hello?")
+    del question["Message-ID"]
+    mail.shop.put(question)
+    ticket = window.poll()[0]
+    assert window.send(ticket, "Hello!").state == "sent"
+    assert TicketLeft(ticket.key) in window.poll()
+
+
+def test_a_colleagues_reply_stops_mine(mail, window):
+    question = asked(mail)
+    ticket = window.poll()[0]
+    mail.shop.put(mail.shop.writes(mail.customer, "Sent today.", answering=question), "Sent")
+    assert window.send(ticket, "It left today.").state == "stopped"
+    assert mail.post.delivered == []
+
+
+def test_sync_reads_every_thread_leaves_mail_unread_and_follows_the_bin(home, mail):
+    shop, customer = mail.shop, mail.customer
+    shop.client.create_folder("Orders ü")
+    first = shop.put(customer.writes(shop, "Where is my tent?"), "Orders ü")
+    answer = shop.writes(customer, "It left today.", answering=first, From="sam@shop.example")
+    shop.put(answer, "Sent")
+    other = asked(mail, "Do you sell stoves?")
+    shop.put(customer.writes(shop, "Binned"), "Trash")
+    assert "2 new" in command("sync")
+    names = [each["Message-ID"].strip("<>") for each in (first, other)]
+    assert stored(home) == {
+        names[0]: ["Where is my tent?", "It left today."],
+        names[1]: ["Do you sell stoves?"],
+    }
+    assert not any(b"\\Seen" in flags for flags in shop.flags())
+
+    shop.client.select_folder("INBOX")
+    shop.client.move(shop.client.search(), "Trash")
+    shop.put(customer.writes(shop, "Thanks!", answering=answer))
+    result = pulled(home)
+    assert (result.stored.updated, result.stored.unchanged, result.deleted) == (1, 0, 1)
+    assert stored(home) == {names[0]: ["Where is my tent?", "It left today.", "Thanks!"]}
+
+
+def test_mail_servers_need_a_trusted_certificate_and_the_password(
+    dovecot, opened, server_tls, trust
+):
+    def connect(imap, smtp, secret=servers.PASSWORD):
+        return command("connect", "mailbox", imap, "--smtp", smtp, "--user", "a@b.c", secret=secret)
+
+    plain, post = (
+        opened(servers.PostOffice(dovecot)),
+        opened(servers.PostOffice(dovecot, server_tls)),
+    )
+    imap, imaps = f"imap://127.0.0.1:{dovecot.port}", f"imaps://127.0.0.1:{dovecot.tls_port}"
+    smtp = f"smtp+starttls://127.0.0.1:{post.port}"
+    for url in (imaps, imap.replace("imap", "imap+starttls"), imap):
+        with pytest.raises(UserError, match="not trusted"):
+            connect(url, smtp)
+    trust()
+    assert "as a@b.c" in connect(imaps, smtp)
+    with pytest.raises(UserError, match="with that encryption"):
+        connect(imaps, f"smtp+starttls://127.0.0.1:{plain.port}")
+    with pytest.raises(UserError, match="refused the login"):
+        connect(imaps, smtp, "wrong")
+
+
+@given(
+    st.text() | st.sampled_from(["Hi\r\nBcc: x@y.z", "=?utf-8?q?a=0ABcc:_x@y.z?=", "x" * 2000]),
+    st.text(min_size=1).map(printable),
+    st.lists(st.text(), max_size=3),
+)
+def test_no_subject_text_or_id_changes_a_mails_headers(subject, text, earlier):
+    data = composed("a@b.c", "d@e.f", subject, text, "id@b.c", ["first@e.f", *earlier])
+    mail = message_from_bytes(data, policy=policy.default)
+    assert len(mail.keys()) == 10 and mail["To"] == "d@e.f"
+    assert "\n" not in mail["Subject"]
+    assert mail.get_content().replace("\r\n", "\n") == text + "\n"
+    assert data.isascii() and max(map(len, data.split(b"\r\n"))) <= 998
+
+
+@given(st.dictionaries(st.integers(1, 9), st.tuples(st.integers(1, 12), st.integers(0, 12))))
+def test_every_mail_is_in_one_thread_however_its_links_run(links):
+    mails = {own: MailLinks(own, first, parent, 0) for own, (first, parent) in links.items()}
+    found = threads({"INBOX": FolderScan(1, mails)})
+    thread_of = {place.uid: name for name, places in found.items() for place in places}
+    assert sum(map(len, found.values())) == len(thread_of) == len(mails)
+    assert all(thread_of.get(m.first, thread_of[own]) == thread_of[own] for own, m in mails.items())
