@@ -25,7 +25,7 @@ class Credential(msgspec.Struct, frozen=True, omit_defaults=True):
     def __repr__(self) -> str:
         return "Credential(...)"
 
-    def __rich_repr__(self) -> list[object]:
+    def __rich_repr__(self) -> list[tuple[str, object]]:
         return []
 
     def hidden_in(self, text: str) -> str:

@@ -45,7 +45,7 @@ class LiveContext(ParseContext):
     def __init__(self) -> None:
         super().__init__(ImportOptions())
 
-    def message(self, role: str, text: Any, *fields: Any, **more: Any) -> Message | None:  # type: ignore[override]
+    def message(self, role: str, text: Any, *fields: Any, **more: Any) -> Message | None:
         if role not in (*_KINDS, "speaker", "unsure"):
             return None
         text = str(text or "")[:MAX_MESSAGE_CHARS]

@@ -70,12 +70,14 @@ class Zendesk(WebHelpdesk):
             query = {"filter[type]": "ticket", "query": f"updated>{iso_time(since)}"}
             yield from map(self.listed, self._all("/search/export", "results", query))
             return
-        query, page = {"start_time": str(since)}, {"end_of_stream": False}
-        while not page["end_of_stream"]:
+        query = {"start_time": str(since)}
+        while True:
             page = self.api.get("/incremental/tickets/cursor", query)
-            for each in page["tickets"]:  # type: ignore[attr-defined]
+            for each in page["tickets"]:
                 listed = self.listed(each, deleted=each["status"] == "deleted")
                 yield listed._replace(stamp=f"{listed.stamp} {each.get('generated_timestamp')}")
+            if page["end_of_stream"]:
+                return
             query = {"cursor": str(page["after_cursor"])}
 
     def record(self, listed: Listed) -> Json:
@@ -140,7 +142,7 @@ class Zendesk(WebHelpdesk):
             for each in record["comments"]
         }
         conversation, closed = self.live(record), _CLOSED * (record["status"] == "closed")
-        customer = next((u for u in record["users"] if u["id"] == record["requester_id"]), {})
+        customer: Json = next((u for u in record["users"] if u["id"] == record["requester_id"]), {})
         return Ticket(
             self.name,
             ticket_id,

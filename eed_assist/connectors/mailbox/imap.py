@@ -125,23 +125,19 @@ class ImapSession:
 
 def history_folders(client: IMAPClient) -> list[str]:
     """Every folder but the bin, junk and drafts. Gmail's "All Mail" stands for its labels."""
-    folders = [({f.lower() for f in flags}, *rest) for flags, *rest in client.list_folders()]
+    marks, paths = dict[str, set[bytes]](), dict[str, str]()
+    for flags, separator, name in client.list_folders():
+        marks[name], paths[name] = set(map(bytes.lower, flags)), name + (separator or b"/").decode()
     left_out = tuple(
-        name + (separator or b"/").decode()
-        for flags, separator, name in folders
-        if flags & _NOT_HISTORY or name.lower().removeprefix("inbox.") in _NOT_HISTORY_NAMES
+        path
+        for name, path in paths.items()
+        if marks[name] & _NOT_HISTORY or name.lower().removeprefix("inbox.") in _NOT_HISTORY_NAMES
     )
-    kept = {
-        name: flags
-        for flags, separator, name in folders
-        if not (flags & _NO_MAIL or (name + (separator or b"/").decode()).startswith(left_out))
-    }
-    if client.has_capability("X-GM-EXT-1") and any(rb"\all" in flags for flags in kept.values()):
-        return [INBOX, *(name for name, flags in kept.items() if flags & {rb"\all", rb"\sent"})]
-    return [
-        INBOX,
-        *(n for n, flags in kept.items() if n.upper() != INBOX and rb"\all" not in flags),
-    ]
+    kept = [n for n in paths if not (marks[n] & _NO_MAIL or paths[n].startswith(left_out))]
+    everything = [name for name in kept if rb"\all" in marks[name]]
+    if everything and client.has_capability("X-GM-EXT-1"):
+        return [*everything, *(name for name in kept if rb"\sent" in marks[name])]
+    return [name for name in kept if name not in everything]
 
 
 def sent_folder(client: IMAPClient) -> str | None:
