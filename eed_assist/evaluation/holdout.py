@@ -24,6 +24,7 @@ from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store import history
 from eed_assist.store.database import connect, get_meta
+from eed_assist.store.history import live_keys
 
 
 @contextmanager
@@ -93,8 +94,7 @@ def _learn(db: Database, held: Set[int], total: int, report: Report) -> Lexicon:
 
 def _masked(whole: Index, db: Database, held: Set[int]) -> Iterator[Record]:
     """Keys are hashes, so the first in key order are a fair sample."""
-    query = "SELECT key FROM published_chats WHERE origin = 'live'"
-    own = {key for (key,) in db.execute(query)}
+    own = live_keys(db)
     for key, chat in whole.numbered_chats():
         if key not in held:
             # Chats go in as a pack's do, already masked. The agent's own keep their rank.
