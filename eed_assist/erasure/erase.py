@@ -34,7 +34,7 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
                 remove_rule(db, rule)
             exchange_articles(db, selection.articles, ())
             deleting.delete_chats(db, keys)
-            deleting.delete_traces(db, keys, finder and finder.holds)
+            deleting.delete_traces(db, keys, finder.holds if finder else None)
             _delete_side_files(home, keys)
     # The app names a helpdesk's chat CONNECTION#TICKET.
     names = {

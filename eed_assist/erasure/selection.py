@@ -82,14 +82,14 @@ def select(
         raise UserError("Say what to erase, with --chat ID, --matching TEXT or --before DATE.")
     salt, now, cutoff = erasures.salt(db), time.time(), _cutoff(before)
     term = None if matching is None else term_for(matching, salt)
-    finder = term and TermFinder(salt, [term])
+    finder = TermFinder(salt, [term]) if term else None
     _check_ids(db, ids, source)
     selection = Selection(min(now, cutoff.timestamp()) if cutoff else now)
     if not ids:
         within = None if source is None else salted(salt, source)
         selection.request = ErasureRequest(salt, now, selection.until, term, within, bool(cutoff))
     drafts = deleting.all_drafts(db)
-    for stored in deleting.find_chats(db, ids, cutoff and utc_text(cutoff.isoformat())):
+    for stored in deleting.find_chats(db, ids, utc_text(cutoff.isoformat() if cutoff else None)):
         # With an id, the source also tells apart the chats that share it.
         if source in (None, stored.chat.source) or (
             not ids and source == given_source(stored.chat.source)

@@ -87,7 +87,7 @@ def salted(salt: str, value: object, bits: int = 32) -> int:
 def fingerprint(chat: Chat, salt: str = "", common: Container[str] = ()) -> Fingerprint:
     """`common` holds folded messages that are no evidence, since other chats hold them too."""
     times = [parse_time(turn.time) for turn in chat.turns]
-    minutes = [time and int(time.timestamp()) // 60 for time in times]
+    minutes = [int(time.timestamp()) // 60 if time else None for time in times]
     dated = [minute for minute in minutes if minute is not None]
     span = (min(dated), max(dated)) if dated else None
     if span and not any(minute % DAY for minute in dated):  # the file gave only days

@@ -17,7 +17,8 @@ from eed_assist.store.fingerprints import (
     given_source,
     idless_format,
 )
-from eed_assist.store.identity import same_chat, same_ticket, version_matches
+from eed_assist.store.identity import same_chat, same_ticket
+from eed_assist.store.message_matching import version_matches
 from eed_assist.store.staging import Batch, StoredChat
 from eed_assist.text import folded
 

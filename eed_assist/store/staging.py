@@ -34,7 +34,7 @@ def listed(values: Iterable[int | str]) -> str:
 def utc_text(time: str | None) -> str | None:
     """A time as the `time` column holds it."""
     parsed = parse_time(time)
-    return parsed and parsed.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    return parsed.replace(tzinfo=None).isoformat(timespec="seconds") + "Z" if parsed else None
 
 
 def stored_chats(
