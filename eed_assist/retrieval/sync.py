@@ -91,7 +91,8 @@ def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Repor
     if index:
         with closing(index):
             metadata = index.metadata
-            size = metadata.chats + len(keys)
+            # A killed run may have indexed some of them, and left them in the queue.
+            size = metadata.chats + len(index_queue.keys_up_to(db, seq, after=metadata.seq))
             grown = size > metadata.learned_from * GROWTH and (patient or size < SMALL_HISTORY)
             if not (_needs_rebuild(db, metadata) or (keys and grown)):
                 done = _update(db, index, keys, seq, report)

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from typing import Any
 
 from filelock import FileLock
@@ -73,6 +74,12 @@ def writing(db: Database) -> Iterator[None]:
     db.conn.execute("BEGIN IMMEDIATE")
     with db.conn:
         yield
+
+
+def upgraded_from_0_1(db: Database) -> float:
+    """The Unix time since which release 0.1 cannot have written to the database."""
+    query = f"SELECT applied_at FROM {migrations.migrations_table} WHERE name LIKE 'm002%'"
+    return datetime.fromisoformat(db.execute(query).fetchone()[0]).timestamp()
 
 
 def quick_check(db: Database) -> str:

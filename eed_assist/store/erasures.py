@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn, digest, parse_time
-from eed_assist.store.database import get_meta, writing
+from eed_assist.store.database import get_meta, upgraded_from_0_1, writing
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
 from eed_assist.store.fingerprints import (
     DAY,
@@ -182,6 +182,9 @@ class ErasureFilter:
         if hashed and (erased_turns := self._hashes.erased_turns(chat.key, as_read or chat.turns)):
             end = times[erased_turns - 1]
             cuts.append(_reopening(times, end + 1) if end else len(times))
+        elif hashed and all(turn.id for turn in chat.turns) and self._hashes.has_key(chat.key):
+            # Mail and tickets are now read into other text than 0.1 hashed, but keep their ids.
+            cuts.append(_first_after(times, upgraded_from_0_1(self._db)))
         cut = max(cuts, default=0)
         return replace(chat, turns=chat.turns[cut:], subject="") if cut else chat
 

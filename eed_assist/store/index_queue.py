@@ -31,8 +31,9 @@ def last_seq(db: Database) -> int:
     return row[0] if row else 0
 
 
-def keys_up_to(db: Database, seq: int) -> list[int]:
-    rows = db.execute("SELECT DISTINCT key FROM index_queue WHERE seq <= ? ORDER BY key", [seq])
+def keys_up_to(db: Database, seq: int, after: int = 0) -> list[int]:
+    query = "SELECT DISTINCT key FROM index_queue WHERE seq > ? AND seq <= ? ORDER BY key"
+    rows = db.execute(query, [after, seq])
     return [key for (key,) in rows]
 
 

@@ -136,3 +136,13 @@ def test_what_0_1_erased_stays_erased_and_its_id_is_free(home):
     guises = [erased, grown, replace(erased, id="2")]
     assert import_chats(home, [*guises, chat("1", "My bike is bent", "We fix bikes.")]).erased == 3
     assert len(texts(home)) == 1
+
+
+def test_a_mail_that_0_1_erased_stays_erased_though_it_is_now_read_differently(home):
+    old = Turn("customer", "Without its quote", "2020-01-01T10:00:00Z", id="<a1@mail.example>")
+    new = Turn("customer", "Me again", "2999-01-01T10:00:00Z", id="<a2@mail.example>")
+    thread = Chat(old.id, (old, Turn("agent", "Hi", old.time, id="<b@mail.example>"), new), "mail")
+    with closing(connect(home)) as db:
+        hash_as_0_1_did(db, f"key {thread.key}", "text withitsquotehi")
+    import_chats(home, [thread])
+    assert texts(home) == [["Me again"]]

@@ -83,6 +83,7 @@ def stored(home):
         rows(home, "SELECT key, origin, open, turns FROM published_chats ORDER BY key, origin"),
         rows(home, "SELECT kind, text, origin FROM rules ORDER BY 1, 2, 3"),
         rows(home, "SELECT salt, hash FROM erasures"),
+        rows(home, "SELECT kind, salt FROM erasure_records ORDER BY 1, 2"),
     )
 
 

@@ -7,8 +7,10 @@ import pytest
 from eed_assist.chat import Chat, Record, Turn
 from eed_assist.erasure.erase import erase
 from eed_assist.erasure.selection import select
+from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
-from eed_assist.store import history
+from eed_assist.retrieval.sync import refresh
+from eed_assist.store import history, index_queue
 from eed_assist.store.database import connect, writing
 from eed_assist.store.export import own_chats
 from eed_assist.store.staging import CHUNK, staged
@@ -88,3 +90,15 @@ def test_a_batch_can_replace_pack_rows_which_are_never_exported(home):
     assert [record.key for record in history.records(db)] == [2]
     assert [row["key"] for row in db.table("index_queue").rows] == [1, 1, 2]
     assert not list(own_chats(db))
+
+
+def test_an_update_that_was_stopped_before_it_cleared_the_queue_is_not_growth(home, monkeypatch):
+    import_chats(home, map(chat, range(10)))
+    refresh(home)
+    built = current_folder(home.indexes)
+    import_chats(home, map(chat, range(12)))
+    with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
+        killed.setattr(index_queue, "clear", lambda *_: 1 / 0)
+        refresh(home)
+    refresh(home)
+    assert current_folder(home.indexes) == built
