@@ -1,5 +1,6 @@
 """The `eed-assist` command. Commands import what they need when run, so that --help is instant."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -45,6 +46,9 @@ def main(
 
 def run() -> None:
     os.umask(0o077)  # chats, and all that is made from them, are private to their owner
+    for stream in sys.stdout, sys.stderr:  # redirected on Windows, they would use a code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Matrices here are small: a second BLAS thread only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

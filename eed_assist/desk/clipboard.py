@@ -34,7 +34,7 @@ class Clipboard:
     def read(self) -> str | None:
         """The clipboard's text, or None where it cannot be read."""
         if self._local:
-            with suppress(pyperclip.PyperclipException, OSError, UnicodeError):
+            with suppress(Exception):  # under WSL, pyperclip raises the bare class
                 return pyperclip.paste()
         return None
 
@@ -42,7 +42,7 @@ class Clipboard:
         """True only when the text was read back. Otherwise ask the terminal, by OSC 52."""
         self._own.append(folded(text))
         if self._local:
-            with suppress(pyperclip.PyperclipException, OSError):
+            with suppress(Exception):
                 pyperclip.copy(text)
                 if folded(self.read() or "") == folded(text):
                     return True

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from eed_assist.article import Passage
 from eed_assist.chat import digest
+from eed_assist.files import sqlite_uri
 from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.query import selective_query, typed_query
@@ -81,7 +82,7 @@ class ArticleIndex:
         words = tantivy.Index.open(str(folder / WORDS))
         words.config_reader("manual")
         self._searcher, self._schema = words.searcher(), words.schema
-        uri = f"{(folder / PASSAGES).absolute().as_uri()}?immutable=1"
+        uri = f"{sqlite_uri(folder.absolute() / PASSAGES)}?immutable=1"
         self._tables = sqlite3.connect(uri, uri=True, check_same_thread=False)
 
     def close(self) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 import msgspec
 import tantivy
 
+from eed_assist.files import sqlite_uri
+
 FORMAT = 5
 FIELDS = ("last", "previous", "context")
 
@@ -76,7 +78,7 @@ SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "styles": sty
 
 
 def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
-    uri = f"{(folder / 'masked.db').absolute().as_uri()}?mode={mode}"
+    uri = f"{sqlite_uri(folder.absolute() / 'masked.db')}?mode={mode}"
     return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
 
 

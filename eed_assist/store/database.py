@@ -14,10 +14,16 @@ from eed_assist.settings import Home
 from eed_assist.store.schema import migrations
 
 BUSY_SECONDS = 60
+OLDEST_SQLITE = 3, 35  # the first with RETURNING
 
 
 def connect(home: Home, busy_seconds: float = BUSY_SECONDS) -> Database:
     """Open the home's database, made or migrated as needed. One thread may use it at a time."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise UserError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and eed-assist needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))}: install it under a newer Python."
+        )
     home.folder(home.path)
     if not home.database.exists():
         home.database.touch(mode=0o600)  # SQLite gives its side files the same mode

@@ -56,7 +56,9 @@ def test_cases(home, name):
     cases = HOMES[name]
     lines = [line for case in cases for line in case["chats"]]
     chats = [Chat(f"case-{number}", parsed(line)) for number, line in enumerate(lines)]
-    index(home, chats + list(islice(sample.chats(), 150 if "background" in name else 0)))
+    # The demo's shop has its own way to cancel, which would rightly win over a case's.
+    others = (chat for chat in sample.chats() if "cancel" not in str(chat.turns).lower())
+    index(home, chats + list(islice(others, 150 if "background" in name else 0)))
     found = []
     for case in cases:
         home.save_settings(Settings(agent_name=case.get("agent", "")))
