@@ -51,13 +51,18 @@ def meta(tables: sqlite3.Connection, name: str, default: int = 0) -> int:
     return rows[0][0] if rows else default
 
 
-def packed(text: str, meaning: Vectors) -> bytes:
+def packed(text: str, meaning: NDArray[np.floating]) -> bytes:
     """A byte for each dimension. Only directions matter, so no scale is kept."""
-    buckets, values = char_ngrams.vectorise(text, _EVEN)
-    signs = np.where(buckets >> (char_ngrams.BITS - 1), -1, 1)
-    spelling = np.bincount(buckets % SPELLING, values * signs, SPELLING)
+    spelling = folded(text, _EVEN, SPELLING)
     parts = (np.rint(part * (127 / (np.abs(part).max() or 1))) for part in (meaning, spelling))
     return b"".join(part.astype(np.int8).tobytes() for part in parts)
+
+
+def folded(text: str, idf: NDArray[np.float32], dimensions: int) -> NDArray[np.floating]:
+    """A text's character n-grams in so many dimensions. Signs make collisions cancel out."""
+    buckets, values = char_ngrams.vectorise(text, idf)
+    signs = np.where(buckets >> (char_ngrams.BITS - 1), -1, 1)
+    return np.bincount(buckets % dimensions, values * signs, dimensions).astype(float, copy=False)
 
 
 def meanings(vectors: Sequence[bytes]) -> Vectors:

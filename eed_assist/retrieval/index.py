@@ -185,6 +185,14 @@ class Index:
         query = "SELECT * FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?"
         return (Reply(*row) for row in self._tables.execute(query, [limit]))
 
+    def long_replies(self, chars: int) -> list[tuple[int, int, int]]:
+        """The reply id, chat key and position of each use of a reply this long, latest first."""
+        return self._tables.execute(
+            "SELECT reply, chat, position FROM replies CROSS JOIN uses ON reply = id "
+            "WHERE length(text) >= ? ORDER BY uses.time DESC, chat, position",
+            [chars],
+        ).fetchall()
+
     def customers_told(self, wording: str) -> int:
         """In how many customers' chats an agent wrote a word, a pair of words or a sentence."""
         query = "SELECT customers FROM wording WHERE text = ?"

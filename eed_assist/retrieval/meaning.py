@@ -32,6 +32,12 @@ def meaning_kernel(cosines: Vectors) -> Vectors:
     return np.exp(SHARPNESS * (cosines - 1))
 
 
+def kernel_weights(meaning: Vectors, spelling: Vectors, uses: Sequence[int]) -> list[float]:
+    """The weight of each row but the first, which is the query. `uses` counts each one's askers."""
+    kernel = meaning_kernel(meaning @ meaning.T) + SPELLING_WEIGHT * (spelling @ spelling.T)
+    return np.linalg.solve(kernel[1:, 1:] + np.diag(RIDGE / np.array(uses)), kernel[0, 1:]).tolist()
+
+
 def regress(
     query: bytes, neighbours: Sequence[Neighbour], follows: bool = False
 ) -> dict[int, MeaningMatch]:
@@ -40,16 +46,14 @@ def regress(
         return {}
     vectors = [query, *(neighbour.vector for neighbour in neighbours)]
     meaning, spelling = meanings(vectors), spellings(vectors)
-    cosines = meaning @ meaning.T
-    kernel = meaning_kernel(cosines) + SPELLING_WEIGHT * (spelling @ spelling.T)
-    ridge = np.diag([RIDGE / len(neighbour.uses) for neighbour in neighbours])
-    weights = np.linalg.solve(kernel[1:, 1:] + ridge, kernel[0, 1:]).tolist()
+    weights = kernel_weights(meaning, spelling, [len(one.uses) for one in neighbours])
+    cosines = meaning[1:] @ meaning[0]
     scores: dict[int, float] = {}
     nearest: dict[int, float] = {}
     places: dict[int, tuple[int, int]] = {}
     chats: dict[int, set[int]] = defaultdict(set)
-    closeness = cosines[0, 1:].tolist()
-    for row in np.argsort(-cosines[0, 1:], kind="stable").tolist():
+    closeness = cosines.tolist()
+    for row in np.argsort(-cosines, kind="stable").tolist():
         uses = neighbours[row].uses
         shares = [1 if use.follows == follows else OTHER_PLACE for use in uses]
         each = weights[row] / sum(shares)

@@ -35,15 +35,15 @@ def with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
     return [*turns[:first], headed, *turns[first + 1 :]]
 
 
-def question(turns: Sequence[Turn]) -> str:
+def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:
     """The customer's latest messages in a row, or "" if they have been silent for long."""
     run: list[str] = []
     for turn in reversed(turns[-SEARCHED_TURNS:]):
         if turn.role == "customer":
-            run.append(turn.text[:MAX_CHARS])
+            run.append(turn.text[:chars])
         elif run:
             break
-    return "\n".join(reversed(run[:MESSAGES])).strip()[:MAX_CHARS]
+    return "\n".join(reversed(run[:MESSAGES])).strip()[:chars]
 
 
 def stage(turns: Sequence[Turn]) -> Stage:

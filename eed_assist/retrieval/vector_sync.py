@@ -13,6 +13,7 @@ from eed_assist.retrieval.embeddings import embeddings_file
 from eed_assist.retrieval.encoder import Encoder, home_encoder
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.pair_search import saved_examples
+from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
 from eed_assist.retrieval.tuning import store_tuning
 from eed_assist.retrieval.vector_writer import carry_over, update_vectors
 from eed_assist.settings import Home
@@ -30,6 +31,7 @@ def embed_history(home: Home, report: Report = silent, threads: int | None = Non
             with closing(Index(folder)) as index:
                 if encoder:
                     _embed(index, encoder, _saved_texts(home), report, threads)
+                update_paragraphs(index, encoder, report, threads)
                 store_tuning(index, encoder)
         except DAMAGE:
             if folder == current_folder(home.indexes):  # else a rebuild took it away meanwhile
@@ -41,6 +43,7 @@ def keep_vectors(home: Home, rebuilt: Path) -> None:
     if (old := current_folder(home.indexes)) and (encoder := usable_encoder(home)):
         with closing(Index(rebuilt)) as index:
             carry_over(index, encoder, old, _saved_texts(home))
+            carry_over_sentences(index, encoder, old)
 
 
 def usable_encoder(home: Home) -> Encoder | None:
