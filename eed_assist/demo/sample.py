@@ -4,12 +4,14 @@ import gzip
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from eed_assist.articles.adding import add_files
 from eed_assist.chat import Chat
+from eed_assist.demo.tickets import tickets
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
@@ -37,6 +39,9 @@ MESSAGES = (
     "Do you ship to Portugal?",
     "There are mold spots on my tent, how do I get rid of them?",
     "Can my parrot come along on your guided glacier tour?",
+    "Hello,\n\nWe are just back from a wet week in the hills. A tent pole broke on the last night, "
+    "can I buy a spare? The tent is filthy too, so how should I wash it?\n\n"
+    "Also, do you run navigation courses?\n\nBest wishes,\nNoemi",
 )
 
 SAVED = {
@@ -58,7 +63,7 @@ def demo_home() -> Iterator[Home]:
     with tempfile.TemporaryDirectory(prefix="eed-assist-demo-", ignore_cleanup_errors=True) as path:
         home = Home(Path(path))
         home.save_settings(Settings(agent_name=AGENT, welcomed=True))
-        import_chats(home, chats())
+        import_chats(home, chain(chats(), tickets(SOURCE)))
         with closing(connect(home)) as db:
             add_rules(db, (Rule("saved", text, "", title) for title, text in SAVED.items()))
         add_files(home, [ARTICLES], base_url="https://fernhollow.example/help")

@@ -17,8 +17,20 @@ UNFILLED = frozenset(
 # `mention` is something that customers name and replies repeat, such as a town or a pet.
 NAMES = PEOPLE | IDS | CONTACTS | MOMENTS | UNFILLED | {"quoted_amount", "mention"}
 
-SLOT = re.compile(r"\{(?<![${]\{)(" + "|".join(sorted(NAMES)) + r")\}")
+_UNANSWERED = r"answer to “[^{}\n]{1,200}”"
+NAMED_CHARS = 70  # of the question, in the slot that stands for its answer
+
+SLOT = re.compile(r"\{(?<![${]\{)(" + "|".join([*sorted(NAMES), _UNANSWERED]) + r")\}")
+UNANSWERED = re.compile(rf"\{{{_UNANSWERED}\}}")
 
 
 def slot(name: str) -> str:
     return "{" + name + "}"
+
+
+def unanswered(question: str) -> str:
+    """An open slot for the answer to a question. Of a long one it shows the end, which asks."""
+    words = " ".join(re.sub("[{}]", "", question).split()) or "?"
+    if len(words) > NAMED_CHARS:
+        words = "…" + words[-NAMED_CHARS:].split(" ", 1)[-1]
+    return slot(f"answer to “{words}”")

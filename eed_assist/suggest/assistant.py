@@ -27,6 +27,8 @@ from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion import Completer
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.paragraphs.focus import focused
+from eed_assist.suggest.paragraphs.library import CurrentLibrary
 from eed_assist.suggest.pipeline import answer, gather
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
@@ -100,6 +102,7 @@ class Assistant:
         index, rules = self._resources.index, Rulebook(self._resources.rules)
         self._search = self._resources.search(list(rules.saved.items()))
         self._catalog = ReplyCatalog(index, rules, self._resources.articles)
+        self._paragraphs = CurrentLibrary(self._catalog, self._search)
         self._masker = Masker(
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
@@ -114,11 +117,13 @@ class Assistant:
         draft: str = "",
         source: Source | None = None,
         without: Set[int] = frozenset(),
+        focus: str = "",
     ) -> Answer:
         """Up to three replies to a chat, and the past exchanges behind them.
 
         `draft` narrows them to what is being typed, `source` to one source, and `without` rules
-        out exemplars by their `reply_id`.
+        out exemplars by their `reply_id`. With a paragraph's `question` as `focus`, they are for
+        that paragraph alone.
         """
         resources, only = self._resources, source and KINDS[source]
         if only and only.generated and not resources.generator:
@@ -127,13 +132,15 @@ class Assistant:
             return Answer(familiar=False, notice=NO_CHATS)
         if not turns:
             return Answer(notice=resources.model_error)
-        found = answer(self._evidence(turns, source, without), _checked(draft), only)
+        found = answer(self._evidence(turns, source, without, focus), _checked(draft), only)
         return msgspec.structs.replace(found, notice=resources.model_error or self._small(found))
 
     @_repairing
-    def complete(self, turns: Sequence[Turn], draft: str, *, source: Source | None = None) -> str:
+    def complete(
+        self, turns: Sequence[Turn], draft: str, *, source: Source | None = None, focus: str = ""
+    ) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
-        evidence = self._evidence(turns or [Turn("customer", "")], source)
+        evidence = self._evidence(turns or [Turn("customer", "")], source, focus=focus)
         if not (completer := self._completers.get((evidence, source))):
             kinds = [KINDS[source]] if source else KINDS.values()
             completer = self._completers[evidence, source] = Completer(evidence, kinds)
@@ -156,7 +163,9 @@ class Assistant:
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
         return search(
-            SuggestionContext(turns, self._read(turns), self._catalog, self._search),
+            SuggestionContext(
+                turns, self._read(turns), self._catalog, self._search, self._paragraphs
+            ),
             _checked(query),
             limit,
         )
@@ -255,7 +264,11 @@ class Assistant:
         return self._masker.read(_cleaned(turns), self._resources.agent_name)
 
     def _evidence(
-        self, turns: Sequence[Turn], source: Source | None, without: Set[int] = frozenset()
+        self,
+        turns: Sequence[Turn],
+        source: Source | None,
+        without: Set[int] = frozenset(),
+        focus: str = "",
     ) -> Evidence:
         model, only = self._resources.generator, source and KINDS[source]
         wanted = only and only.generated
@@ -265,10 +278,18 @@ class Assistant:
         if not (evidence := self._gathered.get(key)):
             turns = _cleaned(turns)
             context = SuggestionContext(
-                turns, self._read(turns), self._catalog, self._search, model, without
+                turns,
+                self._read(turns),
+                self._catalog,
+                self._search,
+                self._paragraphs,
+                model,
+                without,
             )
             evidence = self._gathered[key] = gather(context)
-        return evidence
+        if focus and focus not in evidence.derived:
+            evidence.derived[focus] = focused(evidence, _checked(focus))
+        return evidence.derived[focus] if focus else evidence
 
 
 def _checked(text: str) -> str:

@@ -11,6 +11,7 @@ from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import weights
 from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.results import Paragraph
 from eed_assist.text import folded, similarities
 
 CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
@@ -32,6 +33,8 @@ class Candidate(msgspec.Struct):
     folded: str = ""
     title: str = ""  # of the article that it comes from
     probability: float | None = None  # that it is right, if that is known without consensus
+    paragraphs: tuple[Paragraph, ...] = ()  # that it was put together from,
+    spare: tuple[Paragraph, ...] = ()  # and others that could be added
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ from cachetools import FIFOCache
 from msgspec.structs import replace
 
 from eed_assist.article import Passage
+from eed_assist.chat import Chat
 from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording
 from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.index import Index, Reply
+from eed_assist.retrieval.pair_search import WeightedUse
 from eed_assist.retrieval.passages import sentences
 from eed_assist.suggest import weights
 from eed_assist.suggest.facts import CurrentFacts
@@ -77,6 +79,9 @@ class ReplyCatalog:
         """Those of the replies that may be shown in a chat in this language."""
         others = set(self.index.metadata.languages) - {language} if language else ()
         return [r for r in self.replies(ids) if r.shown and r.reply.language not in others]
+
+    def chat_of(self, use: WeightedUse) -> Chat | None:
+        return self.index.chat(use.chat)
 
     def ruled(self, reply: Reply) -> RuledReply:
         shown: str | None = reply.text

@@ -8,6 +8,7 @@ from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import MaskedChat
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.suggest.catalog import ReplyCatalog
+from eed_assist.suggest.paragraphs.library import CurrentLibrary
 
 
 @dataclass(frozen=True)
@@ -16,5 +17,7 @@ class SuggestionContext:
     masked: MaskedChat
     catalog: ReplyCatalog
     search: PairSearch
+    paragraphs: CurrentLibrary
     generator: Generator | None = None
     without: Set[int] = frozenset()  # ids of replies that the agent has ruled out
+    one_paragraph: bool = False  # of a longer reply is all that is wanted

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.suggest.article_retriever import PassageMatch, find_passages
@@ -28,6 +28,7 @@ class Evidence:
     exemplars: list[PastPair] = field(default_factory=list)  # those that the model has read
     decoder: DecodingSession | None = None
     best_beam_leads: bool = False
+    derived: dict[object, Any] = field(default_factory=dict)  # later stages keep their work here
 
     @cached_property
     def decoded(self) -> list[Decoded]:

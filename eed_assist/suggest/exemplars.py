@@ -57,7 +57,7 @@ def _pair(context: SuggestionContext, use: WeightedUse) -> PastPair | None:
     ruled = context.catalog.replies([use.reply])
     if use.reply in context.without or not ruled or not ruled[0].shown:
         return None
-    chat = context.catalog.index.chat(use.chat)
+    chat = context.catalog.chat_of(use)
     if not chat or use.position >= len(chat.turns):  # it changed after the search began
         return None
     return PastPair(use.chat, chat, use.position, use.reply, ruled[0].shown, use.weight)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.slots import SLOT, UNANSWERED
 from eed_assist.retrieval.terms import content_terms, spans, terms
 from eed_assist.suggest import checks, weights
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.familiarity import familiar
+from eed_assist.suggest.paragraphs.weights import UNSURE
 from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
 from eed_assist.suggest.selection import Selected
 from eed_assist.text import folded, similarities
@@ -61,9 +62,10 @@ def _suggestion(
     elif candidate.reply:
         use = best_use(evidence.context, evidence.ranked, candidate.reply.id)
         chats = [use[0]] if use else []
+    answers = (part.source for part in candidate.paragraphs if part.purpose == "answer")
     return Suggestion(
         candidate.text,
-        candidate.kind.source,
+        next(answers, candidate.kind.source),
         candidate.template,
         confidence,
         _level(confidence, tuning.usable),
@@ -72,6 +74,8 @@ def _suggestion(
         tuple(chats),
         support=support,
         title=candidate.title,
+        paragraphs=candidate.paragraphs,
+        spare=candidate.spare,
     )
 
 
@@ -96,9 +100,14 @@ def _reason_to_check(evidence: Evidence, selected: Selected, one_off: bool) -> s
     rules, candidate = evidence.context.catalog.rules, selected.candidate
     if found := rules.phrase_rules.found(candidate.text, "check"):
         return f'holds "{found[0].words}"'
-    if reason := checks.commitment(candidate.template):
+    if reason := checks.commitment(UNANSWERED.sub("", candidate.template)):
         return reason
-    if candidate.shortened:
+    for part in candidate.paragraphs:
+        if part.purpose == "unanswered":
+            return "leaves a question open"
+        if part.purpose == "answer" and part.confidence < UNSURE:
+            return "has a paragraph that may not fit"
+    if candidate.shortened or any(part.shortened for part in candidate.paragraphs):
         return "leaves out a sentence of the past reply"
     if not one_off:
         return None

@@ -34,7 +34,7 @@ def rank(
     probabilities = {reply: p for reply, p in fused.items() if reply not in context.without}
     language = _language(context.catalog, matches.hits)
     replies = context.catalog.in_language(list(probabilities)[:RANKED], language)
-    newer = successors(context.catalog.index, replies)
+    newer = successors(context.catalog.index.chats_since, replies)
     for old, new in newer.items():
         probabilities[new] += probabilities.pop(old)
     outdated = {ruled.reply.text for ruled in replies if ruled.reply.id in newer}

@@ -8,6 +8,7 @@ from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import filled, offered, passes
+from eed_assist.suggest.paragraphs.drafting import DRAFT
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
@@ -24,10 +25,11 @@ def gather(context: SuggestionContext) -> Evidence:
 def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = None) -> Answer:
     """Propose candidates, guard them, select among them and explain the choice."""
     context, typing = evidence.context, bool(draft.strip())
-    kinds = [only] if only else list(KINDS.values())
+    every = [DRAFT, *KINDS.values()]
+    kinds = [only] if only else every
     proposed = {
         kind: filled(context, kind.propose(evidence))
-        for kind in KINDS.values()
+        for kind in every
         if kind in kinds or kind.predicts
     }
     if typing:

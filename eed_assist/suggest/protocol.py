@@ -10,7 +10,7 @@ from eed_assist.chat import Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.retrieval.questions import with_subject
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.suggest.results import Answer
+from eed_assist.suggest.results import Answer, Paragraph
 
 MAX_LINE_BYTES = 4_000_000
 
@@ -58,6 +58,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
                 "check": s.check,
             }
             | ({"title": s.title} if s.title else {})
+            | ({"paragraphs": list(map(_paragraph, s.paragraphs))} if s.paragraphs else {})
             for s in answer.suggestions
         ],
         "exemplars": [
@@ -73,6 +74,17 @@ def as_json(answer: Answer) -> dict[str, Any]:
         "weighed_by": answer.weighed_by,
         "familiar": answer.familiar,
     } | ({"notice": answer.notice} if answer.notice else {})
+
+
+def _paragraph(one: Paragraph) -> dict[str, Any]:
+    found: dict[str, Any] = {"text": one.text, "purpose": one.purpose}
+    found |= {"question": one.question} if one.question else {}
+    if one.purpose == "answer":
+        found |= {"source": one.source, "confidence": round(one.confidence, 3)}
+    found |= {"title": one.title} if one.title else {}
+    return found | (
+        {"alternatives": list(map(_paragraph, one.alternatives))} if one.alternatives else {}
+    )
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes | None]:

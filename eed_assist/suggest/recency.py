@@ -1,12 +1,11 @@
 """Replacing a reply that the team has stopped using with the near-twin that took its place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import comb
 
 import numpy as np
 
 from eed_assist.retrieval.coverage import likeness
-from eed_assist.retrieval.index import Index
 from eed_assist.suggest.catalog import RuledReply
 
 COMPARED = 20  # of the likeliest replies
@@ -15,13 +14,15 @@ FEWEST_USES = 3  # of the new wording, since the old one's last
 CHANCE = 0.01  # two wordings that are both in use must be less likely to show such a run
 
 
-def successors(index: Index, replies: Sequence[RuledReply]) -> dict[int, int]:
+def successors(
+    chats_since: Callable[[int, str], int], replies: Sequence[RuledReply]
+) -> dict[int, int]:
     """For each outdated reply's id, that of its newest wording."""
     dated = sorted((r for r in replies[:COMPARED] if r.reply.time), key=lambda r: r.reply.time)
     texts, found = [ruled.folded for ruled in dated], dict[int, int]()
     for older, newer in np.argwhere(np.triu(likeness(texts, texts) >= TWIN, 1)).tolist():
         old, new = dated[older].reply, dated[newer].reply
-        run = index.chats_since(new.id, old.time) if new.time > old.time else 0
+        run = chats_since(new.id, old.time) if new.time > old.time else 0
         if run >= FEWEST_USES and comb(new.chats, run) / comb(new.chats + old.chats, run) < CHANCE:
             found[old.id] = new.id
     for old_id in reversed(found):  # a successor may have one of its own

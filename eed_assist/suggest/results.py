@@ -9,6 +9,7 @@ from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
 Purpose = Literal["opening", "answer", "unanswered", "closing"]
+GAP = "\n\n"  # between a suggestion's paragraphs
 
 
 class Exemplar(msgspec.Struct, frozen=True):
@@ -31,10 +32,12 @@ class Paragraph(msgspec.Struct, frozen=True):
 
     text: str  # filled from the current chat
     purpose: Purpose
+    template: str  # the same with every slot open
     source: Source = "history"
     question: str = ""  # the customer's words that it answers
     confidence: float = 0.0  # the estimated chance that they call for it
     title: str = ""  # of the article or saved reply that it was taken from
+    shortened: bool = False  # a sentence with one-off wording was left out
     alternatives: tuple["Paragraph", ...] = ()  # what else could stand in its place, best first
 
 
@@ -50,6 +53,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     support: float = 0.0  # the share of the likely replies that it covers, before calibration
     title: str = ""  # of the article that it was taken from
     paragraphs: tuple[Paragraph, ...] = ()  # its parts in order, if it was put together
+    spare: tuple[Paragraph, ...] = ()  # further ones that the message may call for, best first
 
 
 class Answer(msgspec.Struct, frozen=True):

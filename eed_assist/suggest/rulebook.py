@@ -1,9 +1,11 @@
 """Applying what the lead and the agent have ruled about replies."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from eed_assist.retrieval.paragraphs.cutting import LONG_CHARS
 from eed_assist.store.rules import APPROVED_ONLY, ON_PHRASES, Kind, Rule, title_key
+from eed_assist.suggest.part_rules import PartFinder, sentence_run
 from eed_assist.suggest.phrase_rules import PhraseRules
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
@@ -37,6 +39,7 @@ class Rulebook:
         self._both_hold = {(wording_key(r.text), folded(r.replacement)) for r in of("both_hold")}
         self._blocks = _by_wording(of("block"))
         self._rewordings = _by_wording(of("reword"))
+        self._on_replies = of("block", "reword")
         wordings = [(rule.replacement or rule.text, rule) for rule in of(*_WORDINGS)]
         self._spared = {(folded(text), _packed(rule)) for text, rule in wordings}
         self.approved_texts = [*(text for text, _ in wordings), *self.phrase_rules.new_phrases]
@@ -67,7 +70,7 @@ class Rulebook:
         exact = self._approved.get(folded(template))
         return exact or self._approved_by_key.get(wording_key(template))
 
-    def rulings(self, template: str) -> tuple[str | None, list[Rule]]:
+    def rulings(self, template: str, *, by_parts: bool = True) -> tuple[str | None, list[Rule]]:
         """What `for_display` gives, and the rules about whole replies that made it so."""
         key, applied = folded(template), list[Rule]()
         # A wording may have been reworded in its turn.
@@ -76,6 +79,15 @@ class Rulebook:
                 return None, [*applied, block]
             applied.append(rule)
             template, key = rule.replacement, folded(rule.replacement)
+        if by_parts and len(template) >= LONG_CHARS:
+            for start, end in reversed(list(self._parts.within(template))):
+                part, rules = self.rulings(template[start:end], by_parts=False)
+                if rules and all((key, _packed(rule)) in self._spared for rule in rules):
+                    continue
+                applied += rules
+                if part is None:
+                    return None, applied
+                template = template[:start] + part + template[end:]
         text = self.phrase_rules.rephrased(template)
         block = self._ruling(key, self._blocks)
         if not block and text != template:
@@ -84,6 +96,34 @@ class Rulebook:
             return None, [*applied, block]
         text = printable(text)
         return None if self.phrase_rules.found(text, "block_phrase") else text, applied
+
+    @cached_property
+    def _parts(self) -> PartFinder:
+        """A rule on a paragraph reaches the long replies that hold it.
+
+        New wordings are found too, so that one which extends the old is not extended again.
+        """
+        texts = (text for rule in self._on_replies for text in (rule.text, rule.replacement))
+        return PartFinder(text for text in texts if len(text) > _COMMONPLACE_CHARS)
+
+    def withdraws(self, paragraph: str) -> bool:
+        """Whether a paragraph went with a long reply that was blocked, or reworded without it."""
+        if not self._on_replies or self.approves(paragraph):
+            return False
+        run = sentence_run(paragraph)
+        return any(run in old and run != old and run not in new for old, new in self._ruled_runs)
+
+    def approves_part(self, paragraph: str) -> bool:
+        """Whether a paragraph stands in an approved reply."""
+        return sentence_run(paragraph) in self._approved_runs
+
+    @cached_property
+    def _ruled_runs(self) -> list[tuple[str, str]]:
+        return [(sentence_run(r.text), sentence_run(r.replacement)) for r in self._on_replies]
+
+    @cached_property
+    def _approved_runs(self) -> str:
+        return "".join(map(sentence_run, self._approved.values()))
 
     def _for_display(self, template: str) -> str | None:
         """A past reply as it may be shown today: reworded if need be, None if it is blocked."""

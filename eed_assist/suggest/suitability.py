@@ -56,6 +56,11 @@ class Suitability:
             return answers or usual
         return "acknowledging" in tones
 
+    def offends(self, text: str) -> bool:
+        """Whether a courtesy is too cheerful for the message."""
+        cheerful = self._reads_tone and "cheerful" in self._search.tones.of_reply(text)
+        return bool(cheerful) and self._grave
+
     @cached_property
     def _grave(self) -> bool:
         return self._search.tones.is_grave(question(self._turns))

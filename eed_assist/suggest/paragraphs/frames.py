@@ -1,0 +1,53 @@
+"""The greeting and the closing, as this team and this agent write them."""
+
+from collections import Counter
+
+from eed_assist.retrieval.paragraphs.cutting import Side
+from eed_assist.retrieval.terms import terms
+from eed_assist.suggest.candidates import PAST, Candidate
+from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.paragraphs import weights
+from eed_assist.suggest.paragraphs.answers import guarded
+from eed_assist.suggest.paragraphs.library import ParagraphLibrary
+from eed_assist.suggest.results import Paragraph
+from eed_assist.suggest.suitability import Suitability
+
+VOTERS = 12  # of the past replies to messages with the same words
+CONSIDERED = 5
+SALUTATION_TERMS = 3  # "Hi Sam," suits any message
+
+
+def is_letter(evidence: Evidence, library: ParagraphLibrary, message: str) -> bool:
+    """Whether messages like this one get a greeting and a closing. A team may chat as well."""
+    if not library.courtesies:
+        return False
+    voters = evidence.context.catalog.replies(evidence.ranked.matches.hits.replies[:VOTERS])
+    framed = sum(library.is_framed(ruled.reply.text) for ruled in voters)
+    return framed >= weights.LETTERS["\n\n" not in message] * len(voters)
+
+
+def frames(evidence: Evidence, library: ParagraphLibrary, side: Side) -> list[Paragraph]:
+    """The usual ways to open or to close, best first. None where the usual way is not to."""
+    follows = any(turn.role == "agent" for turn in evidence.context.turns)
+    language = evidence.ranked.language
+    votes: Counter[tuple[tuple[str, int], ...]] = Counter()
+    for frame in library.model.frames:
+        if frame.side == side and (not language or frame.language == language):
+            place = 1 if frame.follows == follows else weights.OTHER_PLACE
+            votes[frame.blocks] += round(100 * place * (frame.uses + weights.OWN_FRAME * frame.own))
+    if votes.pop((), 0) > votes.total():
+        return []
+    found: dict[str, Paragraph] = {}
+    suitability = Suitability(evidence)
+    for blocks, _ in votes.most_common(CONSIDERED):
+        text = template = ""
+        for gap, row in blocks:
+            ruled = library.ruled(library.outdated.get(row, row))
+            one = ruled.offered and guarded(evidence, Candidate(ruled.offered, PAST))
+            if one and not (
+                len(terms(one.text)) > SALUTATION_TERMS and suitability.offends(one.text)
+            ):
+                text, template = text + gap + one.text, template + gap + one.template
+        if text := text.strip():
+            found.setdefault(text, Paragraph(text, side, template.strip()))
+    return list(found.values())
