@@ -17,6 +17,7 @@ from eed_assist.retrieval.sync import open_index
 from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
+from eed_assist.review.paragraphs import ReviewedParagraphs
 from eed_assist.review.phrase_preview import PhrasePreview, phrase_preview
 from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
@@ -59,7 +60,9 @@ class ReviewSession:
         self._db = connect(home)
         self._articles = open_articles(home, self._db, report)
         self._groups, self._answers = ReplyGroups(), dict[object, str | None]()
-        for reply in counted(self._index.commonest(LISTED), "Grouping replies", None, report):
+        self._paragraphs = ReviewedParagraphs(self._index)
+        listed = self._paragraphs.among(self._index.commonest(LISTED))
+        for reply in counted(listed, "Grouping replies", None, report):
             self._groups.add(reply)
         self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
         self._read_rules()
@@ -78,13 +81,16 @@ class ReviewSession:
     def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
         words = terms(query)[:16]
-        near = [self._groups.add(reply) for reply in self._index.containing(query, SEARCHED)]
+        near = [self._groups.add(reply) for reply in self._containing(query)]
         found = list(self._groups.by_key.values())
         for word in words or folded(query).split():
             found = [group for group in found if word in group.searched]
         if not found:
             return list(dict.fromkeys(near))
         return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
+
+    def _containing(self, text: str) -> list[Reply]:
+        return self._paragraphs.whole(self._index.containing(text, SEARCHED))
 
     def unruled(self, query: str = "") -> Iterator[ReplyGroup]:
         return (group for group in self.groups(query) if self.status(group).verdict in _UNRULED)
@@ -154,11 +160,12 @@ class ReviewSession:
     def last_use(self, group: ReplyGroup) -> tuple[Chat, int] | None:
         """The masked chat in which it was last used, and its place there."""
         use = self._index.last_use(max(group.replies, key=lambda reply: reply.time).id)
+        use = use or self._paragraphs.last_use(group.text)
         chat = self._index.chat(use[0]) if use else None
         return (chat, use[1]) if chat and use and use[1] < len(chat.turns) else None
 
     def scope(self, text: str) -> RulingScope:
-        for reply in self._index.containing(text, SEARCHED):
+        for reply in self._containing(text):
             self._groups.add(reply)
         group = self._groups.by_key.get(wording_key(text), ReplyGroup())
         same = [reply for reply in group.replies if folded(reply.text) != folded(text)]

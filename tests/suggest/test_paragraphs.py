@@ -1,0 +1,272 @@
+"""Replies that are put together from a paragraph for each thing asked."""
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from typer.testing import CliRunner
+
+from eed_assist import Assistant, Chat, Turn
+from eed_assist.chat import digest
+from eed_assist.cli.main import app
+from eed_assist.demo.tickets import PARTS, tickets
+from eed_assist.files import current_folder
+from eed_assist.importers.run import import_chats
+from eed_assist.privacy.slots import SLOT, unanswered
+from eed_assist.retrieval.paragraphs.clauses import clauses
+from eed_assist.retrieval.paragraphs.cutting import cut
+from eed_assist.retrieval.sync import refresh
+from eed_assist.review.session import ReviewSession
+from eed_assist.settings import Settings
+from eed_assist.store.rules import APPROVED_ONLY, Rule
+from eed_assist.suggest.protocol import as_json
+from eed_assist.suggest.rulebook import Rulebook
+from tests.suggest.support import rule, told
+from tests.support import store, texts, turns
+
+RETURNS, REFUND, ABROAD, CLEANING, POLE, GAS = (one["answer"] for one in PARTS["subjects"])
+TICKETS = list(tickets("test"))
+TWO = "Do you sell a spare pole for my tent?", "Which gas canister fits the stove?"
+
+
+def mail(*paragraphs):
+    return [
+        Turn("customer", "\n\n".join(["Hello,", *paragraphs, "Best wishes,\nNoemi"]), None, "Noemi")
+    ]
+
+
+def learn(home, chats=TICKETS):
+    home.save_settings(Settings(agent_name="Robin"))
+    import_chats(home, chats)
+    refresh(home)
+
+
+def rewritten(change, chats=TICKETS):
+    return [
+        replace(
+            chat, turns=(chat.turns[0], replace(chat.turns[1], text=change(chat.turns[1].text)))
+        )
+        for chat in chats
+    ]
+
+
+def suggest(home, message, **options):
+    with Assistant(home) as assistant:
+        return assistant.suggest(message, **options)
+
+
+def answers(answer):
+    return [part.text for part in answer.suggestions[0].paragraphs if part.purpose == "answer"]
+
+
+def test_a_mail_gets_the_greeting_an_answer_to_each_question_and_the_closing(home):
+    learn(home)
+    draft = suggest(home, mail("I have shopped with you for years.", *TWO)).suggestions[0]
+    opening, pole, gas, closing = draft.paragraphs
+    assert opening.text in [f"Hi Noemi,\n\n{text}" for text in PARTS["openings"]]
+    assert [(pole.text, pole.question), (gas.text, gas.question)] == [(POLE, TWO[0]), (GAS, TWO[1])]
+    assert closing.text == PARTS["closing"].format(agent="Robin")
+    assert draft.text == "\n\n".join(part.text for part in draft.paragraphs)
+    assert draft.source == "history"
+    assert opening.alternatives and pole.alternatives
+
+
+def test_a_rambling_mail_is_read_by_meaning(home, real_encoder):
+    learn(home)
+    message = (
+        "hi so we got back from scotland on sunday, it rained all week and the kids moaned. one "
+        "of the rods that hold the tent up has split, can i buy just that bit? also when will "
+        "the money for the boots be paid back to me\n\ncheers"
+    )
+    assert answers(suggest(home, [Turn("customer", message)])) == [POLE, REFUND]
+
+
+def test_sentences_are_learned_where_replies_have_no_paragraphs(home):
+    learn(home, rewritten(lambda text: " ".join(text.split())))
+    answer = suggest(home, mail(*TWO))
+    assert answers(answer) == [POLE, GAS]
+    assert answer.suggestions[0].text.startswith("Hi Noemi, Thank")
+
+
+def test_a_question_without_an_answer_becomes_a_slot_that_names_it(home):
+    learn(home)
+    draft = suggest(home, mail(TWO[0], "Are dogs welcome at your glacier workshops?")).suggestions[
+        0
+    ]
+    assert SLOT.findall(draft.text) == ["answer to “Are dogs welcome at your glacier workshops?”"]
+    assert POLE in draft.text
+    assert draft.check and draft.cue != "likely"
+
+
+@pytest.mark.parametrize(
+    "trouble", ["My voucher code was rejected at the till. Why is that?", "My login does not work."]
+)
+def test_a_trouble_without_an_answer_is_not_forgotten(home, trouble):
+    learn(home)
+    draft = suggest(home, mail(trouble, TWO[0])).suggestions[0]
+    assert SLOT.findall(draft.text) == [f"answer to “{trouble}”"]
+
+
+def test_what_one_or_two_customers_were_told_stays_out(home):
+    private = "Our fitter Zoltan will call at Larch Cottage about the pole, as agreed."
+    twice = [chat for chat in TICKETS if POLE in chat.turns[1].text][:2]
+    changed = rewritten(lambda text: text.replace(POLE, private), twice)
+    learn(home, [chat for chat in TICKETS if chat not in twice] + changed)
+    for chat in twice:
+        offered = as_json(suggest(home, chat.turns[:1]))["suggestions"]
+        assert offered and "Zoltan" not in str(offered) and "Larch" not in str(offered)
+
+
+def test_rulings_on_a_paragraph_reach_drafts_and_whole_replies(home):
+    learn(home)
+    rule(home, Rule("block", GAS), Rule("reword", POLE, "Pole sections are free this year."))
+    answer = suggest(home, mail(*TWO))
+    assert answers(answer) == ["Pole sections are free this year."]
+    shown = str(as_json(answer))
+    assert "isobutane" not in shown and "2 days" not in shown
+    assert TWO[1] in SLOT.findall(answer.suggestions[0].text)[0]
+
+
+def test_a_paragraph_that_was_extended_is_extended_once():
+    longer = f"{GAS} Most petrol stations sell them too."
+    book = Rulebook([Rule("reword", GAS, longer)])
+    assert book.for_display(GAS) == longer
+    assert {book.for_display(f"{POLE}\n\n{one}") for one in (GAS, longer)} == {
+        f"{POLE}\n\n{longer}"
+    }
+
+
+def test_a_blocked_mail_takes_its_answers_along_until_they_are_approved(home):
+    learn(home)
+    rule(home, Rule("block", f"Hi {{name}},\n\n{GAS}"))
+    assert answers(suggest(home, mail(*TWO))) == [POLE]
+    rule(home, Rule("approve", GAS))
+    assert answers(suggest(home, mail(*TWO))) == [POLE, GAS]
+
+
+def test_only_approved_paragraphs_are_used_in_approved_only_mode(home):
+    learn(home)
+    rule(home, Rule("mode", APPROVED_ONLY), Rule("approve", f"Hi {{name}},\n\n{POLE}"))
+    draft = suggest(home, mail(*TWO)).suggestions[0]
+    assert draft.text == f"Hi Noemi,\n\n{POLE}\n\n{unanswered(TWO[1])}"
+
+
+def test_a_saved_reply_answers_without_its_own_greeting(home):
+    learn(home)
+    body = "Gift vouchers come in any amount, and a voucher never expires."
+    rule(home, Rule("saved", f"Hello {{name}},\n\n{body}", "", "Gift vouchers"))
+    draft = suggest(home, mail(TWO[0], "Do gift vouchers expire?")).suggestions[0]
+    assert [(part.source, part.text) for part in draft.paragraphs[1:-1]] == [
+        ("history", POLE),
+        ("saved", body),
+    ]
+
+
+def test_the_newest_wording_of_a_paragraph_is_used(home):
+    slower = POLE.replace("2 days", "4 days")
+    later = [
+        Chat(f"new-{n}", turns(f"Hi,\n\nMy pole number {n} broke.", text), "test")
+        for n, text in enumerate([f"Hi,\n\n{slower}\n\n{PARTS['closing'][:53]}"] * 5)
+    ]
+    dated = [
+        replace(chat, turns=tuple(replace(t, time="2026-12-01T10:00:00Z") for t in chat.turns))
+        for chat in later
+    ]
+    learn(home, TICKETS + dated)
+    assert answers(suggest(home, mail(TWO[0]))) == [slower]
+
+
+def test_a_running_assistant_follows_new_tickets(home):
+    learn(home, [chat for chat in TICKETS if GAS not in chat.turns[1].text])
+    with Assistant(home) as assistant:
+        assert GAS not in answers(assistant.suggest(mail(*TWO)))
+        learn(home)
+        assistant.reload()
+        assert GAS in answers(assistant.suggest(mail(*TWO)))
+
+
+def test_an_erased_ticket_leaves_no_sentence_behind(home, encoder):
+    learn(home)
+    sentence = b"My son sat on a pole and cracked it."
+
+    def files():
+        return [path.read_bytes() for path in home.indexes.rglob("*.msgpack")]
+
+    key = msgspec.msgpack.encode(digest(sentence.decode()))
+    assert any(key in data for data in files())
+    assert (
+        CliRunner().invoke(app, ["forget", "--matching", "sat on a pole", "--yes"]).exit_code == 0
+    )
+    assert files() and not any(sentence in data or key in data for data in files())
+
+
+def test_a_damaged_file_is_learned_again(home):
+    learn(home)
+    (path,) = current_folder(home.indexes).glob("paragraphs-*")
+    path.write_bytes(path.read_bytes()[:100])
+    assert suggest(home, mail(*TWO)).exemplars
+    refresh(home)
+    assert answers(suggest(home, mail(*TWO))) == [POLE, GAS]
+
+
+def test_two_questions_in_a_chat_get_both_answers_and_one_put_twice_gets_one(home):
+    store(home, *told("do you sell spare poles", POLE), *told("which gas fits the stove", GAS))
+    both = suggest(home, turns("do you sell spare poles and which gas fits my stove?"))
+    assert texts(both)[0] == f"{POLE}\n\n{GAS}"
+    assert texts(suggest(home, turns("Which gas fits the stove? Will any gas fit?")))[0] == GAS
+
+
+def test_exemplars_and_completion_follow_a_paragraph(home):
+    learn(home)
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(mail(*TWO), focus=TWO[1])
+        assert texts(answer)[0] == answer.exemplars[0].reply == GAS
+        assert answer.exemplars[0].context in " ".join(PARTS["subjects"][-1]["questions"])
+        assert sum(one.weight for one in answer.exemplars) == pytest.approx(1)
+        ghost = assistant.complete(mail(*TWO), "Our stoves ta", focus=TWO[1])
+        assert ghost and GAS.startswith("Our stoves ta" + ghost)
+
+
+def test_a_review_lists_each_paragraph_once_and_no_whole_mail(home):
+    learn(home)
+    review = ReviewSession(home)
+    listed = {group.text: group for group in review.groups()}
+    assert listed[POLE].uses == sum(POLE in chat.turns[1].text for chat in TICKETS)
+    assert [group.text for group in review.groups("isobutane")] == [GAS]
+    chat, position = review.last_use(listed[GAS])
+    assert GAS in chat.turns[position].text
+    review.close()
+
+
+@pytest.mark.parametrize(
+    ("message", "parts"),
+    [
+        ("how do i pay and when does it ship", ["how do i pay", "when does it ship"]),
+        (
+            "I ordered salt and pepper. Also, it is late",
+            ["I ordered salt and pepper.", "it is late"],
+        ),
+        ("Ask Mr. Li, e.g. by mail,\nabout it", ["Ask Mr. Li, e.g. by mail,\nabout it"]),
+        ("1. Is it safe?\n2. Is it cheap?", ["Is it safe?", "Is it cheap?"]),
+        ("怎么退货？另外，运费多少？", ["怎么退货？", "运费多少？"]),
+    ],
+)
+def test_a_message_is_cut_where_another_question_may_start(message, parts):
+    assert [clause.text for clause in clauses(message)] == parts
+
+
+SOME_TEXT = st.lists(st.sampled_from(["Hi.", "also", "{", "”", " ", "\n", "\n\n", "?", "é"])).map(
+    "".join
+)
+
+
+@given(st.lists(SOME_TEXT.map(str.strip)))
+def test_cutting_loses_nothing(replies):
+    assert ["".join(b.gap + b.text for b in blocks) for blocks in cut(replies)] == replies
+
+
+@given(SOME_TEXT)
+def test_clauses_stand_where_they_say_and_any_question_makes_one_slot(message):
+    assert all(message[one.start : one.end] == one.text for one in clauses(message))
+    assert SLOT.fullmatch(unanswered(message))
