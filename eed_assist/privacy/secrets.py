@@ -38,6 +38,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 _NAMES = _words("password", "pin", "code")
 _NAME = _pattern(
     rf"(?<![/-])(?:(?P<password>{_any('password')})|(?P<pin>{_any('pin')})|{_any('code')})"
+    r"(?! (?:manager|hint|policy|field|link|pad)\b)"
     r"(?P<suffix>[ -](?:code|number|nummer|no|value)\b)?(?: \(\w+\))?"
 )
 _OTHER = _pattern(_any("other"))
@@ -76,7 +77,10 @@ _NO_PASSWORD = re.compile(
     r"[/\\]|@.+\.[a-z]{2,}$|\.[a-z]{2,4}$|^-"  # a path, an address, a file or an option
     r"|^\d+(?:-\d+)?[+-]?[a-z]{0,10}$(?<![a-z]{8})|^[A-Z]{2,5}\d?-?\d{1,3}$|^WPA"  # 8-20, AES256
 )
-_PASSWORD_LIKE = re.compile(r"[^\W\d].*\d|\d.*[^\W\d]|\w[!#$%&*@+?]+\w|[a-z][A-Z].*[a-z][A-Z]")
+# Letters with digits, a sign or mixed capitals inside, or longer than words are.
+_PASSWORD_LIKE = re.compile(
+    r"[^\W\d].*\d|\d.*[^\W\d]|\w[!#$%&*@+?]+\w|[a-z][A-Z].*[a-z][A-Z]|^[a-z]{19,}$"
+)
 
 _CARD = re.compile(r"(?<!\d)\d{4}(?:(?:\s?[.–-]\s?|\s{1,2})?\d){9,15}(?!\d)")
 _ISSUERS = re.compile(
@@ -140,6 +144,8 @@ def _is_code(name: re.Match[str], value: str, around: str) -> bool:
 def _looks_like_password(value: str) -> bool:
     if value.isdecimal():
         return len(value) >= 4
+    if value.isalpha() and _is_ordinary(value):
+        return False
     return len(value) >= 5 and bool(_PASSWORD_LIKE.search(value)) and not _NO_PASSWORD.search(value)
 
 
@@ -179,7 +185,7 @@ def _stated(name: re.Match[str]) -> Iterator[str]:
         values = [value.rstrip("!"), *re.findall(r"^ from (\d+)$", said["aside"] or "")]
         yield from (value for value in values if _is_code(name, value, around))
     elif not said["link"]:
-        if _USED_BEFORE.search(before) and _looks_like_password(value):
+        if (not before or _USED_BEFORE.search(before)) and _looks_like_password(value):
             yield value
     elif _looks_like_password(value):
         yield value

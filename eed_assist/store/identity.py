@@ -204,8 +204,8 @@ def _same_story(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
     ]
     if any(other_names(*pair) for pair in changed):
         return False
-    reworded = bool(changed) and all(reworded(*pair) for pair in changed)
-    return _is_story(said) or (reworded and any(mark.value for mark in said))
+    alike = bool(changed) and all(reworded(*pair) for pair in changed)
+    return _is_story(said) or (alike and any(mark.value for mark in said))
 
 
 def _stands_in(mark: MessageMark, run: Marks) -> bool:

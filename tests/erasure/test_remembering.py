@@ -146,3 +146,11 @@ def test_a_mail_that_0_1_erased_stays_erased_though_it_is_now_read_differently(h
         hash_as_0_1_did(db, f"key {thread.key}", "text withitsquotehi")
     import_chats(home, [thread])
     assert texts(home) == [["Me again"]]
+
+
+def test_a_reworded_copy_stays_out_by_the_customers_own_number(home):
+    asked = "My order 4455667 has not come"
+    import_chats(home, [chat("1", asked, "We will send it again today.")])
+    forget(home, "--chat", "1")
+    assert import_chats(home, [chat("2", asked, "We will send it once again today!")]).erased == 1
+    assert import_chats(home, [chat("3", asked, "That is not one of ours.")]).new == 1

@@ -35,6 +35,9 @@ c «code:4821» is my PIN
 c pin «code:4821» does not work
 c I remember my PIN. It is either «code:7402» or «code:9503».
 c Oh, I found the pin | c «code:206968»
+c My PIN's «code:4821»
+c pw - «password:Tr0ub4dor3»
+c my password is «password:correcthorsebattery»
 c CVV:«code:123»
 c mi código de seguridad es «code:737»
 c my password is «password:hunter2». | a «password:hunter2»?
@@ -63,6 +66,9 @@ c my order number is 4111111111111111
 a What is the tracking number? | c 4111111111111111
 c Pay it to DE89 4111 1111 1111 1111 00
 c dmesg says [4111111111.111111] hda2
+c Invalid password: 0x80070005
+a What is your password manager? | c 1Password
+a Connect pin 1234 to the board
 c USPS 9400 4111 1111 1111 1111
 a To reset your password: Settings > Security > Reset.
 a Your temporary password is valid for 24 hours.
