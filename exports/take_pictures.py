@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 from textual.pilot import Pilot
 
+from eed_assist.demo.helpdesk import DemoHelpdesk
 from eed_assist.demo.sample import MESSAGES, demo_home
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.replying import BOUNCE_SECONDS
@@ -72,9 +73,9 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(width: int, height: int) -> AsyncIterator[Stage]:
+async def staged(width: int, height: int, *connectors: DemoHelpdesk) -> AsyncIterator[Stage]:
     with demo_home() as home, patch.object(Clipboard, "copy", return_value=True):
-        app = DeskApp(home, samples=MESSAGES)
+        app = DeskApp(home, samples=MESSAGES, connectors=connectors)
         async with app.run_test(size=(width, height)) as pilot:
             stage = Stage(app, pilot)
             await stage.rest()
@@ -112,6 +113,9 @@ async def main() -> None:
         await stage.paste(MESSAGES[1])
         await stage.press(*stage.offered[0][:TYPED])
         stage.take("writing")
+    async with staged(90, 26, DemoHelpdesk()) as stage:
+        await stage.press("ctrl+y", "ctrl+y")
+        stage.take("inbox")
     async with staged(80, 24) as stage:
         await work_through(stage)
         stage.app.actions.run("stats")

@@ -196,7 +196,7 @@ class InboxController:
             self._session.writer.worker.submit(object(), lambda: outbox.dismiss(reply.id))
 
     def _follow(self, event: Event) -> None:
-        if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT) and self.connected:
+        if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT) and _troubled(self._desk.chat):
             self._session.on_ui_thread(self._return_unsent)()
         if event is Signal.CHAT:
             self._tidy()

@@ -45,9 +45,10 @@ class ConversationPanel(Panel):
         self.show_messages([ShownMessage(turn.role, None, turn.text) for turn in turns], customer)
 
     def show_messages(self, messages: Sequence[ShownMessage], customer: str | None) -> None:
-        self._messages, self._customer = messages, customer or "Customer"
-        self.redraw()
-        self._follow()
+        if (shown := (messages, customer or "Customer")) != (self._messages, self._customer):
+            self._messages, self._customer = shown
+            self.redraw()
+            self._follow()
 
     def rows(self, width: int) -> list[Content]:
         roomy = self.roomy
