@@ -27,6 +27,7 @@ LONE = 0.1  # a factor for a reply that one chat alone speaks for: agents seldom
 EXEMPLAR_MEANING = 10  # the least weight of meaning among the exemplars for a question
 # A hit counts fully if its question has the second cosine with this one, and hardly at the first.
 UNRELATED, RELATED, LEAST_RELEVANCE = 0.1, 0.4, 0.01
+FOREIGN = 0.7  # the share of a message's words that no past customer has used
 SAVED_NEIGHBOURS = 8
 
 
@@ -134,6 +135,8 @@ class PairSearch:
         if idle and weight < 1:  # not worth the time
             return Matches(hits, styles, {}, weight, now)
         found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
+        if now != Stage.FOLLOW_UP and self._in_unknown_words(asked):
+            return Matches(hits, styles, found, weight, now, LEAST_RELEVANCE)
         said = next((turn.text for turn in reversed(turns) if turn.role == "agent"), "")
         if idle or now == Stage.OPENING or not self.tones.closes(said):
             return Matches(hits, styles, found, weight, now)
@@ -141,6 +144,12 @@ class PairSearch:
         cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
         relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
         return Matches(hits, styles, found, weight, now, relevance)
+
+    def _in_unknown_words(self, text: str) -> bool:
+        """As in another language, where the hits share with it only the turns before."""
+        words = [term for term in terms(text)[:60] if term.isalpha()]
+        unseen = sum(self.index.document_frequency(term) == 0 for term in words)
+        return unseen >= max(FEWEST_TERMS, FOREIGN * len(words))
 
     def answers(
         self, text: str, follows: bool = False, without_chat: int | None = None

@@ -47,9 +47,8 @@ def _suggestion(
     """`shown` holds the exemplars in their order on screen, by their place in the model's input."""
     candidate, pairs = selected.candidate, shown.values()
     support = selected.support * evidence.ranked.matches.strength
-    support = min(support, 1 if known else weights.UNFAMILIAR)
     tuning = evidence.context.search.tuning
-    confidence = tuning.probability(support)
+    confidence = min(tuning.probability(support), 1 if known else weights.UNFAMILIAR)
     if candidate.probability is not None:
         confidence = candidate.probability
     if one_off := _is_one_off(evidence, selected):

@@ -5,23 +5,15 @@ from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.pair_search import Matches
 from eed_assist.retrieval.terms import terms
 
-FOREIGN = 0.7  # with this share of its terms new to the history, it is in another language
 CLOSE = 0.55  # a past question with this cosine is on the same subject
 RARE = 0.02  # a term in a larger share of past messages says little about the subject
 SHARED = 0.3  # a message is familiar when a near neighbour holds this share of its rare terms,
 UNSEEN = 0.34  # or when less than this share of them is new to the history
 
 
-def unknown_words(index: Index, last: Turn) -> bool:
-    """Whether a message is mostly in words that no customer has used."""
-    words = terms(last.text)[:60]
-    unseen = sum(index.document_frequency(term) == 0 for term in words)
-    return unseen >= max(4, FOREIGN * len(words))
-
-
 def familiar(index: Index, matches: Matches, last: Turn) -> bool:
     hits = matches.hits
-    if matches.closest >= CLOSE and not unknown_words(index, last):
+    if matches.closest >= CLOSE:
         return True
     if not hits.scores:
         return False

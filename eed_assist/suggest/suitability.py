@@ -8,14 +8,16 @@ from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.candidates import Candidate
 from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.familiarity import familiar, unknown_words
+from eed_assist.suggest.familiarity import familiar
 
 UNMATCHED = 0.5  # with no past question at this cosine, the history has nothing on the subject
 WEAK = 0.7  # nor has it at this point of a chat, if the strength of the evidence is lower
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.
 ANSWERS, SAVED_ANSWERS = 0.2, 0.1
+SAME_QUESTION = 0.7  # the cosine at which any reply to a past question answers this one
 USUAL = 0.08  # a reply with this share of the weight is what the team says at this point
 STOCK_TERMS, LONG_TERMS = 5, 24
+STEM = 5  # letters
 
 
 class Suitability:
@@ -33,14 +35,11 @@ class Suitability:
         if self._matches.stage == Stage.FOLLOW_UP or candidate.probability is not None:
             return True
         if not self._reads_tone:
-            # All that tells filler without an encoder for the language is its length.
-            stock = len(terms(candidate.text)) <= STOCK_TERMS and not candidate.kind.trusted
-            return not stock or self._familiar
+            return not self._is_stock(candidate) or self._familiar
         if not self._grave and not self._unmatched:
             return True
         answers = self._answers(candidate)
-        on_script = self._matches.strength >= WEAK and not self._foreign
-        usual = candidate.weight >= USUAL and on_script
+        usual = candidate.weight >= USUAL and self._matches.strength >= WEAK
         if answers and not self._grave:
             return True
         tones = self._search.tones.of_reply(candidate.text)
@@ -73,14 +72,21 @@ class Suitability:
     def _unmatched(self) -> bool:
         if len(terms(question(self._turns))) < FEWEST_TERMS:
             return False
-        return self._matches.closest < UNMATCHED or self._matches.strength < WEAK or self._foreign
+        return self._matches.closest < UNMATCHED or self._matches.strength < WEAK
 
-    @cached_property
-    def _foreign(self) -> bool:
-        return unknown_words(self._search.index, self._turns[-1])
+    def _is_stock(self, candidate: Candidate) -> bool:
+        """All that tells filler by words: it is short, and takes up nothing from the message."""
+        words = terms(candidate.text)
+        if candidate.kind.trusted or len(words) > STOCK_TERMS:
+            return False
+        stems = {word[:STEM] for word in terms(question(self._turns)) if len(word) >= STEM}
+        return stems.isdisjoint(word[:STEM] for word in words)
 
     def _answers(self, candidate: Candidate) -> bool:
         reply = candidate.reply.id if candidate.reply else digest(candidate.template)
         match = self._matches.meaning.get(reply)
         least = SAVED_ANSWERS if candidate.kind.trusted else ANSWERS
-        return bool(match and match.score >= least and not match.lone)
+        if not match or match.lone:
+            return False
+        # Many wordings of one answer split its score.
+        return match.score >= least or (match.cosine >= SAME_QUESTION and not self._grave)

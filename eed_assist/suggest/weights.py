@@ -40,7 +40,7 @@ SAVED_COMPLETION = 0.003  # each saved reply's weight among the replies that com
 
 # Confidence. retrieval/tuning.py fits its curve, and the weight of meaning, to each team.
 ONE_OFF = 0.25  # the most probability for what one past chat stands behind: never `likely`
-UNFAMILIAR = 0.05  # the most weight that counts when nothing like the chat was seen
+UNFAMILIAR = 0.05  # the highest probability when nothing like the chat was seen
 LIKELY, POSSIBLE = 0.5, 0.08  # the least probability for each cue
 ALWAYS_LIKELY = 0.85  # below this, "likely" must also beat the team's average first suggestion
 
