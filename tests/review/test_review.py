@@ -170,9 +170,9 @@ async def test_what_is_held_back_is_marked_and_approving_frees_it(lead):
         await pilot.press("tab", "tab")
         (group,) = pilot.app.main.listing.items
         assert [rare[slice(*part)] for part in pilot.app.main.review.status(group).unshared] == [
-            "the scorched Bakelite"
+            "scorched Bakelite"
         ]
-        assert "Agents get: Could you send me a photo of {detail}?" in shown(pilot)
+        assert "Agents get: Could you send me a photo of the {detail}?" in shown(pilot)
         await pilot.press("a")
         assert not pilot.app.main.listing.items
     assert rare in suggested()
