@@ -83,7 +83,8 @@ def stored(home):
         rows(home, "SELECT key, origin, open, turns FROM published_chats ORDER BY key, origin"),
         rows(home, "SELECT kind, text, origin FROM rules ORDER BY 1, 2, 3"),
         rows(home, "SELECT salt, hash FROM erasures"),
-        rows(home, "SELECT kind, salt FROM erasure_records ORDER BY 1, 2"),
+        # A request that is made again is remembered again, with its own time.
+        rows(home, "SELECT DISTINCT kind, salt FROM erasure_records ORDER BY 1, 2"),
     )
 
 
