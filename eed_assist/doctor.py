@@ -18,6 +18,7 @@ from eed_assist.desk.clipboard import Clipboard
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import current_bundle
+from eed_assist.packs.following import due_pack, following
 from eed_assist.packs.model_validation import try_out
 from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
@@ -49,6 +50,7 @@ def examine(home: Home) -> Iterator[Finding]:
         "encoder": _encoder,
         "model": _model,
         "training": _training,
+        "following": _following,
         "helpdesk": _helpdesks,
         "clipboard": _clipboard,
         "terminal": _terminal,
@@ -213,6 +215,16 @@ def _training(home: Home) -> Iterator[Finding]:
     else:
         remedy = 'Only a lead needs it: run `pip install ".[train]"` in the clone.'
         yield Finding("training", "ok", "not installed", remedy)
+
+
+def _following(home: Home) -> Iterator[Finding]:
+    if not (state := following(home)):
+        return
+    if file := due_pack(home):
+        remedy = f"Run `eed-assist install --follow {state.path}`, which says why if it fails."
+        yield Finding("following", "note", f"{file} is not installed yet", remedy)
+    else:
+        yield Finding("following", "ok", f"{state.path}, up to date")
 
 
 def _helpdesks(home: Home) -> Iterator[Finding]:

@@ -112,11 +112,18 @@ def sync(
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.connectors import sync as syncing
     from eed_assist.importers.summary import summary
+    from eed_assist.packs.following import catch_up, following
     from eed_assist.settings import Home
     from eed_assist.store.connections import connections
 
     home = Home.locate()
+    if installed := catch_up(home, set()):
+        console().print("Installed your team lead's new pack.")
+    elif installed is False:
+        remark("Your team lead's new pack was not installed: run `eed-assist doctor`.")
     if not (links := connections(home)):
+        if following(home):
+            return
         raise UserError(_NONE_YET)
     with progress() as report:
         results = syncing.sync(home, links, full=full, report=report)

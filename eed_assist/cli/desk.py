@@ -89,7 +89,18 @@ def _need_terminal() -> None:
 
 
 def _show(app: "DeskApp") -> "Subcommand | None":
-    subcommand = app.run()
+    from eed_assist.desk.events import Notice
+    from eed_assist.packs.following import kept_current
+
+    notices = {
+        True: Notice("Your team lead's new pack is installed."),
+        False: Notice(
+            "Your team lead's new pack was not installed: run eed-assist doctor.", "warning"
+        ),
+    }
+    emit = app.controller.on_ui_thread(app.controller.emit)
+    with kept_current(app.controller.home, lambda installed: emit(notices[installed])):
+        subcommand = app.run()
     if app.return_code:
         typer.echo(app.crash_report, err=True)
         raise typer.Exit(app.return_code)

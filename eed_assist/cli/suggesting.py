@@ -1,6 +1,7 @@
 """The `suggest` and `reindex` commands."""
 
 import sys
+from contextlib import nullcontext
 from typing import Annotated, Literal
 
 import typer
@@ -24,6 +25,8 @@ def suggest(
 ) -> None:
     """Suggest replies without the app."""
     from eed_assist.chat import Turn
+    from eed_assist.packs.following import catch_up, kept_current
+    from eed_assist.settings import Home
     from eed_assist.suggest.assistant import Assistant
     from eed_assist.suggest.protocol import serve
     from eed_assist.text import printable
@@ -33,8 +36,9 @@ def suggest(
             'Give a message, as in `eed-assist suggest "My order is late"`, or --jsonl.'
         )
     with progress() as report:
+        _note_pack(catch_up(home := Home.locate(), set()))
         assistant = Assistant(report=report)
-    with assistant:
+    with assistant, kept_current(home, _note_pack) if jsonl else nullcontext():
         if message is None:
             return serve(assistant, sys.stdin.buffer, sys.stdout.buffer, source)
         answer = assistant.suggest([Turn("customer", message)], source=source)
@@ -64,6 +68,11 @@ def suggest(
             f"{past.weight:5.0%}  {past.context}  (chat {printable(past.chat)})", style="dim"
         )
         screen.print(f"       > {past.reply}")
+
+
+def _note_pack(installed: bool | None) -> None:
+    if installed is False:
+        remark("Your team lead's new pack was not installed: run `eed-assist doctor`.")
 
 
 @commands.command()

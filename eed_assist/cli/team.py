@@ -8,6 +8,7 @@ import typer
 
 from eed_assist.cli import models, rules, upkeep
 from eed_assist.cli.output import console, progress, remark
+from eed_assist.errors import UserError
 
 if TYPE_CHECKING:
     from eed_assist.packs.packfile import Contents
@@ -37,17 +38,37 @@ def pack(
 
 @commands.command()
 def install(
-    file: Annotated[Path, typer.Argument(help="A pack from your team lead.")],
+    file: Annotated[Path | None, typer.Argument(help="A pack from your team lead.")] = None,
+    follow: Annotated[
+        bool | None,
+        typer.Option(
+            "--follow/--no-follow",
+            help="Keep to the newest pack at this shared file or folder, or stop doing so.",
+        ),
+    ] = None,
     older: Annotated[
         bool, typer.Option("--older", help="Install it even if a newer pack is installed.")
     ] = False,
 ) -> None:
     """Install a pack. Your own chats, drafts and saved replies stay."""
+    from eed_assist.packs import following
     from eed_assist.packs.installing import install_pack
     from eed_assist.settings import Home
 
+    home = Home.locate()
+    if follow is False:
+        following.stop_following(home)
+        print("New packs are no longer installed by themselves.")
+    if file is None:
+        if follow is False:
+            return
+        raise UserError("Give the pack, as in `eed-assist install team.eedpack`.")
     with progress() as report:
-        done = install_pack(Home.locate(), file, older=older, report=report)
+        chosen = following.newest_pack(file)[1] if follow else file
+        done = install_pack(home, chosen, older=older, report=report)
+    if follow and not done.own:
+        following.follow(home, file, done.contents.made)
+        remark(f"From now on, a newer pack at {file} is installed by itself.")
     if done.own:
         print("This pack was made here, so there is nothing to install.")
         remark("To try it as an agent would, set EED_ASSIST_HOME to an empty folder first.")

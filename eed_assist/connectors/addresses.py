@@ -1,9 +1,13 @@
 """Which server addresses a secret may be sent to."""
 
+import ssl
 from collections.abc import Sequence
 from ipaddress import ip_address
 from urllib.parse import SplitResult, urlsplit
 
+import truststore
+
+from eed_assist.connectors.protocol import HelpdeskError
 from eed_assist.errors import UserError
 from eed_assist.text import printable
 
@@ -35,6 +39,18 @@ def server_address(url: str, schemes: Sequence[str]) -> SplitResult:
             f"use {schemes[0]}://{parts.netloc}."
         )
     return parts
+
+
+def verifying_tls() -> ssl.SSLContext:
+    """With the system's authorities. imaplib and smtplib check nothing unless given one."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def untrusted(host: str) -> HelpdeskError:
+    return HelpdeskError(
+        f"The TLS certificate of {host} is not trusted: check the address, or add your "
+        "company's certificate authority to this system."
+    )
 
 
 def web_origin(url: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from eed_assist.connectors.addresses import is_loopback, web_origin
+from eed_assist.connectors.addresses import is_loopback, untrusted, verifying_tls, web_origin
 from eed_assist.connectors.protocol import (
     Forbidden,
     HelpdeskError,
@@ -54,7 +54,9 @@ class Api:
     def _client(self) -> httpx2.Client:
         local, plain = is_loopback(self._host), self._origin.scheme == "http"
         # A proxy would be handed plain requests, secret and all.
-        return httpx2.Client(timeout=TIMEOUT_SECONDS, trust_env=not (local and plain))
+        return httpx2.Client(
+            timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=not (local and plain)
+        )
 
     def close(self) -> None:
         if client := self.__dict__.pop("_client", None):
@@ -159,13 +161,6 @@ class Api:
         if status in (404, 410):
             raise NotFound(f"{host} has no {response.url.path}: check the kind and the address.")
         raise HelpdeskError(f"{host} refused the request ({said}).")
-
-
-def untrusted(host: str) -> HelpdeskError:
-    return HelpdeskError(
-        f"The TLS certificate of {host} is not trusted: check the address, or add your "
-        "company's certificate authority to this system."
-    )
 
 
 def _number(headers: httpx2.Headers, *names: str) -> float | None:

@@ -4,10 +4,12 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from eed_assist.connectors.protocol import HelpdeskError, LiveConnector
+from eed_assist.connectors.protocol import Forbidden, HelpdeskError, LiveConnector, Unreachable
 from eed_assist.connectors.tickets import Ticket
+from eed_assist.importers.reading import MALFORMED
 
 _LONGEST_PAUSE = 30.0  # between tries while a helpdesk cannot be reached
+_REFUSED_PAUSE = 300.0  # servers lock an account after a few wrong passwords
 
 
 class TicketLeft(NamedTuple):
@@ -68,34 +70,49 @@ class Inbox:
                 self._emit(ticket)
             return ticket
 
-    def poll(self, connection: str) -> None:
+    def poll(self, connection: str) -> Exception | None:
         """One round: list the open conversations, and fetch those that changed."""
-        watched, problem = self._watched[connection], ""
+        watched, error = self._watched[connection], None
         try:
-            listed = watched.connector.open_tickets()
-            for ticket_id, stamp in listed.items():
-                if watched.stamps.get(ticket_id) != stamp:
-                    self.read(connection, ticket_id)
-                    watched.stamps[ticket_id] = stamp
-            with watched.lock:
-                for ticket_id in watched.tickets.keys() - listed.keys():
-                    del watched.tickets[ticket_id]
-                    self._emit(TicketLeft((connection, ticket_id)))
-            watched.stamps = listed
-        except HelpdeskError as error:
-            problem = str(error)
-        except Exception as error:  # its message may quote a customer
+            self._follow(connection, watched.connector.open_tickets())
+        except Exception as caught:
+            error = caught
+        problem = str(error or "")
+        if error and not isinstance(error, HelpdeskError):  # its message may quote a customer
             problem = f"{connection} gave an answer that cannot be read ({type(error).__name__})."
         if problem != watched.problem:
             watched.problem = problem
             self._emit(LinkStatus(connection, problem))
+        return error
+
+    def _follow(self, connection: str, listed: dict[str, str]) -> None:
+        watched, unreadable = self._watched[connection], []
+        for ticket_id, stamp in listed.items():
+            if watched.stamps.get(ticket_id) != stamp:
+                try:
+                    self.read(connection, ticket_id)
+                    watched.stamps[ticket_id] = stamp
+                except (Forbidden, *MALFORMED):  # one odd conversation must not hide the others
+                    unreadable.append(ticket_id)
+        with watched.lock:
+            for ticket_id in watched.tickets.keys() - listed.keys():
+                del watched.tickets[ticket_id]
+                self._emit(TicketLeft((connection, ticket_id)))
+        watched.stamps = {each: stamp for each, stamp in watched.stamps.items() if each in listed}
+        if unreadable:
+            raise HelpdeskError(f"Conversation {unreadable[0]} cannot be read: open it there.")
 
     def _watch(self, connection: str) -> None:
         watched, pause = self._watched[connection], 0.0
         while not self._closed:
             watched.wake.clear()
-            self.poll(connection)
-            pause = min(2 * pause or 1, _LONGEST_PAUSE) if watched.problem else 0
+            error = self.poll(connection)
+            if isinstance(error, Forbidden):
+                pause = _REFUSED_PAUSE
+            elif isinstance(error, Unreachable):
+                pause = min(2 * pause or 1, _LONGEST_PAUSE)
+            else:
+                pause = 0
             watched.wake.wait(pause or watched.connector.poll_seconds)
 
     def _emit(self, event: InboxEvent) -> None:

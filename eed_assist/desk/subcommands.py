@@ -12,10 +12,14 @@ from eed_assist.errors import UserError
 class Subcommand(NamedTuple):
     arguments: tuple[str, ...]
 
+    @property
+    def command_line(self) -> list[str]:
+        program = "from eed_assist.cli.main import run; run()"
+        return [sys.executable, "-P", "-c", program, *self.arguments]
+
     def run(self) -> None:
         """In a process of its own, so that what it loads (PyTorch) leaves with it."""
-        program = "from eed_assist.cli.main import run; run()"
-        with subprocess.Popen([sys.executable, "-P", "-c", program, *self.arguments]) as child:
+        with subprocess.Popen(self.command_line) as child:
             while child.returncode is None:
                 with suppress(KeyboardInterrupt):  # Ctrl+C is for the child, which may tidy up
                     child.wait()

@@ -20,7 +20,7 @@ from tests.connectors.server import (
     unix,
 )
 
-_MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable(["strikethrough", "table"])
+MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable(["strikethrough", "table"])
 
 
 def filled(template):
@@ -123,7 +123,7 @@ class Chatwoot(FakeHelpdesk):
     def post(self, request, number):
         assert "source_id" not in request.body
         talk, content = self.talk(number), filled(request.body["content"])
-        shown = seen(_MARKDOWN.render(content))
+        shown = seen(MARKDOWN.render(content))
         said = self.say(talk, ME, shown, note=request.body["private"], markup=content)
         return self._message(talk, said)
 

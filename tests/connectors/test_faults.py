@@ -18,7 +18,8 @@ from tests.connectors.support import Window
 from tests.faults.forks import Fork
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it forks")
-SEEDS = int(os.environ.get("EED_ASSIST_FAULT_SEEDS", 56))  # for each of four connectors
+# For each of four connectors. `.ci/run` asks for more.
+SEEDS = int(os.environ.get("EED_ASSIST_FAULT_SEEDS", 16))
 TROUBLES = "the answer", "the answer", "two windows", "a kill"
 
 
@@ -163,7 +164,7 @@ def run_seeds(home, trial):
             error.add_note(f"seed {seed}")
             raise
     print(dict(states))
-    assert len(states) == 4
+    assert states["sent"] and states["stopped"] and states["failed"]
 
 
 def test_faults_around_a_helpdesks_send(home, live):

@@ -106,6 +106,18 @@ def test_a_mail_without_an_id_can_be_answered(mail, window):
     assert TicketLeft(ticket.key) in window.poll()
 
 
+@pytest.mark.parametrize(("action", "state"), [("failed", "failed"), ("delayed", "sent")])
+def test_a_bounce_brings_the_thread_back(mail, window, action, state):
+    asked(mail)
+    window.send(window.poll()[0], "It left today.")
+    window.poll()
+    (reply,) = mail.customer.mails()
+    asked(mail, f"Action: {action}", answering=reply, From="MAILER-DAEMON@post.example")
+    (ticket,) = window.poll()
+    assert [entry.kind for entry in ticket.entries] == ["customer", "agent", "bot"]
+    assert (window.reports[-1].state, bool(ticket.waiting_since)) == (state, state == "failed")
+
+
 def test_a_colleagues_reply_stops_mine(mail, window):
     question = asked(mail)
     ticket = window.poll()[0]

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from imapclient import ANSWERED, SEEN, IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from msgspec.structs import replace
 
 from eed_assist.connectors.credentials import Vault
@@ -22,7 +23,14 @@ from eed_assist.connectors.mailbox.imap import (
     sent_folder,
 )
 from eed_assist.connectors.mailbox.login import MailLogin
-from eed_assist.connectors.mailbox.reading import as_thread, attachment_names, downloaded, parsed
+from eed_assist.connectors.mailbox.reading import (
+    as_thread,
+    attachment_names,
+    bounced_id,
+    downloaded,
+    is_delivery_report,
+    parsed,
+)
 from eed_assist.connectors.mailbox.threads import FolderScan, MailPlace, scan, thread_stamp, threads
 from eed_assist.connectors.protocol import HelpdeskError, Listed, Pause
 from eed_assist.connectors.tickets import Ticket
@@ -34,6 +42,7 @@ from eed_assist.store.outbox import Outgoing
 
 INBOX_DAYS = 60
 _SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
+_BOUNCED = "The mail came back: it could not be delivered."
 
 
 class Mailbox:
@@ -68,7 +77,16 @@ class Mailbox:
 
         def scan_all(client: IMAPClient) -> dict[str, FolderScan]:
             self._sent = sent_folder(client)
-            return {f: scan(client, f, known.get(f), []) for f in history_folders(client)}
+            scans = {}
+            for name in history_folders(client):
+                try:
+                    scans[name] = scan(client, name, known.get(name), [])
+                except IMAPClientAbortError:
+                    raise
+                except IMAPClientError:  # a folder that is listed, but closed to this user
+                    if name in known or name == INBOX:
+                        raise
+            return scans
 
         found = threads(folders := self._imap.run(scan_all))
         yield from (Listed(gone, "", deleted=True) for gone in threads(known).keys() - found.keys())
@@ -140,6 +158,9 @@ class Mailbox:
             return found
 
     def _customers_last(self, places: list[MailPlace]) -> str | None:
+        """The id of the mail that waits. A report that a reply has bounced waits too."""
+        if (last := self._heads.get(places[-1].links.own)) and is_delivery_report(last):
+            return last.id if len(places) > 1 else None
         entries = entries_of(self._thread(places, self._heads), {}, self.connection.staff)
         said = Ticket(self.name, "", entries).said
         return said[-1].id if said and said[-1].kind == "customer" else None
@@ -152,7 +173,11 @@ class Mailbox:
             data = self._imap.run(lambda client: downloaded(client, places, _SHOWN_BYTES))
         mails = {own: parsed(each, LiveContext()) for own, each in data.items()}
         owns = {mail.id: own for own, mail in mails.items() if mail}
-        details = {n: EntryDetails(False, attachment_names(data[own])) for n, own in owns.items()}
+        bounced = {bounced_id(data[own]) for own, mail in mails.items() if is_delivery_report(mail)}
+        details = {
+            name: EntryDetails(False, attachment_names(data[own]), _BOUNCED * (name in bounced))
+            for name, own in owns.items()
+        }
         thread = self._thread(places, mails)
         ticket = Ticket(self.name, ticket_id, entries_of(thread, details, self.connection.staff))
         last = next((m for m in reversed(thread.messages) if m.role == "customer"), None)

@@ -11,8 +11,9 @@ from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from imapclient.imapclient import ALL, ARCHIVE, SENT
 
-from eed_assist.connectors.http import untrusted
-from eed_assist.connectors.mailbox.login import TIMEOUT_SECONDS, MailLogin, verifying_tls
+from eed_assist.connectors.addresses import untrusted, verifying_tls
+from eed_assist.connectors.http import TIMEOUT_SECONDS
+from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unreachable
 
 T = TypeVar("T")

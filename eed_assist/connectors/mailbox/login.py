@@ -1,23 +1,13 @@
 """Signing in to a mail server, with a password or with Microsoft's OAuth."""
 
-import ssl
-
-import truststore
-
 from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.oauth import OAuthClient, ShowPage
 from eed_assist.store.connections import Connection
 
-TIMEOUT_SECONDS = 30.0
 _SCOPE = (
     "https://outlook.office.com/IMAP.AccessAsUser.All https://outlook.office.com/SMTP.Send "
     "offline_access"
 )
-
-
-def verifying_tls() -> ssl.SSLContext:
-    """imaplib and smtplib check no certificate unless they are given this."""
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class MailLogin:

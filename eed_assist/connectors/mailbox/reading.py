@@ -1,5 +1,6 @@
 """A thread's mails, through the same reader as an mbox file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from email import message_from_bytes
@@ -10,11 +11,12 @@ from imapclient import IMAPClient
 
 from eed_assist.connectors.mailbox.imap import fetched
 from eed_assist.connectors.mailbox.threads import MailPlace
-from eed_assist.importers.formats.mail import read_mail
+from eed_assist.importers.formats.mail import mail_ids, read_mail
 from eed_assist.importers.mail.mime import header_text
 from eed_assist.importers.reading import MALFORMED, Conversation, ParseContext
 
 _UNREADABLE = (*MALFORMED, LookupError, MessageError)
+_FAILED = re.compile(rb"^Action: *failed", re.IGNORECASE | re.MULTILINE)
 
 
 def downloaded(client: IMAPClient, places: Sequence[MailPlace], size: int) -> dict[int, bytes]:
@@ -46,6 +48,16 @@ def as_thread(mails: Iterable[Conversation | None]) -> Conversation:
         thread.subject = thread.subject or mail.subject
         thread.messages += mail.messages
     return thread
+
+
+def is_delivery_report(mail: Conversation | None) -> bool:
+    senders = (message.handle or "" for message in mail.messages) if mail else ()
+    return any(each.startswith(("mailer-daemon@", "postmaster@")) for each in senders)
+
+
+def bounced_id(report: bytes) -> str:
+    """The mail that a delivery report says has failed; "" if it only tells of a delay."""
+    return "".join(mail_ids(report)[1][-1:]) if _FAILED.search(report) else ""
 
 
 def attachment_names(data: bytes) -> list[str]:

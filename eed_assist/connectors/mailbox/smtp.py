@@ -12,10 +12,10 @@ from email.mime.text import MIMEText
 from email.utils import formatdate
 from urllib.parse import SplitResult, urlsplit
 
+from eed_assist.connectors.addresses import untrusted, verifying_tls
 from eed_assist.connectors.entries import one_line
-from eed_assist.connectors.http import untrusted
-from eed_assist.connectors.mailbox import login as logins
-from eed_assist.connectors.mailbox.login import MailLogin, verifying_tls
+from eed_assist.connectors.http import TIMEOUT_SECONDS
+from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unanswered, Unreachable
 
 ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*", re.ASCII)
@@ -73,7 +73,7 @@ def submit(url: str, login: MailLogin, to: str, mail: bytes) -> None:
 
 
 def _connect(url: SplitResult, login: MailLogin) -> smtplib.SMTP:
-    host, port, seconds = url.hostname or "", url.port or _PORTS[url.scheme], logins.TIMEOUT_SECONDS
+    host, port, seconds = url.hostname or "", url.port or _PORTS[url.scheme], TIMEOUT_SECONDS
     response = login.response()
     try:
         server: smtplib.SMTP

@@ -1,0 +1,151 @@
+"""What only one helpdesk does, and how a sync meets erasures, imports and kills."""
+
+import json
+import os
+import signal
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eed_assist.connectors import history
+from eed_assist.connectors.escaping import as_html, as_markdown
+from eed_assist.connectors.sending import wording
+from eed_assist.errors import UserError
+from eed_assist.importers.markup import from_html, from_markdown
+from eed_assist.settings import Home
+from eed_assist.store.outbox import recorded
+from tests.connectors import fakes
+from tests.connectors.server import CUSTOMER, HOUR, ME, Answer
+from tests.connectors.support import Window, command, everything_on_disk, link, pulled, stored
+from tests.faults.forks import Fork
+
+PIECES = [*"*_`~#>-+=|[]()<>&\\!{}%1.:a \n", "{{", "    ", "https://a.example/x_y", "&amp;", "<b>"]
+
+
+@pytest.fixture
+def linked(opened):
+    def linked(kind):
+        link(fake := opened(kind()))
+        return fake
+
+    return linked
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=20).map("".join).filter(str.strip))
+def test_any_text_is_shown_as_typed_and_known_again(text):
+    markdown, markup = fakes.filled(as_markdown(text)), fakes.filled(as_html(text))
+    assert fakes.seen(fakes.MARKDOWN.render(markdown)).split() == text.split()
+    assert fakes.seen(markup).split() == text.split()
+    assert wording(from_html(markup)) == wording(from_markdown(markdown)) == wording(text)
+
+
+def test_everyday_text_gets_no_backslashes():
+    text = "Hi Ann - it's 5 * 3 = $15 (approx.)!\nSee https://shop.example/a_b_c#top & reply."
+    assert as_markdown(text) == text
+
+
+def test_chatwoot_reports_a_failed_delivery_and_a_closed_window_later(home, linked, opened):
+    fake = linked(fakes.Chatwoot)
+    talk, window = fake.add("Hello?", assignee=ME, open=True), opened(Window(home))
+    assert window.send(window.poll()[0], "Hi *Noemi*").state == "sent"
+    window.poll()
+    talk.said[-1].failed, talk.extra = True, {"can_reply": False}
+    (ticket,) = window.poll()
+    reply = window.reports[-1]
+    assert (reply.state, reply.detail, reply.text) == ("failed", "Number blocked", "Hi *Noemi*")
+    with pytest.raises(UserError, match="no more replies"):
+        window.send(ticket, "Hi")
+
+
+def test_one_odd_conversation_hides_no_other(home, linked, opened):
+    fake = linked(fakes.Chatwoot)
+    fake.add("Odd", assignee=ME, open=True).extra = {"additional_attributes": 1}
+    fake.add("Hello?", assignee=ME, open=True)
+    ticket, status = opened(Window(home)).poll()
+    assert ticket.id == "2" and "1 cannot be read" in status.problem
+    assert pulled(home).findings.left_out["broken records"] == 1
+    assert stored(home) == {"2": ["Hello?"]}
+
+
+def test_zendesk_itself_stops_a_reply_that_was_overtaken_at_the_last_moment(home, linked, opened):
+    fake = linked(fakes.Zendesk)
+    talk, window = fake.add("Hello?", assignee=ME, open=True), opened(Window(home))
+    fake.write_faults.append(lambda work: fake.say(talk, CUSTOMER, "Never mind") and work())
+    assert window.send(window.read(talk.id), "Hi").state == "stopped"
+    assert window.events[-1].entries[-1].text == "Never mind"
+
+
+def test_zendesk_messaging_is_read_and_only_copied(home, linked, opened):
+    fake = linked(fakes.Zendesk)
+    fake.add("Hello?", "Hi!", assignee=ME, open=True).extra = {"via": {"channel": "whatsapp"}}
+    ticket = opened(Window(home)).poll()[0]
+    assert [(turn.role, turn.text) for turn in ticket.turns] == [
+        ("customer", "Hello?"),
+        ("agent", "Hi!"),
+    ]
+    assert "copied" in ticket.cannot_reply and not ticket.cannot_note
+
+
+def test_intercom_never_writes_as_the_tokens_owner_by_default(home, opened):
+    fake = opened(fakes.Intercom())
+    assert "--user" in command("connect", "intercom", fake.url)
+    assert "--user" in opened(Window(home)).poll()[0].problem
+
+
+def test_old_conversations_are_read_again_a_few_at_a_time(home, linked, monkeypatch):
+    fake = linked(fakes.HelpScout)
+    talks = [fake.add(f"Question {n}") for n in range(3)]
+    fake.now += HOUR
+    pulled(home)
+    talks[0].extra, talks[1].deleted = {"merged_into": 3}, True
+    assert pulled(home).deleted == 0
+    monkeypatch.setattr(history, "_RECHECK_SECONDS", 0)
+    monkeypatch.setattr(history, "_RECHECKS", 1)
+    assert [pulled(home).deleted for _ in range(3)] == [1, 1, 0]
+    assert list(stored(home)) == ["3"]
+
+
+def test_an_export_that_was_imported_before_counts_once(home, linked, tmp_path):
+    fake = linked(fakes.Intercom)
+    talk = fake.add("Where is my tent? It is late.", "It left our warehouse today.", "Oops")
+    (tmp_path / "export.json").write_text(json.dumps([fake.conversation(None, talk.id)]))
+    command("import", str(tmp_path / "export.json"))
+    del talk.said[2]
+    fake.say(talk, CUSTOMER, "Thanks!")
+    assert pulled(home).stored.updated == 1
+    assert stored(home) == {"1": [said.text for said in talk.said]}
+
+
+def test_what_was_forgotten_stays_out_and_leaves_the_outbox(home, linked, opened):
+    fake = linked(fakes.Chatwoot)
+    talk = fake.add("I am Zebulon Quill", "Hello!", assignee=ME, open=True)
+    fake.add("Open today?", "Until six.")
+    fake.canned = {"Him": "Ask Zebulon Quill."}
+    pulled(home)
+    fake.write_faults.append(lambda work: Answer(422))
+    window = opened(Window(home))
+    window.send(window.read(talk.id), "Dear Zebulon, your card 4111 1111 1111 1111 is fine.")
+    assert b"4111" not in everything_on_disk(home)
+    command("forget", "--matching", "Zebulon Quill", "--yes")
+    fake.canned["Him"] += " Please."
+    assert pulled(home, full=True).stored.erased == 1
+    assert (list(stored(home)), recorded(home)) == (["2"], [])
+    assert b"Zebulon" not in everything_on_disk(home)
+
+
+def pull_in_small_batches():
+    history.BATCH = 3
+    pulled(Home.locate())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it forks")
+def test_a_killed_sync_is_resumed(home, linked):
+    fake = linked(fakes.Chatwoot)
+    for n in range(10):
+        fake.add(f"Question {n}")
+    fake.faults.extend([None] * 9 + [lambda work: os.kill(fork.process.pid, signal.SIGKILL)])
+    fork = Fork(home, pull_in_small_batches)
+    assert fork.wait().code == -signal.SIGKILL
+    assert (len(stored(home)), pulled(home).stored.new) == (6, 4)
