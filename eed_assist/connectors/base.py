@@ -30,7 +30,7 @@ class WebHelpdesk(ABC):
 
     def __init__(self, connection: Connection, vault: Vault) -> None:
         self.connection, self.name, self.vault = connection, connection.name, vault
-        self.cursor = ""
+        self.source, self.cursor = self.FORMAT.name, ""
         self.oauth = self.oauth_client()
         self.api = Api(
             connection.url + self.API_PATH,

@@ -116,7 +116,8 @@ class HistoryPull:
         chats = {row.id: self._chat(each, cleaner) for row, each in fetched if each}
         counts = StoredCounts()
         if chats:
-            counts = import_chats(self._home, chats.values(), complete=True)
+            keys = {chats[row.id].key: row.key for row, each in fetched if each and row.key}
+            counts = import_chats(self._home, chats.values(), synced=keys)
             self._result.stored.add(counts)
         rows = [
             row._replace(key=counts.keys.get(chats[row.id].key)) if row.id in chats else row
@@ -138,7 +139,7 @@ class HistoryPull:
         if not turns:
             findings.left_out["chats and tickets that gave no text"] += 1
         findings.unanswered += bool(turns) and all(turn.role == "customer" for turn in turns)
-        return Chat(conversation.id, turns, self._name, conversation.subject)
+        return Chat(conversation.id, turns, self._connector.source, conversation.subject)
 
     def _delete(self, keys: Iterable[int | None]) -> None:
         """Not remembered as erased: a conversation can come back from the helpdesk's bin."""

@@ -49,6 +49,7 @@ class Connector(Protocol):
     """The lead's side of a helpdesk. Nothing here changes anything on the server."""
 
     connection: Connection
+    source: str  # its file reader's name, so that a chat from an export is known again
     cursor: str  # how far `changes` has come: set it before, and keep it once all is stored
     pause: Pause | None  # if set, a busy or absent helpdesk is waited for
 

@@ -37,10 +37,10 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             deleting.delete_traces(db, keys, finder.holds if finder else None)
             _delete_side_files(home, keys)
     # The app names a helpdesk's chat CONNECTION#TICKET.
-    names = {
-        name for chat in selection.chats.values() for name in (chat.id, f"{chat.source}#{chat.id}")
-    }
-    discard(home, lambda r: "#".join(r.key) in names or bool(finder and finder.holds(r.text)))
+    ids = {chat.id for chat in selection.chats.values()}
+    discard(
+        home, lambda r: bool(ids & {r.ticket, "#".join(r.key)} or (finder and finder.holds(r.text)))
+    )
     sweep(home, report)
 
 

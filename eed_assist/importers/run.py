@@ -1,7 +1,7 @@
 """Storing imported chats, all or nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
@@ -37,7 +37,7 @@ class StoredCounts:
     saved_replaced: int = 0  # older ones that gave way to one with the same title
     secrets: Counter[str] = field(default_factory=Counter)  # by slot
     sample: tuple[str, str] | None = None  # a customer's message and its reply
-    keys: dict[int, int] = field(default_factory=dict)  # of `complete` chats: where each is kept
+    keys: dict[int, int] = field(default_factory=dict)  # of synced chats: where each is kept
 
     def add(self, other: "StoredCounts") -> None:
         self.sample = self.sample or other.sample
@@ -52,17 +52,17 @@ def import_chats(
     saved: Sequence[Rule] = (),
     *,
     dry_run: bool = False,
-    complete: bool = False,
+    synced: Mapping[int, int] | None = None,
 ) -> StoredCounts:
     """Store the chats and queue them for the index. If `chats` raises, nothing is stored.
 
-    Chats that are `complete` replace their stored versions, and are not joined with them.
+    With `synced`, chats replace their stored versions: see `Merger`.
     """
     if dry_run:
         with closing(scratch_copy(home)) as db:
-            return _store(Merger(Batch(db), complete=complete), chats, saved)
+            return _store(Merger(Batch(db), synced), chats, saved)
     with closing(connect(home)) as db, staged(db, home) as batch:
-        return _store(Merger(batch, complete=complete), chats, saved)
+        return _store(Merger(batch, synced), chats, saved)
 
 
 def _store(merger: Merger, chats: Iterable[Chat], saved: Sequence[Rule]) -> StoredCounts:
@@ -75,7 +75,7 @@ def _store(merger: Merger, chats: Iterable[Chat], saved: Sequence[Rule]) -> Stor
         with writing(db):
             for chat in chunk:
                 change, key = merger.add(chat)
-                if merger.complete:
+                if merger.synced is not None:
                     counts.keys[chat.key] = key
                 if changes.get(key, "unchanged") == "unchanged":
                     changes[key] = change

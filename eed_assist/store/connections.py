@@ -10,7 +10,7 @@ from eed_assist.settings import Home
 class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     url: str
-    name: str = ""  # also the source of its chats, so it must never change
+    name: str = ""  # its secret, its replies and its sync are kept under this
     user: str = ""  # the login, or the agent's address
     account: str = ""  # where one host serves several
     smtp: str = ""

@@ -1,6 +1,6 @@
 """Deciding, for each imported chat, which stored chats it is, and staging them as one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Literal
@@ -20,6 +20,7 @@ from eed_assist.store.fingerprints import (
 from eed_assist.store.identity import same_chat, same_ticket
 from eed_assist.store.message_matching import version_matches
 from eed_assist.store.staging import Batch, StoredChat
+from eed_assist.store.synced import is_synced
 from eed_assist.text import folded
 
 Change = Literal["new", "updated", "unchanged"]
@@ -56,11 +57,12 @@ def merged(old: Chat, new: Chat) -> Chat:
 class Merger:
     """Stages chats in a batch. Call `add` and `put` inside a `writing` block.
 
-    Chats that are `complete` come straight from their helpdesk, so what they lack was deleted.
+    With `synced`, chats come straight from their helpdesk, so what they lack was deleted. It maps
+    their keys to those that an earlier sync stored them under.
     """
 
-    def __init__(self, batch: Batch, *, complete: bool = False) -> None:
-        self.batch, self.complete = batch, complete
+    def __init__(self, batch: Batch, synced: Mapping[int, int] | None = None) -> None:
+        self.batch, self.synced = batch, synced
         self.redacted: set[int] = set()  # keys of chats that have lost some text
         self._source = ""
         self._claimed: set[int] = set()  # two chats of one file without ids are never one
@@ -75,11 +77,12 @@ class Merger:
         return change, key
 
     def _add(self, chat: Chat) -> tuple[Change, int]:
-        if self.complete and (stored := self.batch.current(chat.key)):
+        key = self.synced.get(chat.key) if self.synced else None
+        if key is not None and (stored := self.batch.current(key)):
             return self._replace(stored, chat)
         versions = self._versions(chat)
-        if self.complete:  # the helpdesk keeps its own conversations apart
-            versions = [each for each in versions if each.chat.source != chat.source]
+        if self.synced is not None:  # those stand for other conversations
+            versions = [each for each in versions if not is_synced(self.batch.db, each.key)]
         if not versions:
             named = next(each for each in _names(chat) if not self.batch.holds(each.key))
             self.put(named, None)
@@ -87,9 +90,7 @@ class Merger:
         first, *others = versions
         if first.open or (first.chat.turns, first.chat.subject) == (chat.turns, chat.subject):
             return "unchanged", first.key
-        # An export of the same helpdesk: "zendesk" beside "zendesk:acme.zendesk.com".
-        exported = first.chat.id == chat.id and chat.source.startswith(f"{first.chat.source}:")
-        if self.complete and exported:
+        if self.synced is not None:
             return self._replace(first, chat)
         whole = merged(first.chat, chat)
         # A fuller export shows that stretches which were kept apart are one chat.

@@ -45,6 +45,10 @@ def drop_synced(db: Database, connection: str, ids: Iterable[str]) -> None:
     )
 
 
+def is_synced(db: Database, key: int) -> bool:
+    return bool(db.conn.execute("SELECT 1 FROM synced WHERE key = ?", [key]).fetchall())
+
+
 def orphans(db: Database, keys: Iterable[int | None]) -> set[int]:
     """Those stored chats that no conversation in a helpdesk stands behind."""
     query = (

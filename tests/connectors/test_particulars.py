@@ -20,6 +20,7 @@ from tests.connectors import fakes
 from tests.connectors.server import CUSTOMER, HOUR, ME, Answer
 from tests.connectors.support import Window, command, everything_on_disk, link, pulled, stored
 from tests.faults.forks import Fork
+from tests.team.support import rows
 
 PIECES = [*"*_`~#>-+=|[]()<>&\\!{}%1.:a \n", "{{", "    ", "https://a.example/x_y", "&amp;", "<b>"]
 
@@ -116,6 +117,17 @@ def test_an_export_that_was_imported_before_counts_once(home, linked, tmp_path):
     fake.say(talk, CUSTOMER, "Thanks!")
     assert pulled(home).stored.updated == 1
     assert stored(home) == {"1": [said.text for said in talk.said]}
+
+
+def test_two_helpdesks_that_count_alike_stay_apart(home, linked):
+    shops = [linked(fakes.Chatwoot) for _ in range(2)]
+    shops[0].add("Where is my tent?", "It left today.")
+    shops[1].add("Is the cafe open?", "Until six.")
+    shops[1].talks[1].said[0].id, shops[1].talks[1].said[1].id = 500_001, 500_002
+    command("sync")
+    shops[1].say(shops[1].talks[1], CUSTOMER, "Thanks!")
+    command("sync")
+    assert sorted(rows(home, "SELECT json_array_length(turns) FROM chats")) == [(2,), (3,)]
 
 
 def test_what_was_forgotten_stays_out_and_leaves_the_outbox(home, linked, opened):

@@ -34,7 +34,7 @@ from eed_assist.connectors.mailbox.reading import (
 from eed_assist.connectors.mailbox.threads import FolderScan, MailPlace, scan, thread_stamp, threads
 from eed_assist.connectors.protocol import HelpdeskError, Listed, Pause
 from eed_assist.connectors.tickets import Ticket
-from eed_assist.importers.formats.mail import mail_ids
+from eed_assist.importers.formats.mail import READER, mail_ids
 from eed_assist.importers.mail.participants import NO_REPLY
 from eed_assist.importers.reading import Conversation, ParseContext
 from eed_assist.store.connections import Connection
@@ -50,7 +50,7 @@ class Mailbox:
 
     def __init__(self, connection: Connection, vault: Vault) -> None:
         self.connection, self.name = connection, connection.name
-        self.cursor = ""
+        self.source, self.cursor = READER.name, ""
         self.pause: Pause | None = None
         self._login = MailLogin(connection, vault)
         self.sign_in = self._login.sign_in
