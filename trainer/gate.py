@@ -1,5 +1,6 @@
 """How much influence a new model gets, and whether it takes over from what is in use."""
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,7 +18,9 @@ from eed_assist.settings import Home
 from trainer.encoder_stage import Adaptation
 
 INFLUENCES = 1.0, 0.5, 1.5  # in the order in which they are tried, while time remains
-MODEL_SLOWDOWN = 2.5  # of a test with a model of 2M weights, against one without
+RESERVED_TESTS = 2
+TEST_TIME = 0.035  # of a run, for one test without a model
+MODEL_SLOWDOWN, SLOWDOWN_A_WEIGHT = 1.3, 3e-7  # of a test with a model, against one without
 
 
 @dataclass(frozen=True)
@@ -37,20 +40,23 @@ class Verdict:
 class Gate:
     """What is in use is tested at once, which also tells how long the new model's tests take."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, seconds: float = math.inf) -> None:
+        """A slow machine tests fewer replies, so that most of the `seconds` go to training."""
         self._bench, self._baseline = bench, _model_in_use(bench.home)
         self._pretrained = pretrained_encoder(bench.home)
         self.tuning = bench.tuning(self._pretrained)
         start = time.monotonic()
-        self._history = self._in_use = bench.outcomes(None, self._pretrained, self.tuning)
+        self._history = self._in_use = bench.outcomes(
+            None, self._pretrained, self.tuning, TEST_TIME * seconds
+        )
         self._test_seconds = time.monotonic() - start
         if self._baseline:
             self._in_use = bench.outcomes_of(bench.assistant(self._baseline))
 
     def reserve(self, weights: int) -> float:
         """The seconds that judging a model of so many weights takes."""
-        passes = len(INFLUENCES) if compare(self._history, self._history).enough else 1
-        return passes * self._test_seconds * (MODEL_SLOWDOWN + weights / 3e6)
+        passes = RESERVED_TESTS if compare(self._history, self._history).enough else 1
+        return passes * self._test_seconds * (MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
 
     def judge(self, bundle: Bundle, adaptation: Adaptation | None, deadline: float) -> Verdict:
         bench, adapted = self._bench, adaptation.encoder if adaptation else None

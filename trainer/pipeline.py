@@ -126,7 +126,7 @@ def _fit_and_judge(
 ) -> tuple[Bundle, Verdict, Adaptation | None]:
     """Each later step is timed beforehand, so that the whole ends in time on a busy machine too."""
     report, seconds = callbacks.report, 60 * (session.plan.options.minutes or 0)
-    gate = Gate(bench)
+    gate = Gate(bench, seconds or math.inf)
     finishing = MARGIN * (session.try_export() + gate.reserve(session.weights))
     stage = EncoderStage.prepare(session, seconds)
     adapting = MARGIN * stage.reserve(seconds) if isinstance(stage, EncoderStage) else 0

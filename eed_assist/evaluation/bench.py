@@ -1,5 +1,7 @@
 """A history, and real replies from outside it to test an assistant on."""
 
+import math
+import time
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
@@ -25,6 +27,8 @@ from eed_assist.store.rules import all_rules
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.resources import Resources
 from eed_assist.suggest.results import Answer
+
+FEWEST_KEPT = 150  # cases, however short the time
 
 
 class SystemUnderTest:
@@ -94,13 +98,25 @@ class Bench:
             update_vectors(self.index, encoder, known=known, report=self.report)
 
     def outcomes(
-        self, model: Generator | None, encoder: Encoder | None, tuning: Tuning
+        self,
+        model: Generator | None,
+        encoder: Encoder | None,
+        tuning: Tuning,
+        seconds: float = math.inf,
     ) -> list[ReplyScore]:
-        return self.outcomes_of(self._assistant(model, encoder, tuning))
+        return self.outcomes_of(self._assistant(model, encoder, tuning), seconds)
 
-    def outcomes_of(self, assistant: SystemUnderTest) -> list[ReplyScore]:
-        cases = counted(self.cases, "Testing", len(self.cases), self.report)
-        return [ReplyScore.of(case, assistant.suggest(case).suggestions) for case in cases]
+    def outcomes_of(
+        self, assistant: SystemUnderTest, seconds: float = math.inf
+    ) -> list[ReplyScore]:
+        """Cases that the `seconds` do not reach are dropped, so later tests are as short."""
+        deadline, found = time.monotonic() + seconds, list[ReplyScore]()
+        for case in counted(self.cases, "Testing", len(self.cases), self.report):
+            if len(found) >= FEWEST_KEPT and time.monotonic() > deadline:
+                break
+            found.append(ReplyScore.of(case, assistant.suggest(case).suggestions))
+        self.cases = self.cases[: len(found)]
+        return found
 
     def _assistant(
         self, model: Generator | None, encoder: Encoder | None, tuning: Tuning | None = None

@@ -54,6 +54,16 @@ def test_the_limits_hold(home, stock):
         assert (bench.index.metadata.chats, len(bench.cases)) == (10, 7)
 
 
+def test_a_test_that_runs_out_of_time_shortens_the_later_ones(home, stock, monkeypatch):
+    monkeypatch.setattr("eed_assist.evaluation.bench.FEWEST_KEPT", 3)
+    with holdout(home, {chat.key for chat in stock(10)[:2]}) as bench:
+        assistant = bench.assistant(None)
+        assert len(bench.cases) > 3
+        assert (
+            len(bench.outcomes_of(assistant, seconds=-1)) == len(bench.outcomes_of(assistant)) == 3
+        )
+
+
 def test_with_nothing_held_out_nothing_is_usable(home, stock):
     stock([KITE])
     with holdout(home, set()) as bench:
