@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from eed_assist.evaluation.outcomes import Comparison, Outcome
+from eed_assist.evaluation.outcomes import Comparison, ReplyScore
 from eed_assist.generation.registry import switch
 from eed_assist.retrieval.calibration import Tuning
 from tests.team.support import make_bundle
@@ -14,7 +14,7 @@ from trainer.gate import Gate
 
 
 def results(hits, replies):
-    return [Outcome(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
+    return [ReplyScore(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
 
 
 def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=math.inf):
