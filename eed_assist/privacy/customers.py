@@ -1,6 +1,6 @@
 """Telling when chats are one customer's, or copies of one chat, so that they count once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -10,6 +10,7 @@ from eed_assist.text import folded
 
 # An address with more chats than this is a form's or a whole company's, so each so many count once.
 CHATS_PER_WITNESS = 10
+OPENING_BYTES = 16
 
 
 def witness_of(customer: int, chats_before: int) -> int:
@@ -40,4 +41,15 @@ def customer_of(turns: Sequence[Turn], known_as: str = "") -> int:
     # A copy that was exported earlier is shorter, but starts alike at the same minute.
     if first and first.time:
         return digest("chat", first.time[:16], folded(first.text))
-    return digest("chat", *(folded(turn.text) for turn in turns))
+    return digest("chat", *_opening(turns))
+
+
+def _opening(turns: Sequence[Turn]) -> Iterator[str]:
+    """A chat's messages up to the first answer to more than a greeting, which a copy has too."""
+    asked = 0
+    for turn in turns:
+        yield folded(turn.text)
+        if turn.role == "customer":
+            asked += len(turn.text.encode())
+        elif asked >= OPENING_BYTES:
+            return

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from eed_assist.privacy.detectors.doubts import EASILY_MISREAD, neighbours
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.quantities import styles_of
 from eed_assist.privacy.entities import NEVER_FACTS, UNMASKED, ChatEntities
@@ -20,6 +21,7 @@ from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 USUAL = 0.4  # a value with more than this share of its place does not vary with the customer
 CROWDED = 8  # as many values after the same two words vary too, whatever else their sentences say
 REASON_TURNS = 4  # before a value, in which to look for what it belongs to
+TAKEN_UP = 0.3  # of the values beside a word, for it to show that a value is the one meant
 STEADY = 0.75  # a fact is told at least this often where it does not vary
 
 
@@ -46,6 +48,7 @@ class FactCounts:
         self._leads: defaultdict[str, list[Telling]] = defaultdict(list)
         self._brought: Counter[str] = Counter()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # told to one who had brought it
+        self._beside, self._beside_taken = Counter[str](), Counter[str]()
         self._doubtful: defaultdict[str, set[int]] = defaultdict(set)
         self._styles: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
@@ -53,6 +56,7 @@ class FactCounts:
         self, messages: Sequence[MessageAnalysis], entities: ChatEntities, customer: int, month: str
     ) -> None:
         self._brought.update(entities.brought)
+        self._add_neighbours(messages, entities)
         for at, message in enumerate(messages):
             for span in message.spans if message.agent else ():
                 kind, key = entities.kind_of(span), span.key
@@ -73,6 +77,15 @@ class FactCounts:
                 telling = Telling(key, customer, reasons)
                 self._places[place].append(telling)
                 self._leads[f"{kind} {_lead(place)}"].append(telling)
+
+    def _add_neighbours(self, messages: Sequence[MessageAnalysis], entities: ChatEntities) -> None:
+        """Count the words beside a customer's values, and beside those that were taken up."""
+        taken = {span.key for message in messages if message.agent for span in message.spans}
+        for message in (message for message in messages if not message.agent):
+            for span in (span for span in message.spans if span.kind in EASILY_MISREAD):
+                keys = {fingerprint(span.kind, word) for word in ("", *neighbours(message, span))}
+                self._beside.update(keys)
+                self._beside_taken.update(keys if span.key in taken else ())
 
     def add_doubtful(self, secrets: Iterable[str], customer: int) -> None:
         """Texts that look like passwords. One that many customers' chats hold is none."""
@@ -114,6 +127,9 @@ class FactCounts:
             lexicon,
             facts=frozenset((*facts, *harmless)),
             styles=styles,
+            confirming=frozenset(
+                key for key, n in self._beside_taken.items() if n >= TAKEN_UP * self._beside[key]
+            ),
             placed_facts=frozenset(placed),
             varying_places=frozenset(varying),
         )

@@ -4,18 +4,25 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from eed_assist.privacy.detectors.doubts import is_doubted, replaced_kinds, takes_back
+from eed_assist.privacy.detectors.doubts import is_doubted, neighbours, replaced_kinds, takes_back
 from eed_assist.privacy.detectors.message import WEEKDAYS, MessageAnalysis
+from eed_assist.privacy.detectors.names import BEFORE_NAME
 from eed_assist.privacy.detectors.quantities import written
+from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.entities import ChatEntities
-from eed_assist.privacy.lexicon import Lexicon
-from eed_assist.privacy.personal import mentioned, word_before
+from eed_assist.privacy.languages import cue_words
+from eed_assist.privacy.lexicon import Lexicon, fingerprint
+from eed_assist.privacy.mentions import mentioned, word_before
 from eed_assist.privacy.repair import MENTION
 from eed_assist.privacy.slots import NAMES, UNFILLED
 from eed_assist.privacy.templates import HONORIFIC_AFTER, TITLE, fill
+from eed_assist.privacy.tokens import tokenised
+from eed_assist.privacy.variation import place_of
 from eed_assist.privacy.words import BLANK
 
 MOST_CANDIDATES = 9
+_NEUTRAL = BEFORE_NAME | cue_words("interjections") | cue_words("linking") | {"my", "on", "at"}
+_DIGIT = re.compile(r"\d")
 _RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
 # The slots that an agent may fill with a value of another slot's kind.
 _OFFERED_FOR = {
@@ -65,7 +72,11 @@ class SlotValues:
     @cached_property
     def candidates(self) -> dict[str, tuple[str, ...]]:
         """What the agent may choose from for a slot that is left open."""
-        found = self._found
+        asked = (message.rest[:5000] for message in self._messages[::-1] if not message.agent)
+        named = [
+            t.text for text in asked for one in tokenised(text) for t in one.tokens if t.proper
+        ]
+        found = self._found | {"mention": named, "detail": named}
         offered = {
             name: tuple(
                 dict.fromkeys(found.get(name, []) + found.get(_OFFERED_FOR.get(name, ""), []))
@@ -83,12 +94,22 @@ class SlotValues:
             kinds = [self._entities.kind_of(span) for span in message.spans]
             if not message.agent:
                 spans = zip(kinds, message.spans, strict=True)
-                doubted |= {kind for kind, span in spans if is_doubted(message, span)}
+                doubted |= {kind for kind, span in spans if self._is_unsure(message, span)}
                 doubted |= replaced_kinds(message) | (latest if takes_back(message) else set())
                 if "date" not in kinds and latest and not _RELATIVE_DAYS.isdisjoint(message.words):
                     doubted.add("date")  # "make it tomorrow"
             latest = set(kinds) or latest
         return doubted
+
+    def _is_unsure(self, message: MessageAnalysis, span: Span) -> bool:
+        """No list has every way to rule a value out, so it must be given as others' were."""
+        known = self._lexicon.confirming
+        beside = (w for w in neighbours(message, span) if w not in _NEUTRAL)
+        if fingerprint(span.kind, "") in known and any(
+            fingerprint(span.kind, w) not in known for w in beside
+        ):
+            return True
+        return is_doubted(message, span)
 
     @cached_property
     def certain(self) -> dict[str, str]:
@@ -116,6 +137,9 @@ class SlotValues:
         """The template with each {mention} filled for which the customer named just one value."""
 
         def value(match: re.Match[str]) -> str:
+            # A figure in its sentence was told of another value, and may not hold for this one.
+            if _DIGIT.search(place_of(template, *match.span(), chars=60)):
+                return match[0]
             before = word_before(template, match.start())
             if before not in self._mentions:
                 asked = (
@@ -124,7 +148,10 @@ class SlotValues:
                 self._mentions[before] = {
                     value for text in asked for value in mentioned(text, before, self._lexicon)
                 }
-            return min(found) if len(found := self._mentions[before]) == 1 else match[0]
+            if len(self._mentions[before]) != 1:
+                return match[0]
+            (named,) = self._mentions[before]
+            return named if before else named[0].upper() + named[1:]
 
         return re.sub(re.escape(MENTION), value, template) if MENTION in template else template
 

@@ -93,7 +93,6 @@ class _WordCounts:
         self.names: Counter[str] = Counter()
         self.customers: Counter[str] = Counter()  # of those, as anyone's but an agent's
         self.by_customers: Counter[str] = Counter()
-        self.chats = 0
 
     def add(self, chat: MaskedChat) -> None:
         people, messages = chat.entities.people, chat.messages
@@ -117,7 +116,6 @@ class _WordCounts:
         self.customers.update(word for word in names if kinds[word] != "agent_name")
         asked = set().union(*(m.words for m in messages if not m.agent))
         self.by_customers.update(words & asked & GIVEN_NAMES)
-        self.chats += 1
 
     def _is_name(self, word: str) -> bool:
         cued, others = self.names[word], self.words[word]
@@ -127,16 +125,17 @@ class _WordCounts:
             return cued >= CUED_SHARE * others
         return self.customers[word] >= CUED_SHARE * others  # the company signs every mail
 
+    def _never_cued(self, word: str) -> bool:
+        return self.words[word] >= SHARED_DETAIL and not self.names[word]
+
     def lexicon(self) -> Lexicon:
         names = {word for word in self.names if self._is_name(word)} - AMBIGUOUS_NAMES
-        # A product or a company may bear a given name. Then customers write it too, or most chats.
+        # A product or a company may bear a given name. Then customers write it too, or no cue does.
         common = {
             word
             for word, count in self.words.items()
             if count >= SHARED_WORD
-            and (
-                word not in GIVEN_NAMES or self.by_customers[word] > 1 or count > self.chats / 2 > 2
-            )
+            and (word not in GIVEN_NAMES or self.by_customers[word] > 1 or self._never_cued(word))
         }
         recurring = (word for word in names - COMMON if self.names[word] >= 2 and len(word) > 2)
         return replace(
@@ -153,11 +152,19 @@ def learn(chats: Callable[[], Iterable[Chat]]) -> Lexicon:
     for chat in _sample(chats(), _SAMPLE):
         masked = masker.read(chat.turns)
         if (room := room - _size(chat)) >= 0:
-            sample.append(masked.turns)
+            keys = {span.key for message in masked.messages for span in message.spans}
+            sample.append((chat.turns, masked.turns, keys.union(masked.entities.people.kinds)))
         words.add(masked)
         customer, month = masked.customer, (chat.time or "")[:7]
         witness = witness_of(customer, seen[customer])
         facts.add(masked.messages, masked.entities, witness, month)
         facts.add_doubtful(possible_secrets(chat.turns), witness)
         seen[customer] += 1
-    return with_personal_words(facts.added_to(words.lexicon()), sample)
+    lexicon = facts.added_to(words.lexicon())
+    # Some of what was masked has turned out to be a fact, or no name.
+    masker, unmasked = Masker(lexicon), lexicon.proper | lexicon.facts
+    masked_again = [
+        turns if unmasked.isdisjoint(found) else masker.mask(original)
+        for original, turns, found in sample
+    ]
+    return with_personal_words(lexicon, masked_again, [original for original, _, _ in sample])

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property, lru_cache
 
 from eed_assist.chat import Turn
@@ -15,7 +15,7 @@ from eed_assist.privacy.detectors.redactions import with_slots
 from eed_assist.privacy.entities import ChatEntities
 from eed_assist.privacy.filling import SlotValues
 from eed_assist.privacy.lexicon import Lexicon
-from eed_assist.privacy.personal import personal_stretches
+from eed_assist.privacy.mentions import personal_stretches
 from eed_assist.privacy.possible_secrets import mask_possible_secrets
 from eed_assist.privacy.secrets import scrub
 from eed_assist.privacy.slots import NAMES, slot
@@ -64,10 +64,20 @@ class Masker:
         """The last step of `mask`. The current chat skips it: its words are what is looked up."""
         if not self.lexicon.personal:
             return tuple(turns)
-        return tuple(turn.anonymous(self.personal_masked(turn.text)) for turn in turns)
+        replies = (turn.text for turn in turns if turn.role == "agent")
+        found = (
+            text[a:b] for text in replies for a, b, _ in personal_stretches(text, self.lexicon)
+        )
+        echoed = {word for value in found for word in value.split()}
+        return tuple(
+            turn.anonymous(
+                self.personal_masked(turn.text, set() if turn.role == "agent" else echoed)
+            )
+            for turn in turns
+        )
 
-    def personal_masked(self, text: str) -> str:
-        return self.apply(text, list(personal_stretches(text, self.lexicon)))
+    def personal_masked(self, text: str, echoed: Set[str] = frozenset()) -> str:
+        return self.apply(text, list(personal_stretches(text, self.lexicon, echoed)))
 
     def _analyse(self, text: str, agent: bool) -> MessageAnalysis:
         return analyse_message(with_slots(text, agent), agent, self.lexicon, self._hide)

@@ -1,5 +1,7 @@
 """Learning the words that vary with the customer and that no detector found: a town, a pet."""
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,8 +9,10 @@ from typing import NamedTuple
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
+from eed_assist.privacy.mentions import IN_SOME_PLACES, MOST_TOKENS, placed, word_before
 from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
 from eed_assist.privacy.variation import (
+    TITLE,
     VARYING_VALUES,
     Telling,
     customers_by_value,
@@ -18,15 +22,16 @@ from eed_assist.privacy.variation import (
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import COMMON
 
-MOST_TOKENS = 3  # in one value
 BOTH_SIDES = 2  # a word is the team's if as many customers and agents each brought it up
 CAPITALISED_NOUNS = 0.12  # a language with a larger share of capitalised words is like German
+STEM = 4  # the most letters that a word keeps when it is inflected
 DOMINANT = 0.75  # a value with this share of its place is the team's, as its name is
 EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the chats, and this many
 # The share of the chats with a word in which it must stand where it varies: of those in which an
 # agent wrote it, if its capital already speaks against it, and else of all.
 CONFINED_PROPER, CONFINED = 0.3, 0.8
 
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 ChatTurns = Sequence[Sequence[Turn]]
 Tokenised = Mapping[str, Sequence[Sentence]]
@@ -47,11 +52,22 @@ class _Use(NamedTuple):
     echoed: bool  # the customer wrote it first
 
 
-def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
-    """`chats` are masked by the detectors."""
+def with_personal_words(lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns) -> Lexicon:
+    """`chats` are the `originals` as the detectors mask them."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
     holders, told, team, proper_nouns = _team_words(chats, texts)
-    places = {place: uses for place, uses in _uses(chats, texts, team).items() if _varies(uses)}
+    found = _uses(chats, originals, texts, team)
+    places = {place: uses for place, uses in found.items() if _varies(uses)}
+    others = _other_values(chats, texts, places, team)
+    # A word that stands alone in a place that many were told is part of a fact there.
+    steady = {
+        token.word
+        for place, uses in places.items()
+        if len(uses) >= SHARED_DETAIL and not others[place]
+        if len({use.telling.value for use in uses}) == 1
+        for token in uses[0].tokens
+        if len(uses[0].tokens) == 1
+    }
     varied: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
     for use in (use for uses in places.values() for use in uses):
         for token in use.tokens:
@@ -59,22 +75,21 @@ def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
     confined = {
         word
         for (word, proper), seen in varied.items()
-        if word not in proper_nouns
-        and len(seen) >= (CONFINED_PROPER * told[word] if proper else CONFINED * holders[word])
+        if len(seen) >= (CONFINED_PROPER * told[word] if proper else CONFINED * holders[word])
     }
-    others = _other_values(chats, texts, places, team)
+    capitalised = {t.text for found in texts.values() for s in found for t in s.tokens if t.proper}
+    everywhere = confined - proper_nouns - steady
 
     personal, mentions = {}, set()
     for place, uses in places.items():
         counts = customers_by_value([use.telling for use in uses])
-        for use in _personal_uses(uses, counts, others[place], confined):
+        for use in _personal_uses(uses, counts, others[place], confined, capitalised):
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
             for token in (token for token in use.tokens if _is_open(token, team)):
-                if token.word not in confined:  # it has other uses: "we accept Visa"
-                    personal[
-                        fingerprint(place_of(use.text, token.start, token.end), token.text)
-                    ] = kind
+                if token.word not in everywhere:
+                    personal[fingerprint(token.text)] = IN_SOME_PLACES
+                    personal[placed(use.text, token)] = kind
                     continue
                 personal[fingerprint(token.text)] = kind
                 if token.word not in lexicon.words:
@@ -83,8 +98,8 @@ def with_personal_words(lexicon: Lexicon, chats: ChatTurns) -> Lexicon:
                 mentions.add(fingerprint(use.before, use.telling.value.casefold()))
     return replace(
         lexicon,
-        words=frozenset(word for word in lexicon.words if fingerprint(word) not in personal),
-        proper=frozenset(word for word in lexicon.proper if fingerprint(word) not in personal),
+        words=frozenset(word for word in lexicon.words if not personal.get(fingerprint(word))),
+        proper=frozenset(word for word in lexicon.proper if not personal.get(fingerprint(word))),
         personal=personal,
         mentions=frozenset(mentions),
     )
@@ -137,7 +152,10 @@ def _runs(
     for tokens in (sentence.tokens for sentence in found):
         if not any(opens := [_is_open(token, team) for token in tokens]):
             continue
-        fits = [opens[at] or (at > 0 and t.text.istitle()) for at, t in enumerate(tokens)]
+        fits = [
+            opens[at] or (at > 0 and t.text.istitle() and not TITLE.match(t.text))
+            for at, t in enumerate(tokens)
+        ]
         for start in range(len(tokens)):
             for end in range(start + 1, min(start + MOST_TOKENS, len(tokens)) + 1):
                 if not fits[end - 1]:
@@ -146,33 +164,42 @@ def _runs(
                     yield tokens[start:end], word_before(text, tokens[start].start)
 
 
-def word_before(text: str, start: int) -> str:
-    """What a mention follows. Without spaces, the last two characters stand for a word."""
-    last = "".join(text[max(0, start - 30) : start].split()[-1:]).casefold()
-    return last if last.isascii() else last[-2:]
-
-
 def _replies(chats: ChatTurns) -> Iterator[tuple[int, int, str]]:
     for number, turns in enumerate(chats):
         yield from ((number, at, t.text) for at, t in enumerate(turns) if t.role == "agent")
 
 
-def _uses(chats: ChatTurns, texts: Tokenised, team: set[str]) -> dict[str, list[_Use]]:
+def _uses(
+    chats: ChatTurns, originals: ChatTurns, texts: Tokenised, team: set[str]
+) -> dict[str, list[_Use]]:
     places: defaultdict[str, list[_Use]] = defaultdict(list)
     for number, at, text in _replies(chats):
         if not (runs := list(_runs(text, texts[text], team))):
             continue
-        turns = chats[number]
+        # In the originals, so that a price can show which product it goes with.
+        turns = originals[number]
         earlier = turns[max(0, at - 20) : at]
-        brought = frozenset[str]().union(*(words_in(t.text) for t in earlier if t.role != "agent"))
+        brought = {w for t in earlier if t.role != "agent" for w in words_in(t.text)}
         question = [turn.text for turn in earlier[-2:]]
         answers = [turn.text for turn in turns[at : at + 6] if turn.role == "agent"]
         for tokens, before in runs:
             start, end = tokens[0].start, tokens[-1].end
-            echoed = all(token.word in brought for token in tokens)
+            echoed = all(_is_among(token.word, brought) for token in tokens)
             telling = Telling(text[start:end], number, answers if echoed else question)
             places[place_of(text, start, end)].append(_Use(telling, text, tokens, before, echoed))
     return places
+
+
+def _is_among(word: str, words: set[str]) -> bool:
+    """Whether a word, or another form of it, is one of some: "Kraków" and "w Krakowie"."""
+    if word in words:
+        return True
+    stem = _unaccented(word)[: max(min(STEM, len(word) - 1), STEM - 1)]
+    return any(_unaccented(other).startswith(stem) for other in words if other[0] == word[0])
+
+
+def _unaccented(word: str) -> str:
+    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
 
 
 def _varies(uses: Sequence[_Use]) -> bool:
@@ -195,76 +222,38 @@ def _other_values(
         for sentence in texts[text]:
             for token in sentence.tokens:
                 lead = text[max(sentence.start, token.start - 3) : token.start].casefold()
-                if lead in leads and not _is_open(token, team):
+                if not token.word or (lead in leads and not _is_open(token, team)):
                     others[place_of(text, token.start, token.end)][token.text] += times
     return others
 
 
-def _stem(use: _Use) -> str:
-    return use.tokens[0].word[:4]
-
-
 def _personal_uses(
-    uses: Sequence[_Use], counts: Counter[str], others: Counter[str], confined: set[str]
+    uses: Sequence[_Use],
+    counts: Counter[str],
+    others: Counter[str],
+    confined: set[str],
+    capitalised: set[str],
 ) -> list[_Use]:
-    """None, unless the place holds several values, and one recurs for no reason."""
+    """None, unless the place holds several values, and they recur for no reason."""
     slots = sum(count for value, count in others.items() if value.startswith("{"))
     # "Acme", "Acme Ltd" and "Acmee" are one value.
-    stems = Counter(_stem(use) for use in uses)
-    if len(stems) + slots < VARYING_VALUES or others.total() - slots > len(uses) + slots:
+    stems = Counter(use.tokens[0].word[:STEM] for use in uses)
+    # Where each only repeats its customer, two values show it, and none is the company's name.
+    echoes = all(use.echoed for use in uses)
+    total = len(uses) + slots
+    if len(stems) + slots < VARYING_VALUES - echoes or others.total() - slots > total:
         return []
-    if max(counts.values()) < SHARED_WORD or (
-        max(stems.values()) >= max(SHARED_DETAIL, DOMINANT * (len(uses) + slots))
-    ):
+    dominant = max(stems.values()) >= max(SHARED_DETAIL, DOMINANT * total)
+    if max(counts.values()) < SHARED_WORD or (dominant and not (echoes and len(stems) > 2)):
         return []
     explained = explained_values([use.telling for use in uses])
 
     def suspect(use: _Use) -> bool:
-        if any(token.proper for token in use.tokens):
+        if any(token.text in capitalised for token in use.tokens):
             return True
-        words = {token.word for token in use.tokens}
         recurs = counts[use.telling.value] >= SHARED_WORD or use.tokens[0].unspaced
-        return recurs and confined >= words
+        return recurs and confined >= {token.word for token in use.tokens}
 
     found = [use for use in uses if use.telling.value not in explained and suspect(use)]
     recurring = {use.telling.value for use in found if counts[use.telling.value] >= SHARED_WORD}
-    return found if len(recurring) > len(explained) else []
-
-
-def _learned_kind(text: str, token: Token, lexicon: Lexicon) -> str | None:
-    kind = lexicon.personal.get(fingerprint(token.text))
-    if kind or not token.proper:
-        return kind
-    return lexicon.personal.get(fingerprint(place_of(text, token.start, token.end), token.text))
-
-
-def personal_stretches(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
-    """Where a text holds learned personal words, each with the capitalised words beside it."""
-    for sentence in tokenised(text):
-        tokens = sentence.tokens
-        kinds = [_learned_kind(text, token, lexicon) for token in tokens]
-        if not any(kinds):
-            continue
-        stretch = None
-        for at, (token, kind) in enumerate(zip(tokens, kinds, strict=True)):
-            joins = stretch is not None and not text[stretch[1] : token.start].strip(" ")
-            if stretch and joins and (kind or token.proper):
-                stretch = stretch[0], token.end, stretch[2]
-            elif kind:
-                if stretch:
-                    yield stretch
-                first = tokens[at - 1] if at > 1 else token
-                leads = first.text.istitle() and text[first.end : token.start] == " "
-                stretch = first.start if leads else token.start, token.end, kind
-        if stretch:
-            yield stretch
-
-
-def mentioned(text: str, before: str, lexicon: Lexicon) -> Iterator[str]:
-    """The values in a customer's text that replies repeat after the word `before`."""
-    for sentence in tokenised(text):
-        for at, first in enumerate(sentence.tokens):
-            for last in sentence.tokens[at : at + MOST_TOKENS]:
-                value = text[first.start : last.end]
-                if fingerprint(before, value.casefold()) in lexicon.mentions:
-                    yield value
+    return found if len(recurring) > 2 * len(explained) else []

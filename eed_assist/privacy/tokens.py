@@ -11,9 +11,11 @@ from eed_assist.privacy.words import BLANK, COMMON, sentences
 from eed_assist.text import LETTER, UNSPACED
 
 CACHED_TEXTS = 4096
+_KATAKANA = "[\u30a1-\u30fc]"  # a run of it is a word, and often a name
 # A link, an address, a sum or a hyphenated pass phrase is one word.
 _TOKEN = re.compile(
-    rf"(?P<slot>{SLOT.pattern}|{BLANK}+)|(?P<unspaced>[{UNSPACED}]+)"
+    rf"(?P<slot>{SLOT.pattern}|{BLANK}+)|{_KATAKANA}{{2,}}"
+    rf"|(?P<unspaced>(?:(?!{_KATAKANA}{{2}})[{UNSPACED}])+)"
     rf"|[$€£¥₹]?{LETTER}+(?:(?:[.'’@/:+=?&%#-]{{1,3}}|(?<=\d),(?=\d)){LETTER}+)*"
 )
 _ASCII_TOKEN = re.compile(_TOKEN.pattern.replace(LETTER, r"\w"), re.A)  # the same, and quicker

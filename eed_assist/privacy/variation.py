@@ -10,17 +10,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.tokens import words_in
+from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import BLANK, COMMON
 
 VARYING_VALUES = 3  # in one place
 PLACE_CHARS = 16  # on each side of a value
 # A word explains a value if it comes with most of its tellings, and seldom with another value's.
-EXPLAINED_TELLINGS, EXPLAINED_RECALL, EXPLAINED_PRECISION = 3, 0.6, 0.75
+EXPLAINED_RECALL, EXPLAINED_PRECISION = 0.6, 0.75
 COINCIDENCE = 1e-4  # or so much more often that it has less than this probability by chance
 JUDGED_TELLINGS = 1000  # of one place
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
+TITLE = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('titles')))}|dr)\.? ?$", re.I)
 _BLANKS = re.compile(f"{BLANK}+")
 
 
@@ -32,12 +35,13 @@ class Telling(NamedTuple):
     reasons: Sequence[str]  # the texts that could explain why it was this value
 
 
-def place_of(text: str, start: int, end: int) -> str:
+def place_of(text: str, start: int, end: int, chars: int = PLACE_CHARS) -> str:
     """What stands around a stretch within its sentence."""
     before, after = text[max(0, start - 60) : start], text[end : end + 60]
+    before = before[:-10] + TITLE.sub("", before[-10:])
     before = _SENTENCE_END.split(_BLANKS.sub(BLANK, before))[-1].lstrip()
     after = _SENTENCE_END.split(_BLANKS.sub(BLANK, after) + " ", 1)[0].rstrip()
-    return f"{before[-PLACE_CHARS:]}\n{after[:PLACE_CHARS]}".casefold()
+    return f"{before[-chars:]}\n{after[:chars]}".casefold()
 
 
 def customers_by_value(tellings: Sequence[Telling]) -> Counter[str]:
@@ -51,13 +55,16 @@ def explained_values(tellings: Sequence[Telling]) -> set[str]:
     overall: Counter[str] = Counter()
     for one in told:
         reasons = (reason.replace(one.value, BLANK) for reason in one.reasons)
-        words = frozenset[str]().union(*map(words_in, reasons)) - COMMON
+        words = frozenset[str]().union(*map(words_in, reasons))
         overall.update(words)
         with_value[one.value].update(words - words_in(one.value))
     counts = Counter(one.value for one in told)
 
-    def explains(together: int, tellings: int, uses: int) -> bool:
-        if together < max(EXPLAINED_TELLINGS, EXPLAINED_RECALL * tellings):
+    def explains(word: str, together: int, tellings: int) -> bool:
+        uses, fewest = overall[word], SHARED_DETAIL if word in COMMON else SHARED_WORD
+        if together < max(fewest, EXPLAINED_RECALL * tellings):
+            return False
+        if 2 * (uses - together) >= len(told) - tellings:  # the other values have it too
             return False
         by_chance = math.log(math.comb(tellings, together)) + together * math.log(uses / len(told))
         return together >= EXPLAINED_PRECISION * uses or by_chance < math.log(COINCIDENCE)
@@ -65,5 +72,5 @@ def explained_values(tellings: Sequence[Telling]) -> set[str]:
     return {
         value
         for value, words in with_value.items()
-        if any(explains(count, counts[value], overall[word]) for word, count in words.items())
+        if any(explains(word, count, counts[value]) for word, count in words.items())
     }

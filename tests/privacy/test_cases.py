@@ -64,4 +64,4 @@ def test_cases(home, name):
         home.save_settings(Settings(agent_name=case.get("agent", "")))
         with Assistant(home) as assistant:
             found += [f"{case['name']}: {fault}" for fault in faults(assistant, case)]
-    assert found == []
+    assert not found, "\n".join(found)

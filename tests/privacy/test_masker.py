@@ -47,6 +47,8 @@ MASKED = [
     (["c hi", "a Only Dmitri Oyelaran can."], "Only {person} can."),
     (["c hi", "a Poor luggage Greta. *HRS"], "Poor luggage {person}. *{agent_name}"),
     (["c hi", "a We will look. ^JK 1/2"], "We will look. ^{agent_name} 1/2"),
+    (["c hi", "a Thank you Ms. Varga"], "Thank you Ms. {surname}"),
+    (["c hi", "a Your landlord is Mrs Quill."], "Your landlord is Mrs {person}."),
     (["c hi", "a Glad it helped! Zoltan"], "Glad it helped! {agent_name}"),
     (["c hi", "a Regards,\nIda Blom\nAdvisor"], "Regards,\n{agent_name}\nAdvisor"),
     (["c hi", "a Hey #NAME#, [PII] is wrong."], "Hey {name}, {detail} is wrong."),

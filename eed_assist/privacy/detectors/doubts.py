@@ -8,17 +8,15 @@ from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.languages import cue_pattern, cue_words
 from eed_assist.privacy.words import words_of
 
+# A customer names these as often to rule them out: "I am away on Friday".
+EASILY_MISREAD = frozenset({"day", "date", "time", "email", "phone", "address"})
 _NEGATIONS, _DISOWNING = cue_words("negations"), cue_words("disowning")
 _UNSPACED_DISOWNING = re.compile(cue_pattern("disowning"))
 _REPLACING = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('replacing')))})\b(?=(.{{0,24}}))", re.I)
 _CORRECTION = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('corrections')))})\b", re.I)
 _SENTENCE_END, _CLAUSE_END = re.compile(r"[.!?](?!\S)|[\n。！？]"), re.compile("[,;，]")
 _REACH = 160  # characters of a sentence that are read on each side of a value
-_DENIED_AFTER = re.compile(
-    r"\W*(?:(?:which|that|but|it) )*(?:is|was|['’]s|does|wo|ca|will)(?: ?not|n['’]?t)"
-    r" (?:mine|my|me|right|correct|it|the|work|good|possible|suit)\b",
-    re.I,
-)
+_DENIED_AFTER = re.compile(rf"\W*{cue_pattern('denial')}", re.I)
 
 
 def is_doubted(message: MessageAnalysis, span: Span) -> bool:
@@ -32,6 +30,17 @@ def is_doubted(message: MessageAnalysis, span: Span) -> bool:
         or _UNSPACED_DISOWNING.search(sentence)
         or _DENIED_AFTER.match(rest)
     )
+
+
+def neighbours(message: MessageAnalysis, span: Span) -> list[str]:
+    """The words next to a value within its clause."""
+    before, after = (
+        message.rest[max(0, span.start - 60) : span.start],
+        message.rest[span.end : span.end + 60],
+    )
+    before = _CLAUSE_END.split(_SENTENCE_END.split(before)[-1])[-1]
+    after = _CLAUSE_END.split(_SENTENCE_END.split(after, 1)[0], 1)[0]
+    return words_of(before)[-2:] + words_of(after)[:2]
 
 
 def replaced_kinds(message: MessageAnalysis) -> set[str]:

@@ -16,6 +16,7 @@ from eed_assist.privacy.detectors.values import Span, find_values
 from eed_assist.privacy.languages import cue_words, listed
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.variation import TITLE
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, BLANK, COMMON, words_of
 
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
@@ -58,13 +59,13 @@ def _may_name(text: str, words: set[str]) -> bool:
 
 def _signature(rest: str, lexicon: Lexicon) -> Span | None:
     match = _SIGNATURE.search(rest, max(0, len(rest) - 120))
-    if not match or not match.start():
+    if not match or not match.start() or TITLE.search(rest[: match.start()][-12:]):
         return None
     name = match["name"]
     word = name.split()[0].lower()
     initials = name.isupper() and len(name) <= (4 if match["mark"] else 3) and word != "ok"
     named = name.istitle() and (word not in lexicon.known or word in AMBIGUOUS_NAMES)
-    if initials or named or (match["mark"] == "^" and name[0].isupper()):
+    if initials or named or (match["mark"] and name[0].isupper() and word not in COMMON):
         return Span(*match.span("name"), "agent_name", word)
     return None
 
@@ -80,6 +81,7 @@ def analyse_message(
         spans.sort(key=lambda span: span.start)
     if agent and (signature := _signature(rest, lexicon)):
         spans.append(signature)
+        words.discard(signature.key)  # or it would pass for the team's, as often as it stands
     mentions: list[NameMention] = []
     if not words <= COMMON and (unknown or _may_name(rest, words)):
         mentions += find_mentions(rest, lexicon)

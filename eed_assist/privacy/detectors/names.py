@@ -49,7 +49,8 @@ _SHORT_TITLES, _INTERJECTIONS = cue_words("short_titles"), cue_words("interjecti
 _INTRODUCTIONS, _PRESENTATIONS = cue_words("introductions"), cue_words("presentations")
 _SIGN_OFFS, _RELATIONS = cue_words("sign_offs"), cue_words("relations")
 _NAME_OWNERS, _PARTICLES = cue_words("name_owners"), cue_words("particles")
-_LINKING = cue_words("linking")
+_LINKING, _NEEDING = cue_words("linking"), cue_words("needing_name") - {"this", "am", "m"}
+_LEADING = BEFORE_NAME | _INTERJECTIONS | {"", "and"}
 _CUES = {phrase.split()[-1] for phrase in _INTRODUCTIONS} | BEFORE_NAME
 # Words that are reason enough to look closely at a message with no unknown word in it.
 TRIGGERS = (BEFORE_NAME | _SIGN_OFFS | _RELATIONS | {"thank", "answer"}) - {"you"}
@@ -91,7 +92,10 @@ def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> Mentio
         return "titled"
     if first in TITLES and (not mark or (mark == "." and first in _SHORT_TITLES)):
         acronym = parts[2 * start - 1].isupper() and capital  # as in "MS Word"
-        return "titled" if not acronym and (first != "ms" or mark or capital) else "none"
+        if acronym or not (first != "ms" or mark or capital):
+            return "none"
+        spoken_of = second in _NEEDING and not parts[2 * start - 2].strip()  # "it is Mr X"
+        return "related" if spoken_of else "titled"
     signs = first in _SIGN_OFFS and BLANK not in gap
     if (not following[0] or (after.lstrip(" ").startswith("\n") and "\n" in gap)) and (
         (signs and ("\n" in gap or first not in ("you", "thanks", "cheers", "best")))
@@ -105,8 +109,10 @@ def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> Mentio
             return "related"
         if two in ("is this", "are you") and capital and "?" in after:
             return "told"
-        if not mark and (first in _PRESENTATIONS or two in _PRESENTATIONS):
-            return "presented"
+        # Within a clause, "im" is German and no "I'm".
+        leads = second in _LEADING or bool(parts[2 * start - 2].strip())
+        if not mark and (two in _PRESENTATIONS or (first in _PRESENTATIONS and leads)):
+            return "related" if after in ("'", "’") and following[0] == "s" else "presented"
     if not first and not following[0] and not any(map(str.isalpha, gap + after)):
         return "alone"
     opens = not first or (mark[-1:] in (".", "!", "?") and len(first) > 1)
