@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -65,6 +66,7 @@ class Outbox:
             hold.over.set()
         if self.wait(seconds):  # otherwise this window answers for them until its process ends
             self._alive.release()
+            Path(self._alive.lock_file).unlink(missing_ok=True)
 
     def wait(self, seconds: float) -> bool:
         end = time.monotonic() + seconds
@@ -212,10 +214,12 @@ class Outbox:
 
     def _has_ended(self, window: str) -> bool:
         try:
-            with self._file_lock(f"window-{window}").acquire(blocking=False):
-                return True
+            (lock := self._file_lock(f"window-{window}")).acquire(blocking=False)
         except Timeout:
             return False
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+        return True
 
     def _set(self, reply: Outgoing, state: SendState, detail: str = "", **more: Any) -> Outgoing:
         with self._lock:

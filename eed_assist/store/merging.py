@@ -105,7 +105,7 @@ class Merger:
 
     def _replace(self, stored: StoredChat, chat: Chat) -> tuple[Change, int]:
         known = {turn.id: turn for turn in stored.chat.turns if turn.id}
-        turns = tuple(updated(known.get(turn.id or "", turn), turn) for turn in chat.turns)
+        turns = tuple(_resynced(known.get(turn.id or "", turn), turn) for turn in chat.turns)
         if (whole := replace(stored.chat, turns=turns, subject=chat.subject)) == stored.chat:
             return "unchanged", stored.key
         if {turn.text for turn in stored.chat.turns} - {turn.text for turn in turns}:
@@ -153,6 +153,11 @@ class Merger:
         else:
             rows = batch.keys_between("id", chat.id, chat.id, _MOST_CANDIDATES)
             yield from (key for key, other in rows if given_source(other) == source)
+
+
+def _resynced(old: Turn, new: Turn) -> Turn:
+    """A footer is known by its repeats, so a small sync misses one that a large sync has cut."""
+    return old if new.text.startswith(f"{old.text}\n\n") else updated(old, new)
 
 
 def _is_version(stored: Chat, chat: Chat) -> bool:

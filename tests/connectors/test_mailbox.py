@@ -150,6 +150,18 @@ def test_sync_reads_every_thread_leaves_mail_unread_and_follows_the_bin(home, ma
     assert stored(home) == {names[0]: ["Where is my tent?", "It left today.", "Thanks!"]}
 
 
+def test_a_footer_that_was_cut_stays_cut_when_its_thread_goes_on(home, mail):
+    footer = "\n\nVisit our new showroom by the harbour, open every day of the week."
+    for topic in ("tents", "stoves", "boots", "ropes", "maps", "lamps"):
+        question = asked(mail, f"Do you sell {topic}?")
+        text = f"We have {topic} in stock.\n\nThe {topic} are on sale.{footer}"
+        mail.shop.put(mail.shop.writes(mail.customer, text, answering=question), "Sent")
+    pulled(home)
+    asked(mail, "Thanks!", answering=question)
+    assert pulled(home).stored.updated == 1
+    assert "showroom" not in str(stored(home))
+
+
 def test_mail_servers_need_a_trusted_certificate_and_the_password(
     dovecot, opened, server_tls, trust
 ):

@@ -59,6 +59,7 @@ class Mailbox:
         self._sent: str | None = None
         self._archive: str | None = None
         self._recent: dict[str, FolderScan] = {}
+        self._scanned: list[tuple[int, int, int]] = []
         self._threads: dict[str, list[MailPlace]] = {}
         self._answered: set[int] = set()  # UIDs in the inbox
         self._heads: dict[int, Conversation | None] = {}  # each recent mail, without its text
@@ -138,6 +139,14 @@ class Mailbox:
         self._answered = set(client.search(["ANSWERED", *since]))
         self._threads = threads(self._recent)
 
+    def _scan_if_changed(self, client: IMAPClient) -> None:
+        """A full inbox is read ticket by ticket, and must not be searched anew for each."""
+        folders = (client.select_folder(name, readonly=True) for name in self._recent)
+        state = [(f[b"UIDVALIDITY"], f.get(b"UIDNEXT"), f[b"EXISTS"]) for f in folders]
+        if not (state and self._sent in self._recent and state == self._scanned):
+            self._scan_recent(client)
+            self._scanned = state
+
     def open_tickets(self) -> dict[str, str]:
         with self._lock:
             self._imap.run(self._scan_recent)
@@ -167,7 +176,7 @@ class Mailbox:
 
     def ticket(self, ticket_id: str) -> Ticket | None:
         with self._lock:
-            self._imap.run(self._scan_recent)
+            self._imap.run(self._scan_if_changed)
             if not (places := self._threads.get(ticket_id)):
                 return None
             data = self._imap.run(lambda client: downloaded(client, places, _SHOWN_BYTES))
