@@ -7,7 +7,8 @@ import msgspec
 
 from eed_assist.chat import Source, digest
 from eed_assist.retrieval.index import Reply
-from eed_assist.retrieval.terms import content_terms, terms
+from eed_assist.retrieval.questions import question
+from eed_assist.retrieval.terms import content_terms, terms, word_overlap
 from eed_assist.suggest import weights
 from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.evidence import Evidence
@@ -17,6 +18,7 @@ from eed_assist.text import folded, similarities
 CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
 RARE = 0.05  # a term in a smaller share of past messages can call for a saved reply
 NEAR_REPLIES, NEAR = 20, 0.5  # so can one of this many likeliest past replies, if it is this alike
+SAME_TITLE = 0.78  # a saved reply whose title overlaps the message this much was asked for
 DRAFT_CHARS = 200
 ARTICLE_CANDIDATES = 3
 
@@ -92,7 +94,8 @@ def saved_replies(evidence: Evidence) -> list[Candidate]:
     index, saved = context.catalog.index, context.catalog.rules.saved
     if not saved:
         return []
-    rare = {t for t in terms(context.masked.turns[-1].text) if index.document_frequency(t) < RARE}
+    asked, common = question(context.masked.turns), max(RARE, 2 / max(index.pairs, 1))
+    rare = {t for t in terms(context.masked.turns[-1].text) if index.document_frequency(t) < common}
     likely = [ruled.folded for ruled in evidence.ranked.replies[:NEAR_REPLIES]]
     nearness = similarities([folded(text) for text in saved], likely, NEAR).max(1, initial=0)
     found, meant = [], evidence.ranked.probabilities
@@ -101,7 +104,11 @@ def saved_replies(evidence: Evidence) -> list[Candidate]:
         shared += weights.SAVED_TITLE * len(content_terms(rare, title))
         counted = min(shared, weights.SAVED_MAX_TERMS) * (shared >= weights.SAVED_MIN_TERMS)
         weight = weights.SAVED_PER_TERM * counted + meant.get(digest(template), 0)
-        if near or weight:
+        if (overlap := word_overlap(asked, title)) >= SAME_TITLE:
+            weight += weights.SAVED_ASKED * overlap**weights.SAVED_ASKED_SHARPNESS
+            sure = weights.SAVED_ASKED_PROBABILITY * overlap**2
+            found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY, probability=sure))
+        elif near or weight:
             found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY))
     return found
 

@@ -31,12 +31,13 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
     order = sorted(range(len(pairs)), key=lambda place: -shares[place])
     shown = {place: pairs[place] for place in order}
     known = familiar(context.catalog.index, evidence.ranked.matches, context.masked.turns[-1])
+    matched = any(one.candidate.probability for one in selected)
     articles = [match.passage for match in evidence.passages[:ARTICLES]]
     return Answer(
         tuple(_suggestion(evidence, one, known, shown) for one in selected),
         tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
         "model" if evidence.exemplars else "retrieval",
-        known or any(match.answers for match in evidence.passages),
+        known or matched or any(match.answers for match in evidence.passages),
         articles=context.catalog.ruled_passages(articles),
     )
 

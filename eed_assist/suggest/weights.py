@@ -15,6 +15,9 @@ DECODED_SHARE = 0.03  # all the decoded replies together
 SAVED_PER_TERM = 0.04  # a saved reply, for each rare word that it shares with the customer
 SAVED_TITLE = 2  # how many such words one in its title counts for
 SAVED_MIN_TERMS, SAVED_MAX_TERMS = 2, 5  # fewer are chance, and more add nothing
+SAVED_ASKED = 3.0  # a saved reply whose title is the very message
+SAVED_ASKED_SHARPNESS = 4  # the power of their overlap by which it counts, if they differ a little
+SAVED_ASKED_PROBABILITY = 0.9  # that it is then usable
 REPEATED = 0.6  # a factor for what the agent has already said in this chat
 
 # Boosts: factors on a candidate's score when the suggestions are selected.

@@ -133,3 +133,16 @@ def test_replies_are_in_the_chats_language(home):
 def test_asking_for_a_missing_model_names_the_remedy(assistant):
     with pytest.raises(UserError, match="eed-assist train"):
         assistant.suggest(turns(LATE), source="model")
+
+
+@pytest.mark.parametrize("also_imported", [False, True])
+def test_a_saved_reply_whose_title_is_the_message_leads(home, also_imported):
+    table = {"Where do I park?": "Behind the surgery, for £2.", "Where do I pay?": "At the desk."}
+    store(home, *(table.items() if also_imported else ()))
+    with closing(connect(home)) as db:
+        add_rules(db, [Rule("saved", text, title=title) for title, text in table.items()])
+    with Assistant(home) as assistant:
+        for message in "Where do I park?", "hi, where do i park":
+            answer = assistant.suggest(turns(message))
+            assert texts(answer)[0] == "Behind the surgery, for £2."
+            assert (answer.suggestions[0].cue, answer.familiar) == ("likely", True)
