@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 PRIOR = 1.15, -0.1  # the slope and intercept over five public corpora
+UNMATCHED = 0.5
 PRIOR_STRENGTH = 4.0
 
 
@@ -15,6 +16,7 @@ class Tuning(msgspec.Struct, frozen=True):
     slope: float = PRIOR[0]
     intercept: float = PRIOR[1]
     usable: float = 0.0  # the share of first suggestions that were
+    unmatched: float = UNMATCHED  # a message with no past question at this cosine is on its own
 
     def probability(self, support: float) -> float:
         """That a suggestion is usable, from the share of the likely replies that it covers."""
@@ -33,7 +35,7 @@ class Tuning(msgspec.Struct, frozen=True):
             )
         slope, intercept = fitted.tolist()
         rate = sum(usable) / max(len(usable), 1)
-        return Tuning(self.meaning, max(slope, 0.1), intercept, rate)
+        return Tuning(self.meaning, max(slope, 0.1), intercept, rate, self.unmatched)
 
 
 def _logit(share: ArrayLike) -> NDArray[np.float64]:

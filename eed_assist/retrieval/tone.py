@@ -79,7 +79,8 @@ class Tones:
     def of_reply(self, text: str) -> list[str]:
         """The tone of each of a reply's first sentences."""
         sentences = _SENTENCE_END.split(_OPENER.sub(r"\1. ", SLOT.sub("", text)))
-        if not (vectors := [self._vectors.vector(s) for s in sentences[:SENTENCES] if terms(s)]):
+        worded = [sentence for sentence in sentences[:SENTENCES] if terms(sentence)]
+        if not (vectors := [self._vectors.vector(sentence) for sentence in worded]):
             return []
         rows, names = self._replies.scores(meanings(vectors)), self._replies.classes
         return [names[row.argmax()] if row.max() > SURE else "specific" for row in rows]

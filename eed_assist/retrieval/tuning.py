@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from eed_assist.chat import Pair, pairs
 from eed_assist.files import write_atomically
-from eed_assist.retrieval.calibration import Tuning
+from eed_assist.retrieval.calibration import UNMATCHED, Tuning
 from eed_assist.retrieval.coverage import credit, likeness
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import NEIGHBOURS, Index
@@ -37,6 +37,7 @@ COST = 0.0015
 MEANING_WEIGHTS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 MEANING_COST = 0.003  # in Brier's score, of each factor of e
 FEWEST_AT_STAGE = 15
+UNUSUAL = 0.05  # the share of a team's own questions that may count as unmatched
 FEWEST_TUNED, TUNED_PAIRS = 40, 400
 LIKELIEST = 60, 15  # replies by words and by meaning; more hardly change the result
 
@@ -66,6 +67,7 @@ class _Case(NamedTuple):
     """The likeliest replies to one past context, by words or by meaning."""
 
     stage: Stage
+    closest: float  # the cosine of the nearest past question
     words: NDArray[np.float64]  # each reply's weight
     meaning: NDArray[np.float64]  # the same, at a weight of 1
     totals: tuple[float, float]  # of the two, over all the replies that were found
@@ -88,7 +90,11 @@ def tune(search: PairSearch, sample: Sequence[tuple[int, Pair]]) -> Tuning:
     Each masked pair comes with its chat's key, and is judged without that chat.
     """
     cases = [case for key, pair in sample if (case := _case(search, key, pair))]
-    tuning = Tuning(tuple(_meaning_weight(cases, stage) for stage in Stage))
+    # Where every customer asks something new, a far neighbour is nothing unusual.
+    closest = [case.closest for case in cases if case.stage <= Stage.QUESTION and case.closest]
+    unusual = float(np.quantile(closest, UNUSUAL)) if len(closest) >= FEWEST_AT_STAGE else UNMATCHED
+    weights = tuple(_meaning_weight(cases, stage) for stage in Stage)
+    tuning = Tuning(weights, unmatched=min(unusual, UNMATCHED))
 
     supports, usable = [], []
     for case in cases:
@@ -120,6 +126,7 @@ def _case(search: PairSearch, key: int, pair: Pair) -> _Case | None:
     alike = likeness([folded(pair.reply.text), *texts], texts)
     return _Case(
         matches.stage,
+        matches.closest,
         totals[0] * np.array([words.get(reply.id, 0) for reply in replies]),
         totals[1] * np.array([meaning.get(reply.id, 0) for reply in replies]),
         totals,

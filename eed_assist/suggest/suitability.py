@@ -4,14 +4,14 @@ from functools import cached_property
 
 from eed_assist.chat import digest
 from eed_assist.privacy.slots import SLOT
+from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.candidates import Candidate
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.familiarity import familiar
 
-UNMATCHED = 0.5  # with no past question at this cosine, the history has nothing on the subject
-WEAK = 0.7  # nor has it at this point of a chat, if the strength of the evidence is lower
+WEAK = 0.7  # with less strength of evidence, the history has nothing for this point of a chat
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.
 ANSWERS, SAVED_ANSWERS = 0.2, 0.1
 SAME_QUESTION = 0.7  # the cosine at which any reply to a past question answers this one
@@ -51,9 +51,10 @@ class Suitability:
             return True
         if "closing" in tones:
             return False
-        if "specific" in tones or SLOT.search(candidate.text):
-            return answers or usual
-        return "acknowledging" in tones
+        attentive = "acknowledging" in tones or "apologising" in tones
+        if "specific" in tones or "apologising" in tones or SLOT.search(candidate.text):
+            return answers or usual or self._related(candidate, attentive)
+        return attentive
 
     def offends(self, text: str) -> bool:
         """Whether a courtesy is too cheerful for the message."""
@@ -72,7 +73,9 @@ class Suitability:
     def _unmatched(self) -> bool:
         if len(terms(question(self._turns))) < FEWEST_TERMS:
             return False
-        return self._matches.closest < UNMATCHED or self._matches.strength < WEAK
+        return (
+            self._matches.closest < self._search.tuning.unmatched or self._matches.strength < WEAK
+        )
 
     def _is_stock(self, candidate: Candidate) -> bool:
         """All that tells filler by words: it is short, and takes up nothing from the message."""
@@ -82,9 +85,17 @@ class Suitability:
         stems = {word[:STEM] for word in terms(question(self._turns)) if len(word) >= STEM}
         return stems.isdisjoint(word[:STEM] for word in words)
 
-    def _answers(self, candidate: Candidate) -> bool:
+    def _match(self, candidate: Candidate) -> MeaningMatch | None:
         reply = candidate.reply.id if candidate.reply else digest(candidate.template)
-        match = self._matches.meaning.get(reply)
+        return self._matches.meaning.get(reply)
+
+    def _related(self, candidate: Candidate, attentive: bool) -> bool:
+        """Whether it was the reply to a like message. One that shows attention may be less near."""
+        least = self._search.tuning.unmatched if attentive else SAME_QUESTION
+        return bool((match := self._match(candidate)) and match.cosine >= least)
+
+    def _answers(self, candidate: Candidate) -> bool:
+        match = self._match(candidate)
         least = SAVED_ANSWERS if candidate.kind.trusted else ANSWERS
         if not match or match.lone:
             return False

@@ -75,3 +75,11 @@ def test_a_grave_message_gets_no_filler(home, real_encoder, message):
     with Assistant(home) as assistant:
         assert set(texts(assistant.suggest(turns(ordinary)))) & set(FILLER)
         assert texts(assistant.suggest(turns(message))) == [SORRY]
+
+
+def test_a_greeting_before_an_apology_is_no_filler(home, real_encoder):
+    reply = "Hi there, we're sorry about this. Please DM us your booking number and we'll look."
+    store(home, *told("My flight is delayed", reply))
+    with Assistant(home) as assistant:
+        angry = "You are the worst airline ever, I have been stuck here all night"
+        assert texts(assistant.suggest(turns(angry))) == [reply]
