@@ -21,7 +21,7 @@ _CERTAIN = (
 _DOUBTFUL = (
     rf"\$\{{(?![A-Z]+\}})({_FIELD})\}}",  # Zoho Desk, ServiceNow
     r"(?<!\w)\$(?![A-Z]+\b)([A-Za-z]\w{0,40}(?:\.[A-Za-z]\w{0,40}){0,4})",  # ManageEngine
-    rf"(?<!\w)%(?![A-Z]+%)({_FIELD})%",
+    rf"(?<!\w)%(?!(?!FIRST|LAST|FULL|CUSTOMER|AGENT|TICKET|ORDER)[A-Z]+%)({_FIELD})%",
     rf"\{{ ?({_FIELD}) ?\}}",
     rf"\[\[?({_FIELD})\]\]?(?![(\]])",
     rf"<<?({_FIELD})>>?",

@@ -1,5 +1,6 @@
 """Applying what the lead and the agent have ruled about replies."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -11,6 +12,7 @@ from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded, printable
 
 _WORDINGS: tuple[Kind, ...] = ("saved", "approve", "reword")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _COMMONPLACE_CHARS = 24  # a customer may well write "Thank you very much!" too
 
 
@@ -170,6 +172,19 @@ def _by_wording(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
 
 
 def _without_replaced(rules: Sequence[Rule]) -> list[Rule]:
-    """Where both sides saved a reply under one title, the later one stands."""
-    side = {title_key(rule): _packed(rule) for rule in rules}
-    return [r for r in rules if not title_key(r) or side[title_key(r)] == _packed(r)]
+    """Where both sides saved a reply under one title, the later one stands.
+
+    So it does where two under one title differ only in their figures, as 0.1 kept both.
+    """
+
+    def version(rule: Rule) -> tuple[str, str]:
+        return title_key(rule), _FIGURE.sub("", folded(rule.text))
+
+    titled = [rule for rule in rules if title_key(rule)]
+    side = {title_key(rule): _packed(rule) for rule in titled}
+    latest = {version(rule): rule for rule in titled}
+    return [
+        r
+        for r in rules
+        if not title_key(r) or (side[title_key(r)] == _packed(r) and latest[version(r)] is r)
+    ]

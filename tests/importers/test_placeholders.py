@@ -48,3 +48,7 @@ def test_other_brackets_and_signs_stay(text):
 def test_slots_stay_slots(parts):
     once = with_slots(" ".join(parts))
     assert with_slots(once) == once
+
+
+def test_a_field_in_capitals_is_no_variable_of_the_shell():
+    assert with_slots("Hi %FIRSTNAME%, open %TEMP%") == "Hi {name}, open %TEMP%"

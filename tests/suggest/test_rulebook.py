@@ -120,3 +120,9 @@ def test_approved_only_offers_the_leads_wording_alone():
     assert book.approved() == [book.for_sending(TWIN)] == [LONG.replace("kettle", "teapot")]
     assert (book.for_sending(OTHER), book.for_display(OTHER), book.saved) == (None, OTHER, {})
     assert book.for_sending(LONG.replace("may", "cannot")) is None
+
+
+def test_of_two_saved_replies_that_differ_only_in_a_figure_the_later_stands():
+    texts = ["Free for 30 days.", "Free for 14 days.", "Print the label."]
+    rules = Rulebook([Rule("saved", text, title="Returns") for text in texts])
+    assert list(rules.saved) == texts[1:]

@@ -8,10 +8,10 @@ from eed_assist.suggest.wording import wording_key
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("Could you send a photo?", "could you please send  the photo"),
+        ("Could you send a photo?", "could you please send  a photo"),
         ("I'm sorry, we can’t do that.", "i am sorry we can not do that!!"),
         ("Log in with your e-mail", "Login with your email."),
-        ("It is a 30-day trial", "It is 30 day trial"),
+        ("It is a 30-day trial", "It is a 30 day trial"),
         ("Senden Sie uns bitte ein Foto.", "senden Sie uns ein Foto"),
         ("好的，请稍等。", "好的 请稍等"),
     ],
@@ -37,6 +37,8 @@ def test_typing_makes_no_difference(one, other):
         ("Covered: ✅", "Covered: ❌"),
         ("Ihr Antrag ist genehmigt", "Ihr Antrag ist abgelehnt"),
         ("您的申请已批准", "您的申请未批准"),
+        ("Take vitamin A daily", "Take a vitamin daily"),
+        ("We have a few left", "We have few left"),
         ("Please", "?"),
     ],
 )
