@@ -16,12 +16,6 @@ from eed_assist.suggest.candidates import DECODED, PAST, SAVED, CandidateKind
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.next_words import NextWords
 
-SHOWN = 0.23  # the least probability of a first word that is worth a glance
-CONTINUED = 0.47  # the least probability that all further words are right too, given the first
-SIGN = 0.85  # the same for a sign that follows the first word, since it is taken with it
-LENGTH_BONUS = 0.3  # of two words about as likely, the longer saves more keys
-CHAT_WORD = 2e-4  # the probability added for each word of the current chat
-UNKNOWN = 5e-6  # the probability of a word that nobody has used, given how it starts
 MOST_WORDS = 30
 LOCAL_REPLIES, APPROVED_REPLIES = 300, 50  # of the likeliest past replies
 READ_CHARS, JUDGED_CHARS = 600, 200  # of the draft's end
@@ -79,7 +73,7 @@ class Completer:
         inside = known[low:high]
         leading = inside.argpartition(-4)[-4:].tolist() if len(inside) > 4 else range(len(inside))
         probabilities = {ngrams.vocabulary[low + n]: float(inside[n]) for n in leading}
-        total = float(inside.sum()) + UNKNOWN
+        total = float(inside.sum()) + weights.UNKNOWN_WORD
         for word, probability in others.items():
             if word.startswith(start):
                 probabilities[word] = probability
@@ -97,12 +91,13 @@ class Completer:
         if start.strip() and PAST in self.kinds:
             for word in self._chat_words_from(start):
                 probability, original = options.get(word, (0.0, word))
-                options[word] = probability + CHAT_WORD, original
-                total += CHAT_WORD
+                options[word] = probability + weights.CHAT_WORD, original
+                total += weights.CHAT_WORD
         if not options:
             return None
         text = max(
-            options, key=lambda o: options[o][0] * max(len(o) - len(start), 2) ** LENGTH_BONUS
+            options,
+            key=lambda o: options[o][0] * max(len(o) - len(start), 2) ** weights.LENGTH_BONUS,
         )
         probability, word = options[text]
         return (
@@ -185,12 +180,13 @@ def _worth_showing(predictions: Iterator[WordPrediction]) -> str:
     for prediction in predictions:
         probability *= prediction.probability
         if not ghost:
-            if probability < SHOWN and prediction.text:
+            if probability < weights.FIRST_WORD and prediction.text:
                 break
             if prediction.text:
                 ghost, probability = prediction.text, 1.0
-        elif probability < CONTINUED or (
-            prediction.probability < SIGN and not re.search(r"\S\s", ghost + prediction.text)
+        elif probability < weights.FURTHER_WORDS or (
+            prediction.probability < weights.SIGN_AFTER
+            and not re.search(r"\S\s", ghost + prediction.text)
         ):
             break
         else:

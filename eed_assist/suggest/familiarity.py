@@ -5,19 +5,19 @@ from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.pair_search import Matches
 from eed_assist.retrieval.terms import terms
 
-CLOSE = 0.55  # a past question with this cosine is on the same subject
-RARE = 0.02  # a term in a larger share of past messages says little about the subject
+SAME_SUBJECT = 0.55  # a past question with this cosine is on the same subject
+TOPICAL = 0.02  # a term in a larger share of past messages says little about the subject
 SHARED = 0.3  # a message is familiar when a near neighbour holds this share of its rare terms,
 UNSEEN = 0.34  # or when less than this share of them is new to the history
 
 
 def familiar(index: Index, matches: Matches, last: Turn) -> bool:
     hits = matches.hits
-    if matches.closest >= CLOSE:
+    if matches.closest >= SAME_SUBJECT:
         return True
     if not hits.scores:
         return False
-    common = max(RARE, 3 / max(index.pairs, 1))
+    common = max(TOPICAL, 3 / max(index.pairs, 1))
     shares = {term: index.document_frequency(term) for term in terms(last.text)[:60]}
     rare = {term for term, share in shares.items() if share < common}
     if len(rare) < 2:  # "ok, thanks": the turns before it decide, and those were matched

@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 from eed_assist.generation import tokenizer
 from eed_assist.generation.generator import DecodingSession
 from eed_assist.retrieval.ngrams import END, NgramTable
+from eed_assist.suggest import weights
 
 Probabilities = NDArray[np.float64]
 
-# How slowly each n-gram table comes to trust the few replies that share a draft's last words.
-LOCAL_CAUTION, GLOBAL_CAUTION = 4.0, 2.0
-LOCAL_SHARE = 0.6  # at most, for the likeliest replies
-MODEL_SHARE = 0.5  # of the rest
 CACHED_HISTORIES = 40
+LEAST_SHARE = 0.03  # with less left to assign, shorter matches are not looked at
 SAMPLED_PLACES = 3000  # after a very common word, a sample is as good as all
 
 
@@ -47,12 +45,12 @@ class NextWords:
     # Every letter of a word asks about the same history.
     @cachedmethod(lambda self: self._distributions)
     def after(self, history: tuple[str, ...], local_only: bool) -> WordDistribution:
-        local, unassigned = _interpolated(self.local_table, history, LOCAL_CAUTION)
+        local, unassigned = _interpolated(self.local_table, history, weights.LOCAL_CAUTION)
         if local_only:
             known = np.zeros(len(self.global_table.vocabulary))
         else:
-            local *= LOCAL_SHARE
-            known = self._global(history) * (1 - LOCAL_SHARE * (1 - unassigned))
+            local *= weights.LOCAL_SHARE
+            known = self._global(history) * (1 - weights.LOCAL_SHARE * (1 - unassigned))
         known[self._numbers] += local[self._shared]
         others = self._others[local[self._others] > 0].tolist()
         return WordDistribution(
@@ -63,10 +61,12 @@ class NextWords:
         modelled = self._modelled("".join(history[1:]))
         if not self._past:
             return np.zeros(len(self.global_table.vocabulary)) if modelled is None else modelled
-        probabilities, unassigned = _interpolated(self.global_table, history, GLOBAL_CAUTION)
+        probabilities, unassigned = _interpolated(
+            self.global_table, history, weights.GLOBAL_CAUTION
+        )
         if modelled is None or not self.decoder:
             return probabilities + unassigned * self.global_table.frequencies
-        share = MODEL_SHARE * self.decoder.generator.influence
+        share = weights.MODEL_SHARE * self.decoder.generator.influence
         return (1 - share) * probabilities + (share + (1 - share) * unassigned) * modelled
 
     def _modelled(self, text: str) -> Probabilities | None:
@@ -98,15 +98,15 @@ def _interpolated(
     unassigned, previous = 1.0, None
     words, shares = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
     for span in reversed(list(ngrams.following(history))):
-        if unassigned < 0.03:
+        if unassigned < LEAST_SHARE:
             break
         if span != previous:  # else the same places again, as at the start of a reply
             some = slice(span.start, span.stop, 1 + (span.stop - span.start) // SAMPLED_PLACES)
-            found, weights = ngrams.table[0, some], ngrams.weights[some]
-            total, seen = float(weights.sum()), min(len(found), 200)
+            found, mass = ngrams.table[0, some], ngrams.weights[some]
+            total, seen = float(mass.sum()), min(len(found), 200)
             trust = seen / (seen + caution * len(set(found[:: 1 + len(found) // 200].tolist())))
             words.append(found)
-            shares.append(weights * (unassigned * trust / total))
+            shares.append(mass * (unassigned * trust / total))
         else:
             shares[-1] *= 1 + unassigned * trust / float(shares[-1].sum())
         unassigned *= 1 - trust

@@ -12,7 +12,7 @@ from eed_assist.suggest import weights
 from eed_assist.suggest.context import SuggestionContext
 
 RECALLED = 200
-NOTHING: Ranking = np.zeros(0, np.int64), np.zeros(0)
+NO_REPLIES: Ranking = np.zeros(0, np.int64), np.zeros(0)
 
 
 class Lookups(NamedTuple):
@@ -33,7 +33,7 @@ def own_replies(context: SuggestionContext, found: Lookups) -> Ranking:
     """What this agent wrote in a context like this. Several such replies split their share."""
     closeness = _own_closeness(found.matches.hits)
     shares = weights.OWN_SHARE * closeness / max(1, closeness.sum())
-    # It keeps its share beside meaning, whose weight has no bound.
+    # The weights by meaning can sum to far more than 1, and would otherwise drown these.
     scale = 1 + found.matches.by_meaning()[1].sum()
     return np.array(found.matches.hits.replies, np.int64), scale * shares
 
@@ -42,7 +42,7 @@ def recalled_replies(context: SuggestionContext, found: Lookups) -> Ranking:
     """The replies that the model scores highest, above all from chats in this agent's style."""
     model, styles = context.generator, found.matches.styles
     if not model or not model.recall or found.model_scores is None:
-        return NOTHING
+        return NO_REPLIES
     replies = context.catalog.index.replies_of(list(styles)) if styles else {}
     used = np.frombuffer(b"".join(replies.values()), np.int64)
     counts = np.array([len(row) // used.itemsize for row in replies.values()], np.int64)

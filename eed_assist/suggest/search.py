@@ -8,14 +8,14 @@ from rapidfuzz.process import extractOne
 
 from eed_assist.chat import digest
 from eed_assist.retrieval.terms import terms
-from eed_assist.suggest import guards
+from eed_assist.suggest import guards, weights
 from eed_assist.suggest.candidates import PAST, SAVED, Candidate
 from eed_assist.suggest.catalog import RuledReply
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.results import SearchResult
 
 MATCH = 75  # of 100: how near a typed word must be to a saved reply's
-CLOSE, LEAST_SCORE = 0.4, 0.1  # of a match by meaning
+LEAST_COSINE, LEAST_SCORE = 0.4, 0.1  # of a match by meaning
 
 
 def search(context: SuggestionContext, query: str, limit: int) -> list[SearchResult]:
@@ -29,8 +29,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
     found = [(held, one) for held, one in found if held == len(wanted)]
     past = sorted(map(catalog.ruled, replies), key=lambda ruled: -ruled.reply.chats)
     found += [(_held(r.folded, wanted), _candidate(r)) for r in past if r.offered]
-    # What matches in meaning comes after what holds every word, and before what holds only some.
-    found += [(len(wanted) - 0.5, one) for one in _by_meaning(context, query)]
+    found += [(len(wanted) - weights.MEANING_MATCH, one) for one in _by_meaning(context, query)]
     ordered = (one for _, one in sorted(found, key=lambda pair: -pair[0]))
     filled = guards.filled(context, ordered)
     current = (o for o in filled if o.kind.trusted or not catalog.facts.conflict(o.template))
@@ -49,7 +48,9 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
 
 def _by_meaning(context: SuggestionContext, query: str) -> Iterator[Candidate]:
     matches = context.search.answers(context.masked.mask(query.strip()))
-    close = [reply for reply, m in matches.items() if m.cosine >= CLOSE and m.score >= LEAST_SCORE]
+    close = [
+        reply for reply, m in matches.items() if m.cosine >= LEAST_COSINE and m.score >= LEAST_SCORE
+    ]
     saved = {digest(text): text for text in context.catalog.rules.saved}
     for reply in sorted(close, key=lambda reply: -matches[reply].score):
         if reply in saved:

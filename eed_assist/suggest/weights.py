@@ -41,6 +41,21 @@ DRAFT_WORDS = 0.75  # the share of the draft's words that a reply must hold
 INSIDE_WEIGHT, INSIDE_BOOST = 0.2, 0.05  # factors for one that does not start as the draft does
 SAVED_COMPLETION = 0.003  # each saved reply's weight among the replies that completion follows
 
+# Completion.
+FIRST_WORD = 0.23  # the least probability of a first word that is worth a glance
+FURTHER_WORDS = 0.47  # the same for all further words together, given the first
+SIGN_AFTER = 0.85  # the same for a sign that follows the first word, since it is taken with it
+LENGTH_BONUS = 0.3  # of two words about as likely, the longer saves more keys
+CHAT_WORD = 2e-4  # the probability added for each word of the current chat
+UNKNOWN_WORD = 5e-6  # the probability of a word that nobody has used, given how it starts
+# How slowly each n-gram table comes to trust the few replies that share a draft's last words.
+LOCAL_CAUTION, GLOBAL_CAUTION = 4.0, 2.0
+LOCAL_SHARE = 0.6  # of the next word's probability, at most, goes by the likeliest replies
+MODEL_SHARE = 0.5  # of the rest goes by the model
+
+# Search.
+MEANING_MATCH = 0.5  # a match by meaning ranks as if it lacked this many of the query's words
+
 # Confidence. retrieval/tuning.py fits its curve, and the weight of meaning, to each team.
 ONE_OFF = 0.25  # the most probability for what one past chat stands behind: never `likely`
 UNFAMILIAR = 0.05  # the highest probability when nothing like the chat was seen
