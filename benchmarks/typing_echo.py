@@ -5,7 +5,8 @@
 Both programs run in a pseudo-terminal of 160x45 (Linux or macOS) and take turns at the same
 sentences, with pauses around 135 ms. The app has the chats loaded and one of 200 turns open.
 `--home` copies a home that holds them already, with its model. `--replies` then sends that many
-replies, and shows the app's memory along the way.
+replies, and shows the app's memory along the way. Run `eed-assist models download` first, or
+the app stops to offer that.
 """
 
 import argparse
@@ -47,6 +48,7 @@ class Bare(App):
 Bare().run()
 """
 CLEAR_LINE, CUT_LINE, ENTER, CLOSE_CHAT = "\x15", "\x0b", "\r", "\x04"
+ANSWERED = "F1 Accept", "Nothing to suggest", "Nothing similar"
 SENTENCES, IDLE_SECONDS = 5, 15
 
 
@@ -64,11 +66,12 @@ class Terminal:
     def send(self, text: str) -> None:
         os.write(self.end, text.encode())
 
-    def wait_for(self, text: str) -> None:
+    def wait_for(self, *texts: str) -> None:
+        """Until any of them is drawn."""
         seen = b""
-        while text.encode() not in seen:
+        while not any(text.encode() in seen for text in texts):
             if not select.select([self.end], [], [], 60)[0]:
-                raise TimeoutError(f"{text!r} was never drawn")
+                raise TimeoutError(f"{texts[0]!r} was never drawn")
             seen += os.read(self.end, 1 << 16)
 
     def drain(self, seconds: float) -> None:
@@ -131,7 +134,7 @@ def measure_memory(app: Terminal, turns: list[Turn], replies: int) -> None:
     messages = cycle(turn.text for turn in turns if turn.role == "customer")
     for sent in range(1, replies + 1):
         app.send(f"\x1b[200~{next(messages)} ({sent})\x1b[201~")
-        app.wait_for("F1 Accept")
+        app.wait_for(*ANSWERED)
         app.send(f"Noted, number {sent}.{ENTER}")
         app.wait_for("won't paste")
         if sent % 20 == 0:
@@ -152,7 +155,7 @@ def main() -> None:
         home = Home.locate(folder)
         prepare(home, options.chats, options.home, turns)
         with closing(Terminal(APP, home)) as app:
-            app.wait_for("F1 Accept")
+            app.wait_for(*ANSWERED)
             with closing(Terminal(BARE, home)) as bare:
                 bare.wait_for("eady")
                 bare.send(CUT_LINE)
