@@ -1,6 +1,5 @@
 """The terminal app, its demo, and statistics on its use."""
 
-import platform
 import sys
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
@@ -15,12 +14,12 @@ if TYPE_CHECKING:
     from eed_assist.tui.app import DeskApp
 
 commands = typer.Typer()
-_M_ARENA_MAX = -8
 
 
 def open_app() -> None:
     _need_terminal()
     from eed_assist.cli.encoders import offer_encoder
+    from eed_assist.desk.memory import share_one_heap
     from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
@@ -70,17 +69,6 @@ def stats(
         )
     else:
         console().print(StatsView(counts), soft_wrap=False)
-
-
-def share_one_heap() -> None:
-    """Each closed chat is indexed on new threads, and glibc would keep a heap for each of them.
-
-    benchmarks/desk_memory.py shows the app's memory with this and without.
-    """
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        import ctypes
-
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _need_terminal() -> None:

@@ -23,6 +23,7 @@ SEARCH_PASSAGES = 4  # so that past replies still show below them
 class FoundReply(NamedTuple):
     result: SearchResult
     unshared: tuple[str, ...] = ()
+    saved: bool = False  # someone chose it for reuse
 
 
 SearchItem = FoundReply | Passage
@@ -70,10 +71,12 @@ class LookupController:
         def find(assistant: "Assistant") -> list[SearchItem]:
             saved, past = [], []
             if sign_off and query.casefold() in f"sign-off {sign_off.casefold()}":
-                saved.append(FoundReply(SearchResult(sign_off, "", "saved", "Your sign-off")))
+                saved.append(
+                    FoundReply(SearchResult(sign_off, "", "saved", "Your sign-off"), saved=True)
+                )
             for result in assistant.search(query, turns):
-                if result.source == "saved":
-                    saved.append(FoundReply(result))
+                if assistant.saved_rule(result.template):
+                    saved.append(FoundReply(result, saved=True))
                 else:
                     unshared = phrases_at(result.text, assistant.unshared(turns, result.text))
                     past.append(FoundReply(result, unshared))

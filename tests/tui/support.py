@@ -11,6 +11,7 @@ from textual.keys import _character_to_key
 from eed_assist.article import Passage
 from eed_assist.chat import Chat, Turn
 from eed_assist.store.database import connect
+from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import Answer, Exemplar, SearchResult, Status, Suggestion
 from eed_assist.tui.app import DeskApp
 
@@ -121,12 +122,15 @@ class StandIn:
 
     def search(self, query, turns=(), limit=20):
         return [
-            SearchResult("Returns are free for 30 days, {name}.", "…", "saved", "Returns"),
+            SearchResult("Returns are free for 30 days, {name}.", "saved", "saved", "Returns"),
             SearchResult("Could you give me the order number?", "…", "history", uses=41),
         ]
 
     def typos(self, turns, draft):
         return ()
+
+    def saved_rule(self, template):
+        return Rule("saved", template) if template == "saved" else None
 
     def slot_candidates(self, turns):
         return {}

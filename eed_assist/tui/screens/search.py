@@ -157,8 +157,10 @@ class Search(Dialog[tuple[SearchItem, int]]):
 
     @property
     def _saved(self) -> SearchResult | None:
-        result = marked.result if isinstance(marked := self._marked, FoundReply) else None
-        return result if result and result.source == "saved" and result.template else None
+        marked = self._marked
+        if isinstance(marked, FoundReply) and marked.saved and marked.result.template:
+            return marked.result
+        return None
 
 
 def _row(item: SearchItem) -> Content:
@@ -168,6 +170,6 @@ def _row(item: SearchItem) -> Content:
     result = item.result
     text = words.with_slots(result.text, gaps=gap_pattern(item.unshared))
     text = words.one_line(text, _ROW_CHARS)
-    if result.source == "saved":
+    if item.saved:
         return words.plain(f"★ {result.title or 'saved'}  ", "bold $secondary") + text
     return text + words.plain(f"  ×{result.uses:,}" if result.uses > 1 else "", words.MUTED)

@@ -85,6 +85,7 @@ class StatusBar(Widget):
     ALLOW_SELECT = False
     by_terminal = False  # the last copy was left to the terminal, which cannot confirm it
     _delivery: Delivery | None = None
+    _shown: object = None
 
     def __init__(self, controller: DeskController, keymap: Keymap, *, demo: bool) -> None:
         super().__init__()
@@ -96,7 +97,10 @@ class StatusBar(Widget):
             self.by_terminal = delivery.state == "unconfirmed"
             if self.by_terminal:
                 self.app.copy_to_clipboard(delivery.text)
-        self.refresh()
+        shown = delivery, self._controller.status, self._controller.pastes.watching
+        if shown != self._shown:  # an idle app draws nothing
+            self._shown = shown
+            self.refresh()
 
     def _describe(self, delivery: Delivery) -> Content:
         chat = delivery.chat
