@@ -21,7 +21,7 @@ from eed_assist.desk.merging import merge, unseen_part
 from eed_assist.desk.transcript import OTHER, read_transcript
 from eed_assist.errors import UserError
 from eed_assist.importers.mail.pastes import read_pasted_mail
-from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.slots import SLOT, UNANSWERED
 from eed_assist.store.live import Draft, Offer, live_key
 from eed_assist.suggest.results import Suggestion
 from eed_assist.text import UNSPACED, folded, printable
@@ -249,7 +249,9 @@ def _how_written(text: str, draft: Draft) -> tuple[Outcome, Source | None]:
     if not draft.via:
         return "typed", None
     around_slots = SLOT.split(draft.basis.strip())[::2]
-    if fnmatchcase(text, "*".join(map(glob.escape, around_slots))):
+    # A whole answer written into a slot is new evidence, unlike a name or a number.
+    filled_in = fnmatchcase(text, "*".join(map(glob.escape, around_slots)))
+    if filled_in and not UNANSWERED.search(draft.basis):
         return "accepted", draft.via
     if Indel.normalized_similarity(draft.basis, text, score_cutoff=_REWRITTEN):
         return "edited", draft.via

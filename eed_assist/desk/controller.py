@@ -10,6 +10,7 @@ from eed_assist.desk.clipboard import Clipboard, has_desktop
 from eed_assist.desk.events import Notice, Signal
 from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.lookups import LookupController
+from eed_assist.desk.paragraphs import ParagraphController
 from eed_assist.desk.pasting import PasteController
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
@@ -34,6 +35,7 @@ class DeskController(Session):
         self.copier = ClipboardChannel(clipboard, worker)
         self.inbox = InboxController(self, connectors)
         self.suggestions = SuggestionController(self)
+        self.paragraphs = ParagraphController(self, self.suggestions)
         self.replies = ReplyController(self, self.suggestions, self.copier, self.inbox)
         self.lookups = LookupController(self, self.replies)
         self.spelling = SpellingController(self)

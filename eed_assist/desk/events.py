@@ -11,6 +11,7 @@ class Signal(Enum):
     DRAFT = auto()
     TYPOS = auto()
     SUGGESTIONS = auto()
+    PARAGRAPHS = auto()  # those of a drafted reply, the marked one, or its exemplars
     STATUS = auto()  # of the assistant, the database, the clipboard or the last delivery
     FOCUS_COMPOSER = auto()
     LOADED = auto()  # the assistant is ready
@@ -52,4 +53,17 @@ class WordReplaced(NamedTuple):
     text: str
 
 
-Event = Signal | Notice | Completed | DraftReplaced | TextInserted | ReplyInserted | WordReplaced
+class CursorPlaced(NamedTuple):
+    offset: int
+
+
+Event = (
+    Signal
+    | Notice
+    | Completed
+    | DraftReplaced
+    | TextInserted
+    | ReplyInserted
+    | WordReplaced
+    | CursorPlaced
+)

@@ -49,7 +49,7 @@ class ReplyController:
     def suggestion(self, index: int | None) -> Suggestion | None:
         """A suggestion, unless the composer is for a note, or holds a customer's message."""
         draft, offered = self._chat.draft, self._suggestions.answer.suggestions
-        taken = draft.note or (draft.role == "customer" and draft.text)
+        taken = draft.note or self._suggestions.hidden or (draft.role == "customer" and draft.text)
         if index is None or index >= len(offered) or taken:
             return None
         return offered[index]

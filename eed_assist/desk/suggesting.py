@@ -1,7 +1,8 @@
 """Keeping the suggestions, the exemplars and the completion in step with the chat in front."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from eed_assist.chat import Turn
 from eed_assist.desk.chats import LiveChat
@@ -22,6 +23,12 @@ _SENTENCE_ENDS = ". ", "! ", "? ", "。", "！", "？", "\n"
 _EMPTY_MESSAGE = (Turn("customer", ""),)  # what a greeting answers
 
 
+class Completion(NamedTuple):
+    after: str  # the composer's text that it continues
+    draft: str  # the part of that which the assistant reads
+    focus: str = ""  # the question that this part answers
+
+
 class SuggestionController:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -30,6 +37,8 @@ class SuggestionController:
         self.message = ""  # why there is no suggestion
         self.adding = False  # the agent has a draft that a suggestion can be added to
         self.selected = ""  # in the composer
+        self.hidden = False  # a drafted reply has their room, so no key may take one
+        self.completion: Callable[[str], Completion] = lambda text: Completion(text, text)
         self._slot_values: dict[str, tuple[str, ...]] = {}
         self._answered: tuple[Turn, ...] = ()
         self._requests = 0
@@ -47,6 +56,10 @@ class SuggestionController:
         """What this chat holds for the selected slot. They stand in for the suggestions."""
         slot = SLOT.fullmatch(self.selected)
         return self._slot_values.get(slot[1], ()) if slot else ()
+
+    def context(self) -> Callable[[], Sequence[Turn]]:
+        """The chat as it stands now, to be called for on the assistant's thread."""
+        return partial(_with_subject, self._session.chat.turns, self._session.chat.subject)
 
     def select(self, text: str) -> None:
         before, self.selected = self.slot_values, text
@@ -150,17 +163,18 @@ class SuggestionController:
 
     def _complete(self) -> None:
         session = self._session
-        turns, subject, draft = session.chat.turns, session.chat.subject, session.chat.draft
+        context, draft = self.context(), session.chat.draft
+        after, typed, focus = self.completion(draft.text)
 
         def show(continuation: str) -> None:
             if session.chat.draft.text == draft.text and session.chat.draft.role == draft.role:
-                session.emit(Completed(draft.text, printable(continuation)))
+                session.emit(Completed(after, printable(continuation)))
 
         def complete(assistant: "Assistant") -> str:
-            return assistant.complete(_with_subject(turns, subject), draft.text)
+            return assistant.complete(context(), typed, focus=focus)
 
         replying = draft.role == "agent" and not draft.note
-        if replying and draft.text.strip() and draft.text != draft.basis:
+        if replying and typed.strip() and draft.text != draft.basis:
             session.ask("complete", complete, show)
         else:
             show("")

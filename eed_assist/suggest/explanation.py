@@ -33,8 +33,12 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
     known = familiar(context.catalog.index, evidence.ranked.matches, context.masked.turns[-1])
     matched = any(one.candidate.probability for one in selected)
     articles = [match.passage for match in evidence.passages[:ARTICLES]]
+    several = sum(bool(p.question) for one in selected[:1] for p in one.candidate.paragraphs) > 1
     return Answer(
-        tuple(_suggestion(evidence, one, known, shown) for one in selected),
+        tuple(
+            _suggestion(evidence, one, known, shown, bool(n) and several)
+            for n, one in enumerate(selected)
+        ),
         tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
         "model" if evidence.exemplars else "retrieval",
         known or matched or any(match.answers for match in evidence.passages),
@@ -43,9 +47,12 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
 
 
 def _suggestion(
-    evidence: Evidence, selected: Selected, known: bool, shown: dict[int, PastPair]
+    evidence: Evidence, selected: Selected, known: bool, shown: dict[int, PastPair], partial: bool
 ) -> Suggestion:
-    """`shown` holds the exemplars in their order on screen, by their place in the model's input."""
+    """`shown` holds the exemplars in their order on screen, by their place in the model's input.
+
+    It is `partial` where a draft ahead of it has found more than one question.
+    """
     candidate, pairs = selected.candidate, shown.values()
     support = selected.support * evidence.ranked.matches.strength
     tuning = evidence.context.search.tuning
@@ -53,6 +60,8 @@ def _suggestion(
     if candidate.probability is not None:
         confidence = candidate.probability
     if one_off := _is_one_off(evidence, selected):
+        confidence = min(confidence, weights.ONE_OFF)
+    if partial:
         confidence = min(confidence, weights.ONE_OFF)
     alike = similarities([folded(candidate.template)], [folded(pair.reply) for pair in pairs])[0]
     fed = [n for n, place in enumerate(shown) if alike[n] >= FED or place == candidate.exemplar]

@@ -9,6 +9,7 @@ from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.tui.keys import ACCEPTS
 from eed_assist.tui.lookup_actions import LookupActions
+from eed_assist.tui.paragraph_actions import ParagraphActions
 from eed_assist.tui.screens import dialogs
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.help import Help
@@ -58,6 +59,7 @@ class Actions:
             "turn_delete": lambda: self._correct(LiveChat.delete, self._turn),
             "swap_speakers": partial(self._correct, LiveChat.switch_speakers),
             **LookupActions(screen).handlers,
+            **ParagraphActions(screen, self._send).handlers,
             "help": lambda: screen.open(Help(screen.keymap)),
             "palette": lambda: screen.app.action_command_palette(),
             "stats": lambda: screen.open(StatsScreen(controller.home)),
@@ -154,7 +156,9 @@ class Actions:
         return True
 
     def _undo(self) -> None:
-        typing = self._screen.scope == "composer" and self._composer.history.undo_stack
+        typing = (
+            self._screen.scope in ("composer", "paragraphs") and self._composer.history.undo_stack
+        )
         (self._composer if typing else self._controller).undo()
 
     def _copy_again(self) -> None:

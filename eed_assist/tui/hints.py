@@ -26,6 +26,12 @@ _IN_EXEMPLARS = {
     "exemplars_back": "Bring back",
 }
 _IN_ARTICLES = {"article_use": "Insert", "article_read": "Read", "article_link": "Insert link"}
+_IN_PARAGRAPHS = {
+    "paragraph_swap": "Swap",
+    "paragraph_drop": "Drop",
+    "paragraph_add": "Add",
+    "paragraph_edit": "Edit",
+}
 _IN_PANEL = {"conversation": _IN_CONVERSATION, "exemplars": _IN_EXEMPLARS, "articles": _IN_ARTICLES}
 
 
@@ -95,7 +101,13 @@ def hints(
     empty = not controller.chat.draft.text
     if scope == "composer":
         wanted = _at_rest(controller, demo) if empty else _while_writing(controller)
+        state = controller.paragraphs
+        if state.parts or (empty and state.draft_index is not None):
+            wanted = dict([*wanted.items()][:1]) | {"paragraphs": "Paragraphs"} | wanted
         last = (keymap.label("help", empty=empty), "Help", "help")
+    elif scope == "paragraphs":
+        wanted = _IN_PARAGRAPHS | {"paragraph_send": _VERBS[controller.chat.mode], "undo": "Undo"}
+        last = ("Esc", "Back", "back")
     else:
         fixed = scope == "conversation" and isinstance(controller.chat, TicketChat)
         wanted = {} if fixed else _IN_PANEL[scope]

@@ -12,7 +12,7 @@ from textual.keys import REPLACED_KEYS, Keys, key_to_character
 
 from eed_assist.errors import UserError
 
-Scope = Literal["desk", "composer", "conversation", "exemplars", "articles"]
+Scope = Literal["desk", "composer", "conversation", "exemplars", "articles", "paragraphs"]
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,20 @@ GROUPS = {
             "desk",
             ("undo", "ctrl+z", "Undo typing, an accept, a send, a paste or a closing"),
             ("copy_again", "ctrl+r", "Copy the last reply again, or show it to copy by hand"),
+        ),
+    ],
+    "Paragraphs": [
+        Action("paragraphs", ("ctrl+u",), "Work on a drafted reply by paragraph"),
+        *_actions(
+            "paragraphs",
+            ("paragraph_above", "up", "Mark the paragraph above"),
+            ("paragraph_below", "down", "Mark the paragraph below"),
+            ("paragraph_swap", "s right", "Swap it for the next best"),
+            ("paragraph_back", "left", "Swap it back"),
+            ("paragraph_drop", "d delete", "Drop it"),
+            ("paragraph_add", "a", "Add another below it"),
+            ("paragraph_edit", "e tab", "Edit it"),
+            ("paragraph_send", "enter", "Copy or send the reply"),
         ),
     ],
     "Inbox": _actions(

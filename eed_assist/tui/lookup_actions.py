@@ -8,7 +8,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import Chat
 from eed_assist.desk.events import Notice
 from eed_assist.desk.lookups import SearchItem
-from eed_assist.suggest.results import Exemplar
+from eed_assist.suggest.results import Exemplar, Paragraph, Suggestion
 from eed_assist.tui.screens.article import ArticleReader
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.dialogs import Confirm, PastChat, SaveReply
@@ -53,7 +53,10 @@ class LookupActions:
 
     def _block(self) -> None:
         state = self._controller.suggestions
-        marked = not state.slot_values and self._controller.replies.suggestion(state.marked)
+        marked: Suggestion | Paragraph | None
+        marked = None if state.slot_values else self._controller.replies.suggestion(state.marked)
+        if self._screen.scope == "paragraphs" and (part := self._controller.paragraphs.part):
+            marked = part.offered
         if marked:
             confirm = Confirm("Never suggest this again?", marked.template, "Block")
             self._screen.open(confirm, lambda _: self._lookups.block(marked.template))

@@ -116,7 +116,7 @@ class StandIn:
     def suggest(self, turns, *, draft="", without=frozenset()):
         return self.answer
 
-    def complete(self, turns, draft):
+    def complete(self, turns, draft, focus=""):
         whole = "Let me look into that for you, and I will be back with an answer in a moment."
         return whole[len(draft) :] if whole.startswith(draft) else ""
 

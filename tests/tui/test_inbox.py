@@ -104,7 +104,7 @@ async def test_notes_and_attachments_show_and_notes_reach_neither_assistant_nor_
             read.extend(turn.text for turn in turns)
             return self.answer
 
-        def complete(self, turns, draft):
+        def complete(self, turns, draft, focus=""):
             read.append(draft)
             return ""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
@@ -15,6 +16,7 @@ from textual.widgets import Static
 from eed_assist.desk.controller import DeskController
 from eed_assist.desk.events import (
     Completed,
+    CursorPlaced,
     DraftReplaced,
     Event,
     Notice,
@@ -33,12 +35,14 @@ from eed_assist.tui.widgets.bars import KeyBar, NoticeBar, StatusBar, TabBar
 from eed_assist.tui.widgets.composer import Composer
 from eed_assist.tui.widgets.conversation import ConversationPanel
 from eed_assist.tui.widgets.exemplars import Exemplars
+from eed_assist.tui.widgets.paragraphs import Paragraphs, caption
 from eed_assist.tui.widgets.suggestions import Suggestions
 
 WIDE = 110  # columns from which the exemplars stand beside the chat
 BAR_ROWS = 3  # the tabs, the status and the keys
 # Rows with their frames, in a short terminal and in a tall one.
 CONVERSATION_ROWS = 6, 12  # kept free for it
+BESIDE_A_DRAFT = 3, 8  # the same while a drafted reply is worked on
 SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
 
@@ -65,12 +69,15 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.articles = Articles(keymap.label("articles"))
         self.sources = Container(self.exemplars, self.articles, id="sources")
         self.suggestions, self.composer = Suggestions(keymap), Composer()
+        self.paragraphs = Paragraphs(controller.paragraphs, keymap.label("paragraphs"))
+        self.caption = NoticeBar(id="caption")
 
     def compose(self) -> ComposeResult:
         yield self.tabs
         with Vertical(id="body"):
             yield from (self.opening, self.conversation, self.sources, self.suggestions)
-            yield from (self.problems, self.offer, self.reminder, self.note, self.composer)
+            yield from (self.problems, self.offer, self.reminder, self.note)
+            yield from (self.caption, self.composer, self.paragraphs)
         yield from (self.status, self.key_bar)
 
     def on_mount(self) -> None:
@@ -86,6 +93,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def scope(self) -> Scope:
         if self.focused is self.conversation:
             return "conversation"
+        if self.focused is self.paragraphs:
+            return "paragraphs"
         if self.focused is self.articles:
             return "articles"
         return "exemplars" if self.focused is self.exemplars else "composer"
@@ -104,7 +113,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
                 self._draw_draft()
             case Signal.DRAFT | Signal.TYPOS:
                 self._draw_draft()
-            case Signal.SUGGESTIONS:
+            case Signal.SUGGESTIONS | Signal.PARAGRAPHS:
                 self._draw_suggestions()
             case Signal.STATUS:
                 self._draw_status()
@@ -126,6 +135,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case WordReplaced(start, end, text):
                 self.composer.replace_span(start, end, text)
                 self.report_composer()
+            case CursorPlaced(offset):
+                self.composer.place_cursor(offset)
+                self.report_composer()
             case TextInserted(text):
                 self.composer.put(text, *self.composer.selection)
                 self.report_composer()
@@ -133,6 +145,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def report_composer(self) -> None:
         """Tell the controller what the composer holds, after anything that may have changed it."""
         self.controller.write(self.composer.text)
+        self.controller.paragraphs.point(self.composer.cursor_index)
         if self.composer.selected_text != self.controller.suggestions.selected:
             self.controller.suggestions.select(self.composer.selected_text)
             self._draw_keys()
@@ -149,6 +162,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def go(self, widget: Widget) -> None:
         if self.focused is not widget:
+            self.set_class(
+                widget is self.paragraphs, "-paragraphs"
+            )  # a hidden widget takes no focus
             self.set_focus(widget, scroll_visible=False)
 
     @on(events.DescendantFocus)
@@ -165,10 +181,20 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def _share_rows(self) -> None:
         """The composer comes first, then the suggestions' warnings, then the conversation."""
         tall, below = self.conversation.roomy, (self.problems, self.offer, self.reminder, self.note)
-        room = self.size.height - BAR_ROWS - self.composer.outer_size.height
+        room = self.size.height - BAR_ROWS
         room -= sum(bar.outer_size.height for bar in below if bar.display)
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
-        room -= min(self.conversation.wanted_rows, CONVERSATION_ROWS[tall])
+        free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
+        drafted = self.controller.paragraphs.parts
+        self.composer.hold_drafted(max(free - self.composer.gutter.height - 1, 1) if drafted else 0)
+        if self.scope == "paragraphs":
+            room -= self.paragraphs.fit(free)
+        else:
+            room -= self.composer.outer_size.height + bool(drafted)
+        kept = BESIDE_A_DRAFT if drafted else CONVERSATION_ROWS
+        if not drafted and self.controller.paragraphs.draft_index is not None:
+            least = 0  # the mail and the answers to it come before the exemplars
+        room -= min(self.conversation.wanted_rows, kept[tall])
         room -= self.suggestions.fit(room - least)
         if self.has_class("-wide") or self.has_class("-reading"):
             self.sources.styles.height = "100%" if self.has_class("-wide") else "1fr"
@@ -205,11 +231,16 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         chat, state = self.controller.chat, self.controller.suggestions
         answering = bool(chat.turns or state.greeting)
         self.suggestions.display = answering or bool(self.samples)
+        drafted = self.controller.paragraphs
+        self._draw_paragraphs()
         if state.slot_values:
             slot = state.selected.strip("{}").replace("_", " ")
             self.suggestions.show_choices(
                 f"Which {slot}? Pick one, or type it", state.slot_values, state.marked
             )
+        elif drafted.parts:
+            self.suggestions.show(Answer(), None, "", adding=False)
+            self.suggestions.display = False
         elif chat.draft.note:
             self.suggestions.show(Answer(), None, "Nothing is suggested for a note.", adding=False)
         elif answering:
@@ -221,6 +252,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         else:
             self.suggestions.show_choices("Try a customer's message", self.samples, state.marked)
         sources = state.answer if chat.turns else Answer()
+        if drafted.parts:  # no suggestion is on screen for an exemplar to point to
+            sources = replace(drafted.answer or sources, suggestions=())
         self.exemplars.show(sources, len(chat.without))
         self.articles.show(sources.articles)
         # A team with articles alone has no exemplars to make room for.
@@ -231,6 +264,13 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             self.go(self.composer)
         self._share_rows()
         self._draw_keys()
+
+    def _draw_paragraphs(self) -> None:
+        state = self.controller.paragraphs
+        self.caption.show(caption(state, state.part) if state.part else Content())
+        self.paragraphs.set_title(composer_label(self.controller.chat).title)
+        if not state.parts and self.scope == "paragraphs":
+            self.go(self.composer)
 
     def _draw_status(self) -> None:
         self.status.update()

@@ -40,6 +40,7 @@ class Composer(Editor):
         self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
         self._earlier = "", "", 0.0  # a text, the ghost it had, and when that was replaced
         self._rows = 1
+        self._drafted_rows = 0  # that a drafted reply may take
         self._gaps = gap_pattern(())
         self._typos: list[tuple[int, int]] = []
         self._label: ComposerLabel | None = None
@@ -54,8 +55,31 @@ class Composer(Editor):
         if not self.suggestion:
             return ""
         after, earlier, replaced = self._earlier
-        unread = after == self.text and monotonic() - replaced < READING_SECONDS
+        unread = after == self._before_ghost and monotonic() - replaced < READING_SECONDS
         return earlier if unread and earlier and self._ghost.startswith(earlier) else self._ghost
+
+    @property
+    def cursor_index(self) -> int:
+        return len(self.get_text_range((0, 0), self.cursor_location))
+
+    @property
+    def _before_ghost(self) -> str:
+        """Each paragraph of a drafted reply can be completed. Other text can only at its end."""
+        return self.text[: self.cursor_index] if self._drafted_rows else self.text
+
+    def hold_drafted(self, rows: int) -> None:
+        """Give a drafted reply up to so many rows; 0 when it holds none."""
+        if rows != self._drafted_rows:
+            self._drafted_rows = rows
+            self.update_suggestion()
+
+    def place_cursor(self, index: int) -> None:
+        self.move_cursor(self._location(index))
+
+    def select_gap_within(self, start: int, end: int) -> None:
+        if self._gaps.search(self.text, start, end):
+            self.place_cursor(start)
+            self.next_gap()
 
     def label(self, label: ComposerLabel, switch_key: str) -> None:
         if label != self._label:
@@ -153,21 +177,25 @@ class Composer(Editor):
 
     def update_suggestion(self) -> None:
         """Called after each edit: what was typed along the ghost is cut off its front."""
-        text, whole = self.text, self._ghost_after + self._ghost
+        text, whole = self._before_ghost, self._ghost_after + self._ghost
         along = text.startswith(self._ghost_after) and whole.startswith(text)
         self._ghost_after, self._ghost = text, whole[len(text) :] if along else ""
         head, overflow = "", []
-        if self._ghost and self.selection.is_empty and self.cursor_at_end_of_text:
+        inside = self._drafted_rows and self.cursor_at_end_of_line
+        if self._ghost and self.selection.is_empty and (inside or self.cursor_at_end_of_text):
             column = self.wrapped_document.location_to_offset(self.cursor_location).x
             wrapped = Content("x" * column + self._ghost).wrap(max(self.wrap_width, 8))
             head, *overflow = (line.plain for line in wrapped)
             head = head[column:] or " "
+            if not self.cursor_at_end_of_text:  # the rows below are taken
+                self._ghost, overflow = head.rstrip(), []
         self.suggestion = head
         if overflow != self._overflow:
             self._overflow = overflow
             self.refresh()
         rows = min(
-            self.wrapped_document.height + len(overflow), max(_MAX_ROWS, self.app.size.height // 4)
+            self.wrapped_document.height + len(overflow),
+            max(_MAX_ROWS, self.app.size.height // 4, self._drafted_rows),
         )
         if rows != self._rows:
             self._rows = rows

@@ -6,7 +6,7 @@ from functools import lru_cache
 from textual.content import Content
 
 from eed_assist.desk.replying import needs_review
-from eed_assist.suggest.results import Answer
+from eed_assist.suggest.results import Answer, Suggestion
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap
 from eed_assist.tui.widgets.panel import Panel
@@ -82,12 +82,16 @@ class Suggestions(Panel, can_focus=False):
         message = words.hanging(indent, indent, self._message, width) if self._message else []
         bodies = [_wrapped(each.text, width - _GUTTER) for each in suggestions]
         gaps = (len(bodies) - 1) * self.roomy
-        shares = _share(
+        shares = share(
             [*map(len, bodies)], self._room - len(bodies) - gaps - len(message), self.marked
         )
         rows = [self._choice(place, text, width) for place, text in enumerate(self.choices)]
-        for place, (body, share) in enumerate(zip(bodies, shares, strict=True)):
-            rows.append(self._card(place, _cut(body, share, width - _GUTTER), width))
+        for place, (body, rows_left) in enumerate(zip(bodies, shares, strict=True)):
+            rows.append(
+                self._card(
+                    place, _shortened(suggestions[place], body, rows_left, width - _GUTTER), width
+                )
+            )
         return [*rows, words.lines(message)] if message else rows
 
     def _choice(self, place: int, text: str, width: int) -> Content:
@@ -112,6 +116,8 @@ class Suggestions(Panel, can_focus=False):
         if suggestion.check and width < _WORDY:
             cue = cue.split()[0]
         facts = Content.assemble((cue, colour), (f" · {suggestion.source}", words.MUTED))
+        if asked := sum(bool(part.question) for part in suggestion.paragraphs):
+            facts += words.plain(f" · {words.counted(asked, 'question')}", words.MUTED)
         if suggestion.title:
             facts += words.plain(f": {suggestion.title}", words.MUTED)
         accept, edit, add = f"accept_{number}", f"edit_{number}", f"add_{number}"
@@ -138,7 +144,18 @@ def _wrapped(text: str, width: int) -> list[Content]:
     return words.with_slots(text).wrap(max(width, 8)) or [Content()]
 
 
-def _share(wanted: list[int], rows: int, marked: int | None) -> list[int]:
+def _shortened(
+    suggestion: Suggestion, lines: list[Content], rows: int, width: int
+) -> list[Content]:
+    """Where a drafted reply does not fit, its answers say more than its greeting."""
+    answers = [_wrapped(part.text, width) for part in suggestion.paragraphs if part.question]
+    if not 0 < len(answers) <= rows < sum(bool(line.plain.strip()) for line in lines):
+        return cut(lines, rows, width)
+    shares = share([*map(len, answers)], rows, None)
+    return [line for one, n in zip(answers, shares, strict=True) for line in cut(one, n, width)]
+
+
+def share(wanted: list[int], rows: int, marked: int | None) -> list[int]:
     """A row for each text, then the rest for the marked one, then in turn for the others."""
     shares = [1] * len(wanted)
     for _ in range(rows - len(wanted)):
@@ -147,7 +164,7 @@ def _share(wanted: list[int], rows: int, marked: int | None) -> list[int]:
     return shares
 
 
-def _cut(lines: list[Content], rows: int, width: int) -> list[Content]:
+def cut(lines: list[Content], rows: int, width: int) -> list[Content]:
     if len(lines) <= rows:
         return lines
     written = [line for line in lines if line.plain.strip()]
