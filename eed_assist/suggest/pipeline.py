@@ -9,6 +9,7 @@ from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import filled, offered, passes
 from eed_assist.suggest.paragraphs.drafting import DRAFT
+from eed_assist.suggest.paragraphs.weights import BEHIND, LEADING
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
@@ -17,7 +18,8 @@ from eed_assist.suggest.suitability import Suitability
 
 def gather(context: SuggestionContext) -> Evidence:
     """Retrieve and fuse. No draft changes the result, so it is kept while the agent types."""
-    found = look_up(context)
+    with context.paragraphs().embedding_clauses(context.masked.turns):
+        found = look_up(context)
     rankings = [retrieve(context, found) for retrieve in RETRIEVERS]
     return with_model(context, rank(context, rankings, found.matches))
 
@@ -37,8 +39,11 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         found += [one for kind in kinds for one in filled(context, kind.look_up(evidence, draft))]
         candidates = predictions = matching_draft(offered(context, found), draft)
     else:
+        led = any(one.weight >= LEADING for one in proposed.get(DRAFT, ()))
         candidates = [
-            one for kind in kinds for one in islice(offered(context, proposed[kind]), kind.limit)
+            one
+            for kind in kinds
+            for one in islice(offered(context, proposed[kind]), BEHIND if led else kind.limit)
         ]
         predictions = [one for found in proposed.values() for one in found]
     first_leads = bool(only and only.generated and evidence.best_beam_leads)

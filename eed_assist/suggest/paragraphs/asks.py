@@ -1,22 +1,21 @@
 """Splitting a message into the things that it asks."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, combinations, groupby, starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.paragraphs.alignment import NOTHING
-from eed_assist.retrieval.paragraphs.clauses import QUESTION_WORDS, Clause
+from eed_assist.retrieval.paragraphs.clauses import Clause
 from eed_assist.retrieval.paragraphs.search import AnswerMatch, ParagraphSearch
 from eed_assist.suggest.paragraphs import weights
-from eed_assist.suggest.wording import content_stems, telling_words
+from eed_assist.suggest.paragraphs.skimming import stems_of, words_of_clause
 
 SPAN = 4  # clauses that are read together, at most
 AGREEING = 3  # a clause bears out an answer that is among so many of its own best
+BRIEF = 2  # clauses. A paragraph with more may be a story, whose every "not" is no complaint
 LEANING_WORDS = 2  # the most that a question about "it" adds, to be about the same thing
 SUBJECT_WORDS = 2  # a question with fewer, such as "Why is that?", leans on what came before
 
@@ -60,16 +59,7 @@ def _answers(matches: list[AnswerMatch]) -> list[AnswerMatch]:
 
 
 def has_subject(clause: Clause) -> bool:
-    return len(_stems(clause)) >= SUBJECT_WORDS
-
-
-@lru_cache(maxsize=1024)
-def _stems(clause: Clause) -> tuple[str, ...]:
-    return content_stems(" ".join(word for word in _words(clause) if word not in QUESTION_WORDS))
-
-
-def _words(clause: Clause) -> list[str]:
-    return telling_words(SLOT.sub(" ", clause.text))
+    return len(stems_of(clause)) >= SUBJECT_WORDS
 
 
 def asks_by_wording(clauses: Sequence[Clause]) -> list[Ask]:
@@ -91,21 +81,25 @@ def asks_by_wording(clauses: Sequence[Clause]) -> list[Ask]:
     return [
         Ask(span, asks=any(map(raises, span)))
         for span in spans
-        if any(_words(clauses[place]) for place in span)
+        if any(words_of_clause(clauses[place]) for place in span)
     ]
 
 
 class LearnedAsks:
     """The stretches of a message that call for an answer, as past messages did."""
 
-    def __init__(self, clauses: Sequence[Clause], search: ParagraphSearch) -> None:
+    def __init__(
+        self, clauses: Sequence[Clause], places: list[int], search: ParagraphSearch
+    ) -> None:
+        """Only the clauses at the `places` are read."""
         self._clauses, self._search = clauses, search
         self._bars = weights.ASK_BARS[search.by_meaning]
         self._sections = list(accumulate(clause.new_subject for clause in clauses))
+        self._skipped = [n for n, one in enumerate(clauses) if n not in places and stems_of(one)]
         self._idle: dict[int, float] = {}
         self._singles: dict[int, _Run] = {}
         self._spans: list[_Run] = []
-        if places := [place for place, clause in enumerate(clauses) if _words(clause)]:
+        if places:
             self._read(places)
 
     def _read(self, places: list[int]) -> None:
@@ -137,7 +131,8 @@ class LearnedAsks:
             for size in range(2, SPAN + 1):
                 for start in range(len(section) - size + 1):
                     run = section[start : start + size]
-                    if not any(starmap(self._differ, combinations(run, 2))):
+                    close = sum(run[0] < place < run[-1] for place in self._skipped) <= 1
+                    if close and not any(starmap(self._differ, combinations(run, 2))):
                         yield run
 
     def _differ(self, first: int, second: int) -> bool:
@@ -153,7 +148,9 @@ class LearnedAsks:
     def _leans(self, place: int) -> bool:
         """Whether it is a question about what came just before, such as "Where is it?"."""
         clause = self._clauses[place]
-        vague = not _stems(clause) or (clause.refers_back and len(_stems(clause)) <= LEANING_WORDS)
+        vague = not stems_of(clause) or (
+            clause.refers_back and len(stems_of(clause)) <= LEANING_WORDS
+        )
         return clause.asks and not clause.new_subject and vague
 
     def _followed(self, place: int) -> bool:
@@ -180,8 +177,10 @@ class LearnedAsks:
 
     def _troubles(self, span: _Run, taken: list[_Run]) -> bool:
         """Whether a statement wants an answer, in a paragraph that has got none."""
-        known = bool(span.matches) and span.matches[0].cosine >= self._bars.known
-        return not self._beside(span, taken) and (known or self._clauses[span.places[0]].complains)
+        place, cosine = span.places[0], span.matches[0].cosine if span.matches else 0
+        brief = self._sections.count(self._sections[place]) <= BRIEF
+        complaint = self._clauses[place].complains and (brief or cosine >= self._bars.together)
+        return not self._beside(span, taken) and (complaint or cosine >= self._bars.known)
 
     def _merit(self, span: _Run) -> float:
         alone = (self._singles[place].matches[:AGREEING] for place in span.places)
@@ -198,7 +197,8 @@ class LearnedAsks:
         needed = bars.least
         if not any(map(self._raises, span.places)):
             section = self._sections[span.places[0]]
-            size = sum(self._sections[place] == section for place in self._singles)
+            read = sum(self._sections[place] == section for place in self._singles)
+            size = read + sum(self._sections[place] == section for place in self._skipped)
             needed += bars.statement * min((size - len(span.places)) / (SPAN - 1), 1)
         if beside:
             if span.best in (other.best for other in beside):
@@ -211,7 +211,7 @@ class LearnedAsks:
         """Whether a clause with no answer is about something of its own."""
         place, beside = span.places[0], self._beside(span, taken)
         clause = self._clauses[place]
-        if self._idle[place] >= weights.HALF_IDLE or not _stems(clause):
+        if self._idle[place] >= weights.HALF_IDLE or not stems_of(clause):
             return False
         if clause.refers_back and any(0 < place - other.places[-1] <= 2 for other in beside):
             return False

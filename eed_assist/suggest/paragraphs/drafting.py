@@ -25,7 +25,8 @@ from eed_assist.suggest.wording import content_stems
 from eed_assist.text import USABLE, folded
 
 ALTERNATIVES, SPARE = 4, 6
-MOST_ASKS = 12
+MOST_ASKS = 16
+ASIDES = 2  # statements whose best answers are kept, for the agent to add
 
 
 class Reading:
@@ -41,12 +42,14 @@ class Reading:
     @cached_property
     def asks(self) -> list[Ask]:
         if self.letter and self.library.search:
-            found = LearnedAsks(self._clauses, self.library.search).asks()
+            places = self.library.skimmer.worth_reading(self._clauses)
+            found = LearnedAsks(self._clauses, places, self.library.search).asks()
         else:
             found = asks_by_wording(self._clauses)
             if not self.letter and sum(ask.asks for ask in found) < 2:
                 return []
-        kept = sorted(found, key=lambda ask: (not ask.answered, not ask.asks))[:MOST_ASKS]
+        asides = sorted((ask for ask in found if not ask.asks), key=lambda ask: -ask.certainty)
+        kept = [ask for ask in found if ask.asks][:MOST_ASKS] + asides[:ASIDES]
         return sorted(kept, key=lambda ask: ask.clauses.start)
 
     def masked(self, ask: Ask) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from eed_assist.retrieval.paragraphs.cutting import Side
+from eed_assist.retrieval.paragraphs.cutting import LONG_CHARS, Side
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.candidates import PAST, Candidate
 from eed_assist.suggest.evidence import Evidence
@@ -22,8 +22,11 @@ def is_letter(evidence: Evidence, library: ParagraphLibrary, message: str) -> bo
     if not library.courtesies:
         return False
     voters = evidence.context.catalog.replies(evidence.ranked.matches.hits.replies[:VOTERS])
-    framed = sum(library.is_framed(ruled.reply.text) for ruled in voters)
-    return framed >= weights.LETTERS["\n\n" not in message] * len(voters)
+    texts = [ruled.reply.text for ruled in voters]
+    framed = sum(len(text) >= LONG_CHARS and library.is_framed(text) for text in texts)
+    if "\n\n" in message:
+        return framed >= weights.LETTERS[0] * len(texts)
+    return framed > weights.LETTERS[1] * len(texts)
 
 
 def frames(evidence: Evidence, library: ParagraphLibrary, side: Side) -> list[Paragraph]:

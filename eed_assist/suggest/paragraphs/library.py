@@ -1,21 +1,28 @@
 """What an assistant knows of paragraphs, as today's rules leave it."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from eed_assist.chat import digest
+from eed_assist.chat import Turn, digest
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.pair_search import PairSearch, saved_examples
 from eed_assist.retrieval.paragraphs import schema
+from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, clauses
 from eed_assist.retrieval.paragraphs.cutting import block_key, paragraphs_of
 from eed_assist.retrieval.paragraphs.schema import ParagraphModel
 from eed_assist.retrieval.paragraphs.search import ParagraphSearch
+from eed_assist.retrieval.questions import question
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
+from eed_assist.suggest.paragraphs.skimming import Skimmer
 from eed_assist.suggest.recency import successors
 from eed_assist.suggest.wording import telling_words
 
+LONG_MAIL_CHARS = 400
 COURTESY_CHARS = 40  # a paragraph this short, with a name in it, is a greeting or a signature
 
 
@@ -38,6 +45,23 @@ class ParagraphLibrary:
             for example in saved_examples(self.body(text), titles[text])
         ]
         return ParagraphSearch(self.model, vectors.vector if vectors else None, extra)
+
+    @cached_property
+    def skimmer(self) -> Skimmer:
+        titles = self._catalog.rules.saved
+        return Skimmer(self.model, [f"{titles[text]} {text}" for text in self.saved])
+
+    @contextmanager
+    def embedding_clauses(self, turns: Sequence[Turn]) -> Iterator[None]:
+        """Embed a long mail's clauses on another core, while the caller embeds the whole of it."""
+        vectors, message = self._search.vectors, turns[-1]
+        long = message.role == "customer" and len(message.text) > LONG_MAIL_CHARS
+        with ExitStack() as stack:
+            if vectors and long and self.model.questions:
+                found, pool = clauses(question(turns, MAX_CHARS)), ThreadPoolExecutor(1)
+                texts = [found[place].text for place in self.skimmer.worth_reading(found)]
+                stack.enter_context(pool).map(vectors.encoder.embed_one, texts)
+            yield
 
     def saved_at(self, row: int) -> str | None:
         place = row - len(self.model.blocks)

@@ -42,10 +42,11 @@ OPEN_SUBJECT = 0.5  # a factor on that, where one of them has no answer
 
 # The draft among the suggestions.
 LEADING, LEADING_BOOST = 1.5, 10.0  # as evidence, beside 1 for all past replies, and in selection
+BEHIND = 8  # whole past replies that are considered behind a draft that leads
 TRAILING = 0.1  # its weight where one whole reply may serve better
 WHOLE_REPLY = 0.4  # a past reply with this score by meaning beats a draft that answers nothing
 UNANSWERED = 0.2  # a factor on its confidence for each open slot
 UNSURE = 0.55  # a paragraph with less chance earns it a "check first"
 OWN_FRAME = 50  # how many of the team's uses of a greeting one by this agent counts for
 OTHER_PLACE = 0.05  # a first reply's greeting as evidence for a later one's, and the other way
-LETTERS = 0.05, 0.5  # the share of like messages that got a greeting: with line breaks, without
+LETTERS = 0.15, 0.5  # the share of like messages that got a greeting: with line breaks, without
