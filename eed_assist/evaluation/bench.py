@@ -9,6 +9,7 @@ from eed_assist.chat import Record, Source
 from eed_assist.evaluation.answers import marked
 from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.evaluation.outcomes import ReplyScore
+from eed_assist.evaluation.paragraphs import ParagraphFigures
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
@@ -18,6 +19,8 @@ from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import Encoder, adapted_encoder, pretrained_encoder
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
+from eed_assist.retrieval.paragraphs.schema import load_model
 from eed_assist.retrieval.tuning import store_tuning, stored_tuning
 from eed_assist.retrieval.vector_index import VectorIndex
 from eed_assist.retrieval.vector_writer import update_vectors
@@ -96,6 +99,13 @@ class Bench:
             known = current_folder(self.home.indexes)
             known = None if known == self.index.folder else known
             update_vectors(self.index, encoder, known=known, report=self.report)
+            if known:
+                carry_over_sentences(self.index, encoder, known)
+        update_paragraphs(self.index, encoder, self.report)
+
+    def paragraphs(self) -> ParagraphFigures:
+        self.embed(encoder := pretrained_encoder(self.home))
+        return ParagraphFigures(load_model(self.index.folder, encoder).blocks)
 
     def outcomes(
         self,

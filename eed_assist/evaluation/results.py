@@ -16,6 +16,9 @@ MEANINGS = {
     "answer@1": "usable@1 on the replies that hold an answer.",
     "answer@3": "usable@3 on the replies that hold an answer.",
     "courtesy@3": "usable@3 on the others: courtesies and routine requests.",
+    "whole@1": "Long replies whose first suggestion has all their usual paragraphs, and no other.",
+    "parts@1": "Of a long reply's usual paragraphs, those that the first suggestion has.",
+    "stray@1": "Long replies whose first suggestion has a usual paragraph that they lack.",
     "distinct_first": "Different first suggestions per request. Low means bland.",
     "wrong_name": "Answers that hold another customer's name.",
     "keys_saved": "Keys saved by taking a right completion, or its first word, with one key.",
@@ -25,6 +28,7 @@ MEANINGS = {
 GROUPS = {
     "Suggestions": ("usable@1", "usable@3", "mid_chat@3", "text@3"),
     "Answers": ("answer@1", "answer@3", "courtesy@3"),
+    "Paragraphs": ("whole@1", "parts@1", "stray@1"),
     "Variety and safety": ("distinct_first", "wrong_name"),
     "Typing": ("keys_saved", "ghost_right", "ghost_chars"),
 }

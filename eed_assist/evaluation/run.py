@@ -55,6 +55,7 @@ def evaluate(
             )
         *others, shipped = systems = build_systems(bench, compared, current)
         replay(systems, cases, typed, report)
+        paragraphs = bench.paragraphs()
         analysis = ErrorAnalysis(shipped, cases, bench.masker)
         worst_words, history_chats = (
             analysis.worst_words(bench.index),
@@ -73,7 +74,11 @@ def evaluate(
         if paper.vectors and "emb_average" not in papers[0]:
             notes.append("The vectors file holds no word of the held-out replies.")
     rows = [
-        SystemRow(system.name, figures.figures(system, cases, names), of_paper)
+        SystemRow(
+            system.name,
+            figures.figures(system, cases, names) | paragraphs.of(system.firsts, cases),
+            of_paper,
+        )
         for system, of_paper in zip(systems, papers, strict=True)
     ]
     gains = figures.gains(shipped, others, cases)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from eed_assist import Assistant, Chat, Turn
+from eed_assist.articles.adding import add_files
 from eed_assist.chat import digest
 from eed_assist.cli.main import app
 from eed_assist.demo.tickets import PARTS, tickets
@@ -161,6 +162,23 @@ def test_a_saved_reply_answers_without_its_own_greeting(home):
         ("history", POLE),
         ("saved", body),
     ]
+
+
+def test_an_article_answers_what_no_past_reply_does(home, tmp_path):
+    learn(home)
+    text = "Gift vouchers come in any amount, and a gift voucher never expires."
+    (page := tmp_path / "vouchers.md").write_text(f"# Gift vouchers\n\n{text}")
+    add_files(home, [page])
+    draft = suggest(home, mail(TWO[0], "Do gift vouchers expire?")).suggestions[0]
+    article = draft.paragraphs[2]
+    assert (article.source, article.title, article.text) == ("article", "Gift vouchers", text)
+
+
+def test_the_agents_own_greeting_comes_before_the_teams(home):
+    own = rewritten(lambda text: "Dear" + text.removeprefix("Hi"), TICKETS[:4])
+    own = [replace(c, turns=(c.turns[0], replace(c.turns[1], outcome="edited"))) for c in own]
+    learn(home, own + TICKETS[4:])
+    assert texts(suggest(home, mail(*TWO)))[0].startswith("Dear Noemi,")
 
 
 def test_the_newest_wording_of_a_paragraph_is_used(home):
