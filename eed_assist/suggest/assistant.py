@@ -22,14 +22,14 @@ from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.article_retriever import searched_passages
 from eed_assist.suggest.article_text import completed
-from eed_assist.suggest.candidates import ARTICLE, KINDS
+from eed_assist.suggest.candidates import ARTICLE
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion import Completer
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs.focus import focused
 from eed_assist.suggest.paragraphs.library import CurrentLibrary
-from eed_assist.suggest.pipeline import answer, gather
+from eed_assist.suggest.pipeline import BY_SOURCE, KINDS, answer, gather
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rulebook import Rulebook
@@ -125,7 +125,7 @@ class Assistant:
         out exemplars by their `reply_id`. With a paragraph's `question` as `focus`, they are for
         that paragraph alone.
         """
-        resources, only = self._resources, source and KINDS[source]
+        resources, only = self._resources, source and BY_SOURCE[source]
         if only and only.generated and not resources.generator:
             raise UserError(resources.model_error or NO_MODEL)
         if not resources.index.pairs and not self._catalog.rules.saved and not resources.articles:
@@ -142,7 +142,7 @@ class Assistant:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
         evidence = self._evidence(turns or [Turn("customer", "")], source, focus=focus)
         if not (completer := self._completers.get((evidence, source))):
-            kinds = [KINDS[source]] if source else KINDS.values()
+            kinds = [BY_SOURCE[source]] if source else KINDS
             completer = self._completers[evidence, source] = Completer(evidence, kinds)
         return completed(evidence, completer.complete, _checked(draft), ARTICLE in completer.kinds)
 
@@ -270,7 +270,7 @@ class Assistant:
         without: Set[int] = frozenset(),
         focus: str = "",
     ) -> Evidence:
-        model, only = self._resources.generator, source and KINDS[source]
+        model, only = self._resources.generator, source and BY_SOURCE[source]
         wanted = only and only.generated
         if model and not wanted and not (model.influence and (not only or only.uses_model)):
             model = None

@@ -144,5 +144,3 @@ ARTICLE = CandidateKind("article", article_replies, predicts=False, trusted=True
 SAVED = CandidateKind("saved", saved_replies, all_saved_replies, predicts=False, trusted=True)
 DECODED = CandidateKind("model", decoded_replies, generated=True)
 PAST = CandidateKind("history", past_replies, past_replies_holding, CANDIDATES, uses_model=False)
-# Of two candidates that score the same, the earlier kind wins.
-KINDS = {kind.source: kind for kind in (ARTICLE, SAVED, DECODED, PAST)}

@@ -2,18 +2,22 @@
 
 from itertools import islice
 
-from eed_assist.suggest.candidates import KINDS, Candidate, CandidateKind
+from eed_assist.suggest.candidates import ARTICLE, DECODED, PAST, SAVED, Candidate, CandidateKind
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
 from eed_assist.suggest.guards import filled, offered, passes
-from eed_assist.suggest.paragraphs.drafting import DRAFT
+from eed_assist.suggest.paragraphs.drafting import COMPOSED
 from eed_assist.suggest.paragraphs.weights import BEHIND, LEADING
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
 from eed_assist.suggest.suitability import Suitability
+
+# Of two candidates that score the same, the earlier kind wins.
+KINDS = COMPOSED, ARTICLE, SAVED, DECODED, PAST
+BY_SOURCE = {kind.source: kind for kind in KINDS if kind is not COMPOSED}  # it mixes sources
 
 
 def gather(context: SuggestionContext) -> Evidence:
@@ -27,11 +31,10 @@ def gather(context: SuggestionContext) -> Evidence:
 def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = None) -> Answer:
     """Propose candidates, guard them, select among them and explain the choice."""
     context, typing = evidence.context, bool(draft.strip())
-    every = [DRAFT, *KINDS.values()]
-    kinds = [only] if only else every
+    kinds = [only] if only else list(KINDS)
     proposed = {
         kind: filled(context, kind.propose(evidence))
-        for kind in every
+        for kind in KINDS
         if kind in kinds or kind.predicts
     }
     if typing:
@@ -39,7 +42,7 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         found += [one for kind in kinds for one in filled(context, kind.look_up(evidence, draft))]
         candidates = predictions = matching_draft(offered(context, found), draft)
     else:
-        led = any(one.weight >= LEADING for one in proposed.get(DRAFT, ()))
+        led = any(one.weight >= LEADING for one in proposed.get(COMPOSED, ()))
         candidates = [
             one
             for kind in kinds

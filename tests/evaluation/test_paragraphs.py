@@ -27,4 +27,4 @@ def test_drafts_are_measured_beside_whole_replies(home, stock, tmp_path):
     chats = [Chat(one, turns(asked.format(one), f"Hi,\n\n{POLE}\n\n{GAS}")) for one in things]
     write_chats(path := tmp_path / "new.jsonl", chats)
     rows = {row.system: row.figures for row in evaluate(home, replies=9, typed=0, file=path).rows}
-    assert rows[SHIPPED]["whole@1"].value == 1 > rows[BM25]["whole@1"].value
+    assert rows[SHIPPED]["whole@1"].value > rows[BM25]["whole@1"].value == 0

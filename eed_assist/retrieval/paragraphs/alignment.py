@@ -17,7 +17,7 @@ OWN_WORDS = 0.3  # of a sentence's cosine with the answer itself, which decides 
 ANY_ANSWER = 0.3  # of how many answers it calls for in all
 ALSO_ASKS = 0.2  # a further sentence with this score for an answer is an example of it too
 IDLE = 0.4  # one that calls for fewer answers than this in all asks nothing
-NOTHING, UNCLEAR = -1, -2
+ASKS_NOTHING, UNCLEAR = -1, -2
 
 
 class Alignment:
@@ -56,12 +56,12 @@ class Alignment:
         return vectors @ self._weights[:, columns] - own
 
     def labels(self, message: int) -> list[int]:
-        """For each sentence, the row of the answer that it called for, NOTHING or UNCLEAR."""
+        """For each sentence, the row of the answer that it called for, ASKS_NOTHING or UNCLEAR."""
         given, found = self._given[message], self.scores(message)
         scores, totals = found[:, :-1], found[:, -1]
         fit = scores + ANY_ANSWER * totals[:, None].clip(0, 1)
         fit += OWN_WORDS * self._messages[message] @ self._answers[list(given)].T
-        labels = np.where(totals < IDLE, NOTHING, UNCLEAR)
+        labels = np.where(totals < IDLE, ASKS_NOTHING, UNCLEAR)
         if given:
             also = scores.max(1) >= ALSO_ASKS
             labels[also] = np.array(given)[scores.argmax(1)[also]]

@@ -17,10 +17,11 @@ from eed_assist.retrieval import char_ngrams, embeddings
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.paragraphs import schema, vectors
-from eed_assist.retrieval.paragraphs.alignment import NOTHING, UNCLEAR, Alignment
+from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING, UNCLEAR, Alignment
 from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, clauses
 from eed_assist.retrieval.paragraphs.cutting import (
     FULL_CHARS,
+    HABIT,
     LONG_CHARS,
     RECURS,
     ReplyBlock,
@@ -36,15 +37,20 @@ from eed_assist.retrieval.paragraphs.schema import (
     RecurringBlock,
 )
 from eed_assist.retrieval.questions import question
+from eed_assist.retrieval.terms import terms
 
 LATEST = 4000  # long replies, which bounds the time of learning and of a search
 GROWTH = 1 / 200  # of them must be new before all is learned again
 FEWEST = 3  # replies with an opening, a closing or several answers; with fewer, it is no habit
 PER_ANSWER, IDLE_SENTENCES = 40, 3000  # the latest examples that are kept
 SPELLING_WEIGHT = 0.5
-CALLED_FOR = 0.2  # a block with this mean score is an answer, wherever it stands
+# By how far a block's mean score must pass its share of all replies, to show that messages call
+# for it. Above the first it is an answer wherever it stands; a short one below the second is none.
+CALLED_FOR, UNCALLED_FOR = 0.2, 0.07
+FEWEST_TERMS = 7  # in an answer
 FRAMES, DAYS = 200, 50
 BATCH = 128
+OWN_NAMES = PEOPLE - {"person"}  # the slots of a text that holds for any customer
 
 Embed = Callable[[Sequence[str]], dict[str, bytes]]
 
@@ -123,23 +129,30 @@ def learn(letters: Sequence[Letter], embed: Embed) -> ParagraphModel:
     if not (users := recurring(letters)):
         return ParagraphModel()
     side: dict[str, Side | None] = dict(sides([letter.blocks for letter in letters]))
+    for key, head in families({key: len(uses) for key, uses in users.items()}).items():
+        if len(key) <= len(head):  # a part or a near copy is too rare to be judged by itself
+            side[key] = side.get(head)
     blocks = {key: _recurring(uses, side.get(key)) for key, uses in users.items()}
-    possible = {k: b.text for k, b in blocks.items() if not b.side or len(b.text) >= FULL_CHARS / 2}
+    possible = {k: b.text for k, b in blocks.items() if len(terms(b.text)) >= FEWEST_TERMS}
     asking = [one for one in letters if one.asked and any(b.key in possible for b in one.blocks)]
     known = embed([*possible.values(), *(text for letter in asking for text in letter.asked)])
-    if doubted := {key for key in possible if side.get(key)}:
-        side |= dict.fromkeys(_called_for(asking, possible, known) & doubted)
-        blocks = {key: _recurring(uses, side.get(key)) for key, uses in users.items()}
+    answers = {}
+    for key, lift in _lifts(asking, possible, known).items():
+        text, chats = blocks[key].text, blocks[key].chats
+        if len(text) >= FULL_CHARS / 2 and lift >= CALLED_FOR:
+            blocks[key] = msgspec.structs.replace(blocks[key], side=None)
+        filler = len(text) < FULL_CHARS / 2 and chats >= HABIT and lift < UNCALLED_FOR
+        if not blocks[key].side and not filler:
+            answers[key] = text
     rows = {key: row for row, key in enumerate(blocks)}
-    answers = {key: block.text for key, block in blocks.items() if not block.side}
-    heads = families({key: block.chats for key, block in blocks.items() if not block.side})
+    heads = families({key: blocks[key].chats for key in answers})
     return ParagraphModel(
         blocks=tuple(
             msgspec.structs.replace(block, family=rows[heads.get(key, key)])
             for key, block in blocks.items()
         ),
         frames=_frames(letters, blocks, rows),
-        questions=tuple(_questions(asking, answers, rows, known)) if answers and asking else (),
+        questions=tuple(_questions(asking, answers, rows, known)) if answers else (),
     )
 
 
@@ -195,21 +208,21 @@ def _aligned(
     return Alignment(messages, given, others, matrix(answers.values())), given
 
 
-def _called_for(
+def _lifts(
     letters: Sequence[Letter], blocks: dict[str, str], known: dict[str, bytes]
-) -> set[str]:
-    """The blocks that some sentence of the message tells to be coming, unlike a signature."""
+) -> dict[str, float]:
+    """How far some sentence of the message tells each block to be coming, unlike a signature."""
     if not letters:
-        return set()
+        return {}
     alignment, given = _aligned(letters, blocks, known)
     scores: dict[int, list[float]] = defaultdict(list)
     for place, rows in enumerate(given):
         for row, score in zip(rows, alignment.scores(place).max(0).tolist(), strict=False):
             scores[row].append(score)
     return {
-        key
+        key: float(np.mean(scores[row])) - len(scores[row]) / len(letters)
         for row, key in enumerate(blocks)
-        if scores[row] and np.mean(scores[row]) >= CALLED_FOR + len(scores[row]) / len(letters)
+        if scores[row]
     }
 
 
@@ -220,7 +233,7 @@ def _questions(
     known: dict[str, bytes],
 ) -> Iterator[PastQuestion]:
     alignment, _ = _aligned(letters, answers, known)
-    row_of = {at: rows[key] for at, key in enumerate(answers)} | {NOTHING: NOTHING}
+    row_of = {at: rows[key] for at, key in enumerate(answers)} | {ASKS_NOTHING: ASKS_NOTHING}
     found: dict[str, list[tuple[int, Letter]]] = defaultdict(list)
     for place, letter in enumerate(letters):
         for text, label in zip(letter.asked, alignment.labels(place), strict=True):
@@ -231,7 +244,7 @@ def _questions(
         labels = [label for label, _ in uses]
         usual = Counter(labels).most_common(1)[0][0]
         kept[usual] += 1
-        if kept[usual] <= (IDLE_SENTENCES if usual == NOTHING else PER_ANSWER):
+        if kept[usual] <= (IDLE_SENTENCES if usual == ASKS_NOTHING else PER_ANSWER):
             letter = uses[labels.index(usual)][1]
             yield PastQuestion(known[text], tuple(labels[:20]), text, letter.chat, letter.position)
     for key, text in answers.items():
@@ -253,7 +266,7 @@ def _frames(
             gap = ""
             for block in [block for block in edge if blocks[block.key].side == side][::step]:
                 gap = max(gap, block.gap, key=lambda space: space.count("\n")) or block.gap
-                if PEOPLE.issuperset(SLOT.findall(block.text)):
+                if OWN_NAMES.issuperset(SLOT.findall(block.text)):
                     parts.append((gap * bool(parts), rows[block.key]))
                     gap = ""
             frame = side, tuple(parts), letter.follows, letter.language

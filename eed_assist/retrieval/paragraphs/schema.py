@@ -40,7 +40,9 @@ class PastQuestion(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A sentence of a past message, or an answer as its own example."""
 
     vector: bytes
-    answers: tuple[int, ...]  # a row for each time it was written; NOTHING where it asked nothing
+    answers: tuple[
+        int, ...
+    ]  # a row for each time it was written; ASKS_NOTHING where it asked nothing
     text: str = ""
     chat: int | None = None
     position: int = 0  # of the reply

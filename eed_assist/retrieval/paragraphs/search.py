@@ -57,7 +57,7 @@ class ParagraphSearch:
         return embeddings.meanings(packed), embeddings.spellings(packed)
 
     def answers(self, meanings: Vectors, spellings: Vectors) -> list[list[AnswerMatch]]:
-        """For each query, what its neighbours speak for, best first, NOTHING among them."""
+        """For each query, what its neighbours speak for, best first, ASKS_NOTHING among them."""
         cosines = meanings @ self._meanings.T
         count = min(NEIGHBOURS, cosines.shape[1])
         found = []
@@ -89,10 +89,12 @@ class ParagraphSearch:
                     asked.setdefault(family, question)
 
         def wordings(family: int) -> list[int]:
-            """A part of a paragraph must score more than the whole, to come before it."""
+            """A rare wording, or a part of the paragraph, must score more to come first."""
             if len(rows := self._members.get(family, [family])) == 1:
                 return rows
-            return sorted(rows, key=lambda row: -scores[row] * len(self.model.blocks[row].text))
+            blocks, full = self.model.blocks, len(self.model.blocks[family].text)
+            usual = {row: blocks[row].chats * min(len(blocks[row].text), full) for row in rows}
+            return sorted(rows, key=lambda row: (-scores[row] * usual[row], -usual[row]))
 
         best = sorted(totals, key=lambda family: -totals[family])[:KEPT]
         return [

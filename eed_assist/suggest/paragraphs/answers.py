@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from eed_assist.chat import Turn, digest
+from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.pair_search import fuse
+from eed_assist.retrieval.paragraphs.learning import OWN_NAMES
 from eed_assist.retrieval.paragraphs.schema import PastQuestion
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.vector_writer import EXAMPLE_CHATS, EXAMPLE_TERMS
-from eed_assist.suggest import checks
 from eed_assist.suggest.article_retriever import ranked_passages
 from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.candidates import ARTICLE, PAST, SAVED, Candidate
@@ -113,4 +114,4 @@ def _whole_replies(evidence: Evidence, library: ParagraphLibrary, text: str) -> 
 
 
 def _states(template: str) -> bool:
-    return not template.endswith(("?", "？")) and not checks.commitment(template)
+    return not template.endswith(("?", "？")) and OWN_NAMES.issuperset(SLOT.findall(template))

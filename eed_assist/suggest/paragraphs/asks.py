@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eed_assist.retrieval.encoder import Vectors
-from eed_assist.retrieval.paragraphs.alignment import NOTHING
+from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING
 from eed_assist.retrieval.paragraphs.clauses import Clause
 from eed_assist.retrieval.paragraphs.search import AnswerMatch, ParagraphSearch
 from eed_assist.suggest.paragraphs import weights
@@ -40,7 +40,7 @@ class _Run(NamedTuple):
 
     @property
     def best(self) -> int:
-        return self.matches[0].family if self.matches else NOTHING
+        return self.matches[0].family if self.matches else ASKS_NOTHING
 
     @property
     def score(self) -> float:
@@ -55,7 +55,7 @@ def _certainty(matches: Sequence[AnswerMatch]) -> float:
 
 
 def _answers(matches: list[AnswerMatch]) -> list[AnswerMatch]:
-    return [match for match in matches if match.family != NOTHING]
+    return [match for match in matches if match.family != ASKS_NOTHING]
 
 
 def has_subject(clause: Clause) -> bool:
@@ -107,7 +107,9 @@ class LearnedAsks:
         meanings, spellings = search.vectors([self._clauses[place].text for place in places])
         found = search.answers(meanings, spellings)
         for place, vector, matches in zip(places, meanings, found, strict=True):
-            self._idle[place] = sum(match.score for match in matches if match.family == NOTHING)
+            self._idle[place] = sum(
+                match.score for match in matches if match.family == ASKS_NOTHING
+            )
             if self._idle[place] < weights.IDLE:
                 self._singles[place] = _Run([place], vector, _answers(matches))
         self._spans = list(self._singles.values())

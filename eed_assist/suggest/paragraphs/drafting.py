@@ -13,7 +13,7 @@ from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.coverage import likeness
 from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, Clause, clauses
 from eed_assist.retrieval.paragraphs.cutting import Side
-from eed_assist.retrieval.questions import question
+from eed_assist.retrieval.questions import Stage, question, stage
 from eed_assist.suggest.candidates import Candidate, CandidateKind
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs import weights
@@ -83,7 +83,7 @@ class Reading:
         chances = [part.confidence or weights.UNANSWERED for part in body] or [weights.UNANSWERED]
         return Candidate(
             GAP.join(part.template for part in parts),
-            DRAFT,
+            COMPOSED,
             weights.LEADING if leads else weights.TRAILING,
             weights.LEADING_BOOST if leads else 1.0,
             probability=math.prod(chances),
@@ -135,7 +135,12 @@ class Reading:
     def _leads(self, body: Sequence[Paragraph]) -> bool:
         answered = sum(part.purpose == "answer" for part in body)
         if not self.letter:
-            return self._differ(body, 1 if answered == len(body) else weights.OPEN_SUBJECT)
+            if answered == len(body):
+                return self._differ(body, 1)
+            # Amid a chat, a question without an answer is often only a remark on the last reply.
+            opening = stage(self._evidence.context.turns) == Stage.OPENING
+            apart = opening or any(clause.new_subject for clause in self._clauses[1:])
+            return apart and self._differ(body, weights.OPEN_SUBJECT)
         scores = (match.score for match in self._evidence.ranked.matches.meaning.values())
         return bool(answered or (body and max(scores, default=0) < weights.WHOLE_REPLY))
 
@@ -163,7 +168,7 @@ def _among(paragraph: Paragraph, others: Sequence[Paragraph]) -> bool:
     return any(text in other for other in texts) or bool((likeness([text], texts) >= USABLE).any())
 
 
-def drafts(evidence: Evidence) -> list[Candidate]:
+def composed_replies(evidence: Evidence) -> list[Candidate]:
     draft = None if evidence.context.one_paragraph else reading(evidence).draft
     allowed = draft and evidence.context.catalog.rules.for_display(draft.template)
     return [replace(draft)] if draft and allowed else []
@@ -176,4 +181,4 @@ def reading(evidence: Evidence) -> Reading:
 
 
 # It counts as trusted since each of its paragraphs has been through the guards.
-DRAFT = CandidateKind("history", drafts, predicts=False, trusted=True)
+COMPOSED = CandidateKind("history", composed_replies, predicts=False, trusted=True)

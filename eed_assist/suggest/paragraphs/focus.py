@@ -9,17 +9,17 @@ from eed_assist.chat import Chat, Turn, digest
 from eed_assist.generation.generator import Decoded
 from eed_assist.retrieval.index import Hits
 from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.pair_search import Matches, WeightedUse
+from eed_assist.retrieval.pair_search import MEANING_POWER, Matches, WeightedUse
 from eed_assist.retrieval.paragraphs.cutting import paragraphs_of
 from eed_assist.retrieval.questions import Stage
+from eed_assist.suggest.candidates import ARTICLE
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.fusion import rank
+from eed_assist.suggest.paragraphs import weights
 from eed_assist.suggest.paragraphs.answers import Option
 from eed_assist.suggest.paragraphs.drafting import reading
 from eed_assist.suggest.pipeline import gather
-
-MEANING_WEIGHT = 10
 
 
 class _ParagraphCatalog(ReplyCatalog):
@@ -70,7 +70,7 @@ def focused(whole: Evidence, asked: str) -> Evidence:
     )
     if not ask or not read.letter:
         return gather(context)
-    found = [one for one in read.options(ask) if one.candidate.kind.source != "article"]
+    found = [one for one in read.options(ask) if one.candidate.kind is not ARTICLE]
     meaning: dict[int, MeaningMatch] = {}
     for candidate, chance, _, past in found:
         reply = candidate.reply.id if candidate.reply else digest(candidate.template)
@@ -78,9 +78,14 @@ def focused(whole: Evidence, asked: str) -> Evidence:
         use = use or context.catalog.index.last_use(reply)
         meaning.setdefault(
             reply,
-            MeaningMatch(chance**0.5, ask.matches[0].cosine if ask.matches else 0, use, False),
+            MeaningMatch(
+                chance ** (1 / MEANING_POWER),
+                ask.matches[0].cosine if ask.matches else 0,
+                use,
+                False,
+            ),
         )
-    matches = Matches(Hits([], [], [], [], []), {}, meaning, MEANING_WEIGHT, Stage.OPENING)
+    matches = Matches(Hits([], [], [], [], []), {}, meaning, weights.FOCUSED, Stage.OPENING)
     context = replace(context, catalog=_ParagraphCatalog(context.catalog, found))
     ranked = replace(rank(context, [matches.by_meaning()], matches), language=whole.ranked.language)
     ready = with_model(context, ranked)

@@ -1,4 +1,4 @@
-"""What an assistant knows of paragraphs, as today's rules leave it."""
+"""The learned paragraphs and the saved replies, with the lead's rulings applied."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

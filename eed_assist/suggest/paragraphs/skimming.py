@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.paragraphs.alignment import NOTHING
+from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING
 from eed_assist.retrieval.paragraphs.clauses import QUESTION_WORDS, Clause
 from eed_assist.retrieval.paragraphs.schema import ParagraphModel
 from eed_assist.suggest.wording import content_stems, telling_words
@@ -40,7 +40,7 @@ class Skimmer:
                 counts[stem][row] += 1
         # A word tells much if few answers share it, and if it is seldom said idly.
         self._tells = {
-            stem: sum(n for row, n in rows.most_common(TELLING) if row != NOTHING)
+            stem: sum(n for row, n in rows.most_common(TELLING) if row != ASKS_NOTHING)
             / (rows.total() + DOUBT)
             for stem, rows in counts.items()
         }

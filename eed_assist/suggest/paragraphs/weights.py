@@ -50,3 +50,5 @@ UNSURE = 0.55  # a paragraph with less chance earns it a "check first"
 OWN_FRAME = 50  # how many of the team's uses of a greeting one by this agent counts for
 OTHER_PLACE = 0.05  # a first reply's greeting as evidence for a later one's, and the other way
 LETTERS = 0.15, 0.5  # the share of like messages that got a greeting: with line breaks, without
+
+FOCUSED = 10  # the weight of meaning when one paragraph is worked on; no words compete with it
