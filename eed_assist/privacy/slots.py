@@ -18,7 +18,7 @@ UNFILLED = frozenset(
 NAMES = PEOPLE | IDS | CONTACTS | MOMENTS | UNFILLED | {"quoted_amount", "mention"}
 
 _UNANSWERED = r"answer to “[^{}\n]{1,200}”"
-NAMED_CHARS = 70  # of the question, in the slot that stands for its answer
+NAMED_CHARS = 90  # of the question, in the slot that stands for its answer
 
 SLOT = re.compile(r"\{(?<![${]\{)(" + "|".join([*sorted(NAMES), _UNANSWERED]) + r")\}")
 UNANSWERED = re.compile(rf"\{{{_UNANSWERED}\}}")
@@ -29,8 +29,9 @@ def slot(name: str) -> str:
 
 
 def unanswered(question: str) -> str:
-    """An open slot for the answer to a question. Of a long one it shows the end, which asks."""
+    """An open slot for the answer to a question. Of a long one it shows both ends."""
     words = " ".join(re.sub("[{}]", "", question).split()) or "?"
     if len(words) > NAMED_CHARS:
-        words = "…" + words[-NAMED_CHARS:].split(" ", 1)[-1]
+        half = NAMED_CHARS // 2
+        words = f"{words[:half].rsplit(' ', 1)[0]} … {words[-half:].split(' ', 1)[-1]}"
     return slot(f"answer to “{words}”")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from eed_assist.privacy.slots import SLOT, UNANSWERED
+from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.terms import content_terms, spans, terms
 from eed_assist.suggest import checks, weights
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.familiarity import familiar
-from eed_assist.suggest.paragraphs.weights import UNSURE
+from eed_assist.suggest.paragraphs.drafting import doubt_about
 from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
 from eed_assist.suggest.selection import Selected
 from eed_assist.text import folded, similarities
@@ -109,13 +109,10 @@ def _reason_to_check(evidence: Evidence, selected: Selected, one_off: bool) -> s
     rules, candidate = evidence.context.catalog.rules, selected.candidate
     if found := rules.phrase_rules.found(candidate.text, "check"):
         return f'holds "{found[0].words}"'
-    if reason := checks.commitment(UNANSWERED.sub("", candidate.template)):
+    if doubt := doubt_about(candidate.paragraphs):
+        return doubt
+    if reason := checks.commitment(candidate.template):
         return reason
-    for part in candidate.paragraphs:
-        if part.purpose == "unanswered":
-            return "leaves a question open"
-        if part.purpose == "answer" and part.confidence < UNSURE:
-            return "has a paragraph that may not fit"
     if candidate.shortened or any(part.shortened for part in candidate.paragraphs):
         return "leaves out a sentence of the past reply"
     if not one_off:

@@ -109,6 +109,13 @@ def test_a_trouble_without_an_answer_is_not_forgotten(home, trouble):
     assert SLOT.findall(draft.text) == [f"answer to “{trouble}”"]
 
 
+def test_thanks_get_the_greeting_and_closing_alone_but_not_unread(home):
+    learn(home)
+    draft = suggest(home, mail("That all worked, many thanks!")).suggestions[0]
+    assert [part.purpose for part in draft.paragraphs] == ["opening", "closing"]
+    assert draft.check == "answers nothing"
+
+
 def test_what_one_or_two_customers_were_told_stays_out(home):
     private = "Our fitter Zoltan will call at Larch Cottage about the pole, as agreed."
     twice = [chat for chat in TICKETS if POLE in chat.turns[1].text][:2]

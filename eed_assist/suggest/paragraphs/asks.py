@@ -68,7 +68,7 @@ def asks_by_wording(clauses: Sequence[Clause]) -> list[Ask]:
     asked = False
     for place, clause in enumerate(clauses):
         ahead = next((one for one in clauses[place:] if one.asks), clause)
-        moves_on = asked and has_subject(clause) and has_subject(ahead)
+        moves_on = asked and has_subject(clause) and has_subject(ahead) and not clause.refers_back
         if not place or clause.new_subject or moves_on:
             starts, asked = [*starts, place], False
         asked |= clause.asks

@@ -135,14 +135,14 @@ class Reading:
     def _leads(self, body: Sequence[Paragraph]) -> bool:
         answered = sum(part.purpose == "answer" for part in body)
         if not self.letter:
+            apart = any(clause.new_subject for clause in self._clauses[1:])
             if answered == len(body):
-                return self._differ(body, 1)
+                return apart or self._differ(body, 1)
             # Amid a chat, a question without an answer is often only a remark on the last reply.
             opening = stage(self._evidence.context.turns) == Stage.OPENING
-            apart = opening or any(clause.new_subject for clause in self._clauses[1:])
-            return apart and self._differ(body, weights.OPEN_SUBJECT)
+            return (apart or opening) and self._differ(body, weights.OPEN_SUBJECT)
         scores = (match.score for match in self._evidence.ranked.matches.meaning.values())
-        return bool(answered or (body and max(scores, default=0) < weights.WHOLE_REPLY))
+        return bool(answered or max(scores, default=0) < weights.WHOLE_REPLY)
 
     def _differ(self, body: Sequence[Paragraph], factor: float) -> bool:
         """Whether any two are for questions on different subjects, and not one put twice."""
@@ -172,6 +172,16 @@ def composed_replies(evidence: Evidence) -> list[Candidate]:
     draft = None if evidence.context.one_paragraph else reading(evidence).draft
     allowed = draft and evidence.context.catalog.rules.for_display(draft.template)
     return [replace(draft)] if draft and allowed else []
+
+
+def doubt_about(paragraphs: Sequence[Paragraph]) -> str | None:
+    """Why a composed reply must be read before it goes."""
+    answers = [part for part in paragraphs if part.purpose == "answer"]
+    if any(part.purpose == "unanswered" for part in paragraphs):
+        return "leaves a question open"
+    if any(part.confidence < weights.UNSURE for part in answers):
+        return "has a paragraph that may not fit"
+    return "answers nothing" if paragraphs and not answers else None
 
 
 def reading(evidence: Evidence) -> Reading:

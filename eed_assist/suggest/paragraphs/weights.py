@@ -37,8 +37,8 @@ REPLY_SCORES = 0.25, 0.7  # by meaning, for those two chances
 REPLY_SHARES = 0.3, 0.9  # the same by words, of the weight of all that were found
 ARTICLE_CHANCE = 0.3  # the least for a passage
 # Two questions of a chat want one answer above this cosine, or this share of common words.
-ONE_SUBJECT = {True: 0.35, False: 0.25}
-OPEN_SUBJECT = 0.5  # a factor on that, where one of them has no answer
+ONE_SUBJECT = {True: 0.45, False: 0.25}
+OPEN_SUBJECT = 0.4  # a factor on that, where one of them has no answer
 
 # The draft among the suggestions.
 LEADING, LEADING_BOOST = 1.5, 10.0  # as evidence, beside 1 for all past replies, and in selection
