@@ -16,6 +16,7 @@ SHARED_WORD = 3
 SHARED_DETAIL = 5  # a word with a capital, a sum, a long number, a link or an address
 SHARED_PAIR = 2  # two words side by side,
 EVERYDAY_WORD = 8  # unless both are as common as this
+PHRASE_CHARS = 24
 
 Stretch = tuple[int, int]
 
@@ -89,6 +90,12 @@ class SharedWording:
     def _trusted(self) -> set[str]:
         return {one for text in self._trusted_texts for one in words_in(text) | _phrases(text)}
 
+    @cached_property
+    def _figures(self) -> set[str]:
+        """The figures of trusted phrases, which a lead's rule may put beside any word."""
+        found = (words_in(text) for text in self._trusted_texts if len(text) <= PHRASE_CHARS)
+        return {word for words in found for word in words if any(map(str.isdigit, word))}
+
     def _count_of(self, wording: str) -> int:
         return max(self._history(wording), SHARED_DETAIL * (wording in self._trusted))
 
@@ -108,7 +115,11 @@ class SharedWording:
             # Beside a rare word no pair is shared, which says nothing against a plain neighbour.
             plain_passes = not rare.isdisjoint(both)
             unusual = [t for t in both if t.sensitive or not (plain_passes or self._everyday(t))]
-            if unusual and count(pair) < SHARED_PAIR:
+            if (
+                unusual
+                and count(pair) < SHARED_PAIR
+                and self._figures.isdisjoint(t.word for t in both)
+            ):
                 yield from unusual
 
     def _everyday(self, token: Token) -> bool:

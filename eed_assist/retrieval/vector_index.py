@@ -14,6 +14,7 @@ from eed_assist.chat import digest
 from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.embeddings import embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.encoder import Encoder, Vectors
+from eed_assist.runtime import onnxruntime
 
 USES = 8  # the latest of a question that was asked more often
 LOADED_ROWS, CACHED_TEXTS = 4096, 1024
@@ -117,6 +118,7 @@ def graph_file(embeddings_path: Path, size: int) -> Path:
 
 
 def new_graph(dimensions: int) -> Any:
+    onnxruntime()  # loading it after USearch crashes the process
     from usearch.index import Index  # only a long history needs it
 
     return Index(ndim=dimensions, metric="cos", dtype="i8", expansion_add=64, expansion_search=128)

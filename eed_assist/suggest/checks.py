@@ -26,7 +26,8 @@ _EXACT = re.compile(
 
 @cache
 def _cue(key: str) -> re.Pattern[str]:
-    return re.compile(cue_pattern(key).replace("DONE", cue_pattern("participle")), re.I | re.M)
+    pattern = cue_pattern(key).replace("START", cue_pattern("clause_start"))
+    return re.compile(pattern.replace("DONE", cue_pattern("participle")), re.I | re.M)
 
 
 def asks_again(template: str, given: Set[str]) -> bool:

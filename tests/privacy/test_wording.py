@@ -143,6 +143,12 @@ def rule_of(*replies, times=9):
     return SharedWording(counts.__getitem__)
 
 
+def test_a_figure_that_the_lead_put_in_may_stand_beside_shared_words():
+    counts = Counter(dict.fromkeys(counted_wording([Turn("agent", "It is 120 dollars")]), 9))
+    assert SharedWording(counts.__getitem__).unshared("It is 135 dollars")
+    assert SharedWording(counts.__getitem__, ["135"]).unshared("It is 135 dollars") == []
+
+
 def test_a_word_that_customers_bring_counts_only_in_a_whole_shared_sentence():
     counted = counted_wording(parsed("c: I have lymphoma || a: sorry about the lymphoma"))
     assert "sorry" in counted
