@@ -94,15 +94,18 @@ class Outbox:
         threading.Thread(target=self._run, args=[reply, delay, earlier], daemon=True).start()
         return reply
 
-    def cancel(self, reply_id: str) -> bool:
-        """Take back a reply. False if it is too late."""
+    def cancel(self, reply_id: str, keep_as: Outgoing | None = None) -> bool:
+        """Take back a reply. False if it is too late. `keep_as` stays until it is dismissed."""
         with self._lock:
             hold = self._holds.get(reply_id)
             if not hold or hold.started:
                 return False
             hold.cancelled = True
             hold.over.set()
-            discard(self._home, lambda reply: reply.id == reply_id)
+            if keep_as:
+                record(self._home, keep_as)
+            else:
+                discard(self._home, lambda reply: reply.id == reply_id)
             return True
 
     def dismiss(self, reply_id: str) -> None:

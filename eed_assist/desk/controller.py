@@ -83,9 +83,7 @@ class DeskController(Session):
             self.emit(Notice("Closed, and added to the history. {undo} reopens it."))
 
     def undo(self) -> None:
-        if self.inbox.take_back():
-            self.emit(Notice("Taken back: nothing was sent."))
-        elif what := self.desk.undo():
+        if what := self.desk.undo():
             self.emit(Signal.CHAT, Notice(f"Undid the {what}."))
         elif self.chat.mode == "send" and any(turn.outcome for turn in self.chat.turns[-1:]):
             self.emit(Notice("Too late: the reply has left.", "warning"))

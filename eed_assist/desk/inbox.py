@@ -15,7 +15,7 @@ from eed_assist.connectors.sending import arrival
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.desk.channels import Delivery, DeliveryState
 from eed_assist.desk.chats import LiveChat
-from eed_assist.desk.events import Event, Signal
+from eed_assist.desk.events import Event, Notice, Signal
 from eed_assist.desk.session import Session
 from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat, chat_id
 from eed_assist.errors import UserError
@@ -95,24 +95,32 @@ class InboxController:
         self._session.set_delivery(Delivery(chat, text, "held", note))
 
     def take_back(self, only: LiveChat | None = None) -> bool:
-        """Cancel the last reply that is still held, and bring its chat to the front."""
+        """Cancel the last reply that is still held.
+
+        Its chat comes to the front unless the agent is typing, or their next keys would land there.
+        """
         held = [(r, c) for c in self.chats if only in (None, c) for r in c.replies("held")]
         if not (held and self._outbox):
             return False
         reply, chat = max(held, key=lambda each: each[0].time)
-        if not self._outbox.cancel(reply.id):
+        stopped = replace(reply, state="stopped", detail="You took it back.")
+        if not self._outbox.cancel(reply.id, keep_as=stopped if chat.draft.text else None):
             return False
         self._cancelled.add(reply.id)
-        del chat.outgoing[reply.id]
+        if not self._desk.chat.draft.text:
+            self._desk.chat = chat
         if chat.draft.text:  # it waits until the composer is free
-            chat.outgoing[reply.id] = replace(reply, state="stopped", detail="You took it back.")
+            chat.outgoing[reply.id] = stopped
         else:
+            del chat.outgoing[reply.id]
             turn = None if reply.note else chat.withdraw(reply.text)
             if not turn or (turn.keys or 0) > 1:  # one key accepted it as it stood
                 chat.restore(reply.text, turn, note=reply.note)
-        self._desk.chat = chat
+        self._desk.save(chat)
         self._session.set_delivery(None)
         self._session.turns_changed()
+        whom = chat.addressee or "the customer"
+        self._session.emit(Notice(f"Taken back: nothing was sent to {whom}."))
         return True
 
     def settle(self, chat: TicketChat, *, arrived: bool) -> None:
@@ -141,7 +149,7 @@ class InboxController:
             self._session.emit(Signal.STATUS)
         elif isinstance(event, TicketLeft):
             if chat := self._find(event.key):
-                chat.left = True
+                chat.leave()
                 self._show(chat)
         else:
             chat = self._find(event.key) or self._admit(event.key)

@@ -26,6 +26,8 @@ TYPING_SECONDS = 3.0
 TYPING_SECONDS_IF_OPENED = 1.0
 # A key pressed this soon after a message came was meant for what stood there before.
 READING_SECONDS = 1.0
+# Such a key is typed when it cannot accept, as before the suggestions have come.
+_ACCEPT_DIGITS = ("1", "2", "3")
 
 
 def needs_review(suggestion: Suggestion) -> bool:
@@ -139,7 +141,7 @@ class ReplyController:
             self._session.turns_changed()
         elif draft.text.strip() and draft.note:
             self._post_note()
-        elif draft.text.strip() and self._may_go():
+        elif draft.text.strip() and self._may_go(lone_digit=draft.text in _ACCEPT_DIGITS):
             self._chat.count_keys()
             self._sent(self._chat.reply(*self._author_and_offers))
         return True
@@ -149,7 +151,7 @@ class ReplyController:
             self._chat.count_keys()
             self._chat.write("")
             self._session.emit(DraftReplaced(""))
-        else:
+        elif not self._inbox.take_back(self._chat):
             self._chat.clear_draft()
         self._session.draft_changed()
 
@@ -165,7 +167,7 @@ class ReplyController:
             self._session.desk.undo()
         chat.draft = Draft(digit, "agent", keys=1)
         chat.reminder = f"Accept taken back: you typed on, so “{digit}” starts your reply."
-        self._session.emit(Signal.CHAT)
+        self._session.emit(Signal.CHAT, Notice(""))
 
     @property
     def _chat(self) -> LiveChat:
@@ -181,7 +183,7 @@ class ReplyController:
         self._session.emit(Signal.FOCUS_COMPOSER, DraftReplaced(self._chat.draft.text))
         self._session.draft_changed()
 
-    def _may_go(self) -> bool:
+    def _may_go(self, *, lone_digit: bool = False) -> bool:
         """A reply that will be sent must be one that the agent meant, for what they have read."""
         chat = self._chat
         if not (isinstance(chat, TicketChat) and chat.mode == "send"):
@@ -190,6 +192,8 @@ class ReplyController:
             why = "Not sent: the conversation changed just now. Read it first."
         elif chat.caution:
             why, chat.caution = f"{chat.caution} To send all the same, press the key again.", ""
+        elif lone_digit and self._last_state != (chat.turns, chat.draft.text):
+            why = f"“{chat.draft.text}” accepted nothing. To send that digit, press the key again."
         else:
             return True
         self._note_action()

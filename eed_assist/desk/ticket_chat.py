@@ -86,6 +86,14 @@ class TicketChat(LiveChat):
         if news and self.draft.text:
             self.caution = f"{news[-1].author or 'Someone'} has written meanwhile."
 
+    def leave(self) -> None:
+        """If the customer was still waiting, someone else has taken the conversation."""
+        if self.waiting_since is not None:
+            self.changed_at = monotonic()
+            if self.draft.text:
+                self.caution = "This conversation has left your inbox meanwhile."
+        self.left = True
+
     def clear_draft(self) -> None:
         self.draft, self.reminder, self.caution = Draft(), "", ""
 

@@ -156,6 +156,8 @@ class Actions:
         return True
 
     def _undo(self) -> None:
+        if self._controller.inbox.take_back():  # typing can still be undone later; a send cannot
+            return
         typing = (
             self._screen.scope in ("composer", "paragraphs") and self._composer.history.undo_stack
         )

@@ -144,8 +144,10 @@ async def test_a_notes_draft_is_still_a_note_after_a_restart(sam, helpdesk):
         ([*"Hi", "enter", "ctrl+y", "ctrl+z"], "Hi"),
         ([*"10 days"], "10 days"),
         (["1", "backspace"], ""),
+        (["enter", "escape"], ""),
+        ([*"Hi", "enter", "escape"], "Hi"),
     ],
-    ids=["undo", "undo from another chat", "typing on", "backspace"],
+    ids=["undo", "undo from another chat", "typing on", "backspace", "esc", "esc after typing"],
 )
 async def test_a_reply_that_is_taken_back_is_never_sent(sam, helpdesk, keys, draft):
     async with at_inbox(sam, helpdesk) as agent:
@@ -153,6 +155,50 @@ async def test_a_reply_that_is_taken_back_is_never_sent(sam, helpdesk, keys, dra
         assert (agent.said, agent.draft) == ([("customer", LEAK)], draft)
         assert "aken back" in agent.screen or keys[-1] == "backspace"
     assert (helpdesk.sent, recorded(sam), rows(sam, "SELECT * FROM log")) == ([], [], [])
+
+
+async def test_undo_takes_a_reply_back_while_the_next_customers_is_being_typed(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press(*"Hi", "enter", "ctrl+y", *"So", "ctrl+z", "r")
+        assert ("Sends to Omar" in agent.screen, agent.draft) == (True, "Sor")
+        await agent.press("ctrl+z", "shift+tab")
+        assert ("Sends to Maya" in agent.screen, agent.draft) == (True, "Hi")
+    assert (helpdesk.sent, rows(sam, "SELECT * FROM log")) == ([], [])
+
+
+async def test_a_reply_taken_back_behind_a_draft_outlives_the_app(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press(*"Hi", "enter", *"So", "ctrl+z")
+        assert agent.draft == "So"
+    async with at_inbox(sam, helpdesk) as agent:
+        await sees(agent, "You took it back")
+        await agent.press("escape")
+        await agent.until(lambda: agent.draft == "Hi")
+    assert helpdesk.sent == []
+
+
+async def test_a_digit_that_accepted_nothing_is_not_sent_by_the_next_enter(
+    sam, helpdesk, monkeypatch
+):
+    async with at_inbox(sam, helpdesk) as agent:
+        with monkeypatch.context() as just_changed:
+            just_changed.setattr(replying, "READING_SECONDS", 3600)
+            await agent.press("1")
+        await agent.press("enter")
+        assert (agent.draft, recorded(sam)) == ("1", [])
+        await agent.press("enter")
+    assert helpdesk.sent == [(MAYA, "reply", "1")]
+
+
+async def test_a_conversation_that_leaves_while_typing_stops_one_enter(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press(*"Hi")
+        helpdesk.solve(MAYA)
+        await sees(agent, "no longer in your inbox")
+        await agent.press("enter")
+        assert (agent.draft, recorded(sam)) == ("Hi", [])
+        await agent.press("enter")
+    assert helpdesk.sent == [(MAYA, "reply", "Hi")]
 
 
 async def test_check_first_and_open_slots_go_to_the_composer(sam, helpdesk):
