@@ -80,6 +80,8 @@ class Reading:
         if not (parts := [*self._frame("opening"), *body, *self._frame("closing")]):
             return None
         leads = self._leads(body)
+        if not (leads or self.letter) and any(part.purpose == "unanswered" for part in body):
+            return None
         chances = [part.confidence or weights.UNANSWERED for part in body] or [weights.UNANSWERED]
         return Candidate(
             GAP.join(part.template for part in parts),
