@@ -130,6 +130,11 @@ class DeskApp(App[Subcommand]):
             else:
                 self.actions.run("pasted", event.text)
 
+    def on_key(self, event: events.Key) -> None:
+        """A key meant for a dialog that has closed meanwhile must not edit the composer unseen."""
+        if self.screen is self.desk:
+            event.prevent_default()
+
     def on_app_blur(self) -> None:
         self._keyboard.interrupt()
 
