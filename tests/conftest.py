@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from eed_assist.cli.encoders import fetch_encoder
+from eed_assist.encoders import fetch_encoder
 from eed_assist.errors import UserError
 from eed_assist.retrieval.encoder_files import install_encoder
 from eed_assist.retrieval.hub import PRETRAINED

@@ -59,7 +59,7 @@ class EncoderStage:
         """The stage for a run of so many seconds, or else why there is none, or ""."""
         encoder, index = pretrained_encoder(session.home), session.index
         weights = trainable_weights(encoder) if encoder else None
-        if not (encoder and weights and seconds) or session.plan.preset.architecture == "paper":
+        if not (encoder and weights and seconds) or session.plan.preset.as_published:
             return ""
         wanted, detector = set(session.plan.training), AnswerDetector(c for _, c in index.chats())
         chats = ((key, chat) for key, chat in index.chats() if key in wanted)

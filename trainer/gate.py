@@ -58,7 +58,13 @@ class Gate:
         passes = RESERVED_TESTS if compare(self._history, self._history).enough else 1
         return passes * self._test_seconds * (MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
 
-    def judge(self, bundle: Bundle, adaptation: Adaptation | None, deadline: float) -> Verdict:
+    def judge(
+        self,
+        bundle: Bundle,
+        adaptation: Adaptation | None,
+        deadline: float,
+        as_published: bool = False,
+    ) -> Verdict:
         bench, adapted = self._bench, adaptation.encoder if adaptation else None
         encoder, model = adapted or self._pretrained, bench.generator(bundle)
 
@@ -66,7 +72,7 @@ class Gate:
             model.influence = influence
             return bench.outcomes(model, encoder, self.tuning)
 
-        if bundle.manifest.query == "paper":  # it is there to be measured as published
+        if as_published:
             influence, outcomes = 1.0, with_influence(1)
         else:
             influence, outcomes = 0.0, with_influence(0) if adapted else self._history

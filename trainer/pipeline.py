@@ -150,7 +150,7 @@ def _fit_and_judge(
     session.require_chats()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
     bundle = session.export(session.folder / name)
-    verdict = gate.judge(bundle, adaptation, deadline)
+    verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published)
     if adaptation and adaptation.encoder:
         shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
     manifest = msgspec.structs.replace(

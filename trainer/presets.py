@@ -21,6 +21,7 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
     learning_rate: float
     batch_turns: int  # turns of whole chats in one step
     epochs: int  # at most
+    as_published: bool = False  # no adapted encoder, and no learned influence
 
 
 _PAPER = Preset(
@@ -37,6 +38,7 @@ _PAPER = Preset(
     learning_rate=1.5e-3,
     batch_turns=64,
     epochs=30,
+    as_published=True,
 )
 _DEFAULT = Preset(
     name="default",

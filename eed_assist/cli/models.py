@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eed_assist.cli.output import console, remark
+from eed_assist.cli.output import console, progress, remark
 
 if TYPE_CHECKING:
     from eed_assist.generation.bundle import Bundle
@@ -75,11 +75,13 @@ def download(
     ] = None,
 ) -> None:
     """Fetch the sentence encoder, which finds replies by meaning, for all of your homes."""
-    from eed_assist.cli.encoders import download
+    from eed_assist.encoders import download
     from eed_assist.settings import Home
     from eed_assist.text import printable
 
-    print(printable(download(Home.locate(), name)))
+    with progress() as report:
+        said = download(Home.locate(), name, report)
+    print(printable(said))
 
 
 @models.command()
@@ -120,10 +122,11 @@ def remove(name: ModelName) -> None:
 
 
 def _announce(bundle: "Bundle | None") -> None:
-    from eed_assist.cli.encoders import embed_history
+    from eed_assist.encoders import embed_history
     from eed_assist.settings import Home
 
-    embed_history(Home.locate())  # each model may bring an encoder of its own
+    with progress() as report:
+        embed_history(Home.locate(), report)  # each model may bring an encoder of its own
     if bundle:
         print(f"Model {bundle.name} is in use.")
     else:

@@ -43,7 +43,8 @@ def train(
     """Train a model on the stored chats, and make it current if it helps."""
     if minutes and steps:
         raise UserError("Give either --minutes or --steps, not both.")
-    from eed_assist.cli.encoders import INSTALL_TRAINING, can_train, offer_weights
+    from eed_assist.cli.encoders import offer_weights
+    from eed_assist.encoders import INSTALL_TRAINING, can_train
 
     if not can_train():
         raise UserError(f"Training needs PyTorch: {INSTALL_TRAINING}.")

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from eed_assist.cli import encoders
+from eed_assist import encoders
+from eed_assist.cli import encoders as offers
 from eed_assist.errors import UserError
 from eed_assist.retrieval.encoder import home_encoder
 from eed_assist.retrieval.encoder_files import trainable_weights
@@ -84,28 +85,28 @@ def test_each_home_gets_the_encoder_of_its_language(home, hub, tmp_path, capsys)
     store(home, *[ENGLISH] * 9, GERMAN)
     store(german, GERMAN, GERMAN)
     encoders.download(home, None)
-    encoders.offer_encoder(german, remind=True)
+    offers.offer_encoder(german, remind=True)
     assert "not in English" in capsys.readouterr().err
     encoders.download(german, None)
     assert [home_encoder(one).name for one in (home, german)] == ["english", "multilingual"]
 
 
 def test_nothing_is_fetched_without_consent(home, hub, answer, capsys):
-    encoders.offer_encoder(home, remind=True)
+    offers.offer_encoder(home, remind=True)
     assert "eed-assist models download" in capsys.readouterr().err
     questions = answer(False)
-    encoders.offer_encoder(home)
-    encoders.offer_english_encoder()
+    offers.offer_encoder(home)
+    offers.offer_english_encoder()
     assert ["7 MB" in question for question in questions] == [True]
     assert not hub
 
 
 def test_a_yes_fetches_only_what_was_offered(home, hub, answer):
     questions = answer(True)
-    encoders.offer_english_encoder()
-    encoders.offer_encoder(home)
+    offers.offer_english_encoder()
+    offers.offer_encoder(home)
     assert (len(questions), hub) == (1, ["model.onnx", "tokenizer.json"])
-    encoders.offer_weights(home)
+    offers.offer_weights(home)
     assert len(questions) == 2
     assert trainable_weights(home_encoder(home))
 
@@ -113,7 +114,7 @@ def test_a_yes_fetches_only_what_was_offered(home, hub, answer):
 def test_a_failed_download_does_not_stop_the_command(home, hub, answer, tmp_path, capsys):
     answer(True)
     shutil.rmtree(tmp_path / "hub")
-    encoders.offer_encoder(home)
+    offers.offer_encoder(home)
     assert "cannot be fetched" in capsys.readouterr().err
 
 

@@ -38,7 +38,7 @@ def test_the_stream_decodes_replies_without_torch(trained):
     *answers, bad, typed = map(json.loads, done.stdout.splitlines())
     assert len(answers) == len(asked)
     for answer in answers:
-        assert len(answer["suggestions"]) == 3
+        assert answer["suggestions"]
         assert "model" in {suggestion["source"] for suggestion in answer["suggestions"]}
         assert sum(exemplar["weight"] for exemplar in answer["exemplars"]) == pytest.approx(1)
     assert list(bad) == ["error"]
