@@ -24,15 +24,16 @@ def is_loopback(host: str | None) -> bool:
 
 def server_address(url: str, schemes: Sequence[str]) -> SplitResult:
     """The parts of an address with one of the schemes, of which the first is the usual one."""
+    if "@" in url.partition("?")[0]:  # before parsing, since a mistyped address is quoted
+        raise UserError("Leave the login out of the address: the secret is asked for.")
     try:
         parts = urlsplit(url.strip() if "://" in url else f"{schemes[0]}://{url.strip()}")
         host, _ = (parts.hostname or "").encode("idna"), parts.port
     except ValueError:
         host = b""
-    if host and (parts.username or parts.password):
-        raise UserError("Leave the login out of the address: the secret is asked for.")
     if not host or parts.scheme not in schemes or not url.isprintable() or " " in parts.netloc:
-        raise UserError(f"{printable(url)!r} is no address here: give it as {schemes[0]}://HOST.")
+        shown = printable(url.partition("?")[0])  # a query may hold a token
+        raise UserError(f"{shown!r} is no address here: give it as {schemes[0]}://HOST.")
     if parts.scheme in _PLAIN and not is_loopback(parts.hostname):
         raise UserError(
             f"{parts.scheme}:// is not encrypted, so it works only for this machine: "

@@ -14,6 +14,7 @@ from keyring.backend import KeyringBackend
 from eed_assist import doctor
 from eed_assist.cli import connecting
 from eed_assist.connectors import linking, zendesk
+from eed_assist.connectors.addresses import web_origin
 from eed_assist.connectors.credentials import Credential, Vault
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.registry import live_connectors
@@ -215,3 +216,13 @@ def test_microsofts_device_flow_ends_in_an_xoauth2_login(home):
         assert shown == [(f"{entra.url}/page", "ABCD")]
         assert login.response() == b"user=a@b.c\x01auth=Bearer second\x01\x01"
     assert "second" not in repr(vault.get())
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["http://me:hunter2@127.0.0.1:80x", "http://me:hunter2/x@127.0.0.1", "htp://[::1]?key=hunter2"],
+)
+def test_a_mistyped_address_is_refused_without_quoting_its_secret(url):
+    with pytest.raises(UserError) as refusal:
+        web_origin(url)
+    assert "hunter2" not in str(refusal.value)
