@@ -14,8 +14,10 @@ from eed_assist.connectors.entries import LiveContext, whole
 from eed_assist.connectors.http import Api
 from eed_assist.connectors.oauth import OAuthClient
 from eed_assist.connectors.protocol import Listed, NotFound, Pause
+from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat
 from eed_assist.store.connections import Connection
+from eed_assist.store.outbox import Outgoing
 
 Json = dict[str, Any]
 
@@ -27,6 +29,7 @@ _SETTLING_SECONDS = 2
 class WebHelpdesk(ABC):
     FORMAT: ClassVar[RecordFormat]
     API_PATH = ""
+    where_to_look = "Look in the helpdesk"
 
     def __init__(self, connection: Connection, vault: Vault) -> None:
         self.connection, self.name, self.vault = connection, connection.name, vault
@@ -52,6 +55,10 @@ class WebHelpdesk(ABC):
 
     def headers(self) -> Mapping[str, str]:
         return {}
+
+    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+        """A helpdesk shows what has arrived by itself."""
+        return
 
     @abstractmethod
     def changed_since(self, since: int) -> Iterator[Listed]:

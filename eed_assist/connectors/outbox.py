@@ -22,7 +22,6 @@ from eed_assist.store.outbox import Outgoing, SendState, discard, record, record
 
 _KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
 _TICKET_LOCKS = 64
-_UNKNOWN = "It may or may not have arrived: look in the helpdesk before you send it again."
 
 
 @dataclass
@@ -114,6 +113,13 @@ class Outbox:
         with self._lock:
             discard(self._home, lambda reply: reply.id == reply_id and reply.state in over)
 
+    def confirm(self, reply: Outgoing) -> None:
+        """The agent has found that a reply whose fate was unknown has arrived."""
+        with suppress(HelpdeskError):
+            if ticket := self._inbox.read(*reply.key):
+                self._inbox.connectors[reply.connection].note_arrival(ticket, reply)
+                self._look(reply)
+
     def _run(self, reply: Outgoing, delay: float, earlier: list[_Hold]) -> None:
         hold = self._holds[reply.id]
         hold.over.wait(delay)
@@ -168,12 +174,16 @@ class Outbox:
         except Overtaken as error:
             return self._set(reply, "stopped", str(error))
         except Unanswered as error:
-            return self._set(reply, "unknown", f"{error} {_UNKNOWN}")
+            return self._set(reply, "unknown", f"{error} {self._doubt(reply)}")
         except HelpdeskError as error:
             return self._set(reply, "failed", str(error))
         except Exception as error:
-            return self._set(reply, "unknown", f"{_cause(error)} {_UNKNOWN}")
+            return self._set(reply, "unknown", f"{_cause(error)} {self._doubt(reply)}")
         return self._set(reply, "sent", message_id=message_id)
+
+    def _doubt(self, reply: Outgoing) -> str:
+        where = self._inbox.connectors[reply.connection].where_to_look
+        return f"It may or may not have arrived. {where} before you send it again."
 
     def _look(self, reply: Outgoing) -> None:
         # If this look fails, the inbox's next one settles it.
@@ -207,7 +217,8 @@ class Outbox:
                 if state == "held":
                     state, detail = "failed", "The app was closed before it was sent."
                 elif state == "sending":
-                    state, detail = "unknown", f"The app was closed while sending. {_UNKNOWN}"
+                    state = "unknown"
+                    detail = f"The app was closed while sending. {self._doubt(reply)}"
                 reply = replace(reply, window=self._window, state=state, detail=detail)
                 record(self._home, reply)
                 if state != "sent":

@@ -77,6 +77,7 @@ class LiveConnector(Protocol):
 
     name: str  # of the connection
     poll_seconds: float
+    where_to_look: str  # advice for when it is not known whether a reply arrived
 
     def open_tickets(self) -> dict[str, str]:
         """The ids of the agent's open conversations, each with a stamp that moves on a change."""
@@ -86,6 +87,9 @@ class LiveConnector(Protocol):
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
         """Try once, and return the new entry's id, or "" if the helpdesk names none."""
+
+    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+        """A reply is known to have arrived: show that to colleagues, if the helpdesk does not."""
 
     def watch(self, changed: Callable[[], object]) -> None:
         """Where the helpdesk can push, call `changed` at each change from now on."""

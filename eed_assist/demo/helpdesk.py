@@ -81,6 +81,7 @@ class DemoHelpdesk:
 
     name = "demo"
     poll_seconds = 60.0
+    where_to_look = "Look in the helpdesk"
 
     def __init__(
         self, customers: Sequence[InventedCustomer] = CUSTOMERS, at_once: int = 3, pause: float = 4
@@ -110,6 +111,9 @@ class DemoHelpdesk:
                 timer.daemon, self._timers[ticket.id] = True, timer
                 timer.start()
             return entry_id
+
+    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+        """It shows what has arrived by itself."""
 
     def watch(self, changed: Callable[[], object]) -> None:
         self._changed = changed

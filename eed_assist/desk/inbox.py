@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime
+from threading import Thread
 from time import monotonic
 
 from msgspec.structs import replace
@@ -124,11 +125,13 @@ class InboxController:
         return True
 
     def settle(self, chat: TicketChat, *, arrived: bool) -> None:
-        """The agent has looked in the helpdesk for the replies whose fate is unknown."""
+        """The agent has found out what became of the replies whose fate is unknown."""
         for reply in chat.replies("unknown"):
             if arrived:
                 chat.outgoing[reply.id] = replace(reply, state="sent")
                 self._dismiss(reply)
+                if self._outbox:
+                    Thread(target=self._outbox.confirm, args=[reply], daemon=True).start()
             else:
                 self._reply_changed(replace(reply, state="failed", detail="It did not arrive."))
         self._session.set_delivery(None)

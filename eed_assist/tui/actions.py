@@ -120,11 +120,11 @@ class Actions:
                 self._controller.inbox.settle(chat, arrived=choice == 1)
 
         choices = (
-            "I have not looked yet",
-            "It is there",
-            "It is not there: put it back in the composer",
+            "I do not know yet",
+            "It arrived",
+            "It did not: put it back in the composer",
         )
-        self._screen.open(dialogs.Pick("Is your last reply in the helpdesk?", choices), settle)
+        self._screen.open(dialogs.Pick("Did your last reply arrive?", choices), settle)
         return True
 
     def _send(self) -> None:

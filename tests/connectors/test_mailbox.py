@@ -5,6 +5,8 @@ from email import message_from_bytes, policy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientError
 
 from eed_assist.connectors.inbox import LinkStatus, TicketLeft
 from eed_assist.connectors.mailbox.smtp import composed
@@ -124,6 +126,45 @@ def test_a_colleagues_reply_stops_mine(mail, window):
     mail.shop.put(mail.shop.writes(mail.customer, "Sent today.", answering=question), "Sent")
     assert window.send(ticket, "It left today.").state == "stopped"
     assert mail.post.delivered == []
+
+
+def test_a_colleagues_reply_that_is_filed_elsewhere_stops_mine(mail, window):
+    asked(mail)
+    ticket = window.poll()[0]
+    mail.shop.client.select_folder("INBOX")
+    mail.shop.client.add_flags(mail.shop.client.search(), [b"\\Answered"])
+    assert window.send(ticket, "It left today.").state == "stopped"
+    assert mail.post.delivered == []
+    ticket = window.read(ticket.id)
+    assert [entry.kind for entry in ticket.entries] == ["customer", "note"]
+    assert window.send(ticket, "It left today.").state == "sent"
+    assert [entry.mine for entry in window.read(ticket.id).entries] == [False, True]
+
+
+def test_a_thread_is_answered_even_if_no_copy_can_be_filed(mail, window, monkeypatch):
+    def over_quota(client, folder, *more):
+        if folder == "Sent":
+            raise IMAPClientError("append failed: [OVERQUOTA]")
+        return append(client, folder, *more)
+
+    asked(mail)
+    ticket, append = window.poll()[0], IMAPClient.append
+    monkeypatch.setattr(IMAPClient, "append", over_quota)
+    assert window.send(ticket, "It left today.").state == "sent"
+    assert TicketLeft(ticket.key) in window.poll()
+
+
+@pytest.mark.parametrize("written_since", [False, True])
+def test_a_mail_that_the_agent_confirms_is_filed(mail, window, written_since):
+    question = asked(mail)
+    mail.post.faults.append(lambda deliver: deliver() and None)
+    reply = window.send(window.poll()[0], "It left today.")
+    assert (reply.state, "Sent cannot show it" in reply.detail) == ("unknown", True)
+    if written_since:
+        asked(mail, "And my stove?", answering=question)
+    window.outbox.confirm(reply)
+    assert (len(mail.post.delivered), len(mail.shop.mails("Sent"))) == (1, not written_since)
+    assert bool(window.connector.open_tickets()) == written_since
 
 
 def test_sync_reads_every_thread_leaves_mail_unread_and_follows_the_bin(home, mail):

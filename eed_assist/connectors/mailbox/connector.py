@@ -33,7 +33,7 @@ from eed_assist.connectors.mailbox.reading import (
 )
 from eed_assist.connectors.mailbox.threads import FolderScan, MailPlace, scan, thread_stamp, threads
 from eed_assist.connectors.protocol import HelpdeskError, Listed, Pause
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.tickets import Ticket, TicketEntry
 from eed_assist.importers.formats.mail import READER, mail_ids
 from eed_assist.importers.mail.participants import NO_REPLY
 from eed_assist.importers.reading import Conversation, ParseContext
@@ -43,10 +43,12 @@ from eed_assist.store.outbox import Outgoing
 INBOX_DAYS = 60
 _SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
 _BOUNCED = "The mail came back: it could not be delivered."
+_ANSWERED_ELSEWHERE = "This mail is marked as answered, but the answer is not in the mailbox."
 
 
 class Mailbox:
     poll_seconds = 30.0  # new mail is pushed; this finds what colleagues have sent
+    where_to_look = "Sent cannot show it, so look in the mail server's log or ask the customer"
 
     def __init__(self, connection: Connection, vault: Vault) -> None:
         self.connection, self.name = connection, connection.name
@@ -66,6 +68,7 @@ class Mailbox:
         self._waiting: dict[str, str | None] = {}  # by stamp: the id of the customer's last mail
         # The mail that a reply answers, and its References; by ticket and version.
         self._answering: dict[tuple[str, str], tuple[int, list[str]]] = {}
+        self._mine: set[str] = set()  # the ids of the mails sent here; the address is shared
 
     def identify(self) -> Connection:
         self._imap.run(lambda client: client.select_folder(INBOX, readonly=True))
@@ -180,11 +183,14 @@ class Mailbox:
             if not (places := self._threads.get(ticket_id)):
                 return None
             data = self._imap.run(lambda client: downloaded(client, places, _SHOWN_BYTES))
+            flagged = self._imap.run(lambda client: _marked_answered(client, places))
         mails = {own: parsed(each, LiveContext()) for own, each in data.items()}
         owns = {mail.id: own for own, mail in mails.items() if mail}
         bounced = {bounced_id(data[own]) for own, mail in mails.items() if is_delivery_report(mail)}
         details = {
-            name: EntryDetails(False, attachment_names(data[own]), _BOUNCED * (name in bounced))
+            name: EntryDetails(
+                name in self._mine, attachment_names(data[own]), _BOUNCED * (name in bounced)
+            )
             for name, own in owns.items()
         }
         thread = self._thread(places, mails)
@@ -195,8 +201,12 @@ class Mailbox:
         last_id, earlier = mail_ids(data[own := owns[last.id or ""]])
         address = (last.reply_to[1] if last.reply_to else last.handle) or ""
         self._answering[ticket_id, last.id or ""] = own, [*dict.fromkeys(earlier), last_id]
+        entries = ticket.entries
+        if own in flagged and last is thread.messages[-1]:  # a colleague files their mail elsewhere
+            entries += (TicketEntry(f"answered-{last.id}", "note", _ANSWERED_ELSEWHERE),)
         return replace(
             ticket,
+            entries=entries,
             subject=thread.subject,
             customer=last.author or "",
             address=address,
@@ -213,25 +223,52 @@ class Mailbox:
         return ""
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
-        sender = self.connection.user
-        mail_id = f"{reply.id}@{sender.rpartition('@')[2]}"
-        answered, earlier = self._answering[ticket.id, ticket.version]
-        mail = smtp.composed(sender, ticket.address, ticket.subject, reply.text, mail_id, earlier)
-        smtp.submit(self.connection.smtp, self._login, ticket.address, mail)
-        with self._lock, suppress(HelpdeskError):  # it has gone, even if no copy can be filed
-            self._imap.run(lambda client: self._file(client, mail_id, mail, answered))
-        return mail_id
+        smtp.submit(self.connection.smtp, self._login, ticket.address, self._mail(ticket, reply))
+        self.note_arrival(ticket, reply)
+        return self._mail_id(reply)
 
-    def _file(self, client: IMAPClient, mail_id: str, mail: bytes, answered: int) -> None:
+    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+        """Mark the customer's mail and file the reply. It has gone, even if neither can be done."""
+        if ticket.version not in reply.seen:  # filed now, it would seem to answer a later mail
+            return
+        mail_id, mail = self._mail_id(reply), self._mail(ticket, reply)
+        answered = self._answering[ticket.id, ticket.version][0]
+        with self._lock:
+            self._mine.add(mail_id)
+            with suppress(HelpdeskError):
+                self._imap.run(lambda client: self._file(client, mail_id, mail))
+            with suppress(HelpdeskError):  # a full mailbox takes no copy, but still takes a flag
+                self._imap.run(lambda client: self._mark(client, answered))
+
+    def _mail_id(self, reply: Outgoing) -> str:
+        return f"{reply.id}@{self.connection.user.rpartition('@')[2]}"
+
+    def _mail(self, ticket: Ticket, reply: Outgoing) -> bytes:
+        sender, earlier = self.connection.user, self._answering[ticket.id, ticket.version][1]
+        return smtp.composed(
+            sender, ticket.address, ticket.subject, reply.text, self._mail_id(reply), earlier
+        )
+
+    def _file(self, client: IMAPClient, mail_id: str, mail: bytes) -> None:
         if not self._sent:
             client.create_folder("Sent")
             self._sent = "Sent"
         client.select_folder(self._sent, readonly=True)
         if not client.search(["HEADER", "Message-ID", mail_id]):  # some servers file their own
             client.append(self._sent, mail, [SEEN])
+
+    def _mark(self, client: IMAPClient, answered: int) -> None:
         if uids := [uid for uid, it in self._recent[INBOX].mails.items() if it.own == answered]:
             client.select_folder(INBOX)
             client.add_flags(uids, [ANSWERED])
 
     def close(self) -> None:
         self._imap.close()
+
+
+def _marked_answered(client: IMAPClient, places: list[MailPlace]) -> set[int]:
+    """Asked anew each time, since a flag changes nothing that a scan looks at."""
+    owns = {place.uid: place.links.own for place in places if place.folder == INBOX}
+    client.select_folder(INBOX, readonly=True)
+    flags = client.get_flags(list(owns))
+    return {own for uid, own in owns.items() if ANSWERED in flags.get(uid, ())}
