@@ -147,9 +147,8 @@ class TicketChat(LiveChat):
             self.restore(last.text, last)
         return "reply"
 
-    @property
-    def shown(self) -> list[ShownMessage]:
-        """The whole conversation, with notes, and the replies that are on their way."""
+    def shown(self, *, uncut: bool = False) -> list[ShownMessage]:
+        """With notes, and the replies that are on their way. `uncut` keeps quotes and forwards."""
         if not self.ticket:
             return [
                 ShownMessage(t.role, None if t.outcome else t.author, t.text) for t in self.turns
@@ -159,7 +158,8 @@ class TicketChat(LiveChat):
             remarks = [f"attached: {name}" for name in entry.attachments]
             remarks += [f"not delivered: {entry.error}"] if entry.error else []
             author = None if entry.mine else entry.author or ""
-            messages.append(ShownMessage(entry.kind, author, entry.text, " · ".join(remarks)))
+            text = entry.whole if uncut and entry.whole else entry.text
+            messages.append(ShownMessage(entry.kind, author, text, " · ".join(remarks)))
         going = list(self.outgoing.values())
         for turn in filter(_only_here, self.turns):
             state = next((each.state for each in going if _same(turn.text, each.text)), "")

@@ -41,7 +41,7 @@ class Actions:
             "undo": self._undo,
             "copy_again": self._copy_again,
             "next_waiting": controller.inbox.go_to_next,
-            "open_ticket": controller.open_in_browser,
+            "open_ticket": self._open_ticket,
             "switch_sending": controller.toggle_sending,
             "paste": lambda: pastes.read_clipboard(partial(self.run, "pasted")),
             "switch_side": pastes.switch_side,
@@ -162,6 +162,14 @@ class Actions:
             self._screen.scope in ("composer", "paragraphs") and self._composer.history.undo_stack
         )
         (self._composer if typing else self._controller).undo()
+
+    def _open_ticket(self) -> bool:
+        """A mailbox has no web page on which to read what was cut from a mail."""
+        chat = self._controller.chat
+        if isinstance(chat, TicketChat) and chat.ticket and not chat.ticket.url:
+            self._screen.open(dialogs.WholeMails(chat))
+            return True
+        return self._controller.open_in_browser()
 
     def _copy_again(self) -> None:
         replies = [turn.text for turn in self._controller.chat.turns if turn.outcome]

@@ -143,7 +143,10 @@ def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
     if controller.inbox.connected and (others := len(set(controller.inbox.waiting) - {chat})):
         wanted["next_waiting"] = f"Next of {others} waiting"
     if isinstance(chat, TicketChat):
-        wanted |= {"open_ticket": "Browser"} if chat.ticket and chat.ticket.url else {}
+        if chat.ticket and chat.ticket.url:
+            wanted["open_ticket"] = "Browser"
+        elif chat.ticket and any(e.whole not in ("", e.text) for e in chat.ticket.entries):
+            wanted["open_ticket"] = "Whole mail"
         return wanted | {
             "search": "Search",
             "next_chat": "Next tab",
@@ -183,4 +186,4 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
         if not (draft.via or draft.note):
             wanted |= {"take_all": "Complete", "take_word": "One word"}
     wanted |= {"clear": "Clear", "new_line": "New line"}
-    return wanted | ({"save_reply": "Save"} if draft.role == "agent" else {})
+    return wanted | ({"save_reply": "Save"} if draft.role == "agent" and not draft.note else {})

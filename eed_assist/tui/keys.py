@@ -84,7 +84,7 @@ GROUPS = {
     "Inbox": _actions(
         "desk",
         ("next_waiting", "ctrl+y", "Go to the next customer who waits"),
-        ("open_ticket", "ctrl+g", "Open the conversation in the browser"),
+        ("open_ticket", "ctrl+g", "Open it in the browser, or show a mail whole"),
         ("switch_sending", "", "Switch between sending and copying, for the whole inbox"),
     ),
     "Customer": _actions(

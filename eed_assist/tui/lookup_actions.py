@@ -25,7 +25,7 @@ class LookupActions:
         on_article = partial(_on_row, screen.articles, lambda: screen.articles.passages)
         self.handlers: dict[str, Callable[..., object]] = {
             "search": self._search,
-            "save_reply": lambda: lookups.reply_template(self._save_reply),
+            "save_reply": self._save,
             "block": self._block,
             "exemplars": self._exemplars,
             "exemplar_use": partial(on_exemplar, lookups.use_exemplar),
@@ -48,8 +48,12 @@ class LookupActions:
 
         self._screen.open(Search(self._controller), chosen)
 
-    def _save_reply(self, template: str) -> None:
-        self._screen.open(SaveReply(template), self._lookups.save_reply)
+    def _save(self) -> None:
+        lookups = self._lookups
+        if self._controller.chat.draft.note:
+            self._controller.emit(Notice("A note is not saved: customers could be offered it."))
+        else:
+            lookups.reply_template(lambda it: self._screen.open(SaveReply(it), lookups.save_reply))
 
     def _block(self) -> None:
         state = self._controller.suggestions

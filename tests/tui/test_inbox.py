@@ -343,3 +343,19 @@ async def test_one_key_opens_the_conversation_in_the_browser(sam, helpdesk, monk
         await agent.press("ctrl+y", "ctrl+g")
         assert "no web page" in agent.screen
     assert (opened, clipboard) == ([url], ["", url])
+
+
+async def test_what_was_cut_from_a_mail_can_be_read(sam, helpdesk):
+    helpdesk.write(MAYA, "customer", "See below", "Maya Lin", whole="See below\n> Charged twice")
+    async with at_inbox(sam, helpdesk) as agent:
+        assert ("Charged twice" in agent.screen, "^G Whole mail" in agent.screen) == (False, True)
+        await agent.press("ctrl+g")
+        await sees(agent, "Charged twice")
+        await agent.press("enter", "escape")
+    assert helpdesk.sent == []
+
+
+async def test_a_note_cannot_become_a_saved_reply(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press("ctrl+t", *"Rude", "ctrl+s")
+        assert "A note is not saved" in agent.screen

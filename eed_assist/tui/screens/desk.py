@@ -213,7 +213,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if isinstance(chat, TicketChat):
             title = words.one_line(words.plain(chat.subject), 36).plain or title
             title += " · no longer in your inbox" * chat.left
-            self.conversation.show_messages(chat.shown, chat.name)
+            self.conversation.show_messages(chat.shown(), chat.name)
         else:
             self.conversation.show(chat.turns, chat.name)
         self.conversation.set_title(title)
