@@ -82,9 +82,11 @@ class Gate:
                 tried[one] = with_influence(one)
                 if time.monotonic() + (time.monotonic() - start) / len(tried) > deadline:
                     break
-            best = max(tried, key=lambda one: compare(tried[one], outcomes).gain, default=0)
-            if best and compare(tried[best], outcomes).better:
-                influence, outcomes = best, tried[best]
+            if gains := [one for one in tried if compare(tried[one], outcomes).better]:
+                best = tried[max(gains, key=lambda one: compare(tried[one], outcomes).gain)]
+                # The least that does about as well: unforeseen messages are safer with retrieval.
+                influence = min(one for one in gains if not compare(best, tried[one]).better)
+                outcomes = tried[influence]
 
         seen = self._baseline.seen() if self._baseline else frozenset()
         new, old = ([o for o in each if o.chat not in seen] for each in (outcomes, self._in_use))

@@ -17,7 +17,7 @@ def results(hits, replies):
     return [ReplyScore(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
 
 
-def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=math.inf):
+def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=math.inf, name="new"):
     """`hits` has the right replies at each influence."""
     bench = SimpleNamespace(
         home=home,
@@ -29,13 +29,18 @@ def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=ma
     )
     if in_use is not None:
         switch(home, make_bundle(home.models / "old", keys=range(replies - 20, replies)))
-    return Gate(bench).judge(make_bundle(home.models / "new"), adaptation, deadline)
+    return Gate(bench).judge(make_bundle(home.models / name), adaptation, deadline)
 
 
 def test_the_influence_that_does_best_is_kept_and_calibrated(home):
     verdict = judged(home, {0: 50, 0.5: 70, 1: 60, 1.5: 40})
     assert (verdict.influence, verdict.helps, verdict.score) == (0.5, True, 0.35)
     assert verdict.tuning.probability(0.5) == pytest.approx(0.35, abs=0.02)
+
+
+def test_of_two_that_do_about_as_well_the_lesser_is_kept(home):
+    assert judged(home, {0: 50, 0.5: 55, 1: 70, 1.5: 70}).influence == 1
+    assert judged(home, {0: 50, 0.5: 70, 1: 70, 1.5: 70}, name="other").influence == 0.5
 
 
 def test_a_model_that_only_hurts_gets_no_say(home):
