@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from msgspec.structs import replace
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from eed_assist.article import Article
 from eed_assist.articles.outline import web_address
@@ -24,7 +24,7 @@ from eed_assist.store.database import connect, writing
 from eed_assist.text import folded, printable
 
 REVISION = 70  # of 100: how alike two texts under one id must be to be versions of one article
-COMPARED_CHARS = 5000
+COMPARED_CHARS, RENAMED_CHARS, SHORT_CHARS = 5000, 1000, 20
 
 
 @dataclass
@@ -66,12 +66,10 @@ def add_files(
         stored = [article for article in all_articles(db) if article.origin != "pack"]
         incoming = [article for file in files.values() for article in file.articles]
         roots = [_source(path) for path in paths]
-        if internal is None:  # what is new in an internal folder or table is internal too
-            private = [root for root in roots if _all_internal(stored, root)]
-            incoming = [
-                replace(a, internal=True) if _within(a.source, private) else a for a in incoming
-            ]
-        for old in merge(stored, incoming, changes, internal):
+        left = merge(stored, incoming, changes, internal)
+        if internal is None:
+            changes.added = _still_internal(changes.added, stored, left, roots)
+        for old in left:
             if (file := files.get(old.source)) and not file.named:
                 changes.removed.append(old)
             elif _within(old.source, roots) and not _within(old.source, reader.failed):
@@ -80,8 +78,42 @@ def add_files(
     return changes
 
 
-def _all_internal(stored: Sequence[Article], root: str) -> bool:
-    return {article.internal for article in stored if _within(article.source, [root])} == {True}
+def _still_internal(
+    added: Sequence[Article], stored: Sequence[Article], left: Sequence[Article], roots: list[str]
+) -> list[Article]:
+    """Mark what is new in an internal folder or table, and internal text under a new name."""
+    marks = defaultdict[PurePosixPath, set[bool]](set)
+    for article in stored:
+        for place in _places_around(article):
+            marks[place].add(article.internal)
+    private = {_wording(article) for article in stored if article.internal}
+    gone = [
+        _wording(old)
+        for old in left
+        if old.internal and (_within(old.source, roots) or not Path(old.source).exists())
+    ]
+
+    def is_internal(new: Article) -> bool:
+        known = (p for p in _places_around(new) if p in marks and _within(str(p), roots))
+        if (nearest := next(known, None)) and marks[nearest] == {True}:
+            return True
+        text = _wording(new)
+        return text in private or bool(
+            process.extractOne(text, gone, scorer=fuzz.ratio, score_cutoff=REVISION)
+        )
+
+    return [replace(new, internal=True) if is_internal(new) else new for new in added]
+
+
+def _places_around(article: Article) -> list[PurePosixPath]:
+    """Its file, then each folder above that."""
+    return [source := PurePosixPath(article.source), *source.parents]
+
+
+def _wording(article: Article) -> str:
+    """A title may be only the file's name, so it counts just beside a text as short as "No."."""
+    text = article.text[:RENAMED_CHARS]
+    return text if len(text) > SHORT_CHARS else f"{article.title} {text}"
 
 
 def merge(

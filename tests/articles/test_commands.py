@@ -109,3 +109,27 @@ def test_forget_erases_an_article_that_holds_the_text_from_every_file(home, fold
 def test_a_wrong_option_changes_nothing(home, folder, words, cause):
     assert cause in articles(home, "add", folder, *words)[0]
     assert not stored(home)
+
+
+@pytest.mark.parametrize(
+    ("moved_to", "text"),
+    [
+        ("staff/limits.md", "Something else altogether, which nobody outside may read."),
+        ("staff/deeper/limits.md", "Something else altogether, which nobody outside may read."),
+        ("open/limits.md", "Agents may refund up to $500 without approval."),
+        ("limits.md", "Agents may now refund up to $600 without approval."),
+    ],
+)
+def test_a_renamed_internal_article_stays_internal(home, tmp_path, moved_to, text):
+    root = tmp_path / "centre"
+    for name in "staff/deeper", "open":
+        (root / name).mkdir(parents=True)
+    (root / "staff/refunds.md").write_text("Agents may refund up to $500 without approval.")
+    (root / "open/hours.md").write_text("We open at nine on every weekday.")
+    articles(home, "add", root / "staff", "--internal")
+    articles(home, "add", root / "open")
+    (root / "staff/refunds.md").unlink()
+    (root / moved_to).write_text(text)
+    (root / "open/parking.md").write_text("There is a car park behind the shop.")
+    articles(home, "add", root, "--prune")
+    assert [name for name, one in stored(home).items() if one.internal] == [moved_to]
