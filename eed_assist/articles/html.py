@@ -41,6 +41,8 @@ _BLOCK_TAGS = {
 }
 _NESTING = re.compile(r"<(/?)(?:div|section|article|blockquote|[uod]l|table)\b", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
+_LETTER_CODE = re.compile("[A-Z]{1,2}")
+POLL_CHARS, VOTE_CHARS = 150, 20
 _BREAK = "\ufdd0"  # a noncharacter, which stands for <br> while white space is collapsed
 
 
@@ -111,9 +113,24 @@ def _drop_surroundings(body: LexborNode) -> None:
         )
         if not holds_title and not holds_text:
             node.decompose(recursive=False)
+    for node in filter(_is_poll, reversed(body.css("div,p,section,aside,fieldset"))):
+        node.decompose(recursive=False)
     for node in body.css("button"):
         if node.attributes.get("aria-expanded") is None and not _in_heading(node):
             node.decompose(recursive=False)
+
+
+def _is_poll(node: LexborNode) -> bool:
+    """A short question with buttons to answer it, such as "Was this helpful?"."""
+    text = node.text(strip=True)
+    if len(text) > POLL_CHARS or node.css_first("h1,[aria-expanded]"):
+        return False
+    controls = node.css("button,[role=button],input[type=radio],input[type=button],a[href='#']")
+    labels = [control.text(strip=True) for control in controls]
+    for label in labels:
+        text = text.replace(label, "", 1)
+    votes = len(labels) > 1 and all(len(label) <= VOTE_CHARS for label in labels)
+    return votes and text.endswith(("?", "？")) and not re.search(r"[.!。]", text)
 
 
 def _in_heading(node: LexborNode) -> bool:
@@ -197,9 +214,12 @@ def _rows(table: LexborNode, url: str) -> Iterator[str]:
     for cells in rows:
         if len(cells) == len(header):
             pairs = zip(header, cells, strict=True)
-            yield "- " + "; ".join(
-                f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell
-            )
+            named = [f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell]
+            # A first cell in words says what the row is about, but "10" needs its column.
+            if len(named) > 1 and cells[0][:1].isalpha() and not _LETTER_CODE.fullmatch(cells[0]):
+                yield f"- {cells[0]} – {', '.join(named[1:])}"
+            elif named:
+                yield f"- {', '.join(named)}"
         elif any(cells):
             yield " | ".join(cells)
 

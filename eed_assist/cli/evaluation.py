@@ -48,6 +48,7 @@ def evaluate(
     """Measure the suggestions on your own held-out chats."""
     import msgspec
 
+    from eed_assist.cli.encoders import offer_encoder
     from eed_assist.evaluation import page, run, terminal
     from eed_assist.evaluation.paper import PaperMetrics
     from eed_assist.evaluation.references import VectorsFile, WordList
@@ -67,6 +68,8 @@ def evaluate(
         commands=WordList(cmds) if cmds else None,
         vectors=VectorsFile(vectors) if vectors else None,
     )
+    if Home.locate().database.exists():
+        offer_encoder(Home.locate(), remind=True)
     with progress() as report:
         findings = run.evaluate(
             Home.locate(),

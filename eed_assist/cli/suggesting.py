@@ -2,12 +2,15 @@
 
 import sys
 from contextlib import nullcontext
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
+
+if TYPE_CHECKING:
+    from eed_assist.suggest.results import Status
 
 commands = typer.Typer()
 
@@ -25,6 +28,7 @@ def suggest(
 ) -> None:
     """Suggest replies without the app."""
     from eed_assist.chat import Turn
+    from eed_assist.cli.encoders import offer_encoder
     from eed_assist.packs.following import catch_up, kept_current
     from eed_assist.settings import Home
     from eed_assist.suggest.assistant import Assistant
@@ -38,15 +42,21 @@ def suggest(
     with progress() as report:
         _note_pack(catch_up(home := Home.locate(), set()))
         assistant = Assistant(report=report)
+    if message and ((status := assistant.status()).chats or status.articles):
+        offer_encoder(home, remind=True)
+        assistant.reload()
     with assistant, kept_current(home, _note_pack) if jsonl else nullcontext():
         if message is None:
             return serve(assistant, sys.stdin.buffer, sys.stdout.buffer, source)
         answer = assistant.suggest([Turn("customer", message)], source=source)
+        status = assistant.status()
     if not answer.suggestions and not answer.articles:
-        raise UserError(answer.notice or "No reply fits that message: import more chats like it.")
+        raise UserError(answer.notice or f"No reply fits that message{_advice(message, status)}.")
     if answer.notice:
         remark(answer.notice)
-    if not answer.familiar:
+    if not answer.suggestions:
+        remark("No reply fits that message, but these articles may help you to write one.")
+    elif not answer.familiar:
         remark("Nothing like this was seen before, so these are weak matches.")
     screen = console()
     for number, one in enumerate(answer.suggestions, 1):
@@ -68,6 +78,21 @@ def suggest(
             f"{past.weight:5.0%}  {past.context}  (chat {printable(past.chat)})", style="dim"
         )
         screen.print(f"       > {past.reply}")
+
+
+def _advice(message: str, status: "Status") -> str:
+    from eed_assist.chat import Turn
+    from eed_assist.retrieval.language import language_of
+    from eed_assist.suggest.wording import THANKS_FOR, telling_words
+
+    if not status.chats and not telling_words(THANKS_FOR.sub("", message)):
+        return ": articles answer questions, and courtesies are learned from imported chats"
+    if status.encoder == "english" and language_of([Turn("agent", message)]) not in ("", "en"):
+        return (
+            ", and the encoder in use knows only English. If many customers write in other "
+            "languages, import their chats and run `eed-assist models download multilingual`"
+        )
+    return ": import more chats like it" if status.chats else ": add an article that answers it"
 
 
 def _note_pack(installed: bool | None) -> None:

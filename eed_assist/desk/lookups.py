@@ -13,6 +13,7 @@ from eed_assist.desk.session import Session
 from eed_assist.errors import UserError
 from eed_assist.store.rules import Rule, add_rules, edit_saved, remove_rule
 from eed_assist.suggest.results import Exemplar, SearchResult
+from eed_assist.suggest.short_answers import with_question
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
@@ -34,6 +35,8 @@ class LookupController:
         self._session, self._replies = session, replies
 
     def use_exemplar(self, exemplar: Exemplar) -> None:
+        if exemplar.outdated:
+            raise UserError(f"That reply is outdated: {exemplar.outdated}.")
         chat = self._session.chat
         turns, draft = chat.turns, chat.draft.text
 
@@ -52,7 +55,7 @@ class LookupController:
 
     def use(self, item: SearchItem) -> None:
         if isinstance(item, Passage):
-            self._replies.insert(_sendable(item).text, "article")
+            self._replies.insert(with_question(_sendable(item)), "article")
         else:
             self._replies.insert(item.result.text, item.result.source, item.unshared)
 

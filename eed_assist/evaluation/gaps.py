@@ -18,12 +18,13 @@ from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.encoder import Encoder, Vectors
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import MAX_CHARS
 from eed_assist.settings import Home
 from eed_assist.suggest.article_retriever import ranked_passages
 from eed_assist.suggest.resources import HomeResources
 from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.suggest.wording import content_stems, wording_key
+from eed_assist.suggest.wording import DEFERRAL, content_stems, wording_key
 from eed_assist.text import USABLE, folded, similarities
 
 LATEST_CHATS = 1500
@@ -85,8 +86,14 @@ def _exchanges(number: int, chat: Chat, detector: AnswerDetector) -> Iterator[_E
         asks = not opened or any(mark in text for mark in "?？؟")
         if role == "customer" and asks and len(content_stems(SLOT.sub("", text))) >= FEWEST_WORDS:
             later = (turn.text for _, turns in runs[place + 1 :: 2] for turn in turns)
-            yield _Exchange(number, text, list(filter(detector.holds_answer, later))[:EXAMPLES])
+            answers = [reply for reply in later if detector.holds_answer(_undeferred(reply))]
+            yield _Exchange(number, text, answers[:EXAMPLES])
             opened = True
+
+
+def _undeferred(reply: str) -> str:
+    """A promise to find out is no answer, however many chats share it."""
+    return "".join(one for one in sentences(reply) if not DEFERRAL.search(one))
 
 
 def _vectors(texts: Sequence[str], encoder: Encoder | None, report: Report) -> Vectors:

@@ -200,8 +200,11 @@ class Index:
 
     def last_use(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position at which a reply was last used."""
-        query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT 1"
-        return self._tables.execute(query, [reply]).fetchone()
+        return next(iter(self.last_uses(reply, 1)), None)
+
+    def last_uses(self, reply: int, limit: int) -> list[tuple[int, int]]:
+        query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT ?"
+        return self._tables.execute(query, [reply, limit]).fetchall()
 
     def chats_since(self, reply: int, day: str) -> int:
         """In how many chats a reply was used after a day."""

@@ -16,7 +16,8 @@ from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.vector_index import VectorIndex
 
 _EXAMPLES = tomllib.loads(files(__package__).joinpath("tone.toml").read_text("utf-8"))
-MESSAGES: dict[str, list[str]] = _EXAMPLES["messages"]
+_ANGRY, _SOLEMN, _ORDINARY = map(_EXAMPLES["messages"].get, ("angry", "solemn", "ordinary"))
+MESSAGES: dict[str, list[str]] = {"grave": _ANGRY + _SOLEMN, "ordinary": _ORDINARY}
 REPLIES: dict[str, list[str]] = _EXAMPLES["replies"]
 TONE_TEXTS = [text for texts in (*MESSAGES.values(), *REPLIES.values()) for text in texts]
 
@@ -69,12 +70,24 @@ class Tones:
         """Whether a customer is angry or bereaved, or raises the law."""
         packed, grave = self._vectors.vector(message), self._messages.classes.index("grave")
         vector = meanings([packed])
-        if self._messages.scores(vector)[0, grave] < SUSPECTED:
+        if self.gravity(message) < SUSPECTED:
             return False
         nearest = self._vectors.nearest(packed, ROUTINE_QUESTIONS, None)
         routine = meanings([one.vector for one in nearest]) if nearest else vector[:0]
         routine = routine[self._messages.scores(routine)[:, grave] < SURELY_GRAVE]
         return self._messages.scores_beside(vector[0], routine)[grave] > GRAVE
+
+    def gravity(self, message: str) -> float:
+        """How grave a message is by the examples alone, from about 0 to 1."""
+        scores = self._messages.scores(meanings([self._vectors.vector(message)]))
+        return float(scores[0, self._messages.classes.index("grave")])
+
+    def is_solemn(self, message: str) -> bool:
+        """Whether it is surely grave, and nearer to death, harm or the law than to anger."""
+        if self.gravity(message) < SURELY_GRAVE:
+            return False
+        vectors = meanings([self._vectors.vector(text) for text in (message, *_ANGRY, *_SOLEMN)])
+        return int((vectors[1:] @ vectors[0]).argmax()) >= len(_ANGRY)
 
     def of_reply(self, text: str) -> list[str]:
         """The tone of each of a reply's first sentences."""

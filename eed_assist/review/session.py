@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from cachetools import cachedmethod
-
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.privacy.repair import repaired
@@ -12,7 +10,6 @@ from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.article_writer import open_articles
 from eed_assist.retrieval.index import Reply
-from eed_assist.retrieval.questions import question
 from eed_assist.retrieval.sync import open_index
 from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
@@ -23,8 +20,8 @@ from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
-from eed_assist.suggest.article_retriever import ranked_passages, without_greetings
 from eed_assist.suggest.catalog import ReplyCatalog
+from eed_assist.suggest.conflicts import USES, conflict_in_uses
 from eed_assist.suggest.facts import Conflict
 from eed_assist.suggest.quantities import quantities
 from eed_assist.suggest.rulebook import Rulebook
@@ -59,7 +56,7 @@ class ReviewSession:
         self._index = open_index(home, report)
         self._db = connect(home)
         self._articles = open_articles(home, self._db, report)
-        self._groups, self._answers = ReplyGroups(), dict[object, str | None]()
+        self._groups = ReplyGroups()
         self._paragraphs = ReviewedParagraphs(self._index)
         listed = self._paragraphs.among(self._index.commonest(LISTED))
         for reply in counted(listed, "Grouping replies", None, report):
@@ -107,17 +104,10 @@ class ReviewSession:
         text = self.book.for_display(group.text)
         if not text or not self._catalog.facts.known or not quantities(text):
             return None
-        return self._catalog.facts.conflict(text, self._answering(group))
-
-    @cachedmethod(lambda self: self._answers)
-    def _answering(self, group: ReplyGroup) -> str | None:
-        """The article that best answers the latest or first question of a reply's last chat."""
-        if not self._articles or not (use := self.last_use(group)):
-            return None
-        turns = use[0].turns[: use[1]]
-        asked = {without_greetings(text, text) for text in (question(turns), question(turns[:1]))}
-        matches = [m for text in asked for m in ranked_passages(self._articles, text, (), {}, 1)]
-        return max(matches, key=lambda match: match.score).passage.id if matches else None
+        latest = max(group.replies, key=lambda reply: reply.time)
+        uses = self._index.last_uses(latest.id, USES) or [self._paragraphs.last_use(group.text)]
+        found = self._catalog.facts.conflict(text)
+        return found or conflict_in_uses(self._catalog, text, filter(None, uses))
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eed_assist.article import Passage
+from eed_assist.chat import Turn
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.article_index import ArticleIndex
 from eed_assist.retrieval.passages import sentences
@@ -15,7 +16,14 @@ from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.suggest import weights
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.fusion import RankedReplies
-from eed_assist.suggest.wording import CLOSINGS, telling_words
+from eed_assist.suggest.short_answers import ceiling, own_question
+from eed_assist.suggest.wording import (
+    CLOSINGS,
+    THANKS_FOR,
+    content_words,
+    in_answers_words,
+    telling_words,
+)
 
 BY_WORDS, BY_MEANING = 10, 14  # passages from each way of looking, which are then scored in full
 TEACHING_REPLIES = 3  # of the likeliest past replies
@@ -32,7 +40,8 @@ class PassageMatch(NamedTuple):
     @property
     def answers(self) -> bool:
         """Whether it is likely enough, and fit, to be sent."""
-        return self.probability >= weights.ARTICLE_FLOOR and not self.passage.internal
+        least = weights.SHORT_ANSWER_FLOOR if own_question(self.passage) else weights.ARTICLE_FLOOR
+        return self.probability >= least and not self.passage.internal
 
 
 def find_passages(context: SuggestionContext, ranked: RankedReplies) -> list[PassageMatch]:
@@ -73,16 +82,33 @@ def _open_question(context: SuggestionContext) -> tuple[str, list[str]] | None:
             continue
         before = [turn.text for turn in turns[max(0, run[0] - 2) : run[0]]]
         as_masked = "\n".join(masked[at].text for at in run)
-        words = telling_words(SLOT.sub("", as_masked))
+        words = telling_words(THANKS_FOR.sub("", SLOT.sub("", as_masked)))
         if _ASKS.search(text) or len(words) > FEW_WORDS:
-            return without_greetings(text, as_masked), [*before, *details][-2:]
-        if before and _closes(text) and not any(map(str.isdigit, text)):
+            asked = without_greetings(text, as_masked)
+            whole = _with_subject(asked, turns[: run[0]])
+            return (whole, []) if whole else (asked, [*before, *details][-2:])
+        if (before or not words) and _closes(text) and not any(map(str.isdigit, text)):
             return None
         requested = before and (_ASKS.search(before[-1]) or len(before[-1]) < SHORT_REQUEST)
         if not requested or run[0] < 2 or context.catalog.facts.sources_of(before[-1]):
             return (text, [*before, *details][-2:]) if telling_words(text) else None
         details = [text, *details] if words else details
     return None
+
+
+def _with_subject(message: str, earlier: Sequence[Turn]) -> str:
+    """In "Friday. How much is it?", a word answers the agent, and "it" was named before.
+
+    Gives the request with that question, or "" for a message that names its own subject.
+    """
+    if not earlier or len(earlier[-1].text) >= SHORT_REQUEST or not _ASKS.search(earlier[-1].text):
+        return ""
+    asked = "".join(one for one in sentences(message) if _ASKS.search(one))
+    if not asked or content_words(asked) or len(content_words(message)) > FEW_WORDS:
+        return ""
+    said = (turn.text for turn in earlier if turn.role == "customer")
+    request = max(said, key=lambda text: len(content_words(text)), default="")
+    return f"{request[:SHORT_REQUEST]} {in_answers_words(asked)}" if content_words(request) else ""
 
 
 def without_greetings(text: str, masked: str) -> str:
@@ -114,7 +140,8 @@ def ranked_passages(
     `precedent`, from 0 to 1, is how well past chats know the question: where they did without an
     article, a loose match is beside the point.
     """
-    texts = [question, *(text[:MAX_CHARS] for text in reversed(around))]
+    worded = question if index.encoder else in_answers_words(question)
+    texts = [worded, *(text[:MAX_CHARS] for text in reversed(around))]
     rows, bm25 = _shortlist(index, texts, list(taught), precedent)
     if not rows:
         return []
@@ -143,7 +170,14 @@ def ranked_passages(
     for place in np.argsort(-scores, kind="stable").tolist():
         best.setdefault(passages[place].id, place)
     places, stricter = list(best.values()), precedent * scale.precedent
-    probabilities = _probabilities(scores[places], relevance[places[0]], scale, stricter)
+    ceilings = np.array([ceiling(passages[place], question, index.encoder) for place in places])
+    probabilities, fit = np.zeros(len(places)), np.array(places)[ceilings > 0]
+    if len(fit):
+        probabilities[ceilings > 0] = _probabilities(
+            scores[fit], relevance[fit[0]], scale, stricter
+        )
+    # If the nearest was the answer to a like question, this one is probably not covered.
+    probabilities = np.minimum(probabilities * (1 if ceilings[0] else weights.RUNNER_UP), ceilings)
     return [
         PassageMatch(passages[place], float(scores[place]), float(probability), question)
         for place, probability in zip(places, probabilities, strict=True)

@@ -12,22 +12,46 @@ from eed_assist.retrieval.article_index import ArticleIndex, label
 from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.quantities import has_number
+from eed_assist.suggest.quantities import has_number, quantities
+from eed_assist.suggest.short_answers import with_question
+from eed_assist.suggest.wording import forms
 from eed_assist.text import UNSPACED
 
 WHOLE_CHARS = 500  # a passage this short is sent whole, and an excerpt grows to about this
 MATCHED_WORDS = 6, 3  # of a draft's end, that a completion follows: the most and the fewest
 OPENING_CHARS = 6  # a draft this long can be the start of a sentence that answers the customer
+FOLLOWED_REPLIES = 40  # of the likeliest, among which a completion is traced to its source
 LOOKED_UP = 3  # passages that hold a draft's last words
 _CONTINUES = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s|  ")
+_ROW = re.compile(r"^- (?P<name>[^:\n]+) – (?P<column>[^:\n]+): .*", re.MULTILINE)
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
 def reply_from(index: ArticleIndex, passage: Passage, question: str) -> str:
     """The passage, or its relevant sentences, with the link under them."""
-    text = passage.text if len(passage.text) <= WHOLE_CHARS else _excerpt(index, passage, question)
+    short = len(passage.text) <= WHOLE_CHARS
+    text = _asked_rows(
+        with_question(passage) if short else _excerpt(index, passage, question), question
+    )
     link = ": ".join(filter(None, (passage.title, passage.url)))
     return f"{text}\n\n{link}" if passage.url else text
+
+
+def _asked_rows(text: str, question: str) -> str:
+    """Of a table, the rows that the question names, if it names any."""
+    rows = list(_ROW.finditer(text))
+    if len(rows) < 2 or len({row["column"] for row in rows}) > 1:
+        return text
+    asked = {form for word in terms(question) for form in forms(word)}
+    named = [
+        row
+        for row in rows
+        if (words := terms(row["name"])) and all(forms(word) & asked for word in words)
+    ]
+    if not named or text[rows[0].start() : rows[-1].end()] != "\n".join(row[0] for row in rows):
+        return text
+    kept = "\n".join(row[0] for row in named).removeprefix("- " * (len(named) == 1))
+    return text[: rows[0].start()] + kept + text[rows[-1].end() :]
 
 
 def _excerpt(index: ArticleIndex, passage: Passage, question: str) -> str:
@@ -73,10 +97,18 @@ def completed(
 
 def _if_current(evidence: Evidence, predict: Callable[[str], str], draft: str) -> str:
     facts, ghost = evidence.context.catalog.facts, predict(draft)
-    if not ghost or not facts.known or not has_number(draft[-20:].rpartition(" ")[2] + ghost):
+    if not ghost or not facts.known:
         return ghost
-    # A number's unit and subject may come only after it.
     text = (sentences(draft[-600:]) or [""])[-1] + ghost
+    typed = len(text) - len(ghost)
+    in_figure = any(figure.end > typed for figure in quantities(text))
+    if not in_figure and not has_number(draft[-20:].rpartition(" ")[2] + ghost):
+        return ghost
+    likely = (ruled.shown or "" for ruled in evidence.ranked.replies[:FOLLOWED_REPLIES])
+    followed = [reply for reply in likely if text.strip() in reply]
+    if followed and all(map(evidence.outdated, followed)):
+        return ""
+    # A number's unit and subject may come only after it.
     return "" if evidence.outdated(text + predict(draft + ghost)) else ghost
 
 

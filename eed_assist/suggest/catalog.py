@@ -40,6 +40,8 @@ class ReplyCatalog:
         self.index, self.rules, self.articles = index, rules, articles
         self.facts = CurrentFacts(rules, articles)
         self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
+        # By a reply's use, the article that answers the same question; conflicts.py fills it.
+        self.answering: FIFOCache[tuple[int, int], str] = FIFOCache(CACHED_REPLIES)
         self._today = date.today()
 
     @cached_property

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.suggest.article_retriever import PassageMatch, find_passages
+from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.exemplars import PastPair, likeliest_pairs, paper_pairs
+from eed_assist.suggest.facts import Conflict
 from eed_assist.suggest.fusion import RankedReplies
 
 
@@ -41,8 +43,11 @@ class Evidence:
 
     def outdated(self, template: str) -> bool:
         """Whether an article or a saved reply now gives one of its figures differently."""
+        return bool(self.conflict(template))
+
+    def conflict(self, template: str) -> Conflict | None:
         article = self.passages[0].passage.id if self.passages else None
-        return bool(self.context.catalog.facts.conflict(template, article))
+        return conflict_of(self.context.catalog, template, article)
 
 
 def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:

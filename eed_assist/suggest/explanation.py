@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.terms import content_terms, spans, terms
 from eed_assist.suggest import checks, weights
-from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.familiarity import familiar
 from eed_assist.suggest.paragraphs.drafting import doubt_about
 from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
 from eed_assist.suggest.selection import Selected
+from eed_assist.suggest.suitability import suitability
 from eed_assist.text import folded, similarities
 
 EXEMPLARS = 5  # shown when no model says how many
@@ -20,7 +20,7 @@ FED = 0.6  # an exemplar this like a suggestion is shown as having fed it
 HIGHLIGHTED = 0.1  # a term in a larger share of past messages is not worth marking
 
 
-def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
+def explain(evidence: Evidence, selected: Sequence[Selected], typing: bool = False) -> Answer:
     context, pairs = evidence.context, evidence.exemplars
     if evidence.decoder and pairs:
         shares = evidence.decoder.weights
@@ -34,16 +34,24 @@ def explain(evidence: Evidence, selected: Sequence[Selected]) -> Answer:
     matched = any(one.candidate.probability for one in selected)
     articles = [match.passage for match in evidence.passages[:ARTICLES]]
     several = sum(bool(p.question) for one in selected[:1] for p in one.candidate.paragraphs) > 1
+    suggestions = [
+        _suggestion(evidence, one, known, shown, bool(n) and several)
+        for n, one in enumerate(selected)
+    ]
     return Answer(
-        tuple(
-            _suggestion(evidence, one, known, shown, bool(n) and several)
-            for n, one in enumerate(selected)
-        ),
-        tuple(_exemplar(context, pairs[place], shares[place]) for place in order),
+        tuple(suggestions if typing else _articles_before_guesses(suggestions)),
+        tuple(_exemplar(evidence, pairs[place], shares[place]) for place in order),
         "model" if evidence.exemplars else "retrieval",
         known or matched or any(match.answers for match in evidence.passages),
         articles=context.catalog.ruled_passages(articles),
     )
+
+
+def _articles_before_guesses(suggestions: list[Suggestion]) -> list[Suggestion]:
+    """Selection goes by shares of the evidence, and a share of weak evidence can be large."""
+    if not any(one.source == "article" and one.cue != "guess" for one in suggestions):
+        return suggestions
+    return sorted(suggestions, key=lambda one: one.cue == "guess" and not one.paragraphs)
 
 
 def _suggestion(
@@ -113,6 +121,8 @@ def _reason_to_check(evidence: Evidence, selected: Selected, one_off: bool) -> s
         return doubt
     if reason := checks.commitment(candidate.template):
         return reason
+    if suitability(evidence).needs_care(candidate):
+        return "may read as cold to an upset customer"
     if candidate.shortened or any(part.shortened for part in candidate.paragraphs):
         return "leaves out a sentence of the past reply"
     if not one_off:
@@ -121,7 +131,8 @@ def _reason_to_check(evidence: Evidence, selected: Selected, one_off: bool) -> s
     return "rests on one past chat" if backed else "is unlike any past reply"
 
 
-def _exemplar(context: SuggestionContext, pair: PastPair, weight: float) -> Exemplar:
+def _exemplar(evidence: Evidence, pair: PastPair, weight: float) -> Exemplar:
+    context, conflict = evidence.context, evidence.conflict(pair.reply)
     index, message = context.catalog.index, context.catalog.rules.redact(pair.context[-1].text)
     shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))
     return Exemplar(
@@ -135,4 +146,5 @@ def _exemplar(context: SuggestionContext, pair: PastPair, weight: float) -> Exem
         time=pair.chat.time,
         speaker=pair.context[-1].role,
         matches=spans(message, (t for t in shared if index.document_frequency(t) < HIGHLIGHTED)),
+        outdated=f"{conflict.source} says {conflict.new}, not {conflict.old}" if conflict else "",
     )

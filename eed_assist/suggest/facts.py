@@ -118,7 +118,7 @@ class CurrentFacts:
     def _in_answer(
         self, said: _Statement, figure: Measurement, article: str | None
     ) -> _Statement | None:
-        """A sentence with the same unit and a word in common, unless the figure is there too."""
+        """A sentence that may be about the same thing, unless the figure is there too."""
         passages = self._articles.article(article) if self._articles and article else []
         current = [
             statement
@@ -129,14 +129,7 @@ class CurrentFacts:
         ]
         if any(_agrees(figure, statement) for statement in current):
             return None
-        loose = (
-            statement
-            for statement in current
-            if any(one.unit == figure.unit for one in _rivals(figure, statement))
-            and set(said.stems) & set(statement.stems)
-            and not _contrasted(said.stems, statement.stems)
-        )
-        return next(loose, None)
+        return next((one for one in current if _loosely_same(said, figure, one)), None)
 
     def _closeness(self, said: _Statement, statement: _Statement, figure: Measurement) -> float:
         """How alike two sentences are but for their figures; 0 unless they say the same thing."""
@@ -155,6 +148,26 @@ class CurrentFacts:
         if (share >= CLOSE_WORDS and telling) or (same_unit and cosine >= CLOSE_MEANING[telling]):
             return cosine + len(shared) / len(ours | set(statement.stems)) + SAME_UNIT * same_unit
         return 0.0
+
+
+def _loosely_same(said: _Statement, figure: Measurement, statement: _Statement) -> bool:
+    """The same unit or the same word before it ("within"), and a word in common, if it has any.
+
+    "That would be $120" has no subject but the question's.
+    """
+    lead = _word_before(said, figure)
+    alike = any(
+        one.unit == figure.unit or (lead and lead == _word_before(statement, one))
+        for one in _rivals(figure, statement)
+    )
+    heading = content_stems(statement.source.partition(" > ")[2])
+    shared = set(said.stems) & {*statement.stems, *heading}
+    bare_price = not said.stems and figure.dimension != "time"
+    return alike and bool(shared or bare_price) and not _contrasted(said.stems, statement.stems)
+
+
+def _word_before(statement: _Statement, figure: Measurement) -> list[str]:
+    return statement.text[: figure.start].casefold().split()[-1:]
 
 
 def _rivals(figure: Measurement, statement: _Statement) -> list[Measurement]:

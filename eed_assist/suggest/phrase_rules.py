@@ -7,7 +7,7 @@ from eed_assist.retrieval.passages import sentences
 from eed_assist.store.rules import ON_PHRASES, Kind, Rule
 from eed_assist.suggest.matching import Phrases, Rephraser, spelling
 from eed_assist.suggest.quantities import respellings
-from eed_assist.suggest.wording import content_stems
+from eed_assist.suggest.wording import content_stems, content_words, forms
 
 
 class PhraseFound(NamedTuple):
@@ -19,7 +19,7 @@ class _SubjectRules:
     """The rules that are limited to one subject, or those that are limited to none."""
 
     def __init__(self, subject: str, rules: Sequence[Rule]) -> None:
-        self._stems = [set(content_stems(part)) for part in subject.split(",") if part.strip()]
+        self._subjects = [content_words(part) for part in subject.split(",") if part.strip()]
         self._rules: dict[tuple[Kind, str], tuple[str, Rule]] = {}  # with each spelling's new words
         # What a rule names itself goes before another rule's respelling.
         for rule in rules:
@@ -47,7 +47,7 @@ class _SubjectRules:
         else: "Return it within 30 days. The warranty lasts 30 days."
         """
         pattern = self.phrases[kind].pattern
-        if not self._stems:
+        if not self._subjects:
             return [(text, True)]
         if not pattern.search(text) or not self._names(text):
             return [(text, False)]
@@ -55,11 +55,14 @@ class _SubjectRules:
         return parts if any(holds for _, holds in parts) else [(text, True)]
 
     def _names(self, text: str) -> bool:
-        held = content_stems(text)
-        return any(
-            wanted and all(any(word.startswith(stem) for word in held) for stem in wanted)
-            for wanted in self._stems
-        )
+        words = content_words(text)
+        held = {form for word in words for form in forms(word)}
+
+        def holds(wanted: str) -> bool:
+            start = content_stems(wanted)
+            return bool(forms(wanted) & held) or any(word.startswith(start) for word in words)
+
+        return any(wanted and all(map(holds, wanted)) for wanted in self._subjects)
 
     def found(self, text: str, kind: Kind) -> list[PhraseFound]:
         phrases = self.phrases[kind]

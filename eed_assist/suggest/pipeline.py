@@ -13,7 +13,7 @@ from eed_assist.suggest.paragraphs.weights import BEHIND, LEADING
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
 from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
-from eed_assist.suggest.suitability import Suitability
+from eed_assist.suggest.suitability import suitability
 
 # Of two candidates that score the same, the earlier kind wins.
 KINDS = COMPOSED, ARTICLE, SAVED, DECODED, PAST
@@ -50,10 +50,11 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         ]
         predictions = [one for found in proposed.values() for one in found]
     first_leads = bool(only and only.generated and evidence.best_beam_leads)
-    suitability = Suitability(evidence)
+    suits = suitability(evidence).suits
 
     def guard(one: Candidate) -> bool:
-        return passes(evidence, one, asked_for=typing) and (typing or suitability.suits(one))
+        return passes(evidence, one, asked_for=typing) and (typing or suits(one))
 
     selected = select(candidates, predictions, context.turns, guard, first_leads)
-    return explain(evidence, selected if typing or only else written_first(worth_showing(selected)))
+    shown = selected if typing or only else written_first(worth_showing(selected))
+    return explain(evidence, shown, typing)

@@ -63,6 +63,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
         ],
         "exemplars": [
             {"chat": e.chat, "context": e.context, "reply": e.reply, "weight": e.weight}
+            | ({"outdated": e.outdated} if e.outdated else {})
             for e in answer.exemplars
         ],
         "articles": [

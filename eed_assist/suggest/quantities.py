@@ -22,6 +22,13 @@ _IN_WORDS = (*range(1, 101), 120, 180, 200, 500)
 _DIGITS = r"\d{1,3}(?:[,.]\d{3})+(?:[.,]\d\d)?(?!\d)|\d{1,12}(?:[.,]\d{1,4})?"
 _CURRENCY = "|".join((*map(re.escape, _CODES), *(rf"\b{code}" for code in _CODES.values())))
 
+# Only after these words is "a month" a period: "$75 a month" is a rate.
+_ONE_PERIOD = re.compile(
+    r"\b(?:within|takes|lasts|up to|valid for) (?P<period>an? (?P<name>hour|day|week|month|year))\b"
+    r"(?! (?:or|and a)\b)",
+    re.IGNORECASE,
+)
+
 
 class Measurement(NamedTuple):
     values: tuple[Decimal, ...]  # two for a range
@@ -83,6 +90,9 @@ def quantities(text: str) -> list[Measurement]:
                 start = match.start() - len(words)
                 found.append(Measurement((Decimal(value),), UNITS[name], start, match.end(), name))
                 break
+    for match in _ONE_PERIOD.finditer(text):
+        name = match["name"].lower()
+        found.append(Measurement((Decimal(1),), name, *match.span("period"), name))
     return sorted(found, key=lambda quantity: quantity.start)
 
 

@@ -25,6 +25,7 @@ class Exemplar(msgspec.Struct, frozen=True):
     time: str | None = None
     matches: tuple[tuple[int, int], ...] = ()  # spans of `context` shared with the current chat
     speaker: Role = "customer"  # who wrote `context`
+    outdated: str = ""  # what an article or a saved reply now says in place of one of its figures
 
 
 class Paragraph(msgspec.Struct, frozen=True):

@@ -11,6 +11,7 @@ from eed_assist.retrieval.terms import terms
 from eed_assist.suggest import guards, weights
 from eed_assist.suggest.candidates import PAST, SAVED, Candidate
 from eed_assist.suggest.catalog import RuledReply
+from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.results import SearchResult
 
@@ -32,7 +33,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
     found += [(len(wanted) - weights.MEANING_MATCH, one) for one in _by_meaning(context, query)]
     ordered = (one for _, one in sorted(found, key=lambda pair: -pair[0]))
     filled = guards.filled(context, ordered)
-    current = (o for o in filled if o.kind.trusted or not catalog.facts.conflict(o.template))
+    current = (o for o in filled if o.kind.trusted or not conflict_of(catalog, o.template))
     # One-offs are found too: the app opens them with their unshared words marked.
     return [
         SearchResult(

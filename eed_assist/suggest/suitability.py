@@ -7,15 +7,20 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
-from eed_assist.suggest.candidates import Candidate
+from eed_assist.suggest import weights
+from eed_assist.suggest.candidates import ARTICLE, Candidate
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.familiarity import familiar
+from eed_assist.suggest.wording import CLOSINGS, DEFERRAL
 
 WEAK = 0.7  # with less strength of evidence, the history has nothing for this point of a chat
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.
 ANSWERS, SAVED_ANSWERS = 0.2, 0.1
 SAME_QUESTION = 0.7  # the cosine at which any reply to a past question answers this one
 USUAL = 0.08  # a reply with this share of the weight is what the team says at this point
+UPSET = 0.38  # the gravity from which a bare statement is marked; mere problems score less
+ROUTINE = 0.4  # a reply with this share of the weight is how the team opens any chat
+NEAR_COSINE, NEAR_SCORE = 0.5, 0.02  # with less, a reply to a past question is on another subject
 STOCK_TERMS, LONG_TERMS = 5, 24
 STEM = 5  # letters
 
@@ -25,17 +30,21 @@ class Suitability:
 
     def __init__(self, evidence: Evidence) -> None:
         self._search, self._matches = evidence.context.search, evidence.ranked.matches
-        self._turns = evidence.context.masked.turns
+        self._evidence, self._turns = evidence, evidence.context.masked.turns
         language, vectors = evidence.ranked.language, self._search.vectors
         english = language == "en" if language else self._search.index.metadata.english >= 0.5
         self._reads_tone = vectors and (english or vectors.encoder.name != "english")
 
     def suits(self, candidate: Candidate) -> bool:
+        if candidate.kind is ARTICLE:
+            return (candidate.probability or 0) >= weights.SOLEMN_FLOOR or not self._solemn
         # A candidate with a probability of its own was matched to this very message.
         if self._matches.stage == Stage.FOLLOW_UP or candidate.probability is not None:
             return True
         if not self._reads_tone:
             return not self._is_stock(candidate) or self._familiar
+        if self._is_beside_the_point(candidate):
+            return False
         if not self._grave and not self._unmatched:
             return True
         answers = self._answers(candidate)
@@ -56,6 +65,49 @@ class Suitability:
             return answers or usual or self._related(candidate, attentive)
         return attentive
 
+    def needs_care(self, candidate: Candidate) -> bool:
+        """Whether it gives an upset customer facts or terms, and no word of sympathy."""
+        if not self._grave or (self._matches.stage == Stage.FOLLOW_UP and not candidate.title):
+            return False
+        if self._search.tones.gravity(question(self._turns)) < UPSET:
+            return False
+        return self._states(candidate) and not self._has(candidate, "acknowledging", "apologising")
+
+    def _is_beside_the_point(self, candidate: Candidate) -> bool:
+        """In a small history every reply has a large share, whatever was asked.
+
+        Later in a chat, what went before may call for a statement. At its opening, or after grave
+        news, only the message can.
+        """
+        match, stage = self._match(candidate), self._matches.stage
+        if self._solemn:
+            if match and match.cosine >= SAME_QUESTION:
+                return False
+            cold = self._states(candidate) and not self._has(candidate, "acknowledging")
+            return cold or (self._has(candidate, "apologising") and self._states(candidate))
+        if stage == Stage.OPENING and not candidate.kind.trusted:
+            if candidate.weight >= ROUTINE or (match and _is_near(match)):
+                return False
+            return self._states(candidate) or self._takes_leave(candidate)
+        # A name or an id was given, and the question before it still waits for its answer.
+        waits = any(one.probability >= weights.LIKELY for one in self._evidence.passages)
+        return stage == Stage.REMARK and waits and self._takes_leave(candidate)
+
+    def _has(self, candidate: Candidate, *tones: str) -> bool:
+        return not set(tones).isdisjoint(self._search.tones.of_reply(candidate.text))
+
+    def _states(self, candidate: Candidate) -> bool:
+        asks = any(mark in candidate.text for mark in "?？؟") or DEFERRAL.search(candidate.text)
+        return candidate.kind is ARTICLE or (
+            not asks and self._has(candidate, "specific", "apologising")
+        )
+
+    def _takes_leave(self, candidate: Candidate) -> bool:
+        thanked = CLOSINGS.search(self._turns[-1].text.casefold())
+        return (
+            not thanked and self._has(candidate, "closing") and not self._has(candidate, "specific")
+        )
+
     def offends(self, text: str) -> bool:
         """Whether a courtesy is too cheerful for the message."""
         cheerful = self._reads_tone and "cheerful" in self._search.tones.of_reply(text)
@@ -63,7 +115,12 @@ class Suitability:
 
     @cached_property
     def _grave(self) -> bool:
-        return self._search.tones.is_grave(question(self._turns))
+        asked = question(self._turns)
+        return bool(self._reads_tone and asked) and self._search.tones.is_grave(asked)
+
+    @cached_property
+    def _solemn(self) -> bool:
+        return self._grave and self._search.tones.is_solemn(question(self._turns))
 
     @cached_property
     def _familiar(self) -> bool:
@@ -101,3 +158,13 @@ class Suitability:
             return False
         # Many wordings of one answer split its score.
         return match.score >= least or (match.cosine >= SAME_QUESTION and not self._grave)
+
+
+def _is_near(match: MeaningMatch) -> bool:
+    return match.cosine >= NEAR_COSINE and match.score >= NEAR_SCORE
+
+
+def suitability(evidence: Evidence) -> Suitability:
+    if Suitability not in evidence.derived:
+        evidence.derived[Suitability] = Suitability(evidence)
+    return evidence.derived[Suitability]

@@ -77,6 +77,10 @@ PRECEDENT_PROBABILITY = 0.05, 0.3  # the same without an encoder, for the likeli
 BESIDE_THE_POINT = 0.45  # for a question that they know, no passage below this cosine is looked at
 ARTICLE_CEILING = 0.95  # the greatest probability that a passage answers
 ARTICLE_FLOOR = 0.05  # the least probability that a passage answers, for it to be suggested
+OTHER_WORDS = 0.45  # the most for a bare "No.", if its question was put in other words,
+SHORT_ANSWER_FLOOR = 0.3  # and the least with which it is suggested
+RUNNER_UP = 0.3  # a factor for the others, if the best is a bare answer to another question
+SOLEMN_FLOOR = 0.5  # the least for any passage, if the message is of death, harm or the law
 
 
 class ArticleScale(NamedTuple):

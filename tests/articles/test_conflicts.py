@@ -7,7 +7,7 @@ from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.facts import CurrentFacts
 from eed_assist.suggest.rulebook import Rulebook
-from tests.articles.support import RETURNS, add
+from tests.articles.support import CENTRE, RETURNS, add
 from tests.review.test_review import reviewing, shown
 from tests.support import store, texts, turns
 from tests.team.support import command, rule
@@ -116,3 +116,43 @@ def test_a_phrase_rule_counts_its_changes_first(shop):
     command(shop, *words)
     assert "14 days (about returns)" in command(shop, "rules")[1]
     assert command(shop, "rules", "remove", *words[2:4], *words[5:])[0] == 0
+
+
+BIKES = (
+    "## Price\n\nA bike service costs $65.\n\n## Guarantee\n\n"
+    "If the gears slip within 14 days, we adjust them for free."
+)
+
+
+@pytest.mark.parametrize(
+    ("asked", "old", "figure"),
+    [
+        ("Is the bike service guaranteed?", "You are covered by our 30-day guarantee.", "30-day"),
+        ("Is the bike service guaranteed?", "Come in within a month and it is free.", "month"),
+        ("What does a bike service cost?", "That would be 50 dollars, all in.", "50"),
+    ],
+)
+def test_a_reply_is_held_against_the_answer_to_its_own_questions(
+    home, tmp_path, asked, old, figure
+):
+    vague = "It rattles already, what now?"
+    store(home, *((q + " Please." * n, old) for n in range(5) for q in (vague, asked)))
+    with Assistant(home) as assistant:
+        assert old in texts(assistant.suggest(turns(vague)))
+        add(home, tmp_path, CENTRE | {"Bike service": BIKES})
+        assistant.reload()
+        for chat in turns(vague), turns(asked):
+            answer = assistant.suggest(chat)
+            assert old not in texts(answer) and "Bike service" in answer.exemplars[0].outdated
+            drafts = (old[:end] for end in range(old.index(figure)))
+            assert not any(figure in assistant.complete(chat, draft) for draft in drafts)
+        assert old not in [one.text for one in assistant.search(figure)]
+    with closing(ReviewSession(home)) as session:
+        assert [group.text for group in session.outdated()] == [old]
+
+
+@pytest.mark.parametrize("verb", ["tune", "retune", "tuned", "give tunings"])
+def test_a_subject_is_named_in_any_of_its_forms(verb):
+    book = Rulebook([Rule("reword_phrase", "30 days", "14 days", title="tuning")])
+    assert book.for_display(f"We {verb} within 30 days.") == f"We {verb} within 14 days."
+    assert "30" in book.for_display("The tunnel opens in 30 days.")

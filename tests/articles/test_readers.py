@@ -62,7 +62,7 @@ def test_a_help_centres_page_keeps_its_body_alone():
     assert (article.title, outline(article)) == (
         "Fees",
         [
-            ("", "- Plan: Basic; Price: $5"),
+            ("", "- Basic – Price: $5"),
             ("Can I pause?", "Yes, for a month."),
             ("Can I leave?", "Any time.\n\n- By mail (a@shop.example)\n  - Free\n\nGo"),
         ],
@@ -160,3 +160,12 @@ def test_passages_are_short_and_lose_nothing(parts):
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(0 < len(one) <= 2 * MAX_CHARS for one in found)
     assert "".join(sentences(text)) == text
+
+
+def test_a_poll_is_left_out_but_a_question_with_its_answer_is_not():
+    (article,) = read(
+        "page.html",
+        """<main><h1>Fees</h1><p>Need more? Ask us.</p>
+        <div><span>Did this help?</span> <button>Yes</button><button>No</button></div></main>""",
+    )
+    assert outline(article) == [("", "Need more? Ask us.")]

@@ -1,3 +1,5 @@
+from string import ascii_lowercase
+
 import pytest
 
 from eed_assist.evaluation.gaps import home_gaps
@@ -28,3 +30,10 @@ def test_a_gap_is_a_common_question_that_nothing_answers(home, tmp_path, request
 
 def test_an_empty_home_has_none(home):
     assert home_gaps(home) == []
+
+
+def test_a_shared_promise_to_find_out_is_no_answer(home):
+    later = "Let me check with a colleague and get back to you."
+    others = ((f"qz{letter * 9} {letter * 5}", "Pardon?") for letter in ascii_lowercase * 2)
+    store(home, *((start + GIFT, later) for start in OPENINGS), *others)
+    assert [gap.chats for gap in home_gaps(home)] == [len(OPENINGS)]

@@ -1,6 +1,7 @@
 """Articles on the desk, and putting a draft together from several sources."""
 
 import pytest
+from msgspec.structs import replace
 
 from eed_assist.article import Passage
 from tests.tui.support import ANSWER, ARTICLES, LEAK, StandIn, answering, at_desk, rows
@@ -92,3 +93,14 @@ async def test_nothing_is_inserted_into_the_customers_words(sam):
         await agent.press("ctrl+t", *"Hello", "shift+f5", "ctrl+k", "enter")
         assert "add or clear them first" in agent.screen
         assert agent.draft == "Hello"
+
+
+async def test_a_narrow_panel_shows_replies_and_an_outdated_one_is_not_inserted(sam):
+    first = replace(ANSWER.exemplars[0], outdated="Fees says $6, not $5")
+    second = replace(ANSWER.exemplars[1], reply="Boil it twice.")
+    load = answering(*ANSWER.suggestions, exemplars=(first, second), articles=ARTICLES)
+    async with at_desk(sam, (80, 24), load=load) as agent:
+        await agent.paste(LEAK)
+        assert "≠ outdated" in agent.screen and "Boil it twice." in agent.screen
+        await agent.press("ctrl+e", "enter")
+        assert "Fees says $6, not $5" in agent.screen and agent.draft == ""

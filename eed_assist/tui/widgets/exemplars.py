@@ -46,13 +46,17 @@ class Exemplars(SourcePanel):
             ("─" * (cells - len(bar)), words.FAINT),
             (f"{exemplar.weight:5.0%} ", "bold"),
             (f"{mark:<4} ", "bold $primary"),
+            ("≠ outdated " * bool(exemplar.outdated), "bold $warning"),
         )
 
     def _in_brief(self, place: int, exemplar: Exemplar, width: int) -> Content:
-        left = self._weight(place, exemplar, 5).pad_left(1) + _context(exemplar)
+        left, context = self._weight(place, exemplar, 5).pad_left(1), _context(exemplar)
         day = Content.styled(_day(exemplar) if width >= _DATED else "", words.MUTED)
-        if left.cell_length + day.cell_length + 12 < width:
-            left += Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
+        reply = Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
+        if width < _DATED:  # with room for one of the two, only replies tell like questions apart
+            left += reply[1:]
+        elif (left := left + context).cell_length + day.cell_length + 12 < width:
+            left += reply
         return words.spread(left, day, width - 1)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
