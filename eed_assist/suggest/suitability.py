@@ -16,11 +16,12 @@ from eed_assist.suggest.wording import CLOSINGS, DEFERRAL
 WEAK = 0.7  # with less strength of evidence, the history has nothing for this point of a chat
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.
 ANSWERS, SAVED_ANSWERS = 0.2, 0.1
+CLEARLY_ANSWERS = 0.3  # the same after grave news; the reply is then marked
 SAME_QUESTION = 0.7  # the cosine at which any reply to a past question answers this one
 USUAL = 0.08  # a reply with this share of the weight is what the team says at this point
 UPSET = 0.38  # the gravity from which a bare statement is marked; mere problems score less
 ROUTINE = 0.4  # a reply with this share of the weight is how the team opens any chat
-NEAR_COSINE, NEAR_SCORE = 0.5, 0.02  # with less, a reply to a past question is on another subject
+NEAR_COSINE, NEAR_SCORE = 0.4, 0.02  # with less, a reply to a past question is on another subject
 STOCK_TERMS, LONG_TERMS = 5, 24
 STEM = 5  # letters
 
@@ -81,7 +82,7 @@ class Suitability:
         """
         match, stage = self._match(candidate), self._matches.stage
         if self._solemn:
-            if match and match.cosine >= SAME_QUESTION:
+            if match and (match.cosine >= SAME_QUESTION or match.score >= CLEARLY_ANSWERS):
                 return False
             cold = self._states(candidate) and not self._has(candidate, "acknowledging")
             return cold or (self._has(candidate, "apologising") and self._states(candidate))
