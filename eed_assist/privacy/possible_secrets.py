@@ -11,7 +11,7 @@ from itertools import pairwise
 import msgspec
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.secrets import card_number
+from eed_assist.privacy.cards import card_number
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.words import COMMON
 

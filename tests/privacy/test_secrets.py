@@ -59,6 +59,17 @@ a Can you tell me your current password? | c Sure, it's «password:Tr0ub4dor».
 c 我的密码是«password:abc123»，帮我看看
 c mein Passwort ist «password:Som3r!x»
 c пароль: «password:Зима2024»
+c мой пароль «password:Qwerty77»
+a What is your password? | c «password:sunflower»
+a Could you tell me your password, please? | c it's «password:marmalade».
+a Your password, please | c «password:Tr0ub4dor»
+c amex «card:3782 822463 10005» cid «code:7391»
+c «card:4111 1111 1111 1111», code: «code:737» exp 04/29
+c my PIN is «code:4 8 2 6»
+a And the CVV? | c «code:7-3-7»
+c my pin is «code:4821» btw
+a Card number please? | c «card:4012 8888» | c «card:8888 1881»
+c it is «card:4012» | c «card:8888 8888» | c «card:1881» 04/29 «code:737»
 """
 NO_SECRETS = """
 c 4111 1111 1111 1112
@@ -98,6 +109,26 @@ a To reset your PIN, what year were you born? | c 1984
 a Your PIN is on its way. Which branch do you use? | c 4821
 a What is your PIN? | c No idea, but my order is 4821
 c I get PIN error 1001 when shopping 2024 deals
+c The pin is 1200 mm long, and my pin is 1500 mm
+c I ordered the enamel pin 2024 edition
+c I ordered the lapel pin 2024
+c Is the pin 6061 aluminium?
+c Solder pin 1 2 3 4 first
+c security code 403 error appears on the login page
+a Did the password work? | c Error403
+a Did the password work? | c Windows11
+a Password accepted? | c iPhone15
+a Have you tried your password? | c Office365
+a Does the PIN work? | c 4031
+c my password is 2FA-protected
+c My password is Office365-managed
+c I changed my password to 1Password last week
+a What is your password? | c forgotten | c unsure | c seriously?
+a What is your password for? | c Netflix
+a Please enter your password. | c Voila
+c забыл пароль Office365
+a Your orders? | c 40128888 | c 88881881
+c my cid 7391
 """
 
 
