@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
+from urllib.parse import unquote
 
 import msgspec
+from opencc import OpenCC
 
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
@@ -16,13 +18,26 @@ from eed_assist.text import LETTER, UNSPACED
 
 _ANY_PART = f"{UNSPACED}가-힣"  # Korean joins its particles to a name
 _WORD = re.compile(rf"\d+(?:[./-]\d+)+(?!{LETTER})|[{_ANY_PART}]|(?:(?![_가-힣]){LETTER})+")
-_EMAIL = re.compile(r"(?<![a-z\d._%+-])[a-z\d._%+-]{1,64}@[a-z\d-]+(?:\.[a-z\d-]+)+")
-_NUMBER = re.compile(r"(?<![a-z\d])\+?\(?\d(?:[ ()./‐-―-]{0,3}\d)*+(?![a-z])")
+_LOCAL = rf"(?:(?![가-힣]){LETTER}|[.%+-]|(?<=[a-z\d])['&](?=[a-z\d]))"  # of an address
+_EMAIL = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,64}}+@[a-z\d-]+(?:\.[a-z\d-]+)+")
+_NUMBER = re.compile(
+    r"(?<![a-z\d])(?!(?<=\d:)\d\d\b)"  # not a time's minutes
+    r"\+?\(?\d(?:[ ()./‐-―-]{0,3}\d|,\d\d?\b)*+(?![a-z])"
+)
+_DAY = r"(?:[0-2]?\d|3[01])"
+_DATE = rf"{_DAY}[./-]{_DAY}[./-](?:19|20)?\d\d|(?:19|20)\d\d[./-]{_DAY}[./-]{_DAY}"
+_DATE_OR_AMOUNT = re.compile(
+    rf"{_DATE}|(?!0\d)\d+\.\d+|[\d.]+,\d+|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}"
+)
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_HAN = re.compile(r"[\u3400-\u9fff]")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200b-\u200f\xad]")
-_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _DIGITS = range(6, 19)  # in a number that may be grouped in several ways
 _NATIONAL = 7  # the fewest digits after a country's code
+_SHORTEST_DOTTED = 9  # digits in a phone number that is grouped by dots or slashes
 _HINT_BITS = 10
 
 
@@ -34,17 +49,40 @@ class Term(msgspec.Struct, frozen=True):
 
 
 def _plain(text: str) -> str:
-    """The text without letter case and accents."""
+    """The text without letter case and accents, in ASCII digits and simplified Chinese."""
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), bare)
+    bare = _HAN.sub(lambda character: _simplified(character[0]), bare)
     return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+@cache
+def _simplified(character: str) -> str:
+    return str(_converter().convert(character))
+
+
+@cache
+def _converter() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def _spellings(text: str) -> list[str]:
+    """The plain text, and also with its umlauts spelt out: Müller is Muller or Mueller."""
+    spelt_out = unicodedata.normalize("NFC", text).lower().translate(_SPELT_OUT)
+    return [_plain(each) for each in dict.fromkeys([text.lower(), spelt_out])]
 
 
 def _number_forms(number: str, *, sought: bool) -> set[str]:
     """Forms that two writings of a number share. Two countries' numbers share none."""
     digits = re.sub(r"\D", "", number.replace("(0)", ""))
     abroad = number.lstrip("(").startswith(("+", "00"))
+    if re.fullmatch(_DATE, number):
+        return {re.sub(r"\D", "/", number)}
+    dotted = len(digits) < _SHORTEST_DOTTED and re.search("[./]", number)
+    if dotted or (not abroad and any(map(_DATE_OR_AMOUNT.fullmatch, number.split()))):
+        return {number}  # its signs are part of its value
     forms = {digits}
     if abroad or (len(digits) > 10 and digits[0] != "0"):
         digits = digits.lstrip("0") if abroad else digits
@@ -69,9 +107,8 @@ def term_for(text: str, salt: str) -> Term:
         return Term("email", frozenset({_hash(salt, plain)}))
     if _NUMBER.fullmatch(plain.lstrip("(")) and sum(map(str.isdigit, plain)) in _DIGITS:
         return Term("number", frozenset(_hash(salt, f) for f in _number_forms(plain, sought=True)))
-    return Term(
-        "words", frozenset({_hash(salt, " ".join(words))}), len(words), _hint(salt, words[0])
-    )
+    hashes = frozenset(_hash(salt, " ".join(_WORD.findall(each))) for each in _spellings(text))
+    return Term("words", hashes, len(words), _hint(salt, words[0]))
 
 
 def _hash(salt: str, text: str) -> int:
@@ -80,7 +117,8 @@ def _hash(salt: str, text: str) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _hint(salt: str, word: str) -> int:
-    return salted(salt, word, _HINT_BITS)
+    """The same for each of a word's spellings."""
+    return salted(salt, re.sub("[ae]", "", word), _HINT_BITS)
 
 
 def _numbers(text: str) -> Iterator[str]:
@@ -114,9 +152,12 @@ class TermFinder:
 
     def find(self, text: str) -> Iterator[tuple[Term, str]]:
         """Each term that the text holds, with what matched."""
-        for form, written in self._forms(_plain(text)):
-            for term in self._terms.get(_hash(self._salt, form), ()):
-                yield term, written
+        for spelling in (
+            s for each in dict.fromkeys([text, unquote(text)]) for s in _spellings(each)
+        ):
+            for form, written in self._forms(spelling):
+                for term in self._terms.get(_hash(self._salt, form), ()):
+                    yield term, written
 
     def holds(self, text: str) -> bool:
         return any(self.find(text))
