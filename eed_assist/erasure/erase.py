@@ -49,10 +49,17 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
     with closing(connect(home)) as db:
         own_salt = erasures.salt(db)
         remembered = ErasureFilter(db, lambda erasure: erasure.salt != own_salt)
-        rests = {
-            stored.key: rest
+        found = {
+            stored.key: stored.chat
             for stored in (own_stored_chats(db) if remembered else ())
-            if (rest := remembered.remainder(stored.chat)) != stored.chat
+            if remembered.remainder(stored.chat) != stored.chat
+        }
+        # This home's other chats may show a menu that the other home took for a customer's words.
+        common = erasures.shared_wording(db, found)
+        rests = {
+            key: rest
+            for key, chat in found.items()
+            if (rest := remembered.remainder(chat, common=common)) != chat
         }
         gone = {key for key, rest in rests.items() if not rest.turns or rest.source == LIVE}
         if rests:

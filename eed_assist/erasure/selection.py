@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import compress
 
 import msgspec
 from sqlite_utils import Database
@@ -21,7 +22,9 @@ from eed_assist.store.fingerprints import LIVE, given_source, salted
 from eed_assist.store.live import Draft, State
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import utc_text
+from eed_assist.store.stock_wording import distinctive
 from eed_assist.store.terms import TermFinder, searched_texts, term_for
+from eed_assist.text import printable
 
 
 @dataclass(frozen=True)
@@ -125,14 +128,19 @@ def _cutoff(before: str | datetime | None) -> datetime | None:
 
 def _check_ids(db: Database, ids: Iterable[str], source: str | None) -> None:
     for chat_id in ids:
-        sources = [each for each in deleting.sources_with_id(db, chat_id) if source in (None, each)]
-        if not sources:
+        chats = [c for c in deleting.chats_with_id(db, chat_id) if source in (None, c.source)]
+        if not chats:
             raise UserError(f"No chat has the id {chat_id!r}: `eed-assist export` shows the ids.")
-        if len(sources) > 1:
-            raise UserError(
-                f"Several chats have the id {chat_id!r}: add --source with one of "
-                f"{', '.join(map(repr, sources))}."
-            )
+        if len(chats) > 1:
+            choices = "".join(f"\n  --source {c.source!r}  {_description(c)}" for c in chats)
+            raise UserError(f"Several chats have the id {chat_id!r}. Add one of these:{choices}")
+
+
+def _description(chat: Chat) -> str:
+    """Its date and its first words that are more than a greeting."""
+    turns = [*compress(chat.turns, distinctive(chat.turns))] or chat.turns
+    text = " ".join(printable(" / ".join(turn.text for turn in turns[:3])).split())
+    return f"{(chat.time or 'undated')[:10]}  {text[:60]}"
 
 
 def _unsaved(home: Home) -> Iterator[State]:

@@ -16,9 +16,9 @@ from eed_assist.store.staging import LISTED, StoredChat, listed, stored_chats
 _UNSWEPT = "unswept"
 
 
-def sources_with_id(db: Database, chat_id: str) -> list[str]:
-    query = "SELECT DISTINCT source FROM chats WHERE id = ? ORDER BY source"
-    return [source for (source,) in db.execute(query, [chat_id])]
+def chats_with_id(db: Database, chat_id: str) -> list[Chat]:
+    """One for each source."""
+    return list({s.chat.source: s.chat for s in stored_chats(db, "id = ?", [chat_id])}.values())
 
 
 def find_chats(db: Database, ids: Sequence[str], before: str | None) -> Iterator[StoredChat]:

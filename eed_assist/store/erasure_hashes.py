@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.possible_secrets import mask_possible_secrets
+from eed_assist.store.stock_wording import distinctive
 
 ErasureHash = tuple[str, str]  # salt, hash
 
@@ -56,6 +57,8 @@ class ErasureHashes:
                 if self._has(opening):
                     opened, personal = count, numbered or said >= _LONG_OPENING
         named = self.has_key(key)
+        if whole and not any(distinctive(turns[:whole])):
+            whole *= named and whole == len(turns)
         if whole and (named or opened or whole == len(turns)):
             return whole
         # It hashed no text of a chat with a single message.

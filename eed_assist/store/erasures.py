@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from typing import Annotated
 
 import msgspec
@@ -23,7 +23,7 @@ from eed_assist.store.fingerprints import (
     probes,
     salted,
 )
-from eed_assist.store.identity import same_chat, same_words
+from eed_assist.store.identity import is_erased_copy
 from eed_assist.store.staging import LISTED, listed, stored_chats
 from eed_assist.store.terms import Term, TermFinder, searched_texts
 from eed_assist.text import folded
@@ -125,6 +125,16 @@ def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedCh
     return records
 
 
+def shared_wording(db: Database, keys: Collection[int]) -> set[str]:
+    """The messages of some stored chats that several other chats hold too."""
+    own, values = f"key IN {LISTED} AND origin != 'pack'", [listed(keys)]
+    texts = {folded(t.text) for stored in stored_chats(db, own, values) for t in stored.chat.turns}
+    tellings = Counter[str]()
+    for stored in stored_chats(db, f"NOT {own}", values) if texts else ():
+        tellings.update(texts.intersection(folded(turn.text) for turn in stored.chat.turns))
+    return {text for text, others in tellings.items() if others + 1 >= _COMMON}
+
+
 def _wordings(chat: Chat) -> set[str]:
     return {*probes(chat.turns), *(folded(turn.text) for turn in chat.turns)}
 
@@ -165,16 +175,18 @@ class ErasureFilter:
     def __bool__(self) -> bool:
         return bool(self._hashes or self._salts or self._by_term)
 
-    def remainder(self, chat: Chat, as_read: Sequence[Turn] = ()) -> Chat:
+    def remainder(
+        self, chat: Chat, as_read: Sequence[Turn] = (), common: Container[str] = ()
+    ) -> Chat:
         """The chat without its erased messages: all, none, or those before it was reopened.
 
-        `as_read` are its turns before their secrets were destroyed.
+        `as_read` are its turns before their secrets were destroyed. `common` is no evidence.
         """
         if not self or not chat.turns:
             return chat
         times = _times(chat.turns)
         cuts = [_first_after(times, request.until) for request in self._requests(chat, times)]
-        for erased in self._erased_versions(chat):
+        for erased in self._erased_versions(chat, common):
             span = erased.fingerprint.span
             reopened = _reopening(times, (span[1] + 1) * 60) if span else len(times)
             cuts.append(min(_first_after(times, erased.until), reopened))
@@ -211,7 +223,7 @@ class ErasureFilter:
             if not request.by_age or (times[-1] is not None and times[-1] < request.until):
                 yield request
 
-    def _erased_versions(self, chat: Chat) -> Iterator[ErasedChat]:
+    def _erased_versions(self, chat: Chat, common: Container[str]) -> Iterator[ErasedChat]:
         lines = (
             [line for line in dict.fromkeys(probes(chat.turns)) if is_rare(line)]
             if self._salts
@@ -220,10 +232,10 @@ class ErasureFilter:
         for each in self._salts:
             mark = None
             for erased in self._candidates(_probes(each, chat, lines)):
-                mark, old = mark or fingerprint(chat, each), erased.fingerprint
+                mark, old = mark or fingerprint(chat, each, common), erased.fingerprint
                 if erased.salt != each or (erased.masked and old.name != mark.name):
                     continue
-                if same_chat(old, mark) or same_words(old, mark):
+                if is_erased_copy(old, mark):
                     yield erased
 
     def _candidates(self, found: Sequence[int]) -> list[ErasedChat]:

@@ -13,7 +13,8 @@ import msgspec
 
 from eed_assist.chat import Chat, Turn, digest, parse_time
 from eed_assist.privacy.slots import SLOT
-from eed_assist.text import LETTER, UNSPACED, folded
+from eed_assist.store.stock_wording import VALUE, WORD, distinctive
+from eed_assist.text import folded
 
 LIVE = "live"  # the source of chats written in the app, here or on another machine
 PACK = "pack"  # the source of a pack's chats. Their id is the key that they have at the lead's
@@ -25,10 +26,13 @@ DAY = 24 * 60  # in minutes
 
 _NAMESAKE_MARK = re.compile(rf"{NAMESAKE}[0-9a-f]{{8}}$")
 _NO_IDS_MARK = re.compile(rf"{NO_IDS}[0-9a-f]{{10}}$")
-_WORD = re.compile(rf"{LETTER}+|[{UNSPACED}]")
 _NAME = re.compile(r"(?<=[^\s.!?:] )[A-ZÀ-ÞА-Я][^\W\d]+|\d+")  # capitalised in mid-sentence
-_VALUE = re.compile(r"\d(?:[ -]?\d){4}|\w@\w+\.")
 _ADDRESS = re.compile(r"\w@\w|\d{7}")
+# A form or a system that writes for many customers.
+_RELAY = re.compile(
+    r"(?i)(?:no|not)[-_.]?reply.*@|^(?:(?:web|contact)?[-_.]?forms?|notifications?|mailer.*"
+    r"|postmaster|website|wordpress|anonymous|guest|visitor)@"
+)
 _LONG_ID = 12
 _SHORTEST_ID = 6  # many exports number each chat's messages from 1
 _GUESSABLE = 40  # characters: a shorter message's hash is cut, so that many texts fit it
@@ -50,6 +54,7 @@ class MessageMark(msgspec.Struct, frozen=True, array_like=True, gc=False):
     masked: bool  # it holds a slot
     minute: Minute | None
     id: int  # a hash, or 0
+    distinctive: bool  # it is more than stock wording
 
 
 class Fingerprint(msgspec.Struct, frozen=True, array_like=True):
@@ -93,14 +98,16 @@ def fingerprint(chat: Chat, salt: str = "", common: Container[str] = ()) -> Fing
     if span and not any(minute % DAY for minute in dated):  # the file gave only days
         span, minutes = (span[0], span[1] + DAY - 1), [None] * len(minutes)
     customers = [turn for turn in chat.turns if turn.role == "customer"]
-    addresses = {turn.address for turn in customers if _ADDRESS.search(turn.address or "")}
+    given = {turn.address or "" for turn in customers}
+    addresses = {each for each in given if _ADDRESS.search(each) and not _RELAY.search(each)}
     if chat.source == PACK:  # that field holds the number that it is counted under
         addresses = set()
+    messages = zip(chat.turns, minutes, distinctive(chat.turns), strict=True)
     return Fingerprint(
         salted(salt, given_key(chat), 48),
         len(chat.id) >= _LONG_ID and idless_format(chat.source) is None,
         chat.source == LIVE,
-        tuple(_mark(*each, salt, common) for each in zip(chat.turns, minutes, strict=True)),
+        tuple(_mark(*each, salt, common) for each in messages),
         span,
         _hashes(salt, {turn.author for turn in customers}),
         _hashes(salt, addresses),
@@ -111,10 +118,12 @@ def _hashes(salt: str, texts: Iterable[str | None]) -> frozenset[int]:
     return frozenset(salted(salt, folded(text), 16 if salt else 63) for text in texts if text)
 
 
-def _mark(turn: Turn, minute: int | None, salt: str, common: Container[str]) -> MessageMark:
+def _mark(
+    turn: Turn, minute: int | None, is_distinctive: bool, salt: str, common: Container[str]
+) -> MessageMark:
     text = folded(turn.text)
     bare = SLOT.sub("", turn.text) if "{" in text else turn.text
-    own, words = text not in common, _WORD.findall(bare.casefold())
+    own, words = text not in common, WORD.findall(bare.casefold())
     return MessageMark(
         turn.role == "agent",
         salted(salt, text, 14 if salt and len(text) < _GUESSABLE else 48),
@@ -122,10 +131,11 @@ def _mark(turn: Turn, minute: int | None, salt: str, common: Container[str]) -> 
         _bits(salt, words),
         len(words),
         _bits(salt, _NAME.findall(bare)) * own,
-        own and bool(_VALUE.search(bare)),
+        own and bool(VALUE.search(bare)),
         bare != turn.text,
         minute,
         salted(salt, turn.id, 48) if turn.id and len(turn.id) >= _SHORTEST_ID else 0,
+        own and is_distinctive,
     )
 
 
@@ -150,7 +160,7 @@ def word_triples(turns: Iterable[Turn]) -> set[int]:
     """Hashes that find a chat's copies even where every line has a masked part."""
     found = set[int]()
     for turn in turns:
-        words = _WORD.findall(turn.text[:1000].casefold())
+        words = WORD.findall(turn.text[:1000].casefold())
         starts = range(max(1, len(words) - 2))
         found.update(zlib.crc32(" ".join(words[at : at + 3]).encode()) for at in starts)
     return found

@@ -28,9 +28,10 @@ from eed_assist.store.message_matching import (
 
 _CLOCK_SLACK = 26 * 60  # minutes: time zones differ, and a reply is logged before it is sent
 _WIDEST_ZONE, _ZONE_STEP = 14 * 60, 15
-# Characters that fewer and fewer customers write alike: a phrase, a sentence, a whole story.
-_PHRASE, _SENTENCE, _STORY = 20, 40, 200
-_MOST = 0.8
+_LONGEST_SILENCE = 30 * DAY  # within a ticket. After it, helpdesks close one and open another
+# How much text two chats must share, as the other evidence gets weaker.
+_FEW_CHARS, _SOME_CHARS, _MANY_CHARS = 20, 40, 200
+_MIN_SHARE = 0.8  # of a pasted chat's text or replies, which its other version must hold
 
 
 def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
@@ -50,10 +51,10 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
     contained = len(found) == min(len(first), len(second))
     size = sum(min(one.size, other.size) for one, other in shared)
     timed = sum(one.minute is not None and one.minute == other.minute for one, other in shared)
-    if share_ids(first, second) and (named or size >= _PHRASE):
+    if share_ids(first, second) and (named or size >= _FEW_CHARS):
         return True
     if _other_customer(old, new):  # or the same one, renamed
-        return contained and timed > 1 and (named or size >= _SENTENCE)
+        return contained and timed > 1 and (named or size >= _SOME_CHARS)
     personal = contained and len(found) > 1 and _is_personal(shared)
     if named and personal:
         return True
@@ -67,28 +68,48 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
     if _far_apart(old, new) and not _day_read_as_month(old, new):
         return False
     if has_minutes(first) and has_minutes(second) and not _in_another_zone(old, new, found):
-        return _same_story(first, second, found)
-    # An erased chat that held nothing but common wording says nothing about a longer one.
-    if named and contained and (size or len(found) == len(second)):
-        return True
+        return _customer_details_agree(first, second, found)
+    distinctive = _is_distinctive(shared)
+    if named and contained:  # on stock wording alone, no chat takes on another's dates
+        return distinctive or len(first) == len(second) or bool(old.span) == bool(new.span)
     if named and _continues(first, second, found):
-        return size >= _PHRASE
-    return personal or _same_story(first, second, found)
+        return distinctive and size >= _FEW_CHARS
+    return personal or _customer_details_agree(first, second, found)
 
 
 def same_ticket(old: Fingerprint, new: Fingerprint) -> bool:
-    """Whether two stretches of messages, which need not overlap, have one id and one address."""
-    return old.name == new.name and bool(old.addresses & new.addresses)
+    """Whether two stretches of messages, which need not overlap, are one customer's one ticket."""
+    if old.name != new.name or not old.addresses & new.addresses:
+        return False
+    other_name = old.authors and new.authors and not old.authors & new.authors
+    return old.long_id or not (other_name or _far_apart(old, new, _LONGEST_SILENCE))
 
 
-def same_words(old: Fingerprint, new: Fingerprint) -> bool:
+def is_erased_copy(erased: Fingerprint, new: Fingerprint) -> bool:
+    """Stricter than `same_chat`: joining on stock wording loses nothing, but erasing on it does."""
+    if not (same_chat(erased, new) or _same_words(erased, new)):
+        return False
+    first, second, named = erased.messages, new.messages, erased.name == new.name
+    if (named and erased.long_id) or same_ticket(erased, new) or share_ids(first, second):
+        return True
+    if erased.live or new.live:  # pasting joins messages, so they cannot be paired
+        return named or all(any(mark.distinctive for mark in each) for each in (first, second))
+    shared = [(first[left], second[right]) for left, right in matches(erased, new)]
+    timed = any(one.minute is not None and one.minute == other.minute for one, other in shared)
+    whole = len(shared) == len(first) == len(second)
+    return _is_distinctive(shared) or named + timed + whole >= 2
+
+
+def _same_words(old: Fingerprint, new: Fingerprint) -> bool:
     """Whether nothing but their ids tells two chats apart."""
-    return (
-        len(old.messages) > 1
-        and texts_of(old.messages) == texts_of(new.messages)
-        and any(mark.size for mark in old.messages)
-        and not (_far_apart(old, new) or _other_customer(old, new))
-    )
+    marks = old.messages
+    if len(marks) < 2 or texts_of(marks) != texts_of(new.messages):
+        return False
+    if new.span and not old.span:  # a short question may be asked and answered alike on any day
+        said = [mark for mark in marks if mark.distinctive and not mark.agent]
+        if _size(said) < _SOME_CHARS and not any(m.names and m.distinctive for m in marks):
+            return False
+    return not (_far_apart(old, new) or _other_customer(old, new))
 
 
 def is_part(part: Fingerprint, whole: Fingerprint) -> bool:
@@ -98,26 +119,30 @@ def is_part(part: Fingerprint, whole: Fingerprint) -> bool:
     """
     if _far_apart(part, whole) or _other_customer(part, whole):
         return False
+    if not (part.span and whole.span) and not any(mark.distinctive for mark in part.messages):
+        return False
     said = [mark for mark in part.messages if not mark.agent]
     runs = [list(run) for agent, run in groupby(whole.messages, lambda m: m.agent) if not agent]
     held = [mark for mark in said if any(_stands_in(mark, run) for run in runs)]
     size = _size(held)
-    if not size or size < _MOST * _size(said):
+    if not size or size < _MIN_SHARE * _size(said):
         return False
     replies = sum(mark.agent for mark in part.messages)
     answered = len(reply_matches(part, whole))
-    if any(mark.value for mark in held) or size >= _STORY:
-        return answered >= replies / 2 or _same_pasted_story(held, part, whole)
-    covers = size >= _MOST * sum(map(_size, runs))
+    if any(mark.value for mark in held) or size >= _MANY_CHARS:
+        return answered >= replies / 2 or _pasted_details_agree(held, part, whole)
+    covers = size >= _MIN_SHARE * sum(map(_size, runs))
     if not replies:
-        return covers and size >= _SENTENCE
-    return answered > _MOST * replies and (covers or size >= _SENTENCE)
+        return covers and size >= _SOME_CHARS
+    return answered > _MIN_SHARE * replies and (covers or size >= _SOME_CHARS)
 
 
-def _same_pasted_story(held: Marks, part: Fingerprint, whole: Fingerprint) -> bool:
+def _pasted_details_agree(held: Marks, part: Fingerprint, whole: Fingerprint) -> bool:
     ours, theirs = ([mark for mark in each.messages if mark.agent] for each in (part, whole))
     return (
-        len(theirs) >= len(ours) / 2 and _is_story(held) and not any(map(other_names, ours, theirs))
+        len(theirs) >= len(ours) / 2
+        and _is_detailed(held)
+        and not any(map(other_names, ours, theirs))
     )
 
 
@@ -133,10 +158,10 @@ def _other_customer(old: Fingerprint, new: Fingerprint) -> bool:
     return bool(named) and not old.authors & new.authors
 
 
-def _far_apart(old: Fingerprint, new: Fingerprint) -> bool:
+def _far_apart(old: Fingerprint, new: Fingerprint, minutes: int = _CLOCK_SLACK) -> bool:
     if not (old.span and new.span):
         return False
-    return max(old.span[0], new.span[0]) - min(old.span[1], new.span[1]) > _CLOCK_SLACK
+    return max(old.span[0], new.span[0]) - min(old.span[1], new.span[1]) > minutes
 
 
 def _day_read_as_month(old: Fingerprint, new: Fingerprint) -> bool:
@@ -162,13 +187,13 @@ def _same_timeline(
     forks = [(lefts, rights) for lefts, rights in between if lefts and rights]
     size = sum(min(first[left].size, second[right].size) for left, right in found)
     if not forks:
-        return named or (timed > 1 and size >= _SENTENCE)
+        return named or (timed > 1 and size >= _SOME_CHARS)
     # A message may be deleted or blanked out later, but a chat does not go two ways at once.
     lefts, rights = between[-1]
     parted = lefts and rights and first[lefts[0]].minute == second[rights[0]].minute
     agreeing = not parted and timed >= (3 if named and between[-1] not in forks else 4)
     minutes = len({first[left].minute for left, _ in found})
-    return (agreeing and minutes > 1) or _same_story(first, second, found)
+    return (agreeing and minutes > 1) or _customer_details_agree(first, second, found)
 
 
 def _continues(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
@@ -179,19 +204,24 @@ def _continues(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
     return unbroken and ((right == 0 and ends[0]) or (left == 0 and ends[1]))
 
 
+def _is_distinctive(shared: Sequence[tuple[MessageMark, MessageMark]]) -> bool:
+    return any(one.distinctive and other.distinctive for one, other in shared)
+
+
 def _is_personal(shared: Sequence[tuple[MessageMark, MessageMark]]) -> bool:
     """Whether the customer's part of what is shared is more than a menu's choices."""
     said = [(one, other) for one, other in shared if not one.agent and one.text == other.text]
     told = sum(min(one.size, other.size) for one, other in said)
-    return told >= _STORY or any(one.names and other.names for one, other in said)
+    with_names = [(one, other) for one, other in said if one.names and other.names]
+    return told >= _MANY_CHARS or _is_distinctive(with_names)
 
 
-def _is_story(said: Marks) -> bool:
-    phrases = sum(mark.size >= _PHRASE for mark in said)
-    return _size(said) >= 2 * _STORY or (phrases > 1 and any(mark.value for mark in said))
+def _is_detailed(said: Marks) -> bool:
+    longer = sum(mark.size >= _FEW_CHARS for mark in said)
+    return _size(said) >= 2 * _MANY_CHARS or (longer > 1 and any(mark.value for mark in said))
 
 
-def _same_story(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
+def _customer_details_agree(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
     """Whether the customer's own details show one chat, although its replies were reworded."""
     said = [first[a] for a, b in found if not first[a].agent and first[a].text == second[b].text]
     if len(said) < min(sum(not mark.agent for mark in marks) for marks in (first, second)):
@@ -205,7 +235,7 @@ def _same_story(first: Marks, second: Marks, found: Sequence[Match]) -> bool:
     if any(other_names(*pair) for pair in changed):
         return False
     alike = bool(changed) and all(reworded(*pair) for pair in changed)
-    return _is_story(said) or (alike and any(mark.value for mark in said))
+    return _is_detailed(said) or (alike and any(mark.value for mark in said))
 
 
 def _stands_in(mark: MessageMark, run: Marks) -> bool:
@@ -214,5 +244,5 @@ def _stands_in(mark: MessageMark, run: Marks) -> bool:
     if any(mark.text == other.text for other in run) or words_within(mark.words, words):
         return True
     # The other version lacks the headers and signature that were pasted, or it is masked.
-    own = _size(run) >= 2 * _SENTENCE or any(other.value or other.masked for other in run)
+    own = _size(run) >= 2 * _SOME_CHARS or any(other.value or other.masked for other in run)
     return own and words_within(words, mark.words)

@@ -1,12 +1,15 @@
 """What an erasure keeps out afterwards, and what it lets in."""
 
 import hashlib
+import re
 from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.erasure.selection import select
+from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
@@ -154,3 +157,69 @@ def test_a_reworded_copy_stays_out_by_the_customers_own_number(home):
     forget(home, "--chat", "1")
     assert import_chats(home, [chat("2", asked, "We will send it once again today!")]).erased == 1
     assert import_chats(home, [chat("3", asked, "That is not one of ours.")]).new == 1
+
+
+HELLO = "Hi", "Welcome to Fernway! I am Sam, how can I help?"
+STOCK = [
+    HELLO,
+    (*HELLO, "Where is my order?", "Let me check that for you."),
+    ("Track My Order", "Sure. Which Fernway order is it?", "1", "One moment, please."),
+    ("Wo ist meine Bestellung?", "Einen Moment bitte."),
+]
+
+
+@pytest.mark.parametrize("stock", STOCK)
+def test_stock_wording_erases_and_refuses_no_other_chat(home, tmp_path, stock):
+    agent, path, bob = Home(tmp_path / "agent"), tmp_path / "team.eedpack", ("I am Bob", "Refunded")
+    others = [
+        chat("1", *stock, *bob),
+        chat("1", *stock, "My tent leaks", day="2026-04-01"),
+        chat("5", *stock, day="2026-05-01"),
+        chat("6", *stock),
+        replace(chat("a", *stock, day="2026-06-01"), source="live"),
+    ]
+    import_chats(home, [chat("1", *stock)])
+    forget(home, "--chat", "1")
+    make_pack(home, path)
+    import_chats(agent, others)
+    assert install_pack(agent, path).erased == 0
+    assert import_chats(home, [chat("1", *stock)]).erased == 1
+    assert import_chats(home, others).new == len(others)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [("my kettle leaks", "Let me check."), ("Where is my order?", "Your kettle is in Leeds.")],
+)
+def test_one_message_of_its_own_keeps_a_chats_copies_out(home, said):
+    import_chats(home, [chat("1", *HELLO, *said)])
+    forget(home, "--chat", "1")
+    grown = *HELLO, *said, "Thanks"
+    copies = chat("1", *grown), chat("1", *grown, day="2026-05-01"), chat("2", *HELLO, *said)
+    assert import_chats(home, copies).erased == 3
+
+
+def test_stock_wording_that_0_1_erased_keeps_out_only_that_chat(home):
+    erased = chat("1", "Hi", "Hello")
+    with closing(connect(home)) as db:
+        hash_as_0_1_did(db, f"key {erased.key}", "text hihello")
+    counts = import_chats(home, [erased, replace(erased, id="2"), chat("1", "Hi", "Hello", "Bob")])
+    assert (counts.erased, counts.new) == (1, 2)
+
+
+def test_chats_with_one_id_are_shown_so_that_one_can_be_chosen(home):
+    import_chats(home, [chat("1", *HELLO, said) for said in ("kettle leaks", "bike bent")])
+    with closing(connect(home)) as db, pytest.raises(UserError) as refusal:
+        select(home, db, ids=["1"])
+    assert "--source ''  undated  kettle leaks" in str(refusal.value)
+    forget(home, "--chat", "1", "--source", re.search(r"'(~\w+)'.*bike", str(refusal.value))[1])
+    assert texts(home) == [[*HELLO, "kettle leaks"]]
+
+
+def test_the_agents_other_chats_show_that_a_shops_own_menu_is_stock(home, tmp_path):
+    agent, menu = Home(tmp_path / "agent"), ("Kayak rental", "Kayaks are on the north pier.")
+    import_chats(home, [chat("1", *menu)])
+    forget(home, "--chat", "1")
+    make_pack(home, tmp_path / "team.eedpack")
+    import_chats(agent, [chat(str(n), *menu, f"I need {n + 2} paddles") for n in (1, 2, 3)])
+    assert install_pack(agent, tmp_path / "team.eedpack").erased == 0

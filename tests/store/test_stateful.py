@@ -1,7 +1,8 @@
 """Random imports, partial exports, erasures, packs and installs, against a plain model.
 
 Every chat has one of two ids and opens with the same menu. Its customer then says something of
-their own, and that word tells the test whose message a stored one is.
+their own, and that word tells the test whose message a stored one is. Each ends with the menu
+again, comes through one web form, and holds an amount with the digits of an order number.
 """
 
 import shutil
@@ -15,38 +16,48 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.erasure.erase import erase
+from eed_assist.erasure.erase import erase, erase_recorded
 from eed_assist.erasure.selection import select
 from eed_assist.importers.run import import_chats
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
 from eed_assist.settings import Home
-from eed_assist.store import history
+from eed_assist.store import erasures, history
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
 THINGS = ("kettle", "lamp", "sofa", "tent", "bike", "rug")
 things, homes = st.sampled_from(THINGS), st.sampled_from(["lead", "agent"])
 # A first export, a later one, the whole, and one from each day.
-stretches = st.sampled_from([(0, 4), (0, 5), (0, 6), (2, 6), (4, 6)])
+stretches = st.sampled_from([(0, 4), (0, 5), (0, 6), (2, 6), (4, 6), (0, 8), (4, 8)])
+MENU = "Track my order or delivery status", "Sure, what is it about?"
 
 
 def whole(thing):
     number = THINGS.index(thing)
     texts = (
-        "Track my order or delivery status",
-        "Sure, what is it about?",
+        *MENU,
         f"my {thing} has not come",
-        f"the {thing} leaves us today",
+        f"the {thing} for 1234.5{number} leaves us today",
         f"can I still return the {thing}",
         f"yes, any {thing} can go back",
+        *MENU,
     )
     dated = number >= len(THINGS) / 2  # and all on one day, minute for minute
     turns = (
-        Turn(("customer", "agent")[at % 2], text, f"2025-03-14T09:0{at}:00Z" if dated else None)
+        Turn(
+            ("customer", "agent")[at % 2],
+            text,
+            f"2025-03-14T09:0{at}:00Z" if dated else None,
+            address=None if at % 2 else "noreply@forms.example",
+        )
         for at, text in enumerate(texts)
     )
     return Chat(str(number % 2), tuple(turns))
+
+
+def turns_at(thing, places):
+    return tuple(whole(thing).turns[at] for at in sorted(places))
 
 
 def owner(chat):
@@ -96,6 +107,22 @@ class Homes(RuleBasedStateMachine):
         self.requested[name].add(thing)
         self.stored[name].pop(thing, None)
 
+    @rule(name=homes, number=st.integers(123450, 123455))
+    def forget_a_number_that_no_chat_holds(self, name, number):
+        self.forget(name, matching=str(number))
+
+    @rule(name=homes, chat_id=st.sampled_from("012"))
+    def forget_a_chat_that_ended_at_the_menu(self, name, chat_id):
+        """In a third home, where nothing shows that the menu is common."""
+        other = Home(Path(tempfile.mkdtemp(dir=self.folder)))
+        import_chats(other, [Chat(chat_id, whole("kettle").turns[:2])])
+        with closing(connect(other)) as db:
+            erase(other, select(other, db, ids=[chat_id]))
+            records = list(erasures.all_erasures(db))
+        with closing(connect(self.homes[name])) as db:
+            erasures.remember(db, records)
+        assert erase_recorded(self.homes[name]) == 0
+
     @rule(name=homes, data=st.data())
     def forget_chat(self, name, data):
         with closing(connect(self.homes[name])) as db:
@@ -104,7 +131,7 @@ class Homes(RuleBasedStateMachine):
             chat = data.draw(st.sampled_from(chats))
             self.forget(name, ids=[chat.id], source=chat.source)
             thing = owner(chat)
-            places = {whole(thing).turns.index(turn) for turn in chat.turns}
+            places = next(p for p in self.stored[name][thing] if turns_at(thing, p) == chat.turns)
             self.stored[name][thing].remove(places)
             self.erased[name].setdefault(thing, []).append(places)
 
@@ -146,7 +173,7 @@ class Homes(RuleBasedStateMachine):
             with closing(connect(home)) as db:
                 found = Counter((chat.id, chat.turns) for chat in own_chats(db))
             assert found == Counter(
-                (whole(thing).id, tuple(whole(thing).turns[at] for at in sorted(part)))
+                (whole(thing).id, turns_at(thing, part))
                 for thing, parts in self.stored[name].items()
                 for part in parts
             )

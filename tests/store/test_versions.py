@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -76,3 +77,41 @@ def test_a_secret_goes_once_its_question_and_answer_are_joined(home):
     import_chats(home, [Chat("1", asked), Chat("1", (stretch("4821", "customer", 2),))])
     (chat,) = own_chats(connect(home))
     assert [turn.text for turn in chat.turns] == ["Hi", "What is your PIN?", "{code}"]
+
+
+def ticket(*texts, day=None, **customer):
+    turns = (
+        Turn("agent", text, time) if at % 2 else Turn("customer", text, time, **customer)
+        for at, text in enumerate(texts)
+        for time in [day and f"{day}T10:0{at}:00Z"]
+    )
+    return Chat("1", tuple(turns))
+
+
+HELLO = "Hello", "Thanks for contacting Fernway. How can I help you today?"
+KETTLE, BIKE = ("My kettle leaks", "We will replace it"), ("My bike is bent", "Refund sent")
+JO, FORM = "jo@mail.example", "no-reply@forms.example"
+
+
+@pytest.mark.parametrize(
+    "chats",
+    [
+        (ticket(*KETTLE, *HELLO), ticket(*HELLO, *BIKE)),
+        (ticket(*HELLO, day="2022-01-01"), ticket(*HELLO, *BIKE)),
+        (
+            ticket(*KETTLE, day="2025-01-01", address=FORM),
+            ticket(*BIKE, day="2025-01-02", address=FORM),
+        ),
+        (
+            ticket(*KETTLE, day="2022-01-01", address=JO),
+            ticket(*BIKE, day="2025-01-01", address=JO),
+        ),
+        (ticket(*KETTLE, address=JO, author="Al"), ticket(*BIKE, address=JO, author="Bo")),
+    ],
+    ids=["greeting", "dated greeting", "web form", "years apart", "shared address"],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_different_chats_with_one_id_stay_apart(home, chats, order):
+    for chat in chats[::order]:
+        import_chats(home, [chat])
+    assert {chat.turns for chat in own_chats(connect(home))} == {chat.turns for chat in chats}
