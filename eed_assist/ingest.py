@@ -1,6 +1,6 @@
 """The one way in for conversations, from files and helpdesks alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from eed_assist.chat import Chat
 from eed_assist.erasure.retention import apply_retention
@@ -17,11 +17,22 @@ def ingest(
     saved: Sequence[Rule] = (),
     *,
     dry_run: bool = False,
+    synced: Mapping[int, int] | None = None,
+    more_follows: bool = False,
     report: Report = silent,
 ) -> StoredCounts:
-    """Store chats and saved replies, erase what is past its time, and update the index."""
-    counts = import_chats(home, chats, saved, dry_run=dry_run)
-    if not dry_run:
-        counts.expired = apply_retention(home, report)
-        refresh(home, report=report)
+    """Store chats and saved replies, erase what is past its time, and update the index.
+
+    With `more_follows` it only stores, and `finish_ingest` does the rest after the last batch.
+    """
+    counts = import_chats(home, chats, saved, dry_run=dry_run, synced=synced)
+    if not (dry_run or more_follows):
+        counts.expired = finish_ingest(home, report)
     return counts
+
+
+def finish_ingest(home: Home, report: Report = silent) -> int:
+    """Erase what is past its time, update the index, and return how many chats were erased."""
+    expired = apply_retention(home, report)
+    refresh(home, report=report)
+    return expired

@@ -14,7 +14,8 @@ from eed_assist.importers.job import ImportReport
 from eed_assist.importers.mail.cleaning import MailCleaner
 from eed_assist.importers.reading import MALFORMED, Conversation, ImportOptions, ParseContext
 from eed_assist.importers.roles import Agents
-from eed_assist.importers.run import StoredCounts, import_chats
+from eed_assist.importers.run import StoredCounts
+from eed_assist.ingest import ingest
 from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store import deleting, synced
@@ -117,7 +118,7 @@ class HistoryPull:
         counts = StoredCounts()
         if chats:
             keys = {chats[row.id].key: row.key for row, each in fetched if each and row.key}
-            counts = import_chats(self._home, chats.values(), synced=keys)
+            counts = ingest(self._home, chats.values(), synced=keys, more_follows=True)
             self._result.stored.add(counts)
         rows = [
             row._replace(key=counts.keys.get(chats[row.id].key)) if row.id in chats else row

@@ -12,7 +12,7 @@ from eed_assist.connectors.linking import understood
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, NotFound
 from eed_assist.connectors.registry import open_connector
 from eed_assist.errors import UserError
-from eed_assist.ingest import ingest
+from eed_assist.ingest import finish_ingest
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.article_writer import refresh_articles
 from eed_assist.settings import Home
@@ -36,8 +36,7 @@ def sync(
                 pull(home, connection, result, full=full, report=report)
             except HelpdeskError as error:
                 result.findings.refused.append(f"{connection.name}: {error}")
-        # The batches are stored already; retention and the index need to run only once.
-        results[-1].stored.expired = ingest(home, (), report=report).expired
+        results[-1].stored.expired = finish_ingest(home, report)
         refresh_articles(home, report=report)
     return results
 

@@ -3,7 +3,7 @@
 import gzip
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -14,12 +14,10 @@ from eed_assist.chat import Chat
 from eed_assist.demo.tickets import tickets
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
-from eed_assist.importers.run import import_chats
+from eed_assist.ingest import ingest
 from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings
-from eed_assist.store.database import connect
-from eed_assist.store.rules import Rule, add_rules
+from eed_assist.store.rules import Rule
 
 CHATS_FILE = Path(__file__).with_name("chats.jsonl.gz")
 MODEL = Path(__file__).with_name("model")
@@ -63,11 +61,9 @@ def demo_home() -> Iterator[Home]:
     with tempfile.TemporaryDirectory(prefix="eed-assist-demo-", ignore_cleanup_errors=True) as path:
         home = Home(Path(path))
         home.save_settings(Settings(agent_name=AGENT, welcomed=True))
-        import_chats(home, chain(chats(), tickets(SOURCE)))
-        with closing(connect(home)) as db:
-            add_rules(db, (Rule("saved", text, "", title) for title, text in SAVED.items()))
         add_files(home, [ARTICLES], base_url="https://fernhollow.example/help")
-        refresh(home)
+        saved = [Rule("saved", text, "", title) for title, text in SAVED.items()]
+        ingest(home, chain(chats(), tickets(SOURCE)), saved)
         refresh_articles(home)
         make_current(Bundle.open(MODEL).install(home).folder)
         yield home
