@@ -37,19 +37,13 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase chats for good. Given several conditions, it erases what meets them all."""
-    from contextlib import closing
-
-    from eed_assist.erasure.erase import erase, models_trained_on, sweep
-    from eed_assist.erasure.selection import select
+    from eed_assist.erasure.forgetting import carry_out, prepare
     from eed_assist.settings import Home
-    from eed_assist.store.database import connect
 
     home = Home.locate()
     with progress() as report:
-        sweep(home, report)
-    with closing(connect(home)) as db:
-        selection = select(
-            home, db, ids=chat or (), source=source, matching=matching, before=before
+        selection = prepare(
+            home, report, ids=chat or (), source=source, matching=matching, before=before
         )
     _preview(selection)
     if not selection:
@@ -58,9 +52,8 @@ def forget(
             return
     elif not yes and not _agreed(f"Erase {_summary(selection)}? This cannot be undone. [y/N] "):
         raise UserError("Nothing was erased. Answer y, or add --yes, to go ahead.")
-    models = models_trained_on(home, selection.chats.keys())
     with progress() as report:
-        erase(home, selection, report)
+        models = carry_out(home, selection, report)
     if selection:
         print(f"Erased {_summary(selection)}.")
     if selection.request:

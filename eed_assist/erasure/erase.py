@@ -7,7 +7,6 @@ from contextlib import closing
 from eed_assist.erasure.selection import Selection
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.generation.bundle import Bundle, bundles
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.article_writer import refresh_articles
 from eed_assist.retrieval.sync import refresh
@@ -72,16 +71,6 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
             discard(home, lambda reply: remembered.holds_term(reply.text))
     sweep(home, report)
     return len(rests)
-
-
-def models_trained_on(home: Home, keys: Collection[int]) -> list[str]:
-    def saw(bundle: Bundle) -> bool:
-        try:
-            return not bundle.seen().isdisjoint(keys)
-        except UserError:  # a damaged model must not stop an erasure, and may have seen them
-            return bool(keys)
-
-    return [bundle.name for bundle in bundles(home) if saw(bundle)]
 
 
 def sweep(home: Home, report: Report = silent) -> None:
