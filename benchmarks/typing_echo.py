@@ -104,7 +104,7 @@ def prepare(home: Home, chats: Path, ready: Path | None, turns: list[Turn]) -> N
         refresh(home)
     home.save_settings(Settings(agent_name="Sam"))
     with closing(connect(home)) as db:
-        live.save(db, live.State("benchmark", tuple(turns), live.Draft()), stored=False)
+        live.save(db, live.LiveChatState("benchmark", tuple(turns), live.Draft()), stored=False)
 
 
 def measure_typing(app: Terminal, bare: Terminal, turns: list[Turn]) -> None:

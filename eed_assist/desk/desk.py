@@ -9,7 +9,7 @@ from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
-from eed_assist.store.live import State
+from eed_assist.store.live import LiveChatState
 
 MAX_CHATS = 20
 _TITLE_CHARS = 8  # as much of a title as the narrowest tab shows
@@ -62,7 +62,7 @@ class Desk:
         if self._writer.worker.idle and not self._writer.error:
             chat.offers = dict(list(chat.offers.items())[-3:])
         draft = replace(chat.draft, unshared=chat.unshared)
-        state = State(chat.id, chat.turns, draft, chat in self.chats, dict(chat.offers))
+        state = LiveChatState(chat.id, chat.turns, draft, chat in self.chats, dict(chat.offers))
         self._writer.save(state)
 
     def typed(self) -> None:

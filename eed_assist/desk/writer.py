@@ -20,13 +20,13 @@ from eed_assist.settings import Home
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.erasures import erased
-from eed_assist.store.live import State
+from eed_assist.store.live import LiveChatState
 
 _BUSY_SECONDS = 0.2
 
 
 class _UnsavedChat(msgspec.Struct):
-    state: State
+    state: LiveChatState
     stored: bool
 
 
@@ -47,12 +47,12 @@ class ChatWriter:
         self._folder = home.folder(home.desk)
         self._locks: dict[int, BaseFileLock] = {}
         self._stored: set[int] = set()
-        self._waiting: dict[int, State] = {}
+        self._waiting: dict[int, LiveChatState] = {}
         self._rules: list[Callable[[Database], object]] = []
         self.error = ""  # why the last write has to wait
         self.worker = CoalescingWorker("writer", on_error)
 
-    def restore(self) -> list[State]:
+    def restore(self) -> list[LiveChatState]:
         """The open chats that no other running app holds. Call it before anything else."""
         files = (int(path.stem) for path in self._folder.glob("*.json") if path.stem.isdigit())
         states = []
@@ -70,7 +70,7 @@ class ChatWriter:
         self.check()
         return states
 
-    def save(self, state: State) -> None:
+    def save(self, state: LiveChatState) -> None:
         self.worker.submit(state.key, lambda: self._write(state))
 
     def change_rules(self, change: Callable[[Database], object]) -> None:
@@ -98,7 +98,7 @@ class ChatWriter:
         self.worker.submit("close", self._close)
         self.worker.close(30)
 
-    def _write(self, state: State) -> None:
+    def _write(self, state: LiveChatState) -> None:
         key = state.key
         self._lock(key)
         try:
@@ -147,7 +147,7 @@ class ChatWriter:
                 self._unlock(key)
                 self._on_erased(key)
 
-    def _recover(self, key: int) -> State | None:
+    def _recover(self, key: int) -> LiveChatState | None:
         """The state that an earlier run could not write, unless the chat was erased since."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
             waiting = msgspec.json.decode(self._file(key).read_bytes(), type=_UnsavedChat)

@@ -19,7 +19,7 @@ from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import all_articles
 from eed_assist.store.erasures import ErasureRequest
 from eed_assist.store.fingerprints import LIVE, given_source, salted
-from eed_assist.store.live import Draft, State
+from eed_assist.store.live import Draft, LiveChatState
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import utc_text
 from eed_assist.store.stock_wording import distinctive
@@ -68,7 +68,7 @@ class Selection:
 
 
 class _SideFile(msgspec.Struct):
-    state: State
+    state: LiveChatState
 
 
 def select(
@@ -143,7 +143,7 @@ def _description(chat: Chat) -> str:
     return f"{(chat.time or 'undated')[:10]}  {text[:60]}"
 
 
-def _unsaved(home: Home) -> Iterator[State]:
+def _unsaved(home: Home) -> Iterator[LiveChatState]:
     """Chats that wait in the desk's side files because the database was busy."""
     for path in home.desk.glob("*.json"):
         with suppress(FileNotFoundError, msgspec.DecodeError):

@@ -41,7 +41,7 @@ class Offer(msgspec.Struct, frozen=True):
     chats: tuple[int, ...]
 
 
-class State(msgspec.Struct, frozen=True):
+class LiveChatState(msgspec.Struct, frozen=True):
     """All that is kept of a live chat."""
 
     id: str
@@ -63,7 +63,7 @@ def live_key(chat_id: str) -> int:
     return digest(SOURCE, chat_id)
 
 
-def scrubbed(state: State) -> State:
+def scrubbed(state: LiveChatState) -> LiveChatState:
     """The state with its secrets masked. All is read together, as any part may echo one."""
     draft = state.draft
     texts = [draft.text, draft.basis, *(o.text for each in state.offers.values() for o in each)]
@@ -82,11 +82,11 @@ def open_keys(db: Database) -> list[int]:
     return [key for (key,) in rows]
 
 
-def load(db: Database, key: int) -> State | None:
+def load(db: Database, key: int) -> LiveChatState | None:
     query = f"SELECT id, turns, state, open FROM chats LEFT JOIN drafts USING (key) WHERE {_MINE}"
     for chat_id, turns, draft, is_open in db.execute(query, [key]).fetchall():
         draft = msgspec.json.decode(draft or "{}", type=Draft)
-        return State(chat_id, decode_turns(turns), draft, bool(is_open))
+        return LiveChatState(chat_id, decode_turns(turns), draft, bool(is_open))
     return None
 
 
@@ -94,7 +94,7 @@ def exists(db: Database, key: int) -> bool:
     return bool(db.execute(f"SELECT 1 FROM chats WHERE {_MINE}", [key]).fetchall())
 
 
-def save(db: Database, state: State, *, stored: bool) -> bool:
+def save(db: Database, state: LiveChatState, *, stored: bool) -> bool:
     """Write a chat, its draft and its log as one.
 
     A chat that was `stored` before and has gone was erased: it stays gone, and False is returned.
@@ -134,7 +134,7 @@ def _last_time(turns: Sequence[Turn]) -> str | None:
     return f"{max(times).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if times else None
 
 
-def _write_log(db: Database, state: State) -> None:
+def _write_log(db: Database, state: LiveChatState) -> None:
     """Keep one row for each reply, through edits and undos.
 
     What was suggested is written once only, since `forget` may have cleaned it since.

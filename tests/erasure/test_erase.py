@@ -35,7 +35,7 @@ def test_no_byte_of_an_erased_chat_remains(home, db, chats, traces):
               live.Offer("Hello", "history", (chats[1].key,)))  # fmt: skip
     time = "2024-01-01T00:00:00+00:00"
     turns = Turn("customer", "hi"), Turn("agent", "One moment", time, outcome="typed")
-    live.save(db, live.State("a", turns, live.Draft(), offers={time: offers}), stored=False)
+    live.save(db, live.LiveChatState("a", turns, live.Draft(), offers={time: offers}), stored=False)
     Batch(db).add_all([Record(chats[0].key, "imported", chats[0])])
     (home.folder(home.checkpoints) / "last.pt").write_text("zorblat")
     assert len(traces("zorblat")) > 2
@@ -50,9 +50,9 @@ def test_no_byte_of_an_erased_chat_remains(home, db, chats, traces):
 
 def test_matching_covers_drafts_open_chats_and_saved_replies(home, db, chats, traces):
     hello = (Turn("customer", "hi"),)
-    live.save(db, live.State("a", hello, live.Draft("about zorblat")), stored=False)
-    live.save(db, live.State("b", hello, live.Draft("other")), stored=False)
-    unsaved = live.State("c", hello, live.Draft("a zorblat"))
+    live.save(db, live.LiveChatState("a", hello, live.Draft("about zorblat")), stored=False)
+    live.save(db, live.LiveChatState("b", hello, live.Draft("other")), stored=False)
+    unsaved = live.LiveChatState("c", hello, live.Draft("a zorblat"))
     side_file = home.folder(home.desk) / f"{unsaved.key}.json"
     side_file.write_bytes(msgspec.json.encode({"state": unsaved, "stored": False}))
     add_rules(db, [Rule("saved", "Try the zorblat"), Rule("saved", "Try again")])

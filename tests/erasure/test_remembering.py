@@ -92,7 +92,7 @@ def test_the_helpdesks_version_counts_for_the_agents_and_erases_it(home, tmp_pat
     pasted = Turn("customer", "\n".join(asked), "2025-03-14T10:01:00Z")
     logged = Turn("agent", reply, "2025-03-14T10:01:30Z", outcome="typed")
     with closing(connect(home)) as db:
-        live.save(db, live.State("a", (pasted, logged), live.Draft(), False), stored=False)
+        live.save(db, live.LiveChatState("a", (pasted, logged), live.Draft(), False), stored=False)
         make_pack(lead, path)
         install_pack(home, path)
         assert history.count(db) == 1

@@ -57,7 +57,7 @@ def answers(home):
 
 def serve(home, name="one", *, is_open=False, turns=SERVED):
     edited = msgspec.structs.replace(turns[-1], author="Sam", outcome="edited", keys=9)
-    state = live.State(name, (*turns[:-1], edited), live.Draft("Half a senten"), is_open)
+    state = live.LiveChatState(name, (*turns[:-1], edited), live.Draft("Half a senten"), is_open)
     with closing(connect(home)) as db:
         live.save(db, state, stored=False)
 

@@ -35,7 +35,7 @@ EXPORTED = Chat("a1", LOGGED, "live")
 
 def on_desk(home, *, is_open=False):
     db = connect(home)
-    live.save(db, live.State("a1", LOGGED, live.Draft(), is_open), stored=False)
+    live.save(db, live.LiveChatState("a1", LOGGED, live.Draft(), is_open), stored=False)
     return db
 
 
@@ -72,7 +72,7 @@ def test_an_open_chat_stays_on_the_desk_until_it_is_closed(home):
     db = on_desk(home, is_open=True)
     assert list(own_chats(db)) == [EXPORTED]
     import_chats(home, [SENT, EXPORTED])
-    assert live.load(db, EXPORTED.key) == live.State("a1", LOGGED, live.Draft())
+    assert live.load(db, EXPORTED.key) == live.LiveChatState("a1", LOGGED, live.Draft())
     on_desk(home)
     import_chats(home, [SENT])
     assert_superseded(db)

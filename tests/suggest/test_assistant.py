@@ -96,7 +96,7 @@ def test_the_agents_own_wording_leads_as_soon_as_it_is_shared(home, assistant):
     with closing(connect(home)) as db:
         for number, (message, _) in enumerate(told(LATE, mine, 3)):
             written = (Turn("customer", message), Turn("agent", mine, outcome="typed"))
-            state = live.State(f"mine-{number}", written, live.Draft(), open=False)
+            state = live.LiveChatState(f"mine-{number}", written, live.Draft(), open=False)
             live.save(db, state, stored=False)
     refresh(home)
     assert assistant.reload()
