@@ -101,12 +101,12 @@ def remember(db: Database, erasures: Iterable[Erasure], hashes: Iterable[Erasure
 def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedChat]:
     """The records for some stored chats. Wording that others share counts as no evidence."""
     chosen, values = f"key IN {LISTED}", [listed(keys)]
-    tellings = Counter[str]()
+    chats_holding = Counter[str]()
     for stored in stored_chats(db, f"{chosen} AND origin != 'pack'", values):
-        tellings.update(_wordings(stored.chat))
+        chats_holding.update(_wordings(stored.chat))
     for stored in stored_chats(db, f"NOT {chosen} AND origin != 'pack'", values) if keys else ():
-        tellings.update(dict.fromkeys(tellings.keys() & _wordings(stored.chat), _COMMON))
-    common = {text for text, chats in tellings.items() if chats >= _COMMON}
+        chats_holding.update(dict.fromkeys(chats_holding.keys() & _wordings(stored.chat), _COMMON))
+    common = {text for text, chats in chats_holding.items() if chats >= _COMMON}
     own_salt, records = salt(db), []
     for stored in stored_chats(db, chosen, values):
         chat, masked = stored.chat, stored.origin == "pack"
@@ -129,10 +129,10 @@ def shared_wording(db: Database, keys: Collection[int]) -> set[str]:
     """The messages of some stored chats that several other chats hold too."""
     own, values = f"key IN {LISTED} AND origin != 'pack'", [listed(keys)]
     texts = {folded(t.text) for stored in stored_chats(db, own, values) for t in stored.chat.turns}
-    tellings = Counter[str]()
+    chats_holding = Counter[str]()
     for stored in stored_chats(db, f"NOT {own}", values) if texts else ():
-        tellings.update(texts.intersection(folded(turn.text) for turn in stored.chat.turns))
-    return {text for text, others in tellings.items() if others + 1 >= _COMMON}
+        chats_holding.update(texts.intersection(folded(turn.text) for turn in stored.chat.turns))
+    return {text for text, others in chats_holding.items() if others + 1 >= _COMMON}
 
 
 def _wordings(chat: Chat) -> set[str]:
