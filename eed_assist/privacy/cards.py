@@ -62,10 +62,13 @@ def split_cards(turns: Iterable[Turn]) -> Iterator[tuple[str, str]]:
     for _, run in groupby(turns, lambda turn: turn.role):
         texts = [turn.text.strip() for turn in run]
         whole = "\n".join(texts)
+        of_cards = CARD_TALK.search(f"{asked} {whole}")
         for number, slot in cards_in(whole, asked) if len(texts) > 1 else ():
             parts = number.split("\n")
+            if slot == CARD and (len(parts) == 1 or min(map(len, parts)) < 4):
+                continue
             # Two order numbers in a row may pass the checksum too.
-            sure = re.fullmatch(r"\d{4}(?:\D\d{4}){3}", number) or CARD_TALK.search(asked + whole)
-            if slot == CODE or (sure and len(parts) > 1 and min(map(len, parts)) >= 4):
+            in_fours = re.fullmatch(r"\d{4}(?:\D\d{4}){3}", number)
+            if slot == CODE or in_fours or of_cards:
                 yield from ((part.strip(), slot) for part in parts)
         asked = texts[-1]

@@ -193,7 +193,10 @@ def _same_timeline(
     parted = lefts and rights and first[lefts[0]].minute == second[rights[0]].minute
     agreeing = not parted and timed >= (3 if named and between[-1] not in forks else 4)
     minutes = len({first[left].minute for left, _ in found})
-    return (agreeing and minutes > 1) or _customer_details_agree(first, second, found)
+    distinctive = _is_distinctive([(first[left], second[right]) for left, right in found])
+    if agreeing and minutes > 1 and distinctive:
+        return True
+    return _customer_details_agree(first, second, found)
 
 
 def _continues(first: Marks, second: Marks, found: Sequence[Match]) -> bool:

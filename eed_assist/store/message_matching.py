@@ -24,9 +24,13 @@ def matches(old: Fingerprint, new: Fingerprint) -> list[Match]:
             keys = list(timed[0]), list(timed[1])
     found = equal_matches(*keys)
     if len(found) < min(len(first), len(second)):
+
+        def weight(pairs: list[Match]) -> tuple[bool, int]:
+            return any(first[a].distinctive and second[b].distinctive for a, b in pairs), len(pairs)
+
         # A stretch that carries on from the other outranks an "ok" that both hold elsewhere.
-        ends = max(overlap(*keys), [(b, a) for a, b in overlap(*keys[::-1])], key=len)
-        found = ends if len(ends) >= len(found) or len(ends) > 1 else found
+        ends = max(overlap(*keys), [(b, a) for a, b in overlap(*keys[::-1])], key=weight)
+        found = ends if weight(ends) >= weight(found) or weight(ends) > (True, 1) else found
     return with_alike(found, len(first), len(second), lambda a, b: _edited(first[a], second[b]))
 
 

@@ -26,9 +26,8 @@ _NUMBER = re.compile(
 )
 _DAY = r"(?:[0-2]?\d|3[01])"
 _DATE = rf"{_DAY}[./-]{_DAY}[./-](?:19|20)?\d\d|(?:19|20)\d\d[./-]{_DAY}[./-]{_DAY}"
-_DATE_OR_AMOUNT = re.compile(
-    rf"{_DATE}|(?!0\d)\d+\.\d+|[\d.]+,\d+|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}"
-)
+_DATE_OR_AMOUNT = re.compile(rf"{_DATE}|(?!0\d)[\d.]+,\d+|(?!0\d)\d+\.\d\d?")
+_FRACTION_OR_MILLIONS = re.compile(r"(?!0\d)\d+\.\d+|[1-9]\d\d(?:\.\d{3}){2}")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200b-\u200f\xad]")
@@ -81,7 +80,8 @@ def _number_forms(number: str, *, sought: bool) -> set[str]:
     if re.fullmatch(_DATE, number):
         return {re.sub(r"\D", "/", number)}
     dotted = len(digits) < _SHORTEST_DOTTED and re.search("[./]", number)
-    if dotted or (not abroad and any(map(_DATE_OR_AMOUNT.fullmatch, number.split()))):
+    in_groups = not abroad and any(map(_DATE_OR_AMOUNT.fullmatch, number.split()))
+    if dotted or in_groups or _FRACTION_OR_MILLIONS.fullmatch(number):
         return {number}  # its signs are part of its value
     forms = {digits}
     if abroad or (len(digits) > 10 and digits[0] != "0"):

@@ -107,11 +107,17 @@ JO, FORM = "jo@mail.example", "no-reply@forms.example"
             ticket(*BIKE, day="2025-01-01", address=JO),
         ),
         (ticket(*KETTLE, address=JO, author="Al"), ticket(*BIKE, address=JO, author="Bo")),
+        tuple(ticket(*HELLO, *own, "Thanks", "Bye", day="2025-01-01") for own in (KETTLE, BIKE)),
     ],
-    ids=["greeting", "dated greeting", "web form", "years apart", "shared address"],
+    ids=["greeting", "dated greeting", "web form", "years apart", "shared address", "same minutes"],
 )
 @pytest.mark.parametrize("order", [1, -1])
 def test_different_chats_with_one_id_stay_apart(home, chats, order):
     for chat in chats[::order]:
         import_chats(home, [chat])
     assert {chat.turns for chat in own_chats(connect(home))} == {chat.turns for chat in chats}
+
+
+def test_stretches_join_at_their_own_messages_and_not_at_a_repeated_greeting():
+    whole = ticket(*HELLO, *KETTLE, *BIKE, *HELLO).turns
+    assert merged(whole[:5], whole[4:]) == merged(whole[4:], whole[:6]) == whole
