@@ -129,16 +129,20 @@ def test_a_colleagues_reply_stops_mine(mail, window):
 
 
 def test_a_colleagues_reply_that_is_filed_elsewhere_stops_mine(mail, window):
-    asked(mail)
+    receipt = mail.shop.writes(
+        mail.customer, "We have your mail.", answering=asked(mail), Auto_Submitted="auto-replied"
+    )
+    mail.shop.put(receipt, "Sent")
     ticket = window.poll()[0]
     mail.shop.client.select_folder("INBOX")
     mail.shop.client.add_flags(mail.shop.client.search(), [b"\\Answered"])
     assert window.send(ticket, "It left today.").state == "stopped"
     assert mail.post.delivered == []
     ticket = window.read(ticket.id)
-    assert [entry.kind for entry in ticket.entries] == ["customer", "note"]
+    assert [entry.kind for entry in ticket.entries] == ["customer", "bot", "note"]
     assert window.send(ticket, "It left today.").state == "sent"
-    assert [entry.mine for entry in window.read(ticket.id).entries] == [False, True]
+    entries = window.read(ticket.id).entries
+    assert {(e.kind, e.mine) for e in entries} == {("customer", 0), ("bot", 0), ("agent", 1)}
 
 
 def test_a_thread_is_answered_even_if_no_copy_can_be_filed(mail, window, monkeypatch):

@@ -202,7 +202,8 @@ class Mailbox:
         address = (last.reply_to[1] if last.reply_to else last.handle) or ""
         self._answering[ticket_id, last.id or ""] = own, [*dict.fromkeys(earlier), last_id]
         entries = ticket.entries
-        if own in flagged and last is thread.messages[-1]:  # a colleague files their mail elsewhere
+        latest = next(entry for entry in reversed(entries) if entry.kind != "bot")
+        if own in flagged and latest.id == last.id:  # a colleague files their mail elsewhere
             entries += (TicketEntry(f"answered-{last.id}", "note", _ANSWERED_ELSEWHERE),)
         return replace(
             ticket,
