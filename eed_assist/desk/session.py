@@ -130,7 +130,10 @@ class Session:
             self.emit(Signal.LOADED if first else Signal.RELOADED)
 
     def _erased(self, key: int) -> None:
+        front = self.chat
         if self.desk.drop(key):
+            if self.chat is not front and self.chat.mode == "send":
+                self.attempt(self.desk.new_chat)  # or the next keys would go to another customer
             self.set_delivery(None)
             why = "A chat was erased from the database, so it has left the desk."
             self.emit(Signal.CHAT, Notice(why, "warning"))

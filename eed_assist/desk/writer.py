@@ -14,12 +14,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat
+from eed_assist.desk.ticket_chat import SEPARATOR
 from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.files import write_atomically
 from eed_assist.settings import Home
-from eed_assist.store import live
+from eed_assist.store import erasures, live
 from eed_assist.store.database import connect
-from eed_assist.store.erasures import erased
+from eed_assist.store.erasures import ErasureFilter, erased
 from eed_assist.store.live import LiveChatState
 
 _BUSY_SECONDS = 0.2
@@ -49,6 +50,8 @@ class ChatWriter:
         self._stored: set[int] = set()
         self._waiting: dict[int, LiveChatState] = {}
         self._rules: list[Callable[[Database], object]] = []
+        self._erased: ErasureFilter | None = None
+        self._erasure_count = 0
         self.error = ""  # why the last write has to wait
         self.worker = CoalescingWorker("writer", on_error)
 
@@ -102,6 +105,7 @@ class ChatWriter:
         key = state.key
         self._lock(key)
         try:
+            state = self._without_erased(state)
             kept = live.save(self._db, state, stored=key in self._stored)
         except (sqlite3.Error, OSError) as error:
             self.error = str(error)
@@ -123,6 +127,17 @@ class ChatWriter:
         if not (kept and state.open):
             self._unlock(key)
             self._on_closed()
+
+    def _without_erased(self, state: LiveChatState) -> LiveChatState:
+        """A helpdesk still holds the messages that were erased here, and gives them again."""
+        if SEPARATOR not in state.id:
+            return state
+        if (count := erasures.count(self._db)) != self._erasure_count:
+            self._erased, self._erasure_count = ErasureFilter(self._db), count
+        if not self._erased:
+            return state
+        rest = self._erased.remainder(Chat(state.id, state.turns, live.SOURCE)).turns
+        return state if rest == state.turns else msgspec.structs.replace(state, turns=rest)
 
     def _write_rules(self) -> None:
         if not self._rules:

@@ -5,10 +5,13 @@ from contextlib import asynccontextmanager
 import pytest
 from msgspec.structs import replace
 
+from eed_assist.chat import Chat
 from eed_assist.connectors.protocol import HelpdeskError, Unanswered, Unreachable
 from eed_assist.demo.helpdesk import DemoHelpdesk, InventedCustomer
 from eed_assist.desk import controller, inbox, replying
+from eed_assist.ingest import ingest
 from eed_assist.store.outbox import recorded
+from tests.connectors.support import command, everything_on_disk
 from tests.tui.support import ANSWER, LEAK, StandIn, at_desk, rows
 
 FIRST, _, TO_CHECK = (each.text for each in ANSWER.suggestions)
@@ -359,3 +362,27 @@ async def test_a_note_cannot_become_a_saved_reply(sam, helpdesk):
     async with at_inbox(sam, helpdesk) as agent:
         await agent.press("ctrl+t", *"Rude", "ctrl+s")
         assert "A note is not saved" in agent.screen
+
+
+@pytest.mark.parametrize("written_in", [False, True])
+async def test_erased_messages_are_not_stored_again_from_the_helpdesk(sam, helpdesk, written_in):
+    helpdesk.write(MAYA, "customer", "I live in Zanzibar", "Maya Lin")
+    ingest(sam, [Chat("synced", helpdesk.tickets[MAYA].turns, "demo")])
+    async with at_inbox(sam, helpdesk) as agent:
+        if written_in:
+            await agent.press("x")
+            await agent.until(lambda: rows(sam, "SELECT * FROM drafts"))
+        assert "Erased" in command("forget", "--matching", "Zanzibar", "--yes")
+        if written_in:
+            agent.controller.check()
+            await sees(agent, "A chat was erased")
+            assert "Sends to" not in agent.screen, "the next keys were meant for Maya"
+        helpdesk.write(MAYA, "customer", "Any news?", "Maya Lin")
+        await agent.until(lambda: "Maya" in agent.lines[0])
+        while "Sends to Maya" not in agent.screen:
+            await agent.press("ctrl+o")
+        await sees(agent, "Any news?")
+        await agent.press(*"Soon", "enter")
+    assert helpdesk.sent == [(MAYA, "reply", "Soon")]
+    assert b"Zanzibar" not in everything_on_disk(sam)
+    assert b"Any news?" in everything_on_disk(sam)
