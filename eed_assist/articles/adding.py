@@ -107,7 +107,8 @@ def _still_internal(
 
 def _places_around(article: Article) -> list[PurePosixPath]:
     """Its file, then each folder above that."""
-    return [source := PurePosixPath(article.source), *source.parents]
+    source = PurePosixPath(article.source)
+    return [source, *source.parents]
 
 
 def _wording(article: Article) -> str:

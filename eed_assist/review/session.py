@@ -105,9 +105,11 @@ class ReviewSession:
         if not text or not self._catalog.facts.known or not quantities(text):
             return None
         latest = max(group.replies, key=lambda reply: reply.time)
-        uses = self._index.last_uses(latest.id, USES) or [self._paragraphs.last_use(group.text)]
+        uses = self._index.last_uses(latest.id, USES)
+        if not uses and (as_paragraph := self._paragraphs.last_use(group.text)):
+            uses = [as_paragraph]
         found = self._catalog.facts.conflict(text)
-        return found or conflict_in_uses(self._catalog, text, filter(None, uses))
+        return found or conflict_in_uses(self._catalog, text, uses)
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:

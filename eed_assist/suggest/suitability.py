@@ -11,7 +11,7 @@ from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import ARTICLE, Candidate
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.familiarity import familiar
-from eed_assist.suggest.wording import CLOSINGS, DEFERRAL
+from eed_assist.suggest.wording import CLOSINGS, DEFERRAL, THANKS_FOR, telling_words
 
 WEAK = 0.7  # with less strength of evidence, the history has nothing for this point of a chat
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.
@@ -21,7 +21,7 @@ SAME_QUESTION = 0.7  # the cosine at which any reply to a past question answers 
 USUAL = 0.08  # a reply with this share of the weight is what the team says at this point
 UPSET = 0.38  # the gravity from which a bare statement is marked; mere problems score less
 ROUTINE = 0.4  # a reply with this share of the weight is how the team opens any chat
-NEAR_COSINE, NEAR_SCORE = 0.4, 0.02  # with less, a reply to a past question is on another subject
+NEAR_COSINE, NEAR_SCORE = 0.4, 0.04  # with less, a reply to a past question is on another subject
 STOCK_TERMS, LONG_TERMS = 5, 24
 STEM = 5  # letters
 
@@ -87,12 +87,20 @@ class Suitability:
             cold = self._states(candidate) and not self._has(candidate, "acknowledging")
             return cold or (self._has(candidate, "apologising") and self._states(candidate))
         if stage == Stage.OPENING and not candidate.kind.trusted:
-            if candidate.weight >= ROUTINE or (match and _is_near(match)):
+            asks = telling_words(THANKS_FOR.sub("", question(self._turns)))
+            near = match and _is_near(match) and (asks or match.cosine >= SAME_QUESTION)
+            if candidate.weight >= ROUTINE or near:
                 return False
+            if DEFERRAL.search(candidate.text):  # it suits any question that has no answer
+                return not asks or self._article_answers
             return self._states(candidate) or self._takes_leave(candidate)
         # A name or an id was given, and the question before it still waits for its answer.
-        waits = any(one.probability >= weights.LIKELY for one in self._evidence.passages)
-        return stage == Stage.REMARK and waits and self._takes_leave(candidate)
+        return stage == Stage.REMARK and self._article_answers and self._takes_leave(candidate)
+
+    @cached_property
+    def _article_answers(self) -> bool:
+        passages = self._evidence.passages
+        return any(one.answers and one.probability >= weights.LIKELY for one in passages)
 
     def _has(self, candidate: Candidate, *tones: str) -> bool:
         return not set(tones).isdisjoint(self._search.tones.of_reply(candidate.text))
