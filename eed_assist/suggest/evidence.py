@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from eed_assist.generation.generator import Decoded, DecodingSession
+from eed_assist.suggest import weights
 from eed_assist.suggest.article_retriever import PassageMatch, find_passages
 from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
@@ -59,5 +60,8 @@ def with_model(context: SuggestionContext, ranked: RankedReplies) -> Evidence:
     if count and not pairs:
         return Evidence(context, ranked)
     texts = [(pair.context, pair.reply) for pair in pairs]
-    decoder = model.begin(context.masked.turns, texts, [pair.weight for pair in pairs])
+    # A model trained on one team's chats knows their routine, and the encoder knows the language.
+    meaning = float(ranked.matches.by_meaning()[1].sum())
+    influence = model.influence / (1 + meaning) ** weights.MEANING_OVER_MODEL
+    decoder = model.begin(context.masked.turns, texts, [pair.weight for pair in pairs], influence)
     return Evidence(context, ranked, pairs, decoder, use.best_beam_leads)

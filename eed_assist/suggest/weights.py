@@ -7,6 +7,7 @@ OWN_SHARE = 0.3  # the agent's own reply to the very same context
 RECALL_SHARE = 0.5  # what the model recalls, if there is one; the neighbours get the rest
 OWN_SHARPNESS = 3  # the power of its closeness by which an own reply counts
 OWN_FLOOR = 0.1  # above this, a reply counts as the agent's own answer to this context
+MEANING_OVER_MODEL = 2  # how fast a match by meaning takes the exemplars' weights from the model
 RERANK = 0.7  # how far the model's scores reorder the neighbours, at most
 RERANK_PAIRS = 60_000  # the training pairs at which they get half of that: with few, they are noise
 

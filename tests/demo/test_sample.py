@@ -6,6 +6,7 @@ import pytest
 
 from eed_assist.chat import Turn
 from eed_assist.demo import sample
+from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.assistant import Assistant
 from exports import demo_chats
 from exports.demo_chats import cast
@@ -60,3 +61,13 @@ def test_each_message_is_new_and_gets_replies_without_a_past_customer_in_them(as
 def test_the_first_message_shows_a_filled_slot(assistant):
     answer = assistant.suggest([Turn("customer", sample.MESSAGES[0])])
     assert any("FH-482913" in suggestion.text for suggestion in answer.suggestions)
+
+
+def test_the_weights_on_screen_follow_meaning(real_encoder):
+    message = "the zip came off on day one, pretty annoyed"
+    with sample.demo_home() as home:
+        refresh(home)
+        with Assistant(home) as assistant:
+            answer = assistant.suggest([Turn("customer", message)])
+    assert answer.weighed_by == "model"
+    assert "damaged" in answer.exemplars[0].reply
