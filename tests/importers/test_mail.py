@@ -181,3 +181,19 @@ def test_no_damage_to_one_mail_refuses_the_mailbox(said, at, length, noise):
         b"".join(b"From - Fri Mar 14 09:00:00 2025\n" + m + b"\n" for m in box), agents=(SHOP,)
     )
     assert "c: Ça fuit.\nFrom the base." in chats[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_form"),
+    [
+        ("Name: Ann\nE-mail: ann@example.org\nMessage: Oak?", True),
+        ("Your address\nann@example.org\n\nYour message\nOak?", True),
+        ("Please tell ann@example.org that we have oak. She is a pain.", False),
+        (f"A pain.\n\nFrom: ann@example.org\nSent: 4 March 2025 11:00\nTo: {SHOP}\n\nOak?", False),
+    ],
+)
+def test_a_form_on_the_teams_own_domain_is_told_from_a_colleague(text, is_form, said):
+    domain = SHOP[SHOP.index("@") :]
+    box = raw(f"From: www{domain}\nMessage-ID: <1@x>", text) + b"From - Fri Mar 14 09:00:00 2025\n"
+    found = said(box + mail(2, SHOP, ANN, "Yes."), agents=(domain,))
+    assert found == [[f"c: {text}"] * is_form + ["a: Yes."]]

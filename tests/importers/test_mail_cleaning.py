@@ -264,3 +264,22 @@ def test_a_mail_that_an_export_put_on_one_line(rule):
 def test_a_customer_may_tell_what_someone_wrote_to_them():
     text = "Where is it?\n\nOn March 3, 2025, DHL wrote:\nYour parcel is delayed."
     assert cleaned([text]) == [text]
+
+
+REGISTERED = (
+    "Ashgrove Pianos Ltd is registered in England, no. 04412345. Registered "
+    "office: 3 Mill Yard, Ludlow."
+)
+SIGNED = "\n\nKind regards,\nNora Quill\nAshgrove Pianos | 01632 960 411\n\n"
+
+
+def test_a_footer_is_known_however_it_is_wrapped():
+    said = [f"We can come on day {day}." for day in range(6)]
+    footers = [REGISTERED, textwrap.fill(REGISTERED, 72), textwrap.fill(REGISTERED, 62)] * 2
+    threads = [["When?", text + SIGNED + end] for text, end in zip(said, footers, strict=True)]
+    assert cleaned(*threads) == said
+
+
+def test_a_wrapped_sentence_under_a_signature_is_not_cut_in_half():
+    text = alone("We can come." + SIGNED + textwrap.fill(REGISTERED, 72))
+    assert text == f"We can come.\n\n{REGISTERED}"

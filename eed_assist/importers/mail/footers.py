@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from cachetools import LRUCache
 
@@ -23,10 +24,10 @@ class _Sender:
     mails: set[int] = field(default_factory=set)
     lines: Counter[int] = field(default_factory=Counter)
 
-    def repeats(self, line: str, fewest: int, share: float) -> bool:
-        return not line.strip() or self.lines[hash(line.strip())] >= max(
-            fewest, share * len(self.mails)
-        )
+    def repeats(self, line: str, paragraph: str, fewest: int, share: float) -> bool:
+        """One footer is wrapped in some mails and not in others, so its paragraph counts too."""
+        seen = max(self.lines[hash(line.strip())], self.lines[hash(paragraph)])
+        return not line.strip() or seen >= max(fewest, share * len(self.mails))
 
 
 class Footers:
@@ -40,7 +41,8 @@ class Footers:
         sender.mails.add(hash(text))
         if "\n" in text:
             lines = text.split("\n", _LINES)[:_LINES]
-            sender.lines.update({hash(line.strip()) for line in lines if not is_marked(line)})
+            own = ["" if is_marked(line) else line.strip() for line in lines]
+            sender.lines.update(set(map(hash, own + _paragraph_of_each(own))))
             if len(sender.lines) > _DISTINCT_LINES and len(sender.mails) % 500 == 0:
                 sender.lines = Counter({line: n for line, n in sender.lines.items() if n > 1})
 
@@ -50,7 +52,8 @@ class Footers:
         Sentences above a signature, which starts at `signed_at`, are the author's own.
         """
         sender, top = self._senders.get(name), len(lines)
-        while sender and top and sender.repeats(lines[top - 1], *_DETAILS):
+        placed = list(zip(lines, _paragraph_of_each(lines), strict=True))
+        while sender and top and sender.repeats(*placed[top - 1], *_DETAILS):
             top -= 1
         if not sender or not top:
             return len(lines)
@@ -64,11 +67,19 @@ class Footers:
                     _is_details(lines[at:signed_at]) and signed_at == len(lines)
                 ):
                     return at
-                everywhere = all(sender.repeats(later, *_SENTENCES) for later in lines[at:])
+                everywhere = all(sender.repeats(*later, *_SENTENCES) for later in placed[at:])
                 if everywhere and signed_at == len(lines) and not _answers(lines[at:], thread):
                     return at
             above = line
         return len(lines)
+
+
+def _paragraph_of_each(lines: list[str]) -> list[str]:
+    found: list[str] = []
+    for _, group in groupby(map(str.strip, lines), bool):
+        paragraph = list(group)
+        found += [" ".join(paragraph)] * len(paragraph)
+    return found
 
 
 def _is_details(lines: list[str]) -> bool:

@@ -5,26 +5,24 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from eed_assist.importers.mail.quotes import own_passages
+from eed_assist.importers.mail.thread import Thread
 from eed_assist.importers.reading import NOTE, Message
 from eed_assist.importers.roles import Agents
 from eed_assist.text import printable
 
 _ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
+_ADDRESS_FIELD = re.compile(r"\s*(?:[^:：@]{1,30}[:：]\s*)?[^\s@]+@\S+\s*")
 NO_REPLY = re.compile(r"(?:no|do[._-]?not)[._-]?reply", re.IGNORECASE)
 
 
 def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
     """Contact forms and groups send under their own address, and name the writer in Reply-To."""
     addressed = {recipient for mail in mails for recipient in mail.to or ()}
-    if (
-        addressed
-        and not (first := mails[0]).reply_to
-        and (first.handle in (first.to or ()) or NO_REPLY.search(first.handle or ""))
-    ):
+    if addressed and not (first := mails[0]).reply_to:
         # A form that sets no Reply-To has the address in its text, and the answer goes there.
-        named = (
-            to for to in addresses(first.text) if to in addressed and to not in (first.to or ())
-        )
+        given = addresses(_form_text(mails, agents))
+        named = (to for to in given if to in addressed and to not in (first.to or ()))
         first.reply_to = next((("", to) for to in named), None)
     for mail in mails:
         if not mail.reply_to:
@@ -39,6 +37,20 @@ def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
             relayed = answered_there or bool(NO_REPLY.search(mail.handle or ""))
         if relayed:
             mail.author, mail.handle = name or None, address
+
+
+def _form_text(mails: Sequence[Message], agents: Agents) -> str:
+    """The part of a thread's first mail that would name its writer, if a form has sent it."""
+    first = mails[0]
+    if first.handle in (first.to or ()) or NO_REPLY.search(first.handle or ""):
+        return first.text
+    if not agents.include(first.author, first.handle) or any(
+        mail.handle == first.handle for mail in mails[1:]
+    ):
+        return ""
+    # The team's own site. A colleague would name the customer in a sentence or a forwarded mail.
+    lines = (line for passage in own_passages(first.text, Thread(), "") for line in passage)
+    return "\n".join(filter(_ADDRESS_FIELD.fullmatch, lines))
 
 
 def mark_internal(mails: Sequence[Message], agents: Agents) -> None:

@@ -35,6 +35,7 @@ _DASH_NAME = re.compile(r"(?:--?|[–—~/]) ?(?=\w)")
 _PHRASE = re.compile(r"[^\d:.!?。！？，]{2,35}")
 _MOST_LINES = 25
 _FOOTER_LINES = 12
+_WRAPPED_LINE = 58  # characters, at the least
 _DASHES = ("--", "—", "–")
 _Range = tuple[int, int]
 
@@ -226,4 +227,11 @@ def _end(lines: list[str], name: int) -> int:
             not sentences or (end > name + 1 and (PHONE.search(line) or ADDRESS.search(line)))
         ):
             end, sentences = at + 1, 0
+    while name + 1 < end < len(lines) and _goes_on(lines[end - 1], lines[end]):
+        end -= 1  # a wrapped sentence is kept whole
     return end
+
+
+def _goes_on(line: str, below: str) -> bool:
+    wrapped = len(line) >= _WRAPPED_LINE and not line.rstrip().endswith(SENTENCE_ENDS)
+    return wrapped and below[:1].islower()
