@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import Record, Turn, digest, pairs
+from eed_assist.retrieval.questions import as_searched
 from eed_assist.suggest.assistant import MAX_TURNS
 from eed_assist.text import USABLE, folded, printable, similarities
 
@@ -43,7 +44,7 @@ def sample(records: Iterable[Record], count: int) -> list[EvalCase]:
     """Some of the chats' replies, in a shuffled order that is the same each time."""
     cases = []
     for record in records:
-        turns = record.chat.turns
+        turns = as_searched(record.chat).turns
         spoken = [position for position, turn in enumerate(turns) if turn.role == "agent"]
         middle = set(spoken[EDGE_TURNS:-EDGE_TURNS])
         cases += [

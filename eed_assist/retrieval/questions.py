@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from msgspec.structs import replace
 
-from eed_assist.chat import Turn
+from eed_assist.chat import Chat, Turn
 from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.text import folded
 
@@ -33,6 +33,13 @@ def with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
         return turns
     headed = replace(turns[first], text=f"{subject}\n\n{turns[first].text}")
     return [*turns[:first], headed, *turns[first + 1 :]]
+
+
+def as_searched(chat: Chat) -> Chat:
+    """A past chat as a request would put it. Its turns keep their positions."""
+    if chat.subject and any(turn.role == "customer" for turn in chat.turns):
+        return replace(chat, turns=tuple(with_subject(chat.turns, chat.subject)))
+    return chat
 
 
 def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:

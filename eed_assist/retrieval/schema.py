@@ -8,7 +8,7 @@ import tantivy
 
 from eed_assist.files import sqlite_uri
 
-FORMAT = 5
+FORMAT = 6
 FIELDS = ("last", "previous", "context")
 
 TABLES = """

@@ -19,6 +19,7 @@ from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.questions import as_searched
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.vector_sync import embed_history, keep_vectors
 from eed_assist.settings import Home
@@ -123,7 +124,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
 
     def originals() -> Iterator[Chat]:
         records = counted(history.records(db), "Learning what is private", total, report)
-        return (record.chat for record in records if not writer.is_masked(record))
+        return (as_searched(record.chat) for record in records if not writer.is_masked(record))
 
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals)

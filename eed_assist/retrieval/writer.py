@@ -17,6 +17,7 @@ from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.language import english_share, in_use, language_of
 from eed_assist.retrieval.ngrams import NgramTable
+from eed_assist.retrieval.questions import as_searched
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import fields, terms
@@ -113,7 +114,7 @@ class Writer:
             self._count_reply(reply, times, *latest[reply], language)
 
     def _masked(self, record: Record) -> tuple[Sequence[Turn], int]:
-        turns = [_clean(turn) for turn in record.chat.turns]
+        turns = [_clean(turn) for turn in as_searched(record.chat).turns]
         if is_masked(record):
             return [turn.anonymous(turn.text) for turn in turns], number_of(turns) or 0
         chat = self.masker.read(turns)
