@@ -285,6 +285,7 @@ class Assistant:
                 self._paragraphs,
                 model,
                 without,
+                sign_off=self._resources.sign_off,
             )
             evidence = self._gathered[key] = gather(context)
         if focus and focus not in evidence.derived:

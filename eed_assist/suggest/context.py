@@ -21,3 +21,4 @@ class SuggestionContext:
     generator: Generator | None = None
     without: Set[int] = frozenset()  # ids of replies that the agent has ruled out
     one_paragraph: bool = False  # of a longer reply is all that is wanted
+    sign_off: str = ""  # the agent's own

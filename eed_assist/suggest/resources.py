@@ -40,6 +40,7 @@ class Resources:
     encoder: Encoder | None = None  # the index folder must hold its vectors
     tuning: Tuning | None = None  # overrides the model's and the index's
     articles: ArticleIndex | None = None
+    sign_off: str = ""
 
     def __post_init__(self) -> None:
         self._vectors = VectorIndex(self.index.folder, self.encoder) if self.encoder else None
@@ -76,6 +77,7 @@ class HomeResources(Resources):
         self._db = connect(home)
         self._data_version = data_version(self._db)
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
+        self.sign_off = settings.sign_off
         self._model = current_folder(home.models)
         self._load_model()
         self._background, self._tuned = BackgroundEmbedding(home), False
@@ -136,15 +138,16 @@ class HomeResources(Resources):
 
     def reload(self) -> bool:
         self._data_version = data_version(self._db)
-        before = self.rules, self.agent_name, self._model
+        before = self.rules, self.agent_name, self.sign_off, self._model
         self.rules = all_rules(self._db)
         with suppress(UserError):  # a file that is being edited keeps its last good values
-            self.agent_name = self._home.load_settings().agent_name
+            settings = self._home.load_settings()
+            self.agent_name, self.sign_off = settings.agent_name, settings.sign_off
         if (model := current_folder(self._home.models)) != self._model:
             self._model = model
             self._load_model()
         changed = self._reload_index() | self._reload_vectors() | self._reload_articles()
-        return changed or before != (self.rules, self.agent_name, self._model)
+        return changed or before != (self.rules, self.agent_name, self.sign_off, self._model)
 
     def _reload_articles(self) -> bool:
         old, self.articles = self.articles, open_articles(self._home, self._db, held=self.articles)

@@ -157,7 +157,7 @@ def test_only_approved_paragraphs_are_used_in_approved_only_mode(home):
     learn(home)
     rule(home, Rule("mode", APPROVED_ONLY), Rule("approve", f"Hi {{name}},\n\n{POLE}"))
     draft = suggest(home, mail(*TWO)).suggestions[0]
-    assert draft.text == f"Hi Noemi,\n\n{POLE}\n\n{unanswered(TWO[1])}"
+    assert draft.text == f"Hi Noemi,\n\n{POLE}\n\n{unanswered(TWO[1])}\n\nRobin"
 
 
 def test_a_saved_reply_answers_without_its_own_greeting(home):
@@ -295,3 +295,60 @@ def test_cutting_loses_nothing(replies):
 def test_clauses_stand_where_they_say_and_any_question_makes_one_slot(message):
     assert all(message[one.start : one.end] == one.text for one in clauses(message))
     assert SLOT.fullmatch(unanswered(message))
+
+
+def unsigned(text):
+    return text.rpartition("\n\n")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "sign_off", "signature"),
+    [
+        ("Robin", "Warm wishes,", "\n\nWarm wishes,\nRobin"),
+        ("Robin", "Yours, Robin", "\n\nYours, Robin"),
+        ("Robin", "", "\n\nRobin"),
+        ("", "", ""),
+    ],
+)
+def test_a_draft_is_signed_though_past_mails_lost_their_signatures(home, name, sign_off, signature):
+    learn(home, rewritten(unsigned))
+    home.save_settings(Settings(agent_name=name, sign_off=sign_off))
+    closing = suggest(home, mail(*TWO)).suggestions[0].paragraphs[-1]
+    assert closing.text == unsigned(PARTS["closing"]) + signature
+    assert unsigned(PARTS["closing"]) in [one.text for one in (closing, *closing.alternatives)]
+
+
+def test_a_past_subject_is_searched_and_masked(home):
+    def chat(number, name, subject, reply):
+        asked = Turn("customer", "See above. Can you help?", None, name)
+        about = f"{subject} for {name}, order FW-2041{number}"
+        return Chat(str(number), (asked, Turn("agent", reply)), subject=about)
+
+    topics = [("Squeaking pedal", "A drop of oil cures that."), ("Lost key", "We cut new ones.")]
+    names = ["Maren Okafor", "Tobias Brandt", "Priya Szabo", "Colm Moreau"] * 2
+    learn(home, [chat(n, name, *topics[n // 4]) for n, name in enumerate(names)])
+    for subject, reply in topics:
+        answer = suggest(home, [Turn("customer", subject)])
+        assert answer.exemplars[0].reply == reply
+        shown = str(as_json(answer))
+        assert subject in shown
+        assert not any(word in shown for word in ["FW-2041", *" ".join(names).split()])
+
+
+def test_a_greeting_is_no_part_of_the_only_answer_that_follows_it():
+    assert [block.text for block in cut([f"Hej {{name}},\n\n{POLE}"] * 4)[0]] == [
+        "Hej {name},",
+        POLE,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("We'd also like it moved to the hall.", True),
+        ("I wondered whether your people could shift it.", True),
+        ("I would like to thank your driver.", False),
+    ],
+)
+def test_a_request_needs_no_question_mark(text, asks):
+    assert [clause.asks for clause in clauses(text)] == [asks]

@@ -20,6 +20,7 @@ ONE_SIDED = 0.85  # the share of its uses in which a courtesy stands on one side
 FULL_CHARS = 120  # a longer block is no likelier to be the substance of its reply
 HABIT = 10  # replies that must begin or end with a block, for its place alone to decide
 _PARAGRAPH = re.compile(r"\S(?:.|\n(?![ \t]*\n))*")
+_SALUTATION = re.compile(r".{1,40}[,，、][ \t]*\n[ \t]*\n")
 _TYPING = re.compile(r"[,.!’']")
 
 Side = Literal["opening", "closing"]
@@ -71,6 +72,10 @@ def cut(replies: Sequence[str]) -> list[list[ReplyBlock]]:
     found = []
     for reply, row in zip(replies, units, strict=True):
         starts = [at for at in range(len(row)) if not at or not joined(row[at - 1], row[at])]
+        # Where one answer is all that follows a greeting, the two always stand together.
+        first_end = row[[*starts, len(row)][1] - 1].end if row else 0
+        if first_end >= FULL_CHARS and _SALUTATION.match(reply):
+            starts = sorted({*starts, *[at for at, unit in enumerate(row) if unit.opens][:2]})
         blocks, done = [], 0
         for first, after in pairwise([*starts, len(row)]):
             start, end = row[first].start, row[after - 1].end

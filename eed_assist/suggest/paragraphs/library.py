@@ -10,6 +10,7 @@ from pathlib import Path
 from eed_assist.chat import Turn, digest
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Reply
+from eed_assist.retrieval.language import vote
 from eed_assist.retrieval.pair_search import PairSearch, saved_examples
 from eed_assist.retrieval.paragraphs import schema
 from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, clauses
@@ -105,6 +106,11 @@ class ParagraphLibrary:
         texts = [block.text for block in self.model.blocks if block.side]
         texts += [found[0] for text in texts for found in paragraphs_of(text)]
         return set(map(block_key, texts))
+
+    @cached_property
+    def language(self) -> str:
+        """That of most letters, and so of the agent's sign-off."""
+        return vote((frame.language, frame.uses) for frame in self.model.frames)
 
     def is_framed(self, reply: str) -> bool:
         key = block_key(reply)
