@@ -352,3 +352,11 @@ def test_a_greeting_is_no_part_of_the_only_answer_that_follows_it():
 )
 def test_a_request_needs_no_question_mark(text, asks):
     assert [clause.asks for clause in clauses(text)] == [asks]
+
+
+def test_a_request_is_read_apart_from_the_statement_before_it():
+    found = clauses("The top C keeps jamming, and we would like a stool, a lamp, and some polish.")
+    assert [clause.text for clause in found] == [
+        "The top C keeps jamming",
+        "we would like a stool, a lamp, and some polish.",
+    ]

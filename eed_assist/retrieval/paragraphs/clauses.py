@@ -27,6 +27,7 @@ _SENTENCE = re.compile(
 _WITHIN = re.compile(
     rf"(?:[,;]| [-–—]| {_JOINS}) (?=(?:{_JOINS} )?{_NEW}{_END})"
     rf"|(?:;|,? {_JOINS}) (?=¿?{_ASKS}{_END})"
+    rf"|, {_CUES['and']} (?=(?:(?:i|we) (?:was |were )?)?{_CUES['requests']}{_END})"
     rf"|[，；](?={_NEW})",
     re.IGNORECASE,
 )
