@@ -6,6 +6,7 @@ import string
 import pytest
 
 from eed_assist.generation.registry import switch
+from eed_assist.retrieval import query
 from eed_assist.retrieval.encoder import MODEL, home_encoder
 from eed_assist.retrieval.encoder_files import install_from
 from eed_assist.suggest.assistant import Assistant
@@ -31,9 +32,14 @@ def asked(topic):
 
 @pytest.fixture
 def pretrained(home, tmp_path, monkeypatch):
+    DRAW.seed(1)
+    # Words and spellings would solve the task without any encoder.
+    monkeypatch.setattr("eed_assist.retrieval.meaning.SPELLING_WEIGHT", 0)
+    monkeypatch.setitem(query.WEIGHTS, "fields", {"context": 1.0})
     monkeypatch.setattr("trainer.session.FEWEST_STEPS", 2)
     monkeypatch.setattr("trainer.loop.PATIENCE", 1)
     monkeypatch.setattr(adaptation, "LEARNING_RATE", 0.01)
+    monkeypatch.setattr(adaptation, "DROPPED_TOKENS", 0)  # one token alone carries the topic
     monkeypatch.setattr(adaptation, "ANCHOR", 0)
     monkeypatch.setattr(adaptation, "EPOCHS", 12)
     monkeypatch.setattr("eed_assist.evaluation.answers.ROUTINE_SHARE", 0.5)
@@ -62,14 +68,14 @@ def test_an_adapted_encoder_goes_into_use_with_its_model_and_out_again(home, pre
     assert len(result.adaptation.outcomes) == result.bundle.manifest.chats
     assert home_encoder(home).folder == result.bundle.folder
     assert separation(home_encoder(home)) > separation(pretrained) + 0.2
-    assert right(home) >= 57
+    assert right(home) >= 48  # of 60, where chance gives 10
     switch(home, None)
     assert home_encoder(home).identity == pretrained.identity
 
 
 def test_an_encoder_that_fails_cross_validation_is_dropped(home, pretrained, monkeypatch):
-    def scrambled(self, *arguments):
-        model = fit(self, arguments[0], 1)
+    def scrambled(self, examples, steps, *others, **named):
+        model = fit(self, examples, min(steps, 3), *others, **named)
         model.words.weight[:] = model.words.weight[model.words.weight[:, 0].gt(0).long() + 2]
         return model
 
