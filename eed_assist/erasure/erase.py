@@ -84,11 +84,13 @@ def sweep(home: Home, report: Report = silent) -> None:
         shutil.rmtree(home.checkpoints, ignore_errors=True)
         report("Clearing the database", 0, None)
         deleting.vacuum(db)
+        # A folder that another process begins later is built from what is left.
+        earlier = {*home.indexes.glob("v-*"), *home.articles.glob("v-*")}
         refresh(home, full=bool(rebuilds_asked(db)), report=report)
         refresh_articles(home, report=report)
         busy = not deleting.empty_side_files(db)
-        old_indexes = set(home.indexes.glob("v-*")) - {current_folder(home.indexes)}
-        old_indexes |= set(home.articles.glob("v-*")) - {current_folder(home.articles)}
+        current = {current_folder(home.indexes), current_folder(home.articles)}
+        old_indexes = any(folder.exists() for folder in earlier - current)
         if busy or old_indexes or any(home.checkpoints.glob("*")):
             raise UserError(
                 "The chats are erased, but another eed-assist holds files with traces of them: "

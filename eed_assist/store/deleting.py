@@ -1,5 +1,6 @@
 """Finding chats to erase, and deleting them with all that the database holds about them."""
 
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 import msgspec
@@ -95,5 +96,10 @@ def vacuum(db: Database) -> None:
 
 def empty_side_files(db: Database) -> bool:
     """False if another process still reads from the write-ahead log."""
-    busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    # SQLite waits for readers and writers, but not for another connection's checkpoint.
+    deadline = time.monotonic() + 2
+    while busy := db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            break
+        time.sleep(0.05)
     return not busy

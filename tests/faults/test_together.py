@@ -3,6 +3,10 @@
 import time
 from contextlib import closing
 
+from typer.testing import CliRunner
+
+from eed_assist.cli.main import app
+from eed_assist.erasure import erase
 from eed_assist.generation.bundle import bundles
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval import sync, writer
@@ -98,3 +102,9 @@ def test_a_rebuild_under_way_does_not_answer_a_later_request(shop, monkeypatch):
     sync.refresh(shop)
     with closing(connect(shop)) as db:
         assert get_meta(db, "rebuild")
+
+
+def test_a_rebuild_that_begins_after_an_erasure_is_no_trace_of_it(shop, monkeypatch):
+    monkeypatch.setattr(erase, "refresh_articles", lambda *_, **__: (shop.indexes / "v-x").mkdir())
+    assert CliRunner().invoke(app, FORGET).exit_code == 0
+    assert not homes.traces(shop, homes.RARE)
