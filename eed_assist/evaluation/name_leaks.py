@@ -18,6 +18,11 @@ _CLOSING = re.compile(
 )
 
 
+def _may_precede_name(word: str) -> bool:
+    """Not "to Dallas", and not "for choosing Acme"."""
+    return word not in _NOT_SPOKEN_TO and word not in ("contacting", "choosing", "calling", "using")
+
+
 def people_named(chats: Iterable[Chat]) -> frozenset[str]:
     """The words that agents capitalise, and that are an author's, a given name or a vocative."""
     held, capital, spoken_to, authors = Counter[str](), Counter[str](), Counter[str](), set[str]()
@@ -29,9 +34,7 @@ def people_named(chats: Iterable[Chat]) -> frozenset[str]:
         held.update({word.lower() for word in written})
         capital.update({word.lower() for word in written if word.lower() not in written})
         closing = _CLOSING.findall(text)
-        spoken_to.update(
-            {w.lower() for before, w in closing if before.lower() not in _NOT_SPOKEN_TO}
-        )
+        spoken_to.update({w.lower() for before, w in closing if _may_precede_name(before.lower())})
         for turn in chat.turns:
             if turn.role == "customer":
                 authors.update(words_of((turn.author or "").partition("@")[0]))
@@ -40,7 +43,7 @@ def people_named(chats: Iterable[Chat]) -> frozenset[str]:
         word
         for word, chats_with in held.items()
         if len(word) > 1 and word not in COMMON and 2 * capital[word] > chats_with
-        if word in GIVEN_NAMES
+        if (word in GIVEN_NAMES and (spoken_to[word] or chats_with < 3))  # else as in a brand
         or (chats_with < company and (word in authors or 2 * spoken_to[word] > chats_with))
     )
 

@@ -136,6 +136,7 @@ def test_names_come_from_what_agents_wrote_whether_or_not_the_masker_finds_them(
         "Sorry about the delay with your luggage Zdravko. *HRS",
         "Thanks Petra, it will start.",
         "Your flight to Dallas. Will it do?",
+        *["Those Martin Hall boots are in. Thanks for choosing Acme!"] * 3,
     ]
     chats = [Chat(text, (Turn("customer", "Hi"), Turn("agent", text))) for text in replies]
     names = people_named(chats)
