@@ -1,4 +1,4 @@
-"""A chat's subject, and its messages' ids and addresses, are stored and go no further."""
+"""Messages' ids and addresses are stored and go no further. A subject goes on only masked."""
 
 from contextlib import closing
 
@@ -11,7 +11,9 @@ from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
 ASKED = Turn("customer", "Where is it?", id="<zq1@mail>", address="zq2@example.org")
-CHAT = Chat("1", (ASKED, Turn("agent", "On its way.", id="zq3")), "mail", "About zq4")
+CHAT = Chat(
+    "1", (ASKED, Turn("agent", "On its way.", id="zq3")), "mail", "Invoice for zq4@example.org"
+)
 
 
 def test_they_are_stored_and_a_fuller_export_adds_them(home):
@@ -29,5 +31,6 @@ def test_they_reach_neither_the_index_nor_a_pack(home, tmp_path):
     with opened(tmp_path / "team.eedpack") as pack:
         written = [pack.read(name) for name in pack.contents.files]
     written += (path.read_bytes() for path in home.indexes.rglob("*") if path.is_file())
+    assert any(b"Invoice for {email}" in data for data in written)
     assert any(b"On its way" in data for data in written)
     assert not any(b"zq%d" % n in data for data in written for n in range(1, 5))
