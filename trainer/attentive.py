@@ -12,14 +12,15 @@ from torch.nn import functional
 
 from eed_assist.generation.generator import LEARNED_SHARE
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
-from trainer.corpus import NONE, Corpus, ExemplarCache
+from trainer.corpus import NONE, Corpus
+from trainer.exemplars import ExemplarCache
 from trainer.layers import Linear, linear, lstm_states, lstm_step, product
 from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors
 from trainer.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
 KEY_SIZE = 64
-LENGTH_GROUPS = 3  # short and long replies run apart, to spend little on padding
+LENGTH_GROUPS = 3  # on a CPU, short and long replies run apart, to spend little on padding
 CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
 
 
@@ -228,7 +229,8 @@ class AttentiveModel(Model):
         """The mean negative log-likelihood of the targets' tokens."""
         parts = []
         lengths = (target != PAD).sum(1)
-        for rows in lengths.argsort(stable=True).tensor_split(min(LENGTH_GROUPS, len(target))):
+        groups = 1 if target.is_cuda else min(LENGTH_GROUPS, len(target))
+        for rows in lengths.argsort(stable=True).tensor_split(groups):
             some = {name: tensor[rows] for name, tensor in memory.items()}
             tokens = target[rows, : int(lengths[rows[-1]])]
             inputs = self.dropout(functional.embedding(tokens[:, :-1].T, table)) + some["guide"]

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from trainer.corpus import Corpus, ExemplarCache
+from trainer.corpus import Corpus
 from trainer.devices import DeviceContext
+from trainer.exemplars import ExemplarCache
 from trainer.model import Model, Tensors
 
 _SCRAMBLE = 40_503  # 2**16 over the golden ratio

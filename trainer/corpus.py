@@ -1,4 +1,4 @@
-"""The masked history as token ids, and the exemplars of each pair."""
+"""The masked history as token ids."""
 
 from array import array
 from collections.abc import Iterable
@@ -8,11 +8,9 @@ from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, pairs
 from eed_assist.generation.tokenizer import PAD, Ids, Tokenizer
-from eed_assist.retrieval.pair_search import PairSearch, WeightedUse
-from eed_assist.retrieval.query import QueryName
 
 PIECE_TURNS = 48  # a longer chat is cut into pieces, so that batches stay alike in size
-_UNKNOWN, NONE = -2, -1
+NONE = -1
 
 
 class Corpus:
@@ -32,10 +30,22 @@ class Corpus:
         self.tokens = np.frombuffer(tokens, np.uint16)
         self.keys, self.chat_starts = np.array(keys), np.array(chat_starts)
         self.turn_starts = np.array(turn_starts)
+        self._turns = dict(zip(keys, map(range, chat_starts, chat_starts[1:]), strict=True))
         self.is_reply = np.frombuffer(learned, np.bool_)
 
     def chat_of(self, turns: NDArray) -> NDArray:
         return self.chat_starts.searchsorted(turns, "right") - 1
+
+    def places(self, turns: NDArray) -> list[tuple[int, int]]:
+        """Each turn's chat key and position."""
+        chats = self.chat_of(turns)
+        positions = turns - self.chat_starts[chats]
+        return list(zip(self.keys[chats].tolist(), positions.tolist(), strict=True))
+
+    def turn(self, key: int, position: int) -> int:
+        """The reverse, or NONE."""
+        turns = self._turns.get(key, ())
+        return turns[position] if position < len(turns) else NONE
 
     def pieces(self, keys: Iterable[int]) -> NDArray:
         """The (first turn, end) of each piece of these chats that holds a reply."""
@@ -63,47 +73,3 @@ class Corpus:
         first = np.maximum(turns - count, self.chat_starts[self.chat_of(turns)])
         window = first[..., None] + np.arange(count)
         return np.where((window < turns[..., None]) & (turns[..., None] != NONE), window, NONE)
-
-
-class ExemplarCache:
-    """Retrieves a pair's exemplars when it is first trained on, with serving's own search."""
-
-    def __init__(
-        self,
-        corpus: Corpus,
-        search: PairSearch,
-        usable: Iterable[int],
-        count: int,
-        query: QueryName,
-    ) -> None:
-        self.corpus, self.search, self.count, self.query = corpus, search, count, query
-        usable = set(usable)
-        starts = zip(corpus.keys.tolist(), corpus.chat_starts.tolist(), strict=False)
-        self._starts = {key: start for key, start in starts if key in usable}
-        self._found = np.full((len(corpus.is_reply), count), _UNKNOWN, np.int32)
-        self._weights = np.zeros(self._found.shape, np.float32)
-
-    def of(self, replies: NDArray) -> NDArray:
-        """The turn numbers of each pair's exemplar replies, then NONE where there are too few."""
-        if self.count:
-            for turn in replies[self._found[replies, 0] == _UNKNOWN].tolist():
-                self._found[turn] = NONE
-                for place, use in enumerate(self._retrieve(turn)):
-                    self._found[turn, place] = self._starts[use.chat] + use.position
-                    self._weights[turn, place] = use.weight
-        return self._found[replies].astype(np.int64)
-
-    def weights(self, replies: NDArray) -> NDArray[np.float32]:
-        """Those that `of` retrieved them with. Each pair's sum to 1."""
-        weights = self._weights[replies]
-        return weights / weights.sum(1, keepdims=True).clip(1e-30)
-
-    def _retrieve(self, turn: int) -> list[WeightedUse]:
-        number = self.corpus.chat_of(np.array(turn))
-        key, position = int(self.corpus.keys[number]), turn - self.corpus.chat_starts[number]
-        if not (chat := self.search.index.chat(key)):
-            return []
-        # Its own chat would give the answer away.
-        retrieve = self.search.paper_exemplars if self.query == "paper" else self.search.exemplars
-        uses = retrieve(chat.turns[:position], 10 * self.count, without_chat=key)
-        return [use for use in uses if use.chat in self._starts][: self.count]

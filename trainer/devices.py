@@ -63,6 +63,12 @@ class DeviceContext:
 def _working_gpu() -> torch.device | None:
     if not torch.cuda.is_available():
         return None
+    processes, gpus = int(os.environ.get("LOCAL_WORLD_SIZE", 1)), torch.cuda.device_count()
+    if processes > max(gpus, 1):  # the rest would take the CPU, and wait for the others for ever
+        raise UserError(
+            f"{processes} processes need a GPU each, and this machine has {gpus}: lower "
+            "`--nproc-per-node`, or pass `--device cpu`."
+        )
     device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
     try:  # a build of torch lists old cards too, for which it holds no kernels
         torch.ones(2, device=device).mul(2).sum().item()

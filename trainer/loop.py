@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.optim.lr_scheduler import LambdaLR
-from torch.optim.swa_utils import AveragedModel
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from trainer.batches import Batches
 from trainer.model import Model, Tensors
@@ -48,8 +48,8 @@ def lr_factor(done: float) -> float:
     return max(0, min(done / WARM_UP + 0.05, 1, 1.5 * (1.02 - done)))
 
 
-def _moving_average(mean: Tensor, latest: Tensor, count: Tensor | int) -> Tensor:
-    return mean.lerp(latest, 1 / min(AVERAGED_STEPS, 1 + int(count) / 10))
+def _moving_average(means: Sequence[Tensor], latest: Sequence[Tensor], count: Tensor | int) -> None:
+    get_ema_multi_avg_fn(1 - 1 / min(AVERAGED_STEPS, 1 + int(count) / 10))(means, latest, count)
 
 
 class Trainer:
@@ -57,7 +57,7 @@ class Trainer:
         self.model, self.batches, self.validation = model, batches, validation
         self.hardware, self.progress = batches.hardware, TrainState()
         self.best = copy.deepcopy(model).eval().requires_grad_(False)
-        self.average = AveragedModel(self.best, avg_fn=_moving_average)
+        self.average = AveragedModel(self.best, multi_avg_fn=_moving_average)
         self.optimizer = torch.optim.AdamW(model.parameter_groups(), fused=True)
         self.schedule = LambdaLR(self.optimizer, lambda _: lr_factor(self.progress.done))
         self.scaler = self.hardware.loss_scaler()

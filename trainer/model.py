@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from eed_assist.retrieval.query import QueryName
-from trainer.corpus import Corpus, ExemplarCache
+from trainer.corpus import Corpus
+from trainer.exemplars import ExemplarCache
 from trainer.graphs import Tensors
 from trainer.presets import Preset
 

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eed_assist.generation.tokenizer import PAD
-from trainer.corpus import Corpus, ExemplarCache
+from trainer.corpus import Corpus
+from trainer.exemplars import ExemplarCache
 from trainer.layers import Linear, lstm_states, lstm_step
 from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors, replies_in
 from trainer.presets import Preset

@@ -15,18 +15,15 @@ import torch
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.tokenizer import Tokenizer
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.index import Index, Reply
-from eed_assist.retrieval.pair_search import PairSearch
-from eed_assist.retrieval.tuning import stored_tuning
-from eed_assist.retrieval.vector_index import VectorIndex
 from eed_assist.retrieval.vector_sync import usable_encoder
 from eed_assist.settings import Home
 from trainer import checkpoints
 from trainer.attentive import AttentiveModel
 from trainer.batches import Batches
-from trainer.corpus import Corpus, ExemplarCache
+from trainer.corpus import Corpus
 from trainer.devices import DeviceContext
+from trainer.exemplars import ExemplarCache, ExemplarSearch
 from trainer.export import EMBEDDED_REPLIES, check, export
 from trainer.loop import Budget, Trainer, TrainState
 from trainer.model import Model
@@ -68,9 +65,14 @@ class TrainingSession:
 
         corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens)
         encoder = usable_encoder(home)
-        self._vectors = VectorIndex(index.folder, encoder) if encoder else None
-        search = PairSearch(index, self._vectors, stored_tuning(index.folder, encoder) or Tuning())
-        exemplars = ExemplarCache(corpus, search, plan.training, preset.exemplars, model.query)
+        search = ExemplarSearch(
+            index.folder,
+            encoder.folder if encoder else None,
+            model.query,
+            preset.exemplars,
+            frozenset(plan.training),
+        )
+        exemplars = ExemplarCache(corpus, search, torch.get_num_threads())
         pieces = corpus.pieces(plan.training)
         self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)
         if len(new := corpus.pieces(plan.new)):  # they get up to a third of the steps
@@ -85,8 +87,7 @@ class TrainingSession:
         self.weights = sum(parameter.numel() for parameter in model.parameters())
 
     def close(self) -> None:
-        if self._vectors:
-            self._vectors.close()
+        self.batches.exemplars.close()
 
     def fit(
         self,
@@ -104,9 +105,10 @@ class TrainingSession:
             own = self._fit_validation(deadline) if self.hardware.is_main else (0.0, 0)
             seconds, checks = self.hardware.broadcast(own)
             budget = Budget(steps, seconds, checks)
-            if not self.hardware.gpu:
-                share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) / self.pairs
-                self.batches.decoded = min(1, max(LEAST_DECODED, share * self.hardware.processes))
+            # A GPU decodes as many as the cores find exemplars for.
+            cores = self.batches.exemplars.processes if self.hardware.gpu else 1
+            share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) * cores / self.pairs
+            self.batches.decoded = min(1, max(LEAST_DECODED, share * self.hardware.processes))
 
         def save(progress: TrainState) -> None:
             if self.hardware.is_main:

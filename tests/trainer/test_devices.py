@@ -25,3 +25,13 @@ def test_a_run_without_loss_scaling_resumes_with_it(base, tmp_path):
     trainer.scaler = torch.amp.GradScaler("cpu")
     trainer.load_state_dict(saved)
     assert trainer.progress.step == 1
+
+
+def test_more_processes_than_gpus_are_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    with pytest.raises(UserError, match="2 processes need a GPU each"), device_context():
+        pass
+    with device_context("cpu") as hardware:
+        assert not hardware.gpu

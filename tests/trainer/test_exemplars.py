@@ -1,12 +1,16 @@
 """A task whose answer stands only in an exemplar: where a thing that training never saw is kept."""
 
+import dataclasses
+import multiprocessing
 import random
+from contextlib import closing
 from itertools import product
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
 from eed_assist.generation.registry import switch
 from eed_assist.settings import Home
@@ -14,7 +18,7 @@ from eed_assist.suggest.assistant import Assistant
 from tests.faults.homes import copy
 from tests.support import store, turns
 from tests.trainer.support import TINY, fill, fitted
-from trainer.corpus import ExemplarCache
+from trainer.exemplars import ExemplarCache
 from trainer.model import replies_in
 
 PLACES = ("attic", "cellar", "garden", "kitchen", "shed", "garage", "hall", "porch")
@@ -91,10 +95,40 @@ def test_training_reads_the_exemplars_that_serving_would_without_that_chat(tmp_p
     (own,) = store(home, (context[0].text, "Let me see where it has got to."))
     session = fitted(home, TINY[0], 1)
     corpus = session.batches.corpus
-    cache = ExemplarCache(corpus, session.batches.exemplars.search, corpus.keys, 4, "fields")
+    search = dataclasses.replace(session.batches.exemplars.search, usable=set(corpus.keys.tolist()))
+    cache = ExemplarCache(corpus, search)
     reply = corpus.chat_starts[:-1][corpus.keys == own.key] + 1
     trained = corpus.keys[corpus.chat_of(cache.of(reply)[0])]
     switch(other, session.export(home.path / "bundle").install(other))
     with Assistant(other) as assistant:
         served = assistant.suggest(context, source="model").exemplars
     assert sorted(trained) == sorted(exemplar.key for exemplar in served)
+
+
+@pytest.fixture
+def shared_search(base, tmp_path, encoder, monkeypatch):
+    """A cache that searches alone, one with two workers, and the replies to search for."""
+    monkeypatch.setattr("trainer.exemplars.FEWEST_SHARED", 0)
+    batches = fitted(fill(copy(base, tmp_path)), TINY[0], 1).batches
+    search = batches.exemplars.search
+    with closing(ExemplarCache(batches.corpus, dataclasses.replace(search), 2)) as shared:
+        yield batches.exemplars, shared, replies_in(batches.corpus, batches.pieces)
+
+
+def test_workers_find_what_one_process_does_and_end_with_the_run(shared_search):
+    alone, shared, replies = shared_search
+    assert alone.search.encoder_folder
+    assert np.array_equal(shared.of(replies), alone.of(replies))
+    assert np.allclose(shared.weights(replies), alone.weights(replies))
+    assert len(multiprocessing.active_children()) == 2
+    shared.close()
+    assert not multiprocessing.active_children()
+
+
+def test_a_killed_worker_is_explained(shared_search):
+    _, shared, replies = shared_search
+    shared.of(replies[:9])
+    for worker in multiprocessing.active_children():
+        worker.kill()
+    with pytest.raises(UserError, match="lack of memory"):
+        shared.of(replies)

@@ -8,7 +8,7 @@ import torch
 from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.runtime import CUDA
+from eed_assist.runtime import CUDA, cuda_driver
 from tests.faults.homes import copy
 from tests.support import turns
 from tests.trainer.support import TINY, fitted
@@ -59,13 +59,18 @@ def test_a_bundle_names_no_path(exported):
 
 
 @needs_gpu
-def test_a_model_from_the_gpu_runs_on_both_devices(exported, monkeypatch):
+def test_a_model_from_the_gpu_runs_on_the_cpu(exported):
     model, bundle = exported
     assert next(model.parameters()).is_cuda
-    assert Generator(bundle).provider == CUDA
-    monkeypatch.setattr("eed_assist.generation.generator.cuda_driver", lambda: False)
-    assert Generator(bundle).provider != CUDA
-    check(model, bundle)
+    assert decode(Generator(bundle, gpu=False))
+
+
+@needs_gpu
+@pytest.mark.skipif(not cuda_driver(), reason="needs ONNX Runtime's CUDA build")
+def test_the_gpu_serves_what_the_cpu_does(exported):
+    served = Generator(exported[1])
+    assert served.provider == CUDA
+    assert decode(served)[0].text == decode(Generator(exported[1], gpu=False, exact=True))[0].text
 
 
 def test_no_weight_that_older_quantisers_transpose_in_place_is_shared(exported):

@@ -126,16 +126,19 @@ def test_too_few_chats_are_refused(home):
         pipeline.train(fill(home, 5), OPTIONS)
 
 
-@on_cpu
 def test_two_processes_train_one_model_as_well_as_one_does(base, home, tmp_path):
     copy(base, home.path)
-    alone = pipeline.train(copy(base, tmp_path / "alone"), TrainOptions("tiny-paper", steps=60))
+    options = TrainOptions("tiny-paper", steps=60)
+    alone = pipeline.train(copy(base, tmp_path / "alone"), options, device="cpu")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     here = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
     train = ["-m", "tests.trainer.support", "train", "--preset", "tiny-paper", "--steps", "60"]
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     subprocess.run(
-        [*torchrun, *here, *train], check=True, cwd=Path(__file__).parents[2], env=environment
+        [*torchrun, *here, *train, "--device", "cpu"],
+        check=True,
+        cwd=Path(__file__).parents[2],
+        env=environment,
     )
     (together,) = bundles(home)
     expected = alone.bundle.manifest.validation_loss
