@@ -14,7 +14,7 @@ from eed_assist.generation.generator import LEARNED_SHARE
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus
 from trainer.exemplars import ExemplarCache
-from trainer.layers import Linear, linear, lstm_states, lstm_step, product
+from trainer.layers import Linear, linear, lstm_states, lstm_step, of_rows, of_windows, product
 from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors
 from trainer.presets import Preset
 
@@ -88,7 +88,7 @@ class AttentiveModel(Model):
         wide = functional.pad(turns, (1, 1))
         places = present.nonzero()
         windows = torch.stack([wide[:, :-2], turns, wide[:, 2:]], 2)[places[:, 0], places[:, 1]]
-        tokens = self.window(functional.embedding(windows, table).flatten(1)).relu()
+        tokens = of_windows(self.window, table, windows).relu()
         if torch.jit.is_tracing():  # the same maximum, in the form that ONNX Runtime does quickly
             return self.norm(functional.embedding(_numbered(present), tokens).amax(1)), tokens
         empty = tokens.new_zeros(turns.shape[0], tokens.shape[1])
@@ -148,7 +148,7 @@ class AttentiveModel(Model):
                 .gather(1, order)
             )
 
-        memory = functional.embedding(packed(_numbered(present)[rows]), self.to_memory(tokens))
+        memory = of_rows(self.to_memory, tokens, packed(_numbered(present)[rows]))
         keys, values = memory.split([KEY_SIZE, self.preset.embedding], 2)
         keys = keys + packed(chat[None, :, None].float())[:, :, None] * self.chat_keys
         # An exemplar draws attention in proportion to its weight.

@@ -30,6 +30,32 @@ class Linear(nn.Linear):
         return linear(x, self.weight, self.bias)
 
 
+def _cpu_training(x: Tensor) -> bool:
+    """A GPU would lose more by waiting for `unique` than it saves, and a graph reads one chat."""
+    return not (x.is_cuda or torch.jit.is_tracing())
+
+
+def of_windows(layer: Linear, table: Tensor, windows: Tensor) -> Tensor:
+    """The layer over each row's embeddings side by side. windows: [rows, width] rows of `table`"""
+    if not _cpu_training(table):
+        return layer(functional.embedding(windows, table).flatten(1))
+    # Most tokens recur, so each is multiplied once for each place in a window.
+    tokens, rows = windows.unique(return_inverse=True)
+    width = windows.shape[1]
+    weight = torch.cat(layer.weight.chunk(width, 1))
+    parts = linear(table[tokens], weight, layer.bias.repeat(width) / width)
+    bags = rows * width + torch.arange(width)
+    return functional.embedding_bag(bags, parts.reshape(-1, layer.out_features), mode="sum")
+
+
+def of_rows(layer: Linear, x: Tensor, rows: Tensor) -> Tensor:
+    """`layer(x)[rows]`"""
+    if _cpu_training(x):
+        wanted, rows = rows.unique(return_inverse=True)
+        x = functional.embedding(wanted, x)
+    return functional.embedding(rows, layer(x))
+
+
 def product(left: Tensor, right: Tensor) -> Tensor:
     """A matrix product too small to be worth a kernel of its own, or to lose precision in."""
     with torch.autocast(left.device.type, enabled=False):

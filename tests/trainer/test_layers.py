@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.layers import Linear, lstm_states
+from trainer.layers import Linear, lstm_states, of_rows, of_windows
 
 
 @given(st.integers(1, 40), st.integers(1, 40))
@@ -15,3 +15,18 @@ def test_rounded_shapes_compute_what_plain_ones_do(steps, rows):
     with any_cpu, torch.autocast("cpu", torch.bfloat16):
         rounded = linear(lstm_states(lstm, inputs, *first))
     torch.testing.assert_close(rounded.float(), plain, atol=0.05, rtol=0)
+
+
+@given(st.integers(0, 60), st.integers(1, 4))
+def test_work_on_distinct_rows_gives_the_plain_values_and_gradients(rows, width):
+    torch.manual_seed(rows)
+    table, picked = torch.randn(20, 8, requires_grad=True), torch.randint(20, (rows, width))
+    wide, narrow = Linear(8 * width, 5), Linear(8, 5)
+    for layer, quick, plain in (
+        (wide, of_windows(wide, table, picked), wide(table[picked].flatten(1))),
+        (narrow, of_rows(narrow, table, picked), narrow(table)[picked]),
+    ):
+        torch.testing.assert_close(quick, plain)
+        inputs = [table, *layer.parameters()]
+        ours, theirs = (torch.autograd.grad(y.sin().sum(), inputs) for y in (quick, plain))
+        torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
