@@ -1,9 +1,10 @@
 """Train each preset briefly, check its export on the CPU, and give its speed.
 
-    python benchmarks/gpu.py [--seconds 40] [--device gpu] [--preset NAME]
+    python benchmarks/gpu.py [--seconds 20] [--device gpu] [--preset NAME]
 
-It trains on invented chats in a temporary home, and downloads nothing. On a GPU, the busy share is
-the time of its kernels over that of the same steps without the profiler.
+It trains on invented chats in a temporary home, and downloads nothing. Preparing a pair, which is
+mostly the search for its exemplars, is done once in a run and is timed apart. On a GPU, the busy
+share is the time of its kernels over that of the same steps without the profiler.
 """
 
 import argparse
@@ -39,7 +40,7 @@ def busy_share(session: TrainingSession) -> float:
         torch.cuda.synchronize()
         return time.perf_counter() - start
 
-    with profile(activities=[ProfilerActivity.CUDA]) as profiler:
+    with profile(activities=[ProfilerActivity.CUDA], acc_events=True) as profiler:
         steps()
     kernels = sum(event.self_device_time_total for event in profiler.key_averages()) / 1e6
     return kernels / steps()
@@ -47,17 +48,22 @@ def busy_share(session: TrainingSession) -> float:
 
 def measure(session: TrainingSession, seconds: float) -> str:
     start = time.perf_counter()
+    for step in range(len(session.batches)):
+        session.batches.at(step)
+    searched = session.pairs / (time.perf_counter() - start)
+    session.trainer._step(session.batches.at(0))  # loads the kernels
+    start = time.perf_counter()
     session.trainer.fit(Budget(10**9, seconds, checks=1))
-    epochs = session.trainer.progress.step / len(session.batches)
-    line = f"{epochs * session.pairs / (time.perf_counter() - start):,.0f} pairs a second"
+    epochs = (session.trainer.progress.step - 1) / len(session.batches)
+    trained = epochs * session.pairs / (time.perf_counter() - start)
     session.export(session.folder / session.plan.preset.name)  # it raises if the two differ
     busy = f", busy {busy_share(session):.0%}" if session.hardware.gpu else ""
-    return f"{line}{busy}; the export matches"
+    return f"{trained:,.0f} pairs a second{busy}; prepared at {searched:,.0f}; the export matches"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=40)
+    parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--device", choices=("gpu", "cpu"), default="gpu")
     parser.add_argument("--preset", choices=PRESETS, action="append")
     options = parser.parse_args()
