@@ -17,7 +17,7 @@ from eed_assist.chat import digest
 from eed_assist.files import sqlite_uri
 from eed_assist.retrieval import char_ngrams
 from eed_assist.retrieval.encoder import Encoder, Vectors
-from eed_assist.retrieval.query import selective_query, typed_query
+from eed_assist.retrieval.query import QueryBuilder, typed_query
 from eed_assist.retrieval.terms import terms
 from eed_assist.text import UNSPACED
 
@@ -81,7 +81,8 @@ class ArticleIndex:
         self._sketches = self.vectors @ self._axes
         words = tantivy.Index.open(str(folder / WORDS))
         words.config_reader("manual")
-        self._searcher, self._schema = words.searcher(), words.schema
+        self._queries, self._schema = QueryBuilder(words), words.schema
+        self._searcher = self._queries.searcher
         uri = f"{sqlite_uri(folder.absolute() / PASSAGES)}?immutable=1"
         self._tables = sqlite3.connect(uri, uri=True, check_same_thread=False)
 
@@ -112,7 +113,7 @@ class ArticleIndex:
     def matching(self, weighted: Mapping[float, Set[str]], limit: int) -> dict[int, float]:
         """The best rows with their BM25 scores, for sets of terms by their weights."""
         groups = [("text", words, weight) for weight, words in weighted.items()]
-        return self._search(selective_query(self._searcher, self._schema, groups, POSTINGS), limit)
+        return self._search(self._queries.selective(groups, POSTINGS), limit)
 
     def containing(self, typed: str, limit: int) -> dict[int, float]:
         """The same for words that may be misspelt or unfinished."""

@@ -53,9 +53,16 @@ def meta(tables: sqlite3.Connection, name: str, default: int = 0) -> int:
 
 def packed(text: str, meaning: NDArray[np.floating]) -> bytes:
     """A byte for each dimension. Only directions matter, so no scale is kept."""
-    spelling = folded(text, _EVEN, SPELLING)
-    parts = (np.rint(part * (127 / (np.abs(part).max() or 1))) for part in (meaning, spelling))
-    return b"".join(part.astype(np.int8).tobytes() for part in parts)
+    return _bytes(meaning) + packed_spelling(text)
+
+
+def packed_spelling(text: str) -> bytes:
+    """All that `spellings` reads of a vector. It needs no encoder."""
+    return _bytes(folded(text, _EVEN, SPELLING))
+
+
+def _bytes(part: NDArray[np.floating]) -> bytes:
+    return np.rint(part * (127 / (np.abs(part).max() or 1))).astype(np.int8).tobytes()
 
 
 def folded(text: str, idf: NDArray[np.float32], dimensions: int) -> NDArray[np.floating]:

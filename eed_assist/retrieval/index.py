@@ -20,7 +20,7 @@ from eed_assist.privacy.masker import VERSION
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.integrity import verify
 from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.retrieval.query import QueryName, context_query, style_query, typed_query, within
+from eed_assist.retrieval.query import QueryBuilder, QueryName, typed_query
 from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import terms
 from eed_assist.store.history import decode_turns
@@ -76,7 +76,7 @@ class Index:
         if (self.metadata.format, self.metadata.masker) != (schema.FORMAT, VERSION):
             raise ValueError("the index was made by another version")
         self._contexts, self._replies, self._styles = (_open(folder / n) for n in schema.SCHEMAS)
-        self._schema, self._searcher = self._contexts.schema, self._contexts.searcher()
+        self._take_snapshot()
         self.ngrams = NgramTable.load(folder / "ngrams")
 
     def _read_metadata(self) -> schema.IndexMetadata:
@@ -95,8 +95,12 @@ class Index:
             return False
         for index in self._contexts, self._replies, self._styles:
             index.reload()
-        self.metadata, self._searcher = metadata, self._contexts.searcher()
+        self.metadata = metadata
+        self._take_snapshot()
         return True
+
+    def _take_snapshot(self) -> None:
+        self._by_context, self._by_style = QueryBuilder(self._contexts), QueryBuilder(self._styles)
 
     def freeze(self) -> None:
         """Keep seeing the history as it is now, whatever is indexed later."""
@@ -109,7 +113,7 @@ class Index:
     def release(self) -> None:
         """Close it and unmap Tantivy's files, which Windows cannot otherwise remove."""
         self.close()
-        del self._contexts, self._replies, self._styles, self._searcher
+        del self._contexts, self._replies, self._styles, self._by_context, self._by_style
 
     def similar(
         self,
@@ -122,11 +126,10 @@ class Index:
 
         The best pairs of the chats in `also` follow, even if they score below the `limit` best.
         """
-        searcher = self._searcher
-        question = context_query(searcher, self._schema, context, query)
+        searcher, question = self._by_context.searcher, self._by_context.context(context, query)
         hits = searcher.search(question, limit, count=False).hits
         if also and len(hits) == limit:
-            more = searcher.search(within(self._schema, question, also), limit // 4, count=False)
+            more = searcher.search(self._by_context.within(question, also), limit // 4, count=False)
             floor = hits[-1][0] * 0.9999
             hits += [hit for hit in more.hits if hit[0] < floor]
         places = [place for _, place in hits]
@@ -138,8 +141,7 @@ class Index:
 
     def similar_style(self, turns: Sequence[Turn], without: int | None = None) -> dict[int, float]:
         """Past chats whose agent writes as this one does, by how far each stands out (0 to 1)."""
-        searcher = self._styles.searcher()
-        query = style_query(searcher, self._styles.schema, style_features(turns))
+        searcher, query = self._by_style.searcher, self._by_style.style(style_features(turns))
         hits = searcher.search(query, STYLE_MATCHES, count=False).hits
         keys = cast(list[int], searcher.fast_field_values("chat", [place for _, place in hits]))
         scores = {key: hit[0] for key, hit in zip(keys, hits, strict=True) if key != without}
@@ -158,11 +160,11 @@ class Index:
 
     @property
     def pairs(self) -> int:
-        return self._searcher.num_docs
+        return self._by_context.searcher.num_docs
 
     def document_frequency(self, term: str) -> float:
         """The share of past contexts whose last message holds the term."""
-        return self._searcher.doc_freq("last", term) / max(self.pairs, 1)
+        return self._by_context.count("last", term) / max(self.pairs, 1)
 
     def containing(self, text: str, limit: int) -> list[Reply]:
         """Replies by their own words, typos forgiven, best first."""

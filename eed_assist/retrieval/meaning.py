@@ -4,10 +4,9 @@ A plain look-up lets one stray neighbour, or many that say the same, decide. The
 the neighbours against each other, so that what sets a topic apart from the next one counts most.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from eed_assist.retrieval.embeddings import NO_CHAT, meanings, spellings
@@ -21,7 +20,7 @@ RIDGE = 0.2
 OTHER_PLACE = 0.3  # an agent's first reply as evidence for a later one, and the other way round
 
 
-class MeaningMatch(NamedTuple):
+class MeaningMatch(msgspec.Struct, gc=False):
     score: float  # about the share of such questions that get this reply
     cosine: float  # of the nearest text that led to it
     use: tuple[int, int] | None  # the chat key and position of its nearest use
@@ -48,22 +47,20 @@ def regress(
     meaning, spelling = meanings(vectors), spellings(vectors)
     weights = kernel_weights(meaning, spelling, [len(one.uses) for one in neighbours])
     cosines = meaning[1:] @ meaning[0]
-    scores: dict[int, float] = {}
-    nearest: dict[int, float] = {}
-    places: dict[int, tuple[int, int]] = {}
-    chats: dict[int, set[int]] = defaultdict(set)
     closeness = cosines.tolist()
+    found: dict[int, MeaningMatch] = {}
     for row in np.argsort(-cosines, kind="stable").tolist():
         uses = neighbours[row].uses
         shares = [1 if use.follows == follows else OTHER_PLACE for use in uses]
         each = weights[row] / sum(shares)
         for use, share in zip(uses, shares, strict=True):
-            scores[use.reply] = scores.get(use.reply, 0) + each * share
-            nearest.setdefault(use.reply, closeness[row])
-            chats[use.reply].add(use.chat)
-            if use.chat != NO_CHAT:
-                places.setdefault(use.reply, (use.chat, use.position))
-    return {
-        r: MeaningMatch(max(s, 0), nearest[r], places.get(r), len(chats[r]) == 1 and r in places)
-        for r, s in scores.items()
-    }
+            place = None if use.chat == NO_CHAT else (use.chat, use.position)
+            if match := found.get(use.reply):
+                match.score += each * share
+                match.lone &= match.use is not None and match.use[0] == use.chat
+                match.use = match.use or place
+            else:
+                found[use.reply] = MeaningMatch(each * share, closeness[row], place, bool(place))
+    for match in found.values():
+        match.score = max(match.score, 0)
+    return found

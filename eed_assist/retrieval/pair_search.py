@@ -56,12 +56,17 @@ class Matches:
 
     def by_meaning(self, weight: float | None = None, lone: float = LONE) -> Ranking:
         """Its weights sum to much where one reply is clearly called for, and else to little."""
-        scores = np.array([match.score for match in self.meaning.values()]) ** MEANING_POWER
-        scores *= [lone if match.lone else 1 for match in self.meaning.values()]
-        ids = np.array(list(self.meaning), np.int64)
-        return ids, scores * (self.meaning_weight if weight is None else weight)
+        ids, scores, alone = self._meaning_columns
+        weight = self.meaning_weight if weight is None else weight
+        return ids, scores * np.where(alone, lone, 1) * weight
 
-    @property
+    @cached_property
+    def _meaning_columns(self) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]]:
+        scores = np.array([match.score for match in self.meaning.values()]) ** MEANING_POWER
+        alone = np.array([match.lone for match in self.meaning.values()], bool)
+        return np.array(list(self.meaning), np.int64), scores, alone
+
+    @cached_property
     def closest(self) -> float:
         """The cosine of the nearest past question."""
         return max((match.cosine for match in self.meaning.values()), default=0)
@@ -83,7 +88,7 @@ class Matches:
         meant = match and match.use
         return (self._asks and meant) or self.hits.use_of(reply) or meant
 
-    @property
+    @cached_property
     def _asks(self) -> bool:
         return self.stage in (Stage.OPENING, Stage.QUESTION)
 
@@ -134,16 +139,23 @@ class PairSearch:
         idle = brief or now == Stage.FOLLOW_UP
         if idle and weight < 1:  # not worth the time
             return Matches(hits, styles, {}, weight, now)
+        said = next((turn.text for turn in reversed(turns) if turn.role == "agent"), "")
+        closed = not idle and now != Stage.OPENING and self.tones.closes(said)
         found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
         if now != Stage.FOLLOW_UP and self._in_unknown_words(asked):
             return Matches(hits, styles, found, weight, now, LEAST_RELEVANCE)
-        said = next((turn.text for turn in reversed(turns) if turn.role == "agent"), "")
-        if idle or now == Stage.OPENING or not self.tones.closes(said):
+        if not closed:
             return Matches(hits, styles, found, weight, now)
         # After "Anything else?" the words match chats that ended there, whatever is asked now.
         cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
         relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
         return Matches(hits, styles, found, weight, now, relevance)
+
+    def prefetch(self, turns: Sequence[Turn]) -> None:
+        """Embed the question on another core, while this one searches by words."""
+        wanted = turns[-1].role == "customer" or self.tuning.meaning[Stage.FOLLOW_UP] >= 1
+        if self.vectors and wanted and (asked := question(turns)):
+            self.vectors.prefetch(asked)
 
     def _in_unknown_words(self, text: str) -> bool:
         """As in another language, where the hits share with it only the turns before."""

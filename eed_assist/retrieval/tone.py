@@ -3,13 +3,14 @@
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.embeddings import meanings
+from eed_assist.retrieval.embeddings import meanings, packed_spelling, spellings
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.meaning import RIDGE, meaning_kernel
 from eed_assist.retrieval.terms import terms
@@ -27,7 +28,10 @@ SUSPECTED, SURELY_GRAVE = 0.27, 0.5
 ROUTINE_QUESTIONS, ROUTINE_RIDGE = 16, 1.0
 GRAVE = 0.22  # the least score beside those
 SURE = 0.45  # a sentence that scores less for every tone says something of its own
-SENTENCES = 6
+SENTENCES, CACHED_SENTENCES = 6, 16_384
+# In English, stock phrases of one tone share their words. A sentence of more than a few terms,
+# spelt less like every example of a tone than this cosine, does not have that tone.
+FEW_TERMS, SPELT_ALIKE = 4, 0.28
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])(?=.)")
 _OPENER = re.compile(r"^([^,，.!?]{1,16})[,，]")  # as in "Sure, let me check."
@@ -65,6 +69,11 @@ class Tones:
         self._vectors = vectors
         self._messages = ToneClassifier(MESSAGES, vectors.vector)
         self._replies = ToneClassifier(REPLIES, vectors.vector)
+        self._spellings = {
+            tone: spellings(list(map(vectors.vector, texts))) for tone, texts in REPLIES.items()
+        }
+        self._tone = lru_cache(CACHED_SENTENCES)(self._tone_of)
+        self._possible = lru_cache(CACHED_SENTENCES)(self._possible_tones)
 
     def is_grave(self, message: str) -> bool:
         """Whether a customer is angry or bereaved, or raises the law."""
@@ -89,15 +98,43 @@ class Tones:
         vectors = meanings([self._vectors.vector(text) for text in (message, *_ANGRY, *_SOLEMN)])
         return int((vectors[1:] @ vectors[0]).argmax()) >= len(_ANGRY)
 
-    def of_reply(self, text: str) -> list[str]:
-        """The tone of each of a reply's first sentences."""
-        sentences = _SENTENCE_END.split(_OPENER.sub(r"\1. ", SLOT.sub("", text)))
-        worded = [sentence for sentence in sentences[:SENTENCES] if terms(sentence)]
-        if not (vectors := [self._vectors.vector(sentence) for sentence in worded]):
-            return []
-        rows, names = self._replies.scores(meanings(vectors)), self._replies.classes
-        return [names[row.argmax()] if row.max() > SURE else "specific" for row in rows]
+    def has(self, reply: str, *tones: str) -> bool:
+        """Whether any of a reply's first sentences has one of the tones."""
+        return any(self._tone(sentence) in tones for sentence in _sentences(reply))
 
-    def closes(self, text: str) -> bool:
+    def only_acknowledges(self, reply: str) -> bool:
+        """Whether it shows attention, and says nothing else but neutral words."""
+        sentences, allowed = _sentences(reply), {"acknowledging", "neutral"}
+        return (
+            all(allowed & self._possible(sentence) for sentence in sentences)
+            and any("acknowledging" in self._possible(sentence) for sentence in sentences)
+            and all(self._tone(sentence) in allowed for sentence in sentences)
+            and self.has(reply, "acknowledging")
+        )
+
+    def takes_leave(self, reply: str) -> bool:
+        return any(map(self._is_closing, _sentences(reply))) and not self.has(reply, "specific")
+
+    def closes(self, reply: str) -> bool:
         """Whether a reply ends as if the chat were over."""
-        return self.of_reply(_SENTENCE_END.split(text.strip())[-1])[-1:] == ["closing"]
+        return any(map(self._is_closing, _sentences(_SENTENCE_END.split(reply.strip())[-1])[-1:]))
+
+    def _is_closing(self, sentence: str) -> bool:
+        return "closing" in self._possible(sentence) and self._tone(sentence) == "closing"
+
+    def _tone_of(self, sentence: str) -> str:
+        scores = self._replies.scores(meanings([self._vectors.vector(sentence)]))[0]
+        return self._replies.classes[scores.argmax()] if scores.max() > SURE else "specific"
+
+    def _possible_tones(self, sentence: str) -> set[str]:
+        """Ruling tones out by spelling takes a twentieth of the time that embedding does."""
+        if not self._vectors.encoder.english_only or len(terms(sentence)) <= FEW_TERMS:
+            return set(REPLIES)
+        spelling = spellings([packed_spelling(sentence)])[0]
+        return {t for t, rows in self._spellings.items() if (rows @ spelling).max() >= SPELT_ALIKE}
+
+
+@lru_cache(maxsize=256)
+def _sentences(reply: str) -> list[str]:
+    found = _SENTENCE_END.split(_OPENER.sub(r"\1. ", SLOT.sub("", reply)), SENTENCES)
+    return [sentence for sentence in found[:SENTENCES] if terms(sentence)]

@@ -55,6 +55,7 @@ class VectorIndex:
     def __init__(self, index_folder: Path, encoder: Encoder) -> None:
         self.encoder, self._path = encoder, embeddings_file(index_folder, encoder)
         self._tables = open_embeddings(self._path)
+        self._tables.execute("PRAGMA cache_size = -16000")
         self.vector = lru_cache(CACHED_TEXTS)(self._vector)
         self._graph: Any = None
         self._linked = 0  # ids count from 1, and those up to this are in the graph
@@ -82,10 +83,17 @@ class VectorIndex:
     def close(self) -> None:
         self._tables.close()
 
+    def prefetch(self, text: str) -> None:
+        if not self._stored(text):
+            self.encoder.prefetch(text)
+
     def _vector(self, text: str) -> bytes:
+        return self._stored(text) or embeddings.packed(text, self.encoder.embed_one(text))
+
+    def _stored(self, text: str) -> bytes | None:
         query = "SELECT vector FROM vectors WHERE digest = ?"
         rows = self._tables.execute(query, [digest(text)]).fetchall()
-        return rows[0][0] if rows else embeddings.packed(text, self.encoder.embed_one(text))
+        return rows[0][0] if rows else None
 
     def nearest(self, vector: bytes, limit: int, without_chat: int | None) -> list[Neighbour]:
         query = embeddings.meanings([vector])[0]

@@ -34,7 +34,7 @@ class Suitability:
         self._evidence, self._turns = evidence, evidence.context.masked.turns
         language, vectors = evidence.ranked.language, self._search.vectors
         english = language == "en" if language else self._search.index.metadata.english >= 0.5
-        self._reads_tone = vectors and (english or vectors.encoder.name != "english")
+        self._reads_tone = vectors and (english or not vectors.encoder.english_only)
 
     def suits(self, candidate: Candidate) -> bool:
         if candidate.kind is ARTICLE:
@@ -52,23 +52,25 @@ class Suitability:
         usual = candidate.weight >= USUAL and self._matches.strength >= WEAK
         if answers and not self._grave:
             return True
-        tones = self._search.tones.of_reply(candidate.text)
-        if "cheerful" in tones:  # an unmatched message may be a grave one that was missed
+        if not (answers or usual or self._related(candidate, attentive=True)):
+            text = candidate.text
+            return not SLOT.search(text) and self._search.tones.only_acknowledges(text)
+        if self._has(candidate, "cheerful"):  # an unmatched message may be a missed grave one
             return False
         if usual and not self._grave:
             return True
         if answers and len(terms(candidate.text)) > LONG_TERMS:  # it may well end in a courtesy
             return True
-        if "closing" in tones:
+        if self._has(candidate, "closing"):
             return False
-        attentive = "acknowledging" in tones or "apologising" in tones
-        if "specific" in tones or "apologising" in tones or SLOT.search(candidate.text):
+        attentive = self._has(candidate, "acknowledging", "apologising")
+        if self._has(candidate, "specific", "apologising") or SLOT.search(candidate.text):
             return answers or usual or self._related(candidate, attentive)
         return attentive
 
     def needs_care(self, candidate: Candidate) -> bool:
         """Whether it gives an upset customer facts or terms, and no word of sympathy."""
-        if not self._grave or (self._matches.stage == Stage.FOLLOW_UP and not candidate.title):
+        if (self._matches.stage == Stage.FOLLOW_UP and not candidate.title) or not self._grave:
             return False
         if self._search.tones.gravity(question(self._turns)) < UPSET:
             return False
@@ -103,7 +105,7 @@ class Suitability:
         return any(one.answers and one.probability >= weights.LIKELY for one in passages)
 
     def _has(self, candidate: Candidate, *tones: str) -> bool:
-        return not set(tones).isdisjoint(self._search.tones.of_reply(candidate.text))
+        return self._search.tones.has(candidate.text, *tones)
 
     def _states(self, candidate: Candidate) -> bool:
         asks = any(mark in candidate.text for mark in "?？؟") or DEFERRAL.search(candidate.text)
@@ -113,14 +115,11 @@ class Suitability:
 
     def _takes_leave(self, candidate: Candidate) -> bool:
         thanked = CLOSINGS.search(self._turns[-1].text.casefold())
-        return (
-            not thanked and self._has(candidate, "closing") and not self._has(candidate, "specific")
-        )
+        return not thanked and self._search.tones.takes_leave(candidate.text)
 
     def offends(self, text: str) -> bool:
         """Whether a courtesy is too cheerful for the message."""
-        cheerful = self._reads_tone and "cheerful" in self._search.tones.of_reply(text)
-        return bool(cheerful) and self._grave
+        return self._grave and self._search.tones.has(text, "cheerful")
 
     @cached_property
     def _grave(self) -> bool:

@@ -1,9 +1,7 @@
 """The learned paragraphs and the saved replies, with the lead's rulings applied."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -52,17 +50,14 @@ class ParagraphLibrary:
         titles = self._catalog.rules.saved
         return Skimmer(self.model, [f"{titles[text]} {text}" for text in self.saved])
 
-    @contextmanager
-    def embedding_clauses(self, turns: Sequence[Turn]) -> Iterator[None]:
+    def prefetch(self, turns: Sequence[Turn]) -> None:
         """Embed a long mail's clauses on another core, while the caller embeds the whole of it."""
         vectors, message = self._search.vectors, turns[-1]
         long = message.role == "customer" and len(message.text) > LONG_MAIL_CHARS
-        with ExitStack() as stack:
-            if vectors and long and self.model.questions:
-                found, pool = clauses(question(turns, MAX_CHARS)), ThreadPoolExecutor(1)
-                texts = [found[place].text for place in self.skimmer.worth_reading(found)]
-                stack.enter_context(pool).map(vectors.encoder.embed_one, texts)
-            yield
+        if vectors and long and self.model.questions:
+            found = clauses(question(turns, MAX_CHARS))
+            for place in self.skimmer.worth_reading(found):
+                vectors.prefetch(found[place].text)
 
     def saved_at(self, row: int) -> str | None:
         place = row - len(self.model.blocks)
