@@ -25,9 +25,9 @@ from eed_assist.retrieval.encoder_files import trainable_weights, write_encoder
 from trainer.adaptation import AnsweredQuestion, EncoderTrainer, answered_questions, full_steps
 from trainer.bert import Bert
 from trainer.bert_export import export_encoder
+from trainer.cross_validation import FOLDS
 from trainer.session import TrainingSession
 
-FOLDS = 3
 TESTED = 300  # answers; a history that has so many in one fold needs no other
 MOST_EXAMPLES = 50_000
 MOST_TIME = 0.6  # of a run, where every reply holds an answer; and less in proportion

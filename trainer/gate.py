@@ -15,9 +15,10 @@ from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import pretrained_encoder
 from eed_assist.settings import Home
+from trainer.cross_validation import LEAST_INFLUENCE, FoldOutcomes
 from trainer.encoder_stage import Adaptation
 
-INFLUENCES = 1.0, 0.5, 1.5  # in the order in which they are tried, while time remains
+INFLUENCES = 1.0, LEAST_INFLUENCE, 1.5  # in the order in which they are tried, while time remains
 RESERVED_TESTS = 2
 TEST_TIME = 0.035  # of a run, for one test without a model
 MODEL_SLOWDOWN, SLOWDOWN_A_WEIGHT = 1.3, 3e-7  # of a test with a model, against one without
@@ -58,12 +59,18 @@ class Gate:
         passes = RESERVED_TESTS if compare(self._history, self._history).enough else 1
         return passes * self._test_seconds * (MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
 
+    def test_seconds(self, replies: int, weights: int) -> float:
+        """What testing so many replies takes, once with a model and once without."""
+        each = self._test_seconds / max(len(self._history), 1)
+        return replies * each * (1 + MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
+
     def judge(
         self,
         bundle: Bundle,
         adaptation: Adaptation | None,
         deadline: float,
         as_published: bool = False,
+        folds: FoldOutcomes | None = None,
     ) -> Verdict:
         bench, adapted = self._bench, adaptation.encoder if adaptation else None
         encoder, model = adapted or self._pretrained, bench.generator(bundle)
@@ -72,8 +79,12 @@ class Gate:
             model.influence = influence
             return bench.outcomes(model, encoder, self.tuning)
 
+        folds = folds or FoldOutcomes([], [])
         if as_published:
             influence, outcomes = 1.0, with_influence(1)
+        elif folds.comparison.enough:  # they have tested more replies than are held out
+            influence = LEAST_INFLUENCE if folds.comparison.better else 0.0
+            outcomes = with_influence(influence) if influence or adapted else self._history
         else:
             influence, outcomes = 0.0, with_influence(0) if adapted else self._history
             tried: dict[float, list[ReplyScore]] = {}
@@ -90,10 +101,13 @@ class Gate:
 
         seen = self._baseline.seen() if self._baseline else frozenset()
         new, old = ([o for o in each if o.chat not in seen] for each in (outcomes, self._in_use))
+        if influence and not self._baseline:
+            new, old = new + folds.with_model, old + folds.without
         comparison = compare(new, old)
         changes = bool(influence or adapted or self._baseline)
         # The folds have tested the encoder on more replies than a small history holds out.
-        evidence = outcomes if influence else adaptation.outcomes if adaptation and adapted else []
+        adapted_outcomes = adaptation.outcomes if adaptation and adapted else []
+        evidence = outcomes + folds.with_model if influence else adapted_outcomes
         return Verdict(
             helps=changes and comparison.no_worse if comparison.enough else bool(adapted),
             influence=influence,

@@ -28,6 +28,7 @@ from eed_assist.settings import Device, Home
 from eed_assist.store import erasures
 from eed_assist.store.database import connect
 from trainer import checkpoints
+from trainer.cross_validation import ENOUGH_TESTED, cross_validate
 from trainer.devices import DeviceContext, device_context
 from trainer.encoder_stage import Adaptation, EncoderStage
 from trainer.gate import Gate, Verdict
@@ -127,19 +128,31 @@ def _fit_and_judge(
     """Each later step is timed beforehand, so that the whole ends in time on a busy machine too."""
     report, seconds = callbacks.report, 60 * (session.plan.options.minutes or 0)
     gate = Gate(bench, seconds or math.inf)
-    finishing = MARGIN * (session.try_export() + gate.reserve(session.weights))
+    exporting = session.try_export()
+    finishing = MARGIN * (exporting + gate.reserve(session.weights))
     stage = EncoderStage.prepare(session, seconds)
     adapting = MARGIN * stage.reserve(seconds) if isinstance(stage, EncoderStage) else 0
     # A resumed run has already spent some of the generator's time.
     spent = session.trainer.progress.done * max(0, seconds - finishing - adapting)
     deadline, adaptation = started + seconds - spent if seconds else math.inf, None
     with _interruptible() as interrupted:
+        began, resumed, folds = time.monotonic(), session.trainer.progress.step, None
         session.fit(
             deadline - finishing - adapting,
             interrupted.is_set,
             lambda progress: report("Training", progress.done, 1),
             callbacks.validated,
         )
+        if seconds and len(bench.cases) < ENOUGH_TESTED:
+            folds = cross_validate(
+                session,
+                gate.tuning,
+                (time.monotonic() - began) / max(session.trainer.progress.step - resumed, 1),
+                MARGIN * (exporting + gate.test_seconds(ENOUGH_TESTED, session.weights)),
+                deadline - finishing - adapting,
+                report,
+                interrupted.is_set,
+            )
         if isinstance(stage, EncoderStage) and not interrupted.is_set():
             adaptation = stage.run(deadline - finishing, gate.tuning, report, interrupted.is_set)
         if stage and not adaptation and not interrupted.is_set():
@@ -150,7 +163,7 @@ def _fit_and_judge(
     session.require_chats()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
     bundle = session.export(session.folder / name)
-    verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published)
+    verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published, folds)
     if adaptation and adaptation.encoder:
         shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
     manifest = msgspec.structs.replace(

@@ -9,6 +9,7 @@ from eed_assist.evaluation.outcomes import Comparison, ReplyScore
 from eed_assist.generation.registry import switch
 from eed_assist.retrieval.calibration import Tuning
 from tests.team.support import make_bundle
+from trainer.cross_validation import FoldOutcomes
 from trainer.encoder_stage import Adaptation
 from trainer.gate import Gate
 
@@ -17,7 +18,17 @@ def results(hits, replies):
     return [ReplyScore(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
 
 
-def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=math.inf, name="new"):
+def judged(
+    home,
+    hits,
+    *,
+    replies=200,
+    in_use=None,
+    adaptation=None,
+    deadline=math.inf,
+    name="new",
+    folds=None,
+):
     """`hits` has the right replies at each influence."""
     bench = SimpleNamespace(
         home=home,
@@ -29,7 +40,7 @@ def judged(home, hits, *, replies=200, in_use=None, adaptation=None, deadline=ma
     )
     if in_use is not None:
         switch(home, make_bundle(home.models / "old", keys=range(replies - 20, replies)))
-    return Gate(bench).judge(make_bundle(home.models / name), adaptation, deadline)
+    return Gate(bench).judge(make_bundle(home.models / name), adaptation, deadline, folds=folds)
 
 
 def test_the_influence_that_does_best_is_kept_and_calibrated(home):
@@ -68,3 +79,16 @@ def test_it_must_be_no_worse_than_the_model_in_use_on_chats_that_neither_saw(hom
 
 def test_past_the_deadline_one_influence_is_tried(home):
     assert judged(home, {0: 50, 1: 60}, deadline=0).influence == 1
+
+
+@pytest.mark.parametrize("replies", [17, 150])
+def test_folds_show_a_gain_that_a_few_held_out_replies_cannot(home, replies):
+    folds = FoldOutcomes(results(110, 600), results(95, 600))
+    verdict = judged(home, {0: 5, 0.5: 4}, replies=replies, folds=folds)
+    assert (verdict.influence, verdict.helps, verdict.replies) == (0.5, True, 600 + replies)
+
+
+def test_and_overrule_a_lucky_one(home):
+    folds = FoldOutcomes(results(90, 600), results(95, 600))
+    verdict = judged(home, {0: 20, 0.5: 25, 1: 25, 1.5: 25}, replies=150, folds=folds)
+    assert (verdict.influence, verdict.helps) == (0, False)
