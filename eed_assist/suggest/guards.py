@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ from eed_assist.suggest.evidence import Evidence
 from eed_assist.text import folded
 
 _PLAIN = re.compile(r"[a-z' ]+")
+_folded = lru_cache(maxsize=8192)(folded)  # the likely replies of one chat are often the next's
 
 
 def filled(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -34,7 +36,7 @@ def filled(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[
 
 def _fill(context: SuggestionContext, candidate: Candidate) -> Candidate:
     candidate.text = context.masked.fill(candidate.template)
-    candidate.folded = folded(candidate.text)
+    candidate.folded = _folded(candidate.text)
     return candidate
 
 

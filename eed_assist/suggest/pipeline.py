@@ -1,6 +1,7 @@
 """The stages of a suggestion, in order. docs/architecture.md walks through them."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from eed_assist.suggest.candidates import ARTICLE, DECODED, PAST, SAVED, Candidate, CandidateKind
 from eed_assist.suggest.context import SuggestionContext
@@ -38,24 +39,28 @@ def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = Non
         for kind in KINDS
         if kind in kinds or kind.predicts
     }
+    reserves: dict[CandidateKind, Iterator[Candidate]] = {}
     if typing:
         found = [one for kind in kinds for one in proposed[kind]]
         found += [one for kind in kinds for one in filled(context, kind.look_up(evidence, draft))]
         candidates = predictions = matching_draft(offered(context, found), draft)
     else:
         led = any(one.weight >= LEADING for one in proposed.get(COMPOSED, ()))
+        reserves = {kind: iter(proposed[kind]) for kind in kinds}
         candidates = [
-            one
-            for kind in kinds
-            for one in islice(offered(context, proposed[kind]), BEHIND if led else kind.limit)
+            one for kind in kinds for one in islice(reserves[kind], BEHIND if led else kind.limit)
         ]
         predictions = [one for found in proposed.values() for one in found]
     first_leads = bool(only and only.generated and evidence.best_beam_leads)
     suits = suitability(evidence).suits
 
+    def offer(one: Candidate) -> Candidate | None:
+        """What may be offered of it, or else the next of its kind."""
+        return one if typing else next(offered(context, chain([one], reserves[one.kind])), None)
+
     def guard(one: Candidate) -> bool:
         return passes(evidence, one, asked_for=typing) and (typing or suits(one))
 
-    selected = select(candidates, predictions, context.turns, guard, first_leads)
+    selected = select(candidates, predictions, context.turns, guard, first_leads, offer=offer)
     shown = selected if typing or only else written_first(worth_showing(selected))
     return explain(evidence, shown, typing)

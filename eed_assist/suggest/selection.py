@@ -18,6 +18,7 @@ from eed_assist.text import USABLE, folded
 
 SUGGESTIONS = 3
 RECENT_TURNS, DRAFT_TERMS = 40, 30
+Matrix = NDArray[np.float32]
 
 
 class Selected(NamedTuple):
@@ -32,22 +33,22 @@ def select(
     turns: Sequence[Turn],
     guard: Callable[[Candidate], bool],
     first_leads: bool = False,
+    *,
+    offer: Callable[[Candidate], Candidate | None],
 ) -> list[Selected]:
+    """`offer` gives what may take a candidate's place, and `guard` has the last word on that.
+
+    Both are slow, so they are asked only about a candidate that is about to be taken.
+    """
     texts = [one.folded for one in predictions]
     mass = np.array([one.weight for one in predictions], np.float32)
     said = [folded(t.text[:MAX_CHARS]) for t in turns[-RECENT_TURNS:] if t.role == "agent"]
     mass[(likeness(said, texts) >= USABLE).any(0)] *= weights.REPEATED
-    consensus = Consensus([one.folded for one in candidates], texts, mass / (mass.sum() or 1))
-    boost = np.array([one.boost for one in candidates], np.float32)
-    passes = cache(lambda row: guard(candidates[row]))
-    if first_leads:
-        rows = consensus.greedy([0] if candidates and passes(0) else [], SUGGESTIONS, boost, passes)
-    else:
-        needed = np.array([one.kind.generated for one in candidates], bool)
-        rows = consensus.choose(SUGGESTIONS, boost, passes, needed)
+    consensus = Consensus(candidates, texts, mass / (mass.sum() or 1), offer, guard)
+    rows = consensus.led_by_first(SUGGESTIONS) if first_leads else consensus.choose(SUGGESTIONS)
     return [
         Selected(
-            candidates[row],
+            consensus.candidates[row],
             consensus.support(row),
             [predictions[n] for n in consensus.backers(row)],
         )
@@ -96,12 +97,23 @@ class Consensus:
     """Candidates are judged by the weight of the predictions that lie near them."""
 
     def __init__(
-        self, candidates: Sequence[str], predictions: Sequence[str], mass: NDArray[np.float32]
+        self,
+        candidates: Sequence[Candidate],
+        predictions: Sequence[str],
+        mass: NDArray[np.float32],
+        offer: Callable[[Candidate], Candidate | None],
+        guard: Callable[[Candidate], bool],
     ) -> None:
-        self._texts = candidates
-        self._alike = likeness(candidates, predictions)
-        self._credit = credit(candidates, self._alike)
-        self._weights = mass
+        self.candidates, self._predictions, self._weights = list(candidates), predictions, mass
+        self._alike, self._credit = self._compared(candidates)
+        self._boost = np.array([one.boost for one in candidates], np.float32)
+        self._offer, self._offered = offer, set[int]()
+        self._passes = cache(lambda row: guard(self.candidates[row]))
+
+    def _compared(self, candidates: Sequence[Candidate]) -> tuple[Matrix, Matrix]:
+        texts = [one.folded for one in candidates]
+        alike = likeness(texts, self._predictions)
+        return alike, credit(texts, alike)
 
     def support(self, candidate: int) -> float:
         """The weight of the predictions that the candidate covers."""
@@ -111,58 +123,71 @@ class Consensus:
         """The predictions for which the candidate would have been usable."""
         return np.flatnonzero(self._alike[candidate] >= USABLE).tolist()
 
-    def choose(
-        self,
-        count: int,
-        boost: NDArray[np.float32],
-        passes: Callable[[int], bool],
-        needed: NDArray[np.bool_] | None = None,
-    ) -> list[int]:
+    def choose(self, count: int) -> list[int]:
         """Greedily take the candidates that cover the most weight not yet covered.
 
-        `boost` scales each one's score. One of the `needed` is among them, if it costs little.
+        One that was generated is among them, if it costs little.
         """
-        chosen = self.greedy([], count, boost, passes)
-        if needed is None or not needed.any() or needed[chosen].any():
+        chosen = self._greedy([], count)
+        needed = np.array([one.kind.generated for one in self.candidates], bool)
+        if not needed.any() or needed[chosen].any():
             return chosen
         # Give up the place that costs least, and fill it with the best of the needed.
         options = [chosen]
         for place in range(len(chosen), -1, -1):
             rest = (chosen[:place] + chosen[place + 1 :])[: count - 1]
-            option = self.greedy(rest, len(rest) + 1, boost * needed, passes)
+            option = self._greedy(rest, len(rest) + 1, needed)
             if len(option) > len(rest):
                 options.append(option)
         if len(options) == 1:  # each needed one repeats a chosen one, so start from it
-            first = self.greedy([], 1, boost * needed, passes)
-            options.append(self.greedy(first, count, boost, passes))
+            options.append(self._greedy(self._greedy([], 1, needed), count))
         best = max(options[1:], key=self._covered)
         if self._covered(best) < self._covered(chosen) - weights.DECODED_PLACE:
             return chosen
-        return sorted(best, key=lambda row: -self.support(row) * boost[row])
+        return sorted(best, key=lambda row: -self.support(row) * self._boost[row])
+
+    def led_by_first(self, count: int) -> list[int]:
+        """The first candidate that may be offered leads, unless the guard refuses it."""
+        for row in range(len(self.candidates)):
+            self._mend(row)
+            if self._boost[row]:
+                return self._greedy([row] if self._passes(row) else [], count)
+        return []
 
     def _covered(self, rows: list[int]) -> float:
         return float(self._credit[rows].max(0, initial=0) @ self._weights)
 
-    def greedy(
-        self,
-        start: list[int],
-        count: int,
-        boost: NDArray[np.float32],
-        passes: Callable[[int], bool],
-    ) -> list[int]:
+    def _greedy(self, start: list[int], count: int, among: NDArray | bool = True) -> list[int]:
         chosen = list(start)
         while len(chosen) < count:
             uncovered = self._weights * (1 - self._credit[chosen].max(0, initial=0))
-            score = (self._credit @ uncovered + 1e-9) * boost
-            ranked = (row for row in np.argsort(-score, kind="stable").tolist() if score[row] > 0)
-            best = next((row for row in ranked if self._differs(row, chosen) and passes(row)), None)
-            if best is None:
+            score = (self._credit @ uncovered + 1e-9) * self._boost * among
+            for row in np.argsort(-score, kind="stable")[: np.count_nonzero(score)].tolist():
+                if self._mend(row):
+                    break  # its score is another now
+                if self._differs(row, chosen) and self._passes(row):
+                    chosen.append(row)
+                    break
+            else:
                 break
-            chosen.append(best)
         return chosen
 
+    def _mend(self, row: int) -> bool:
+        """Put what is offered in a candidate's place, and say whether that changed anything."""
+        if row in self._offered:
+            return False
+        self._offered.add(row)
+        old = self.candidates[row]
+        if not (new := self._offer(old)):
+            self._boost[row] = 0
+            return True
+        self.candidates[row], self._boost[row] = new, new.boost
+        if new.folded != old.folded:
+            self._alike[row], self._credit[row] = self._compared([new])
+        return new is not old
+
     def _differs(self, row: int, chosen: list[int]) -> bool:
-        text, others = self._texts[row], [self._texts[other] for other in chosen]
+        text, *others = (self.candidates[one].folded for one in (row, *chosen))
         if not others or not (likeness([text], others) >= USABLE).any():
             return True
         # One word can turn a long reply round, so a wording that is likely itself is another reply.

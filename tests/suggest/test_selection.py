@@ -16,8 +16,20 @@ def candidate(text, weight, kind=PAST, boost=1.0):
     return Candidate(text, kind, weight, boost, text=text, folded=folded(text))
 
 
-def chosen(*candidates, turns=(), guard=lambda one: True, **options):
-    return [one.candidate.text for one in select(candidates, candidates, turns, guard, **options)]
+def selected(candidates, turns=(), guard=lambda one: True, offer=lambda one: one, **options):
+    return select(candidates, candidates, turns, guard, offer=offer, **options)
+
+
+def chosen(*candidates, **options):
+    return [one.candidate.text for one in selected(candidates, **options)]
+
+
+def test_only_what_is_offered_is_taken_and_it_is_judged_as_it_then_reads():
+    candidates = candidate(COURIER, 0.5), candidate(SORRY, 0.3), candidate(WAIT, 0.2)
+    mended = {COURIER: None, SORRY: candidate(NAME, 0.3), WAIT: candidates[2]}
+    for first_leads, expected in (False, [WAIT, NAME]), (True, [NAME, WAIT]):
+        found = chosen(*candidates, offer=lambda one: mended[one.text], first_leads=first_leads)
+        assert found == expected
 
 
 def test_wordings_of_one_reply_pool_their_weight_and_take_one_place():
@@ -27,7 +39,7 @@ def test_wordings_of_one_reply_pool_their_weight_and_take_one_place():
 
 def test_support_is_the_share_covered_and_backers_are_those_that_give_it():
     candidates = [candidate(NAME, 3), candidate(YOUR_NAME, 3), candidate(WAIT, 4)]
-    first, second = select(candidates, candidates, (), lambda one: True)
+    first, second = selected(candidates)
     assert (first.support, second.support) == pytest.approx((0.6, 0.4), abs=0.01)
     assert {one.text for one in first.backers} == {NAME, YOUR_NAME}
 
@@ -65,18 +77,18 @@ def test_long_replies_that_differ_in_their_last_word_are_two_replies():
 def test_long_replies_are_compared_whole():
     one, other = (PREAMBLE + ending * 20 for ending in ("Send the form. ", "Ring us at once. "))
     candidates = [candidate(one, 0.5), candidate(other, 0.5)]
-    assert [s.support for s in select(candidates, candidates, (), lambda _: True)] == [0.5, 0.5]
+    assert [s.support for s in selected(candidates)] == [0.5, 0.5]
 
 
 def test_beside_a_clear_answer_the_far_less_likely_are_not_shown():
     candidates = [candidate(COURIER, 0.9), candidate(WAIT, 0.09), candidate(SORRY, 0.01)]
-    shown = worth_showing(select(candidates, candidates, (), lambda one: True))
+    shown = worth_showing(selected(candidates))
     assert [one.candidate.text for one in shown] == [COURIER, WAIT]
 
 
 def test_a_decoded_splice_does_not_lead_the_replies_that_it_was_made_from():
     candidates = [candidate(COURIER, 0.4, DECODED), candidate(WAIT, 0.35), candidate(SORRY, 0.25)]
-    shown = written_first(select(candidates, candidates, (), lambda one: True))
+    shown = written_first(selected(candidates))
     assert [one.candidate.text for one in shown] == [WAIT, COURIER, SORRY]
 
 
