@@ -25,6 +25,17 @@ CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat, position);
 CREATE TABLE IF NOT EXISTS pending (digest INTEGER PRIMARY KEY, day TEXT, text TEXT);
 CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
 CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, digest INTEGER UNIQUE, vector BLOB);
+-- A text with no uses, such as a saved reply, is kept apart: it would crowd out real neighbours.
+CREATE TABLE IF NOT EXISTS lookups (digest INTEGER PRIMARY KEY, vector BLOB);
+CREATE VIEW IF NOT EXISTS embedded AS
+    SELECT digest, vector FROM vectors UNION ALL SELECT digest, vector FROM lookups;
+CREATE TRIGGER IF NOT EXISTS embedding INSTEAD OF INSERT ON embedded BEGIN
+    INSERT OR IGNORE INTO vectors SELECT NULL, new.digest, new.vector
+        WHERE EXISTS (SELECT 1 FROM uses WHERE digest = new.digest);
+    INSERT OR IGNORE INTO lookups SELECT new.digest, new.vector
+        WHERE NOT EXISTS (SELECT 1 FROM uses WHERE digest = new.digest);
+    DELETE FROM pending WHERE digest = new.digest;
+END;
 """
 NO_CHAT = -1
 
@@ -37,7 +48,7 @@ def embeddings_file(index_folder: Path, encoder: Encoder) -> Path:
 def open_embeddings(path: Path) -> sqlite3.Connection:
     tables = sqlite3.connect(path, timeout=60, check_same_thread=False)
     try:
-        if not tables.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchall():
+        if not tables.execute("SELECT 1 FROM sqlite_master WHERE name = 'lookups'").fetchall():
             tables.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {TABLES} COMMIT")
         tables.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.Error:

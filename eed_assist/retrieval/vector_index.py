@@ -91,7 +91,7 @@ class VectorIndex:
         return self._stored(text) or embeddings.packed(text, self.encoder.embed_one(text))
 
     def _stored(self, text: str) -> bytes | None:
-        query = "SELECT vector FROM vectors WHERE digest = ?"
+        query = "SELECT vector FROM embedded WHERE digest = ?"
         rows = self._tables.execute(query, [digest(text)]).fetchall()
         return rows[0][0] if rows else None
 

@@ -55,8 +55,7 @@ def update_vectors(
             found = encoder.embed([text for _, text in batch], threads)
             rows = [(d, embeddings.packed(t, v)) for (d, t), v in zip(batch, found, strict=True)]
             with tables:
-                tables.executemany("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?)", rows)
-                tables.executemany("DELETE FROM pending WHERE digest = ?", [r[:1] for r in rows])
+                tables.executemany("INSERT INTO embedded VALUES (?, ?)", rows)
         _grow_graph(tables, path, encoder.dimensions, report)
         with tables:
             tables.execute("REPLACE INTO meta VALUES ('seq', ?)", [index.metadata.seq])
@@ -74,10 +73,10 @@ def carry_over(index: Index, encoder: Encoder, old: Path, texts: Iterable[str]) 
 def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
     """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
 
-    def want(text: str, day: str) -> int:
+    def want(text: str, day: str, among: str = "vectors") -> int:
         tables.execute(
             "INSERT OR IGNORE INTO pending SELECT :digest, :day, :text "
-            "WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE digest = :digest)",
+            f"WHERE NOT EXISTS (SELECT 1 FROM {among} WHERE digest = :digest)",
             {"digest": (key := digest(text)), "day": day, "text": text},
         )
         return key
@@ -103,7 +102,7 @@ def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]
         if one.chats >= EXAMPLE_CHATS and len(terms(one.text)) >= EXAMPLE_TERMS:
             tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
     for text in (*texts, *TONE_TEXTS):
-        want(text, "")
+        want(text, "", "embedded")
 
 
 def _copy_known(tables: sqlite3.Connection, source: Path) -> None:
@@ -111,11 +110,11 @@ def _copy_known(tables: sqlite3.Connection, source: Path) -> None:
         if source.exists():
             tables.execute("ATTACH ? AS known", [str(source)])
             with tables:
-                tables.execute(
-                    "INSERT OR IGNORE INTO vectors SELECT NULL, digest, vector "
-                    "FROM pending JOIN known.vectors USING (digest)"
-                )
-                tables.execute("DELETE FROM pending WHERE digest IN (SELECT digest FROM vectors)")
+                for table in "vectors", "lookups":
+                    tables.execute(
+                        "INSERT INTO main.embedded SELECT digest, vector "
+                        f"FROM main.pending JOIN known.{table} USING (digest)"
+                    )
             tables.execute("DETACH known")
 
 

@@ -11,12 +11,14 @@ from eed_assist import Assistant
 from eed_assist.chat import digest
 from eed_assist.cli.main import app
 from eed_assist.files import current_folder
+from eed_assist.ingest import ingest
 from eed_assist.retrieval import vector_writer
 from eed_assist.retrieval.embeddings import embeddings_file
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.store.rules import Rule
 from eed_assist.suggest import resources
 from tests.suggest.support import told
 from tests.support import store, texts, turns
@@ -40,7 +42,7 @@ def embedded(monkeypatch):
 
 def stored(home, encoder):
     with closing(sqlite3.connect(embeddings_file(current_folder(home.indexes), encoder))) as db:
-        return {key for (key,) in db.execute("SELECT digest FROM vectors")}
+        return {key for (key,) in db.execute("SELECT digest FROM embedded")}
 
 
 def first(home, message):
@@ -108,7 +110,7 @@ def test_suggestions_go_on_while_a_long_history_is_embedded(home, request, monke
 
 
 def test_the_graph_and_the_newer_vectors_are_searched_together(home, encoder, monkeypatch):
-    monkeypatch.setattr(vector_writer, "EXACT", 20)
+    monkeypatch.setattr(vector_writer, "EXACT", 2)
     store(home, *HISTORY, *told("hello", "Hi.", 20))
     store(home, *told("broken", "We will swap it."), source="more")
     assert len(list(current_folder(home.indexes).glob("*.usearch"))) == 1
@@ -118,11 +120,23 @@ def test_the_graph_and_the_newer_vectors_are_searched_together(home, encoder, mo
 
 @pytest.mark.parametrize("pattern", ["vectors-*.db", "*.usearch"])
 def test_damaged_vectors_are_made_again(home, encoder, monkeypatch, pattern):
-    monkeypatch.setattr(vector_writer, "EXACT", 20)
+    monkeypatch.setattr(vector_writer, "EXACT", 1)
     store(home, *HISTORY)
     path = next(current_folder(home.indexes).glob(pattern))
     path.write_bytes(b"\x7f" * path.stat().st_size)
     assert first(home, "reimbursement") == REPAID
+
+
+def test_saved_replies_take_no_place_among_the_nearest_questions(home, encoder, embedded):
+    ingest(home, [], [Rule("saved", "Your shipment is late.", title="refund")])
+    store(home, *HISTORY)
+    embedded.clear()
+    refresh(home, full=True)
+    assert not embedded
+    with closing(VectorIndex(current_folder(home.indexes), encoder)) as vectors:
+        for text, reply in ("Your shipment is late.", COURIER), ("refund", REPAID):
+            (nearest,) = vectors.nearest(vectors.vector(text), 1, None)
+            assert nearest.uses[0].reply == digest(reply)
 
 
 def test_a_chat_can_be_left_out_of_its_own_exemplars(home, encoder):
