@@ -124,7 +124,8 @@ class Suitability:
     @cached_property
     def _grave(self) -> bool:
         asked = question(self._turns)
-        return bool(self._reads_tone and asked) and self._search.tones.is_grave(asked)
+        judged = self._reads_tone and asked and not _only_parts(asked)
+        return bool(judged) and self._search.tones.is_grave(asked)
 
     @cached_property
     def _solemn(self) -> bool:
@@ -136,11 +137,14 @@ class Suitability:
 
     @cached_property
     def _unmatched(self) -> bool:
-        if len(terms(question(self._turns))) < FEWEST_TERMS:
+        length, last = len(terms(question(self._turns))), self._turns[-1].text
+        if length < FEWEST_TERMS or _only_parts(last):
             return False
-        return (
-            self._matches.closest < self._search.tuning.unmatched or self._matches.strength < WEAK
-        )
+        matches = self._matches
+        # A few words that past customers have said too raise no new subject.
+        if length <= STOCK_TERMS and matches.closest >= SAME_QUESTION and "?" not in last:
+            return False
+        return matches.closest < self._search.tuning.unmatched or matches.strength < WEAK
 
     def _is_stock(self, candidate: Candidate) -> bool:
         """All that tells filler by words: it is short, and takes up nothing from the message."""
@@ -166,6 +170,11 @@ class Suitability:
             return False
         # Many wordings of one answer split its score.
         return match.score >= least or (match.cosine >= SAME_QUESTION and not self._grave)
+
+
+def _only_parts(text: str) -> bool:
+    """Thanks or a goodbye and nothing else. The encoder reads much into so few words."""
+    return bool(CLOSINGS.search(text.casefold())) and not telling_words(text)
 
 
 def _is_near(match: MeaningMatch) -> bool:

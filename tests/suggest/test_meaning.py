@@ -77,6 +77,16 @@ def test_a_grave_message_gets_no_filler(home, real_encoder, message):
         assert texts(assistant.suggest(turns(message))) == [SORRY]
 
 
+@pytest.mark.parametrize(
+    "parting", ["Thanks will do, goodbye.", "No, that's it.", "Right then. That's all, cheers!"]
+)
+def test_a_customer_who_only_takes_leave_gets_the_usual_closing(home, real_encoder, parting):
+    asked, closing = "Is there anything else I can help with?", "Thank you, have a great day!"
+    store(home, *((f"Where is parcel {n}?", asked, "Nope", closing) for n in range(6)))
+    with Assistant(home) as assistant:
+        assert closing in texts(assistant.suggest(turns("Where is my parcel?", asked, parting)))
+
+
 def test_a_greeting_before_an_apology_is_no_filler(home, real_encoder):
     reply = "Hi there, we're sorry about this. Please DM us your booking number and we'll look."
     store(home, *told("My flight is delayed", reply))
