@@ -9,6 +9,7 @@ from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.quantities import styles_of
 from eed_assist.privacy.entities import NEVER_FACTS, UNMASKED, ChatEntities
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
+from eed_assist.privacy.sources import Sources
 from eed_assist.privacy.variation import (
     VARYING_VALUES,
     Telling,
@@ -43,7 +44,8 @@ def _fixed_values(tellings: Sequence[Telling], varying_from: int) -> set[str]:
 class FactCounts:
     """A fact is a value that many customers were told, and did not bring themselves."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self._places: defaultdict[str, list[Telling]] = defaultdict(list)
         self._leads: defaultdict[str, list[Telling]] = defaultdict(list)
         self._brought: Counter[str] = Counter()
@@ -53,10 +55,15 @@ class FactCounts:
         self._styles: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def add(
-        self, messages: Sequence[MessageAnalysis], entities: ChatEntities, customer: int, month: str
+        self,
+        messages: Sequence[MessageAnalysis],
+        entities: ChatEntities,
+        customer: int,
+        month: str,
+        chat: int,
     ) -> None:
         self._brought.update(entities.brought)
-        self._add_neighbours(messages, entities)
+        self._add_neighbours(messages, entities, chat)
         for at, message in enumerate(messages):
             for span in message.spans if message.agent else ():
                 kind, key = entities.kind_of(span), span.key
@@ -66,6 +73,7 @@ class FactCounts:
                 if kind in NEVER_FACTS or kind in UNMASKED:
                     continue
                 place = place_of(message.rest, span.start, span.end)
+                self._sources.add("placed_facts", [fingerprint(place, key)], chat)
                 if key in entities.brought:
                     self._confirmed[place, key] += 1
                     continue
@@ -74,23 +82,30 @@ class FactCounts:
                     month,
                     *(one.rest for one in messages[max(0, at - REASON_TURNS) : at + 1]),
                 ]
+                self._sources.add("facts", [key], chat)
+                self._sources.add("varying_places", [fingerprint(place)], chat)
                 telling = Telling(key, customer, reasons)
                 self._places[place].append(telling)
                 self._leads[f"{kind} {_lead(place)}"].append(telling)
 
-    def _add_neighbours(self, messages: Sequence[MessageAnalysis], entities: ChatEntities) -> None:
+    def _add_neighbours(
+        self, messages: Sequence[MessageAnalysis], entities: ChatEntities, chat: int
+    ) -> None:
         """Count the words beside a customer's values, and beside those that were taken up."""
         taken = {span.key for message in messages if message.agent for span in message.spans}
         for message in (message for message in messages if not message.agent):
             for span in (span for span in message.spans if span.kind in EASILY_MISREAD):
                 keys = {fingerprint(span.kind, word) for word in ("", *neighbours(message, span))}
                 self._beside.update(keys)
-                self._beside_taken.update(keys if span.key in taken else ())
+                if span.key in taken:
+                    self._beside_taken.update(keys)
+                    self._sources.add("confirming", keys, chat)
 
-    def add_doubtful(self, secrets: Iterable[str], customer: int) -> None:
+    def add_doubtful(self, secrets: Iterable[str], customer: int, chat: int) -> None:
         """Texts that look like passwords. One that many customers' chats hold is none."""
         for text in secrets:
             self._doubtful[text].add(customer)
+            self._sources.add("facts", [text], chat)
 
     def added_to(self, lexicon: Lexicon) -> Lexicon:
         placed, varying, unsteady = set(), set(), set()

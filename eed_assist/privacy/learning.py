@@ -15,6 +15,7 @@ from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.privacy.personal import with_personal_words
 from eed_assist.privacy.possible_secrets import possible_secrets
 from eed_assist.privacy.slots import PEOPLE
+from eed_assist.privacy.sources import Sources
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON, GIVEN_NAMES, pieces, words_of
 
@@ -87,14 +88,15 @@ def _first_look(chats: Iterable[Chat]) -> Lexicon:
 class _WordCounts:
     """In how many chats each word stands as a word, and as a name."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self.words: Counter[str] = Counter()
         self.lower: Counter[str] = Counter()
         self.names: Counter[str] = Counter()
         self.customers: Counter[str] = Counter()  # of those, as anyone's but an agent's
         self.by_customers: Counter[str] = Counter()
 
-    def add(self, chat: MaskedChat) -> None:
+    def add(self, chat: MaskedChat, number: int) -> None:
         people, messages = chat.entities.people, chat.messages
         kinds = people.kinds
         names = {word for word in people.cued if kinds.get(word) in PEOPLE}
@@ -116,6 +118,8 @@ class _WordCounts:
         self.customers.update(word for word in names if kinds[word] != "agent_name")
         asked = set().union(*(m.words for m in messages if not m.agent))
         self.by_customers.update(words & asked & GIVEN_NAMES)
+        self._sources.add("words", words - COMMON, number)
+        self._sources.add("names", map(fingerprint, names - company), number)
 
     def _is_name(self, word: str) -> bool:
         cued, others = self.names[word], self.words[word]
@@ -144,21 +148,22 @@ class _WordCounts:
         )
 
 
-def learn(chats: Callable[[], Iterable[Chat]]) -> Lexicon:
+def learn(chats: Callable[[], Iterable[Chat]], sources: Sources | None = None) -> Lexicon:
     """Read the history twice: for a first idea of its words, then for its names and facts."""
+    sources = sources or Sources()
     masker = Masker(_first_look(_sample(chats(), _FIRST_LOOK)))
-    words, facts, seen = _WordCounts(), FactCounts(), Counter[int]()
+    words, facts, seen = _WordCounts(sources), FactCounts(sources), Counter[int]()
     sample, room = [], _PERSONAL_SAMPLE
-    for chat in _sample(chats(), _SAMPLE):
+    for number, chat in enumerate(_sample(chats(), _SAMPLE)):
         masked = masker.read(chat.turns)
         if (room := room - _size(chat)) >= 0:
             keys = {span.key for message in masked.messages for span in message.spans}
             sample.append((chat.turns, masked.turns, keys.union(masked.entities.people.kinds)))
-        words.add(masked)
+        words.add(masked, number)
         customer, month = masked.customer, (chat.time or "")[:7]
         witness = witness_of(customer, seen[customer])
-        facts.add(masked.messages, masked.entities, witness, month)
-        facts.add_doubtful(possible_secrets(chat.turns), witness)
+        facts.add(masked.messages, masked.entities, witness, month, number)
+        facts.add_doubtful(possible_secrets(chat.turns), witness, number)
         seen[customer] += 1
     lexicon = facts.added_to(words.lexicon())
     # Some of what was masked has turned out to be a fact, or no name.
@@ -167,4 +172,5 @@ def learn(chats: Callable[[], Iterable[Chat]]) -> Lexicon:
         turns if unmasked.isdisjoint(found) else masker.mask(original)
         for original, turns, found in sample
     ]
-    return with_personal_words(lexicon, masked_again, [original for original, _, _ in sample])
+    originals = [original for original, _, _ in sample]
+    return with_personal_words(lexicon, masked_again, originals, sources)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
-from eed_assist.privacy.tokens import Token, tokenised
+from eed_assist.privacy.tokens import Token, ascii_spellings, tokenised
 from eed_assist.privacy.variation import place_of
 
 MOST_TOKENS = 3  # in one value
@@ -34,6 +34,10 @@ def personal_stretches(
 
     `echoed` has the words that a reply in the same chat showed to be personal.
     """
+    if text.isascii() and lexicon.personal.keys().isdisjoint(
+        map(fingerprint, ascii_spellings(text))
+    ):
+        return
     for sentence in tokenised(text):
         tokens, stretch = sentence.tokens, None
         for at, token in enumerate(tokens):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from eed_assist.chat import Turn
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.mentions import IN_SOME_PLACES, MOST_TOKENS, placed, word_before
+from eed_assist.privacy.sources import Sources
 from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
 from eed_assist.privacy.variation import (
     TITLE,
@@ -52,7 +53,9 @@ class _Use(NamedTuple):
     echoed: bool  # the customer wrote it first
 
 
-def with_personal_words(lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns) -> Lexicon:
+def with_personal_words(
+    lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns, sources: Sources
+) -> Lexicon:
     """`chats` are the `originals` as the detectors mask them."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
     holders, told, team, proper_nouns = _team_words(chats, texts)
@@ -80,22 +83,26 @@ def with_personal_words(lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns
     capitalised = {t.text for found in texts.values() for s in found for t in s.tokens if t.proper}
     everywhere = confined - proper_nouns - steady
 
-    personal, mentions = {}, set()
+    personal, mentions = dict[str, str](), set[str]()
     for place, uses in places.items():
         counts = customers_by_value([use.telling for use in uses])
         for use in _personal_uses(uses, counts, others[place], confined, capitalised):
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
             for token in (token for token in use.tokens if _is_open(token, team)):
+                entries = {fingerprint(token.text): kind}
                 if token.word not in everywhere:
-                    personal[fingerprint(token.text)] = IN_SOME_PLACES
-                    personal[placed(use.text, token)] = kind
-                    continue
-                personal[fingerprint(token.text)] = kind
-                if token.word not in lexicon.words:
-                    personal[fingerprint(token.word)] = kind
+                    entries = {
+                        fingerprint(token.text): IN_SOME_PLACES,
+                        placed(use.text, token): kind,
+                    }
+                elif token.word not in lexicon.words:
+                    entries[fingerprint(token.word)] = kind
+                personal.update(entries)
+                sources.add("personal", entries, use.telling.customer)
             if use.echoed and counts[use.telling.value] >= SHARED_WORD:
-                mentions.add(fingerprint(use.before, use.telling.value.casefold()))
+                mentions.add(mention := fingerprint(use.before, use.telling.value.casefold()))
+                sources.add("mentions", [mention], use.telling.customer)
     return replace(
         lexicon,
         words=frozenset(word for word in lexicon.words if not personal.get(fingerprint(word))),

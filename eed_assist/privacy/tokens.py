@@ -13,12 +13,14 @@ from eed_assist.text import LETTER, UNSPACED
 CACHED_TEXTS = 4096
 _KATAKANA = "[\u30a1-\u30fc]"  # a run of it is a word, and often a name
 # A link, an address, a sum or a hyphenated pass phrase is one word.
+_WORD = rf"[$€£¥₹]?{LETTER}+(?:(?:[.'’@/:+=?&%#-]{{1,3}}|(?<=\d),(?=\d)){LETTER}+)*"
+_SLOT = rf"(?P<slot>{SLOT.pattern}|{BLANK}+)"
 _TOKEN = re.compile(
-    rf"(?P<slot>{SLOT.pattern}|{BLANK}+)|{_KATAKANA}{{2,}}"
-    rf"|(?P<unspaced>(?:(?!{_KATAKANA}{{2}})[{UNSPACED}])+)"
-    rf"|[$€£¥₹]?{LETTER}+(?:(?:[.'’@/:+=?&%#-]{{1,3}}|(?<=\d),(?=\d)){LETTER}+)*"
+    rf"{_SLOT}|{_KATAKANA}{{2,}}|(?P<unspaced>(?:(?!{_KATAKANA}{{2}})[{UNSPACED}])+)|{_WORD}"
 )
-_ASCII_TOKEN = re.compile(_TOKEN.pattern.replace(LETTER, r"\w"), re.A)  # the same, and quicker
+# The same for ASCII, and quicker.
+_ASCII_SPELLING = re.compile(_WORD.replace(LETTER, r"\w"), re.A)
+_ASCII_TOKEN = re.compile(f"{_ASCII_SPELLING.pattern}|{_SLOT}", re.A)
 _SENSITIVE = re.compile(r"\d\D?\d\D?\d|[@/$€£¥₹]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -48,26 +50,30 @@ class Sentence(msgspec.Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def tokenised(text: str) -> tuple[Sentence, ...]:
-    return tuple(
-        Sentence(*sentence.span(), tuple(_tokens(text, *sentence.span())))
-        for sentence in sentences(text)
-    )
+    return tuple([_sentence(text, *sentence.span()) for sentence in sentences(text)])
 
 
-def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
-    pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
-    for place, match in enumerate(pattern.finditer(text, start, end)):
-        written = match[0]
-        if match.lastgroup == "slot":
-            yield Token(*match.span(), "", written)
-        elif match.lastgroup:
-            yield from _windows(written, match.start())
-        else:
+def ascii_spellings(text: str) -> list[str]:
+    """Each word of an ASCII text as written, slots' names too. It is quicker than `tokenised`."""
+    return _ASCII_SPELLING.findall(text)
+
+
+def _sentence(text: str, start: int, end: int) -> Sentence:
+    tokens: list[Token] = []
+    for match in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(text, start, end):
+        written, first = match[0], match.start()
+        if not match.lastgroup:
             word = written.casefold().replace("’", "'")
-            proper = not written.islower() and _is_proper(written, opens=not place)
-            yield Token(*match.span(), word, written, proper)
+            proper = not written.islower() and _is_proper(written, not tokens)
+            tokens.append(Token(first, match.end(), word, written, proper))
+        elif match.lastgroup == "slot":
+            tokens.append(Token(first, match.end(), "", written))
+        else:
+            tokens += _windows(written, first)
+    return Sentence(start, end, tuple(tokens))
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def _is_proper(written: str, opens: bool) -> bool:
     letters = written[opens:]
     common = re.split("['’]", written.lower())[0] in COMMON

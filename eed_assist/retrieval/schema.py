@@ -30,6 +30,8 @@ CREATE TABLE witnesses (
     chat INTEGER PRIMARY KEY, customer INTEGER NOT NULL, witness INTEGER NOT NULL
 );
 CREATE INDEX witnesses_customer ON witnesses (customer, witness);
+-- The keys of the chats that each entry of the lexicon was learned from, as 64-bit integers.
+CREATE TABLE sources (field TEXT NOT NULL, entry TEXT NOT NULL, chats BLOB NOT NULL);
 """
 
 
@@ -43,7 +45,9 @@ class IndexMetadata(msgspec.Struct, frozen=True):
     store: str = ""  # tells its database from another one put in its place
     seq: int = 0  # the last entry of the store's queue that it holds
     learned_from: int = 0  # chats at the last full build
+    learned_at: int | None = None  # `seq` at that build
     chats: int = 0
+    erased: int = 0  # chats since that build
     style_weight: int = 0  # how many times more a chat in the agent's very style counts
     languages: tuple[str, ...] = ()
     english: float = 1.0  # its share of the chats whose language could be told

@@ -16,6 +16,7 @@ from eed_assist.files import current_folder, make_current
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
+from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
@@ -122,19 +123,23 @@ def _update(db: Database, index: Index, keys: list[int], seq: int, report: Repor
 def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     total = history.count(db)
 
+    read: list[int] = []  # the keys of the chats in the latest pass
+
     def originals() -> Iterator[Chat]:
-        records = counted(history.records(db), "Learning what is private", total, report)
-        return (as_searched(record.chat) for record in records if not writer.is_masked(record))
+        read.clear()
+        for record in counted(history.records(db), "Learning what is private", total, report):
+            if not writer.is_masked(record):
+                read.append(record.key)
+                yield as_searched(record.chat)
 
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
-    lexicon = learn(originals)
-    if leads := get_meta(db, "pack_lexicon"):
-        lexicon = Lexicon.loads(leads).merged(lexicon)
+    lexicon = learn(originals, sources := Sources())
+    rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
     folder = home.indexes / f"v-{secrets.token_hex(6)}"
     try:
         folder.mkdir(mode=0o700)
         records = counted(history.records(db), "Indexing", total, report)
-        writer.build(folder, records, lexicon, metadata)
+        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
         keep_vectors(home, folder)
         make_current(folder)
     except ValueError as error:  # how Tantivy reports a failed write
@@ -142,6 +147,11 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     finally:
         _remove_old_folders(home)
     return total
+
+
+def _with_leads(db: Database, lexicon: Lexicon) -> Lexicon:
+    leads = get_meta(db, "pack_lexicon")
+    return Lexicon.loads(leads).merged(lexicon) if leads else lexicon
 
 
 def _needs_rebuild(db: Database, metadata: IndexMetadata) -> bool:

@@ -1,5 +1,6 @@
 """Masking chats and writing them into an index folder."""
 
+import sqlite3
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -26,14 +27,19 @@ from eed_assist.retrieval.wording_counts import WordingCounts
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
-HEAP_BYTES = 24_000_000
+# The heap sets the size of a segment. Fewer are searched sooner, but erasing rewrites a whole one.
+HEAP_BYTES = {"contexts": 64_000_000, "replies": 24_000_000, "styles": 24_000_000}
 NGRAM_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
 
 
 def build(
-    folder: Path, records: Iterable[Record], lexicon: Lexicon, metadata: IndexMetadata | None = None
+    folder: Path,
+    records: Iterable[Record],
+    lexicon: Lexicon,
+    metadata: IndexMetadata | None = None,
+    sources: Iterable[tuple[str, str, Iterable[int]]] = (),
 ) -> None:
-    """Write a whole index into a new folder."""
+    """Write a whole index into a new folder. `sources` has the rows of that table."""
     metadata = metadata or IndexMetadata(schema.FORMAT, VERSION)
     for name, make_schema in schema.SCHEMAS.items():
         (folder / name).mkdir(mode=0o700, parents=True)
@@ -41,21 +47,28 @@ def build(
     with closing(schema.open_tables(folder, "rwc")) as tables:
         tables.executescript(schema.TABLES)
         tables.execute("INSERT INTO meta VALUES ('lexicon', ?)", [lexicon.dumps()])
+        rows = ((field, entry, array("q", sorted(keys))) for field, entry, keys in sources)
+        tables.executemany("INSERT INTO sources VALUES (?, ?, ?)", rows)
         tables.commit()
     with closing(Writer(folder, Masker(lexicon, metadata.hide, metadata.keep), metadata)) as writer:
         for record in records:
             writer.add(record)
         languages, english = in_use(writer.languages), english_share(writer.languages)
-        writer.commit(learned_from=writer.chats, languages=languages, english=english)
-        commonest = writer.tables.execute(
-            "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?",
-            [NGRAM_REPLIES],
+        writer.commit(
+            learned_from=writer.chats, learned_at=metadata.seq, languages=languages, english=english
         )
-        NgramTable.of(commonest).save(folder / "ngrams")
+        write_ngrams(writer.tables, folder)
         with closing(Index(folder)) as index:
             tuned = msgspec.structs.replace(index.metadata, style_weight=style_strength(index))
         schema.write_metadata(writer.tables, tuned)
         writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
+
+
+def write_ngrams(tables: sqlite3.Connection, folder: Path) -> None:
+    commonest = tables.execute(
+        "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?", [NGRAM_REPLIES]
+    )
+    NgramTable.of(commonest).save(folder / "ngrams")
 
 
 def update(
@@ -84,7 +97,8 @@ class Writer:
         self.wording = WordingCounts(self.tables)
         # One thread each, so that equal histories give equal indexes.
         self.contexts, self.replies, self.styles = (
-            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES, 1) for name in schema.SCHEMAS
+            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES[name], 1)
+            for name in schema.SCHEMAS
         )
 
     def add(self, record: Record) -> None:

@@ -14,6 +14,7 @@ _MARK = re.compile(
     r"|(?<![\w\\/])(?:\[{1,2}|<{1,2}|\{\{|__)(?P<label>[A-Za-z][A-Za-z _-]{1,30}?)[ _-]?\d*"
     r"(?:\]{1,2}(?!\()|>{1,2}|\}\}|__)"
 )
+_MARK_SIGN = re.compile(r"[#█*\[<_{X]")  # far quicker to look for
 _SLOTS = {"email": "other_email", "phone": "other_phone", "address": "other_address", "url": "link"}
 _NAMES = {"name", "firstname", "person", "customer"}
 
@@ -34,4 +35,4 @@ def with_slots(text: str, agent: bool) -> str:
             return slot("name" if agent else "agent_name")
         return slot("detail" if _NAMES.isdisjoint(words) else "person")
 
-    return _MARK.sub(replacement, text)
+    return _MARK.sub(replacement, text) if _MARK_SIGN.search(text) else text
