@@ -9,14 +9,14 @@ from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.sync import refresh_words
+from eed_assist.retrieval.vector_sync import embed_history, is_embedded
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import exchange_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import LIVE
-from eed_assist.store.index_queue import rebuilds_asked
 from eed_assist.store.outbox import discard
 from eed_assist.store.rules import remove_rule
 from eed_assist.store.staging import own_stored_chats
@@ -86,7 +86,8 @@ def sweep(home: Home, report: Report = silent) -> None:
         deleting.vacuum(db)
         # A folder that another process begins later is built from what is left.
         earlier = {*home.indexes.glob("v-*"), *home.articles.glob("v-*")}
-        refresh(home, full=bool(rebuilds_asked(db)), report=report)
+        embedded = is_embedded(home)
+        refresh_words(home, report=report)
         refresh_articles(home, report=report)
         busy = not deleting.empty_side_files(db)
         current = {current_folder(home.indexes), current_folder(home.articles)}
@@ -97,6 +98,8 @@ def sweep(home: Home, report: Report = silent) -> None:
                 "close it and run the same command again."
             )
         deleting.mark_swept(db, unswept)
+    if embedded:  # else it could take hours, and the app does it meanwhile
+        embed_history(home, report)
 
 
 def _delete_side_files(home: Home, keys: Collection[int]) -> None:

@@ -24,7 +24,7 @@ from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.encoder import MODEL, TOKENIZER, pretrained_encoder
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.sync import open_index, refresh
+from eed_assist.retrieval.sync import open_index, refresh_words
 from eed_assist.settings import Home
 from eed_assist.store import erasures, history
 from eed_assist.store.articles import current_articles
@@ -56,7 +56,9 @@ def make_pack(
         if not (history.count(db) or all_rules(db) or articles or erased):
             raise UserError("There is nothing to pack yet: run `eed-assist import FILE` first.")
         # Chats that were indexed one by one were masked without what the later ones teach.
-        refresh(home, full=True, report=report)
+        with closing(open_index(home, report)) as index:
+            updated = index.metadata.learned_at != index.metadata.seq
+        refresh_words(home, full=updated, report=report)
         with (
             closing(open_index(home, report)) as index,
             replacing(path) as file,

@@ -21,10 +21,8 @@ CREATE TABLE IF NOT EXISTS uses (
     digest INTEGER, day TEXT, chat INTEGER, position INTEGER, reply INTEGER, follows INTEGER,
     PRIMARY KEY (digest, day, chat, position)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat, position);
 CREATE TABLE IF NOT EXISTS pending (digest INTEGER PRIMARY KEY, day TEXT, text TEXT);
-CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
-CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, digest INTEGER UNIQUE, vector BLOB);
+CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, digest INTEGER, vector BLOB);
 -- A text with no uses, such as a saved reply, is kept apart: it would crowd out real neighbours.
 CREATE TABLE IF NOT EXISTS lookups (digest INTEGER PRIMARY KEY, vector BLOB);
 CREATE VIEW IF NOT EXISTS embedded AS
@@ -36,6 +34,11 @@ CREATE TRIGGER IF NOT EXISTS embedding INSTEAD OF INSERT ON embedded BEGIN
         WHERE NOT EXISTS (SELECT 1 FROM uses WHERE digest = new.digest);
     DELETE FROM pending WHERE digest = new.digest;
 END;
+"""
+INDEXES = """
+CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat, position);
+CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
+CREATE UNIQUE INDEX IF NOT EXISTS vectors_by_digest ON vectors (digest);
 """
 NO_CHAT = -1
 
@@ -49,7 +52,8 @@ def open_embeddings(path: Path) -> sqlite3.Connection:
     tables = sqlite3.connect(path, timeout=60, check_same_thread=False)
     try:
         if not tables.execute("SELECT 1 FROM sqlite_master WHERE name = 'lookups'").fetchall():
-            tables.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {TABLES} COMMIT")
+            tables.execute("PRAGMA journal_mode = WAL")
+            tables.executescript(f"BEGIN IMMEDIATE; {TABLES} {INDEXES} COMMIT")
         tables.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.Error:
         tables.close()

@@ -9,6 +9,7 @@ import tantivy
 from eed_assist.files import sqlite_uri
 
 FORMAT = 6
+TABLES_FILE = "masked.db"
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
@@ -82,7 +83,7 @@ SCHEMAS = {"contexts": contexts_schema, "replies": replies_schema, "styles": sty
 
 
 def open_tables(folder: Path, mode: str = "rw") -> sqlite3.Connection:
-    uri = f"{sqlite_uri(folder.absolute() / 'masked.db')}?mode={mode}"
+    uri = f"{sqlite_uri(folder.absolute() / TABLES_FILE)}?mode={mode}"
     return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
 
 

@@ -3,7 +3,8 @@
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -18,19 +19,25 @@ from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval import schema, writer
+from eed_assist.retrieval import erasing, schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.questions import as_searched
 from eed_assist.retrieval.schema import IndexMetadata
-from eed_assist.retrieval.vector_sync import embed_history, keep_vectors
+from eed_assist.retrieval.vector_sync import (
+    embed_history,
+    keep_vectors,
+    saved_texts,
+    usable_encoder,
+)
 from eed_assist.settings import Home
 from eed_assist.store import history, index_queue
 from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import all_rules
 
-# Masks are learned again once the history has grown by this much, so rebuilds stay linear overall.
+# Masks are learned again once the history has changed by this much, so rebuilds stay linear overall.
 GROWTH = 1.25
 SMALL_HISTORY = 2000  # chats that rebuild in a few seconds, even from inside the app
+ERASED_IN_PLACE = 500  # chats; a shorter history is rebuilt, as one chat can sway its masks
 ROUNDS = 3  # then others get the lock, however fast chats come in
 
 
@@ -39,12 +46,15 @@ def refresh(home: Home, *, full: bool = False, wait: bool = True, report: Report
 
     With `wait` off it leaves the work to whoever holds the lock, or to the next refresh.
     """
-    handled = _refresh_words(home, full, wait, report)
+    handled = refresh_words(home, full=full, wait=wait, report=report)
     embed_history(home, report)
     return handled
 
 
-def _refresh_words(home: Home, full: bool, wait: bool, report: Report) -> int:
+def refresh_words(
+    home: Home, *, full: bool = False, wait: bool = True, report: Report = silent
+) -> int:
+    """All of `refresh` but the vectors."""
     lock = FileLock(home.folder(home.indexes) / "lock", timeout=-1 if wait else 0)
     handled = 0
     with closing(connect(home)) as db, suppress(Timeout), lock:
@@ -69,7 +79,7 @@ def open_index(home: Home, report: Report = silent) -> Index:
             return index
     if index:
         index.close()
-    _refresh_words(home, False, index is None, report)
+    refresh_words(home, wait=index is None, report=report)
     if index := _current_index(home):
         return index
     raise UserError(f"The index in {home.indexes} cannot be read: run `eed-assist reindex --full`.")
@@ -87,23 +97,70 @@ def _current_index(home: Home) -> Index | None:
 
 def _catch_up(home: Home, db: Database, full: bool, patient: bool, report: Report) -> int:
     asked, seq = index_queue.rebuilds_asked(db), index_queue.last_seq(db)
-    keys = index_queue.keys_up_to(db, seq)
+    erasures = index_queue.erasures_asked(db)
+    keys, erased = index_queue.keys_up_to(db, seq), set[int]().union(*erasures)
     index = None if full else _current_index(home)
     done = None
     if index:
-        with closing(index):
+        try:
             metadata = index.metadata
-            # A killed run may have indexed some of them, and left them in the queue.
-            size = metadata.chats + len(index_queue.keys_up_to(db, seq, after=metadata.seq))
-            grown = size > metadata.learned_from * GROWTH and (patient or size < SMALL_HISTORY)
-            if not (_needs_rebuild(db, metadata) or (keys and grown)):
-                done = _update(db, index, keys, seq, report)
+            outdated = _needs_rebuild(db, metadata) or (
+                erased and _erased_by_rebuild(db, metadata, erased)
+            )
+            if not (outdated or (keys and _outgrown(db, metadata, seq, patient))):
+                done = (
+                    _erase(home, db, index, keys, erased, seq, report)
+                    if erasures
+                    else _update(db, index, keys, seq, report)
+                )
+        finally:
+            index.release()  # so that its folder can be removed
     rebuilt = done is None
     if done is None:
         done = _rebuild(home, db, seq, report)
-    if keys or rebuilt:
-        index_queue.clear(db, seq, asked if rebuilt else 0)
+    if keys or erasures or rebuilt:
+        index_queue.clear(db, seq, asked if rebuilt else 0, erasures)
     return done
+
+
+def _outgrown(db: Database, metadata: IndexMetadata, seq: int, patient: bool) -> bool:
+    # A killed run may have indexed some of the chats, and left them in the queue.
+    size = metadata.chats + len(index_queue.keys_up_to(db, seq, after=metadata.seq))
+    # Twice, so that an erased chat counts as a change and does not cancel a new one.
+    changed = size + 2 * metadata.erased > metadata.learned_from * GROWTH
+    return changed and (patient or size < SMALL_HISTORY)
+
+
+def _erased_by_rebuild(db: Database, metadata: IndexMetadata, keys: set[int]) -> bool:
+    """Where a part of a chat stays under its key, nothing tells what the rest had taught."""
+    return metadata.chats < ERASED_IN_PLACE or any(history.record(db, key) for key in keys)
+
+
+def _erase(
+    home: Home,
+    db: Database,
+    index: Index,
+    keys: list[int],
+    erased: set[int],
+    seq: int,
+    report: Report,
+) -> int | None:
+    """Like `_update`, but a copy with no trace of the erased chats then replaces the index."""
+    # `seq` moves on last, or a killed run would leave an index that passes for current.
+    others = [key for key in keys if key not in erased]
+    if _update(db, index, others, index.metadata.seq, report) is None:
+        return None
+    report("Clearing the index", 0, None)
+    try:
+        index.reload()
+        erasing.remove_chats(
+            index, erased, seq, partial(history.record, db), partial(_with_leads, db)
+        )
+        with _new_folder(home) as folder:
+            erasing.copy_what_is_left(index, folder, usable_encoder(home), saved_texts(home))
+    except DAMAGE:
+        return None
+    return len(keys)
 
 
 def _update(db: Database, index: Index, keys: list[int], seq: int, report: Report) -> int | None:
@@ -135,18 +192,26 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
+    try:
+        with _new_folder(home) as folder:
+            records = counted(history.records(db), "Indexing", total, report)
+            writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
+            keep_vectors(home, folder)
+    except ValueError as error:  # how Tantivy reports a failed write
+        raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
+    return total
+
+
+@contextmanager
+def _new_folder(home: Home) -> Iterator[Path]:
+    """An empty folder that becomes the current index once the block has ended well."""
     folder = home.indexes / f"v-{secrets.token_hex(6)}"
     try:
         folder.mkdir(mode=0o700)
-        records = counted(history.records(db), "Indexing", total, report)
-        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
-        keep_vectors(home, folder)
+        yield folder
         make_current(folder)
-    except ValueError as error:  # how Tantivy reports a failed write
-        raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
     finally:
         _remove_old_folders(home)
-    return total
 
 
 def _with_leads(db: Database, lexicon: Lexicon) -> Lexicon:

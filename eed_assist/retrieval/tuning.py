@@ -164,5 +164,10 @@ def store_tuning(index: Index, encoder: Encoder | None) -> None:
     write_atomically(_tuning_file(index.folder, encoder), msgspec.json.encode(tuning))
 
 
+def carry_over_tuning(old: Path, new: Path, encoder: Encoder | None) -> None:
+    if tuning := stored_tuning(old, encoder):
+        write_atomically(_tuning_file(new, encoder), msgspec.json.encode(tuning))
+
+
 def _tuning_file(folder: Path, encoder: Encoder | None) -> Path:
     return folder / f"tuning-{encoder.identity if encoder else 'words'}.json"

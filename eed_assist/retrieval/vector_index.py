@@ -1,7 +1,5 @@
 """Finding the past questions that are nearest to a text in meaning."""
 
-import sqlite3
-import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +12,7 @@ from eed_assist.chat import digest
 from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.embeddings import embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.encoder import Encoder, Vectors
-from eed_assist.runtime import onnxruntime
+from eed_assist.retrieval.vector_graph import VectorGraph
 
 USES = 8  # the latest of a question that was asked more often
 LOADED_ROWS, CACHED_TEXTS = 4096, 1024
@@ -57,7 +55,7 @@ class VectorIndex:
         self._tables = open_embeddings(self._path)
         self._tables.execute("PRAGMA cache_size = -16000")
         self.vector = lru_cache(CACHED_TEXTS)(self._vector)
-        self._graph: Any = None
+        self._graph: VectorGraph | None = None
         self._linked = 0  # ids count from 1, and those up to this are in the graph
         self._exact: Vectors = np.zeros((0, 0), np.float32)
         self._version: list[Any] = []
@@ -69,7 +67,7 @@ class VectorIndex:
         if version == self._version:
             return False
         if (linked := meta(self._tables, "graph")) != self._linked:
-            self._graph = read_graph(self._tables, self._path, linked)
+            self._graph = VectorGraph.read(self._tables, self._path, linked)
             self._linked, self._exact = linked, self._exact[:0]
         known = self._linked + len(self._exact)
         rows = self._tables.execute("SELECT vector FROM vectors WHERE id > ? ORDER BY id", [known])
@@ -101,9 +99,9 @@ class VectorIndex:
         ids = _largest(cosines, limit)
         ids, cosines = ids + self._linked + 1, cosines[ids]
         if self._graph:
-            found = self._graph.search(query, limit)
-            cosines = np.concatenate([cosines, 1 - found.distances])
-            ids = np.concatenate([ids, found.keys.astype(np.int64)])[_largest(cosines, limit)]
+            older, closeness = self._graph.search(query, limit)
+            cosines = np.concatenate([cosines, closeness])
+            ids = np.concatenate([ids, older])[_largest(cosines, limit)]
         rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
         return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
 
@@ -119,23 +117,3 @@ class VectorIndex:
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:
     return values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))
-
-
-def graph_file(embeddings_path: Path, size: int) -> Path:
-    return embeddings_path.with_suffix(f".{size}.usearch")
-
-
-def new_graph(dimensions: int) -> Any:
-    onnxruntime()  # loading it after USearch crashes the process
-    from usearch.index import Index  # only a long history needs it
-
-    return Index(ndim=dimensions, metric="cos", dtype="i8", expansion_add=64, expansion_search=128)
-
-
-def read_graph(tables: sqlite3.Connection, embeddings_path: Path, size: int) -> Any:
-    data = graph_file(embeddings_path, size).read_bytes()
-    if zlib.crc32(data) != meta(tables, f"checksum {size}"):  # USearch would crash on it
-        raise ValueError("the vectors' graph does not match its checksum")
-    graph = new_graph(meta(tables, "dimensions"))
-    graph.load(data)
-    return graph

@@ -14,7 +14,7 @@ from eed_assist.retrieval.encoder import Encoder, home_encoder
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.pair_search import saved_examples
 from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
-from eed_assist.retrieval.tuning import store_tuning
+from eed_assist.retrieval.tuning import store_tuning, stored_tuning
 from eed_assist.retrieval.vector_writer import carry_over, update_vectors
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
@@ -30,7 +30,7 @@ def embed_history(home: Home, report: Report = silent, threads: int | None = Non
         try:
             with closing(Index(folder)) as index:
                 if encoder:
-                    _embed(index, encoder, _saved_texts(home), report, threads)
+                    _embed(index, encoder, saved_texts(home), report, threads)
                 update_paragraphs(index, encoder, report, threads)
                 store_tuning(index, encoder)
         except DAMAGE:
@@ -38,12 +38,18 @@ def embed_history(home: Home, report: Report = silent, threads: int | None = Non
                 raise
 
 
+def is_embedded(home: Home) -> bool:
+    """Whether `embed_history` has run to its end for the current index."""
+    folder = current_folder(home.indexes)
+    return bool(folder and stored_tuning(folder, usable_encoder(home)))
+
+
 def keep_vectors(home: Home, rebuilt: Path) -> None:
     """Before a rebuilt index replaces the current one, copy the vectors that still apply."""
     if (old := current_folder(home.indexes)) and (encoder := usable_encoder(home)):
         with closing(Index(rebuilt)) as index:
-            carry_over(index, encoder, old, _saved_texts(home))
-            carry_over_sentences(index, encoder, old)
+            carry_over(index, encoder, old, saved_texts(home))
+            carry_over_sentences(index, encoder, old, rebuilt)
 
 
 def usable_encoder(home: Home) -> Encoder | None:
@@ -71,7 +77,7 @@ def _embed(
         update_vectors(index, encoder, texts=texts, report=report, threads=threads)
 
 
-def _saved_texts(home: Home) -> list[str]:
+def saved_texts(home: Home) -> list[str]:
     with closing(connect(home)) as db:
         saved = [rule for rule in all_rules(db) if rule.kind == "saved"]
     return [text for rule in saved for text in saved_examples(rule.text, rule.title)]

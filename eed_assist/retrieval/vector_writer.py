@@ -1,24 +1,20 @@
 """Embedding an index's masked questions, a batch at a time, so that it can stop and go on."""
 
 import sqlite3
-import zlib
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-import numpy as np
-
 from eed_assist.chat import digest, pairs
-from eed_assist.files import write_atomically
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.embeddings import NO_CHAT, embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.encoder import Encoder
-from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.index import Index, Reply
 from eed_assist.retrieval.questions import SEARCHED_TURNS, question
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import TONE_TEXTS
-from eed_assist.retrieval.vector_index import graph_file, new_graph, read_graph
+from eed_assist.retrieval.vector_graph import BINARY_FROM, VectorGraph, graph_file
 
 BATCH = 128
 EXACT = 10_000  # vectors that are searched one by one, before they join the graph
@@ -70,6 +66,10 @@ def carry_over(index: Index, encoder: Encoder, old: Path, texts: Iterable[str]) 
             _copy_known(tables, embeddings_file(old, encoder))
 
 
+def is_example(reply: Reply) -> bool:
+    return reply.chats >= EXAMPLE_CHATS and len(terms(reply.text)) >= EXAMPLE_TERMS
+
+
 def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
     """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
 
@@ -98,9 +98,8 @@ def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]
                 follows = turns[position - 1].role == "agent"
                 tables.execute(add, [want(asked, day), day, key, position, reply, follows])
         tables.execute("INSERT INTO chats VALUES (?, ?)", [key, checksum])
-    for one in index.replies(sorted(replies)):
-        if one.chats >= EXAMPLE_CHATS and len(terms(one.text)) >= EXAMPLE_TERMS:
-            tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
+    for one in filter(is_example, index.replies(sorted(replies))):
+        tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
     for text in (*texts, *TONE_TEXTS):
         want(text, "", "embedded")
 
@@ -123,20 +122,14 @@ def _grow_graph(tables: sqlite3.Connection, path: Path, dimensions: int, report:
     (last,) = tables.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()
     if last - held <= EXACT:
         return
-    graph = read_graph(tables, path, held) if held else new_graph(dimensions)
-    rows = tables.execute("SELECT id, vector FROM vectors WHERE id > ?", [held])
+    graph = VectorGraph.read(tables, path, held) if held else None
+    if graph is None or (last >= BINARY_FROM and not graph.binary):
+        graph = VectorGraph.new(tables, dimensions, binary=last >= BINARY_FROM)
+    first = held if len(graph) else 0
+    rows = tables.execute("SELECT id, vector FROM vectors WHERE id > ?", [first])
     while batch := rows.fetchmany(8 * BATCH):
-        report("Linking the vectors", len(graph) - held, last - held)
         ids, vectors = zip(*batch, strict=True)
-        # One thread, so that equal histories give equal graphs.
-        graph.add(np.array(ids), embeddings.meanings(vectors), threads=1)
-    data = graph.save()
-    write_atomically(graph_file(path, last), data)
-    with tables:
-        facts = [
-            ("graph", last),
-            ("dimensions", dimensions),
-            (f"checksum {last}", zlib.crc32(data)),
-        ]
-        tables.executemany("REPLACE INTO meta VALUES (?, ?)", facts)
+        report("Linking the vectors", ids[0] - first, last - first)
+        graph.add(ids, vectors)
+    graph.write(path, last)
     graph_file(path, held).unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.store.database import get_meta, set_meta
 from eed_assist.store.history import encode_turns
-from eed_assist.store.index_queue import ask_for_rebuild, mark_changed
+from eed_assist.store.index_queue import mark_erased
 from eed_assist.store.live import Draft, Offer
 from eed_assist.store.staging import LISTED, StoredChat, listed, stored_chats
 
@@ -74,9 +74,7 @@ def delete_traces(
         if len(left) < len(offers):
             changes.append((msgspec.json.encode(left).decode(), row))
     db.conn.executemany("UPDATE log SET suggested = ? WHERE id = ?", changes)
-    if keys:
-        mark_changed(db, keys)
-        ask_for_rebuild(db)
+    mark_erased(db, keys)
     set_meta(db, _UNSWEPT, unswept(db) + 1)
 
 

@@ -1,7 +1,8 @@
-"""The chats that changed since the index last caught up, and requests to build it anew."""
+"""The chats that changed since the index last caught up, and requests to erase or build anew."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+import msgspec
 from sqlite_utils import Database
 
 from eed_assist.store.database import get_meta, set_meta, writing
@@ -21,6 +22,17 @@ def rebuilds_asked(db: Database) -> int:
     return get_meta(db, "rebuild", 0)
 
 
+def mark_erased(db: Database, keys: Collection[int]) -> None:
+    """Queue chats of which the index must keep no byte. With none, only saved replies went."""
+    mark_changed(db, keys)
+    set_meta(db, "erased", msgspec.json.encode([*erasures_asked(db), list(keys)]))
+
+
+def erasures_asked(db: Database) -> list[list[int]]:
+    """The keys of each request, so that an erasure under way cannot pass for a later one."""
+    return msgspec.json.decode(get_meta(db, "erased", b"[]"))
+
+
 def has_changes(db: Database) -> bool:
     return bool(db.execute("SELECT 1 FROM index_queue LIMIT 1").fetchall())
 
@@ -37,8 +49,10 @@ def keys_up_to(db: Database, seq: int, after: int = 0) -> list[int]:
     return [key for (key,) in rows]
 
 
-def clear(db: Database, seq: int, rebuilds_done: int) -> None:
+def clear(db: Database, seq: int, rebuilds_done: int, erasures_done: list[list[int]]) -> None:
     """Drop what the index now holds. A request that came meanwhile stays."""
     with writing(db):
         db.execute("DELETE FROM index_queue WHERE seq <= ?", [seq])
         db.execute("DELETE FROM meta WHERE name = 'rebuild' AND value = ?", [rebuilds_done])
+        done = msgspec.json.encode(erasures_done)
+        db.execute("DELETE FROM meta WHERE name = 'erased' AND value = ?", [done])

@@ -74,7 +74,7 @@ def update_paragraphs(
 ) -> None:
     """Learn again, if a long reply has gone or enough have come."""
     path, uses = schema.model_file(index.folder, encoder), index.long_replies(LONG_CHARS)
-    digests = [digest(str(use)) for use in uses]
+    digests = _digests(uses)
     if old := schema.read(path, ParagraphModel):
         new = len(set(digests[:LATEST]).difference(old.uses))
         if new <= GROWTH * len(old.uses) and set(digests).issuperset(old.uses):
@@ -88,9 +88,20 @@ def update_paragraphs(
     write_atomically(path, msgspec.msgpack.encode(model))
 
 
-def carry_over_sentences(index: Index, encoder: Encoder, old: Path) -> None:
-    """Give a rebuilt index the old one's vectors for the sentences that it still holds."""
-    path = schema.cache_file(index.folder, encoder)
+def carry_over_model(index: Index, encoder: Encoder | None, new: Path) -> None:
+    """Give a new folder the index's model, unless a reply that it was learned from has gone."""
+    model = schema.read(schema.model_file(index.folder, encoder), ParagraphModel)
+    if model and set(_digests(index.long_replies(LONG_CHARS))).issuperset(model.uses):
+        write_atomically(schema.model_file(new, encoder), msgspec.msgpack.encode(model))
+
+
+def _digests(uses: Iterable[tuple[int, int, int]]) -> list[int]:
+    return [digest(str(use)) for use in uses]
+
+
+def carry_over_sentences(index: Index, encoder: Encoder, old: Path, new: Path) -> None:
+    """Give a new folder the old one's vectors for the sentences that the index still holds."""
+    path = schema.cache_file(new, encoder)
     if not path.exists() and (known := schema.read(old / path.name, dict[int, bytes])):
         letters = read_letters(index, index.long_replies(LONG_CHARS)[:LATEST])
         texts = (text for one in letters for text in (*one.asked, *(b.text for b in one.blocks)))
