@@ -34,7 +34,7 @@ from eed_assist.store import history, index_queue
 from eed_assist.store.database import connect, get_meta
 from eed_assist.store.rules import all_rules
 
-# Masks are learned again once the history has changed by this much, so rebuilds stay linear overall.
+# Masks are learned again once the history has changed this much, so rebuilds stay linear overall.
 GROWTH = 1.25
 SMALL_HISTORY = 2000  # chats that rebuild in a few seconds, even from inside the app
 ERASED_IN_PLACE = 500  # chats; a shorter history is rebuilt, as one chat can sway its masks
