@@ -7,10 +7,7 @@ wordings keep growing in number. It needs a Unix, for the memory of a child proc
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -18,6 +15,7 @@ from itertools import cycle
 from pathlib import Path
 
 import msgspec
+from timing import COMMAND, run
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.demo.sample import chats
@@ -26,8 +24,6 @@ from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.rulebook import Rulebook
-
-COMMAND = [sys.executable, "-c", "from eed_assist.cli.main import run; run()"]
 
 
 def write_history(path: Path, replies: int) -> None:
@@ -47,15 +43,9 @@ def write_history(path: Path, replies: int) -> None:
                 return
 
 
-def run(home: Path, *arguments: object) -> None:
-    environment = os.environ | {"EED_ASSIST_HOME": str(home)}
-    words = [*COMMAND, *map(str, arguments)]
-    child = subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{arguments[0]} failed")
-    peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    print(f"{arguments[0]:<44}{used.ru_utime + used.ru_stime:8.1f} s {peak:6.0f} MB")
+def report(home: Path, *arguments: object) -> None:
+    used = run([*COMMAND, *arguments], home)
+    print(f"{arguments[0]:<44}{used.cpu:8.1f} s {used.megabytes:6.0f} MB")
 
 
 def time_rules(home: Home) -> None:
@@ -82,9 +72,9 @@ def main() -> None:
         lead, agent, history, pack = (Path(scratch, n) for n in ("l", "a", "h.jsonl", "t.eedpack"))
         write_history(history, replies)
         print(f"{f'{replies:,} replies':<44}{'CPU':>10} {'peak':>9}")
-        run(lead, "import", history)
-        run(lead, "pack", pack)
-        run(agent, "install", pack)
+        report(lead, "import", history)
+        report(lead, "pack", pack)
+        report(agent, "install", pack)
         time_rules(Home(lead))
         start = time.process_time()
         with closing(ReviewSession(Home(lead))) as review:

@@ -38,7 +38,7 @@ def update_vectors(
     path = embeddings_file(index.folder, encoder)
     with closing(open_embeddings(path)) as tables:
         with tables:
-            _list_pending(tables, index, texts)
+            list_pending(tables, index, texts)
         if known:
             _copy_known(tables, embeddings_file(known, encoder))
         (total,) = tables.execute("SELECT count(*) FROM pending").fetchone()
@@ -62,7 +62,7 @@ def carry_over(index: Index, encoder: Encoder, old: Path, texts: Iterable[str]) 
     if embeddings_file(old, encoder).exists():
         with closing(open_embeddings(embeddings_file(index.folder, encoder))) as tables:
             with tables:
-                _list_pending(tables, index, texts)
+                list_pending(tables, index, texts)
             _copy_known(tables, embeddings_file(old, encoder))
 
 
@@ -70,7 +70,7 @@ def is_example(reply: Reply) -> bool:
     return reply.chats >= EXAMPLE_CHATS and len(terms(reply.text)) >= EXAMPLE_TERMS
 
 
-def _list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
+def list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
     """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
 
     def want(text: str, day: str, among: str = "vectors") -> int:
