@@ -1,6 +1,6 @@
-"""Time each command on a tenth of a history and on all of it.
+"""Time each command on a tenth of a history and its articles, and on all of them.
 
-    python benchmarks/commands.py CHATS.jsonl
+    python benchmarks/commands.py CHATS.jsonl ARTICLES.jsonl
 
 A ratio near 10 is linear. Commands run in this process, after a round that loads all that they
 need, so start-up does not flatter the ratios. `eval` tests the same number of replies at each size.
@@ -41,21 +41,35 @@ def review() -> None:
         opened.groups()
 
 
-def measure(lines: list[bytes]) -> dict[str, tuple[float, float]]:
+def conflicts() -> None:
+    with closing(ReviewSession(Home.locate())) as opened:
+        list(filter(opened.is_outdated, opened.groups()))
+
+
+def measure(lines: list[bytes], articles: list[bytes]) -> dict[str, tuple[float, float]]:
     """CPU and wall seconds of each command."""
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
         chats, pack = Path(scratch, "chats.jsonl"), Path(scratch, "team.eedpack")
         chats.write_bytes(b"".join(lines))
+        (manual := Path(scratch, "articles.jsonl")).write_bytes(b"".join(articles))
         jobs: dict[str, Callable[[], None]] = {
             "import": lambda: command("import", chats),
+            "articles add": lambda: command("articles", "add", manual),
+            "articles list": lambda: command("articles", "list"),
+            "suggest": lambda: command("suggest", "Can you help me?"),
+            "doctor": lambda: command("doctor"),
             "export": lambda: command("export"),
             "search": search,
             "review": review,
+            "its conflicts": conflicts,
+            "rules add": lambda: command("rules", "add", "block-phrase", "no problem", "--yes"),
             "stats": lambda: command("stats"),
             "eval": lambda: command("eval", "--replies", 50, "--typed", 5),
-            "forget": lambda: command("forget", "--chat", json.loads(lines[0])["id"], "--yes"),
             "pack": lambda: command("pack", pack),
+            "forget": lambda: command("forget", "--chat", json.loads(lines[0])["id"], "--yes"),
+            "forget a text": lambda: command("forget", "--matching", "jo@example.org", "--yes"),
+            "hide": lambda: command("hide", r"ZX\d+"),
             "install": lambda: command("install", pack),
         }
         for name, job in jobs.items():
@@ -70,15 +84,19 @@ def measure(lines: list[bytes]) -> dict[str, tuple[float, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("chats", type=Path, help="a history in the chat format")
-    lines = parser.parse_args().chats.read_bytes().splitlines(keepends=True)
-    measure(lines[:60])
-    tenth, whole = measure(lines[::10]), measure(lines)
+    parser.add_argument("articles", type=Path, help="one with a title and a text on each line")
+    options = parser.parse_args()
+    lines, articles = (
+        path.read_bytes().splitlines(True) for path in (options.chats, options.articles)
+    )
+    measure(lines[:60], articles[:3])
+    tenth, whole = measure(lines[::10], articles[::10]), measure(lines, articles)
     print(f"{len(lines[::10]):,} chats against {len(lines):,}")
-    print(f"{'':<8}{'CPU seconds':>24}{'wall seconds':>24}")
-    print(f"{'':<8}" + f"{'tenth':>8}{'all':>8}{'ratio':>8}" * 2)
+    print(f"{'':<14}{'CPU seconds':>24}{'wall seconds':>24}")
+    print(f"{'':<14}" + f"{'tenth':>8}{'all':>8}{'ratio':>8}" * 2)
     for name in whole:
         both = zip(tenth[name], whole[name], strict=True)
-        print(f"{name:<8}" + "".join(f"{a:>8.3f}{b:>8.3f}{b / a:>8.1f}" for a, b in both))
+        print(f"{name:<14}" + "".join(f"{a:>8.3f}{b:>8.3f}{b / a:>8.1f}" for a, b in both))
 
 
 if __name__ == "__main__":

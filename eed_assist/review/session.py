@@ -1,6 +1,6 @@
 """A lead's review of the team's replies: what there is, how each stands, and ruling on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from eed_assist.chat import Chat
@@ -62,6 +62,7 @@ class ReviewSession:
         for reply in counted(listed, "Grouping replies", None, report):
             self._groups.add(reply)
         self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
+        self._agreeing: set[str] = set()  # replies that were found to be in no conflict
         self._read_rules()
 
     def close(self) -> None:
@@ -89,27 +90,34 @@ class ReviewSession:
     def _containing(self, text: str) -> list[Reply]:
         return self._paragraphs.whole(self._index.containing(text, SEARCHED))
 
-    def unruled(self, query: str = "") -> Iterator[ReplyGroup]:
-        return (group for group in self.groups(query) if self.status(group).verdict in _UNRULED)
+    def is_unruled(self, group: ReplyGroup) -> bool:
+        return self.status(group).verdict in _UNRULED
 
-    def held_back(self, query: str = "") -> Iterator[ReplyGroup]:
-        """Those with words that too few chats share."""
-        return (group for group in self.groups(query) if self.status(group).unshared)
+    def is_held_back(self, group: ReplyGroup) -> bool:
+        """Whether it has words that too few chats share."""
+        return bool(self.status(group).unshared)
 
-    def outdated(self, query: str = "") -> Iterator[ReplyGroup]:
-        """Those with a figure that an article or a saved reply now gives differently."""
-        return (group for group in self.groups(query) if self._conflict(group))
+    def is_outdated(self, group: ReplyGroup) -> bool:
+        """Whether it has a figure that an article or a saved reply now gives differently."""
+        return bool(self._conflict(group))
 
     def _conflict(self, group: ReplyGroup) -> Conflict | None:
         text = self.book.for_display(group.text)
-        if not text or not self._catalog.facts.known or not quantities(text):
+        if (
+            not text
+            or text in self._agreeing
+            or not self._catalog.facts.known
+            or not quantities(text)
+        ):
             return None
         latest = max(group.replies, key=lambda reply: reply.time)
         uses = self._index.last_uses(latest.id, USES)
         if not uses and (as_paragraph := self._paragraphs.last_use(group.text)):
             uses = [as_paragraph]
         found = self._catalog.facts.conflict(text)
-        return found or conflict_in_uses(self._catalog, text, uses)
+        if not (found := found or conflict_in_uses(self._catalog, text, uses)):
+            self._agreeing.add(text)
+        return found
 
     def rules_holding(self, query: str = "") -> list[Rule]:
         def holds(rule: Rule) -> bool:
@@ -217,10 +225,13 @@ class ReviewSession:
             raise UserError("There is nothing to undo.")
         exchange_rules(self._db, *self._done[-1])
         self._done.pop()
+        self._agreeing.clear()
         self._read_rules()
 
     def _did(self, added: Sequence[Rule], removed: Sequence[Rule]) -> None:
         self._done.append((added, removed))
+        if removed or any(rule.kind not in (*rule_edits.ON_REPLIES, "both_hold") for rule in added):
+            self._agreeing.clear()  # what articles and saved replies say may have changed
         self._read_rules()
 
 

@@ -84,7 +84,7 @@ def test_the_article_that_answers_the_same_question_needs_only_a_loose_match(hom
     with Assistant(home) as assistant, closing(ReviewSession(home)) as session:
         assert loose not in texts(assistant.suggest(turns(asked)))
         assert other[1] in texts(assistant.suggest(turns(other[0])))
-        assert [group.text for group in session.outdated()] == [loose]
+        assert [group.text for group in filter(session.is_outdated, session.groups())] == [loose]
 
 
 async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
@@ -97,12 +97,12 @@ async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
         await pilot.press("r", "enter")
         assert session.book.for_sending(OLD) == OLD.replace("thirty", "14")
         await pilot.press("u", "a")
-        assert not list(session.outdated())
+        assert not list(filter(session.is_outdated, session.groups()))
     with Assistant(shop) as assistant:
         assert OLD in texts(assistant.suggest(turns(ASK)))
     add(shop, tmp_path, {"Returning an item": RETURNS.replace("14", "7")})
     with closing(ReviewSession(shop)) as session:
-        assert [group.text for group in session.outdated()] == [OLD]
+        assert [group.text for group in filter(session.is_outdated, session.groups())] == [OLD]
 
 
 def test_a_phrase_rule_counts_its_changes_first(shop):
@@ -148,7 +148,7 @@ def test_a_reply_is_held_against_the_answer_to_its_own_questions(
             assert not any(figure in assistant.complete(chat, draft) for draft in drafts)
         assert old not in [one.text for one in assistant.search(figure)]
     with closing(ReviewSession(home)) as session:
-        assert [group.text for group in session.outdated()] == [old]
+        assert [group.text for group in filter(session.is_outdated, session.groups())] == [old]
 
 
 @pytest.mark.parametrize("verb", ["tune", "retune", "tuned", "give tunings"])

@@ -176,3 +176,17 @@ async def test_what_is_held_back_is_marked_and_approving_frees_it(lead):
         await pilot.press("a")
         assert not pilot.app.main.listing.items
     assert rare in suggested()
+
+
+async def test_a_view_that_few_replies_are_in_is_sifted_step_by_step(lead, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE", 1)
+    reply(lead, "The zorblat unscrews.")
+    async with reviewing(lead) as pilot:
+        screen = pilot.app.screen
+        screen.action_turn(2)
+        assert screen.listing.sifting and not screen.listing.items
+        assert "Looking" in str(screen.detail.content)
+        while screen.listing.sifting:
+            await pilot.pause()
+        assert "The zorblat unscrews." in [group.text for group in screen.listing.items]
+        assert screen.listing.highlighted == 0

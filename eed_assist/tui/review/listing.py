@@ -1,10 +1,10 @@
-"""The review's list, which draws a long one a page at a time."""
+"""The review's list, which sifts and draws a long one a page at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from textual.content import Content
+from textual.message import Message
 
 from eed_assist.tui.widgets.panel import Panel
 
@@ -13,19 +13,34 @@ PAGE = 100
 
 
 class Listing(Panel, Generic[T]):
+    class Sifted(Message):
+        """More items were looked at."""
+
     def __init__(self, row: Callable[[T, int], Content]) -> None:
         super().__init__("rows")
         self._row = row
         self.items: list[T] = []
-        self._rest: Iterator[T] = iter(())
+        self._rest: Sequence[T] = ()
+        self._wanted: Callable[[T], bool] = bool
 
     @property
     def marked(self) -> T | None:
         return self.items[self.highlighted or 0] if self.items else None
 
-    def show(self, items: Iterable[T], place: int = 0) -> None:
-        self._rest = iter(items)
-        self.items = list(islice(self._rest, place + PAGE))
+    @property
+    def sifting(self) -> bool:
+        return bool(self._rest)
+
+    def on_mount(self) -> None:
+        # Where few items are wanted, filling a page takes seconds. Keys are read between the steps.
+        self._steps = self.set_interval(0.02, self._draw_more)
+
+    def show(self, items: Sequence[T], wanted: Callable[[T], bool], place: int = 0) -> None:
+        self._rest, self._wanted, self.items = items, wanted, []
+        self._sift()
+        while self._rest and place and len(self.items) <= place:
+            self._sift()
+        self._steps.resume()
         self.highlighted = None
         self.redraw()
         if self.items:
@@ -49,10 +64,17 @@ class Listing(Panel, Generic[T]):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self.call_next(self._draw_more)
+        self._steps.resume()
 
     def _draw_more(self) -> None:
-        near_end = self.scroll_y + 2 * self.size.height >= len(self.items)
-        if near_end and (more := list(islice(self._rest, PAGE))):
-            self.items += more
+        if not self._rest or self.scroll_y + 2 * self.size.height < len(self.items):
+            return self._steps.pause()
+        if self._sift():
             self.redraw()
+            self.highlighted = self.highlighted or 0
+        self.post_message(self.Sifted())
+
+    def _sift(self) -> bool:
+        more, self._rest = list(filter(self._wanted, self._rest[:PAGE])), self._rest[PAGE:]
+        self.items += more
+        return bool(more)

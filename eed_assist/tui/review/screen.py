@@ -1,7 +1,7 @@
 """The review's one screen: a searchable list, what is marked in it, and the keys that rule."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual import events
@@ -86,14 +86,13 @@ class ReviewScreen(Screen[None]):
 
     def _show(self, place: int = 0) -> None:
         review = self.review
-        find: Callable[[str], Iterable[ReplyGroup | Rule]] = {
-            ALL: review.groups,
-            UNRULED: review.unruled,
-            HELD_BACK: review.held_back,
-            OUTDATED: review.outdated,
-            RULES: review.rules_holding,
-        }[self.view]  # type: ignore[assignment]
-        self.listing.show(find(self.search.value), place)
+        find = review.rules_holding if self.view == RULES else review.groups
+        wanted: dict[str, Callable[..., bool]] = {
+            UNRULED: review.is_unruled,
+            HELD_BACK: review.is_held_back,
+            OUTDATED: review.is_outdated,
+        }
+        self.listing.show(find(self.search.value), wanted.get(self.view, bool), place)
         self._columns.update(rows.RULE_COLUMNS if self.view == RULES else rows.REPLY_COLUMNS)
         self._show_detail()
         self._show_bars()
@@ -104,6 +103,8 @@ class ReviewScreen(Screen[None]):
             text = rows.reply_detail(item, self.review.status(item), self.review.last_use(item))
         elif item:
             text = rows.rule_detail(item)
+        elif self.listing.sifting:
+            text = words.plain("Looking through the replies…")
         else:
             nothing = {
                 ALL: "There are no replies yet: run `eed-assist import FILE` first.",
@@ -148,6 +149,9 @@ class ReviewScreen(Screen[None]):
         self.action_step(0)
 
     def on_option_list_option_highlighted(self) -> None:
+        self._show_detail()
+
+    def on_listing_sifted(self) -> None:
         self._show_detail()
 
     async def on_click(self, event: events.Click) -> None:
