@@ -44,9 +44,10 @@ class SlotValues:
         entities: ChatEntities,
         lexicon: Lexicon,
         agent_name: str,
+        unsure: int,
     ) -> None:
         self._messages, self._entities, self._lexicon = messages, entities, lexicon
-        self._agent_name = agent_name
+        self._agent_name, self._unsure = agent_name, unsure
         self._mentions: dict[str, set[str]] = {}
 
     @cached_property
@@ -90,8 +91,10 @@ class SlotValues:
         """The kinds of which the customer denies, disowns or replaces a value."""
         doubted: set[str] = set()
         latest: set[str] = set()
-        for message in self._messages:
+        for place, message in enumerate(self._messages):
             kinds = [self._entities.kind_of(span) for span in message.spans]
+            if place < self._unsure:
+                doubted.update(kinds)
             if not message.agent:
                 spans = zip(kinds, message.spans, strict=True)
                 doubted |= {kind for kind, span in spans if self._is_unsure(message, span)}

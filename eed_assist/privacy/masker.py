@@ -53,8 +53,9 @@ class Masker:
         """A finished chat with its details as slots, and without its authors."""
         return self.without_personal_words(self.read(turns).turns)
 
-    def read(self, turns: Sequence[Turn], agent_name: str = "") -> "MaskedChat":
-        return MaskedChat(self, turns, agent_name)
+    def read(self, turns: Sequence[Turn], agent_name: str = "", unsure: int = 0) -> "MaskedChat":
+        """No value in the first `unsure` turns fills a slot unasked."""
+        return MaskedChat(self, turns, agent_name, unsure)
 
     def without_secrets(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
         """What only looks like a password, and stands in many customers' chats, is none."""
@@ -114,8 +115,11 @@ class Masker:
 class MaskedChat:
     """A chat's masked turns, and the values that its slots stand for."""
 
-    def __init__(self, masker: Masker, turns: Sequence[Turn], agent_name: str = ""):
+    def __init__(
+        self, masker: Masker, turns: Sequence[Turn], agent_name: str = "", unsure: int = 0
+    ):
         self._masker, self._agent_name, self._original = masker, agent_name, turns
+        self._unsure = unsure
         turns = masker.without_secrets(turns)
         self.messages = [masker.analysed(t.text, t.role == "agent") for t in turns]
         self.entities = entities = ChatEntities(turns, self.messages, masker.lexicon, agent_name)
@@ -152,7 +156,8 @@ class MaskedChat:
 
     @cached_property
     def slots(self) -> SlotValues:
-        return SlotValues(self.messages, self.entities, self._masker.lexicon, self._agent_name)
+        lexicon = self._masker.lexicon
+        return SlotValues(self.messages, self.entities, lexicon, self._agent_name, self._unsure)
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -15,13 +15,13 @@ from eed_assist.privacy.cards import card_number
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.words import COMMON
 
-_NAMES = (
+PASSWORD_NAMES = (
     "password", "passwd", "passcode", "passphrase", "pass word", "pwd", "passwort", "kennwort",
     "contraseña", "mot de passe", "senha", "wachtwoord", "hasło", "пароль", "密码", "密碼",
     "パスワード", "비밀번호",
 )  # fmt: skip
 _ASCII_HINTS = ("pass", "pwd", "kennwort", "senha", "wachtwoord")
-_NAME = "(?:" + "|".join(_NAMES) + ")"
+_NAME = "(?:" + "|".join(PASSWORD_NAMES) + ")"
 _VALUE = r"[\"'“‘`*]{0,2}(?P<value>[!-~]{4,64}+)"
 # "password is X", "password, Mr. Doe: X", "password has been reset to X"
 _STATED = re.compile(
@@ -104,16 +104,16 @@ def _handed_over(text: str) -> Iterator[str]:
         before = text[max(0, match.start() - 40) : match.start()]
         after = text[match.end() : match.end() + 40].lower()
         placed = _HANDING.search(before) if before else _ALONE.match(after)
-        if before.rstrip().endswith(":") and not _mentions_password(text.lower()):
+        if before.rstrip().endswith(":") and not mentions_password(text.lower()):
             placed = _HANDING.search(before.rstrip(": "))
         if placed and _is_odd(match[0]) and not _OTHER_VALUE.search(before):
             yield match[0]
 
 
-def _mentions_password(lower: str) -> bool:
+def mentions_password(lower: str) -> bool:
     if lower.isascii() and not any(map(lower.__contains__, _ASCII_HINTS)):
         return False
-    return any(map(lower.__contains__, _NAMES))
+    return any(map(lower.__contains__, PASSWORD_NAMES))
 
 
 def possible_secrets_in(text: str) -> dict[str, str]:
@@ -126,7 +126,7 @@ def possible_secrets_in(text: str) -> dict[str, str]:
         for match in _SHORT_CODE.finditer(text):
             if match["card"] or len(match["code"]) > 3:
                 found[match["code"]] = "{code}"
-    if _mentions_password(lower):
+    if mentions_password(lower):
         found |= dict.fromkeys(_stated(text), "{password}")
     return found
 
@@ -136,7 +136,7 @@ def _answers(turns: Sequence[Turn]) -> Iterator[str]:
     waiting = 0
     for turn in turns:
         lower = turn.text.lower()
-        mentions = _mentions_password(lower)
+        mentions = mentions_password(lower)
         # A customer's odd string is a password only where nothing else was asked for.
         if (mentions or waiting) if turn.role == "agent" else waiting == 3:
             yield from _handed_over(turn.text.strip())
@@ -165,7 +165,7 @@ def possible_secrets(turns: Sequence[Turn]) -> dict[str, str]:
     """The texts that may be secrets, each with its slot."""
     whole = "\n\0\n".join([turn.text for turn in turns])
     found = possible_secrets_in(whole)
-    if _mentions_password(whole.lower()):
+    if mentions_password(whole.lower()):
         found = dict.fromkeys(_answers(turns), "{password}") | found
     return found
 

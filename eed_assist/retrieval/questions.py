@@ -29,7 +29,7 @@ def with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
     first = next((n for n, turn in enumerate(turns) if turn.role == "customer"), None)
     if first is None:
         return [Turn("customer", subject), *turns] if subject else turns
-    if folded(subject) in folded(turns[first].text):
+    if not subject or folded(subject) in folded(turns[first].text):
         return turns
     headed = replace(turns[first], text=f"{subject}\n\n{turns[first].text}")
     return [*turns[:first], headed, *turns[first + 1 :]]

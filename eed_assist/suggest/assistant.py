@@ -13,6 +13,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
+from eed_assist.privacy.abridging import abridged
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.encoder import Encoder
@@ -43,6 +44,7 @@ SMALL_HISTORY = (
     "This history is too small to share much, so one-off replies are held back: open an exemplar "
     "to use one, or approve it in `eed-assist review`."
 )
+TOO_LONG = f"A message may hold {MAX_MESSAGE_CHARS:,} characters: shorten this one."
 SMALL_HISTORY_CHATS = 100
 MAX_TURNS = 10_000
 P = ParamSpec("P")
@@ -162,13 +164,7 @@ class Assistant:
     @_repairing
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
-        return search(
-            SuggestionContext(
-                turns, self._read(turns), self._catalog, self._search, self._paragraphs
-            ),
-            _checked(query),
-            limit,
-        )
+        return search(self._context(turns), _checked(query), limit)
 
     @_repairing
     def past_chat(self, key: int) -> Chat | None:
@@ -202,7 +198,11 @@ class Assistant:
     def template(self, turns: Sequence[Turn], text: str) -> str:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:
-            return self._read(turns).mask(_checked(text))
+            # Not abridged: a detail that was not read would be saved as it stands.
+            whole = [
+                msgspec.structs.replace(t, text=_checked(t.text)) for t in _within_limits(turns)
+            ]
+            return self._masker.read(whole, self._resources.agent_name).mask(_checked(text))
 
     def saved_rule(self, template: str) -> Rule | None:
         """The saved reply behind a search result."""
@@ -261,7 +261,22 @@ class Assistant:
         return SMALL_HISTORY if held and chats < SMALL_HISTORY_CHATS else None
 
     def _read(self, turns: Sequence[Turn]) -> MaskedChat:
-        return self._masker.read(_cleaned(turns), self._resources.agent_name)
+        return self._context(turns).masked
+
+    def _context(
+        self, turns: Sequence[Turn], model: Generator | None = None, without: Set[int] = frozenset()
+    ) -> SuggestionContext:
+        turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
+        return SuggestionContext(
+            turns,
+            self._masker.read(turns, self._resources.agent_name, unsure),
+            self._catalog,
+            self._search,
+            self._paragraphs,
+            model,
+            without,
+            sign_off=self._resources.sign_off,
+        )
 
     def _evidence(
         self,
@@ -276,18 +291,7 @@ class Assistant:
             model = None
         key = tuple(turns), frozenset(without), model
         if not (evidence := self._gathered.get(key)):
-            turns = _cleaned(turns)
-            context = SuggestionContext(
-                turns,
-                self._read(turns),
-                self._catalog,
-                self._search,
-                self._paragraphs,
-                model,
-                without,
-                sign_off=self._resources.sign_off,
-            )
-            evidence = self._gathered[key] = gather(context)
+            evidence = self._gathered[key] = gather(self._context(turns, model, without))
         if focus and focus not in evidence.derived:
             evidence.derived[focus] = focused(evidence, _checked(focus))
         return evidence.derived[focus] if focus else evidence
@@ -295,11 +299,13 @@ class Assistant:
 
 def _checked(text: str) -> str:
     if len(text) > MAX_MESSAGE_CHARS:
-        raise UserError(f"A message may hold {MAX_MESSAGE_CHARS:,} characters: shorten this one.")
+        raise UserError(TOO_LONG)
     return printable(text)
 
 
-def _cleaned(turns: Sequence[Turn]) -> list[Turn]:
+def _within_limits(turns: Sequence[Turn]) -> Sequence[Turn]:
     if len(turns) > MAX_TURNS:
         raise UserError(f"A chat may hold {MAX_TURNS:,} turns: pass the latest ones.")
-    return [Turn(turn.role, _checked(turn.text).strip(), author=turn.author) for turn in turns]
+    if any(len(turn.text) > MAX_MESSAGE_CHARS for turn in turns):
+        raise UserError(TOO_LONG)
+    return turns
