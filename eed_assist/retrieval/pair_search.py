@@ -19,7 +19,7 @@ from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question, stage
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import Tones
-from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex
+from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex, largest
 
 Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
 MEANING_POWER = 2  # on the regression's scores, so that a clear match outweighs many faint ones
@@ -85,7 +85,7 @@ class Matches:
     def use_of(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position of the use that speaks most for a reply."""
         match = self.meaning.get(reply)
-        meant = match and match.use
+        meant = match.use if match else None
         return (self._asks and meant) or self.hits.use_of(reply) or meant
 
     @cached_property
@@ -173,7 +173,7 @@ class PairSearch:
         neighbours = self.vectors.nearest(vector, meaning.NEIGHBOURS, without_chat)
         if self.saved:
             examples, matrix = self._saved_examples
-            rows = np.argsort(matrix @ meanings([vector])[0])[-SAVED_NEIGHBOURS:]
+            rows = largest(matrix @ meanings([vector])[0], SAVED_NEIGHBOURS)
             neighbours += [examples[row] for row in rows]
         return meaning.regress(vector, neighbours, follows)
 

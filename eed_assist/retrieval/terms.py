@@ -28,12 +28,6 @@ def content_terms(wanted: set[str], text: str) -> set[str]:
     return {term for term in shared if len(term) > 3 or not term.isascii()}
 
 
-def word_overlap(one: str, other: str) -> float:
-    """Dice's coefficient of two texts' words. The longer count for more, as they say more."""
-    first, second = ({term for term in terms(text) if term.isalnum()} for text in (one, other))
-    return 2 * sum(map(len, first & second)) / (sum(map(len, [*first, *second])) or 1)
-
-
 def fields(context: Sequence[Turn]) -> dict[str, Sequence[str]]:
     """The terms of the last message, the agent's previous one, and the turns before the last."""
     last = context[-1]

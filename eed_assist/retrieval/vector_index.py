@@ -96,12 +96,12 @@ class VectorIndex:
     def nearest(self, vector: bytes, limit: int, without_chat: int | None) -> list[Neighbour]:
         query = embeddings.meanings([vector])[0]
         cosines = self._exact @ query if len(self._exact) else np.zeros(0)
-        ids = _largest(cosines, limit)
+        ids = largest(cosines, limit)
         ids, cosines = ids + self._linked + 1, cosines[ids]
         if self._graph:
             older, closeness = self._graph.search(query, limit)
             cosines = np.concatenate([cosines, closeness])
-            ids = np.concatenate([ids, older])[_largest(cosines, limit)]
+            ids = np.concatenate([ids, older])[largest(cosines, limit)]
         rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
         return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
 
@@ -115,5 +115,5 @@ class VectorIndex:
         return found
 
 
-def _largest(values: np.ndarray, count: int) -> np.ndarray:
+def largest(values: np.ndarray, count: int) -> np.ndarray:
     return values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))

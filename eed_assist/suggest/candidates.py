@@ -2,24 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import msgspec
 
-from eed_assist.chat import Source, digest
+from eed_assist.chat import Source
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.questions import question
-from eed_assist.retrieval.terms import content_terms, terms, word_overlap
+from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import weights
 from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.results import Paragraph
-from eed_assist.text import folded, similarities
+from eed_assist.suggest.saved import best_rows, title_terms
 
 CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
 RARE = 0.05  # a term in a smaller share of past messages can call for a saved reply
-NEAR_REPLIES, NEAR = 20, 0.5  # so can one of this many likeliest past replies, if it is this alike
+NEAR_REPLIES = 20  # so can one of this many likeliest past replies, if it reads alike
+SAVED_CANDIDATES = 12  # that are called for in each of the two ways
 SAME_TITLE = 0.78  # a saved reply whose title overlaps the message this much was asked for
-DRAFT_CHARS = 200
+DRAFT_CHARS, DRAFT_TERMS = 200, 30
 ARTICLE_CANDIDATES = 3
 
 
@@ -91,30 +93,39 @@ def decoded_replies(evidence: Evidence) -> list[Candidate]:
 def saved_replies(evidence: Evidence) -> list[Candidate]:
     """Those near a likely past reply, or whose own words or meaning match the customer's."""
     context = evidence.context
-    index, saved = context.catalog.index, context.catalog.rules.saved
-    if not saved:
+    index, saved, turns = context.catalog.index, context.catalog.saved, context.masked.turns
+    if not saved.texts:
         return []
-    asked, common = question(context.masked.turns), max(RARE, 2 / max(index.pairs, 1))
-    rare = {t for t in terms(context.masked.turns[-1].text) if index.document_frequency(t) < common}
-    likely = [ruled.folded for ruled in evidence.ranked.replies[:NEAR_REPLIES]]
-    nearness = similarities([folded(text) for text in saved], likely, NEAR).max(1, initial=0)
-    found, meant = [], evidence.ranked.probabilities
-    for (template, title), near in zip(saved.items(), nearness, strict=True):
-        shared = len(content_terms(rare, template))
-        shared += weights.SAVED_TITLE * len(content_terms(rare, title))
-        counted = min(shared, weights.SAVED_MAX_TERMS) * (shared >= weights.SAVED_MIN_TERMS)
-        weight = weights.SAVED_PER_TERM * counted + meant.get(digest(template), 0)
-        if (overlap := word_overlap(asked, title)) >= SAME_TITLE:
-            weight += weights.SAVED_ASKED * overlap**weights.SAVED_ASKED_SHARPNESS
-            sure = weights.SAVED_ASKED_PROBABILITY * overlap**2
-            found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY, probability=sure))
-        elif near or weight:
-            found.append(Candidate(template, SAVED, weight, weights.SAVED_REPLY))
-    return found
+    common, message = max(RARE, 2 / max(index.pairs, 1)), turns[-1].text
+    said = content_terms(set(terms(message)), message)
+    rare = {term for term in said if index.document_frequency(term) < common}
+    shared = saved.by_text.counts(rare) + weights.SAVED_TITLE * saved.by_title.counts(rare)
+    counted = shared.clip(max=weights.SAVED_MAX_TERMS) * (shared >= weights.SAVED_MIN_TERMS)
+    weight = weights.SAVED_PER_TERM * counted
+    for reply in saved.rows.keys() & evidence.ranked.probabilities:
+        weight[saved.rows[reply]] += evidence.ranked.probabilities[reply]
+    overlap = saved.by_title.overlaps(title_terms(question(turns)))
+    overlap *= overlap >= SAME_TITLE
+    weight += weights.SAVED_ASKED * overlap**weights.SAVED_ASKED_SHARPNESS
+    sure = weights.SAVED_ASKED_PROBABILITY * overlap**2
+    likely = evidence.ranked.replies[:NEAR_REPLIES]
+    near = dict.fromkeys(row for ruled in likely for row in saved.near(ruled.folded))
+    return [
+        Candidate(
+            saved.texts[row],
+            SAVED,
+            float(weight[row]),
+            weights.SAVED_REPLY,
+            probability=float(sure[row]) or None,
+        )
+        for row in sorted({*best_rows(weight, SAVED_CANDIDATES), *islice(near, SAVED_CANDIDATES)})
+    ]
 
 
-def all_saved_replies(evidence: Evidence, draft: str) -> list[Candidate]:
-    return [Candidate(text, SAVED) for text in evidence.context.catalog.rules.saved]
+def saved_replies_holding(evidence: Evidence, draft: str) -> list[Candidate]:
+    words = terms(draft)[:DRAFT_TERMS]
+    found = evidence.context.catalog.saved.like_draft(draft, words, CANDIDATES)
+    return [Candidate(text, SAVED) for text in found]
 
 
 def article_replies(evidence: Evidence) -> list[Candidate]:
@@ -141,6 +152,6 @@ def article_replies(evidence: Evidence) -> list[Candidate]:
 
 
 ARTICLE = CandidateKind("article", article_replies, predicts=False, trusted=True, uses_model=False)
-SAVED = CandidateKind("saved", saved_replies, all_saved_replies, predicts=False, trusted=True)
+SAVED = CandidateKind("saved", saved_replies, saved_replies_holding, predicts=False, trusted=True)
 DECODED = CandidateKind("model", decoded_replies, generated=True)
 PAST = CandidateKind("history", past_replies, past_replies_holding, CANDIDATES, uses_model=False)

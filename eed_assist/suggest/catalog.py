@@ -19,6 +19,7 @@ from eed_assist.retrieval.passages import sentences
 from eed_assist.suggest import weights
 from eed_assist.suggest.facts import CurrentFacts
 from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.saved import SavedReplies
 from eed_assist.suggest.spelling import SpellChecker
 from eed_assist.text import folded
 
@@ -38,6 +39,7 @@ class RuledReply:
 class ReplyCatalog:
     def __init__(self, index: Index, rules: Rulebook, articles: ArticleIndex | None = None) -> None:
         self.index, self.rules, self.articles = index, rules, articles
+        self.saved = SavedReplies(rules.saved)
         self.facts = CurrentFacts(rules, articles)
         self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
         # By a reply's use, the article that answers the same question; conflicts.py fills it.

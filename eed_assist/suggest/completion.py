@@ -18,6 +18,7 @@ from eed_assist.suggest.next_words import NextWords
 
 MOST_WORDS = 30
 LOCAL_REPLIES, APPROVED_REPLIES = 300, 50  # of the likeliest past replies
+LOCAL_SAVED = 50  # of more saved replies, one not called for counts once a draft follows it
 READ_CHARS, JUDGED_CHARS = 600, 200  # of the draft's end
 _BEGUN = re.compile(r"(?<!\S)[^\W\d_]{2,30}$")
 
@@ -144,14 +145,20 @@ class Completer:
         catalog, ranked = self._evidence.context.catalog, self._evidence.ranked
         probabilities = ranked.probabilities
         replies: list[tuple[str, float]] = []
+        tables: list[NgramTable] = []
         if PAST in self.kinds:
             likeliest = catalog.in_language(list(probabilities)[:LOCAL_REPLIES], ranked.language)
             replies += [(r.offered, probabilities[r.reply.id]) for r in likeliest if r.offered]
         if SAVED in self.kinds:
-            meant = ((text, probabilities.get(digest(text), 0)) for text in self._rules.saved)
+            texts = catalog.saved.texts
+            if len(texts) > LOCAL_SAVED:
+                texts = [one.template for one in SAVED.propose(self._evidence)]
+                tables.append(catalog.saved.ngrams)
+            meant = ((text, probabilities.get(digest(text), 0)) for text in texts)
             replies += [(text, weights.SAVED_COMPLETION + weight) for text, weight in meant]
         decoder = self._evidence.decoder if DECODED in self.kinds else None
-        return NextWords(catalog.index.ngrams, NgramTable.of(replies), decoder, PAST in self.kinds)
+        tables.insert(0, NgramTable.of(replies))
+        return NextWords(catalog.index.ngrams, tables, decoder, PAST in self.kinds)
 
     @cached_property
     def _filled_slots(self) -> dict[str, str]:

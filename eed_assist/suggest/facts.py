@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.article_index import ArticleIndex, label
@@ -11,9 +13,11 @@ from eed_assist.retrieval.passages import sentences
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.quantities import UNITS, Measurement, quantities
 from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.saved import Postings
 from eed_assist.suggest.wording import FUNCTION_WORDS, content_stems
 
 PASSAGES = 4  # with most of a reply's words, which it is compared with
+SAVED_STATEMENTS = 24  # the same for the sentences of saved replies
 QUOTED, QUOTED_PAIRS = 0.5, 8  # the share of a reply's word pairs in its source; the fewest pairs
 CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say the same thing
 CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
@@ -50,6 +54,9 @@ class CurrentFacts:
             for text, title in rules.saved.items()
             for statement in _statements(text, title or "a saved reply")
         ]
+        self._saved_stems = Postings(
+            (*statement.stems, *content_stems(statement.source)) for statement in self._saved
+        )
         self.known = bool(articles or self._saved)
         self.conflict = lru_cache(maxsize=30_000)(self._conflict)
         self.sources_of = lru_cache(maxsize=4096)(self._sources_of)
@@ -82,8 +89,9 @@ class CurrentFacts:
         In the `article` that answers the same question as the reply, a loose match is enough.
         """
         for said in _statements(reply, "") if self.known else ():
-            current = [*self._saved, *self._in_articles(said)]
+            in_articles = list(self._in_articles(said))
             for figure in said.figures:
+                current = self._in_saved(said, figure) + in_articles
                 match = self._closest(said, figure, current) or self._in_answer(
                     said, figure, article
                 )
@@ -91,6 +99,13 @@ class CurrentFacts:
                 if conflict and not self._rules.both_hold(reply, conflict.sentence):
                     return conflict
         return None
+
+    def _in_saved(self, said: _Statement, figure: Measurement) -> list[_Statement]:
+        """Of the sentences with a figure of this kind, those with most words in common."""
+        shared = self._saved_stems.counts(said.stems)
+        rows = np.argsort(-shared, kind="stable")[: np.count_nonzero(shared)].tolist()
+        rivals = (row for row in rows if _rivals(figure, self._saved[row]))
+        return [self._saved[row] for row in sorted(islice(rivals, SAVED_STATEMENTS))]
 
     def _in_articles(self, said: _Statement) -> Iterator[_Statement]:
         if not (index := self._articles):

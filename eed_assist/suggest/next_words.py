@@ -1,5 +1,6 @@
 """The next word of a draft, by the likeliest replies, all replies and the model."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,34 +29,34 @@ class NextWords:
     def __init__(
         self,
         global_table: NgramTable,
-        local_table: NgramTable,
+        local_tables: Sequence[NgramTable],
         decoder: DecodingSession | None,
         past: bool = True,
     ) -> None:
-        """With `past` off, the global table gives only the vocabulary."""
+        """With `past` off, the global table gives only the vocabulary.
+
+        Of the local tables, the first that holds the most of a draft's last words is used.
+        """
         self._past = past
-        self.global_table, self.local_table, self.decoder = global_table, local_table, decoder
-        numbers = np.array(
-            [global_table.numbers.get(word, -1) for word in local_table.vocabulary], np.int64
-        )
-        self._shared, self._others = np.flatnonzero(numbers >= 0), np.flatnonzero(numbers < 0)
-        self._numbers = numbers[self._shared]
+        self.global_table, self._local_tables, self.decoder = global_table, local_tables, decoder
         self._distributions: LRUCache[tuple, WordDistribution] = LRUCache(CACHED_HISTORIES)
 
     # Every letter of a word asks about the same history.
     @cachedmethod(lambda self: self._distributions)
     def after(self, history: tuple[str, ...], local_only: bool) -> WordDistribution:
-        local, unassigned = _interpolated(self.local_table, history, weights.LOCAL_CAUTION)
+        table, *further = self._local_tables
+        if further:
+            table = max(self._local_tables, key=lambda one: len(list(one.following(history))))
+        shared, numbers, unknown = _alignment(table, self.global_table)
+        local, unassigned = _interpolated(table, history, weights.LOCAL_CAUTION)
         if local_only:
             known = np.zeros(len(self.global_table.vocabulary))
         else:
             local *= weights.LOCAL_SHARE
             known = self._global(history) * (1 - weights.LOCAL_SHARE * (1 - unassigned))
-        known[self._numbers] += local[self._shared]
-        others = self._others[local[self._others] > 0].tolist()
-        return WordDistribution(
-            known, {self.local_table.vocabulary[n]: float(local[n]) for n in others}
-        )
+        known[numbers] += local[shared]
+        others = unknown[local[unknown] > 0].tolist()
+        return WordDistribution(known, {table.vocabulary[n]: float(local[n]) for n in others})
 
     def _global(self, history: tuple[str, ...]) -> Probabilities:
         modelled = self._modelled("".join(history[1:]))
@@ -79,6 +80,13 @@ class NextWords:
             return None
         first, shares = _first_tokens(self.global_table, generator.tokenizer)
         return self.decoder.probabilities(tokens)[first] * shares
+
+
+@lru_cache(maxsize=4)
+def _alignment(table: NgramTable, whole: NgramTable) -> tuple[tokenizer.Ids, ...]:
+    """A table's words that the whole history has, their numbers there, and the other words."""
+    numbers = np.array([whole.numbers.get(word, -1) for word in table.vocabulary], np.int64)
+    return np.flatnonzero(numbers >= 0), numbers[numbers >= 0], np.flatnonzero(numbers < 0)
 
 
 @lru_cache(maxsize=1)

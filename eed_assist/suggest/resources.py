@@ -137,9 +137,9 @@ class HomeResources(Resources):
         return data_version(self._db) != self._data_version
 
     def reload(self) -> bool:
-        self._data_version = data_version(self._db)
         before = self.rules, self.agent_name, self.sign_off, self._model
-        self.rules = all_rules(self._db)
+        if (version := data_version(self._db)) != self._data_version:
+            self._data_version, self.rules = version, all_rules(self._db)
         with suppress(UserError):  # a file that is being edited keeps its last good values
             settings = self._home.load_settings()
             self.agent_name, self.sign_off = settings.agent_name, settings.sign_off

@@ -3,10 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from rapidfuzz import fuzz
-from rapidfuzz.process import extractOne
-
-from eed_assist.chat import digest
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest import guards, weights
 from eed_assist.suggest.candidates import PAST, SAVED, Candidate
@@ -14,8 +10,8 @@ from eed_assist.suggest.catalog import RuledReply
 from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.results import SearchResult
+from eed_assist.suggest.saved import meant_words
 
-MATCH = 75  # of 100: how near a typed word must be to a saved reply's
 LEAST_COSINE, LEAST_SCORE = 0.4, 0.1  # of a match by meaning
 
 
@@ -24,10 +20,8 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
     wanted, catalog = terms(query)[:16], context.catalog
     index, titles = catalog.index, catalog.rules.saved
     replies = index.containing(query, 5 * limit) if wanted else index.commonest(5 * limit)
-    found = [
-        (_held(f"{title} {text}", wanted), Candidate(text, SAVED)) for text, title in titles.items()
-    ]
-    found = [(held, one) for held, one in found if held == len(wanted)]
+    saved = catalog.saved.holding(wanted, 5 * limit)
+    found: list[tuple[float, Candidate]] = [(len(wanted), Candidate(one, SAVED)) for one in saved]
     past = sorted(map(catalog.ruled, replies), key=lambda ruled: -ruled.reply.chats)
     found += [(_held(r.folded, wanted), _candidate(r)) for r in past if r.offered]
     found += [(len(wanted) - weights.MEANING_MATCH, one) for one in _by_meaning(context, query)]
@@ -52,10 +46,9 @@ def _by_meaning(context: SuggestionContext, query: str) -> Iterator[Candidate]:
     close = [
         reply for reply, m in matches.items() if m.cosine >= LEAST_COSINE and m.score >= LEAST_SCORE
     ]
-    saved = {digest(text): text for text in context.catalog.rules.saved}
     for reply in sorted(close, key=lambda reply: -matches[reply].score):
-        if reply in saved:
-            yield Candidate(saved[reply], SAVED)
+        if saved := context.catalog.saved.text_of(reply):
+            yield Candidate(saved, SAVED)
         yield from (_candidate(r) for r in context.catalog.replies([reply]) if r.offered)
 
 
@@ -68,6 +61,4 @@ def _held(text: str, wanted: Sequence[str]) -> float:
 
 
 def _holds(words: tuple[str, ...], typed: str) -> bool:
-    if any(word.startswith(typed) for word in words):
-        return True
-    return len(typed) > 3 and bool(extractOne(typed, words, scorer=fuzz.ratio, score_cutoff=MATCH))
+    return any(word.startswith(typed) for word in words) or bool(meant_words(typed, words))

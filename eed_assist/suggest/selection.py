@@ -12,12 +12,12 @@ from eed_assist.chat import Turn
 from eed_assist.retrieval.coverage import LONG_CHARS, credit, likeness
 from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.suggest import weights
-from eed_assist.suggest.candidates import CANDIDATES, Candidate
+from eed_assist.suggest.candidates import CANDIDATES, DRAFT_TERMS, Candidate
 from eed_assist.suggest.wording import wording_key
 from eed_assist.text import USABLE, folded
 
 SUGGESTIONS = 3
-RECENT_TURNS, DRAFT_TERMS = 40, 30
+RECENT_TURNS = 40
 Matrix = NDArray[np.float32]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.chat import Turn, digest
+from eed_assist.chat import Turn
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.pair_search import fuse
 from eed_assist.retrieval.paragraphs.learning import OWN_NAMES
@@ -98,8 +98,9 @@ def _whole_replies(evidence: Evidence, library: ParagraphLibrary, text: str) -> 
         chance = float(np.interp(score, (0, *scale), (0, *weights.CHANCES)))
         return Option(candidate, chance, score >= scale[0])
 
-    for saved, title in catalog.rules.saved.items():
-        if (reply := digest(saved)) in best:
+    for reply in best:
+        if saved := catalog.saved.text_of(reply):
+            title = catalog.rules.saved[saved]
             yield option(Candidate(library.body(saved), SAVED, title=title), scores[reply])
     for ruled in catalog.in_language(best, evidence.ranked.language):
         template = ruled.offered or ""
