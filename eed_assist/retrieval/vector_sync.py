@@ -49,7 +49,7 @@ def keep_vectors(home: Home, rebuilt: Path) -> None:
     if (old := current_folder(home.indexes)) and (encoder := usable_encoder(home)):
         with closing(Index(rebuilt)) as index:
             carry_over(index, encoder, old, saved_texts(home))
-            carry_over_sentences(index, encoder, old, rebuilt)
+            carry_over_sentences(index, encoder, old)
 
 
 def usable_encoder(home: Home) -> Encoder | None:

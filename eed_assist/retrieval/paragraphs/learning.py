@@ -99,9 +99,11 @@ def _digests(uses: Iterable[tuple[int, int, int]]) -> list[int]:
     return [digest(str(use)) for use in uses]
 
 
-def carry_over_sentences(index: Index, encoder: Encoder, old: Path, new: Path) -> None:
-    """Give a new folder the old one's vectors for the sentences that the index still holds."""
-    path = schema.cache_file(new, encoder)
+def carry_over_sentences(
+    index: Index, encoder: Encoder, old: Path, new: Path | None = None
+) -> None:
+    """Give an index, or a `new` copy of it, the old one's vectors for the sentences it holds."""
+    path = schema.cache_file(new or index.folder, encoder)
     if not path.exists() and (known := schema.read(old / path.name, dict[int, bytes])):
         letters = read_letters(index, index.long_replies(LONG_CHARS)[:LATEST])
         texts = (text for one in letters for text in (*one.asked, *(b.text for b in one.blocks)))
