@@ -196,7 +196,7 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
         with _new_folder(home) as folder:
             records = counted(history.records(db), "Indexing", total, report)
             writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
-            keep_vectors(home, folder)
+            keep_vectors(home, folder, report)
     except ValueError as error:  # how Tantivy reports a failed write
         raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
     return total

@@ -44,11 +44,11 @@ def is_embedded(home: Home) -> bool:
     return bool(folder and stored_tuning(folder, usable_encoder(home)))
 
 
-def keep_vectors(home: Home, rebuilt: Path) -> None:
+def keep_vectors(home: Home, rebuilt: Path, report: Report) -> None:
     """Before a rebuilt index replaces the current one, copy the vectors that still apply."""
     if (old := current_folder(home.indexes)) and (encoder := usable_encoder(home)):
         with closing(Index(rebuilt)) as index:
-            carry_over(index, encoder, old, saved_texts(home))
+            carry_over(index, encoder, old, saved_texts(home), report)
             carry_over_sentences(index, encoder, old)
 
 

@@ -38,7 +38,7 @@ def update_vectors(
     path = embeddings_file(index.folder, encoder)
     with closing(open_embeddings(path)) as tables:
         with tables:
-            list_pending(tables, index, texts)
+            list_pending(tables, index, texts, report)
         if known:
             _copy_known(tables, embeddings_file(known, encoder))
         (total,) = tables.execute("SELECT count(*) FROM pending").fetchone()
@@ -52,25 +52,38 @@ def update_vectors(
             rows = [(d, embeddings.packed(t, v)) for (d, t), v in zip(batch, found, strict=True)]
             with tables:
                 tables.executemany("INSERT INTO embedded VALUES (?, ?)", rows)
-        _grow_graph(tables, path, encoder.dimensions, report)
+            # As it goes, since a running app holds all the unlinked vectors in memory.
+            _grow_graph(
+                tables,
+                path,
+                encoder.dimensions,
+                2 * EXACT,
+                lambda *_, done=done: report("Embedding", done, total),
+            )
+        _grow_graph(tables, path, encoder.dimensions, 0 if total > EXACT else EXACT, report)
         with tables:
             tables.execute("REPLACE INTO meta VALUES ('seq', ?)", [index.metadata.seq])
 
 
-def carry_over(index: Index, encoder: Encoder, old: Path, texts: Iterable[str]) -> None:
+def carry_over(
+    index: Index, encoder: Encoder, old: Path, texts: Iterable[str], report: Report
+) -> None:
     """Give a rebuilt index the old one's vectors for the texts that it still holds."""
     if embeddings_file(old, encoder).exists():
-        with closing(open_embeddings(embeddings_file(index.folder, encoder))) as tables:
+        with closing(open_embeddings(path := embeddings_file(index.folder, encoder))) as tables:
             with tables:
                 list_pending(tables, index, texts)
             _copy_known(tables, embeddings_file(old, encoder))
+            _grow_graph(tables, path, encoder.dimensions, EXACT, report)
 
 
 def is_example(reply: Reply) -> bool:
     return reply.chats >= EXAMPLE_CHATS and len(terms(reply.text)) >= EXAMPLE_TERMS
 
 
-def list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str]) -> None:
+def list_pending(
+    tables: sqlite3.Connection, index: Index, texts: Iterable[str], report: Report = silent
+) -> None:
     """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
 
     def want(text: str, day: str, among: str = "vectors") -> int:
@@ -89,6 +102,7 @@ def list_pending(tables: sqlite3.Connection, index: Index, texts: Iterable[str])
     for key, checksum in now.items():
         if listed.get(key) == checksum or not (chat := index.chat(key)):
             continue
+        report("Embedding", 0, None)  # which also lets it be stopped
         day = (chat.time or "")[:10]
         turns = chat.turns
         for position in (pair.position for pair in pairs(turns)):
@@ -117,14 +131,18 @@ def _copy_known(tables: sqlite3.Connection, source: Path) -> None:
             tables.execute("DETACH known")
 
 
-def _grow_graph(tables: sqlite3.Connection, path: Path, dimensions: int, report: Report) -> None:
+def _grow_graph(
+    tables: sqlite3.Connection, path: Path, dimensions: int, unlinked: int, report: Report
+) -> None:
+    """Link the newer vectors, if there are more than `unlinked`."""
     held = meta(tables, "graph")
     (last,) = tables.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()
-    if last - held <= EXACT:
+    if last - held <= unlinked:
         return
+    binary = last + tables.execute("SELECT count(*) FROM pending").fetchone()[0] >= BINARY_FROM
     graph = VectorGraph.read(tables, path, held) if held else None
-    if graph is None or (last >= BINARY_FROM and not graph.binary):
-        graph = VectorGraph.new(tables, dimensions, binary=last >= BINARY_FROM)
+    if graph is None or (binary and not graph.binary):
+        graph = VectorGraph.new(tables, dimensions, binary=binary)
     first = held if len(graph) else 0
     rows = tables.execute("SELECT id, vector FROM vectors WHERE id > ?", [first])
     while batch := rows.fetchmany(8 * BATCH):

@@ -118,6 +118,35 @@ def test_the_graph_and_the_newer_vectors_are_searched_together(home, encoder, mo
     assert first(home, "cracked") == "We will swap it."
 
 
+def test_few_vectors_are_ever_left_unlinked(home, request, monkeypatch):
+    store(home, *HISTORY, *told("hello", "Hi.", 20), *told("broken", "We will swap it.", 20))
+    encoder, unlinked = request.getfixturevalue("encoder"), []
+    monkeypatch.setattr(vector_writer, "EXACT", 5)
+    monkeypatch.setattr(vector_writer, "BATCH", 4)
+
+    def look(*_):
+        with closing(VectorIndex(current_folder(home.indexes), encoder)) as vectors:
+            unlinked.append(len(vectors._exact))
+
+    refresh(home, report=look)
+    refresh(home, full=True, report=look)
+    assert 0 < max(unlinked) <= 14 < len(stored(home, encoder)) / 2
+
+
+def test_a_graph_that_outgrows_whole_vectors_holds_their_signs(home, encoder, monkeypatch):
+    def graph_size():
+        (path,) = current_folder(home.indexes).glob("*.usearch")
+        return path.stat().st_size
+
+    monkeypatch.setattr(vector_writer, "EXACT", 2)
+    store(home, *HISTORY, *told("hello", "Hi.", 20))
+    whole = graph_size()
+    monkeypatch.setattr(vector_writer, "BINARY_FROM", 0)
+    store(home, *told("broken", "We will swap it.", 3), source="more")
+    assert graph_size() < whole
+    assert first(home, "shipment overdue") == COURIER
+
+
 @pytest.mark.parametrize("pattern", ["vectors-*.db", "*.usearch"])
 def test_damaged_vectors_are_made_again(home, encoder, monkeypatch, pattern):
     monkeypatch.setattr(vector_writer, "EXACT", 1)
