@@ -67,7 +67,12 @@ class VectorIndex:
         if version == self._version:
             return False
         if (linked := meta(self._tables, "graph")) != self._linked:
-            self._graph = VectorGraph.read(self._tables, self._path, linked)
+            try:
+                self._graph = VectorGraph.read(self._tables, self._path, linked)
+            except FileNotFoundError:
+                if meta(self._tables, "graph") == linked:
+                    raise
+                return self.reload()  # a larger one has just taken its place
             self._linked, self._exact = linked, self._exact[:0]
         known = self._linked + len(self._exact)
         rows = self._tables.execute("SELECT vector FROM vectors WHERE id > ? ORDER BY id", [known])
