@@ -4,9 +4,9 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
+from eed_assist.overlap import Started
 from eed_assist.retrieval import schema
 from eed_assist.runtime import OnnxSession
 from eed_assist.settings import Home, shared_encoders
@@ -25,7 +26,6 @@ MODEL, TOKENIZER, MANIFEST = "encoder.onnx", "encoder-tokenizer.json", "encoder.
 MAX_TOKENS = 256  # the rest of a longer text is not read
 ENGLISH_SHARE = 0.8  # of a history's chats; with fewer, the multilingual encoder suits it better
 Vectors = NDArray[np.float32]
-_WORKER = ThreadPoolExecutor(1, "encoder")
 
 
 class EncoderManifest(msgspec.Struct, frozen=True):
@@ -52,22 +52,19 @@ class Encoder:
         self.english_only = self.name.startswith("english")  # adapted or not
         self.identity = self.manifest.identity  # vectors made under another one are stale
         self._cached = lru_cache(maxsize=1024)(self._embed)
-        self._queued: WeakValueDictionary[str, Future[Vectors]] = WeakValueDictionary()
+        self._started: WeakValueDictionary[str, Started[Vectors]] = WeakValueDictionary()
 
     @cached_property
     def dimensions(self) -> int:
         return len(self._embed(""))
 
     def prefetch(self, text: str) -> None:
-        """Start on a text on another core. ONNX Runtime holds no GIL, so the caller works on."""
-        with suppress(RuntimeError):  # no work can be queued once the main thread has ended
-            if text not in self._queued:
-                self._queued[text] = _WORKER.submit(self._cached, text)
+        """Start on a text on another core, for `embed_one`."""
+        if text not in self._started:
+            self._started[text] = Started(partial(self._cached, text))
 
     def embed_one(self, text: str) -> Vectors:
-        """It waits for the other core only if that has begun on the text."""
-        queued = self._queued.get(text)
-        return queued.result() if queued and not queued.cancel() else self._cached(text)
+        return started.result() if (started := self._started.get(text)) else self._cached(text)
 
     def embed(self, texts: Sequence[str], threads: int | None = None) -> Vectors:
         """A unit vector for each text, on every core unless `threads` says otherwise.

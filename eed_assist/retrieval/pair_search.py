@@ -1,7 +1,7 @@
 """Finding past pairs by words, style and meaning, the same in serving, tuning and training."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -124,6 +124,9 @@ class PairSearch:
     def find(
         self, turns: Sequence[Turn], *, without_chat: int | None = None, widen: bool = True
     ) -> Matches:
+        return self.with_meaning(turns, self.by_words(turns, without_chat, widen), without_chat)
+
+    def by_words(self, turns: Sequence[Turn], without_chat: int | None, widen: bool) -> Matches:
         """`widen` adds the best pairs of the chats in this agent's style, however they score."""
         strength = self.index.metadata.style_weight
         alike = self.index.similar_style(turns, without_chat) if strength else {}
@@ -132,30 +135,32 @@ class PairSearch:
         if without_chat is not None:
             hits = hits.without(without_chat)
         now = stage(turns)
-        weight = self.tuning.meaning[now]
-        if not self.vectors or not (asked := question(turns)):
-            return Matches(hits, styles, {}, weight, now)
-        brief = now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS
-        idle = brief or now == Stage.FOLLOW_UP
-        if idle and weight < 1:  # not worth the time
-            return Matches(hits, styles, {}, weight, now)
-        said = next((turn.text for turn in reversed(turns) if turn.role == "agent"), "")
-        closed = not idle and now != Stage.OPENING and self.tones.closes(said)
-        found = self.answers(asked, now == Stage.FOLLOW_UP, without_chat)
+        return Matches(hits, styles, {}, self.tuning.meaning[now], now)
+
+    def with_meaning(
+        self, turns: Sequence[Turn], found: Matches, without_chat: int | None = None
+    ) -> Matches:
+        asked, now, hits = question(turns), found.stage, found.hits
+        if not self.vectors or not asked or (_is_idle(now, asked) and found.meaning_weight < 1):
+            return found
+        closed = self.tones.closes(said) if (said := _answered(turns, now, asked)) else False
+        found = replace(found, meaning=self.answers(asked, now == Stage.FOLLOW_UP, without_chat))
         if now != Stage.FOLLOW_UP and self._in_unknown_words(asked):
-            return Matches(hits, styles, found, weight, now, LEAST_RELEVANCE)
+            return replace(found, relevance=LEAST_RELEVANCE)
         if not closed:
-            return Matches(hits, styles, found, weight, now)
+            return found
         # After "Anything else?" the words match chats that ended there, whatever is asked now.
         cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
         relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
-        return Matches(hits, styles, found, weight, now, relevance)
+        return replace(found, relevance=relevance)
 
     def prefetch(self, turns: Sequence[Turn]) -> None:
-        """Embed the question on another core, while this one searches by words."""
-        wanted = turns[-1].role == "customer" or self.tuning.meaning[Stage.FOLLOW_UP] >= 1
-        if self.vectors and wanted and (asked := question(turns)):
+        """Embed on another core what `with_meaning` and the guards will ask for."""
+        asked, now = question(turns), stage(turns)
+        if self.vectors and asked and (now != Stage.FOLLOW_UP or self.tuning.meaning[now] >= 1):
             self.vectors.prefetch(asked)
+            if said := _answered(turns, now, asked):
+                self.tones.prefetch_closes(said)
 
     def _in_unknown_words(self, text: str) -> bool:
         """As in another language, where the hits share with it only the turns before."""
@@ -208,6 +213,17 @@ class PairSearch:
             for example in saved_examples(text, title)
         ]
         return examples, meanings([example.vector for example in examples])
+
+
+def _is_idle(now: Stage, asked: str) -> bool:
+    """Whether the customer's last words tell too little to be worth the time."""
+    return now == Stage.FOLLOW_UP or (now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS)
+
+
+def _answered(turns: Sequence[Turn], now: Stage, asked: str) -> str:
+    """The agent's message after which the customer has said something of substance, if any."""
+    said = (turn.text for turn in reversed(turns) if turn.role == "agent")
+    return "" if now == Stage.OPENING or _is_idle(now, asked) else next(said, "")
 
 
 def saved_examples(text: str, title: str) -> list[str]:

@@ -117,7 +117,12 @@ class Tones:
 
     def closes(self, reply: str) -> bool:
         """Whether a reply ends as if the chat were over."""
-        return any(map(self._is_closing, _sentences(_SENTENCE_END.split(reply.strip())[-1])[-1:]))
+        return any(map(self._is_closing, _last_sentence(reply)))
+
+    def prefetch_closes(self, reply: str) -> None:
+        for sentence in _last_sentence(reply):
+            if "closing" in self._possible(sentence):
+                self._vectors.prefetch(sentence)
 
     def _is_closing(self, sentence: str) -> bool:
         return "closing" in self._possible(sentence) and self._tone(sentence) == "closing"
@@ -138,3 +143,7 @@ class Tones:
 def _sentences(reply: str) -> list[str]:
     found = _SENTENCE_END.split(_OPENER.sub(r"\1. ", SLOT.sub("", reply)), SENTENCES)
     return [sentence for sentence in found[:SENTENCES] if terms(sentence)]
+
+
+def _last_sentence(reply: str) -> list[str]:
+    return _sentences(_SENTENCE_END.split(reply.strip())[-1])[-1:]

@@ -41,7 +41,7 @@ class ReplyCatalog:
         self.index, self.rules, self.articles = index, rules, articles
         self.saved = SavedReplies(rules.saved)
         self.facts = CurrentFacts(rules, articles)
-        self._cache: FIFOCache[int, RuledReply] = FIFOCache(CACHED_REPLIES)
+        self._cache: dict[int, RuledReply] = {}  # a plain one, as it is read so often
         # By a reply's use, the article that answers the same question; conflicts.py fills it.
         self.answering: FIFOCache[tuple[int, int], str] = FIFOCache(CACHED_REPLIES)
         self._today = date.today()
@@ -72,12 +72,11 @@ class ReplyCatalog:
 
     def replies(self, ids: Sequence[int]) -> list[RuledReply]:
         """Those of the replies that the history still holds, in the same order."""
-        cache = self._cache
-        found = {reply: cache[reply] for reply in ids if reply in cache}
-        if missing := [reply for reply in ids if reply not in found]:
-            for reply in self.index.replies(missing):
-                found[reply.id] = cache[reply.id] = self.ruled(reply)
-        return [found[reply] for reply in ids if reply in found]
+        if len(cache := self._cache) > CACHED_REPLIES:
+            cache.clear()
+        if missing := [reply for reply in ids if reply not in cache]:
+            cache |= {reply.id: self.ruled(reply) for reply in self.index.replies(missing)}
+        return [cache[reply] for reply in ids if reply in cache]
 
     def in_language(self, ids: Sequence[int], language: str) -> list[RuledReply]:
         """Those of the replies that may be shown in a chat in this language."""

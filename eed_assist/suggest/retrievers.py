@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.overlap import Started
 from eed_assist.retrieval.index import Hits
 from eed_assist.retrieval.pair_search import Matches, Ranking
 from eed_assist.suggest import weights
@@ -23,10 +24,14 @@ class Lookups(NamedTuple):
 
 
 def look_up(context: SuggestionContext) -> Lookups:
-    turns, model = context.masked.turns, context.generator
-    scores = model.recall.scores(model.encode(turns)) if model and model.recall else None
+    turns, model, search = context.masked.turns, context.generator, context.search
+    search.prefetch(turns)
+    recall = model.recall if model else None
+    recalling = Started(lambda: recall.scores(model.encode(turns))) if model and recall else None
     # A model recalls the replies of the chats in this agent's style by itself.
-    return Lookups(context.search.find(turns, widen=scores is None), scores)
+    by_words = search.by_words(turns, None, widen=not recalling)
+    scores = recalling.result() if recalling else None
+    return Lookups(search.with_meaning(turns, by_words), scores)
 
 
 def own_replies(context: SuggestionContext, found: Lookups) -> Ranking:

@@ -51,10 +51,10 @@ class ParagraphLibrary:
         return Skimmer(self.model, [f"{titles[text]} {text}" for text in self.saved])
 
     def prefetch(self, turns: Sequence[Turn]) -> None:
-        """Embed a long mail's clauses on another core, while the caller embeds the whole of it."""
+        """Embed a mail's clauses on another core, while the caller embeds the whole of it."""
         vectors, message = self._search.vectors, turns[-1]
-        long = message.role == "customer" and len(message.text) > LONG_MAIL_CHARS
-        if vectors and long and self.model.questions:
+        mail = "\n\n" in message.text or len(message.text) > LONG_MAIL_CHARS
+        if vectors and message.role == "customer" and mail and self.model.questions:
             found = clauses(question(turns, MAX_CHARS))
             for place in self.skimmer.worth_reading(found):
                 vectors.prefetch(found[place].text)
