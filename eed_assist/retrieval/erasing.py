@@ -73,16 +73,16 @@ def remove_chats(
 
 
 def copy_what_is_left(
-    index: Index, folder: Path, encoder: Encoder | None, saved: Sequence[str]
+    index: Index, folder: Path, encoder: Encoder | None, texts: Sequence[str]
 ) -> None:
-    """Fill a new folder. `saved` has the texts that stand for the saved replies."""
+    """Fill a new folder. The vectors of `texts` are kept besides those of the questions."""
     old = index.folder
     # SQLite and Tantivy work outside the interpreter's lock.
     with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(1) as pool:
         words = pool.submit(_copy_words, old, folder)
         if encoder and (vectors := embeddings_file(old, encoder)).exists():
             copy_used_vectors(
-                index, _keys(tables), vectors, embeddings_file(folder, encoder), saved
+                index, _keys(tables), vectors, embeddings_file(folder, encoder), texts
             )
         carry_over_tuning(old, folder, encoder)
         carry_over_model(index, encoder, folder)

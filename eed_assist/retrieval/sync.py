@@ -26,7 +26,7 @@ from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.vector_sync import (
     embed_history,
     keep_vectors,
-    saved_texts,
+    lookup_texts,
     usable_encoder,
 )
 from eed_assist.settings import Home
@@ -157,7 +157,8 @@ def _erase(
             index, erased, seq, partial(history.record, db), partial(_with_leads, db)
         )
         with _new_folder(home) as folder:
-            erasing.copy_what_is_left(index, folder, usable_encoder(home), saved_texts(home))
+            texts = lookup_texts(home, index)
+            erasing.copy_what_is_left(index, folder, usable_encoder(home), texts)
     except DAMAGE:
         return None
     return len(keys)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.embeddings import meanings, packed_spelling, spellings
 from eed_assist.retrieval.encoder import Vectors
+from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.meaning import RIDGE, meaning_kernel
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.vector_index import VectorIndex
@@ -29,6 +30,7 @@ ROUTINE_QUESTIONS, ROUTINE_RIDGE = 16, 1.0
 GRAVE = 0.22  # the least score beside those
 SURE = 0.45  # a sentence that scores less for every tone says something of its own
 SENTENCES, CACHED_SENTENCES = 6, 16_384
+STORED_SENTENCES, STORED_CHARS = 10_000, 60  # that are embedded with the history, and their length
 # In English, stock phrases of one tone share their words. A sentence of more than a few terms,
 # spelt less like every example of a tone than this cosine, does not have that tone.
 FEW_TERMS, SPELT_ALIKE = 4, 0.28
@@ -143,6 +145,12 @@ class Tones:
 def _sentences(reply: str) -> list[str]:
     found = _SENTENCE_END.split(_OPENER.sub(r"\1. ", SLOT.sub("", reply)), SENTENCES)
     return [sentence for sentence in found[:SENTENCES] if terms(sentence)]
+
+
+def common_sentences(index: Index) -> list[str]:
+    """The short sentences of the commonest replies, whose tone the guards mostly ask about."""
+    found = (one for reply in index.commonest(STORED_SENTENCES) for one in _sentences(reply.text))
+    return list(dict.fromkeys(one for one in found if len(one) <= STORED_CHARS))[:STORED_SENTENCES]
 
 
 def _last_sentence(reply: str) -> list[str]:

@@ -14,6 +14,7 @@ from eed_assist.retrieval.encoder import Encoder, home_encoder
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.pair_search import saved_examples
 from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
+from eed_assist.retrieval.tone import common_sentences
 from eed_assist.retrieval.tuning import store_tuning, stored_tuning
 from eed_assist.retrieval.vector_writer import carry_over, update_vectors
 from eed_assist.settings import Home
@@ -30,7 +31,9 @@ def embed_history(home: Home, report: Report = silent, threads: int | None = Non
         try:
             with closing(Index(folder)) as index:
                 if encoder:
-                    _embed(index, encoder, saved_texts(home), report, threads)
+                    # After a build, the few new sentences are not worth reading all replies for.
+                    texts = _saved_texts(home) if is_embedded(home) else lookup_texts(home, index)
+                    _embed(index, encoder, texts, report, threads)
                 update_paragraphs(index, encoder, report, threads)
                 store_tuning(index, encoder)
         except DAMAGE:
@@ -48,7 +51,7 @@ def keep_vectors(home: Home, rebuilt: Path, report: Report) -> None:
     """Before a rebuilt index replaces the current one, copy the vectors that still apply."""
     if (old := current_folder(home.indexes)) and (encoder := usable_encoder(home)):
         with closing(Index(rebuilt)) as index:
-            carry_over(index, encoder, old, saved_texts(home), report)
+            carry_over(index, encoder, old, lookup_texts(home, index), report)
             carry_over_sentences(index, encoder, old)
 
 
@@ -77,7 +80,12 @@ def _embed(
         update_vectors(index, encoder, texts=texts, report=report, threads=threads)
 
 
-def saved_texts(home: Home) -> list[str]:
+def lookup_texts(home: Home, index: Index) -> list[str]:
+    """What is embedded besides the questions, so that no suggestion has to wait for it."""
+    return _saved_texts(home) + common_sentences(index)
+
+
+def _saved_texts(home: Home) -> list[str]:
     with closing(connect(home)) as db:
         saved = [rule for rule in all_rules(db) if rule.kind == "saved"]
     return [text for rule in saved for text in saved_examples(rule.text, rule.title)]

@@ -57,14 +57,15 @@ def test_only_masked_text_is_embedded_and_only_once(home, encoder, embedded):
     embedded.clear()
     store(home, ("broken lamp", "Sorry."), source="more")
     refresh(home, full=True)
-    assert embedded == ["broken lamp"]
+    assert embedded == ["broken lamp", "Sorry."]
 
 
 def test_an_erased_chat_takes_its_vector_with_it(home, encoder):
     store(home, *HISTORY, ("broken lamp", "Sorry."))
-    assert digest("broken lamp") in stored(home, encoder)
+    own = {digest("broken lamp"), digest("Sorry.")}
+    assert own <= stored(home, encoder)
     assert CliRunner().invoke(app, ["forget", "--matching", "lamp", "--yes"]).exit_code == 0
-    assert digest("broken lamp") not in stored(home, encoder)
+    assert own.isdisjoint(stored(home, encoder))
     assert not any(b"lamp" in p.read_bytes() for p in home.indexes.rglob("*") if p.is_file())
 
 
