@@ -2,9 +2,11 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +32,7 @@ ROUTINE_QUESTIONS, ROUTINE_RIDGE = 16, 1.0
 GRAVE = 0.22  # the least score beside those
 SURE = 0.45  # a sentence that scores less for every tone says something of its own
 SENTENCES, CACHED_SENTENCES = 6, 16_384
-STORED_SENTENCES, STORED_CHARS = 10_000, 60  # that are embedded with the history, and their length
+STORED_SENTENCES, SHORT_CHARS = 10_000, 60  # so many are embedded with the history
 # In English, stock phrases of one tone share their words. A sentence of more than a few terms,
 # spelt less like every example of a tone than this cosine, does not have that tone.
 FEW_TERMS, SPELT_ALIKE = 4, 0.28
@@ -47,8 +49,10 @@ class ToneClassifier:
     ) -> None:
         self.classes = list(examples)
         self._examples = meanings([vector(text) for texts in examples.values() for text in texts])
-        self._labels = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), 0)
-        self._weights = _solved(self._examples, self._labels, [RIDGE] * len(self._labels))
+        labels = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), 0)
+        kernel = meaning_kernel(self._examples @ self._examples.T)
+        self._inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(labels)))
+        self._weights = self._inverse @ labels
 
     def scores(self, vectors: Vectors) -> NDArray[np.floating]:
         """About the probability of each class, a row for each vector."""
@@ -56,14 +60,12 @@ class ToneClassifier:
 
     def scores_beside(self, vector: Vectors, others: Vectors) -> NDArray[np.floating]:
         """The same for one vector, with further, less certain examples that are of no class."""
-        examples = np.vstack([self._examples, others])
-        labels = np.pad(self._labels, ((0, len(others)), (0, 0)))
-        ridges = [RIDGE] * len(self._labels) + [ROUTINE_RIDGE] * len(others)
-        return meaning_kernel(examples @ vector) @ _solved(examples, labels, ridges)
-
-
-def _solved(examples: Vectors, labels: np.ndarray, ridges: list[float]) -> NDArray[np.floating]:
-    return np.linalg.solve(meaning_kernel(examples @ examples.T) + np.diag(ridges), labels)
+        # The regression over both, by the Schur complement: only the others are solved for.
+        rows = np.vstack([vector, others])
+        known = meaning_kernel(rows @ self._examples.T)
+        left = meaning_kernel(rows @ rows.T) - known @ self._inverse @ known.T
+        scores, ridge = known @ self._weights, ROUTINE_RIDGE * np.eye(len(others))
+        return scores[0] - left[0, 1:] @ np.linalg.solve(left[1:, 1:] + ridge, scores[1:])
 
 
 class Tones:
@@ -148,9 +150,12 @@ def _sentences(reply: str) -> list[str]:
 
 
 def common_sentences(index: Index) -> list[str]:
-    """The short sentences of the commonest replies, whose tone the guards mostly ask about."""
-    found = (one for reply in index.commonest(STORED_SENTENCES) for one in _sentences(reply.text))
-    return list(dict.fromkeys(one for one in found if len(one) <= STORED_CHARS))[:STORED_SENTENCES]
+    """Of the commonest replies, those that recur or are short: the guards ask for their tone."""
+    uses = Counter[str]()
+    for reply in index.commonest(STORED_SENTENCES):
+        uses.update(dict.fromkeys(_sentences(reply.text), reply.uses))
+    kept = (one for one, count in uses.most_common() if count > 1 or len(one) <= SHORT_CHARS)
+    return list(islice(kept, STORED_SENTENCES))
 
 
 def _last_sentence(reply: str) -> list[str]:

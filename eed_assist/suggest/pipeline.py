@@ -23,7 +23,6 @@ BY_SOURCE = {kind.source: kind for kind in KINDS if kind is not COMPOSED}  # it 
 
 def gather(context: SuggestionContext) -> Evidence:
     """Retrieve and fuse. No draft changes the result, so it is kept while the agent types."""
-    context.paragraphs().prefetch(context.masked.turns)
     found = look_up(context)
     rankings = [retrieve(context, found) for retrieve in RETRIEVERS]
     return with_model(context, rank(context, rankings, found.matches))

@@ -31,6 +31,7 @@ def look_up(context: SuggestionContext) -> Lookups:
     # A model recalls the replies of the chats in this agent's style by itself.
     by_words = search.by_words(turns, None, widen=not recalling)
     scores = recalling.result() if recalling else None
+    context.paragraphs().read_ahead(turns)
     return Lookups(search.with_meaning(turns, by_words), scores)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
@@ -61,6 +62,7 @@ class Clause(NamedTuple):
         return not self.new_subject and bool(_REFERENCE.search(self.text))
 
 
+@lru_cache(maxsize=8)  # several stages read one message
 def clauses(message: str) -> list[Clause]:
     found = []
     for paragraph in paragraphs_of(message[:MAX_CHARS]):

@@ -18,7 +18,7 @@ from eed_assist.suggest.candidates import Candidate, CandidateKind
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs import weights
 from eed_assist.suggest.paragraphs.answers import Option, guarded, options
-from eed_assist.suggest.paragraphs.asks import Ask, LearnedAsks, asks_by_wording
+from eed_assist.suggest.paragraphs.asks import Ask, asks_by_wording
 from eed_assist.suggest.paragraphs.frames import frames, is_letter
 from eed_assist.suggest.results import GAP, Paragraph
 from eed_assist.suggest.wording import content_stems
@@ -41,10 +41,7 @@ class Reading:
 
     @cached_property
     def asks(self) -> list[Ask]:
-        if self.letter and self.library.search:
-            places = self.library.skimmer.worth_reading(self._clauses)
-            found = LearnedAsks(self._clauses, places, self.library.search).asks()
-        else:
+        if not self.letter or (found := self.library.asks(self._message)) is None:
             found = asks_by_wording(self._clauses)
             if not self.letter and sum(ask.asks for ask in found) < 2:
                 return []

@@ -11,7 +11,7 @@ from eed_assist.suggest.paragraphs import weights
 from eed_assist.suggest.paragraphs.answers import guarded
 from eed_assist.suggest.paragraphs.library import ParagraphLibrary
 from eed_assist.suggest.results import GAP, Paragraph
-from eed_assist.suggest.suitability import Suitability
+from eed_assist.suggest.suitability import suitability
 from eed_assist.text import folded
 
 VOTERS = 12  # of the past replies to messages with the same words
@@ -70,14 +70,13 @@ def _usual(evidence: Evidence, library: ParagraphLibrary, side: Side) -> list[Pa
     if votes.pop((), 0) > votes.total():
         return []
     found: dict[str, Paragraph] = {}
-    suitability = Suitability(evidence)
     for blocks, _ in votes.most_common(CONSIDERED):
         text = template = ""
         for gap, row in blocks:
             ruled = library.ruled(library.outdated.get(row, row))
             one = ruled.offered and guarded(evidence, Candidate(ruled.offered, PAST))
             if one and not (
-                len(terms(one.text)) > SALUTATION_TERMS and suitability.offends(one.text)
+                len(terms(one.text)) > SALUTATION_TERMS and suitability(evidence).offends(one.text)
             ):
                 text, template = text + gap + one.text, template + gap + one.template
         if text := text.strip():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from eed_assist.chat import Turn, digest
@@ -17,6 +17,7 @@ from eed_assist.retrieval.paragraphs.schema import ParagraphModel
 from eed_assist.retrieval.paragraphs.search import ParagraphSearch
 from eed_assist.retrieval.questions import question
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
+from eed_assist.suggest.paragraphs.asks import Ask, LearnedAsks
 from eed_assist.suggest.paragraphs.skimming import Skimmer
 from eed_assist.suggest.recency import successors
 from eed_assist.suggest.wording import telling_words
@@ -32,6 +33,7 @@ class ParagraphLibrary:
         self.model, self._catalog, self._search = model, catalog, search
         self.saved = list(catalog.rules.saved)
         self._ruled: dict[int, RuledReply] = {}
+        self.asks = lru_cache(maxsize=8)(self._asks)
 
     @cached_property
     def search(self) -> ParagraphSearch | None:
@@ -50,14 +52,23 @@ class ParagraphLibrary:
         titles = self._catalog.rules.saved
         return Skimmer(self.model, [f"{titles[text]} {text}" for text in self.saved])
 
-    def prefetch(self, turns: Sequence[Turn]) -> None:
-        """Embed a mail's clauses on another core, while the caller embeds the whole of it."""
-        vectors, message = self._search.vectors, turns[-1]
+    def read_ahead(self, turns: Sequence[Turn]) -> None:
+        """Find what a mail asks, while another core embeds the whole of it."""
+        message = turns[-1]
         mail = "\n\n" in message.text or len(message.text) > LONG_MAIL_CHARS
-        if vectors and message.role == "customer" and mail and self.model.questions:
-            found = clauses(question(turns, MAX_CHARS))
-            for place in self.skimmer.worth_reading(found):
+        if self._search.vectors and message.role == "customer" and mail:
+            self.asks(question(turns, MAX_CHARS))
+
+    def _asks(self, message: str) -> list[Ask] | None:
+        """None where no past letters tell."""
+        if not self.search:
+            return None
+        found = clauses(message)
+        places = self.skimmer.worth_reading(found)
+        if vectors := self._search.vectors:
+            for place in places:
                 vectors.prefetch(found[place].text)
+        return LearnedAsks(found, places, self.search).asks()
 
     def saved_at(self, row: int) -> str | None:
         place = row - len(self.model.blocks)
