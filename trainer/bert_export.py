@@ -12,7 +12,9 @@ from eed_assist.runtime import OnnxSession
 from trainer.bert import Bert
 from trainer.graphs import quantise, write_graph
 
-SAME_MEANING = 0.95  # the least cosine between a vector in int8 and in PyTorch
+# The least cosines with PyTorch's vector. The probe is no real text, so int8 moves it more than any
+# message: its bound only catches a broken quantiser.
+SAME_IN_FLOAT, SAME_IN_INT8 = 0.999, 0.7
 
 
 @torch.no_grad()
@@ -29,13 +31,17 @@ def export_encoder(model: Bert, scratch: Path | None = None) -> bytes:
             path,
             {"input_ids": [1]},
         )
+        _check(path.read_bytes(), model, ids, SAME_IN_FLOAT)
         quantise(path, path)
-        graph = path.read_bytes()
+        _check(graph := path.read_bytes(), model, ids, SAME_IN_INT8)
+    return graph
+
+
+def _check(graph: bytes, model: Bert, ids: torch.Tensor, least: float) -> None:
     served = OnnxSession(graph)({"input_ids": ids.numpy()})["last_hidden_state"][0].mean(0)
     cosine = model.embed(ids.tolist())[0].numpy() @ served / np.linalg.norm(served)
-    if not cosine >= SAME_MEANING:
+    if not cosine >= least:
         raise UserError(
             f"The exported sentence encoder differs from PyTorch's (cosine {cosine:.3f}), so it "
             "was not kept: upgrade torch, onnx and ONNX Runtime, then try again."
         )
-    return graph

@@ -32,7 +32,8 @@ from trainer.plan import Plan
 from trainer.presets import Preset
 
 # With more pairs than a CPU can decode several times over, the cheap matcher still sees them all.
-DECODED_PAIRS_A_SECOND, LEAST_DECODED = 40, 0.15
+DECODED_PAIRS_A_SECOND, LEAST_DECODED = 20, 0.1
+SEARCHED_PAIRS_A_SECOND = 40  # for each core; a GPU decodes as many as have their exemplars
 FEWEST_STEPS = 600  # however few the chats are; early stopping ends the run sooner
 
 
@@ -105,9 +106,9 @@ class TrainingSession:
             own = self._fit_validation(deadline) if self.hardware.is_main else (0.0, 0)
             seconds, checks = self.hardware.broadcast(own)
             budget = Budget(steps, seconds, checks)
-            # A GPU decodes as many as the cores find exemplars for.
-            cores = self.batches.exemplars.processes if self.hardware.gpu else 1
-            share = DECODED_PAIRS_A_SECOND * 60 * (options.minutes or 0) * cores / self.pairs
+            searched = SEARCHED_PAIRS_A_SECOND * self.batches.exemplars.processes
+            rate = searched if self.hardware.gpu else DECODED_PAIRS_A_SECOND
+            share = rate * 60 * (options.minutes or 0) / self.pairs
             self.batches.decoded = min(1, max(LEAST_DECODED, share * self.hardware.processes))
 
         def save(progress: TrainState) -> None:

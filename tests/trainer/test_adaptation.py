@@ -1,10 +1,13 @@
 """A history whose topics a random encoder cannot tell, since a few words carry them."""
 
+import copy
 import random
 import string
 
 import pytest
+import torch
 
+from eed_assist.errors import UserError
 from eed_assist.generation.registry import switch
 from eed_assist.retrieval import query
 from eed_assist.retrieval.encoder import MODEL, home_encoder
@@ -12,7 +15,7 @@ from eed_assist.retrieval.encoder_files import install_from
 from eed_assist.suggest.assistant import Assistant
 from tests.stand_in_encoder import stand_in_weights
 from tests.support import store, turns
-from trainer import adaptation, encoder_stage, pipeline
+from trainer import adaptation, bert_export, encoder_stage, pipeline
 from trainer.bert import Bert
 from trainer.bert_export import export_encoder
 from trainer.plan import TrainOptions
@@ -89,3 +92,27 @@ def test_an_encoder_that_fails_cross_validation_is_dropped(home, pretrained, mon
 def test_training_by_steps_leaves_the_encoder_alone(home, pretrained):
     result = pipeline.train(home, TrainOptions("tiny-default", steps=2))
     assert MODEL not in result.bundle.manifest.files
+
+
+def test_an_export_is_refused_for_a_wrong_graph_and_not_for_what_int8_loses(tmp_path, monkeypatch):
+    def shifted(write, by):
+        def written(model, *arguments):
+            changed = copy.deepcopy(model)
+            changed.layers[-1].output_norm.bias += by * torch.randn(32)
+            write(
+                changed,
+                lambda feed: {"last_hidden_state": changed(feed["input_ids"])},
+                *arguments[1:],
+            )
+
+        return written
+
+    torch.manual_seed(0)
+    model = Bert.load(stand_in_weights(tmp_path / "weights"))
+    ids, coarse = {"input_ids": torch.arange(7)[None]}, shifted(bert_export.write_graph, 0.11)
+    axes = {"input_ids": [1]}
+    monkeypatch.setattr(bert_export, "quantise", lambda _, to: coarse(model, None, ids, to, axes))
+    assert export_encoder(model)
+    monkeypatch.setattr(bert_export, "write_graph", coarse)
+    with pytest.raises(UserError, match=r"differs from PyTorch's \(cosine 0\.[89]"):
+        export_encoder(model)
