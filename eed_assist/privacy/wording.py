@@ -43,6 +43,11 @@ def _phrases(text: str) -> frozenset[str]:
     return frozenset((*map(_sentence_key, found), *pairs))
 
 
+@lru_cache(maxsize=2)  # the trusted texts outlast each change to the index
+def _wording_of(texts: tuple[str, ...]) -> set[str]:
+    return {one for text in texts for one in words_in(text) | _phrases(text)}
+
+
 def counted_wording(turns: Sequence[Turn]) -> set[str]:
     """The words, pairs and sentences that a masked chat is evidence for.
 
@@ -71,7 +76,7 @@ class SharedWording:
     """`count` gives the number of customers for an entry of `counted_wording`."""
 
     def __init__(self, count: Callable[[str], int], trusted: Iterable[str] = ()) -> None:
-        self._history, self._trusted_texts = count, list(trusted)
+        self._history, self._trusted_texts = count, tuple(trusted)
         self._count = lru_cache(maxsize=100_000)(self._count_of)
         self._doubts = lru_cache(maxsize=20_000)(self._doubts_in)
 
@@ -88,7 +93,7 @@ class SharedWording:
 
     @cached_property
     def _trusted(self) -> set[str]:
-        return {one for text in self._trusted_texts for one in words_in(text) | _phrases(text)}
+        return _wording_of(self._trusted_texts)
 
     @cached_property
     def _figures(self) -> set[str]:

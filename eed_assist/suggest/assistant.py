@@ -87,6 +87,8 @@ class Assistant:
         self._resources = resources or HomeResources(
             home if isinstance(home, Home) else Home.locate(home), report
         )
+        self._rules: list[Rule] = []
+        self._rulebook, self._search = Rulebook(), self._resources.search([])
         self._take_resources()
 
     @classmethod
@@ -101,8 +103,13 @@ class Assistant:
         return cls(resources=Resources(index, generator, list(rules), encoder=encoder))
 
     def _take_resources(self) -> None:
-        index, rules = self._resources.index, Rulebook(self._resources.rules)
-        self._search = self._resources.search(list(rules.saved.items()))
+        """Each closed chat changes the index, so what does not rest on that is kept."""
+        index = self._resources.index
+        if self._resources.rules != self._rules:
+            self._rules, self._rulebook = self._resources.rules, Rulebook(self._resources.rules)
+        rules = self._rulebook
+        if (search := self._resources.search(list(rules.saved.items()))) != self._search:
+            self._search = search
         self._catalog = ReplyCatalog(index, rules, self._resources.articles)
         self._paragraphs = CurrentLibrary(self._catalog, self._search)
         self._masker = Masker(

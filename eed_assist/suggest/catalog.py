@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cachetools import FIFOCache
 from msgspec.structs import replace
@@ -36,10 +36,15 @@ class RuledReply:
     freshness: float
 
 
+@lru_cache(maxsize=1)
+def _saved_replies(rules: Rulebook) -> SavedReplies:
+    return SavedReplies(rules.saved)
+
+
 class ReplyCatalog:
     def __init__(self, index: Index, rules: Rulebook, articles: ArticleIndex | None = None) -> None:
         self.index, self.rules, self.articles = index, rules, articles
-        self.saved = SavedReplies(rules.saved)
+        self.saved = _saved_replies(rules)
         self.facts = CurrentFacts(rules, articles)
         self._cache: dict[int, RuledReply] = {}  # a plain one, as it is read so often
         # By a reply's use, the article that answers the same question; conflicts.py fills it.

@@ -49,14 +49,7 @@ class CurrentFacts:
     def __init__(self, rules: Rulebook, articles: ArticleIndex | None) -> None:
         self._rules, self._articles = rules, articles
         self._encoder = articles.encoder if articles else None
-        self._saved = [
-            statement
-            for text, title in rules.saved.items()
-            for statement in _statements(text, title or "a saved reply")
-        ]
-        self._saved_stems = Postings(
-            (*statement.stems, *content_stems(statement.source)) for statement in self._saved
-        )
+        self._saved, self._saved_stems = _saved_statements(rules)
         self.known = bool(articles or self._saved)
         self.conflict = lru_cache(maxsize=30_000)(self._conflict)
         self.sources_of = lru_cache(maxsize=4096)(self._sources_of)
@@ -163,6 +156,13 @@ class CurrentFacts:
         if (share >= CLOSE_WORDS and telling) or (same_unit and cosine >= CLOSE_MEANING[telling]):
             return cosine + len(shared) / len(ours | set(statement.stems)) + SAME_UNIT * same_unit
         return 0.0
+
+
+@lru_cache(maxsize=1)
+def _saved_statements(rules: Rulebook) -> tuple[list[_Statement], Postings]:
+    titled = ((text, title or "a saved reply") for text, title in rules.saved.items())
+    found = [statement for text, title in titled for statement in _statements(text, title)]
+    return found, Postings((*one.stems, *content_stems(one.source)) for one in found)
 
 
 def _loosely_same(said: _Statement, figure: Measurement, statement: _Statement) -> bool:
