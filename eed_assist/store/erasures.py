@@ -23,6 +23,7 @@ from eed_assist.store.fingerprints import (
     probes,
     salted,
 )
+from eed_assist.store.history import decode_turns
 from eed_assist.store.identity import is_erased_copy
 from eed_assist.store.staging import LISTED, listed, stored_chats
 from eed_assist.store.terms import Term, TermFinder, searched_texts
@@ -33,6 +34,7 @@ Probe = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _REOPENED_AFTER = 7 * DAY * 60  # seconds of silence after an erased chat's last message
 _PROBES = 6  # lines by which a copy of an erased chat is found
 _MOST_CANDIDATES = 200
+_START = 24  # characters, by which most messages are told from a wording
 _COMMON = 3  # erased chats that hold a message before it stops being evidence
 
 
@@ -103,10 +105,9 @@ def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedCh
     chosen, values = f"key IN {LISTED}", [listed(keys)]
     chats_holding = Counter[str]()
     for stored in stored_chats(db, f"{chosen} AND origin != 'pack'", values):
-        chats_holding.update(_wordings(stored.chat))
-    for stored in stored_chats(db, f"NOT {chosen} AND origin != 'pack'", values) if keys else ():
-        chats_holding.update(dict.fromkeys(chats_holding.keys() & _wordings(stored.chat), _COMMON))
+        chats_holding.update(_wordings(stored.chat.turns))
     common = {text for text, chats in chats_holding.items() if chats >= _COMMON}
+    common |= _held_elsewhere(db, keys, chats_holding.keys() - common)
     own_salt, records = salt(db), []
     for stored in stored_chats(db, chosen, values):
         chat, masked = stored.chat, stored.origin == "pack"
@@ -135,8 +136,25 @@ def shared_wording(db: Database, keys: Collection[int]) -> set[str]:
     return {text for text, others in chats_holding.items() if others + 1 >= _COMMON}
 
 
-def _wordings(chat: Chat) -> set[str]:
-    return {*probes(chat.turns), *(folded(turn.text) for turn in chat.turns)}
+def _held_elsewhere(db: Database, keys: Collection[int], wordings: set[str]) -> set[str]:
+    """Those that some other chat holds. Folding every message would take most of a `forget`."""
+    starts, found = {text[:_START].rstrip() for text in wordings}, set[str]()
+    query = f"SELECT turns FROM chats WHERE key NOT IN {LISTED} AND origin != 'pack'"
+    for (turns,) in db.execute(query, [listed(keys)]) if wordings else ():
+        # One line with single spaces starts as its folded form does, but for its case.
+        if candidates := [
+            turn
+            for turn in decode_turns(turns)
+            if (start := turn.text[:_START]).casefold()[:_START].rstrip() in starts
+            or "  " in f" {start}"
+            or not turn.text.isprintable()
+        ]:
+            found |= wordings & _wordings(candidates)
+    return found
+
+
+def _wordings(turns: Sequence[Turn]) -> set[str]:
+    return {*probes(turns), *(folded(turn.text) for turn in turns)}
 
 
 def _key_probe(salt: str, key: int) -> int:

@@ -3,9 +3,13 @@
 import hashlib
 import re
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
+from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.erasure.selection import select
@@ -17,6 +21,7 @@ from eed_assist.settings import Home
 from eed_assist.store import erasures, history, live
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
+from eed_assist.store.history import encode_turns
 from tests.team.support import command, unpacked
 
 
@@ -223,3 +228,13 @@ def test_the_agents_other_chats_show_that_a_shops_own_menu_is_stock(home, tmp_pa
     make_pack(home, tmp_path / "team.eedpack")
     import_chats(agent, [chat(str(n), *menu, f"I need {n + 2} paddles") for n in (1, 2, 3)])
     assert install_pack(agent, tmp_path / "team.eedpack").erased == 0
+
+
+@given(st.lists(st.text("aAßİ .\n\t\xa0", max_size=8), min_size=2, max_size=6))
+def test_the_quick_search_for_shared_wording_misses_none(texts):
+    ours, *others = [Turn("customer", text) for text in (*texts, f" {texts[0].upper()} ")]
+    db = Database(memory=True)
+    db["chats"].insert({"key": 1, "origin": "imported", "turns": encode_turns(others)})
+    wordings = erasures._wordings([ours])
+    with patch.object(erasures, "_START", 3):
+        assert erasures._held_elsewhere(db, [], wordings) == wordings & erasures._wordings(others)
