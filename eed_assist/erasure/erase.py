@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from eed_assist.erasure.selection import Selection
@@ -83,11 +84,13 @@ def sweep(home: Home, report: Report = silent) -> None:
             return
         shutil.rmtree(home.checkpoints, ignore_errors=True)
         report("Clearing the database", 0, None)
-        deleting.vacuum(db)
         # A folder that another process begins later is built from what is left.
         earlier = {*home.indexes.glob("v-*"), *home.articles.glob("v-*")}
         embedded = is_embedded(home)
-        refresh_words(home, report=report)
+        with ThreadPoolExecutor(1) as pool:
+            vacuumed = pool.submit(deleting.vacuum, db)
+            refresh_words(home, report=report)
+        vacuumed.result()
         refresh_articles(home, report=report)
         busy = not deleting.empty_side_files(db)
         current = {current_folder(home.indexes), current_folder(home.articles)}

@@ -77,18 +77,26 @@ def copy_what_is_left(
 ) -> None:
     """Fill a new folder. The vectors of `texts` are kept besides those of the questions."""
     old = index.folder
+    carry_over_tuning(old, folder, encoder)
     # SQLite and Tantivy work outside the interpreter's lock.
-    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(1) as pool:
-        words = pool.submit(_copy_words, old, folder)
+    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(2) as pool:
+        jobs = (
+            pool.submit(_copy_words, old, folder),
+            pool.submit(_copy_paragraphs, old, folder, encoder),
+        )
         if encoder and (vectors := embeddings_file(old, encoder)).exists():
             copy_used_vectors(
                 index, _keys(tables), vectors, embeddings_file(folder, encoder), texts
             )
-        carry_over_tuning(old, folder, encoder)
+        for job in jobs:
+            job.result()
+
+
+def _copy_paragraphs(old: Path, folder: Path, encoder: Encoder | None) -> None:
+    with closing(Index(old)) as index:
         carry_over_model(index, encoder, folder)
         if encoder:
             carry_over_sentences(index, encoder, old, folder)
-        words.result()
 
 
 def _copy_words(old: Path, folder: Path) -> None:

@@ -29,7 +29,7 @@ def copy_used_vectors(
             tables.execute("INSERT INTO main.meta SELECT * FROM old.meta")
             # Read at once, since a larger graph soon takes its file's place.
             linked = meta(tables, "graph")
-            graph = VectorGraph.read(tables, source, linked) if linked else None
+            graph = VectorGraph.read(tables, source, linked, writable=True) if linked else None
             _copy_uses(tables, index, keys)
             tables.execute(
                 f"INSERT INTO main.lookups SELECT * FROM old.lookups WHERE digest IN {LISTED}",

@@ -17,7 +17,7 @@ from eed_assist.runtime import onnxruntime
 
 # A larger graph holds only the sign of each dimension, in a third of the memory. It then finds so
 # many times the neighbours that are wanted, and their stored vectors decide.
-BINARY_FROM, OVERSAMPLING = 200_000, 8
+BINARY_FROM, OVERSAMPLING = 200_000, 4
 EXPANSION_ADD, EXPANSION_SEARCH = 64, 128
 
 
@@ -31,16 +31,20 @@ class VectorGraph:
 
     @classmethod
     def new(cls, tables: sqlite3.Connection, dimensions: int, *, binary: bool) -> "VectorGraph":
-        metric, dtype = ("hamming", "b1") if binary else ("cos", "i8")
-        return cls(tables, _usearch()(ndim=dimensions, metric=metric, dtype=dtype))
+        metric, dtype, links = ("hamming", "b1", 12) if binary else ("cos", "i8", 16)
+        return cls(
+            tables, _usearch()(ndim=dimensions, metric=metric, dtype=dtype, connectivity=links)
+        )
 
     @classmethod
-    def read(cls, tables: sqlite3.Connection, embeddings_path: Path, last: int) -> "VectorGraph":
-        """The graph of the vectors up to the id `last`."""
+    def read(
+        cls, tables: sqlite3.Connection, embeddings_path: Path, last: int, *, writable: bool = False
+    ) -> "VectorGraph":
+        """The graph of the vectors up to the id `last`. A `writable` one takes more memory."""
         data = graph_file(embeddings_path, last).read_bytes()
         if zlib.crc32(data) != meta(tables, f"checksum {last}"):  # USearch would crash on it
             raise ValueError("the vectors' graph does not match its checksum")
-        return cls(tables, _usearch().restore(data))
+        return cls(tables, _usearch().restore(data, enable_key_lookups=writable))
 
     def write(self, embeddings_path: Path, last: int) -> None:
         data = self._graph.save()

@@ -140,7 +140,7 @@ def _grow_graph(
     if last - held <= unlinked:
         return
     binary = last + tables.execute("SELECT count(*) FROM pending").fetchone()[0] >= BINARY_FROM
-    graph = VectorGraph.read(tables, path, held) if held else None
+    graph = VectorGraph.read(tables, path, held, writable=True) if held else None
     if graph is None or (binary and not graph.binary):
         graph = VectorGraph.new(tables, dimensions, binary=binary)
     first = held if len(graph) else 0

@@ -254,7 +254,7 @@ def test_the_graph_keeps_no_erased_vector_and_still_finds_the_rest(tmp_path, bin
             assert all(row in graph._graph.save() for row in coded)
             graph.erase(ids.tolist())
             graph.write(path, 1500)
-            graph = VectorGraph.read(tables, path, 1500)
+            graph = VectorGraph.read(tables, path, 1500, writable=True)
             saved = graph._graph.save()
             assert not any(row in saved for row in coded)
             vectors = {n: vector for n, vector in vectors.items() if n not in ids}
