@@ -23,6 +23,8 @@ LETTERWISE_CHARS = 300  # longer replies are compared word by word, which is far
 
 def likeness(rows: Sequence[str], columns: Sequence[str]) -> NDArray[np.float32]:
     """The similarity of each two whole folded texts, or 0 below NEAR."""
+    if max(map(len, [*rows, *columns]), default=0) <= LETTERWISE_CHARS:
+        return similarities(rows, columns, NEAR)
     starts = [[text[:LETTERWISE_CHARS] for text in side] for side in (rows, columns)]
     alike = similarities(starts[0], starts[1], NEAR)
     cut = np.logical_or.outer(*(_longer(side, LETTERWISE_CHARS) for side in (rows, columns)))
