@@ -5,7 +5,7 @@ unusual word that also stands in a part that is not read may be one, and becomes
 """
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from eed_assist.chat import Turn
@@ -20,6 +20,7 @@ LATEST_CHARS, HEADS_CHARS, HEAD_CHARS = 6000, 800, 80
 TAIL_CHARS = 160  # so is an agent's end, which may ask for what the next message holds
 CUT_CHARS = 80  # a word this near to a cut may have lost the words that give it away
 SEARCHED_CHARS = 16_000_000  # for all words together; past this, words count as found
+WIDE_CHAR = 4  # the characters that one counts for in the search for a word that is not ASCII
 
 _STRING = re.compile(rf"[^\s{UNSPACED}]+")
 _CUT_STRING = re.compile(f"^{_STRING.pattern}")
@@ -47,19 +48,12 @@ def abridged(turns: Sequence[Turn], known: Set[str]) -> Abridged:
             answered = place + 1 not in oversized
             texts[place] += _tail(text) if answered and turns[place].role == "agent" else ""
     texts = [printable(text).strip() for text in texts]
-    if unread:
-        search = _UnreadParts(list(unread.values()), known)
-        # Whole messages come first, since the search may not get to every word.
-        for place in sorted(range(len(turns)), key=lambda place: (place in unread, -place)):
-            texts[place] = search.masked(texts[place])
+    search = _UnreadParts(unread, known)
+    # Whole messages come first, since the search may not get to every word.
+    for place in sorted(range(len(turns)), key=lambda place: (place in unread, -place)):
+        texts[place] = search.masked(texts[place])
     read = [Turn(one.role, text, author=one.author) for one, text in zip(turns, texts, strict=True)]
-    valued = (place for place in sorted(unread, reverse=True) if _has_values(unread[place]))
-    return Abridged(read, next(valued, -1) + 1)
-
-
-def _has_values(text: str) -> bool:
-    """Far quicker than a regular expression."""
-    return any(map(text.encode(errors="ignore").__contains__, b"0123456789@"))
+    return Abridged(read, search.last_with_values() + 1)
 
 
 def _oversized(turns: Sequence[Turn]) -> set[int]:
@@ -79,13 +73,20 @@ def _tail(text: str) -> str:
 
 
 class _UnreadParts:
-    def __init__(self, parts: Sequence[str], known: Set[str]) -> None:
-        self._parts, self._known = parts, known
-        self._searches = SEARCHED_CHARS // sum(map(len, parts))
+    def __init__(self, parts: Mapping[int, str], known: Set[str]) -> None:
+        """`parts` are by the place of their message."""
+        self._parts, self._known, self._budget = parts, known, SEARCHED_CHARS
+        # Most values are ASCII, and little of a text in another script is.
+        self._ascii = {n: part.encode("ascii", "ignore").decode() for n, part in parts.items()}
         self._held: dict[str, bool] = {}
 
+    def last_with_values(self) -> int:
+        """The place of the last part with a digit or an address, or -1."""
+        found = (n for n, part in self._ascii.items() if any(map(part.__contains__, "0123456789@")))
+        return max(found, default=-1)
+
     def masked(self, text: str) -> str:
-        return _SLOTS.sub(OPENED, _STRING.sub(self._masked_string, text))
+        return _SLOTS.sub(OPENED, _STRING.sub(self._masked_string, text)) if self._parts else text
 
     def _masked_string(self, match: re.Match[str]) -> str:
         value = match[0].strip(_ENCLOSING)
@@ -97,6 +98,7 @@ class _UnreadParts:
 
     def _holds(self, word: str) -> bool:
         if word not in self._held:
-            spent = len(self._held) >= self._searches
-            self._held[word] = spent or any(word in part for part in self._parts)
+            parts = (self._ascii if word.isascii() else self._parts).values()
+            self._budget -= sum(map(len, parts)) * (1 if word.isascii() else WIDE_CHAR)
+            self._held[word] = self._budget < 0 or any(word in part for part in parts)
         return self._held[word]

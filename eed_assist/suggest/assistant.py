@@ -13,7 +13,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
-from eed_assist.privacy.abridging import abridged
+from eed_assist.privacy.abridging import WHOLE_CHARS, abridged
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.encoder import Encoder
@@ -218,7 +218,7 @@ class Assistant:
 
     def typos(self, turns: Sequence[Turn], draft: str) -> tuple[Typo, ...]:
         with self._lock:
-            chat = (f"{turn.author or ''} {turn.text}" for turn in turns)
+            chat = (f"{turn.author or ''} {turn.text[:WHOLE_CHARS]}" for turn in turns)
             return self._catalog.spelling.typos(_checked(draft), chat)
 
     def customer_name(self, turns: Sequence[Turn]) -> str | None:
