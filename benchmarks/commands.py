@@ -17,6 +17,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from eed_assist.chat import Turn
 from eed_assist.cli.main import app
 from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Home
@@ -28,6 +29,11 @@ QUERIES = ("thank you", "anything else", "acount", "one moment please", "sorry t
 def command(*arguments: object) -> None:
     with Path(os.devnull).open("w") as sink, redirect_stdout(sink), redirect_stderr(sink):
         app([str(argument) for argument in arguments], standalone_mode=False)
+
+
+def suggest() -> None:
+    with Assistant() as assistant:
+        assistant.suggest([Turn("customer", "Can you help me?")])
 
 
 def search() -> None:
@@ -57,7 +63,7 @@ def measure(lines: list[bytes], articles: list[bytes]) -> dict[str, tuple[float,
             "import": lambda: command("import", chats),
             "articles add": lambda: command("articles", "add", manual),
             "articles list": lambda: command("articles", "list"),
-            "suggest": lambda: command("suggest", "Can you help me?"),
+            "suggest": suggest,
             "doctor": lambda: command("doctor"),
             "export": lambda: command("export"),
             "search": search,
