@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.errors import UserError
+from eed_assist.files import current_folder
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
@@ -24,6 +25,7 @@ from eed_assist.retrieval.pair_search import PairSearch, WeightedUse
 from eed_assist.retrieval.query import QueryName
 from eed_assist.retrieval.tuning import stored_tuning
 from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.settings import Home
 from trainer.corpus import NONE, Corpus
 
 _UNKNOWN = -2
@@ -36,7 +38,7 @@ Place = tuple[int, int]  # a pair's chat key and position
 class ExemplarSearch:
     """It holds no open file until it is used, so that it can be sent to another process."""
 
-    index_folder: Path
+    home: Home
     encoder_folder: Path | None
     query: QueryName
     count: int
@@ -53,8 +55,11 @@ class ExemplarSearch:
 
     @cached_property
     def _search(self) -> PairSearch:
-        folder, encoder = self.index_folder, self.encoder_folder and Encoder(self.encoder_folder)
+        # The current index, since a rebuild may have removed the one that the run began with.
+        folder = current_folder(self.home.indexes)
+        assert folder
         (index := Index(folder)).freeze()
+        encoder = self.encoder_folder and Encoder(self.encoder_folder)
         vectors = VectorIndex(folder, encoder) if encoder else None
         return PairSearch(index, vectors, stored_tuning(folder, encoder) or Tuning())
 

@@ -67,7 +67,7 @@ class TrainingSession:
         corpus = Corpus(index.chats(), self.tokenizer, preset.turn_tokens)
         encoder = usable_encoder(home)
         search = ExemplarSearch(
-            index.folder,
+            home,
             encoder.folder if encoder else None,
             model.query,
             preset.exemplars,

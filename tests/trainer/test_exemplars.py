@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
 from eed_assist.generation.registry import switch
+from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.suggest.assistant import Assistant
 from tests.faults.homes import copy
@@ -132,3 +133,11 @@ def test_a_killed_worker_is_explained(shared_search):
         worker.kill()
     with pytest.raises(UserError, match="lack of memory"):
         shared.of(replies)
+
+
+def test_a_search_that_starts_after_a_rebuild_finds_the_same(base, tmp_path):
+    batches = fitted(home := copy(base, tmp_path), TINY[0], 1).batches
+    refresh(home, full=True)
+    late = ExemplarCache(batches.corpus, dataclasses.replace(batches.exemplars.search))
+    replies = replies_in(batches.corpus, batches.pieces[:5])
+    assert np.array_equal(late.of(replies), batches.exemplars.of(replies))
