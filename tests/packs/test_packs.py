@@ -9,12 +9,14 @@ import pytest
 from eed_assist.chat import Chat, Turn
 from eed_assist.desk.stats import gather
 from eed_assist.errors import UserError
+from eed_assist.files import current_folder
 from eed_assist.generation import registry
 from eed_assist.importers.run import import_chats
 from eed_assist.packs import installing
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
 from eed_assist.retrieval.encoder import pretrained_encoder
+from eed_assist.retrieval.sync import refresh
 from eed_assist.review.rule_edits import MODE
 from eed_assist.store import live
 from eed_assist.store.database import connect
@@ -235,3 +237,15 @@ def test_the_encoder_travels(lead, home, path, encoder):
     shutil.rmtree(encoder.folder.parent)
     install_pack(home, path)
     assert pretrained_encoder(home).identity == encoder.identity
+
+
+def test_packing_masks_the_history_again_only_after_a_change(lead, path):
+    refresh(lead, full=True)
+    built = current_folder(lead.indexes)
+    make_pack(lead, path)
+    assert current_folder(lead.indexes) == built
+    import_chats(lead, [Chat("new", SERVED)])
+    refresh(lead)
+    assert current_folder(lead.indexes) == built
+    make_pack(lead, path)
+    assert current_folder(lead.indexes) != built
