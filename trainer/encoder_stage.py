@@ -81,8 +81,17 @@ class EncoderStage:
 
     def reserve(self, seconds: float) -> float:
         """The part of a run to keep for it. It also gets what the generator leaves."""
-        most = seconds * MOST_TIME * min(1, len(self.examples) / self.session.pairs)
+        most = seconds * self._share
         return min(most, self._full_time(folds)) if (folds := self._folds(most)) else 0
+
+    def too_short(self) -> str:
+        """Why a run had no time for it."""
+        minutes = self._least_time(self._folds(math.inf)) / self._share / 60
+        return f"that takes about --minutes {math.ceil(minutes)}"
+
+    @property
+    def _share(self) -> float:
+        return MOST_TIME * min(1, len(self.examples) / self.session.pairs)
 
     def run(
         self, deadline: float, tuning: Tuning, report: Report, interrupted: Callable[[], bool]
@@ -130,8 +139,10 @@ class EncoderStage:
         fewest = min(len(folds), math.ceil(FOLDS * ENOUGH_REPLIES / len(order)))
         while len(folds) > fewest and self._full_time(folds) > seconds:
             folds.pop()
-        least = self._overhead(len(folds)) + (len(folds) + 1) * FEWEST_STEPS * self.step_seconds
-        return folds if least <= seconds else []
+        return folds if self._least_time(folds) <= seconds else []
+
+    def _least_time(self, folds: list[set[int]]) -> float:
+        return self._overhead(len(folds)) + (len(folds) + 1) * FEWEST_STEPS * self.step_seconds
 
     def _full_time(self, folds: list[set[int]]) -> float:
         steps = sum(full_steps(len(self._without(held))) for held in (*folds, set()))

@@ -59,7 +59,7 @@ class ExemplarSearch:
         folder = current_folder(self.home.indexes)
         assert folder
         (index := Index(folder)).freeze()
-        encoder = self.encoder_folder and Encoder(self.encoder_folder)
+        encoder = Encoder(self.encoder_folder) if self.encoder_folder else None
         vectors = VectorIndex(folder, encoder) if encoder else None
         return PairSearch(index, vectors, stored_tuning(folder, encoder) or Tuning())
 

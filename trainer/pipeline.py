@@ -156,7 +156,7 @@ def _fit_and_judge(
         if isinstance(stage, EncoderStage) and not interrupted.is_set():
             adaptation = stage.run(deadline - finishing, gate.tuning, report, interrupted.is_set)
         if stage and not adaptation and not interrupted.is_set():
-            reason = stage if isinstance(stage, str) else "that takes more --minutes"
+            reason = stage if isinstance(stage, str) else stage.too_short()
             callbacks.say(f"The sentence encoder was not adapted: {reason}.")
 
     report("Exporting", 0, None)

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 PRIOR = 1.15, -0.1  # the slope and intercept over five public corpora
 UNMATCHED = 0.5
 PRIOR_STRENGTH = 4.0
+# Where all first suggestions are well supported the fit comes out flat, and would flatter the rest.
+LEAST_SLOPE = 0.7
 
 
 class Tuning(msgspec.Struct, frozen=True):
@@ -25,17 +27,24 @@ class Tuning(msgspec.Struct, frozen=True):
     def calibrated(self, supports: Sequence[float], usable: Sequence[bool]) -> "Tuning":
         """Platt scaling on first suggestions. The fewer they are, the nearer it stays to PRIOR."""
         inputs = np.stack([_logit(supports), np.ones(len(supports))], 1)
-        fitted = np.array(PRIOR)
-        # This bound on the curvature makes each step safe, where Newton's own may overshoot.
-        curvature = inputs.T @ inputs / 4 + PRIOR_STRENGTH * np.eye(2)
-        for _ in range(100):
-            errors = _sigmoid(inputs @ fitted) - np.array(usable)
-            fitted -= np.linalg.solve(
-                curvature, inputs.T @ errors + PRIOR_STRENGTH * (fitted - PRIOR)
-            )
-        slope, intercept = fitted.tolist()
+        slope, intercept = _fitted(inputs, usable, PRIOR)
+        if slope < LEAST_SLOPE:
+            slope = LEAST_SLOPE
+            (intercept,) = _fitted(inputs[:, 1:], usable, PRIOR[1:], slope * inputs[:, 0])
         rate = sum(usable) / max(len(usable), 1)
-        return Tuning(self.meaning, max(slope, 0.1), intercept, rate, self.unmatched)
+        return Tuning(self.meaning, slope, intercept, rate, self.unmatched)
+
+
+def _fitted(
+    inputs: NDArray, usable: Sequence[bool], prior: Sequence[float], offset: NDArray | float = 0
+) -> list[float]:
+    fitted = np.array(prior)
+    # This bound on the curvature makes each step safe, where Newton's own may overshoot.
+    curvature = inputs.T @ inputs / 4 + PRIOR_STRENGTH * np.eye(len(prior))
+    for _ in range(100):
+        errors = _sigmoid(inputs @ fitted + offset) - np.array(usable)
+        fitted -= np.linalg.solve(curvature, inputs.T @ errors + PRIOR_STRENGTH * (fitted - prior))
+    return fitted.tolist()
 
 
 def _logit(share: ArrayLike) -> NDArray[np.float64]:

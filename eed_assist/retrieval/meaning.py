@@ -64,3 +64,10 @@ def regress(
     for match in found.values():
         match.score = max(match.score, 0)
     return found
+
+
+def best_of(
+    one: dict[int, MeaningMatch], other: dict[int, MeaningMatch]
+) -> dict[int, MeaningMatch]:
+    """The replies to either of two questions, each with its better match."""
+    return one | {r: match for r, match in other.items() if match.score >= one.get(r, match).score}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from eed_assist.retrieval.embeddings import NO_CHAT, meanings
 from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
 from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question, stage
+from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question, stage, subjects
 from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import Tones
 from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex, largest
@@ -86,16 +86,16 @@ class Matches:
         """The chat key and position of the use that speaks most for a reply."""
         match = self.meaning.get(reply)
         meant = match.use if match else None
-        return (self._asks and meant) or self.hits.use_of(reply) or meant
+        return (self.asks and meant) or self.hits.use_of(reply) or meant
 
     @cached_property
-    def _asks(self) -> bool:
+    def asks(self) -> bool:
         return self.stage in (Stage.OPENING, Stage.QUESTION)
 
     @property
     def _exemplars_by_meaning(self) -> Ranking:
         """An exchange on the same subject is worth reading, even if nobody repeats its words."""
-        if self._asks:
+        if self.asks:
             return self.by_meaning(max(self.meaning_weight, EXEMPLAR_MEANING), lone=1)
         return self.by_meaning()
 
@@ -141,16 +141,25 @@ class PairSearch:
         self, turns: Sequence[Turn], found: Matches, without_chat: int | None = None
     ) -> Matches:
         asked, now, hits = question(turns), found.stage, found.hits
-        if not self.vectors or not asked or (_is_idle(now, asked) and found.meaning_weight < 1):
+        if not self.vectors or not asked:
             return found
-        closed = self.tones.closes(said) if (said := _answered(turns, now, asked)) else False
-        found = replace(found, meaning=self.answers(asked, now == Stage.FOLLOW_UP, without_chat))
+        closed = self.tones.closes(said) if (said := _answered(turns, now)) else False
+        if not closed and _is_idle(now, asked) and found.meaning_weight < 1:
+            return found
+        # One vector for two subjects lies near one of them, or near a third between the two.
+        each = (
+            self.answers(part, now == Stage.FOLLOW_UP, without_chat) for part in subjects(asked)
+        )
+        found = replace(found, meaning=reduce(meaning.best_of, each))
         if now != Stage.FOLLOW_UP and self._in_unknown_words(asked):
             return replace(found, relevance=LEAST_RELEVANCE)
         if not closed:
             return found
         # After "Anything else?" the words match chats that ended there, whatever is asked now.
         cosines = self.vectors.cosines(self.vectors.vector(asked), hits.chats, hits.positions)
+        # Any two brief messages are somewhat alike, so there the nearest one sets the standard.
+        if now == Stage.REMARK:
+            cosines -= np.clip(found.closest - RELATED, 0, RELATED - UNRELATED)
         relevance = np.interp(cosines, (UNRELATED, RELATED), (LEAST_RELEVANCE**0.5, 1)) ** 2
         return replace(found, relevance=relevance)
 
@@ -159,7 +168,7 @@ class PairSearch:
         asked, now = question(turns), stage(turns)
         if self.vectors and asked and (now != Stage.FOLLOW_UP or self.tuning.meaning[now] >= 1):
             self.vectors.prefetch(asked)
-            if said := _answered(turns, now, asked):
+            if said := _answered(turns, now):
                 self.tones.prefetch_closes(said)
 
     def _in_unknown_words(self, text: str) -> bool:
@@ -220,10 +229,10 @@ def _is_idle(now: Stage, asked: str) -> bool:
     return now == Stage.FOLLOW_UP or (now == Stage.REMARK and len(terms(asked)) < FEWEST_TERMS)
 
 
-def _answered(turns: Sequence[Turn], now: Stage, asked: str) -> str:
-    """The agent's message after which the customer has said something of substance, if any."""
+def _answered(turns: Sequence[Turn], now: Stage) -> str:
+    """The agent's message that the customer has just answered, if any."""
     said = (turn.text for turn in reversed(turns) if turn.role == "agent")
-    return "" if now == Stage.OPENING or _is_idle(now, asked) else next(said, "")
+    return "" if now in (Stage.OPENING, Stage.FOLLOW_UP) else next(said, "")
 
 
 def saved_examples(text: str, title: str) -> list[str]:

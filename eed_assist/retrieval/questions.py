@@ -6,11 +6,13 @@ from enum import IntEnum
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.retrieval.paragraphs.clauses import clauses
 from eed_assist.retrieval.terms import MAX_CHARS, terms
 from eed_assist.text import folded
 
 MESSAGES, SEARCHED_TURNS = 4, 12
 FEWEST_TERMS = 4  # a shorter message is a name, a number or a courtesy
+CHAT_CHARS = 240  # a longer message is left to the drafting of paragraphs
 SUBSTANTIAL = 5  # terms; a shorter message mostly answers what the agent asked
 
 
@@ -18,7 +20,7 @@ class Stage(IntEnum):
     """Where a chat stands. How much the customer's last words tell differs with it."""
 
     OPENING = 0  # the customer has written for the first time
-    QUESTION = 1  # or has written again, at some length
+    QUESTION = 1  # or has written again, at some length or with a question
     REMARK = 2  # or briefly
     FOLLOW_UP = 3  # the agent wrote last
 
@@ -53,10 +55,24 @@ def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:
     return "\n".join(reversed(run[:MESSAGES])).strip()[:chars]
 
 
+def subjects(asked: str) -> list[str]:
+    """The parts of a chat message that goes on to another subject, or else the whole."""
+    found = clauses(asked) if len(asked) <= CHAT_CHARS else []
+    starts = [
+        one.start for one in found if one.new_subject and len(terms(one.text)) >= FEWEST_TERMS
+    ]
+    if len(starts) < 2:
+        return [asked]
+    ends = [max(one.end for one in found if one.start < end) for end in (*starts[1:], len(asked))]
+    return [asked[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
 def stage(turns: Sequence[Turn]) -> Stage:
     if turns[-1].role == "agent":
         return Stage.FOLLOW_UP
     first = next(place for place, turn in enumerate(turns) if turn.role == "customer")
     if all(turn.role == "customer" for turn in turns[first:]):
         return Stage.OPENING
-    return Stage.QUESTION if len(terms(question(turns))) >= SUBSTANTIAL else Stage.REMARK
+    asked = question(turns)
+    substantial = len(terms(asked)) >= SUBSTANTIAL or any(one.asks for one in clauses(asked))
+    return Stage.QUESTION if substantial else Stage.REMARK

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from eed_assist.generation.wellformed import broken
 from eed_assist.privacy.repair import MENTION, repaired
 from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.wording import sentence_keys
 from eed_assist.retrieval.terms import terms
 from eed_assist.suggest import checks, weights
 from eed_assist.suggest.candidates import Candidate
@@ -82,9 +83,21 @@ def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool
         sources += [pair.reply for pair in evidence.exemplars]
         if broken(template) or not checks.grounded(template, sources):
             return False
+        if not _may_compose(evidence) and not _in_known_sentences(evidence, template):
+            return False
         if evidence.ranked.language and not _in_language(evidence, template):
             return False
     return True
+
+
+def _may_compose(evidence: Evidence) -> bool:
+    """Where questions call for set answers, a new sentence is a splice of two, and may be false."""
+    matches = evidence.ranked.matches
+    return not (matches.meaning and matches.asks and matches.meaning_weight >= 1)
+
+
+def _in_known_sentences(evidence: Evidence, template: str) -> bool:
+    return all(map(evidence.context.catalog.index.customers_told, sentence_keys(template)))
 
 
 def _in_language(evidence: Evidence, template: str) -> bool:

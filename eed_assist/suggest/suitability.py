@@ -7,6 +7,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.tone import SURELY_GRAVE
 from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import ARTICLE, Candidate
 from eed_assist.suggest.evidence import Evidence
@@ -52,6 +53,8 @@ class Suitability:
         usual = candidate.weight >= USUAL and self._matches.strength >= WEAK
         if answers and not self._grave:
             return True
+        if usual and self._grave and self._states(candidate):
+            usual = self._familiar
         if not (answers or usual or self._related(candidate, attentive=True)):
             text = candidate.text
             return not SLOT.search(text) and self._search.tones.only_acknowledges(text)
@@ -61,9 +64,11 @@ class Suitability:
             return True
         if answers and len(terms(candidate.text)) > LONG_TERMS:  # it may well end in a courtesy
             return True
-        if self._has(candidate, "closing"):
-            return False
         attentive = self._has(candidate, "acknowledging", "apologising")
+        # Its tone is missed where a goodbye has a twist of the team's own: "and drive safely!"
+        courteous = self._grave and not attentive and CLOSINGS.search(candidate.text.casefold())
+        if courteous or self._has(candidate, "closing"):
+            return False
         if self._has(candidate, "specific", "apologising") or SLOT.search(candidate.text):
             return answers or usual or self._related(candidate, attentive)
         return attentive
@@ -124,8 +129,13 @@ class Suitability:
     @cached_property
     def _grave(self) -> bool:
         asked = question(self._turns)
-        judged = self._reads_tone and asked and not _only_parts(asked)
-        return bool(judged) and self._search.tones.is_grave(asked)
+        if not self._reads_tone or not asked or _only_parts(asked):
+            return False
+        # Courtesies water a short message down: "No thanks, I'll see you in court."
+        rest, courtesies = CLOSINGS.subn("", asked.casefold())
+        diluted = courtesies and len(terms(rest)) <= LONG_TERMS
+        tones = self._search.tones
+        return tones.is_grave(asked) or bool(diluted and tones.gravity(rest) >= SURELY_GRAVE)
 
     @cached_property
     def _solemn(self) -> bool:

@@ -65,9 +65,16 @@ def test_the_first_message_shows_a_filled_slot(assistant):
 
 def test_the_weights_on_screen_follow_meaning(real_encoder):
     message = "the zip came off on day one, pretty annoyed"
+    two = "my parcel still isnt here and its been two weeks. also can I change the size?"
     with sample.demo_home() as home:
         refresh(home)
         with Assistant(home) as assistant:
-            answer = assistant.suggest([Turn("customer", message)])
+            answer, both = (assistant.suggest([Turn("customer", text)]) for text in (message, two))
     assert answer.weighed_by == "model"
+    assert sum(one.weight for one in both.exemplars if "arrived" in one.context[-1].text) > 0.35
+    written = "\n".join(turn.text for chat in sample.chats() for turn in chat.turns)
+    for suggestion in both.suggestions:  # no splice of two exemplars
+        assert set(re.split(r"(?<=[.?!])\s", suggestion.text)) <= set(
+            re.split(r"(?<=[.?!])\s|\n", written)
+        )
     assert "damaged" in answer.exemplars[0].reply

@@ -93,3 +93,56 @@ def test_a_greeting_before_an_apology_is_no_filler(home, real_encoder):
     with Assistant(home) as assistant:
         angry = "You are the worst airline ever, I have been stuck here all night"
         assert texts(assistant.suggest(turns(angry))) == [reply]
+
+
+ANYTHING_ELSE = "Is there anything else I can help with?"
+GOODBYE = "Lovely, have a great day and ride safely!"
+STABLE = {
+    "Are you open at the weekend?": "We ride from nine to four on Saturdays and Sundays.",
+    "Do you sell gift vouchers?": "Vouchers are sold at the office, and last for a year.",
+    "My saddle order still has not arrived": "Saddles take three weeks, as each is made to order.",
+    "Can I change the size of my boots?": "Unworn boots can be swapped for another size.",
+}
+
+
+@pytest.fixture
+def stable(home, real_encoder):
+    greeting = "Hi", "Hello, how can I help?"
+    talks = (
+        (f"{greeting[0]} {n}", greeting[1], asked, answer, "thanks", ANYTHING_ELSE, "no", GOODBYE)
+        for asked, answer in STABLE.items()
+        for n in range(6)
+    )
+    store(home, *talks)
+    with Assistant(home) as assistant:
+        yield lambda *said: texts(assistant.suggest(turns(*greeting, *said)))
+
+
+def test_a_short_question_is_answered_and_not_taken_for_a_remark(stable):
+    weekend, vouchers = list(STABLE.values())[:2]
+    over = "Are you open at the weekend?", weekend, "thanks", ANYTHING_ELSE
+    assert stable("are you open saturdays")[0] == weekend
+    assert stable(*over, "vouchers?")[0] == stable(*over, "gift card")[0] == vouchers
+    assert stable(*over, "no")[0] == GOODBYE
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["no thanks, I'll see you in small claims", "No that's all, you've been utterly useless"],
+)
+def test_a_courtesy_does_not_hide_anger(stable, message):
+    asked, answer = next(iter(STABLE.items()))
+    assert GOODBYE not in stable(asked, answer, "thanks", ANYTHING_ELSE, message)
+
+
+def test_each_subject_of_a_message_gets_its_answer(stable):
+    offered = " ".join(
+        stable("my order isnt here after two weeks. also can I get a bigger size?")[:2]
+    )
+    assert all(answer in offered for answer in list(STABLE.values())[2:])
+
+
+def test_a_flat_fit_still_doubts_a_suggestion_with_little_support():
+    tuning = Tuning().calibrated([0.6, 0.9] * 300, [True, True, True, True, False, False] * 100)
+    assert tuning.probability(0.75) == pytest.approx(0.67, abs=0.05)
+    assert tuning.probability(0.05) < 0.15
