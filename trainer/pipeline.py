@@ -159,11 +159,11 @@ def _fit_and_judge(
             reason = stage if isinstance(stage, str) else stage.too_short()
             callbacks.say(f"The sentence encoder was not adapted: {reason}.")
 
-    report("Exporting", 0, None)
-    session.require_chats()
-    name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
-    bundle = session.export(session.folder / name)
-    verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published, folds)
+        report("Exporting", 0, None)  # a first Ctrl+C from here on must not lose the model either
+        session.require_chats()
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
+        bundle = session.export(session.folder / name)
+        verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published, folds)
     if adaptation and adaptation.encoder:
         shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
     manifest = msgspec.structs.replace(

@@ -1,5 +1,6 @@
 """How commands talk: results to standard output, progress and remarks to standard error."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def remark(message: str) -> None:
-    console(stderr=True).print(message)
+    print(message, file=sys.stderr)  # a progress bar takes that stream over, and makes room
 
 
 @contextmanager

@@ -78,6 +78,8 @@ def suggest(
             f"{past.weight:5.0%}  {past.context}  (chat {printable(past.chat)})", style="dim"
         )
         screen.print(f"       > {past.reply}")
+        if past.outdated:
+            screen.print(f"       Outdated: {past.outdated}.", style="dim")
 
 
 def _advice(message: str, status: "Status") -> str:

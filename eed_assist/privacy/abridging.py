@@ -17,7 +17,7 @@ WHOLE_CHARS = 20_000  # messages are read whole, from the latest back, as long a
 SHORT_CHARS = 5000  # and one this short, as written mails are, always is
 # Of any other, the start is read: more of the customer's latest, and less where there are several.
 LATEST_CHARS, HEADS_CHARS, HEAD_CHARS = 6000, 800, 80
-TAIL_CHARS = 160  # so is an agent's end, which may ask for what the next message holds
+TAIL_CHARS = 160  # so is the end of the latest, and of an agent's that is answered: either may ask
 CUT_CHARS = 80  # a word this near to a cut may have lost the words that give it away
 SEARCHED_CHARS = 16_000_000  # for all words together; past this, words count as found
 WIDE_CHAR = 4  # the characters that one counts for in the search for a word that is not ASCII
@@ -45,8 +45,8 @@ def abridged(turns: Sequence[Turn], known: Set[str]) -> Abridged:
         if len(text := texts[place]) > head + TAIL_CHARS:
             unread[place] = text[head - CUT_CHARS :]
             texts[place] = _CUT_STRING.sub("", text[:head][::-1])[::-1] + "\n…"
-            answered = place + 1 not in oversized
-            texts[place] += _tail(text) if answered and turns[place].role == "agent" else ""
+            answered = place + 1 not in oversized and turns[place].role == "agent"
+            texts[place] += _tail(text) if answered or latest else ""
     texts = [printable(text).strip() for text in texts]
     search = _UnreadParts(unread, known)
     # Whole messages come first, since the search may not get to every word.

@@ -13,6 +13,8 @@ from eed_assist.text import folded
 MESSAGES, SEARCHED_TURNS = 4, 12
 FEWEST_TERMS = 4  # a shorter message is a name, a number or a courtesy
 CHAT_CHARS = 240  # a longer message is left to the drafting of paragraphs
+EMBEDDED_CHARS, END_CHARS = 1000, 160  # about what the encoder reads; and room for a question
+PASTED_LINES = 15  # a log fills the encoder with fewer characters
 SUBSTANTIAL = 5  # terms; a shorter message mostly answers what the agent asked
 
 
@@ -49,14 +51,21 @@ def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:
     run: list[str] = []
     for turn in reversed(turns[-SEARCHED_TURNS:]):
         if turn.role == "customer":
-            run.append(turn.text[:chars])
+            run.append(_ends(turn.text, chars))
         elif run:
             break
-    return "\n".join(reversed(run[:MESSAGES])).strip()[:chars]
+    return _ends("\n".join(reversed(run[:MESSAGES])).strip(), chars)
+
+
+def _ends(text: str, chars: int) -> str:
+    """What is asked stands before a pasted log, or after it."""
+    return text if len(text) <= chars else f"{text[: chars - END_CHARS - 2]}\n\n{text[-END_CHARS:]}"
 
 
 def subjects(asked: str) -> list[str]:
-    """The parts of a chat message that goes on to another subject, or else the whole."""
+    """The texts to embed: the whole, or each subject, or also the question after a long paste."""
+    if len(asked) > EMBEDDED_CHARS or asked.count("\n") > PASTED_LINES:
+        return [asked, *[one.text for one in clauses(asked[-END_CHARS:]) if one.asks][-1:]]
     found = clauses(asked) if len(asked) <= CHAT_CHARS else []
     starts = [
         one.start for one in found if one.new_subject and len(terms(one.text)) >= FEWEST_TERMS

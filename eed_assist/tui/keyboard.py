@@ -4,6 +4,8 @@ Textual queues typed characters and bound keys separately, so an Enter can overt
 before it. Here each key is handled in full before the next.
 """
 
+import unicodedata
+
 from textual import events
 
 from eed_assist.desk.events import Notice
@@ -20,12 +22,14 @@ class Keyboard:
     async def press(self, event: events.Key) -> None:
         self._controller.emit(Notice(""))
         digit, self._digit = self._digit, ""
-        if digit and (event.is_printable or event.key == "backspace"):
+        # Not `is_printable`, which leaves out joiners and no-break spaces.
+        typed = "".join(c for c in event.character or "" if unicodedata.category(c) != "Cc")
+        if digit and (typed or event.key == "backspace"):
             self._controller.replies.take_back(digit)
         if not self._run_action(event):
-            if event.is_printable and event.character:
+            if typed:
                 self._screen.go(self._screen.composer)
-                self._actions.type(event.character)
+                self._actions.type(typed)
             else:
                 await self._run_fixed(event.key)
             self._screen.report_composer()

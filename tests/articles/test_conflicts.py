@@ -1,7 +1,9 @@
 from contextlib import closing
 
 import pytest
+from typer.testing import CliRunner
 
+from eed_assist.cli.main import app
 from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
@@ -147,6 +149,7 @@ def test_a_reply_is_held_against_the_answer_to_its_own_questions(
             drafts = (old[:end] for end in range(old.index(figure)))
             assert not any(figure in assistant.complete(chat, draft) for draft in drafts)
         assert old not in [one.text for one in assistant.search(figure)]
+    assert "Outdated: " in CliRunner().invoke(app, ["suggest", asked]).output
     with closing(ReviewSession(home)) as session:
         assert [group.text for group in filter(session.is_outdated, session.groups())] == [old]
 

@@ -146,3 +146,11 @@ def test_a_flat_fit_still_doubts_a_suggestion_with_little_support():
     tuning = Tuning().calibrated([0.6, 0.9] * 300, [True, True, True, True, False, False] * 100)
     assert tuning.probability(0.75) == pytest.approx(0.67, abs=0.05)
     assert tuning.probability(0.05) < 0.15
+
+
+@pytest.mark.parametrize("lines", [20, 60, 1500])
+def test_a_question_after_a_pasted_log_is_answered(stable, lines):
+    log = "".join(
+        f"10:{n % 60:02} ERROR worker {n} timed out while it waited\n" for n in range(lines)
+    )
+    assert "Vouchers are sold" in stable(f"{log}Do you sell gift vouchers?")[0]

@@ -16,7 +16,7 @@ from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
 from eed_assist.privacy.slots import SLOT, unanswered
 from eed_assist.retrieval.paragraphs.clauses import clauses
-from eed_assist.retrieval.paragraphs.cutting import cut
+from eed_assist.retrieval.paragraphs.cutting import ReplyBlock, cut, sides
 from eed_assist.retrieval.sync import refresh
 from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Settings
@@ -360,3 +360,13 @@ def test_a_request_is_read_apart_from_the_statement_before_it():
         "The top C keeps jamming",
         "we would like a stool, a lamp, and some polish.",
     ]
+
+
+def test_the_rest_of_one_answer_is_no_closing():
+    cancelled = "I have cancelled the crossing for you and sent the whole fare back to your card."
+    banks = "Banks usually show the money after a few working days, sometimes five."
+    moved = "I have moved your booking to the next sailing, and a new boarding pass is on its way."
+    thanks = "Thank you for travelling with us, and we hope to see you on board again very soon."
+    bodies = [(cancelled, banks)] * 3 + [(moved,)] * 3
+    replies = [[ReplyBlock(text, text, "") for text in (*body, thanks)] for body in bodies]
+    assert sides(replies) == {thanks: "closing"}

@@ -66,6 +66,16 @@ def test_ctrl_c_keeps_the_best_model_so_far(base, home):
     assert sum(exemplar.weight for exemplar in answer.exemplars) == pytest.approx(1)
 
 
+def test_ctrl_c_during_the_export_keeps_the_model_too(base, home):
+    def report(label, done, total):
+        if label == "Exporting":
+            signal.raise_signal(signal.SIGINT)
+
+    options, callbacks = TrainOptions("tiny-default", steps=2), pipeline.Callbacks(report)
+    result = pipeline.train(copy(base, home.path), options, use=True, callbacks=callbacks)
+    assert current_bundle(home).name == result.bundle.name
+
+
 def test_a_refresh_continues_from_the_last_model(base, home):
     copy(base, home.path)
     first = pipeline.train(home, OPTIONS, use=True)

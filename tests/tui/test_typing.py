@@ -75,6 +75,13 @@ async def test_an_emoji_is_deleted_and_passed_whole(sam, emoji):
         assert agent.draft == f"a{emoji}b"
 
 
+@pytest.mark.parametrize("text", ["👩\u200d👧", "می\u200cروم", "Oui\u00a0!"])
+async def test_joiners_and_no_break_spaces_can_be_typed(sam, text):
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.press(*text)
+        assert agent.draft == text
+
+
 async def test_backspace_takes_one_vowel_sign_at_a_time(sam):
     async with at_desk(sam, load=StandIn) as agent:
         await agent.press(*"कि", "backspace")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from eed_assist.retrieval.paragraphs.cutting import paragraphs_of
 
-MAX_CHARS, MAX_CLAUSES = 6000, 48  # of one message; what follows is mostly a pasted log
+MAX_CHARS, MAX_CLAUSES = 6000, 48  # of one message; more is mostly a pasted log,
+LAST_CLAUSES = 4  # after which the question may come
 LONG_CHARS = 180  # a longer sentence is cut at a comma or an "and" as well
 SHORTEST = 12  # characters on each side of a cut within a sentence
 
@@ -76,7 +77,10 @@ def clauses(message: str) -> list[Clause]:
                 if any(map(str.isalpha, text)):
                     found.append(Clause(text, start, start + len(text), new_subject))
                     new_subject = False
-    return found[:MAX_CLAUSES]
+    if len(found) > MAX_CLAUSES:
+        first, *last = found[-LAST_CLAUSES:]
+        found[MAX_CLAUSES - LAST_CLAUSES :] = first._replace(new_subject=True), *last
+    return found
 
 
 def _parts(message: str, start: int, end: int) -> list[tuple[int, int]]:

@@ -102,10 +102,12 @@ def _units(reply: str, wholes: Counter[str]) -> Iterator[_Unit]:
 def sides(replies: Sequence[Sequence[ReplyBlock]]) -> dict[str, Side]:
     """The blocks that keep to one side of their replies' substance, as greetings and closings do.
 
-    An answer is now before another answer, now after it, and often the substance itself.
+    An answer is now before another answer, now after it, and often the substance itself. A long
+    block that only ever follows one substance is the rest of that answer.
     """
     counts = Counter(block.key for blocks in replies for block in blocks)
     seen: dict[Side, Counter[str]] = defaultdict(Counter)
+    beside: dict[str, set[str]] = defaultdict(set)
     for blocks in (blocks for blocks in replies if len(blocks) > 1):
         weights = [
             min(len(block.text), FULL_CHARS) * math.log(1 + len(replies) / counts[block.key])
@@ -113,6 +115,7 @@ def sides(replies: Sequence[Sequence[ReplyBlock]]) -> dict[str, Side]:
         ]
         core = weights.index(max(weights))
         for place, block in enumerate(blocks):
+            beside[block.key].add(blocks[core].key)
             habit = counts[block.key] >= HABIT
             seen["opening"][block.key] += place < core or (habit and not place)
             seen["closing"][block.key] += place > core or (habit and place == len(blocks) - 1)
@@ -120,7 +123,7 @@ def sides(replies: Sequence[Sequence[ReplyBlock]]) -> dict[str, Side]:
         key: side
         for side, uses in seen.items()
         for key, count in uses.items()
-        if count >= ONE_SIDED * counts[key]
+        if count >= ONE_SIDED * counts[key] and (len(key) < FULL_CHARS / 2 or len(beside[key]) > 1)
     }
 
 
