@@ -7,7 +7,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
 from eed_assist.retrieval.terms import terms
-from eed_assist.retrieval.tone import SURELY_GRAVE
+from eed_assist.retrieval.tone import SURELY_GRAVE, SUSPECTED
 from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import ARTICLE, Candidate
 from eed_assist.suggest.evidence import Evidence
@@ -56,8 +56,8 @@ class Suitability:
         if usual and self._grave and self._states(candidate):
             usual = self._familiar
         if not (answers or usual or self._related(candidate, attentive=True)):
-            text = candidate.text
-            return not SLOT.search(text) and self._search.tones.only_acknowledges(text)
+            is_open = SLOT.search(candidate.text)
+            return not is_open and self._search.tones.only_acknowledges(candidate.template)
         if self._has(candidate, "cheerful"):  # an unmatched message may be a missed grave one
             return False
         if usual and not self._grave:
@@ -110,7 +110,8 @@ class Suitability:
         return any(one.answers and one.probability >= weights.LIKELY for one in passages)
 
     def _has(self, candidate: Candidate, *tones: str) -> bool:
-        return self._search.tones.has(candidate.text, *tones)
+        # By its template, whose sentences were embedded with the history.
+        return self._search.tones.has(candidate.template, *tones)
 
     def _states(self, candidate: Candidate) -> bool:
         asks = any(mark in candidate.text for mark in "?？؟") or DEFERRAL.search(candidate.text)
@@ -120,7 +121,7 @@ class Suitability:
 
     def _takes_leave(self, candidate: Candidate) -> bool:
         thanked = CLOSINGS.search(self._turns[-1].text.casefold())
-        return not thanked and self._search.tones.takes_leave(candidate.text)
+        return not thanked and self._search.tones.takes_leave(candidate.template)
 
     def offends(self, text: str) -> bool:
         """Whether a courtesy is too cheerful for the message."""
@@ -133,8 +134,10 @@ class Suitability:
             return False
         # Courtesies water a short message down: "No thanks, I'll see you in court."
         rest, courtesies = CLOSINGS.subn("", asked.casefold())
-        diluted = courtesies and len(terms(rest)) <= LONG_TERMS
         tones = self._search.tones
+        diluted = (
+            courtesies and len(terms(rest)) <= LONG_TERMS and tones.gravity(asked) >= SUSPECTED
+        )
         return tones.is_grave(asked) or bool(diluted and tones.gravity(rest) >= SURELY_GRAVE)
 
     @cached_property
