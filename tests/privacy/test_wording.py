@@ -43,8 +43,8 @@ def no_detectors(monkeypatch):
     """Chats go into the index as they were written."""
     read = MaskedChat.__init__
 
-    def unmasked(self, masker, turns, agent_name=""):
-        read(self, masker, turns, agent_name)
+    def unmasked(self, masker, turns, *others):
+        read(self, masker, turns, *others)
         self.turns = tuple(turn.anonymous(turn.text) for turn in turns)
 
     monkeypatch.setattr(MaskedChat, "__init__", unmasked)
