@@ -104,7 +104,8 @@ class Tones:
 
     def has(self, reply: str, *tones: str) -> bool:
         """Whether any of a reply's first sentences has one of the tones."""
-        return any(self._tone(sentence) in tones for sentence in _sentences(reply))
+        cheapest_first = sorted(_sentences(reply), key=lambda one: bool(self._possible(one)))
+        return any(self._tone(sentence) in tones for sentence in cheapest_first)
 
     def only_acknowledges(self, reply: str) -> bool:
         """Whether it shows attention, and says nothing else but neutral words."""
@@ -132,6 +133,8 @@ class Tones:
         return "closing" in self._possible(sentence) and self._tone(sentence) == "closing"
 
     def _tone_of(self, sentence: str) -> str:
+        if not self._possible(sentence):
+            return "specific"
         scores = self._replies.scores(meanings([self._vectors.vector(sentence)]))[0]
         return self._replies.classes[scores.argmax()] if scores.max() > SURE else "specific"
 
