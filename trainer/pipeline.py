@@ -39,6 +39,7 @@ from trainer.session import TrainingSession
 
 TESTED_HISTORY_A_MINUTE = 400  # chats
 TESTED_REPLIES_A_MINUTE, MOST_TESTED_REPLIES = 60, 1500
+USED = 0.98  # of the time; the rest is for starting, storing and closing
 MARGIN = 1.2  # on the time kept for what follows training
 
 
@@ -134,7 +135,7 @@ def _fit_and_judge(
     adapting = MARGIN * stage.reserve(seconds) if isinstance(stage, EncoderStage) else 0
     # A resumed run has already spent some of the generator's time.
     spent = session.trainer.progress.done * max(0, seconds - finishing - adapting)
-    deadline, adaptation = started + seconds - spent if seconds else math.inf, None
+    deadline, adaptation = started + USED * seconds - spent if seconds else math.inf, None
     with _interruptible() as interrupted:
         began, resumed, folds = time.monotonic(), session.trainer.progress.step, None
         session.fit(
