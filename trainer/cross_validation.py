@@ -6,7 +6,7 @@ the assistant is tested on that third with and without them.
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +41,15 @@ class FoldOutcomes(NamedTuple):
         return compare(self.with_model, self.without)
 
 
+def fold_order(key: int) -> int:
+    return digest("fold", str(key))
+
+
+def split_into_folds(keys: Iterable[int]) -> list[set[int]]:
+    order = sorted(set(keys), key=fold_order)
+    return [set(order[first::FOLDS]) for first in range(FOLDS)]
+
+
 def cross_validate(
     session: TrainingSession,
     tuning: Tuning,
@@ -57,15 +66,14 @@ def cross_validate(
     # A parent has seen the chats, so a fold starts afresh, and has no best step to go by.
     best_step = min(progress.curve, key=lambda point: point[2])[0]
     steps = FEWEST_STEPS // 4 if plan.parent else max(1, best_step * (FOLDS - 1) // FOLDS)
-    order = sorted(plan.training, key=lambda key: digest("fold", str(key)))
     needed = steps * step_seconds + test_seconds
-    for number in range(FOLDS):
+    for number, held in enumerate(split_into_folds(plan.training)):
         start, so_far = time.monotonic(), found.comparison
         clear = so_far.enough and abs(so_far.gain) > CLEAR * so_far.error
         if clear or start + needed > deadline or interrupted():
             break
         report("Cross-validating", number, FOLDS)
-        fold = _fold(session, set(order[number::FOLDS]), steps, tuning, interrupted)
+        fold = _fold(session, held, steps, tuning, interrupted)
         found.with_model.extend(fold.with_model)
         found.without.extend(fold.without)
         needed = time.monotonic() - start

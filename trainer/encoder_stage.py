@@ -14,7 +14,6 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from eed_assist.chat import digest
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, ReplyScore, compare
@@ -25,7 +24,7 @@ from eed_assist.retrieval.encoder_files import trainable_weights, write_encoder
 from trainer.adaptation import AnsweredQuestion, EncoderTrainer, answered_questions, full_steps
 from trainer.bert import Bert
 from trainer.bert_export import export_encoder
-from trainer.cross_validation import FOLDS
+from trainer.cross_validation import FOLDS, fold_order, split_into_folds
 from trainer.session import TrainingSession
 
 TESTED = 300  # answers; a history that has so many in one fold needs no other
@@ -131,9 +130,8 @@ class EncoderStage:
 
     def _folds(self, seconds: float) -> list[set[int]]:
         """The keys of the chats that each fold tests on: as many folds as the time allows."""
-        order = sorted(self.examples, key=lambda one: digest("fold", str(one.chat)))
-        chats = list(dict.fromkeys(one.chat for one in order))
-        folds = [set(chats[first::FOLDS]) for first in range(FOLDS)]
+        order = sorted(self.examples, key=lambda one: fold_order(one.chat))
+        folds = split_into_folds(one.chat for one in order)
         if len(order) >= FOLDS * TESTED:
             folds = [{one.chat for one in order[:TESTED]}]
         fewest = min(len(folds), math.ceil(FOLDS * ENOUGH_REPLIES / len(order)))

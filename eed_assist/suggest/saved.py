@@ -16,10 +16,8 @@ from eed_assist.suggest import weights
 from eed_assist.text import folded, similarities
 
 NEAR, COMPARED = 0.5, 3  # the least similarity to a past reply, of so many with most of its words
-MISSPELT_CHARS, MISSPELT = (
-    4,
-    75,
-)  # a typed word this long may be this near, of 100, to another
+MISSPELT_CHARS = 4  # a typed word this long may be a slip for another,
+MISSPELT = 75  # if they are this alike, of 100
 Column = NDArray[np.floating]  # a number for each text
 
 
