@@ -23,7 +23,7 @@ from eed_assist.retrieval.sync import open_index
 from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.rules.rulebook import Rulebook
 
 
 def write_history(path: Path, replies: int) -> None:

@@ -28,13 +28,13 @@ from history import grown
 
 from eed_assist.chat import pairs
 from eed_assist.importers.run import import_chats
+from eed_assist.language.terms import fields
 from eed_assist.privacy.masker import Masker
-from eed_assist.retrieval.encoder import home_encoder
 from eed_assist.retrieval.index import NEIGHBOURS
-from eed_assist.retrieval.query import WEIGHTS
+from eed_assist.retrieval.lexical.query import WEIGHTS
 from eed_assist.retrieval.sync import open_index, refresh
-from eed_assist.retrieval.terms import fields
-from eed_assist.retrieval.vector_sync import is_embedded
+from eed_assist.retrieval.vectors.encoder import home_encoder
+from eed_assist.retrieval.vectors.sync import is_embedded
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from timing import read_chats
 
-from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.suggest.spelling import SpellChecker
+from eed_assist.retrieval.lexical.ngrams import NgramTable
+from eed_assist.suggest.completion.spelling import SpellChecker
 
 
 def slip(word: str, rng: random.Random) -> str:

@@ -15,11 +15,11 @@ from contextlib import closing
 import numpy as np
 import timing  # noqa: F401
 
-from eed_assist.retrieval import embeddings
-from eed_assist.retrieval.encoder import home_encoder
 from eed_assist.retrieval.sync import open_index
-from eed_assist.retrieval.vector_sync import embed_history
-from eed_assist.retrieval.vector_writer import list_pending
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors.encoder import home_encoder
+from eed_assist.retrieval.vectors.sync import embed_history
+from eed_assist.retrieval.vectors.writer import list_pending
 from eed_assist.settings import Home
 
 SAMPLE, BATCH = 5000, 20_000

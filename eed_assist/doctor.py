@@ -20,8 +20,8 @@ from eed_assist.files import current_folder
 from eed_assist.generation.bundle import current_bundle
 from eed_assist.packs.following import due_pack, following
 from eed_assist.packs.model_validation import try_out
-from eed_assist.retrieval.encoder import home_encoder, suited_name
 from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.vectors.encoder import home_encoder, suited_name
 from eed_assist.settings import Home
 from eed_assist.store import deleting, history, index_queue
 from eed_assist.store.connections import connections

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from eed_assist.errors import UserError
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.encoder import (
+from eed_assist.retrieval.articles.writer import refresh_articles
+from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.vectors.encoder import (
     Encoder,
     home_encoder,
     suited_name,
 )
-from eed_assist.retrieval.encoder_files import install_from, install_weights
-from eed_assist.retrieval.hub import PRETRAINED, fetch
-from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.vectors.encoder_files import install_from, install_weights
+from eed_assist.retrieval.vectors.hub import PRETRAINED, fetch
 from eed_assist.settings import Home, shared_encoders
 
 INSTALL_TRAINING = 'run `pip install ".[train]"` in your clone of eed-assist'

@@ -3,8 +3,8 @@ from hypothesis import settings
 
 from eed_assist.encoders import fetch_encoder
 from eed_assist.errors import UserError
-from eed_assist.retrieval.encoder_files import install_encoder
-from eed_assist.retrieval.hub import PRETRAINED
+from eed_assist.retrieval.vectors.encoder_files import install_encoder
+from eed_assist.retrieval.vectors.hub import PRETRAINED
 from eed_assist.settings import Home, shared_encoders
 from tests.stand_in_encoder import stand_in_files
 

@@ -58,7 +58,7 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
 
 def test_a_vector_graph_may_be_made_before_any_model_is_loaded():
     code = (
-        "from eed_assist.retrieval.vector_graph import VectorGraph; "
+        "from eed_assist.retrieval.vectors.graph import VectorGraph; "
         "VectorGraph.new(None, 8, binary=False); import onnxruntime"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

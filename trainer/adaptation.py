@@ -17,8 +17,8 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from eed_assist.chat import Chat, pairs
 from eed_assist.evaluation.answers import AnswerDetector
-from eed_assist.retrieval.encoder import Encoder
-from eed_assist.retrieval.questions import question
+from eed_assist.language.questions import question
+from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.text import USABLE, folded, similarities
 from trainer.bert import Bert
 from trainer.devices import DeviceContext

@@ -18,7 +18,7 @@ from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import Comparison, ReplyScore, compare
 from eed_assist.progress import Report
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import pretrained_encoder
+from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from trainer.devices import DeviceContext
 from trainer.loop import Budget
 from trainer.session import FEWEST_STEPS, TrainingSession

@@ -19,8 +19,8 @@ from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, ReplyScore, compare
 from eed_assist.progress import Report
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import TOKENIZER, Encoder, pretrained_encoder
-from eed_assist.retrieval.encoder_files import trainable_weights, write_encoder
+from eed_assist.retrieval.vectors.encoder import TOKENIZER, Encoder, pretrained_encoder
+from eed_assist.retrieval.vectors.encoder_files import trainable_weights, write_encoder
 from trainer.adaptation import AnsweredQuestion, EncoderTrainer, answered_questions, full_steps
 from trainer.bert import Bert
 from trainer.bert_export import export_encoder

@@ -19,12 +19,12 @@ from numpy.typing import NDArray
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.lexical.query import QueryName
 from eed_assist.retrieval.pair_search import PairSearch, WeightedUse
-from eed_assist.retrieval.query import QueryName
 from eed_assist.retrieval.tuning import stored_tuning
-from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.index import VectorIndex
 from eed_assist.settings import Home
 from trainer.corpus import NONE, Corpus
 

@@ -13,7 +13,7 @@ from eed_assist.evaluation.outcomes import ReplyScore, compare, usable_share
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import pretrained_encoder
+from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from eed_assist.settings import Home
 from trainer.cross_validation import LEAST_INFLUENCE, FoldOutcomes
 from trainer.encoder_stage import Adaptation

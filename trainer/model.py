@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from eed_assist.retrieval.query import QueryName
+from eed_assist.retrieval.lexical.query import QueryName
 from trainer.corpus import Corpus
 from trainer.exemplars import ExemplarCache
 from trainer.graphs import Tensors

@@ -16,7 +16,7 @@ from eed_assist.errors import UserError
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.retrieval.index import Index, Reply
-from eed_assist.retrieval.vector_sync import usable_encoder
+from eed_assist.retrieval.vectors.sync import usable_encoder
 from eed_assist.settings import Home
 from trainer import checkpoints
 from trainer.attentive import AttentiveModel

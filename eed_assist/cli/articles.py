@@ -129,7 +129,7 @@ def remove(
 
 
 def _index(home: "Home") -> None:
-    from eed_assist.retrieval.article_writer import refresh_articles
+    from eed_assist.retrieval.articles.writer import refresh_articles
 
     with progress() as report:
         refresh_articles(home, report=report)

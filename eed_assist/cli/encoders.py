@@ -14,13 +14,13 @@ from eed_assist.encoders import (
 )
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.retrieval.encoder import (
+from eed_assist.retrieval.vectors.encoder import (
     pretrained_encoder,
     shared_encoder,
     suited_name,
 )
-from eed_assist.retrieval.encoder_files import trainable_weights
-from eed_assist.retrieval.hub import PRETRAINED
+from eed_assist.retrieval.vectors.encoder_files import trainable_weights
+from eed_assist.retrieval.vectors.hub import PRETRAINED
 from eed_assist.settings import Home, shared_encoders
 
 _ONLY_WORDS = "Without a sentence encoder, replies are found by shared words, not by meaning."

@@ -118,7 +118,7 @@ def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> 
     """Suggest only approved, reworded and saved replies, or all again."""
     from eed_assist.review.rule_edits import set_approved_only
     from eed_assist.store.rules import all_rules
-    from eed_assist.suggest.rulebook import Rulebook
+    from eed_assist.suggest.rules.rulebook import Rulebook
 
     with _database() as db:
         set_approved_only(db, switch == "on")

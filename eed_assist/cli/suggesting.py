@@ -29,10 +29,10 @@ def suggest(
     """Suggest replies without the app."""
     from eed_assist.chat import Turn
     from eed_assist.cli.encoders import offer_encoder
+    from eed_assist.cli.protocol import serve
     from eed_assist.packs.following import catch_up, kept_current
     from eed_assist.settings import Home
     from eed_assist.suggest.assistant import Assistant
-    from eed_assist.suggest.protocol import serve
     from eed_assist.text import printable
 
     if jsonl == (message is not None) or not (message or "?").strip():
@@ -84,8 +84,8 @@ def suggest(
 
 def _advice(message: str, status: "Status") -> str:
     from eed_assist.chat import Turn
-    from eed_assist.retrieval.language import language_of
-    from eed_assist.suggest.wording import THANKS_FOR, telling_words
+    from eed_assist.language.identification import language_of
+    from eed_assist.language.words import THANKS_FOR, telling_words
 
     if not status.chats and not telling_words(THANKS_FOR.sub("", message)):
         return ": articles answer questions, and courtesies are learned from imported chats"
@@ -109,7 +109,7 @@ def reindex(
     ] = False,
 ) -> None:
     """Bring the search index up to date."""
-    from eed_assist.retrieval.article_writer import refresh_articles
+    from eed_assist.retrieval.articles.writer import refresh_articles
     from eed_assist.retrieval.sync import refresh
     from eed_assist.settings import Home
 

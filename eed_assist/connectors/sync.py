@@ -14,7 +14,7 @@ from eed_assist.connectors.registry import open_connector
 from eed_assist.errors import UserError
 from eed_assist.ingest import finish_ingest
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.article_writer import refresh_articles
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.settings import Home
 from eed_assist.store.connections import Connection
 from eed_assist.store.database import connect

@@ -15,7 +15,7 @@ from eed_assist.demo.tickets import tickets
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.ingest import ingest
-from eed_assist.retrieval.article_writer import refresh_articles
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.settings import Home, Settings
 from eed_assist.store.rules import Rule
 

@@ -13,7 +13,7 @@ from eed_assist.desk.session import Session
 from eed_assist.errors import UserError
 from eed_assist.store.rules import Rule, add_rules, edit_saved, remove_rule
 from eed_assist.suggest.results import Exemplar, SearchResult
-from eed_assist.suggest.short_answers import with_question
+from eed_assist.suggest.sources.short_answers import with_question
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant

@@ -7,7 +7,7 @@ from eed_assist.desk.session import Session
 
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
-    from eed_assist.suggest.spelling import Typo
+    from eed_assist.suggest.completion.spelling import Typo
 
 CHECK_SECONDS = 0.15  # between checks while typing goes on
 LAST_WORD_SECONDS = 0.8  # of rest, after which the word being typed counts as finished

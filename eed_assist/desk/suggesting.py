@@ -181,7 +181,7 @@ class SuggestionController:
 
 
 def _with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
-    from eed_assist.retrieval.questions import (
+    from eed_assist.language.questions import (
         with_subject,
     )  # slow: it would hold up the first paint
 

@@ -9,9 +9,9 @@ from eed_assist.erasure.selection import Selection
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.article_writer import refresh_articles
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.retrieval.sync import refresh_words
-from eed_assist.retrieval.vector_sync import embed_history, is_embedded
+from eed_assist.retrieval.vectors.sync import embed_history, is_embedded
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import exchange_articles

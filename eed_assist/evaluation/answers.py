@@ -1,6 +1,5 @@
 """Telling the replies that hold an answer from courtesies and routine requests, in any language."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,15 +7,15 @@ from itertools import islice
 
 from eed_assist.chat import Chat
 from eed_assist.evaluation.cases import EvalCase
+from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.terms import terms
+from eed_assist.sentences import sentences
 
 SAMPLED_CHATS = 2000
 ROUTINE_SHARE = 0.15  # a term that agents write in more of the chats belongs to no one topic
 TOPICAL_TERMS = 5
-_SENTENCE = re.compile(r"[^.!?。！？؟\n]+[.!?。！？؟]*")
 
 
 class AnswerDetector:
@@ -31,8 +30,8 @@ class AnswerDetector:
 
     def holds_answer(self, reply: str) -> bool:
         """Whether its statements have several terms that are not in every other chat."""
-        sentences = _SENTENCE.findall(SLOT.sub(" ", reply))
-        stated = " ".join(one for one in sentences if not one.endswith(("?", "？", "؟")))
+        found = (one[0] for one in sentences(SLOT.sub(" ", reply)))
+        stated = " ".join(one for one in found if not one.endswith(("?", "？", "؟")))
         return len(set(terms(stated)) - self._routine) >= TOPICAL_TERMS
 
 

@@ -15,15 +15,15 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.article_writer import open_articles
+from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import Encoder, adapted_encoder, pretrained_encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
 from eed_assist.retrieval.paragraphs.schema import load_model
 from eed_assist.retrieval.tuning import store_tuning, stored_tuning
-from eed_assist.retrieval.vector_index import VectorIndex
-from eed_assist.retrieval.vector_writer import update_vectors
+from eed_assist.retrieval.vectors.encoder import Encoder, adapted_encoder, pretrained_encoder
+from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.writer import update_vectors
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import all_rules

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import Record, Turn, digest, pairs
-from eed_assist.retrieval.questions import as_searched
+from eed_assist.language.questions import as_searched
 from eed_assist.suggest.assistant import MAX_TURNS
 from eed_assist.text import USABLE, folded, printable, similarities
 

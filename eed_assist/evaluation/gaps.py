@@ -12,19 +12,19 @@ import numpy as np
 from eed_assist.chat import Chat
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.results import Gap
+from eed_assist.language.terms import MAX_CHARS
+from eed_assist.language.words import DEFERRAL, content_stems, wording_key
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval import char_ngrams
-from eed_assist.retrieval.article_index import ArticleIndex
-from eed_assist.retrieval.encoder import Encoder, Vectors
+from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.passages import sentences
-from eed_assist.retrieval.terms import MAX_CHARS
+from eed_assist.retrieval.lexical import char_ngrams
+from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
+from eed_assist.sentences import sentence_pieces
 from eed_assist.settings import Home
 from eed_assist.suggest.article_retriever import ranked_passages
 from eed_assist.suggest.resources import HomeResources
-from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.suggest.wording import DEFERRAL, content_stems, wording_key
+from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.text import USABLE, folded, similarities
 
 LATEST_CHATS = 1500
@@ -93,7 +93,7 @@ def _exchanges(number: int, chat: Chat, detector: AnswerDetector) -> Iterator[_E
 
 def _undeferred(reply: str) -> str:
     """A promise to find out is no answer, however many chats share it."""
-    return "".join(one for one in sentences(reply) if not DEFERRAL.search(one))
+    return "".join(one for one in sentence_pieces(reply) if not DEFERRAL.search(one))
 
 
 def _vectors(texts: Sequence[str], encoder: Encoder | None, report: Report) -> Vectors:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.results import Figure
-from eed_assist.privacy.words import sentences
 from eed_assist.retrieval.paragraphs.cutting import FULL_CHARS, LONG_CHARS, block_key
 from eed_assist.retrieval.paragraphs.schema import RecurringBlock
+from eed_assist.sentences import sentences
 
 HELD = 0.6  # of a paragraph's characters must stand in a text, in whole sentences
 

@@ -11,14 +11,14 @@ from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.results import BM25, CONSTANT, DENSE, HISTORY, SHIPPED
 from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.generation.bundle import Bundle
+from eed_assist.language.questions import question
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report
-from eed_assist.retrieval.embeddings import NO_CHAT, meanings
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.questions import question
-from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vectors.embeddings import NO_CHAT, meanings
+from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.suggest.ranking.selection import SUGGESTIONS
 from eed_assist.suggest.results import Suggestion
-from eed_assist.suggest.selection import SUGGESTIONS
 
 
 @dataclass

@@ -9,10 +9,10 @@ from eed_assist.evaluation.bootstrap import FEWEST_CHATS, ratio
 from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import ShownSuggestion, Slice, WorkedExample
+from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.terms import terms
 from eed_assist.text import folded, printable, similarities
 
 EXAMPLES, CONTEXT_TURNS, SHOWN_CHARS = 4, 3, 400

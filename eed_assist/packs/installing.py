@@ -27,9 +27,9 @@ from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.encoder_files import install_encoder
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.vectors.encoder_files import install_encoder
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import replace_pack_articles

@@ -22,9 +22,9 @@ from eed_assist.packs.screening import screened_lexicon, screened_rules
 from eed_assist.privacy.customers import number_of
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.encoder import MODEL, TOKENIZER, pretrained_encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh_words
+from eed_assist.retrieval.vectors.encoder import MODEL, TOKENIZER, pretrained_encoder
 from eed_assist.settings import Home
 from eed_assist.store import erasures, history
 from eed_assist.store.articles import current_articles

@@ -14,7 +14,7 @@ from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.matching import Phrases, spelling
+from eed_assist.suggest.rules.matching import Phrases, spelling
 
 Chats = Callable[[], Iterable[Chat]]
 

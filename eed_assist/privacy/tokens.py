@@ -7,7 +7,8 @@ from functools import lru_cache
 import msgspec
 
 from eed_assist.privacy.slots import SLOT
-from eed_assist.privacy.words import BLANK, COMMON, sentences
+from eed_assist.privacy.words import BLANK, COMMON
+from eed_assist.sentences import sentences
 from eed_assist.text import LETTER, UNSPACED
 
 CACHED_TEXTS = 4096

@@ -13,7 +13,6 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 WORD = re.compile(rf"((?:[^\W\d_{UNSPACED}]++|[{_MARKS}])++)")
 _ASCII_WORD = re.compile("([A-Za-z]+)")
 _ASCII_LETTERS = bytes(code | 32 if chr(code).isalpha() else 32 for code in range(256))
-_SENTENCE = re.compile(r"\S.*?(?:[.!?…]+[\"'”’)]*(?=\s|$)|[。！？؟।]+|(?=\n)|$)")
 
 COMMON = cue_words("common")
 AMBIGUOUS_NAMES = cue_words("ambiguous_names")
@@ -30,11 +29,6 @@ def words_of(text: str) -> list[str]:
 def pieces(text: str) -> list[str]:
     """The text cut so that words stand at the odd places, and what parts them at the even ones."""
     return (_ASCII_WORD if text.isascii() else WORD).split(text)
-
-
-def sentences(text: str) -> list[re.Match[str]]:
-    """The text's sentences. A line end closes one too."""
-    return list(_SENTENCE.finditer(text))
 
 
 def blanked(text: str, stretches: list[tuple[int, int]]) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from eed_assist.retrieval.ngrams import words
+from eed_assist.retrieval.lexical.ngrams import words
 from eed_assist.text import similarities
 
 # Credit for being near a likely reply rises between these two similarities. A ramp is steadier

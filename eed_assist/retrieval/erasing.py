@@ -18,13 +18,13 @@ from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.sources import FEWEST_SOURCES, without_entries
 from eed_assist.retrieval import schema
-from eed_assist.retrieval.embeddings import embeddings_file
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.lexical.segments import copy_without_deleted
 from eed_assist.retrieval.paragraphs.learning import carry_over_model, carry_over_sentences
-from eed_assist.retrieval.segments import copy_without_deleted
 from eed_assist.retrieval.tuning import carry_over_tuning
-from eed_assist.retrieval.vector_erasing import copy_used_vectors
+from eed_assist.retrieval.vectors.embeddings import embeddings_file
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.erasing import copy_used_vectors
 from eed_assist.retrieval.writer import Writer, write_ngrams
 from eed_assist.store.staging import LISTED, listed
 

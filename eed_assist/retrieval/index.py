@@ -14,15 +14,15 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.language.terms import terms
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.integrity import verify
-from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.retrieval.query import QueryBuilder, QueryName, typed_query
-from eed_assist.retrieval.style import style_features
-from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.lexical.ngrams import NgramTable
+from eed_assist.retrieval.lexical.query import QueryBuilder, QueryName, typed_query
+from eed_assist.retrieval.lexical.style import style_features
 from eed_assist.store.history import decode_turns
 
 # What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.chat import Turn, digest
-from eed_assist.retrieval import meaning
+from eed_assist.language.questions import FEWEST_TERMS, Stage, question, stage, subjects
+from eed_assist.language.terms import terms
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.embeddings import NO_CHAT, meanings
-from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
-from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question, stage, subjects
-from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import Tones
-from eed_assist.retrieval.vector_index import Neighbour, ReplyUse, VectorIndex, largest
+from eed_assist.retrieval.vectors import regression as meaning
+from eed_assist.retrieval.vectors.embeddings import NO_CHAT, meanings
+from eed_assist.retrieval.vectors.encoder import Vectors
+from eed_assist.retrieval.vectors.index import Neighbour, ReplyUse, VectorIndex, largest
+from eed_assist.retrieval.vectors.regression import MeaningMatch
 
 Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
 MEANING_POWER = 2  # on the regression's scores, so that a clear match outweighs many faint ones

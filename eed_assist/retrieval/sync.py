@@ -14,6 +14,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
+from eed_assist.language.questions import as_searched
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
@@ -21,9 +22,8 @@ from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import erasing, schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
-from eed_assist.retrieval.questions import as_searched
 from eed_assist.retrieval.schema import IndexMetadata
-from eed_assist.retrieval.vector_sync import (
+from eed_assist.retrieval.vectors.sync import (
     embed_history,
     keep_vectors,
     lookup_texts,

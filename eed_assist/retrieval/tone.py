@@ -11,13 +11,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.language.terms import terms
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.embeddings import meanings, packed_spelling, spellings
-from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.meaning import RIDGE, meaning_kernel
-from eed_assist.retrieval.terms import terms
-from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vectors.embeddings import meanings, packed_spelling, spellings
+from eed_assist.retrieval.vectors.encoder import Vectors
+from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.regression import RIDGE, meaning_kernel
 
 _EXAMPLES = tomllib.loads(files(__package__).joinpath("tone.toml").read_text("utf-8"))
 _ANGRY, _SOLEMN, _ORDINARY = map(_EXAMPLES["messages"].get, ("angry", "solemn", "ordinary"))

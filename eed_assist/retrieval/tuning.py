@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 
 from eed_assist.chat import Pair, pairs
 from eed_assist.files import write_atomically
+from eed_assist.language.questions import Stage
 from eed_assist.retrieval.calibration import UNMATCHED, Tuning
 from eed_assist.retrieval.coverage import credit, likeness
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import NEIGHBOURS, Index
 from eed_assist.retrieval.pair_search import PairSearch, fuse, strength
-from eed_assist.retrieval.questions import Stage
-from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.index import VectorIndex
 from eed_assist.text import USABLE, folded
 
 STRENGTHS = (0, 3, 10, 30)

@@ -11,17 +11,17 @@ import msgspec
 import tantivy
 
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
+from eed_assist.language.identification import english_share, in_use, language_of
+from eed_assist.language.questions import as_searched
+from eed_assist.language.terms import fields, terms
 from eed_assist.privacy.customers import number_of
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.language import english_share, in_use, language_of
-from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.retrieval.questions import as_searched
+from eed_assist.retrieval.lexical.ngrams import NgramTable
+from eed_assist.retrieval.lexical.style import style_features
 from eed_assist.retrieval.schema import IndexMetadata
-from eed_assist.retrieval.style import style_features
-from eed_assist.retrieval.terms import fields, terms
 from eed_assist.retrieval.tuning import style_strength
 from eed_assist.retrieval.wording_counts import WordingCounts
 from eed_assist.store.history import decode_turns

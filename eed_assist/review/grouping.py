@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
+from eed_assist.language.words import wording_key
 from eed_assist.retrieval.index import Reply
-from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
 
 LOOKALIKE = 0.85  # the share of characters that need no edit

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from eed_assist.article import Article
 from eed_assist.retrieval.index import Reply
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.phrase_rules import PhraseRules
+from eed_assist.suggest.rules.phrase_rules import PhraseRules
 
 EXAMPLES = 20
 

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.importers.placeholders import with_slots
+from eed_assist.language.words import content_stems, wording_key
 from eed_assist.privacy.secrets import scrub
 from eed_assist.store.database import writing
 from eed_assist.store.rules import (
@@ -18,8 +19,7 @@ from eed_assist.store.rules import (
     all_rules,
     exchange_rules,
 )
-from eed_assist.suggest.matching import spelling
-from eed_assist.suggest.wording import content_stems, wording_key
+from eed_assist.suggest.rules.matching import spelling
 from eed_assist.text import folded, printable
 
 ON_REPLIES: tuple[Kind, ...] = ("approve", "reword", "block")

@@ -5,13 +5,15 @@ from typing import Literal, NamedTuple
 
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
+from eed_assist.language.quantities import quantities
+from eed_assist.language.terms import terms
+from eed_assist.language.words import wording_key
 from eed_assist.privacy.repair import repaired
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
-from eed_assist.retrieval.article_writer import open_articles
+from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.sync import open_index
-from eed_assist.retrieval.terms import terms
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
 from eed_assist.review.paragraphs import ReviewedParagraphs
@@ -21,11 +23,9 @@ from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.rules import Kind, Rule, exchange_rules
 from eed_assist.suggest.catalog import ReplyCatalog
-from eed_assist.suggest.conflicts import USES, conflict_in_uses
-from eed_assist.suggest.facts import Conflict
-from eed_assist.suggest.quantities import quantities
-from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.suggest.wording import wording_key
+from eed_assist.suggest.guards.conflicts import USES, conflict_in_uses
+from eed_assist.suggest.guards.figures import Conflict
+from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.text import folded
 
 LISTED = 20_000  # the most used wordings; a search reaches the others

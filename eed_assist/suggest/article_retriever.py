@@ -9,21 +9,21 @@ import numpy as np
 
 from eed_assist.article import Passage
 from eed_assist.chat import Turn
-from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.article_index import ArticleIndex
-from eed_assist.retrieval.passages import sentences
-from eed_assist.retrieval.terms import MAX_CHARS, terms
-from eed_assist.suggest import weights
-from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.fusion import RankedReplies
-from eed_assist.suggest.short_answers import ceiling, own_question
-from eed_assist.suggest.wording import (
+from eed_assist.language.terms import MAX_CHARS, terms
+from eed_assist.language.words import (
     CLOSINGS,
     THANKS_FOR,
     content_words,
     in_answers_words,
     telling_words,
 )
+from eed_assist.privacy.slots import SLOT
+from eed_assist.retrieval.articles.index import ArticleIndex
+from eed_assist.sentences import sentence_pieces
+from eed_assist.suggest import weights
+from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.fusion import RankedReplies
+from eed_assist.suggest.sources.short_answers import ceiling, own_question
 
 BY_WORDS, BY_MEANING = 10, 14  # passages from each way of looking, which are then scored in full
 TEACHING_REPLIES = 3  # of the likeliest past replies
@@ -103,7 +103,7 @@ def _with_subject(message: str, earlier: Sequence[Turn]) -> str:
     """
     if not earlier or len(earlier[-1].text) >= SHORT_REQUEST or not _ASKS.search(earlier[-1].text):
         return ""
-    asked = "".join(one for one in sentences(message) if _ASKS.search(one))
+    asked = "".join(one for one in sentence_pieces(message) if _ASKS.search(one))
     if not asked or content_words(asked) or len(content_words(message)) > FEW_WORDS:
         return ""
     said = (turn.text for turn in earlier if turn.role == "customer")
@@ -116,7 +116,7 @@ def without_greetings(text: str, masked: str) -> str:
 
     Thanks stay, since they tell whether it asks anything.
     """
-    written, judged = sentences(text), sentences(masked)
+    written, judged = sentence_pieces(text), sentence_pieces(masked)
     if len(written) != len(judged):
         return text
     pairs = zip(written, judged, strict=True)

@@ -16,16 +16,16 @@ from eed_assist.generation.generator import Generator
 from eed_assist.privacy.abridging import WHOLE_CHARS, abridged
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
+from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.article_retriever import searched_passages
-from eed_assist.suggest.article_text import completed
 from eed_assist.suggest.candidates import ARTICLE
 from eed_assist.suggest.catalog import ReplyCatalog
-from eed_assist.suggest.completion import Completer
+from eed_assist.suggest.completion.completer import Completer
+from eed_assist.suggest.completion.spelling import Typo
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs.focus import focused
@@ -33,9 +33,9 @@ from eed_assist.suggest.paragraphs.library import CurrentLibrary
 from eed_assist.suggest.pipeline import BY_SOURCE, KINDS, answer, gather
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.suggest.search import search
-from eed_assist.suggest.spelling import Typo
+from eed_assist.suggest.sources.excerpts import completed
 from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from eed_assist.errors import UserError
 from eed_assist.retrieval.index import DAMAGE
-from eed_assist.retrieval.vector_sync import embed_history
+from eed_assist.retrieval.vectors.sync import embed_history
 from eed_assist.settings import Home
 
 

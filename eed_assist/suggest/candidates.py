@@ -7,14 +7,14 @@ from itertools import islice
 import msgspec
 
 from eed_assist.chat import Source
+from eed_assist.language.questions import question
+from eed_assist.language.terms import content_terms, terms
 from eed_assist.retrieval.index import Reply
-from eed_assist.retrieval.questions import question
-from eed_assist.retrieval.terms import content_terms, terms
 from eed_assist.suggest import weights
-from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.results import Paragraph
-from eed_assist.suggest.saved import best_rows, title_terms
+from eed_assist.suggest.sources.excerpts import reply_from
+from eed_assist.suggest.sources.saved import best_rows, title_terms
 
 CANDIDATES = 40  # of the likeliest past replies, or of those that match a draft
 RARE = 0.05  # a term in a smaller share of past messages can call for a saved reply

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from eed_assist.article import Passage
 from eed_assist.chat import Chat
 from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording
-from eed_assist.retrieval.article_index import ArticleIndex
+from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.index import Index, Reply
 from eed_assist.retrieval.pair_search import WeightedUse
-from eed_assist.retrieval.passages import sentences
+from eed_assist.sentences import sentence_pieces
 from eed_assist.suggest import weights
-from eed_assist.suggest.facts import CurrentFacts
-from eed_assist.suggest.rulebook import Rulebook
-from eed_assist.suggest.saved import SavedReplies
-from eed_assist.suggest.spelling import SpellChecker
+from eed_assist.suggest.completion.spelling import SpellChecker
+from eed_assist.suggest.guards.figures import CurrentFacts
+from eed_assist.suggest.rules.rulebook import Rulebook
+from eed_assist.suggest.sources.saved import SavedReplies
 from eed_assist.text import folded
 
 CACHED_REPLIES = 30_000
@@ -63,7 +63,7 @@ class ReplyCatalog:
         """Shared sentences as the rules on phrases leave them. No chat has written those yet."""
         for reply in self.index.commonest(REPHRASED_REPLIES):
             if self.rules.phrase_rules.found(reply.text, "reword_phrase"):
-                shared = (one for one in sentences(reply.text) if not wording.unshared(one))
+                shared = (one for one in sentence_pieces(reply.text) if not wording.unshared(one))
                 yield self.rules.phrase_rules.rephrased("".join(shared))
 
     def _customers_told(self, wording: str) -> int:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.suggest import weights
 from eed_assist.suggest.article_retriever import PassageMatch, find_passages
-from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.exemplars import PastPair, likeliest_pairs, paper_pairs
-from eed_assist.suggest.facts import Conflict
 from eed_assist.suggest.fusion import RankedReplies
+from eed_assist.suggest.guards.conflicts import conflict_of
+from eed_assist.suggest.guards.figures import Conflict
+from eed_assist.suggest.sources.exemplars import PastPair, likeliest_pairs, paper_pairs
 
 
 class ModelUse(NamedTuple):

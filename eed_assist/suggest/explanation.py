@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from eed_assist.language.terms import content_terms, spans, terms
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.terms import content_terms, spans, terms
-from eed_assist.suggest import checks, weights
+from eed_assist.suggest import weights
 from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.familiarity import familiar
+from eed_assist.suggest.guards import checks
 from eed_assist.suggest.paragraphs.drafting import doubt_about
+from eed_assist.suggest.ranking.selection import Selected
 from eed_assist.suggest.results import Answer, ConfidenceLevel, Exemplar, Suggestion
-from eed_assist.suggest.selection import Selected
+from eed_assist.suggest.sources.exemplars import PastPair, best_use, likeliest_pairs
 from eed_assist.suggest.suitability import suitability
 from eed_assist.text import folded, similarities
 

@@ -1,9 +1,9 @@
 """Whether the history holds anything like a message."""
 
 from eed_assist.chat import Turn
+from eed_assist.language.terms import terms
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.pair_search import Matches
-from eed_assist.retrieval.terms import terms
 
 SAME_SUBJECT = 0.55  # a past question with this cosine is on the same subject
 TOPICAL = 0.02  # a term in a larger share of past messages says little about the subject

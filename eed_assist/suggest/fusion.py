@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
+from eed_assist.language.identification import vote
 from eed_assist.retrieval.index import Hits
-from eed_assist.retrieval.language import vote
 from eed_assist.retrieval.pair_search import Matches, Ranking, fuse
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.recency import successors
+from eed_assist.suggest.guards.recency import successors
 from eed_assist.suggest.retrievers import own_ids
 
 RANKED = 160  # likeliest past replies that serve as evidence; completion reads up to twice as many

@@ -8,12 +8,17 @@ from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.evidence import Evidence, with_model
 from eed_assist.suggest.explanation import explain
 from eed_assist.suggest.fusion import rank
-from eed_assist.suggest.guards import filled, offered, passes
+from eed_assist.suggest.guards.hard_rules import filled, offered, passes
 from eed_assist.suggest.paragraphs.drafting import COMPOSED
 from eed_assist.suggest.paragraphs.weights import BEHIND, LEADING
+from eed_assist.suggest.ranking.selection import (
+    matching_draft,
+    select,
+    worth_showing,
+    written_first,
+)
 from eed_assist.suggest.results import Answer
 from eed_assist.suggest.retrievers import RETRIEVERS, look_up
-from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
 from eed_assist.suggest.suitability import suitability
 
 # Of two candidates that score the same, the earlier kind wins.

@@ -10,16 +10,16 @@ from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.article_index import ArticleIndex
-from eed_assist.retrieval.article_writer import open_articles
+from eed_assist.retrieval.articles.index import ArticleIndex
+from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.calibration import Tuning
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.retrieval.tuning import stored_tuning
-from eed_assist.retrieval.vector_index import VectorIndex
-from eed_assist.retrieval.vector_sync import discard_vectors, embed_history, usable_encoder
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.sync import discard_vectors, embed_history, usable_encoder
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, data_version
 from eed_assist.store.rules import Rule, all_rules

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from eed_assist.retrieval.terms import terms
-from eed_assist.suggest import guards, weights
+from eed_assist.language.terms import terms
+from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import PAST, SAVED, Candidate
 from eed_assist.suggest.catalog import RuledReply
-from eed_assist.suggest.conflicts import conflict_of
 from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.guards import hard_rules as guards
+from eed_assist.suggest.guards.conflicts import conflict_of
 from eed_assist.suggest.results import SearchResult
-from eed_assist.suggest.saved import meant_words
+from eed_assist.suggest.sources.saved import meant_words
 
 LEAST_COSINE, LEAST_SCORE = 0.4, 0.1  # of a match by meaning
 

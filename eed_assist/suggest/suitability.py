@@ -3,16 +3,16 @@
 from functools import cached_property
 
 from eed_assist.chat import digest
+from eed_assist.language.questions import FEWEST_TERMS, Stage, question
+from eed_assist.language.terms import terms
+from eed_assist.language.words import CLOSINGS, DEFERRAL, THANKS_FOR, telling_words
 from eed_assist.privacy.slots import SLOT
-from eed_assist.retrieval.meaning import MeaningMatch
-from eed_assist.retrieval.questions import FEWEST_TERMS, Stage, question
-from eed_assist.retrieval.terms import terms
 from eed_assist.retrieval.tone import SURELY_GRAVE, SUSPECTED
+from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.suggest import weights
 from eed_assist.suggest.candidates import ARTICLE, Candidate
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.familiarity import familiar
-from eed_assist.suggest.wording import CLOSINGS, DEFERRAL, THANKS_FOR, telling_words
 
 WEAK = 0.7  # with less strength of evidence, the history has nothing for this point of a chat
 # The least score by meaning of a reply that answers the message. A saved one has fewer examples.

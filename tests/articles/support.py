@@ -6,7 +6,7 @@ import docx
 from fpdf import FPDF
 
 from eed_assist.articles.adding import add_files
-from eed_assist.retrieval.article_writer import refresh_articles
+from eed_assist.retrieval.articles.writer import refresh_articles
 
 RETURNS = "You can return any unused item within 14 days. The return label costs $4.50."
 DELIVERY = "Standard delivery takes 3 to 5 working days. Each package has a tracking link."

@@ -7,8 +7,8 @@ from eed_assist.cli.main import app
 from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.suggest.facts import CurrentFacts
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.guards.figures import CurrentFacts
+from eed_assist.suggest.rules.rulebook import Rulebook
 from tests.articles.support import CENTRE, RETURNS, add
 from tests.review.test_review import reviewing, shown
 from tests.support import store, texts, turns

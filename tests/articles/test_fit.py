@@ -4,7 +4,7 @@ import pytest
 
 from eed_assist.article import Passage
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.suggest.short_answers import with_question
+from eed_assist.suggest.sources.short_answers import with_question
 from tests.articles.support import CENTRE, RETURNS, add
 from tests.support import store, texts, turns
 from tests.team.support import command

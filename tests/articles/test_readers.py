@@ -12,7 +12,7 @@ from eed_assist.article import Article, Section
 from eed_assist.articles.readers import COLLECTIONS, PAGES, read_articles
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document, opened
-from eed_assist.retrieval.passages import MAX_CHARS, passages, sentences
+from eed_assist.retrieval.articles.passages import MAX_CHARS, passages, sentences
 from tests.articles import support
 from tests.articles.support import SECTIONS
 

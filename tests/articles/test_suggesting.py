@@ -3,15 +3,15 @@ from contextlib import closing
 import pytest
 
 from eed_assist.articles.adding import remove_articles
+from eed_assist.cli.protocol import as_json
 from eed_assist.files import current_folder
-from eed_assist.retrieval.article_index import ArticleIndex
-from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.encoder import Encoder, suited_name
+from eed_assist.retrieval.articles.index import ArticleIndex
+from eed_assist.retrieval.articles.writer import refresh_articles
+from eed_assist.retrieval.vectors.encoder import Encoder, suited_name
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
 from eed_assist.suggest.article_retriever import without_greetings
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.suggest.protocol import as_json
 from tests.articles.support import CENTRE, DELIVERY, RETURNS, WARRANTY, add
 from tests.support import store, texts, turns
 

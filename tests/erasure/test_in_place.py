@@ -16,10 +16,12 @@ from eed_assist.erasure.forgetting import carry_out, prepare
 from eed_assist.files import current_folder
 from eed_assist.ingest import ingest
 from eed_assist.privacy.lexicon import fingerprint
-from eed_assist.retrieval import embeddings, erasing, schema, sync, vector_writer, writer
+from eed_assist.retrieval import erasing, schema, sync, writer
 from eed_assist.retrieval.paragraphs.schema import load_model
 from eed_assist.retrieval.sync import open_index, refresh
-from eed_assist.retrieval.vector_graph import VectorGraph
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors import writer as vector_writer
+from eed_assist.retrieval.vectors.graph import VectorGraph
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
 from tests.support import texts, turns

@@ -15,8 +15,8 @@ from eed_assist.importers.run import import_chats
 from eed_assist.packs import installing
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
-from eed_assist.retrieval.encoder import pretrained_encoder
 from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from eed_assist.review.rule_edits import MODE
 from eed_assist.store import live
 from eed_assist.store.database import connect

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.retrieval import char_ngrams
+from eed_assist.retrieval.lexical import char_ngrams
 
 TEXTS = st.lists(st.text("abc é好,", max_size=30), min_size=1, max_size=4)
 

@@ -9,9 +9,9 @@ import pytest
 from eed_assist import encoders
 from eed_assist.cli import encoders as offers
 from eed_assist.errors import UserError
-from eed_assist.retrieval.encoder import home_encoder
-from eed_assist.retrieval.encoder_files import trainable_weights
-from eed_assist.retrieval.hub import PRETRAINED, HubFiles, Pretrained, fetch
+from eed_assist.retrieval.vectors.encoder import home_encoder
+from eed_assist.retrieval.vectors.encoder_files import trainable_weights
+from eed_assist.retrieval.vectors.hub import PRETRAINED, HubFiles, Pretrained, fetch
 from eed_assist.settings import Home, shared_encoders
 from tests.stand_in_encoder import stand_in_files, stand_in_weights
 from tests.support import store

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from eed_assist.errors import UserError
-from eed_assist.retrieval.encoder import MODEL, Encoder, home_encoder
-from eed_assist.retrieval.encoder_files import install_encoder
+from eed_assist.retrieval.vectors.encoder import MODEL, Encoder, home_encoder
+from eed_assist.retrieval.vectors.encoder_files import install_encoder
 from tests.stand_in_encoder import stand_in_files
 
 

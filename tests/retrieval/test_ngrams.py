@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.retrieval.ngrams import END, ORDER, START, NgramTable, words
+from eed_assist.retrieval.lexical.ngrams import END, ORDER, START, NgramTable, words
 
 replies = st.lists(st.lists(st.sampled_from("abc"), max_size=8).map(" ".join), min_size=1)
 

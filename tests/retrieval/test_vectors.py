@@ -12,12 +12,12 @@ from eed_assist.chat import digest
 from eed_assist.cli.main import app
 from eed_assist.files import current_folder
 from eed_assist.ingest import ingest
-from eed_assist.retrieval import vector_writer
-from eed_assist.retrieval.embeddings import embeddings_file
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index, refresh
-from eed_assist.retrieval.vector_index import VectorIndex
+from eed_assist.retrieval.vectors import writer as vector_writer
+from eed_assist.retrieval.vectors.embeddings import embeddings_file
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.index import VectorIndex
 from eed_assist.store.rules import Rule
 from eed_assist.suggest import resources
 from tests.suggest.support import told

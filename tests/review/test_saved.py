@@ -5,7 +5,7 @@ import pytest
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules, all_rules, edit_saved
 from eed_assist.suggest.assistant import Assistant
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.rules.rulebook import Rulebook
 from tests.support import texts, turns
 from tests.team.support import command
 

@@ -1,6 +1,6 @@
 import pytest
 
-from eed_assist.suggest.checks import asks_again, commitment, grounded
+from eed_assist.suggest.guards.checks import asks_again, commitment, grounded
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from eed_assist import Assistant
+from eed_assist.cli.protocol import serve
 from eed_assist.retrieval.calibration import Tuning
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.protocol import serve
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
 

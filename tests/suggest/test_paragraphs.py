@@ -11,18 +11,18 @@ from eed_assist import Assistant, Chat, Turn
 from eed_assist.articles.adding import add_files
 from eed_assist.chat import digest
 from eed_assist.cli.main import app
+from eed_assist.cli.protocol import as_json
 from eed_assist.demo.tickets import PARTS, tickets
 from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
+from eed_assist.language.clauses import clauses
 from eed_assist.privacy.slots import SLOT, unanswered
-from eed_assist.retrieval.paragraphs.clauses import clauses
 from eed_assist.retrieval.paragraphs.cutting import ReplyBlock, cut, sides
 from eed_assist.retrieval.sync import refresh
 from eed_assist.review.session import ReviewSession
 from eed_assist.settings import Settings
 from eed_assist.store.rules import APPROVED_ONLY, Rule
-from eed_assist.suggest.protocol import as_json
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.rules.rulebook import Rulebook
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from eed_assist.language.quantities import quantities
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules, all_rules, remove_rule
-from eed_assist.suggest.phrase_rules import PhraseRules
-from eed_assist.suggest.quantities import quantities
+from eed_assist.suggest.rules.phrase_rules import PhraseRules
 
 
 def reworded(text, *rules):

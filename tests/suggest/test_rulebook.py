@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.store.rules import APPROVED_ONLY, Rule
-from eed_assist.suggest.matching import Phrases
-from eed_assist.suggest.rulebook import Rulebook
+from eed_assist.suggest.rules.matching import Phrases
+from eed_assist.suggest.rules.rulebook import Rulebook
 
 LONG = "You may return any kettle within 30 days of buying it."
 TWIN = "you may return any kettle within 30 days of buying it!"

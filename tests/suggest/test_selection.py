@@ -4,7 +4,12 @@ import pytest
 
 from eed_assist.chat import Turn
 from eed_assist.suggest.candidates import DECODED, PAST, Candidate
-from eed_assist.suggest.selection import matching_draft, select, worth_showing, written_first
+from eed_assist.suggest.ranking.selection import (
+    matching_draft,
+    select,
+    worth_showing,
+    written_first,
+)
 from eed_assist.text import folded
 
 NAME, YOUR_NAME = "May I have the name, please?", "May I have your name, please?"

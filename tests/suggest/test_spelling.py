@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.suggest.spelling import SpellChecker
+from eed_assist.retrieval.lexical.ngrams import NgramTable
+from eed_assist.suggest.completion.spelling import SpellChecker
 
 REPLIES = {
     "Sorry for the delay, your order can arrive from Monday.": 900,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.suggest.wording import wording_key
+from eed_assist.language.words import wording_key
 
 
 @pytest.mark.parametrize(

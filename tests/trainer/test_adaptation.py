@@ -9,9 +9,9 @@ import torch
 
 from eed_assist.errors import UserError
 from eed_assist.generation.registry import switch
-from eed_assist.retrieval import query
-from eed_assist.retrieval.encoder import MODEL, home_encoder
-from eed_assist.retrieval.encoder_files import install_from
+from eed_assist.retrieval.lexical import query
+from eed_assist.retrieval.vectors.encoder import MODEL, home_encoder
+from eed_assist.retrieval.vectors.encoder_files import install_from
 from eed_assist.suggest.assistant import Assistant
 from tests.stand_in_encoder import stand_in_weights
 from tests.support import store, turns
@@ -37,7 +37,7 @@ def asked(topic):
 def pretrained(home, tmp_path, monkeypatch):
     DRAW.seed(1)
     # Words and spellings would solve the task without any encoder.
-    monkeypatch.setattr("eed_assist.retrieval.meaning.SPELLING_WEIGHT", 0)
+    monkeypatch.setattr("eed_assist.retrieval.vectors.regression.SPELLING_WEIGHT", 0)
     monkeypatch.setitem(query.WEIGHTS, "fields", {"context": 1.0})
     monkeypatch.setattr("trainer.session.FEWEST_STEPS", 2)
     monkeypatch.setattr("trainer.loop.PATIENCE", 1)

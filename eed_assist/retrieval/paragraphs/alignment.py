@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from eed_assist.retrieval.encoder import Vectors
+from eed_assist.retrieval.vectors.encoder import Vectors
 
 RIDGE = 1.0
 OWN_WORDS = 0.3  # of a sentence's cosine with the answer itself, which decides for rare answers

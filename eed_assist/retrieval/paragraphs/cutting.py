@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from eed_assist.privacy.words import sentences
 from eed_assist.retrieval.coverage import likeness
+from eed_assist.sentences import sentences
 from eed_assist.text import USABLE, folded
 
 LONG_CHARS = 160  # a shorter reply is only ever offered whole

@@ -11,14 +11,15 @@ import numpy as np
 
 from eed_assist.chat import digest
 from eed_assist.files import write_atomically
+from eed_assist.language.clauses import MAX_CHARS, clauses
+from eed_assist.language.questions import question
+from eed_assist.language.terms import terms
 from eed_assist.privacy.slots import PEOPLE, SLOT
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval import char_ngrams, embeddings
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.paragraphs import schema, vectors
 from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING, UNCLEAR, Alignment
-from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, clauses
 from eed_assist.retrieval.paragraphs.cutting import (
     FULL_CHARS,
     HABIT,
@@ -36,8 +37,8 @@ from eed_assist.retrieval.paragraphs.schema import (
     PastQuestion,
     RecurringBlock,
 )
-from eed_assist.retrieval.questions import question
-from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors.encoder import Encoder
 
 LATEST = 4000  # long replies, which bounds the time of learning and of a search
 GROWTH = 1 / 200  # of them must be new before all is learned again

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import msgspec
 
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.paragraphs.cutting import Side
+from eed_assist.retrieval.vectors.encoder import Encoder
 
 T = TypeVar("T")
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.retrieval import embeddings, meaning
-from eed_assist.retrieval.encoder import Vectors
 from eed_assist.retrieval.paragraphs import vectors
 from eed_assist.retrieval.paragraphs.schema import ParagraphModel, PastQuestion
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors import regression as meaning
+from eed_assist.retrieval.vectors.encoder import Vectors
 
 NEIGHBOURS, KEPT = 48, 7
 

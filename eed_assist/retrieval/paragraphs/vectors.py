@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from eed_assist.retrieval import embeddings
-from eed_assist.retrieval.encoder import Vectors
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors.encoder import Vectors
 
 DIMENSIONS = 1024  # into which tf-idf vectors are folded, to stand in for the encoder's
 

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from eed_assist.chat import Turn
+from eed_assist.language.terms import terms
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.pair_search import fuse
 from eed_assist.retrieval.paragraphs.learning import OWN_NAMES
 from eed_assist.retrieval.paragraphs.schema import PastQuestion
-from eed_assist.retrieval.terms import terms
-from eed_assist.retrieval.vector_writer import EXAMPLE_CHATS, EXAMPLE_TERMS
+from eed_assist.retrieval.vectors.writer import EXAMPLE_CHATS, EXAMPLE_TERMS
 from eed_assist.suggest.article_retriever import ranked_passages
-from eed_assist.suggest.article_text import reply_from
 from eed_assist.suggest.candidates import ARTICLE, PAST, SAVED, Candidate
 from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.guards import filled, offered, passes
+from eed_assist.suggest.guards.hard_rules import filled, offered, passes
 from eed_assist.suggest.paragraphs import weights
 from eed_assist.suggest.paragraphs.asks import Ask
 from eed_assist.suggest.paragraphs.library import ParagraphLibrary
+from eed_assist.suggest.sources.excerpts import reply_from
 
 CONSIDERED = 5  # from each source
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.retrieval.encoder import Vectors
+from eed_assist.language.clauses import Clause
 from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING
-from eed_assist.retrieval.paragraphs.clauses import Clause
 from eed_assist.retrieval.paragraphs.search import AnswerMatch, ParagraphSearch
+from eed_assist.retrieval.vectors.encoder import Vectors
 from eed_assist.suggest.paragraphs import weights
 from eed_assist.suggest.paragraphs.skimming import stems_of, words_of_clause
 

@@ -8,12 +8,13 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from eed_assist.chat import Turn
+from eed_assist.language.clauses import MAX_CHARS, Clause, clauses
+from eed_assist.language.questions import Stage, question, stage
+from eed_assist.language.words import content_stems
 from eed_assist.privacy.slots import SLOT, unanswered
-from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.coverage import likeness
-from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, Clause, clauses
 from eed_assist.retrieval.paragraphs.cutting import Side
-from eed_assist.retrieval.questions import Stage, question, stage
+from eed_assist.retrieval.vectors import embeddings
 from eed_assist.suggest.candidates import Candidate, CandidateKind
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs import weights
@@ -21,7 +22,6 @@ from eed_assist.suggest.paragraphs.answers import Option, guarded, options
 from eed_assist.suggest.paragraphs.asks import Ask, asks_by_wording
 from eed_assist.suggest.paragraphs.frames import frames, is_letter
 from eed_assist.suggest.results import GAP, Paragraph
-from eed_assist.suggest.wording import content_stems
 from eed_assist.text import USABLE, folded
 
 ALTERNATIVES, SPARE = 4, 6

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from eed_assist.chat import Chat, Turn, digest
 from eed_assist.generation.generator import Decoded
+from eed_assist.language.questions import Stage
 from eed_assist.retrieval.index import Hits
-from eed_assist.retrieval.meaning import MeaningMatch
 from eed_assist.retrieval.pair_search import MEANING_POWER, Matches, WeightedUse
 from eed_assist.retrieval.paragraphs.cutting import paragraphs_of
-from eed_assist.retrieval.questions import Stage
+from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.suggest.candidates import ARTICLE
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.evidence import Evidence, with_model

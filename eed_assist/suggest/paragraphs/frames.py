@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from eed_assist.language.terms import terms
 from eed_assist.privacy.slots import slot
 from eed_assist.retrieval.paragraphs.cutting import LONG_CHARS, Side
-from eed_assist.retrieval.terms import terms
 from eed_assist.suggest.candidates import PAST, Candidate
 from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.paragraphs import weights

@@ -6,21 +6,21 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from eed_assist.chat import Turn, digest
+from eed_assist.language.clauses import MAX_CHARS, clauses
+from eed_assist.language.identification import vote
+from eed_assist.language.questions import question
+from eed_assist.language.words import telling_words
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Reply
-from eed_assist.retrieval.language import vote
 from eed_assist.retrieval.pair_search import PairSearch, saved_examples
 from eed_assist.retrieval.paragraphs import schema
-from eed_assist.retrieval.paragraphs.clauses import MAX_CHARS, clauses
 from eed_assist.retrieval.paragraphs.cutting import block_key, paragraphs_of
 from eed_assist.retrieval.paragraphs.schema import ParagraphModel
 from eed_assist.retrieval.paragraphs.search import ParagraphSearch
-from eed_assist.retrieval.questions import question
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
+from eed_assist.suggest.guards.recency import successors
 from eed_assist.suggest.paragraphs.asks import Ask, LearnedAsks
 from eed_assist.suggest.paragraphs.skimming import Skimmer
-from eed_assist.suggest.recency import successors
-from eed_assist.suggest.wording import telling_words
 
 LONG_MAIL_CHARS = 400
 COURTESY_CHARS = 40  # a paragraph this short, with a name in it, is a greeting or a signature

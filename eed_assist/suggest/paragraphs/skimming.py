@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from eed_assist.language.clauses import QUESTION_WORDS, Clause
+from eed_assist.language.words import content_stems, telling_words
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.paragraphs.alignment import ASKS_NOTHING
-from eed_assist.retrieval.paragraphs.clauses import QUESTION_WORDS, Clause
 from eed_assist.retrieval.paragraphs.schema import ParagraphModel
-from eed_assist.suggest.wording import content_stems, telling_words
 
 STATEMENTS = 6  # are read besides the questions, and besides what each question follows
 DOUBT = 3  # uses added to each word's, so that one seen once tells little

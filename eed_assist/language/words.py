@@ -1,0 +1,86 @@
+"""Telling whether two replies are the same but for how they were typed.
+
+One word can turn a long reply round ("approved", "declined"), so no share of equal characters
+shows that two mean the same. They must have the same words in the same order.
+"""
+
+import re
+import tomllib
+from functools import lru_cache
+from importlib.resources import files
+
+import regex
+
+from eed_assist.text import LETTER, UNSPACED, folded
+
+_WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+_SHORT_FORMS: dict[str, str] = _WORDS["short_forms"]
+_SHORT_FORM = re.compile(rf"\b(?:{'|'.join(_SHORT_FORMS)})\b(?!')")
+_FILLER = re.compile(rf"(?<!\S)(?:{'|'.join(_WORDS['fillers'])})(?=[,.!?]*(?: |$))")
+_ANSWER = re.compile(rf"\b(?:{'|'.join(_WORDS['answers'])})(?= ?[,.!;:，。] ?\w)")
+# Gaps and punctuation go, but not those within a number, before a negative one, or round a slot.
+_IGNORED = regex.compile(r"\d\K[^\w{}%]+(?=\d)(*SKIP)(*FAIL)|(?! ?(?<= )-\d|[{}%&#@])[\s\p{P}]")
+_SMALL_TALK = frozenset(_WORDS["small_talk"].split())
+FUNCTION_WORDS = _SMALL_TALK | frozenset(_WORDS["function_words"].split())
+STEM_CHARS = 5
+_WORD = re.compile(rf"[{UNSPACED}]|{LETTER}+")
+_INTRODUCTION = re.compile("|".join(_WORDS["introductions"]))
+_CLOSING = "|".join(_WORDS["closings"])
+CLOSINGS = re.compile(rf"(?<![^\W{UNSPACED}](?![{UNSPACED}]))(?:{_CLOSING})(?![a-z])")
+THANKS_FOR = re.compile(
+    rf"\b(?:{'|'.join(_WORDS['thanks_for'])})(?:(?!\b(?:{'|'.join(_WORDS['turning'])})\b)"
+    r"[^,.;:!?\n])*",
+    re.IGNORECASE,
+)
+YES_OR_NO = re.compile(rf"(?:{'|'.join(_WORDS['yes_or_no'])})\b", re.IGNORECASE)
+YES_OR_NO_QUESTION = re.compile(rf"(?:{'|'.join(_WORDS['auxiliaries'])})\b.*\?$", re.IGNORECASE)
+DEFERRAL = re.compile(rf"\b(?:{'|'.join(_WORDS['deferrals'])})", re.IGNORECASE)
+_QUESTION_WORDS = frozenset(_WORDS["question_words"].split())
+_AGAIN = re.compile("^(?:re|un|pre)(?=[a-z]{4})")
+
+
+def telling_words(text: str) -> list[str]:
+    """Its words but for numbers, greetings, thanks and the small words around those."""
+    plain = _INTRODUCTION.sub(" ", text.casefold().replace("’", "'"))
+    words = _WORD.findall(CLOSINGS.sub(" ", plain))
+    return [word for word in words if word not in _SMALL_TALK and not any(map(str.isdigit, word))]
+
+
+def content_words(text: str) -> list[str]:
+    """The words that say what a text is about."""
+    return [word for word in _long_words(text) if word not in _QUESTION_WORDS]
+
+
+def _long_words(text: str) -> list[str]:
+    words = _WORD.findall(text.casefold())
+    return [w for w in words if w not in FUNCTION_WORDS and (len(w) > 2 or not w.isascii())]
+
+
+def content_stems(text: str) -> tuple[str, ...]:
+    """The starts of all but the small words: "returns" and "returned" share one."""
+    return tuple(word[:STEM_CHARS].removesuffix("s") for word in _long_words(text))
+
+
+@lru_cache(maxsize=8192)
+def forms(word: str) -> frozenset[str]:
+    """Two forms of one word, such as "tuning" and "retune", have one of these in common."""
+    import tantivy  # the desk starts without it
+
+    stemmer = tantivy.Filter.stemmer("english")
+    analyzer = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(stemmer).build()
+    return frozenset(analyzer.analyze(word) + analyzer.analyze(_AGAIN.sub("", word)))
+
+
+def in_answers_words(question: str) -> str:
+    """An answer shares no word with "how much", but may well with "price"."""
+    for asked, answered in _WORDS["asked_for"].items():
+        question = re.sub(asked, answered, question, flags=re.IGNORECASE)
+    return question
+
+
+def wording_key(text: str) -> str:
+    """The same for replies that differ only in case, spacing, punctuation or a "please"."""
+    plain = folded(text).replace("’", "'")
+    key = _SHORT_FORM.sub(lambda match: _SHORT_FORMS[match[0]], plain)
+    key = _ANSWER.sub(r"\g<0>|", _FILLER.sub("", key))
+    return _IGNORED.sub("", key) or plain

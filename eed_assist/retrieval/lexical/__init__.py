@@ -1,0 +1,1 @@
+"""Finding and comparing texts by their words and their spelling."""

@@ -1,0 +1,1 @@
+"""Finding past exchanges by meaning: the sentence encoder and its vectors."""

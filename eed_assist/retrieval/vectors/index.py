@@ -1,0 +1,125 @@
+"""Finding the past questions that are nearest to a text in meaning."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from eed_assist.chat import digest
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors.embeddings import embeddings_file, meta, open_embeddings
+from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
+from eed_assist.retrieval.vectors.graph import VectorGraph
+
+USES = 8  # the latest of a question that was asked more often
+LOADED_ROWS, CACHED_TEXTS = 4096, 1024
+
+
+class ReplyUse(msgspec.Struct, array_like=True, gc=False):
+    reply: int
+    chat: int  # NO_CHAT where the text is the reply's own
+    position: int = 0
+    follows: bool = False  # it came after another message of the agent's
+
+
+class Neighbour(NamedTuple):
+    vector: bytes
+    uses: Sequence[ReplyUse]
+
+
+_decode_uses = msgspec.json.Decoder(list[ReplyUse], strict=False).decode
+_NEIGHBOURS = f"""
+SELECT vector, (
+    SELECT json_group_array(json_array(reply, chat, position, follows)) FROM (
+        SELECT * FROM uses WHERE digest = vectors.digest AND chat IS NOT ?
+        ORDER BY day DESC LIMIT {USES}
+    )
+) FROM json_each(?) AS wanted JOIN vectors ON vectors.id = wanted.value
+"""
+_ASKED = """
+SELECT wanted.key, vector FROM json_each(?) AS wanted
+CROSS JOIN uses ON chat = json_extract(wanted.value, '$[0]')
+    AND position = json_extract(wanted.value, '$[1]')
+CROSS JOIN vectors USING (digest)
+"""
+
+
+class VectorIndex:
+    """The older vectors of a long history lie in an HNSW graph. The rest are compared exactly."""
+
+    def __init__(self, index_folder: Path, encoder: Encoder) -> None:
+        self.encoder, self._path = encoder, embeddings_file(index_folder, encoder)
+        self._tables = open_embeddings(self._path)
+        self._tables.execute("PRAGMA cache_size = -16000")
+        self.vector = lru_cache(CACHED_TEXTS)(self._vector)
+        self._graph: VectorGraph | None = None
+        self._linked = 0  # ids count from 1, and those up to this are in the graph
+        self._exact: Vectors = np.zeros((0, 0), np.float32)
+        self._version: list[Any] = []
+        self.reload()
+
+    def reload(self) -> bool:
+        """Take in what was embedded meanwhile, and say whether there was anything."""
+        version = self._tables.execute("PRAGMA data_version").fetchall()
+        if version == self._version:
+            return False
+        if (linked := meta(self._tables, "graph")) != self._linked:
+            try:
+                self._graph = VectorGraph.read(self._tables, self._path, linked)
+            except FileNotFoundError:
+                if meta(self._tables, "graph") == linked:
+                    raise
+                return self.reload()  # a larger one has just taken its place
+            self._linked, self._exact = linked, self._exact[:0]
+        known = self._linked + len(self._exact)
+        rows = self._tables.execute("SELECT vector FROM vectors WHERE id > ? ORDER BY id", [known])
+        parts = [self._exact] if len(self._exact) else []
+        while batch := rows.fetchmany(LOADED_ROWS):
+            parts.append(embeddings.meanings([vector for (vector,) in batch]))
+        # By columns, a product with one vector takes a third less time.
+        self._exact = np.asfortranarray(np.concatenate(parts)) if parts else self._exact
+        self._version, self.seq = version, meta(self._tables, "seq", -1)
+        return True
+
+    def close(self) -> None:
+        self._tables.close()
+
+    def prefetch(self, text: str) -> None:
+        if not self._stored(text):
+            self.encoder.prefetch(text)
+
+    def _vector(self, text: str) -> bytes:
+        return self._stored(text) or embeddings.packed(text, self.encoder.embed_one(text))
+
+    def _stored(self, text: str) -> bytes | None:
+        query = "SELECT vector FROM embedded WHERE digest = ?"
+        rows = self._tables.execute(query, [digest(text)]).fetchall()
+        return rows[0][0] if rows else None
+
+    def nearest(self, vector: bytes, limit: int, without_chat: int | None) -> list[Neighbour]:
+        query = embeddings.meanings([vector])[0]
+        cosines = self._exact @ query if len(self._exact) else np.zeros(0)
+        ids = largest(cosines, limit)
+        ids, cosines = ids + self._linked + 1, cosines[ids]
+        if self._graph:
+            older, closeness = self._graph.search(query, limit)
+            cosines = np.concatenate([cosines, closeness])
+            ids = np.concatenate([ids, older])[largest(cosines, limit)]
+        rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
+        return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
+
+    def cosines(self, vector: bytes, chats: Sequence[int], positions: Sequence[int]) -> Vectors:
+        """With the question before each of some replies, or 1 where that has no vector yet."""
+        places = msgspec.json.encode(list(zip(chats, positions, strict=True))).decode()
+        found = np.ones(len(chats), np.float32)
+        if asked := dict(self._tables.execute(_ASKED, [places])):
+            meanings = embeddings.meanings([vector, *asked.values()])
+            found[list(asked)] = meanings[1:] @ meanings[0]
+        return found
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    return values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))

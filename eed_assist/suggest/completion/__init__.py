@@ -1,0 +1,1 @@
+"""Completing and correcting what the agent types."""

@@ -1,0 +1,1 @@
+"""Giving each candidate a probability, and choosing the few that are shown."""

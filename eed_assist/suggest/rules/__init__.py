@@ -1,0 +1,1 @@
+"""Applying what the lead and the agent have ruled about replies."""

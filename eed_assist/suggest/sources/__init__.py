@@ -1,0 +1,1 @@
+"""Where candidates come from: past replies, saved replies, articles and the model."""
