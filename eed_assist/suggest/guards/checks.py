@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Set
 from functools import cache, lru_cache
 
+from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.detectors.labels import kinds_named
 from eed_assist.privacy.languages import cue_pattern
 from eed_assist.privacy.slots import IDS, SLOT
@@ -12,10 +13,10 @@ from eed_assist.sentences import sentences
 _REASONS = {
     "action": "says that something was done",
     "finding": "says what was found",
+    "concession": "makes an exception",
     "promise": "makes a promise",
 }
 _OF_ONE_CASE = IDS | {"quoted_amount", "date", "time", "email", "phone", "address"}
-_CLAUSE_END = re.compile(r"[,;:，；]\s*|\s[-–—]\s")
 # Anything with a digit, a link, a path, an option or a quoted command.
 _EXACT = re.compile(
     r"`[^`]+`|(?<![\w-])--?[a-z][\w-]*|(?:https?://|www\.|(?<!\w)~?/)[!-~]+"
@@ -26,8 +27,7 @@ _EXACT = re.compile(
 
 @cache
 def _cue(key: str) -> re.Pattern[str]:
-    pattern = cue_pattern(key).replace("START", cue_pattern("clause_start"))
-    return re.compile(pattern.replace("DONE", cue_pattern("participle")), re.I | re.M)
+    return re.compile(cue_pattern(key), re.I | re.M)
 
 
 def asks_again(template: str, given: Set[str]) -> bool:
@@ -56,25 +56,12 @@ def _requested(template: str) -> set[str]:
 def commitment(template: str) -> str | None:
     """Why sending a reply would commit the team to something."""
     found = [match[0] for match in sentences(template)]
-    # "I have refunded it, is there anything else?" is a question, and still makes a claim.
-    statements = "\n".join(map(_asserted, found))
-    for key, reason in _REASONS.items():
-        if _cue(key).search(statements):
-            return reason
+    claims = set(map(claim_of, found))
+    if reason := next((reason for claim, reason in _REASONS.items() if claim in claims), None):
+        return reason
     # This needs no language: a statement about one customer's order, date or sum.
     slots = (name for text in found if text[-1] not in "?？" for name in SLOT.findall(text))
     return None if _OF_ONE_CASE.isdisjoint(slots) else "states a detail of this case"
-
-
-def _asserted(sentence: str) -> str:
-    """A sentence without the parts that only ask or suppose."""
-    kept = []
-    for clause in _CLAUSE_END.split(sentence):
-        if not (opening := _cue("hypothetical").match(clause)):
-            kept.append(_cue("condition").split(clause)[0])
-        elif presumed := _cue("presumption").search(clause, opening.end()):
-            kept.append(clause[presumed.start() :])
-    return ", ".join(kept)
 
 
 def grounded(text: str, sources: Iterable[str]) -> bool:
