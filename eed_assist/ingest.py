@@ -9,6 +9,7 @@ from eed_assist.progress import Report, silent
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.ranking.adjustment import adjust_to_team
 
 
 def ingest(
@@ -35,4 +36,5 @@ def finish_ingest(home: Home, report: Report = silent) -> int:
     """Erase what is past its time, update the index, and return how many chats were erased."""
     expired = apply_retention(home, report)
     refresh(home, report=report)
+    adjust_to_team(home, report)
     return expired

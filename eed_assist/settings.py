@@ -19,6 +19,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     sign_off: str = ""
     welcomed: bool = False  # the app has asked for the name and sign-off
     copy_only: bool = False  # replies in the inbox are copied, and not sent
+    one_offs: bool = True  # answers that few customers were given may be offered, marked
     theme: str = ""
     keys: dict[str, str] = {}  # action -> keys, separated by commas
     retention_days: int = 0  # 0 keeps chats for ever

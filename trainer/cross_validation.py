@@ -17,7 +17,6 @@ from eed_assist.chat import digest
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import Comparison, ReplyScore, compare
 from eed_assist.progress import Report
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from trainer.devices import DeviceContext
 from trainer.loop import Budget
@@ -52,7 +51,6 @@ def split_into_folds(keys: Iterable[int]) -> list[set[int]]:
 
 def cross_validate(
     session: TrainingSession,
-    tuning: Tuning,
     step_seconds: float,
     test_seconds: float,
     deadline: float,
@@ -73,7 +71,7 @@ def cross_validate(
         if clear or start + needed > deadline or interrupted():
             break
         report("Cross-validating", number, FOLDS)
-        fold = _fold(session, held, steps, tuning, interrupted)
+        fold = _fold(session, held, steps, interrupted)
         found.with_model.extend(fold.with_model)
         found.without.extend(fold.without)
         needed = time.monotonic() - start
@@ -84,7 +82,6 @@ def _fold(
     whole: TrainingSession,
     held: set[int],
     steps: int,
-    tuning: Tuning,
     interrupted: Callable[[], bool],
 ) -> FoldOutcomes:
     home, hardware = whole.home, DeviceContext(whole.hardware.device)
@@ -103,4 +100,4 @@ def _fold(
             pretrained_encoder(home),
         )
         model.influence = LEAST_INFLUENCE
-        return FoldOutcomes(*(bench.outcomes(one, encoder, tuning) for one in (model, None)))
+        return FoldOutcomes(*(bench.outcomes(one, encoder) for one in (model, None)))

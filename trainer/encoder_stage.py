@@ -18,7 +18,6 @@ from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, ReplyScore, compare
 from eed_assist.progress import Report
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.vectors.encoder import TOKENIZER, Encoder, pretrained_encoder
 from eed_assist.retrieval.vectors.encoder_files import trainable_weights, write_encoder
 from trainer.adaptation import AnsweredQuestion, EncoderTrainer, answered_questions, full_steps
@@ -36,7 +35,7 @@ EMBEDDING_TIME = 0.25  # of a run, at most, for embedding the history anew
 
 class Adaptation(NamedTuple):
     comparison: Comparison  # with the pretrained encoder, across the folds
-    outcomes: list[ReplyScore]
+    replies: int  # on which the two were compared
     encoder: Encoder | None  # None if the pretrained one did better
 
 
@@ -93,7 +92,7 @@ class EncoderStage:
         return MOST_TIME * min(1, len(self.examples) / self.session.pairs)
 
     def run(
-        self, deadline: float, tuning: Tuning, report: Report, interrupted: Callable[[], bool]
+        self, deadline: float, report: Report, interrupted: Callable[[], bool]
     ) -> Adaptation | None:
         """None if too little time was left, or on an interrupt."""
         if not (folds := self._folds(deadline - time.monotonic())):
@@ -120,13 +119,13 @@ class EncoderStage:
             for number, held in enumerate(folds):
                 encoder = adapt(number, held)
                 with holdout(self.session.home, held, replies=2 * TESTED, report=report) as bench:
-                    before += bench.outcomes(None, self.trainer.encoder, tuning)
-                    after += bench.outcomes(None, encoder, tuning)
+                    before += bench.outcomes(None, self.trainer.encoder)
+                    after += bench.outcomes(None, encoder)
             comparison = compare(after, before)
             final = adapt(len(folds), set()) if comparison.no_worse else None
         except _Interrupted:
             return None
-        return Adaptation(comparison, after, final)
+        return Adaptation(comparison, len(after), final)
 
     def _folds(self, seconds: float) -> list[set[int]]:
         """The keys of the chats that each fold tests on: as many folds as the time allows."""

@@ -18,13 +18,12 @@ from numpy.typing import NDArray
 
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.lexical.query import QueryName
 from eed_assist.retrieval.pair_search import PairSearch, WeightedUse
-from eed_assist.retrieval.tuning import stored_tuning
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.spelling_encoder import suited_encoder
 from eed_assist.settings import Home
 from trainer.corpus import NONE, Corpus
 
@@ -60,14 +59,14 @@ class ExemplarSearch:
         assert folder
         (index := Index(folder)).freeze()
         encoder = Encoder(self.encoder_folder) if self.encoder_folder else None
-        vectors = VectorIndex(folder, encoder) if encoder else None
-        return PairSearch(index, vectors, stored_tuning(folder, encoder) or Tuning())
+        return PairSearch(
+            index, VectorIndex(folder, suited_encoder(encoder, index.metadata.english))
+        )
 
     def close(self) -> None:
         if search := vars(self).pop("_search", None):
             search.index.release()
-            if search.vectors:
-                search.vectors.close()
+            search.vectors.close()
 
 
 class ExemplarCache:

@@ -5,14 +5,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-import msgspec
-
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
 from eed_assist.evaluation.outcomes import ReplyScore, compare, usable_share
 from eed_assist.generation.bundle import Bundle, current_bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from eed_assist.settings import Home
 from trainer.cross_validation import LEAST_INFLUENCE, FoldOutcomes
@@ -28,7 +25,6 @@ MODEL_SLOWDOWN, SLOWDOWN_A_WEIGHT = 1.3, 3e-7  # of a test with a model, against
 class Verdict:
     helps: bool
     influence: float
-    tuning: Tuning | None  # None where the model changes nothing, so that the index's own holds
     score: float | None  # usable@3 on all the test replies
     baseline: str | None  # the model that was in use, if any
     # These rest on the replies that neither model has seen.
@@ -45,11 +41,8 @@ class Gate:
         """A slow machine tests fewer replies, so that most of the `seconds` go to training."""
         self._bench, self._baseline = bench, _model_in_use(bench.home)
         self._pretrained = pretrained_encoder(bench.home)
-        self.tuning = bench.tuning(self._pretrained)
         start = time.monotonic()
-        self._history = self._in_use = bench.outcomes(
-            None, self._pretrained, self.tuning, TEST_TIME * seconds
-        )
+        self._history = self._in_use = bench.outcomes(None, self._pretrained, TEST_TIME * seconds)
         self._test_seconds = time.monotonic() - start
         if self._baseline:
             self._in_use = bench.outcomes_of(bench.assistant(self._baseline))
@@ -77,7 +70,7 @@ class Gate:
 
         def with_influence(influence: float) -> list[ReplyScore]:
             model.influence = influence
-            return bench.outcomes(model, encoder, self.tuning)
+            return bench.outcomes(model, encoder)
 
         folds = folds or FoldOutcomes([], [])
         if as_published:
@@ -105,13 +98,9 @@ class Gate:
             new, old = new + folds.with_model, old + folds.without
         comparison = compare(new, old)
         changes = bool(influence or adapted or self._baseline)
-        # The folds have tested the encoder on more replies than a small history holds out.
-        adapted_outcomes = adaptation.outcomes if adaptation and adapted else []
-        evidence = outcomes + folds.with_model if influence else adapted_outcomes
         return Verdict(
             helps=changes and comparison.no_worse if comparison.enough else bool(adapted),
             influence=influence,
-            tuning=_calibrated(self.tuning, evidence) if evidence else None,
             score=usable_share(outcomes),
             baseline=self._baseline.name if self._baseline else None,
             replies=len(new),
@@ -119,14 +108,6 @@ class Gate:
             new_score=usable_share(new),
             baseline_score=usable_share(old),
         )
-
-
-def _calibrated(tuning: Tuning, outcomes: list[ReplyScore]) -> Tuning:
-    """A model has learned its training chats by heart, so the index's calibration would boast."""
-    shown = [one for one in outcomes if one.usable]
-    fitted = tuning.calibrated([one.support for one in shown], [one.usable[0] for one in shown])
-    # A fold has less history and is right less often, which must not make "likely" easier to earn.
-    return msgspec.structs.replace(fitted, usable=max(fitted.usable, tuning.usable))
 
 
 def _model_in_use(home: Home) -> Bundle | None:

@@ -147,7 +147,6 @@ def _fit_and_judge(
         if seconds and len(bench.cases) < ENOUGH_TESTED:
             folds = cross_validate(
                 session,
-                gate.tuning,
                 (time.monotonic() - began) / max(session.trainer.progress.step - resumed, 1),
                 MARGIN * (exporting + gate.test_seconds(ENOUGH_TESTED, session.weights)),
                 deadline - finishing - adapting,
@@ -155,7 +154,7 @@ def _fit_and_judge(
                 interrupted.is_set,
             )
         if isinstance(stage, EncoderStage) and not interrupted.is_set():
-            adaptation = stage.run(deadline - finishing, gate.tuning, report, interrupted.is_set)
+            adaptation = stage.run(deadline - finishing, report, interrupted.is_set)
         if stage and not adaptation and not interrupted.is_set():
             reason = stage if isinstance(stage, str) else stage.too_short()
             callbacks.say(f"The sentence encoder was not adapted: {reason}.")
@@ -168,7 +167,7 @@ def _fit_and_judge(
     if adaptation and adaptation.encoder:
         shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
     manifest = msgspec.structs.replace(
-        bundle.manifest, score=verdict.score, influence=verdict.influence, tuning=verdict.tuning
+        bundle.manifest, score=verdict.score, influence=verdict.influence
     )
     return Bundle.seal(bundle.folder, manifest), verdict, adaptation
 

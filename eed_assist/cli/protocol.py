@@ -19,6 +19,7 @@ class Request(msgspec.Struct):
     turns: tuple[Turn, ...]
     draft: str | None = None
     subject: str | None = None
+    one_offs: bool = False
 
 
 _decode = msgspec.json.Decoder(Request).decode
@@ -44,37 +45,42 @@ def _respond(assistant: Assistant, line: bytes | None, source: Source | None) ->
     assistant.reload(quick=request.draft is not None)
     if request.draft is not None:
         return {"completion": assistant.complete(turns, request.draft, source=source)}
-    return as_json(assistant.suggest(turns, source=source))
+    return as_json(assistant.suggest(turns, source=source, one_offs=request.one_offs))
 
 
 def as_json(answer: Answer) -> dict[str, Any]:
-    return {
-        "suggestions": [
-            {
-                "text": s.text,
-                "source": s.source,
-                "confidence": round(s.confidence, 3),
-                "cue": s.cue,
-                "check": s.check,
-            }
-            | ({"title": s.title} if s.title else {})
-            | ({"paragraphs": list(map(_paragraph, s.paragraphs))} if s.paragraphs else {})
-            for s in answer.suggestions
-        ],
-        "exemplars": [
-            {"chat": e.chat, "context": e.context, "reply": e.reply, "weight": e.weight}
-            | ({"outdated": e.outdated} if e.outdated else {})
-            for e in answer.exemplars
-        ],
-        "articles": [
-            {"id": p.id, "title": p.title, "text": p.text, "url": p.url or None}
-            | ({"heading": p.heading} if p.heading else {})
-            | ({"internal": True} if p.internal else {})
-            for p in answer.articles
-        ],
-        "weighed_by": answer.weighed_by,
-        "familiar": answer.familiar,
-    } | ({"notice": answer.notice} if answer.notice else {})
+    return (
+        {
+            "suggestions": [
+                {
+                    "text": s.text,
+                    "source": s.source,
+                    "confidence": round(s.confidence, 3),
+                    "cue": s.cue,
+                    "check": s.check,
+                }
+                | ({"title": s.title} if s.title else {})
+                | ({"unshared": s.unshared} if s.unshared else {})
+                | ({"paragraphs": list(map(_paragraph, s.paragraphs))} if s.paragraphs else {})
+                for s in answer.suggestions
+            ],
+            "exemplars": [
+                {"chat": e.chat, "context": e.context, "reply": e.reply, "weight": e.weight}
+                | ({"outdated": e.outdated} if e.outdated else {})
+                for e in answer.exemplars
+            ],
+            "articles": [
+                {"id": p.id, "title": p.title, "text": p.text, "url": p.url or None}
+                | ({"heading": p.heading} if p.heading else {})
+                | ({"internal": True} if p.internal else {})
+                for p in answer.articles
+            ],
+            "weighed_by": answer.weighed_by,
+            "familiar": answer.familiar,
+        }
+        | ({"notice": answer.notice} if answer.notice else {})
+        | ({"frame": answer.frame} if answer.frame else {})
+    )
 
 
 def _paragraph(one: Paragraph) -> dict[str, Any]:
@@ -83,6 +89,7 @@ def _paragraph(one: Paragraph) -> dict[str, Any]:
     if one.purpose == "answer":
         found |= {"source": one.source, "confidence": round(one.confidence, 3)}
     found |= {"title": one.title} if one.title else {}
+    found |= {"unshared": one.unshared} if one.unshared else {}
     return found | (
         {"alternatives": list(map(_paragraph, one.alternatives))} if one.alternatives else {}
     )

@@ -95,7 +95,7 @@ def _verdict(result: "TrainResult") -> str:
     else:
         lines.append(f"The held-out replies ({verdict.replies:,}) are too few to judge it by.")
     if adaptation:
-        tested = f"in cross-validation on {len(adaptation.outcomes):,} replies"
+        tested = f"in cross-validation on {adaptation.replies:,} replies"
         lines.append(
             f"It holds a sentence encoder adapted to your chats, which was no worse {tested}."
             if adaptation.encoder

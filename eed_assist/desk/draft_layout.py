@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from eed_assist.suggest.results import GAP, Paragraph
+from eed_assist.language.letters import GAP
+from eed_assist.suggest.results import Paragraph
 
 _PIECE = re.compile(r"\S(?:.|\n(?![ \t]*\n))*")
 

@@ -9,25 +9,22 @@ from eed_assist.chat import Record, Source
 from eed_assist.evaluation.answers import marked
 from eed_assist.evaluation.cases import EvalCase, sample
 from eed_assist.evaluation.outcomes import ReplyScore
-from eed_assist.evaluation.paragraphs import ParagraphFigures
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.articles.writer import open_articles
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.paragraphs.learning import carry_over_sentences, update_paragraphs
-from eed_assist.retrieval.paragraphs.schema import load_model
-from eed_assist.retrieval.tuning import store_tuning, stored_tuning
 from eed_assist.retrieval.vectors.encoder import Encoder, adapted_encoder, pretrained_encoder
 from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING, suited_encoder
 from eed_assist.retrieval.vectors.writer import update_vectors
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.rules import all_rules
 from eed_assist.suggest.assistant import Assistant
+from eed_assist.suggest.ranking.adjustment import adjust
 from eed_assist.suggest.resources import Resources
 from eed_assist.suggest.results import Answer
 
@@ -73,8 +70,7 @@ class Bench:
         self._open.close()
 
     def pretrained_vectors(self) -> VectorIndex | None:
-        self.embed(encoder := pretrained_encoder(self.home))
-        if not encoder:
+        if (encoder := self._embedded(pretrained_encoder(self.home))) is SPELLING:
             return None
         return self._open.enter_context(closing(VectorIndex(self.index.folder, encoder)))
 
@@ -88,33 +84,10 @@ class Bench:
     def generator(self, bundle: Bundle) -> Generator:
         return Generator(bundle, gpu=self.home.load_settings().device != "cpu")
 
-    def tuning(self, encoder: Encoder | None) -> Tuning:
-        """What the history gives by itself."""
-        self.embed(encoder)
-        store_tuning(self.index, encoder)
-        return stored_tuning(self.index.folder, encoder) or Tuning()
-
-    def embed(self, encoder: Encoder | None) -> None:
-        if encoder:
-            known = current_folder(self.home.indexes)
-            known = None if known == self.index.folder else known
-            update_vectors(self.index, encoder, known=known, report=self.report)
-            if known:
-                carry_over_sentences(self.index, encoder, known)
-        update_paragraphs(self.index, encoder, self.report)
-
-    def paragraphs(self) -> ParagraphFigures:
-        self.embed(encoder := pretrained_encoder(self.home))
-        return ParagraphFigures(load_model(self.index.folder, encoder).blocks)
-
     def outcomes(
-        self,
-        model: Generator | None,
-        encoder: Encoder | None,
-        tuning: Tuning,
-        seconds: float = math.inf,
+        self, model: Generator | None, encoder: Encoder | None, seconds: float = math.inf
     ) -> list[ReplyScore]:
-        return self.outcomes_of(self._assistant(model, encoder, tuning), seconds)
+        return self.outcomes_of(self._assistant(model, encoder), seconds)
 
     def outcomes_of(
         self, assistant: SystemUnderTest, seconds: float = math.inf
@@ -128,14 +101,18 @@ class Bench:
         self.cases = self.cases[: len(found)]
         return found
 
-    def _assistant(
-        self, model: Generator | None, encoder: Encoder | None, tuning: Tuning | None = None
-    ) -> SystemUnderTest:
-        self.embed(encoder)
-        tuning = tuning or (model and model.manifest.tuning) or self.tuning(encoder)
+    def _embedded(self, encoder: Encoder | None) -> Encoder:
+        """Embed the history with the encoder, or by spelling if that does not suit it."""
+        encoder = suited_encoder(encoder, self.index.metadata.english)
+        known = current_folder(self.home.indexes)
+        known = None if known == self.index.folder else known
+        update_vectors(self.index, encoder, known=known, report=self.report)
+        return encoder
+
+    def _assistant(self, model: Generator | None, encoder: Encoder | None) -> SystemUnderTest:
+        adjust(self.index, self._embedded(encoder), self.report)
         resources = Resources(
-            self.index, model, self.rules, encoder=encoder, tuning=tuning, articles=self._articles
+            self.index, model, self.rules, encoder=encoder, articles=self._articles
         )
-        if vectors := resources.search(()).vectors:
-            self._open.callback(vectors.close)
+        self._open.callback(resources.vectors.close)
         return SystemUnderTest(resources)

@@ -18,11 +18,10 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.sentences import sentence_pieces
 from eed_assist.settings import Home
-from eed_assist.suggest.article_retriever import ranked_passages
 from eed_assist.suggest.resources import HomeResources
 from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.text import USABLE, folded, similarities
@@ -32,8 +31,6 @@ GAPS, EXAMPLES = 10, 3
 FEWEST_CHATS = 3  # that make a question common, and a reply shared
 FEWEST_WORDS = 2  # of a question; fewer are a greeting or an id
 SAME_MEANING, SAME_WORDS = 0.6, 0.3  # the cosine of two questions on one subject
-ANSWERED = 0.5  # the probability that some article answers a question
-HASHED_DIMENSIONS = 4096
 
 
 class _Exchange(NamedTuple):
@@ -70,7 +67,8 @@ def find_gaps(
         )
         if count < FEWEST_CHATS or 2 * served >= len(members):
             continue
-        if not _has_shared_answer(members, trusted) and not _has_article(articles, typical):
+        has_article = articles and any(map(articles.closest, typical))
+        if not has_article and not _has_shared_answer(members, trusted):
             gaps.append(Gap(count, typical))
         if len(gaps) == GAPS:
             break
@@ -100,14 +98,7 @@ def _vectors(texts: Sequence[str], encoder: Encoder | None, report: Report) -> V
     if encoder:
         embedded = counted(texts, "Grouping questions", len(texts), report)
         return np.array([encoder.embed_one(text) for text in embedded], np.float32)
-    idf = char_ngrams.inverse_frequencies(texts)
-    vectors = np.zeros((len(texts), HASHED_DIMENSIONS), np.float32)
-    for vector, text in zip(vectors, texts, strict=True):
-        buckets, values = char_ngrams.vectorise(text, idf)
-        # With a random sign for each, n-grams that collide cancel out on average.
-        signs = 1 - 2 * (buckets // HASHED_DIMENSIONS % 2).astype(np.float32)
-        np.add.at(vector, buckets % HASHED_DIMENSIONS, values * signs)
-    return vectors
+    return SPELLING.embed(texts)
 
 
 def _clusters(vectors: Vectors, least: float) -> Iterator[list[int]]:
@@ -133,10 +124,3 @@ def _has_shared_answer(members: Sequence[_Exchange], saved: list[str]) -> bool:
     return any(
         len(set(chats[row > 0])) >= FEWEST_CHATS for row in similarities(texts, texts, USABLE)
     )
-
-
-def _has_article(articles: ArticleIndex | None, questions: Sequence[str]) -> bool:
-    if not articles:
-        return False
-    found = (ranked_passages(articles, question, (), {}) for question in questions)
-    return any(sum(match.probability for match in matches) >= ANSWERED for matches in found)

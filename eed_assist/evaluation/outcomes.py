@@ -20,7 +20,6 @@ class ReplyScore(NamedTuple):
     chat: int
     credit: float  # of the first suggestion and of the best, weighted
     usable: list[bool]
-    support: float  # of the first suggestion, as calibration reads it
 
     @classmethod
     def of(cls, case: EvalCase, suggestions: Sequence[Suggestion]) -> Self:
@@ -29,8 +28,7 @@ class ReplyScore(NamedTuple):
         credits = np.interp(alike, (NO_CREDIT, FULL_CREDIT), (0, 1))
         credit = (credits[:1].sum() + credits.max(initial=0)) / 2
         weight = ANSWER_WEIGHT if case.holds_answer else 1
-        support = suggestions[0].support if suggestions else 0.0
-        return cls(case.key, weight * float(credit), case.usable(texts), support)
+        return cls(case.key, weight * float(credit), case.usable(texts))
 
 
 @dataclass(frozen=True)

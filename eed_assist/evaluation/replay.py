@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from eed_assist.chat import Source, Turn
+from eed_assist.chat import Source, Turn, digest
 from eed_assist.evaluation.bench import Bench, SystemUnderTest
 from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.results import BM25, CONSTANT, DENSE, HISTORY, SHIPPED
@@ -15,7 +15,8 @@ from eed_assist.language.questions import question
 from eed_assist.privacy.slots import SLOT
 from eed_assist.progress import Report
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.vectors.embeddings import NO_CHAT, meanings
+from eed_assist.retrieval.vectors.embeddings import meanings
+from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.retrieval.vectors.index import VectorIndex
 from eed_assist.suggest.ranking.selection import SUGGESTIONS
 from eed_assist.suggest.results import Suggestion
@@ -52,7 +53,7 @@ def build_systems(bench: Bench, models: Sequence[Bundle], current: Bundle | None
         System(CONSTANT, lambda case: constant),
         System(BM25, partial(_look_up, bench, partial(_by_words, bench.index))),
         *(
-            [System(DENSE, partial(_look_up, bench, partial(_by_meaning, vectors)))]
+            [System(DENSE, partial(_look_up, bench, partial(_by_meaning, bench.index, vectors)))]
             if vectors
             else []
         ),
@@ -88,15 +89,17 @@ def _by_words(index: Index, turns: Sequence[Turn]) -> list[int]:
     return index.similar(turns, 10 * SUGGESTIONS, "paper").replies
 
 
-def _by_meaning(vectors: VectorIndex, turns: Sequence[Turn]) -> list[int]:
+def _by_meaning(index: Index, vectors: VectorIndex, turns: Sequence[Turn]) -> list[int]:
     """The replies to the past messages nearest to the customer's last ones."""
     vector = vectors.vector(question(turns))
-    near = vectors.nearest(vector, 10 * SUGGESTIONS, without_chat=NO_CHAT)
+    near = vectors.nearest(vector, 10 * SUGGESTIONS, without_chat=None)
     found = meanings([vector, *(one.vector for one in near)])
     order = (-found[1:] @ found[0]).argsort(kind="stable")
     follows = turns[-1].role == "agent"
-    uses = [use for row in order for use in near[row].uses]
-    return [use.reply for use in sorted(uses, key=lambda use: use.follows != follows)]
+    uses = [use for row in order for use in near[row].uses if use.section == MESSAGE]
+    uses.sort(key=lambda use: use.follows != follows)
+    chats = ((index.chat(use.chat), use.position) for use in uses[: 10 * SUGGESTIONS])
+    return [digest(chat.turns[at].text) for chat, at in chats if chat and at < len(chat.turns)]
 
 
 def _look_up(
@@ -106,7 +109,7 @@ def _look_up(
     reading = bench.masker.read(case.context, case.agent)
     best = list(dict.fromkeys(search(reading.turns)))[:SUGGESTIONS]
     texts = {reply.id: reply.text for reply in bench.index.replies(best)}
-    return [_unranked(reading.fill(texts[reply]), texts[reply]) for reply in best]
+    return [_unranked(reading.fill(texts[one]), texts[one]) for one in best if one in texts]
 
 
 def _unranked(text: str, template: str) -> Suggestion:

@@ -13,6 +13,7 @@ from eed_assist.evaluation.given import given_chats
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.name_leaks import people_named
 from eed_assist.evaluation.paper import PaperMetrics
+from eed_assist.evaluation.paragraphs import ParagraphFigures
 from eed_assist.evaluation.replay import build_systems, replay
 from eed_assist.evaluation.results import Evaluation, Figure, SystemRow
 from eed_assist.evaluation.split import held_out
@@ -55,7 +56,7 @@ def evaluate(
             )
         *others, shipped = systems = build_systems(bench, compared, current)
         replay(systems, cases, typed, report)
-        paragraphs = bench.paragraphs()
+        paragraphs = ParagraphFigures.of_history(bench.index)
         analysis = ErrorAnalysis(shipped, cases, bench.masker)
         worst_words, history_chats = (
             analysis.worst_words(bench.index),

@@ -13,7 +13,6 @@ import numpy as np
 
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.settings import Home
 
 FORMAT = 1
@@ -41,7 +40,6 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     validation_loss: float
     score: float | None = None  # usable@3 on held-out chats
     influence: float | None = None  # on suggestions, from 0 for none; 1 is the usual strength
-    tuning: Tuning | None = None  # fitted on chats that it never saw, so it overrides the index's
     files: dict[str, str] = {}  # name -> SHA-256
 
     def influence_or_guess(self) -> float:

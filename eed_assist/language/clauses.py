@@ -15,7 +15,6 @@ LONG_CHARS = 180  # a longer sentence is cut at a comma or an "and" as well
 SHORTEST = 12  # characters on each side of a cut within a sentence
 
 _WORDS = tomllib.loads(files(__package__).joinpath("clauses.toml").read_text("utf-8"))
-QUESTION_WORDS = frozenset(_WORDS.pop("question_words").split())
 _CUES = {key: f"(?:{'|'.join(entries)})" for key, entries in _WORDS.items()}
 _NEW, _ASKS = _CUES["new_subject"], _CUES["asks"]
 _JOINS = f"(?:{_CUES['and']}|{_CUES['other_joins']})"
@@ -29,7 +28,8 @@ _WITHIN = re.compile(
 )
 _PAUSE = re.compile(rf"(?:[,;]| [-–—]| {_JOINS}) |[，；]", re.IGNORECASE)
 _TURNS = re.compile(rf"(?:(?:\d{{1,2}}[.)]|[-*•]) |(?:{_JOINS},? )*{_NEW}{_END})[\s,:.，-]*", re.I)
-_ADDITION = re.compile(rf"(?:{_CUES['adds']}|{_CUES['and']} {_ASKS}){_END}", re.IGNORECASE)
+_ADDITION = re.compile(rf"(?:{_CUES['adds']}|{_CUES['and']}){_END}", re.IGNORECASE)
+COMMA_AND = re.compile(rf"[,;] {_CUES['and']} ", re.IGNORECASE)
 _REFERENCE = re.compile(rf"\b{_CUES['refers']}\b", re.IGNORECASE)
 _COMPLAINT = re.compile(rf"\b{_CUES['complaints']}\b", re.IGNORECASE)
 _QUESTION = re.compile(

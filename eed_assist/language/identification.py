@@ -1,7 +1,7 @@
 """Telling languages apart, in a history that mixes them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
 from typing import Any
 
@@ -14,7 +14,7 @@ SURE = 0.9
 
 @cache
 def _identifier() -> Any:
-    # Its model takes half a second and 100 MB, so only indexing loads it.
+    # Its model takes half a second and 100 MB, so it is loaded only when needed.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -25,6 +25,14 @@ def language_of(turns: Sequence[Turn]) -> str:
     text = " ".join(turn.text[:SAMPLE_CHARS] for turn in turns[:20] if turn.role == "agent")
     language, chance = _identifier().classify(SLOT.sub("", text[:SAMPLE_CHARS]))
     return language if chance >= SURE else ""
+
+
+def language_among(text: str, known: Set[str] = frozenset()) -> str:
+    """The likeliest of the `known` languages, or with none of those, any that is sure."""
+    if not known:
+        return language_of([Turn("agent", text)])
+    ranked = _identifier().rank(text[:SAMPLE_CHARS])
+    return next((language for language, _ in ranked if language in known), "")
 
 
 def in_use(chats: Mapping[str, int]) -> tuple[str, ...]:

@@ -1,41 +1,47 @@
-"""The part of a chat that retrieval by meaning reads: what the customer last wrote."""
+"""The part of a chat that is searched for: what the customer last wrote, and its sections."""
 
 from collections.abc import Sequence
-from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.language.clauses import clauses
-from eed_assist.language.terms import MAX_CHARS, terms
+from eed_assist.language.clauses import COMMA_AND, Clause, clauses
+from eed_assist.language.letters import GAP, is_greeting_or_signature
+from eed_assist.language.terms import MAX_CHARS
+from eed_assist.language.words import subject_words
+from eed_assist.sentences import paragraphs
 from eed_assist.text import folded
 
-MESSAGES, SEARCHED_TURNS = 4, 12
-FEWEST_TERMS = 4  # a shorter message is a name, a number or a courtesy
-CHAT_CHARS = 240  # a longer message is left to the drafting of paragraphs
-EMBEDDED_CHARS, END_CHARS = 1000, 160  # about what the encoder reads; and room for a question
-PASTED_LINES = 15  # a log fills the encoder with fewer characters
-SUBSTANTIAL = 5  # terms; a shorter message mostly answers what the agent asked
+MESSAGES, SEARCHED_TURNS = 4, 12  # the most messages in a row, and how far back they are sought
+END_CHARS = 160  # of a message that is too long, since the question may follow a pasted log
+MOST_SECTIONS, SECTION_CLAUSES = 8, 4  # these bound the time that a long mail takes to embed
+SUBJECT_WORDS = 2  # a clause with fewer, such as "Why is that?", leans on what came before
 
 
-class Stage(IntEnum):
-    """Where a chat stands. How much the customer's last words tell differs with it."""
+class SubjectTurn(Turn, frozen=True):
+    """A first message whose first paragraph is the subject line."""
 
-    OPENING = 0  # the customer has written for the first time
-    QUESTION = 1  # or has written again, at some length or with a question
-    REMARK = 2  # or briefly
-    FOLLOW_UP = 3  # the agent wrote last
+
+class Section(NamedTuple):
+    """A stretch of a message that may be on a subject of its own."""
+
+    text: str
+    asks: bool  # it is worded as a question, a request or a complaint
+    set_apart: bool  # a blank line or a word such as "also" stands before it
 
 
 def with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
     """The chat with its subject at the head of the customer's first message."""
-    subject = subject.strip()[:MAX_CHARS]
+    subject = " ".join(subject[:MAX_CHARS].split())
     first = next((n for n, turn in enumerate(turns) if turn.role == "customer"), None)
     if first is None:
         return [Turn("customer", subject), *turns] if subject else turns
-    if not subject or folded(subject) in folded(turns[first].text):
+    turn = turns[first]
+    if not subject or folded(subject) in folded(turn.text):
         return turns
-    headed = replace(turns[first], text=f"{subject}\n\n{turns[first].text}")
+    headed = replace(SubjectTurn(*astuple(turn)), text=subject + GAP + turn.text)
     return [*turns[:first], headed, *turns[first + 1 :]]
 
 
@@ -46,42 +52,57 @@ def as_searched(chat: Chat) -> Chat:
     return chat
 
 
+def latest_messages(turns: Sequence[Turn]) -> range:
+    """The places of the customer's latest messages in a row. It is empty after a long silence."""
+    earliest, end = max(0, len(turns) - SEARCHED_TURNS), len(turns)
+    while end > earliest and turns[end - 1].role != "customer":
+        end -= 1
+    start = end
+    while start > max(earliest, end - MESSAGES) and turns[start - 1].role == "customer":
+        start -= 1
+    return range(start, end)
+
+
 def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:
-    """The customer's latest messages in a row, or "" if they have been silent for long."""
-    run: list[str] = []
-    for turn in reversed(turns[-SEARCHED_TURNS:]):
-        if turn.role == "customer":
-            run.append(_ends(turn.text, chars))
-        elif run:
-            break
-    return _ends("\n".join(reversed(run[:MESSAGES])).strip(), chars)
+    """The customer's latest messages, without their greetings and signatures."""
+    texts = (_unframed(_ends(turns[place].text, chars)) for place in latest_messages(turns))
+    return _ends("\n".join(texts).strip(), chars)
 
 
 def _ends(text: str, chars: int) -> str:
-    """What is asked stands before a pasted log, or after it."""
-    return text if len(text) <= chars else f"{text[: chars - END_CHARS - 2]}\n\n{text[-END_CHARS:]}"
+    return text if len(text) <= chars else text[: chars - END_CHARS - 2] + GAP + text[-END_CHARS:]
 
 
-def subjects(asked: str) -> list[str]:
-    """The texts to embed: the whole, or each subject, or also the question after a long paste."""
-    if len(asked) > EMBEDDED_CHARS or asked.count("\n") > PASTED_LINES:
-        return [asked, *[one.text for one in clauses(asked[-END_CHARS:]) if one.asks][-1:]]
-    found = clauses(asked) if len(asked) <= CHAT_CHARS else []
-    starts = [
-        one.start for one in found if one.new_subject and len(terms(one.text)) >= FEWEST_TERMS
-    ]
-    if len(starts) < 2:
-        return [asked]
-    ends = [max(one.end for one in found if one.start < end) for end in (*starts[1:], len(asked))]
-    return [asked[start:end] for start, end in zip(starts, ends, strict=True)]
+def _unframed(text: str) -> str:
+    if GAP not in text:
+        return text
+    found = (one[0] for one in paragraphs(text))
+    return GAP.join(one for one in found if not is_greeting_or_signature(one)) or text
 
 
-def stage(turns: Sequence[Turn]) -> Stage:
-    if turns[-1].role == "agent":
-        return Stage.FOLLOW_UP
-    first = next(place for place, turn in enumerate(turns) if turn.role == "customer")
-    if all(turn.role == "customer" for turn in turns[first:]):
-        return Stage.OPENING
-    asked = question(turns)
-    substantial = len(terms(asked)) >= SUBSTANTIAL or any(one.asks for one in clauses(asked))
-    return Stage.QUESTION if substantial else Stage.REMARK
+@lru_cache(maxsize=256)
+def sections(message: str) -> list[Section]:
+    """Each question with what leads up to it, and each paragraph that has no question."""
+    groups: list[list[Clause]] = []
+    for clause in clauses(message):
+        asked = groups and any(one.asks for one in groups[-1])
+        moves_on = asked and _has_subject(clause.text) and not clause.refers_back
+        if not groups or clause.new_subject or moves_on:
+            groups.append([])
+        groups[-1].append(clause)
+    found: list[Section] = []
+    for group in groups:
+        text = " ".join(message[group[-SECTION_CLAUSES:][0].start : group[-1].end].split())
+        asks = any(one.asks or one.complains for one in group)
+        # "What is the hot tub, and for one dog?" may be two questions, or only one.
+        halves = COMMA_AND.split(text, 1) if asks else [text]
+        for place, half in enumerate(halves if all(map(_has_subject, halves)) else [text]):
+            found += [Section(half, asks, group[0].new_subject and not place)] * bool(
+                subject_words(half)
+            )
+    kept = sorted(found, key=lambda one: not one.asks)[:MOST_SECTIONS]
+    return [one for one in found if one in kept]
+
+
+def _has_subject(text: str) -> bool:
+    return len(subject_words(text)) >= SUBJECT_WORDS

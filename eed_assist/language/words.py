@@ -1,8 +1,4 @@
-"""Telling whether two replies are the same but for how they were typed.
-
-One word can turn a long reply round ("approved", "declined"), so no share of equal characters
-shows that two mean the same. They must have the same words in the same order.
-"""
+"""What the words of a text tell: its subject, whether it answers anything, and its wording."""
 
 import re
 import tomllib
@@ -11,6 +7,8 @@ from importlib.resources import files
 
 import regex
 
+from eed_assist.privacy.slots import SLOT
+from eed_assist.sentences import sentences
 from eed_assist.text import LETTER, UNSPACED, folded
 
 _WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
@@ -23,6 +21,8 @@ _IGNORED = regex.compile(r"\d\K[^\w{}%]+(?=\d)(*SKIP)(*FAIL)|(?! ?(?<= )-\d|[{}%
 _SMALL_TALK = frozenset(_WORDS["small_talk"].split())
 FUNCTION_WORDS = _SMALL_TALK | frozenset(_WORDS["function_words"].split())
 STEM_CHARS = 5
+ANSWER_WORDS = 4  # subject words and figures in its statements, from which a reply is an answer
+_FIGURE = re.compile(r"\d[\d.,:]*")
 _WORD = re.compile(rf"[{UNSPACED}]|{LETTER}+")
 _INTRODUCTION = re.compile("|".join(_WORDS["introductions"]))
 _CLOSING = "|".join(_WORDS["closings"])
@@ -39,6 +39,11 @@ _QUESTION_WORDS = frozenset(_WORDS["question_words"].split())
 _AGAIN = re.compile("^(?:re|un|pre)(?=[a-z]{4})")
 
 
+def cue(name: str) -> str:
+    """A regular expression for any of the phrases that words.toml lists under a name."""
+    return rf"(?:(?<![^\W\d])(?:{'|'.join(_WORDS[name])}))"
+
+
 def telling_words(text: str) -> list[str]:
     """Its words but for numbers, greetings, thanks and the small words around those."""
     plain = _INTRODUCTION.sub(" ", text.casefold().replace("’", "'"))
@@ -49,6 +54,22 @@ def telling_words(text: str) -> list[str]:
 def content_words(text: str) -> list[str]:
     """The words that say what a text is about."""
     return [word for word in _long_words(text) if word not in _QUESTION_WORDS]
+
+
+@lru_cache(maxsize=8192)
+def subject_words(text: str) -> list[str]:
+    """The content words of a masked text, without its slots, greetings, thanks and goodbyes."""
+    return content_words(" ".join(telling_words(THANKS_FOR.sub(" ", SLOT.sub(" ", text)))))
+
+
+@lru_cache(maxsize=32_768)
+def holds_answer(reply: str) -> bool:
+    """Whether a masked reply tells the customer something, unlike a courtesy or a question."""
+    said = (one[0] for one in sentences(reply[:2000]))
+    stated = " ".join(one for one in said if one[-1] not in "?？؟" and not DEFERRAL.search(one))
+    # In scripts without spaces each character is listed, and about three make a word.
+    words = sum(1 if len(word) > 1 else 1 / 3 for word in subject_words(stated))
+    return words + len(_FIGURE.findall(stated)) >= ANSWER_WORDS
 
 
 def _long_words(text: str) -> list[str]:
@@ -71,15 +92,12 @@ def forms(word: str) -> frozenset[str]:
     return frozenset(analyzer.analyze(word) + analyzer.analyze(_AGAIN.sub("", word)))
 
 
-def in_answers_words(question: str) -> str:
-    """An answer shares no word with "how much", but may well with "price"."""
-    for asked, answered in _WORDS["asked_for"].items():
-        question = re.sub(asked, answered, question, flags=re.IGNORECASE)
-    return question
-
-
 def wording_key(text: str) -> str:
-    """The same for replies that differ only in case, spacing, punctuation or a "please"."""
+    """The same for replies that differ only in case, spacing, punctuation or a "please".
+
+    One word can turn a long reply round ("approved", "declined"), so no share of equal characters
+    shows that two mean the same. They must have the same words in the same order.
+    """
     plain = folded(text).replace("’", "'")
     key = _SHORT_FORM.sub(lambda match: _SHORT_FORMS[match[0]], plain)
     key = _ANSWER.sub(r"\g<0>|", _FILLER.sub("", key))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from eed_assist.chat import Turn
+from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.name_resolution import resolve_names
@@ -13,11 +14,14 @@ from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.slots import CONTACTS, IDS
 from eed_assist.privacy.variation import place_of
+from eed_assist.sentences import sentences
 
 # However many customers are told these, they are one person's.
 NEVER_FACTS = frozenset({"detail", "birth", "agent_name", "day"})
 UNMASKED = ("token", "page")
 
+# The kinds of value that can be a price or an opening time, each with the slot that holds it.
+_FIGURES = {"amount": "quoted_amount", "date": "date", "time": "time"}
 _ASKABLE = IDS | {"phone", "code"}
 _CAPITALS = re.compile(r"\b[A-Z]{6,20}\b")
 _HANDED_OVER = re.compile(r"(?:^|\b(?:is|it's|its|be|as|use|try)[\s:.]+)$", re.I)
@@ -173,16 +177,29 @@ class ChatEntities:
 
     def _is_fact(self, message: MessageAnalysis, span: Span, kind: str) -> bool:
         lexicon = self._lexicon
-        if kind in NEVER_FACTS or not (lexicon.facts or lexicon.placed_facts):
+        if kind in NEVER_FACTS:
             return False
         if not message.agent:
             return span.key in lexicon.facts
         place = place_of(message.rest, span.start, span.end)
         return fingerprint(place, span.key) in lexicon.placed_facts or (
-            span.key in lexicon.facts
-            and span.key not in self.brought
+            span.key not in self.brought
             and fingerprint(place) not in lexicon.varying_places
+            and (span.key in lexicon.facts or self._is_general_figure(message, span, kind))
         )
+
+    def _is_general_figure(self, message: MessageAnalysis, span: Span, kind: str) -> bool:
+        """Whether a sum, a date or a time stands in a sentence that could be said to anyone.
+
+        It is kept however few customers were told it. The rule on shared wording still applies.
+        """
+        if kind not in _FIGURES or span.key in self.values.get(_FIGURES[kind], ()):
+            return False
+        sentence = next((one for one in sentences(message.text) if span.start < one.end()), None)
+        if not sentence or claim_of(sentence[0], surely=True):
+            return False
+        beside = (one for one in message.spans if sentence.start() <= one.start < sentence.end())
+        return all(self.kind_of(one) in (*_FIGURES, *UNMASKED, "day") for one in beside)
 
     def advance(self, message: MessageAnalysis) -> None:
         """Take in the next message."""

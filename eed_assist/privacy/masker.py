@@ -22,7 +22,7 @@ from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.privacy.tokens import words_in
 
 # Raise it when the same chats would be masked differently: indexes are then built again.
-VERSION = 6
+VERSION = 7
 
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\w")
 

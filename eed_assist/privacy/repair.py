@@ -1,7 +1,6 @@
 """What is left to offer of a reply that has unshared wording."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.slots import slot
@@ -15,32 +14,24 @@ _BACK_REFERENCES = cue_words("back_references")
 MENTION, OPENED = slot("mention"), slot("detail")
 
 
-class Repaired(NamedTuple):
-    template: str
-    shortened: bool  # a sentence was left out
-    opened: bool  # a part became a slot
-
-
-def repaired(
-    template: str, unshared: Sequence[Stretch], fill: Callable[[str], str]
-) -> Repaired | None:
-    """Small parts become open slots, and other sentences go where the rest stands alone."""
+def repaired(template: str, unshared: Sequence[Stretch], fill: Callable[[str], str]) -> str:
+    """Names and numbers become open slots, and other sentences go if the rest stands alone."""
     found = tokenised(template)
     kept = [_with_slots(template, sentence, unshared) for sentence in found]
     # A sentence about a town or a pet that this customer never named is better gone than open.
     relevant = [None if text and MENTION in fill(text) else text for text in kept]
-    for texts in relevant, kept:
-        if _stands_alone(found, texts):
-            mended = _joined(template, found, texts)
-            opened = mended.count(OPENED) > template.count(OPENED)
-            return Repaired(mended, None in texts, opened)
-    return None
+    standing = (texts for texts in (relevant, kept) if _stands_alone(found, texts))
+    return without_sentences(template, next(standing, [None] * len(found)))
 
 
 def _with_slots(template: str, sentence: Sentence, unshared: Sequence[Stretch]) -> str | None:
+    """An ordinary word is never blanked, since nobody could tell what belongs in its place."""
     inside = [(start, end) for start, end in unshared if sentence.start <= start < sentence.end]
-    failing = sum(any(a <= token.start < b for a, b in inside) for token in sentence.tokens)
-    if len(inside) > MOST_SLOTS or failing > SMALL_PART * len(sentence.tokens):
+    failing = [t for t in sentence.tokens if any(a <= t.start < b for a, b in inside)]
+    ordinary = any(
+        t.word.replace("'", "").isalpha() and not (t.proper or t.unspaced) for t in failing
+    )
+    if ordinary or len(inside) > MOST_SLOTS or len(failing) > SMALL_PART * len(sentence.tokens):
         return None
     text, done = "", sentence.start
     for start, end in inside:
@@ -61,10 +52,10 @@ def _stands_alone(found: Sequence[Sentence], texts: Sequence[str | None]) -> boo
     return left > 0 and left >= STANDS_ALONE * total
 
 
-def _joined(template: str, found: Sequence[Sentence], texts: Sequence[str | None]) -> str:
-    """The kept sentences. Where one is gone, the wider of the gaps around it stays."""
+def without_sentences(template: str, texts: Sequence[str | None]) -> str:
+    """`texts` has each sentence as it stays, or None. Of the gaps around that, the wider stays."""
     result, gap, done = "", "", 0
-    for sentence, text in zip(found, texts, strict=True):
+    for sentence, text in zip(tokenised(template), texts, strict=True):
         gap = max(gap, template[done : sentence.start], key=lambda g: (g.count("\n"), len(g)))
         done = sentence.end
         if text:

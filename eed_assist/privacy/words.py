@@ -44,14 +44,14 @@ def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
 def in_dictionary(word: str, cue: str) -> bool:
     """Whether a word is in the dictionary of a language that has `cue` among its presentations."""
     return any(
-        word in _dictionary(code)
+        word in dictionary(code)
         for code, language in languages().items()
         if "dictionary_floor" in language and cue in listed(language["words"]["presentations"])
     )
 
 
 @cache
-def _dictionary(code: str) -> frozenset[str]:
+def dictionary(code: str) -> frozenset[str]:
     from spellchecker import SpellChecker  # loading takes a tenth of a second, and is seldom needed
 
     counts, floor = SpellChecker(code).word_frequency, languages()[code]["dictionary_floor"]

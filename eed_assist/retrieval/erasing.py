@@ -4,6 +4,7 @@ They first leave the current folder, with what only they taught. That leaves the
 free space and deleted documents, so what is still in use is then copied into a new folder.
 """
 
+import shutil
 import sqlite3
 from array import array
 from collections import defaultdict
@@ -20,8 +21,6 @@ from eed_assist.privacy.sources import FEWEST_SOURCES, without_entries
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.lexical.segments import copy_without_deleted
-from eed_assist.retrieval.paragraphs.learning import carry_over_model, carry_over_sentences
-from eed_assist.retrieval.tuning import carry_over_tuning
 from eed_assist.retrieval.vectors.embeddings import embeddings_file
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.retrieval.vectors.erasing import copy_used_vectors
@@ -72,31 +71,17 @@ def remove_chats(
         writer.commit(seq=seq, erased=metadata.erased + len(before.intersection(keys)))
 
 
-def copy_what_is_left(
-    index: Index, folder: Path, encoder: Encoder | None, texts: Sequence[str]
-) -> None:
+def copy_what_is_left(index: Index, folder: Path, encoder: Encoder, texts: Sequence[str]) -> None:
     """Fill a new folder. The vectors of `texts` are kept besides those of the questions."""
     old = index.folder
-    carry_over_tuning(old, folder, encoder)
+    for fitted in old.glob(schema.ADJUSTMENT.format("*")):
+        shutil.copy(fitted, folder)
     # SQLite and Tantivy work outside the interpreter's lock.
-    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(2) as pool:
-        jobs = (
-            pool.submit(_copy_words, old, folder),
-            pool.submit(_copy_paragraphs, old, folder, encoder),
-        )
-        if encoder and (vectors := embeddings_file(old, encoder)).exists():
-            copy_used_vectors(
-                index, _keys(tables), vectors, embeddings_file(folder, encoder), texts
-            )
-        for job in jobs:
-            job.result()
-
-
-def _copy_paragraphs(old: Path, folder: Path, encoder: Encoder | None) -> None:
-    with closing(Index(old)) as index:
-        carry_over_model(index, encoder, folder)
-        if encoder:
-            carry_over_sentences(index, encoder, old, folder)
+    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(1) as pool:
+        words = pool.submit(_copy_words, old, folder)
+        if (vectors := embeddings_file(old, encoder)).exists():
+            copy_used_vectors(_keys(tables), vectors, embeddings_file(folder, encoder), texts)
+        words.result()
 
 
 def _copy_words(old: Path, folder: Path) -> None:

@@ -14,6 +14,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.language.letters import LONG_CHARS
 from eed_assist.language.terms import terms
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
@@ -78,6 +79,9 @@ class Index:
         self._contexts, self._replies, self._styles = (_open(folder / n) for n in schema.SCHEMAS)
         self._take_snapshot()
         self.ngrams = NgramTable.load(folder / "ngrams")
+        self.idf: NDArray[np.float32] = np.load(
+            folder / "ngrams" / "idf.npy"
+        )  # of character n-grams
 
     def _read_metadata(self) -> schema.IndexMetadata:
         return msgspec.json.decode(
@@ -87,6 +91,10 @@ class Index:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon.loads(schema.read_meta(self._tables, "lexicon"))
+
+    @cached_property
+    def stock(self) -> frozenset[int]:
+        return frozenset(self.metadata.stock)
 
     def reload(self) -> bool:
         """Take in what was added since it was opened, and say whether there was anything."""
@@ -166,6 +174,19 @@ class Index:
         """The share of past contexts whose last message holds the term."""
         return self._by_context.count("last", term) / max(self.pairs, 1)
 
+    def knows(self, term: str) -> bool:
+        """Whether any past message or reply holds the term."""
+        return bool(self._by_context.count("last", term) or self.customers_told(term))
+
+    def chats_asking(self, term: str) -> int:
+        """The number of chats, up to two, in which a reply follows a message with the term."""
+        if (pairs := self._by_context.count("last", term)) <= 1 or pairs > NEIGHBOURS:
+            return min(pairs, 2)
+        searcher = self._by_context.searcher
+        query = tantivy.Query.term_query(self._contexts.schema, "last", term, "freq")
+        places = [place for _, place in searcher.search(query, pairs, count=False).hits]
+        return min(len(set(searcher.fast_field_values("chat", places))), 2)
+
     def containing(self, text: str, limit: int) -> list[Reply]:
         """Replies by their own words, typos forgiven, best first."""
         searcher = self._replies.searcher()
@@ -187,13 +208,15 @@ class Index:
         query = "SELECT * FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?"
         return (Reply(*row) for row in self._tables.execute(query, [limit]))
 
-    def long_replies(self, chars: int) -> list[tuple[int, int, int]]:
-        """The reply id, chat key and position of each use of a reply this long, latest first."""
-        return self._tables.execute(
-            "SELECT reply, chat, position FROM replies CROSS JOIN uses ON reply = id "
-            "WHERE length(text) >= ? ORDER BY uses.time DESC, chat, position",
-            [chars],
-        ).fetchall()
+    def latest_letters(self, limit: int) -> list[tuple[Reply, int, int]]:
+        """The latest uses of replies that may have a greeting, each with its chat and position."""
+        rows = self._tables.execute(
+            "SELECT replies.*, chat, position FROM replies CROSS JOIN uses ON reply = id "
+            "WHERE length(text) >= ? OR instr(text, char(10)) "
+            "ORDER BY uses.time DESC, chat, position LIMIT ?",
+            [LONG_CHARS, limit],
+        )
+        return [(Reply(*row), chat, position) for *row, chat, position in rows]
 
     def customers_told(self, wording: str) -> int:
         """In how many customers' chats an agent wrote a word, a pair of words or a sentence."""
@@ -207,11 +230,6 @@ class Index:
     def last_uses(self, reply: int, limit: int) -> list[tuple[int, int]]:
         query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT ?"
         return self._tables.execute(query, [reply, limit]).fetchall()
-
-    def chats_since(self, reply: int, day: str) -> int:
-        """In how many chats a reply was used after a day."""
-        query = "SELECT count(DISTINCT chat) FROM uses WHERE reply = ? AND time > ?"
-        return self._tables.execute(query, [reply, day]).fetchone()[0]
 
     def chat(self, key: int) -> Chat | None:
         row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()

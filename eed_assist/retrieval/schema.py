@@ -8,8 +8,9 @@ import tantivy
 
 from eed_assist.files import sqlite_uri
 
-FORMAT = 6
+FORMAT = 7
 TABLES_FILE = "masked.db"
+ADJUSTMENT = "ranker-{}.json"  # for each encoder, what the ranker has learned from this history
 FIELDS = ("last", "previous", "context")
 
 TABLES = """
@@ -52,6 +53,7 @@ class IndexMetadata(msgspec.Struct, frozen=True):
     style_weight: int = 0  # how many times more a chat in the agent's very style counts
     languages: tuple[str, ...] = ()
     english: float = 1.0  # its share of the chats whose language could be told
+    stock: tuple[int, ...] = ()  # keys of the sentences that open and close any letter
 
 
 def contexts_schema() -> tantivy.Schema:

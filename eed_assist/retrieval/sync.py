@@ -25,9 +25,9 @@ from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.vectors.sync import (
     embed_history,
+    index_encoder,
     keep_vectors,
-    lookup_texts,
-    usable_encoder,
+    saved_texts,
 )
 from eed_assist.settings import Home
 from eed_assist.store import history, index_queue
@@ -157,8 +157,7 @@ def _erase(
             index, erased, seq, partial(history.record, db), partial(_with_leads, db)
         )
         with _new_folder(home) as folder:
-            texts = lookup_texts(home, index)
-            erasing.copy_what_is_left(index, folder, usable_encoder(home), texts)
+            erasing.copy_what_is_left(index, folder, index_encoder(home, index), saved_texts(home))
     except DAMAGE:
         return None
     return len(keys)

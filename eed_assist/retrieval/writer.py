@@ -5,30 +5,35 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import tantivy
 
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.language.identification import english_share, in_use, language_of
+from eed_assist.language.letters import stock_sentences
 from eed_assist.language.questions import as_searched
-from eed_assist.language.terms import fields, terms
+from eed_assist.language.terms import MAX_CHARS, fields, terms
 from eed_assist.privacy.customers import number_of
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.lexical.ngrams import NgramTable
 from eed_assist.retrieval.lexical.style import style_features
+from eed_assist.retrieval.lexical.style_weight import style_strength
 from eed_assist.retrieval.schema import IndexMetadata
-from eed_assist.retrieval.tuning import style_strength
 from eed_assist.retrieval.wording_counts import WordingCounts
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
 
 # The heap sets the size of a segment. Fewer are searched sooner, but erasing rewrites a whole one.
 HEAP_BYTES = {"contexts": 64_000_000, "replies": 24_000_000, "styles": 24_000_000}
+SAMPLED = 2000  # chats or letters, from which rare n-grams and stock sentences are learned
 NGRAM_REPLIES = 60_000  # bounds the memory and time of completion, whatever the history
 
 
@@ -59,12 +64,22 @@ def build(
         )
         write_ngrams(writer.tables, folder)
         with closing(Index(folder)) as index:
-            tuned = msgspec.structs.replace(index.metadata, style_weight=style_strength(index))
+            stock = stock_sentences(reply.text for reply, *_ in index.latest_letters(SAMPLED))
+            tuned = msgspec.structs.replace(
+                index.metadata, style_weight=style_strength(index), stock=stock
+            )
         schema.write_metadata(writer.tables, tuned)
         writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
 
 
 def write_ngrams(tables: sqlite3.Connection, folder: Path) -> None:
+    """Write which word follows which in replies, and how rare each character n-gram is."""
+    sample = tables.execute("SELECT turns FROM chats ORDER BY key LIMIT ?", [SAMPLED]).fetchall()
+    texts = (turn.text[:MAX_CHARS] for (turns,) in sample for turn in decode_turns(turns))
+    (folder / "ngrams").mkdir(mode=0o700)
+    np.save(
+        folder / "ngrams" / "idf.npy", char_ngrams.inverse_frequencies(islice(texts, 2 * SAMPLED))
+    )
     commonest = tables.execute(
         "SELECT text, uses FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?", [NGRAM_REPLIES]
     )

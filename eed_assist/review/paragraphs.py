@@ -1,4 +1,4 @@
-"""Long replies as their paragraphs, so that a lead rules on each once and not in every mail."""
+"""Mails as their paragraphs, so that a lead rules on each once and not in every mail."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,28 +6,26 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from eed_assist.chat import digest
+from eed_assist.language.letters import split_letter
 from eed_assist.retrieval.index import Index, Reply
-from eed_assist.retrieval.paragraphs.cutting import LONG_CHARS
-from eed_assist.retrieval.paragraphs.learning import LATEST, Letter, read_letters, recurring
+from eed_assist.sentences import paragraphs
 
-SEVERAL = 4  # blocks. A reply in one paragraph with fewer is one answer, put in slightly other ways
-
-
-def _is_composed(letter: Letter) -> bool:
-    return len(letter.blocks) >= SEVERAL or any("\n\n" in block.gap for block in letter.blocks)
+LATEST = 4000  # mails, which bounds the time that opening the review takes
 
 
 class ReviewedParagraphs:
     def __init__(self, index: Index) -> None:
-        letters = read_letters(index, index.long_replies(LONG_CHARS)[:LATEST])
-        shared = recurring(letters)
         self._cut: set[int] = set()
-        self._uses: dict[str, list[Letter]] = defaultdict(list)
-        for letter in letters:
-            if _is_composed(letter) and any(block.key in shared for block in letter.blocks):
-                self._cut.add(letter.reply)
-                for block in letter.blocks:
-                    self._uses[block.text].append(letter)
+        self._uses: dict[str, list[tuple[int, int, str]]] = defaultdict(list)  # chat, place and day
+        for reply, chat, position in index.latest_letters(LATEST):
+            letter = split_letter(reply.text, index.stock)
+            if letter.paragraphs != (reply.text,):
+                self._cut.add(reply.id)
+                frame = (
+                    one[0] for side in (letter.opening, letter.closing) for one in paragraphs(side)
+                )
+                for text in (*letter.paragraphs, *frame):
+                    self._uses[text].append((chat, position, reply.time))
 
     def whole(self, replies: Iterable[Reply]) -> list[Reply]:
         """Those that are not listed by their paragraphs."""
@@ -41,11 +39,11 @@ class ReviewedParagraphs:
             found[one.id] = replace(
                 one,
                 uses=one.uses + len(uses),
-                chats=one.chats + len({letter.chat for letter in uses}),
-                time=max(one.time, uses[0].time),
+                chats=one.chats + len({chat for chat, _, _ in uses}),
+                time=max(one.time, uses[0][2]),
             )
         return sorted(found.values(), key=lambda reply: (reply.uses, reply.time), reverse=True)
 
     def last_use(self, text: str) -> tuple[int, int] | None:
         uses = self._uses.get(text)
-        return (uses[0].chat, uses[0].position) if uses else None
+        return uses[0][:2] if uses else None

@@ -13,7 +13,10 @@ from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import Reply
+from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index
+from eed_assist.retrieval.vectors.index import VectorIndex
+from eed_assist.retrieval.vectors.sync import index_encoder
 from eed_assist.review import rule_edits
 from eed_assist.review.grouping import ReplyGroup, ReplyGroups
 from eed_assist.review.paragraphs import ReviewedParagraphs
@@ -21,7 +24,7 @@ from eed_assist.review.phrase_preview import PhrasePreview, phrase_preview
 from eed_assist.settings import Home
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect, writing
-from eed_assist.store.rules import Kind, Rule, exchange_rules
+from eed_assist.store.rules import APPROVED_ONLY, Kind, Rule, exchange_rules
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.guards.conflicts import USES, conflict_in_uses
 from eed_assist.suggest.guards.figures import Conflict
@@ -54,6 +57,7 @@ class RulingScope(NamedTuple):
 class ReviewSession:
     def __init__(self, home: Home, report: Report = silent) -> None:
         self._index = open_index(home, report)
+        self._vectors = VectorIndex(self._index.folder, index_encoder(home, self._index))
         self._db = connect(home)
         self._articles = open_articles(home, self._db, report)
         self._groups = ReplyGroups()
@@ -67,6 +71,7 @@ class ReviewSession:
 
     def close(self) -> None:
         self._index.close()
+        self._vectors.close()
         self._db.close()
         if self._articles:
             self._articles.close()
@@ -74,7 +79,9 @@ class ReviewSession:
     def _read_rules(self) -> None:
         self.rules = rule_edits.listed(self._db)
         self.book = Rulebook(self.rules)
-        self._catalog = ReplyCatalog(self._index, self.book, self._articles)
+        self._catalog = ReplyCatalog(
+            PairSearch(self._index, self._vectors), self.book, self._articles
+        )
 
     def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
@@ -150,7 +157,7 @@ class ReviewSession:
             return ReplyStatus("outdated", None, rules, conflict)
         if text and not book.approved_only and (unshared := self._catalog.wording.unshared(text)):
             left = repaired(text, unshared, str)
-            return ReplyStatus("held back", left and left.template, rules, None, unshared, text)
+            return ReplyStatus("held back", left or None, rules, None, unshared, text)
         return ReplyStatus(verdict, book.for_sending(group.text), rules)
 
     def preview(self, rule: Rule) -> PhrasePreview:
@@ -216,7 +223,7 @@ class ReviewSession:
 
     def switch_mode(self) -> None:
         if self.book.approved_only:
-            self.remove([rule for rule in self.rules if rule.kind == "mode"])
+            self.remove([r for r in self.rules if (r.kind, r.text) == ("mode", APPROVED_ONLY)])
         else:
             self.add(rule_edits.MODE)
 

@@ -21,9 +21,9 @@ Kind = Literal[
     "both_hold",  # a reply that does not contradict the sentence in `replacement` after all
     "hide",  # a regular expression for private details
     "keep",  # a phrase that is a team fact
-    "mode",  # a switch for the whole team; `text` is APPROVED_ONLY
+    "mode",  # a switch for the whole team; `text` is APPROVED_ONLY or NO_ONE_OFFS
 ]
-APPROVED_ONLY = "approved-only"
+APPROVED_ONLY, NO_ONE_OFFS = "approved-only", "no-one-offs"
 ON_PHRASES: tuple[Kind, ...] = ("block_phrase", "reword_phrase", "check")
 
 

@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Sequence, Set
+from copy import copy
 from functools import wraps
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 
 import msgspec
 from cachetools import LRUCache
@@ -13,6 +14,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
+from eed_assist.language.message import read_message
 from eed_assist.privacy.abridging import WHOLE_CHARS, abridged
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
@@ -21,31 +23,23 @@ from eed_assist.retrieval.integrity import is_damage
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.article_retriever import searched_passages
-from eed_assist.suggest.candidates import ARTICLE
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion.completer import Completer
+from eed_assist.suggest.completion.from_articles import completed
 from eed_assist.suggest.completion.spelling import Typo
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.evidence import Evidence
-from eed_assist.suggest.paragraphs.focus import focused
-from eed_assist.suggest.paragraphs.library import CurrentLibrary
-from eed_assist.suggest.pipeline import BY_SOURCE, KINDS, answer, gather
+from eed_assist.suggest.explanation import why_unanswered
+from eed_assist.suggest.pipeline import Pipeline
+from eed_assist.suggest.ranking.ranked import RankedPool
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rules.rulebook import Rulebook
-from eed_assist.suggest.search import search
-from eed_assist.suggest.sources.excerpts import completed
+from eed_assist.suggest.search import search, search_passages
 from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
-SMALL_HISTORY = (
-    "This history is too small to share much, so one-off replies are held back: open an exemplar "
-    "to use one, or approve it in `eed-assist review`."
-)
 TOO_LONG = f"A message may hold {MAX_MESSAGE_CHARS:,} characters: shorten this one."
-SMALL_HISTORY_CHATS = 100
 MAX_TURNS = 10_000
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -88,7 +82,7 @@ class Assistant:
             home if isinstance(home, Home) else Home.locate(home), report
         )
         self._rules: list[Rule] = []
-        self._rulebook, self._search = Rulebook(), self._resources.search([])
+        self._rulebook = Rulebook()
         self._take_resources()
 
     @classmethod
@@ -104,18 +98,15 @@ class Assistant:
 
     def _take_resources(self) -> None:
         """Each closed chat changes the index, so what does not rest on that is kept."""
-        index = self._resources.index
-        if self._resources.rules != self._rules:
-            self._rules, self._rulebook = self._resources.rules, Rulebook(self._resources.rules)
+        resources, index = self._resources, self._resources.index
+        if resources.rules != self._rules:
+            self._rules, self._rulebook = resources.rules, Rulebook(resources.rules)
         rules = self._rulebook
-        if (search := self._resources.search(list(rules.saved.items()))) != self._search:
-            self._search = search
-        self._catalog = ReplyCatalog(index, rules, self._resources.articles)
-        self._paragraphs = CurrentLibrary(self._catalog, self._search)
+        self._catalog = ReplyCatalog(resources.search(), rules, resources.articles)
         self._masker = Masker(
             index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
         )
-        self._gathered: LRUCache[tuple, Evidence] = LRUCache(CACHED_CHATS)
+        self._pipelines: LRUCache[tuple, Pipeline] = LRUCache(CACHED_CHATS)
         self._completers: LRUCache[tuple, Completer] = LRUCache(CACHED_CHATS)
 
     @_repairing
@@ -127,51 +118,58 @@ class Assistant:
         source: Source | None = None,
         without: Set[int] = frozenset(),
         focus: str = "",
+        one_offs: bool = False,
     ) -> Answer:
         """Up to three replies to a chat, and the past exchanges behind them.
 
         `draft` narrows them to what is being typed, `source` to one source, and `without` rules
         out exemplars by their `reply_id`. With a paragraph's `question` as `focus`, they are for
-        that paragraph alone.
+        that paragraph alone. `one_offs` allows wording that few customers share, marked.
         """
-        resources, only = self._resources, source and BY_SOURCE[source]
-        if only and only.generated and not resources.generator:
+        resources, rules = self._resources, self._catalog.rules
+        if source == "model" and not resources.generator:
             raise UserError(resources.model_error or NO_MODEL)
-        if not resources.index.pairs and not self._catalog.rules.saved and not resources.articles:
+        if not resources.index.pairs and not rules.saved and not resources.articles:
             return Answer(familiar=False, notice=NO_CHATS)
         if not turns:
             return Answer(notice=resources.model_error)
-        found = answer(self._evidence(turns, source, without, focus), _checked(draft), only)
-        return msgspec.structs.replace(found, notice=resources.model_error or self._small(found))
+        one_offs = one_offs and resources.one_offs and rules.one_offs
+        pipeline = self.pipeline(turns, source, without, focus, one_offs)
+        found = pipeline.answer(_checked(draft), source)
+        notice = resources.model_error or why_unanswered(pipeline.ranked, found, resources.encoder)
+        return msgspec.structs.replace(found, notice=notice)
 
     @_repairing
     def complete(
         self, turns: Sequence[Turn], draft: str, *, source: Source | None = None, focus: str = ""
     ) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
-        evidence = self._evidence(turns or [Turn("customer", "")], source, focus=focus)
-        if not (completer := self._completers.get((evidence, source))):
-            kinds = [BY_SOURCE[source]] if source else KINDS
-            completer = self._completers[evidence, source] = Completer(evidence, kinds)
-        return completed(evidence, completer.complete, _checked(draft), ARTICLE in completer.kinds)
+        pipeline = self.pipeline(
+            turns or [Turn("customer", "")], source, focus=focus, one_offs=None
+        )
+        if not (completer := self._completers.get((pipeline, source))):
+            sources = [source] if source else get_args(Source)
+            completer = self._completers[pipeline, source] = Completer(pipeline.evidence, sources)
+        return completed(pipeline, completer.complete, _checked(draft), source in (None, "article"))
 
+    @_repairing
+    def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
+        """Saved and past replies by their content, typos forgiven, filled from the chat."""
+        return search(self._context(turns), _checked(query), self._as_question(query), limit)
+
+    @_repairing
     def search_articles(self, query: str, limit: int = 10) -> list[Passage]:
         """Passages of help articles by their words and their meaning, typos forgiven."""
-        with self._lock:
-            index = self._catalog.articles
-            found = searched_passages(index, _checked(query), limit) if index else []
-            return list(self._catalog.ruled_passages(found))
+        if not self._catalog.articles:
+            return []
+        found = search_passages(self._context(()), _checked(query), self._as_question(query), limit)
+        return list(self._catalog.ruled_passages(found))
 
     def article(self, article_id: str) -> list[Passage]:
         """A whole help article, in its passages."""
         with self._lock:
             index = self._catalog.articles
             return list(self._catalog.ruled_passages(index.article(article_id) if index else []))
-
-    @_repairing
-    def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
-        """Saved and past replies by their content, typos forgiven, filled from the chat."""
-        return search(self._context(turns), _checked(query), limit)
 
     @_repairing
     def past_chat(self, key: int) -> Chat | None:
@@ -261,47 +259,53 @@ class Assistant:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _small(self, found: Answer) -> str | None:
-        """Says so when a history is too small to share the reply that fits best."""
-        chats = self._resources.index.metadata.chats
-        held = found.exemplars and self._catalog.wording.unshared(found.exemplars[0].reply)
-        return SMALL_HISTORY if held and chats < SMALL_HISTORY_CHATS else None
-
     def _read(self, turns: Sequence[Turn]) -> MaskedChat:
         return self._context(turns).masked
 
-    def _context(
-        self, turns: Sequence[Turn], model: Generator | None = None, without: Set[int] = frozenset()
-    ) -> SuggestionContext:
-        turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
-        return SuggestionContext(
-            turns,
-            self._masker.read(turns, self._resources.agent_name, unsure),
-            self._catalog,
-            self._search,
-            self._paragraphs,
-            model,
-            without,
-            sign_off=self._resources.sign_off,
-        )
+    def _as_question(self, query: str) -> RankedPool | None:
+        """The pool for a query, as if a customer had asked it."""
+        if not (text := _checked(query).strip()):
+            return None
+        context = self._context([Turn("customer", text)], one_offs=True)
+        return Pipeline(context, self._resources.coefficients).ranked
 
-    def _evidence(
+    def _context(self, turns: Sequence[Turn], focus: str = "", **options: Any) -> SuggestionContext:
+        """With a `focus`, it is as if the customer had asked that alone, in the same chat."""
+        turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
+        masked = self._masker.read(turns, self._resources.agent_name, unsure)
+        if focus:
+            turns, masked = [Turn("customer", _checked(focus))], copy(masked)
+            masked.turns = (Turn("customer", masked.mask(turns[0].text)),)
+        message = read_message(masked.turns, turns)
+        options |= {"sign_off": self._resources.sign_off, "one_paragraph": bool(focus)}
+        return SuggestionContext(turns, masked, message, self._catalog, **options)
+
+    def pipeline(
         self,
         turns: Sequence[Turn],
-        source: Source | None,
+        source: Source | None = None,
         without: Set[int] = frozenset(),
         focus: str = "",
-    ) -> Evidence:
-        model, only = self._resources.generator, source and BY_SOURCE[source]
-        wanted = only and only.generated
-        if model and not wanted and not (model.influence and (not only or only.uses_model)):
+        one_offs: bool | None = False,
+    ) -> Pipeline:
+        """The work for a chat. Completion holds no one-offs, so it takes either kind, with None."""
+        model = self._resources.generator
+        if (
+            model
+            and source != "model"
+            and (not model.influence or source in ("history", "article"))
+        ):
             model = None
-        key = tuple(turns), frozenset(without), model
-        if not (evidence := self._gathered.get(key)):
-            evidence = self._gathered[key] = gather(self._context(turns, model, without))
-        if focus and focus not in evidence.derived:
-            evidence.derived[focus] = focused(evidence, _checked(focus))
-        return evidence.derived[focus] if focus else evidence
+        chat = tuple(turns), frozenset(without), model, focus
+        one_offs = (chat, True) in self._pipelines if one_offs is None else one_offs
+        if not (pipeline := self._pipelines.get((chat, one_offs))):
+            context = self._context(
+                turns, focus, generator=model, without=without, one_offs=one_offs
+            )
+            pipeline = self._pipelines[chat, one_offs] = Pipeline(
+                context, self._resources.coefficients
+            )
+        return pipeline
 
 
 def _checked(text: str) -> str:

@@ -7,6 +7,7 @@ from eed_assist.errors import UserError
 from eed_assist.retrieval.index import DAMAGE
 from eed_assist.retrieval.vectors.sync import embed_history
 from eed_assist.settings import Home
+from eed_assist.suggest.ranking.adjustment import adjust_to_team
 
 
 class _Stopped(Exception):
@@ -36,6 +37,7 @@ class BackgroundEmbedding:
         # On a full disk, say, words still serve, and the next import names the cause.
         with suppress(_Stopped, UserError, *DAMAGE):
             embed_history(self._home, self._report, threads=1)
+            adjust_to_team(self._home, self._report)
             self._failed = False
         self.progress = None
 

@@ -1,29 +1,33 @@
-"""The index's replies as today's rules leave them."""
+"""The history's replies and their paragraphs, as today's rules leave them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property, lru_cache
 
-from cachetools import FIFOCache
+import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from eed_assist.article import Passage
-from eed_assist.chat import Chat
-from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording
+from eed_assist.chat import digest
+from eed_assist.language.letters import Letter, split_letter
+from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording, sentence_keys
 from eed_assist.retrieval.articles.index import ArticleIndex
-from eed_assist.retrieval.index import Index, Reply
-from eed_assist.retrieval.pair_search import WeightedUse
+from eed_assist.retrieval.index import Reply
+from eed_assist.retrieval.lexical import char_ngrams
+from eed_assist.retrieval.pair_search import PairSearch
+from eed_assist.retrieval.vectors.examples import Exchange
+from eed_assist.retrieval.vectors.regression import MeaningMatch
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
+from eed_assist.retrieval.vectors.tone import Tones
 from eed_assist.sentences import sentence_pieces
-from eed_assist.suggest import weights
 from eed_assist.suggest.completion.spelling import SpellChecker
 from eed_assist.suggest.guards.figures import CurrentFacts
 from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.suggest.sources.saved import SavedReplies
 from eed_assist.text import folded
 
-CACHED_REPLIES = 30_000
+CACHED_REPLIES, CACHED_EXCHANGES = 30_000, 2048
 REPHRASED_REPLIES = 20_000  # of the commonest
 
 
@@ -33,23 +37,24 @@ class RuledReply:
     shown: str | None  # None if it is blocked
     offered: str | None  # None if it may not be sent either
     folded: str
-    freshness: float
 
 
-@lru_cache(maxsize=1)
-def _saved_replies(rules: Rulebook) -> SavedReplies:
-    return SavedReplies(rules.saved)
+_saved_replies = lru_cache(maxsize=1)(lambda rules, vectors: SavedReplies(rules.saved, vectors))
+_tones = lru_cache(maxsize=1)(Tones)
 
 
 class ReplyCatalog:
-    def __init__(self, index: Index, rules: Rulebook, articles: ArticleIndex | None = None) -> None:
-        self.index, self.rules, self.articles = index, rules, articles
-        self.saved = _saved_replies(rules)
+    def __init__(
+        self, search: PairSearch, rules: Rulebook, articles: ArticleIndex | None = None
+    ) -> None:
+        self.search, self.index, self.vectors = search, search.index, search.vectors
+        self.rules, self.articles = rules, articles
+        self.saved: SavedReplies = _saved_replies(rules, search.vectors)
         self.facts = CurrentFacts(rules, articles)
-        self._cache: dict[int, RuledReply] = {}  # a plain one, as it is read so often
-        # By a reply's use, the article that answers the same question; conflicts.py fills it.
-        self.answering: FIFOCache[tuple[int, int], str] = FIFOCache(CACHED_REPLIES)
-        self._today = date.today()
+        self._bodies: dict[int, RuledReply] = {}  # a plain dictionary, as it is read so often
+        self.exchange = lru_cache(CACHED_EXCHANGES)(self._exchange)
+        self.spelt = lru_cache(CACHED_EXCHANGES)(lambda text: char_ngrams.vectorise(text, self.idf))
+        self.answering = lru_cache(CACHED_REPLIES)(self._answering)
 
     @cached_property
     def wording(self) -> SharedWording:
@@ -75,33 +80,74 @@ class ReplyCatalog:
     def spelling(self) -> SpellChecker:
         return SpellChecker(self.index.ngrams, self.rules.approved_texts)
 
-    def replies(self, ids: Sequence[int]) -> list[RuledReply]:
-        """Those of the replies that the history still holds, in the same order."""
-        if len(cache := self._cache) > CACHED_REPLIES:
+    @cached_property
+    def idf(self) -> NDArray[np.float32]:
+        """How rare each character n-gram is, in the history and in the articles."""
+        if not self.articles:
+            return self.index.idf
+        return (self.index.idf + self.articles.idf) / 2 if self.index.pairs else self.articles.idf
+
+    @property
+    def tones(self) -> Tones | None:
+        """Spelling alone tells nothing of tone."""
+        return None if self.vectors.encoder is SPELLING else _tones(self.vectors)
+
+    def letter(self, text: str) -> Letter:
+        return split_letter(text, self.index.stock)
+
+    def bodies(
+        self, ids: Collection[int], meaning: Mapping[int, MeaningMatch] = {}
+    ) -> dict[int, RuledReply]:
+        """Those of the replies and paragraphs that the history holds, without their frames.
+
+        A paragraph has no row of its own, so it is read from the chat of its match by `meaning`.
+        """
+        if len(cache := self._bodies) > CACHED_REPLIES:
             cache.clear()
         if missing := [reply for reply in ids if reply not in cache]:
-            cache |= {reply.id: self.ruled(reply) for reply in self.index.replies(missing)}
-        return [cache[reply] for reply in ids if reply in cache]
+            cache |= {reply.id: self.body_of(reply) for reply in self.index.replies(missing)}
+        for reply in (reply for reply in missing if reply not in cache and reply in meaning):
+            if (use := meaning[reply].use) and (past := self.exchange(use.chat, use.position)):
+                for text in (text for text in past.letter.parts if digest(text) == reply):
+                    whole = self.index.replies([past.reply])
+                    cache[reply] = self._part(text, whole[0].language if whole else "")
+        return {reply: cache[reply] for reply in ids if reply in cache}
 
-    def in_language(self, ids: Sequence[int], language: str) -> list[RuledReply]:
-        """Those of the replies that may be shown in a chat in this language."""
-        others = set(self.index.metadata.languages) - {language} if language else ()
-        return [r for r in self.replies(ids) if r.shown and r.reply.language not in others]
+    def body_of(self, reply: Reply) -> RuledReply:
+        whole = self.ruled(reply)
+        if (body := self.letter(reply.text).body) == reply.text:
+            return whole
+        reworded = whole.shown and whole.shown != reply.text
+        return self._part(self.letter(whole.shown or "").body if reworded else body, reply.language)
 
-    def chat_of(self, use: WeightedUse) -> Chat | None:
-        return self.index.chat(use.chat)
+    def _part(self, text: str, language: str) -> RuledReply:
+        """A ruling on a whole mail reaches its paragraphs, wherever they stand."""
+        told = max(min(map(self.index.customers_told, sentence_keys(text)), default=0), 1)
+        ruled = self.ruled(Reply(digest(text), text, told, told, "", language))
+        if any(map(self.rules.withdraws, self.letter(text).paragraphs)):
+            ruled.shown = ruled.offered = None
+        elif ruled.shown and not ruled.offered and self.rules.approves_part(ruled.shown):
+            ruled.offered = ruled.shown
+        return ruled
 
     def ruled(self, reply: Reply) -> RuledReply:
         shown: str | None = reply.text
-        offered, days = shown, 0
+        offered = shown
         if self.rules.restricts:
             shown = self.rules.for_display(reply.text)
             offered = self.rules.for_sending(reply.text) if self.rules.approved_only else shown
-        if reply.time:
-            with suppress(ValueError):
-                days = (self._today - date.fromisoformat(reply.time)).days
-        freshness = weights.YEARLY_DECAY ** (days / 365)
-        return RuledReply(reply, shown, offered, folded(offered or ""), freshness)
+        return RuledReply(reply, shown, offered, folded(shown or ""))
+
+    def _exchange(self, key: int, position: int) -> Exchange | None:
+        """None if the chat has changed since the search found it."""
+        chat = self.index.chat(key)
+        known = chat and position < len(chat.turns)
+        return Exchange.at(chat.turns, position, self.index.stock) if chat and known else None
+
+    def _answering(self, key: int, position: int) -> str:
+        """The id of the article nearest to the question before a past reply, or ""."""
+        past = self.exchange(key, position)
+        return self.articles.closest(past.asked) if self.articles and past else ""
 
     def ruled_passages(self, passages: Sequence[Passage]) -> tuple[Passage, ...]:
         redact = self.rules.redact

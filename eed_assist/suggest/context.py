@@ -1,24 +1,24 @@
-"""Stage 1, mask: the chat that a reply is wanted for, and what there is to answer it from."""
+"""The chat that a reply is wanted for, as it was read, and what there is to answer it from."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Generator
+from eed_assist.language.message import Message
 from eed_assist.privacy.masker import MaskedChat
-from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.suggest.catalog import ReplyCatalog
-from eed_assist.suggest.paragraphs.library import CurrentLibrary
 
 
 @dataclass(frozen=True)
 class SuggestionContext:
     turns: Sequence[Turn]  # as written
     masked: MaskedChat
+    message: Message
     catalog: ReplyCatalog
-    search: PairSearch
-    paragraphs: CurrentLibrary
     generator: Generator | None = None
     without: Set[int] = frozenset()  # ids of replies that the agent has ruled out
-    one_paragraph: bool = False  # of a longer reply is all that is wanted
+    one_offs: bool = False  # wording that few customers share may be offered, marked
     sign_off: str = ""  # the agent's own
+    one_paragraph: bool = False  # a single paragraph of a longer reply is all that is wanted
+    held_out: int | None = None  # when a past chat is replayed, its key

@@ -1,69 +1,76 @@
 """The stages of a suggestion, in order. docs/architecture.md walks through them."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from functools import cached_property
 
-from eed_assist.suggest.candidates import ARTICLE, DECODED, PAST, SAVED, Candidate, CandidateKind
+from eed_assist.article import Passage
+from eed_assist.chat import Source
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.evidence import Evidence, with_model
-from eed_assist.suggest.explanation import explain
-from eed_assist.suggest.fusion import rank
-from eed_assist.suggest.guards.hard_rules import filled, offered, passes
-from eed_assist.suggest.paragraphs.drafting import COMPOSED
-from eed_assist.suggest.paragraphs.weights import BEHIND, LEADING
-from eed_assist.suggest.ranking.selection import (
-    matching_draft,
-    select,
-    worth_showing,
-    written_first,
-)
-from eed_assist.suggest.results import Answer
-from eed_assist.suggest.retrievers import RETRIEVERS, look_up
-from eed_assist.suggest.suitability import suitability
+from eed_assist.suggest.drafting.composing import Composition, Part, compose
+from eed_assist.suggest.drafting.replies import ReplyWriter
+from eed_assist.suggest.explanation import exemplar, weighed_pairs, with_exemplars
+from eed_assist.suggest.ranking.model import Coefficients
+from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
+from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.results import POSSIBLE, Answer
+from eed_assist.suggest.sources.evidence import gather
 
-# Of two candidates that score the same, the earlier kind wins.
-KINDS = COMPOSED, ARTICLE, SAVED, DECODED, PAST
-BY_SOURCE = {kind.source: kind for kind in KINDS if kind is not COMPOSED}  # it mixes sources
+ARTICLES = 3
+USUAL_REPLY = 0.08  # with this probability, a routine reply is what the team says at such a point
 
 
-def gather(context: SuggestionContext) -> Evidence:
-    """Retrieve and fuse. No draft changes the result, so it is kept while the agent types."""
-    found = look_up(context)
-    rankings = [retrieve(context, found) for retrieve in RETRIEVERS]
-    return with_model(context, rank(context, rankings, found.matches))
+class Pipeline:
+    """The work for one chat as it stands. What no draft changes is kept while the agent types."""
 
+    def __init__(self, context: SuggestionContext, coefficients: Coefficients) -> None:
+        self.evidence, self._coefficients = gather(context), coefficients
 
-def answer(evidence: Evidence, draft: str = "", only: CandidateKind | None = None) -> Answer:
-    """Propose candidates, guard them, select among them and explain the choice."""
-    context, typing = evidence.context, bool(draft.strip())
-    kinds = [only] if only else list(KINDS)
-    proposed = {
-        kind: filled(context, kind.propose(evidence))
-        for kind in KINDS
-        if kind in kinds or kind.predicts
-    }
-    reserves: dict[CandidateKind, Iterator[Candidate]] = {}
-    if typing:
-        found = [one for kind in kinds for one in proposed[kind]]
-        found += [one for kind in kinds for one in filled(context, kind.look_up(evidence, draft))]
-        candidates = predictions = matching_draft(offered(context, found), draft)
-    else:
-        led = any(one.weight >= LEADING for one in proposed.get(COMPOSED, ()))
-        reserves = {kind: iter(proposed[kind]) for kind in kinds}
-        candidates = [
-            one for kind in kinds for one in islice(reserves[kind], BEHIND if led else kind.limit)
-        ]
-        predictions = [one for found in proposed.values() for one in found]
-    first_leads = bool(only and only.generated and evidence.best_beam_leads)
-    suits = suitability(evidence).suits
+    @cached_property
+    def ranked(self) -> RankedPool:
+        return RankedPool(self.evidence, self._coefficients)
 
-    def offer(one: Candidate) -> Candidate | None:
-        """What may be offered of it, or else the next of its kind."""
-        return one if typing else next(offered(context, chain([one], reserves[one.kind])), None)
+    def answer(self, draft: str = "", source: Source | None = None) -> Answer:
+        evidence, draft = self.evidence, draft if draft.strip() else ""
+        ranked = RankedPool(evidence, self._coefficients, draft) if draft else self.ranked
+        selection = Selection(ranked, draft, source)
+        model = evidence.context.generator
+        if source == "model" and model and model.manifest.query == "paper":
+            # As published, the reply is the best beam from the heaviest exemplar.
+            best = evidence.decoded[0].text if evidence.decoded else ""
+            selection.rows.sort(key=lambda row: ranked[row].original != best)
+        chosen = selection.choose()
+        compositions = []
+        if chosen and not draft:
+            compositions = [compose(selection, chosen[0])]
+            used = [part.row for part in compositions[0].parts if part.row is not None]
+            chosen = selection.choose(used) if len(used) > 1 else chosen
+            others = [row for row in chosen if row not in used]
+        else:
+            others = chosen
+        for row in others:
+            chance = float(ranked.probabilities[row])
+            query = int(ranked.by_query[:, row].argmax())
+            compositions.append(Composition([Part(query, row, chance)], chance, []))
 
-    def guard(one: Candidate) -> bool:
-        return passes(evidence, one, asked_for=typing) and (typing or suits(one))
+        writer, weighed = ReplyWriter(selection, source), weighed_pairs(selection, chosen)
+        several = bool(compositions) and len(compositions[0].parts) > 1
+        suggestions = (
+            writer.suggestion(one, several and n > 0) for n, one in enumerate(compositions)
+        )
+        return Answer(
+            tuple(with_exemplars(one, [pair for pair, _ in weighed]) for one in suggestions),
+            tuple(exemplar(selection, *one) for one in weighed),
+            "model" if evidence.exemplars else "retrieval",
+            familiar=self._is_familiar(chosen, ranked),
+            articles=evidence.context.catalog.ruled_passages(self._articles()),
+            frame=writer.frame,
+        )
 
-    selected = select(candidates, predictions, context.turns, guard, first_leads, offer=offer)
-    shown = selected if typing or only else written_first(worth_showing(selected))
-    return explain(evidence, shown, typing)
+    def _is_familiar(self, chosen: list[int], ranked: RankedPool) -> bool:
+        """Whether anything answers the message, or the team has a usual reply to it."""
+        least = (POSSIBLE if ranked[row].is_answer else USUAL_REPLY for row in chosen)
+        known = any(ranked.probabilities[row] >= at for row, at in zip(chosen, least, strict=True))
+        return known or not self.evidence.context.message.asks
+
+    def _articles(self) -> list[Passage]:
+        found = self.ranked.passages[:ARTICLES]
+        return [passage for passage, chance in found if chance >= WORTH_READING / 10]

@@ -1,6 +1,5 @@
 """What an assistant works from, and keeping that current while it runs."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,18 +11,23 @@ from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.articles.writer import open_articles
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.pair_search import PairSearch
 from eed_assist.retrieval.sync import open_index, refresh
-from eed_assist.retrieval.tuning import stored_tuning
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.retrieval.vectors.index import VectorIndex
-from eed_assist.retrieval.vectors.sync import discard_vectors, embed_history, usable_encoder
+from eed_assist.retrieval.vectors.spelling_encoder import suited_encoder
+from eed_assist.retrieval.vectors.sync import (
+    discard_vectors,
+    embed_history,
+    index_encoder,
+    usable_encoder,
+)
 from eed_assist.settings import Home
 from eed_assist.store.database import connect, data_version
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.suggest.background import BackgroundEmbedding
+from eed_assist.suggest.ranking.adjustment import adjust_to_team, is_adjusted, team_coefficients
 
 EMBEDDED_AT_ONCE = 1000  # pairs; a longer history is embedded while suggestions go on
 
@@ -37,18 +41,26 @@ class Resources:
     rules: list[Rule]
     agent_name: str = ""
     model_error: str | None = None  # why the current model is not in use
-    encoder: Encoder | None = None  # the index folder must hold its vectors
-    tuning: Tuning | None = None  # overrides the model's and the index's
+    encoder: Encoder | None = None  # the index folder must hold its vectors, or those by spelling
     articles: ArticleIndex | None = None
     sign_off: str = ""
+    one_offs: bool = True  # the settings allow them
 
     def __post_init__(self) -> None:
-        self._vectors = VectorIndex(self.index.folder, self.encoder) if self.encoder else None
+        self._open_vectors(suited_encoder(self.encoder, self.index.metadata.english))
 
-    def search(self, saved: Sequence[tuple[str, str]]) -> PairSearch:
-        models = self.generator and self.generator.manifest.tuning
-        tuning = self.tuning or models or stored_tuning(self.index.folder, self.encoder)
-        return PairSearch(self.index, self._vectors, tuning or Tuning(), saved)
+    def _open_vectors(self, encoder: Encoder) -> None:
+        self.vectors = VectorIndex(self.index.folder, encoder)
+        self.vectors.elsewhere = self._article_vector
+        self.coefficients = team_coefficients(self.index.folder, encoder)
+
+    def _article_vector(self, text: str) -> bytes | None:
+        articles = self.articles
+        same = articles and articles.metadata.encoder == self.vectors.encoder.identity
+        return articles.stored(text) if articles and same else None
+
+    def search(self) -> PairSearch:
+        return PairSearch(self.index, self.vectors)
 
     @property
     def embedded(self) -> float | None:
@@ -77,13 +89,16 @@ class HomeResources(Resources):
         self._db = connect(home)
         self._data_version = data_version(self._db)
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
-        self.sign_off = settings.sign_off
+        self.sign_off, self.one_offs = settings.sign_off, settings.one_offs
         self._model = current_folder(home.models)
         self._load_model()
-        self._background, self._tuned = BackgroundEmbedding(home), False
-        self._embedded_for: tuple[Path, Encoder | None] | None = None
-        self._reload_vectors(report)
+        self._background = BackgroundEmbedding(home)
         self.articles = open_articles(home, self._db, report)
+        self._reload_vectors(report)
+
+    def __post_init__(self) -> None:
+        self._embedded_for: tuple[Path, Encoder] | None = None
+        self._adjusted = False
 
     @property
     def embedded(self) -> float | None:
@@ -91,39 +106,35 @@ class HomeResources(Resources):
 
     def _reload_vectors(self, report: Report = silent) -> bool:
         """Follow the encoder and its vectors, and embed what nobody else is embedding."""
-        folder, encoder = self.index.folder, usable_encoder(self._home)
-        changed = (folder, encoder) != self._embedded_for
-        if changed:
-            self._close_vectors()
-            self.encoder, self._embedded_for, self._tuned = encoder, (folder, encoder), False
-        changed |= self._read_vectors()
-        if not self._tuned or (self._vectors and self._vectors.seq < self.index.metadata.seq):
+        self.encoder = usable_encoder(self._home)
+        changed = self._read_vectors()
+        if self.vectors.seq < self.index.metadata.seq or not self._adjusted:
             if self.index.pairs > EMBEDDED_AT_ONCE:
                 self._background.start()
             else:
                 embed_history(self._home, report)
+                adjust_to_team(self._home)
                 changed |= self._read_vectors()
         return changed
 
     def _read_vectors(self) -> bool:
-        folder, tuned = self.index.folder, self._tuned
-        self._tuned = tuned or bool(stored_tuning(folder, self.encoder))
-        if not self.encoder:
-            return tuned != self._tuned
+        wanted = folder, encoder = self.index.folder, index_encoder(self._home, self.index)
+        with suppress(*DAMAGE):
+            if wanted == self._embedded_for:
+                changed = self.vectors.reload()
+                if not self._adjusted and is_adjusted(folder, encoder):
+                    self.coefficients, self._adjusted = team_coefficients(folder, encoder), True
+                    return True
+                return changed
+        if self._embedded_for:
+            self.vectors.close()
         try:
-            if self._vectors:
-                return self._vectors.reload() or tuned != self._tuned
-            self._vectors = VectorIndex(folder, self.encoder)
+            self._open_vectors(encoder)
         except DAMAGE:
-            self._close_vectors()
-            discard_vectors(folder, self.encoder)
-            self._tuned = False
+            discard_vectors(folder, encoder)
+            self._open_vectors(encoder)
+        self._embedded_for, self._adjusted = wanted, is_adjusted(folder, encoder)
         return True
-
-    def _close_vectors(self) -> None:
-        if self._vectors:
-            self._vectors.close()
-        self._vectors = None
 
     def _load_model(self) -> None:
         self.generator = self.model_error = None
@@ -137,17 +148,22 @@ class HomeResources(Resources):
         return data_version(self._db) != self._data_version
 
     def reload(self) -> bool:
-        before = self.rules, self.agent_name, self.sign_off, self._model
+        before = self._settings_and_rules
         if (version := data_version(self._db)) != self._data_version:
             self._data_version, self.rules = version, all_rules(self._db)
         with suppress(UserError):  # a file that is being edited keeps its last good values
             settings = self._home.load_settings()
             self.agent_name, self.sign_off = settings.agent_name, settings.sign_off
+            self.one_offs = settings.one_offs
         if (model := current_folder(self._home.models)) != self._model:
             self._model = model
             self._load_model()
-        changed = self._reload_index() | self._reload_vectors() | self._reload_articles()
-        return changed or before != (self.rules, self.agent_name, self.sign_off, self._model)
+        changed = self._reload_index() | self._reload_articles() | self._reload_vectors()
+        return changed or before != self._settings_and_rules
+
+    @property
+    def _settings_and_rules(self) -> tuple[object, ...]:
+        return self.rules, self.agent_name, self.sign_off, self.one_offs, self._model
 
     def _reload_articles(self) -> bool:
         old, self.articles = self.articles, open_articles(self._home, self._db, held=self.articles)
@@ -172,7 +188,7 @@ class HomeResources(Resources):
 
     def close(self) -> None:
         self._background.stop()
-        self._close_vectors()
+        self.vectors.close()
         self.index.close()
         self._db.close()
         if self.articles:

@@ -8,8 +8,9 @@ from eed_assist.article import Passage
 from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
+LIKELY, POSSIBLE = 0.75, 0.4  # the least probability for these two cues
 Purpose = Literal["opening", "answer", "unanswered", "closing"]
-GAP = "\n\n"  # between a suggestion's paragraphs
+Marks = tuple[tuple[int, int], ...]  # the start and end of each stretch of a text
 
 
 class Exemplar(msgspec.Struct, frozen=True):
@@ -38,7 +39,7 @@ class Paragraph(msgspec.Struct, frozen=True):
     question: str = ""  # the customer's words that it answers
     confidence: float = 0.0  # the estimated chance that they call for it
     title: str = ""  # of the article or saved reply that it was taken from
-    shortened: bool = False  # a sentence with one-off wording was left out
+    unshared: Marks = ()  # the stretches of `text` that too few customers share
     alternatives: tuple["Paragraph", ...] = ()  # what else could stand in its place, best first
 
 
@@ -46,24 +47,33 @@ class Suggestion(msgspec.Struct, frozen=True):
     text: str  # slots filled from the current chat; an open one reads {like_this}
     source: Source
     template: str  # the same with every slot open: what to save or block
-    confidence: float  # the estimated chance that it needs little or no editing
+    confidence: float  # the estimated chance that it answers, or, if routine, needs little editing
     cue: ConfidenceLevel
     check: str | None = None  # why the agent should read it before sending
     exemplars: tuple[int, ...] = ()  # places in `Answer.exemplars` of those that fed it
     chats: tuple[int, ...] = ()  # keys of the past chats that it was drawn from
-    support: float = 0.0  # the share of the likely replies that it covers, before calibration
     title: str = ""  # of the article that it was taken from
     paragraphs: tuple[Paragraph, ...] = ()  # its parts in order, if it was put together
     spare: tuple[Paragraph, ...] = ()  # further ones that the message may call for, best first
+    unshared: Marks = ()  # in a one-off, the stretches of `text` that too few customers share
+    confirmed: int = 0  # how often agents have sent that one-off unedited
+
+
+class Frame(msgspec.Struct, frozen=True):
+    """What stands above and below the body of any reply to a mail. Either may be empty."""
+
+    opening: str
+    closing: str
 
 
 class Answer(msgspec.Struct, frozen=True):
     suggestions: tuple[Suggestion, ...] = ()
     exemplars: tuple[Exemplar, ...] = ()
     weighed_by: Literal["model", "retrieval"] = "retrieval"
-    familiar: bool = True  # False when nothing like this chat was ever seen
+    familiar: bool = True  # False when nothing answers the message
     notice: str | None = None  # a sentence for the user, such as how to begin
     articles: tuple[Passage, ...] = ()  # up to three, best first; internal ones are only to read
+    frame: Frame | None = None  # only for a mail
 
 
 class SearchResult(msgspec.Struct, frozen=True):

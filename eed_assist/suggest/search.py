@@ -1,60 +1,64 @@
-"""Finding saved and past replies by their own words, and by what they answer."""
+"""Finding replies and passages by their own words, and by what they answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
+from eed_assist.article import Passage
+from eed_assist.chat import Source
 from eed_assist.language.terms import terms
-from eed_assist.suggest import weights
-from eed_assist.suggest.candidates import PAST, SAVED, Candidate
 from eed_assist.suggest.catalog import RuledReply
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.guards import hard_rules as guards
 from eed_assist.suggest.guards.conflicts import conflict_of
+from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
 from eed_assist.suggest.results import SearchResult
 from eed_assist.suggest.sources.saved import meant_words
+from eed_assist.text import folded
 
-LEAST_COSINE, LEAST_SCORE = 0.4, 0.1  # of a match by meaning
-
-
-def search(context: SuggestionContext, query: str, limit: int) -> list[SearchResult]:
-    """Saved replies first, then past ones. With no query, the saved ones and the commonest."""
-    wanted, catalog = terms(query)[:16], context.catalog
-    index, titles = catalog.index, catalog.rules.saved
-    replies = index.containing(query, 5 * limit) if wanted else index.commonest(5 * limit)
-    saved = catalog.saved.holding(wanted, 5 * limit)
-    found: list[tuple[float, Candidate]] = [(len(wanted), Candidate(one, SAVED)) for one in saved]
-    past = sorted(map(catalog.ruled, replies), key=lambda ruled: -ruled.reply.chats)
-    found += [(_held(r.folded, wanted), _candidate(r)) for r in past if r.offered]
-    found += [(len(wanted) - weights.MEANING_MATCH, one) for one in _by_meaning(context, query)]
-    ordered = (one for _, one in sorted(found, key=lambda pair: -pair[0]))
-    filled = guards.filled(context, ordered)
-    current = (o for o in filled if o.kind.trusted or not conflict_of(catalog, o.template))
-    # One-offs are found too: the app opens them with their unshared words marked.
-    return [
-        SearchResult(
-            one.text,
-            one.template,
-            one.kind.source,
-            titles.get(one.template, ""),
-            one.reply.uses if one.reply else 0,
-        )
-        for one in islice(current, max(limit, 0))
-    ]
+MEANING_MATCH = 0.5  # a reply that answers the query ranks as if it lacked this many of its words
+READ_AHEAD = 5  # times the limit, since rules leave some out
 
 
-def _by_meaning(context: SuggestionContext, query: str) -> Iterator[Candidate]:
-    matches = context.search.answers(context.masked.mask(query.strip()))
-    close = [
-        reply for reply, m in matches.items() if m.cosine >= LEAST_COSINE and m.score >= LEAST_SCORE
-    ]
-    for reply in sorted(close, key=lambda reply: -matches[reply].score):
-        if saved := context.catalog.saved.text_of(reply):
-            yield Candidate(saved, SAVED)
-        yield from (_candidate(r) for r in context.catalog.replies([reply]) if r.offered)
+def search(
+    context: SuggestionContext, query: str, asked: RankedPool | None, limit: int
+) -> list[SearchResult]:
+    """Saved replies first, then past ones. With no query, the saved ones and the commonest.
+
+    `asked` is the pool for the query, as if a customer had written it. One-offs are found too, and
+    the app opens them with their unshared words marked.
+    """
+    wanted, catalog, many = terms(query)[:16], context.catalog, READ_AHEAD * limit
+    replies = catalog.index.containing(query, many) if wanted else catalog.index.commonest(many)
+    past = map(catalog.body_of, sorted(replies, key=lambda reply: -reply.chats))
+    # Each with its rank, its template, and the past reply that it is, unless it is a saved one.
+    found: list[tuple[float, str | None, RuledReply | None]]
+    found = [(len(wanted), text, None) for text in catalog.saved.holding(wanted, many)]
+    found += [(_held(ruled.folded, wanted), ruled.offered, ruled) for ruled in past]
+    for row in asked.order if asked else ():
+        if asked and asked.probabilities[row] >= WORTH_READING:
+            one, rank = asked[row], len(wanted) - MEANING_MATCH
+            found += [(rank, catalog.saved.text_of(reply), None) for reply in one.ids]
+            found += [(rank, one.ruled.offered, one.ruled)] if one.ruled else []
+    results: dict[str, SearchResult] = {}
+    for _, template, ruled in sorted(found, key=lambda one: -one[0]):
+        if len(results) < limit and template and not (ruled and conflict_of(catalog, template)):
+            text, title = context.masked.fill(template), catalog.rules.saved.get(template, "")
+            source: Source = "history" if ruled else "saved"
+            uses = ruled.reply.uses if ruled else 0
+            results.setdefault(folded(text), SearchResult(text, template, source, title, uses))
+    return list(results.values())
 
 
-def _candidate(ruled: RuledReply) -> Candidate:
-    return Candidate(ruled.offered or "", PAST, reply=ruled.reply)
+def search_passages(
+    context: SuggestionContext, query: str, asked: RankedPool | None, limit: int
+) -> list[Passage]:
+    """Those that answer a query, then those that hold its words. With no query, the first few."""
+    if not (index := context.catalog.articles):
+        return []
+    if not asked:
+        return index.passages(range(min(limit, index.metadata.passages)))
+    answering = [passage for passage, chance in asked.passages if chance >= WORTH_READING]
+    typed = index.passages(list(index.containing(query, limit)))
+    return list(islice(dict.fromkeys(answering + typed), limit))
 
 
 def _held(text: str, wanted: Sequence[str]) -> float:

@@ -1,36 +1,84 @@
-"""Telling an agent's sentences about one customer's case from those that hold for anyone."""
+"""Telling an agent's sentences about one customer's case from those that hold for anyone.
+
+English is judged by a linear classifier, which `exports/fit_claims.py` fits. Other languages are
+judged by their cue patterns.
+"""
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Literal
 
-from eed_assist.privacy.languages import cue_pattern
+import msgspec
+
+from eed_assist.privacy.detectors.claim_features import features, tokens
+from eed_assist.privacy.languages import cue_pattern, cue_words, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
 Claim = Literal["action", "finding", "promise", "concession", "remark"]
-_CLAUSE_END = re.compile(r"[,;:，；]\s*|\s[-–—]\s")
+CLASSIFIER_FILE = Path(__file__).with_name("claim_classifier.json")
+SURE = 200  # log odds in hundredths; in support mail, few prices and instructions score more
+_CUED: tuple[Claim, ...] = ("action", "finding", "promise")
+
+
+class Classifier(msgspec.Struct):
+    """Two logistic regressions: whether a sentence makes a claim, and which kind it makes.
+
+    Weights are log odds in hundredths. The feature "" is the intercept.
+    """
+
+    shapes: dict[str, str]  # for each word with a class, that class; for a frequent one, itself
+    is_claim: dict[str, int]
+    kinds: dict[Claim, dict[str, int]]
+
+    def classify(self, words: list[str], least: int = 0) -> Claim | None:
+        found = features(words, self.shapes)
+        if _score(self.is_claim, found) <= least:
+            return None
+        return max(self.kinds, key=lambda kind: _score(self.kinds[kind], found))
+
+
+@lru_cache(maxsize=16_384)
+def claim_of(sentence: str, *, surely: bool = False) -> Claim | None:
+    """What a sentence claims about one customer's case, or None if it could be said to anyone.
+
+    A warning is given in doubt. To leave a sentence out or to mask its price, ask with `surely`.
+    """
+    words = tokens(sentence)
+    if _is_english(sentence, words):
+        return _classifier().classify(words, SURE if surely else 0)
+    return next((kind for kind in _CUED if _cue(kind).search(sentence)), None)
+
+
+def _score(weights: dict[str, int], found: set[str]) -> int:
+    return sum(filter(None, map(weights.get, found)))
+
+
+def _is_english(sentence: str, words: list[str]) -> bool:
+    """Whether most words are known to be English. An unknown one with a capital may be a name."""
+    (english, foreign), votes = _known_words(), 0
+    for word in words:
+        if word in english or word.endswith(("ed", "ing")):
+            votes += 1
+        elif word in foreign or (word.isalpha() and word in sentence):
+            votes -= 1
+    return votes > 0
+
+
+@cache
+def _classifier() -> Classifier:
+    return msgspec.json.decode(CLASSIFIER_FILE.read_bytes(), type=Classifier)
+
+
+@cache
+def _known_words() -> tuple[frozenset[str], frozenset[str]]:
+    """Common words of English, and of the other languages."""
+    common, classifier = listed(languages()["en"]["words"]["common"]), _classifier()
+    english = common.union(filter(str.islower, (*classifier.shapes, *classifier.is_claim)))
+    return english, cue_words("common") - english
 
 
 @cache
 def _cue(key: str) -> re.Pattern[str]:
-    pattern = cue_pattern(key).replace("START", cue_pattern("clause_start"))
-    return re.compile(pattern.replace("DONE", cue_pattern("participle")), re.I | re.M)
-
-
-@lru_cache(maxsize=16_384)
-def claim_of(sentence: str) -> Claim | None:
-    """What a sentence claims about one customer's case, or None if it could be said to anyone."""
-    asserted, kinds = _asserted(sentence), ("action", "finding", "promise")
-    return next((kind for kind in kinds if _cue(kind).search(asserted)), None)  # type: ignore[misc]
-
-
-def _asserted(sentence: str) -> str:
-    """A sentence without the parts that only ask or suppose."""
-    kept = []
-    for clause in _CLAUSE_END.split(sentence):
-        if not (opening := _cue("hypothetical").match(clause)):
-            kept.append(_cue("condition").split(clause)[0])
-        elif presumed := _cue("presumption").search(clause, opening.end()):
-            kept.append(clause[presumed.start() :])
-    return ", ".join(kept)
+    return re.compile(cue_pattern(key), re.I | re.M)

@@ -7,7 +7,7 @@ from eed_assist.privacy.detectors.names import GREETINGS, NameMention, find_ment
 from eed_assist.privacy.detectors.people import People, natural
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import CONTACTS, IDS, PEOPLE
-from eed_assist.privacy.words import AMBIGUOUS_NAMES, GIVEN_NAMES, in_dictionary
+from eed_assist.privacy.words import AMBIGUOUS_NAMES, GIVEN_NAMES, dictionary, in_dictionary
 
 Located = tuple[MessageAnalysis, NameMention]
 
@@ -33,7 +33,7 @@ def resolve_names(
             sure = sure or (mention.capital and mention.pattern != "addressed")
             if kind and sure and first not in people.cued:
                 people.add(mention.text, people.kinds.get(first, kind))
-            elif kind:
+            elif kind and (sure or not _is_plain_word(people, mention)):
                 people.suspect(mention.words, people.kinds.get(first, kind))
             weak.append((message, mention))
     if weak:
@@ -46,6 +46,13 @@ def resolve_names(
     for message in (message for message in messages if message.agent):
         given = GIVEN_NAMES & message.unknown
         people.suspect([word for word in given if word.title() in message.rest], "person")
+
+
+def _is_plain_word(people: People, mention: NameMention) -> bool:
+    """Once the customer's name is known, "Gold, red or blue" and "Warmly," address nobody."""
+    word = mention.words[0]
+    addressed = mention.pattern == "addressed" and "name" in people.values
+    return addressed and word not in AMBIGUOUS_NAMES and word in dictionary("en")
 
 
 def _without_cue(people: People, message: MessageAnalysis, mention: NameMention) -> str:

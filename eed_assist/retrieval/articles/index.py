@@ -1,6 +1,5 @@
 """The articles' passages, to be looked up by their words and by their meaning."""
 
-import re
 import sqlite3
 import zlib
 from collections.abc import Mapping, Sequence, Set
@@ -15,17 +14,22 @@ from numpy.typing import NDArray
 from eed_assist.article import Passage
 from eed_assist.chat import digest
 from eed_assist.files import sqlite_uri
+from eed_assist.language.letters import with_their_lists
 from eed_assist.language.terms import terms
-from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.lexical.query import QueryBuilder, typed_query
+from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
-from eed_assist.text import UNSPACED
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 
-FORMAT = 3
+FORMAT = 4
 METADATA, PASSAGES, ARRAYS, WORDS = "metadata.json", "passages.db", "arrays.npz", "words"
+VECTORS = "vectors.db"
 POSTINGS = 20_000  # the budget of a query's terms
+BY_WORDS, BY_MEANING = 6, 10  # passages from each way of looking, which the ranker then judges
+PARAGRAPH_CHARS = 80  # a shorter paragraph is offered only with the rest of its passage
+EARLIER = 0.45  # the weight of the turns before a question, beside 1 for the question
+ON_SUBJECT = 0.15, 0.4  # the least cosine with a question, by spelling and by meaning
 SHORTLIST = 200  # of the nearest by their sketches, which the whole vectors then order
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class ArticleMetadata(msgspec.Struct, frozen=True):
@@ -50,14 +54,15 @@ def label(passage: Passage) -> str:
     return " > ".join(filter(None, (passage.title, passage.heading)))
 
 
+def offered_parts(passage: Passage) -> list[str]:
+    """Its text, and each of several paragraphs that is an answer by itself."""
+    found = with_their_lists(passage.text)
+    return [passage.text, *(one for one in found if len(found) > 1 and len(one) >= PARAGRAPH_CHARS)]
+
+
 def labelled(passage: Passage) -> str:
     """All its words. The label's count twice."""
     return f"{label(passage)}\n" * 2 + passage.text
-
-
-def spread(text: str) -> str:
-    """Spaces round each character of an unspaced script, whose words are too short for n-grams."""
-    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
 
 
 class ArticleIndex:
@@ -73,11 +78,13 @@ class ArticleIndex:
             if zlib.crc32((folder / name).read_bytes()) != checksum:
                 raise ValueError(f"{name} does not match its checksum")
         # The encoder that made its vectors, if that is at hand.
-        self.encoder = encoder if encoder and encoder.identity == self.metadata.encoder else None
+        known = {one.identity: one for one in (encoder, SPELLING) if one}
+        self.encoder = known.get(self.metadata.encoder)
         with np.load(folder / ARRAYS) as arrays:
-            self.idf, self._lengths = arrays["idf"], arrays["lengths"]
+            self.idf, self.languages = arrays["idf"], arrays["languages"]
             self.vectors, self.hubness = arrays["vectors"], arrays["hubness"]
             self._axes, self._sentences = arrays["axes"], arrays["sentences"]
+        self.written_in: set[str] = set(self.languages.tolist()) - {""}
         self._sketches = self.vectors @ self._axes
         words = tantivy.Index.open(str(folder / WORDS))
         words.config_reader("manual")
@@ -85,9 +92,16 @@ class ArticleIndex:
         self._searcher = self._queries.searcher
         uri = f"{sqlite_uri(folder.absolute() / PASSAGES)}?immutable=1"
         self._tables = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        uri = f"{sqlite_uri(folder.absolute() / VECTORS)}?immutable=1"
+        self._embedded = sqlite3.connect(uri, uri=True, check_same_thread=False)
 
     def close(self) -> None:
         self._tables.close()
+        self._embedded.close()
+
+    def stored(self, text: str) -> bytes | None:
+        """The vector of a passage's text or label."""
+        return embeddings.stored_vector(self._embedded, text) if self.encoder else None
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         query = "SELECT passage FROM json_each(?) JOIN passages ON row = value ORDER BY key"
@@ -100,6 +114,9 @@ class ArticleIndex:
         rows = self._tables.execute(query, [value])
         return [msgspec.json.decode(data, type=Passage) for (data,) in rows]
 
+    def knows(self, term: str) -> bool:
+        return bool(self._queries.count("text", term))
+
     def publishes(self, sentence_key: str) -> bool:
         """Whether an article that is not internal holds the sentence."""
         wanted = digest(sentence_key)
@@ -109,6 +126,25 @@ class ArticleIndex:
     def nearest(self, vector: Vectors, limit: int) -> list[int]:
         rows = _best(self._sketches @ (vector @ self._axes), SHORTLIST)
         return rows[_best(self.vectors[rows] @ vector, limit)].tolist()
+
+    def shortlist(self, question: str, earlier: str = "") -> dict[int, Passage]:
+        """By row, the passages that may answer a question, given the turns before it."""
+        weighted = {1: set(terms(question)), EARLIER: set(terms(earlier))}
+        rows = list(self.matching(weighted, BY_WORDS))
+        if encoder := self.encoder:
+            rows += self.nearest(asked := encoder.embed_one(question), BY_MEANING)
+            if earlier:
+                rows += self.nearest(asked + EARLIER * encoder.embed_one(earlier), BY_MEANING)
+        rows = list(dict.fromkeys(rows))
+        return dict(zip(rows, self.passages(rows), strict=True))
+
+    def closest(self, question: str) -> str:
+        """The id of the article that is nearest to a question, or "" if none is on its subject."""
+        if not self.encoder or not question:
+            return ""
+        rows = self.nearest(asked := self.encoder.embed_one(question), 1)
+        least = ON_SUBJECT[self.encoder is not SPELLING]
+        return self.passages(rows)[0].id if self.vectors[rows[0]] @ asked >= least else ""
 
     def matching(self, weighted: Mapping[float, Set[str]], limit: int) -> dict[int, float]:
         """The best rows with their BM25 scores, for sets of terms by their weights."""
@@ -123,19 +159,6 @@ class ArticleIndex:
         hits = self._searcher.search(query, limit, count=False).hits
         rows = cast(list[int], self._searcher.fast_field_values("row", [hit[1] for hit in hits]))
         return {row: score for row, (score, _) in zip(rows, hits, strict=True)}
-
-    def ngram_vector(self, text: str) -> char_ngrams.SparseVector:
-        return char_ngrams.vectorise(spread(text), self.idf)
-
-    def ngram_cosines(
-        self, texts: Sequence[str], rows: Sequence[int], passages: Sequence[Passage]
-    ) -> NDArray[np.float32]:
-        """Of each text with each of these rows' passages."""
-        queries = list(map(self.ngram_vector, texts))
-        products = char_ngrams.overlaps(
-            queries, [spread(labelled(one)) for one in passages], self.idf
-        )
-        return products / self._lengths[list(rows)]
 
 
 def _best(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:

@@ -3,7 +3,6 @@
 import secrets
 import shutil
 import sqlite3
-import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -19,8 +18,7 @@ from sqlite_utils import Database
 
 from eed_assist.article import Article, Passage
 from eed_assist.chat import Turn, digest
-from eed_assist.errors import UserError
-from eed_assist.files import current_folder, make_current
+from eed_assist.files import current_folder, make_current, sqlite_uri
 from eed_assist.language.identification import english_share, language_of
 from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import VERSION
@@ -30,7 +28,11 @@ from eed_assist.retrieval.articles import index as layout
 from eed_assist.retrieval.articles.index import ArticleIndex, ArticleMetadata, label, labelled
 from eed_assist.retrieval.articles.passages import passages
 from eed_assist.retrieval.lexical import char_ngrams
-from eed_assist.retrieval.vectors.encoder import Encoder, Vectors, home_encoder, pretrained_encoder
+from eed_assist.retrieval.vectors import embeddings
+from eed_assist.retrieval.vectors.encoder import Encoder, Vectors, english_in_history
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING, suited_encoder
+from eed_assist.retrieval.vectors.sync import usable_encoder
+from eed_assist.retrieval.vectors.writer import BATCH, copy_known, embed_batch, want
 from eed_assist.settings import Home
 from eed_assist.store.articles import articles_version, current_articles
 from eed_assist.store.database import connect, get_meta
@@ -38,10 +40,7 @@ from eed_assist.store.database import connect, get_meta
 LABEL_SHARE = 0.42  # of a passage's vector comes from its title and headings
 HUB_NEIGHBOURS, HUB_PROBES = 3, 2000
 SKETCH_DIMENSIONS = 96
-LANGUAGE_SAMPLE, MOSTLY = 100, 0.5  # passages, and the share of them that must be in English
-CHUNK = 64  # texts embedded between two reports
 QUICK_PASSAGES = 300  # so few are embedded even while someone waits for a suggestion
-EMBEDDED = "embedded.npz"  # each text's own vector, for the next version to reuse
 
 
 def refresh_articles(
@@ -61,10 +60,9 @@ def refresh_articles(
                 index.close()
             if not (version := store_version(db)):
                 (home.articles / "CURRENT").unlink(missing_ok=True)
-            elif not index or _is_stale(index, version, _encoder(home), wait):
+            elif not index or _is_stale(home, index, version, wait):
                 folder = home.folder(home.articles / f"v-{secrets.token_hex(6)}")
-                known = _embedded_before(current_folder(home.articles))
-                _write(folder, version, current_articles(db), _encoder(home), known, wait, report)
+                _write(home, folder, version, current_articles(db), wait, report)
                 make_current(folder)
             for folder in set(home.articles.glob("v-*")) - {current_folder(home.articles)}:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -86,7 +84,7 @@ def open_articles(
     if not (version := store_version(db)):
         return None
     index = held if held and held.folder == current_folder(home.articles) else _current(home)
-    if index and not _is_stale(index, version, _encoder(home), False):
+    if index and not _is_stale(home, index, version, False):
         return index
     refresh_articles(home, wait=False, report=report)
     if index and index.folder == current_folder(home.articles):
@@ -96,27 +94,14 @@ def open_articles(
     return _current(home)
 
 
-def _encoder(home: Home) -> Encoder | None:
-    with suppress(UserError):  # words still serve, and `doctor` names the damage
-        # An adapted one is another after each training, which would mean embedding again.
-        encoder = pretrained_encoder(home) or home_encoder(home)
-        return encoder if encoder and encoder.dimensions else None
-    return None
+def _encoder(home: Home, english: float) -> Encoder:
+    """The history's encoder, so that a message is embedded once. `english` is for the articles."""
+    history = english_in_history(home)
+    return suited_encoder(usable_encoder(home), english if history is None else history)
 
 
-def _if_suited(encoder: Encoder | None, english: float) -> Encoder | None:
-    """To an English encoder, all texts in another language mean much the same."""
-    return encoder if encoder and (encoder.name != "english" or english >= MOSTLY) else None
-
-
-def _english_share(parts: Sequence[Passage]) -> float:
-    sample = parts[:: len(parts) // LANGUAGE_SAMPLE + 1]
-    return english_share(Counter(language_of([Turn("agent", part.text)]) for part in sample))
-
-
-def _is_stale(index: ArticleIndex, version: str, encoder: Encoder | None, patient: bool) -> bool:
-    encoder = _if_suited(encoder, index.metadata.english)
-    unembedded = bool(encoder and encoder.identity != index.metadata.encoder)
+def _is_stale(home: Home, index: ArticleIndex, version: str, patient: bool) -> bool:
+    unembedded = _encoder(home, index.metadata.english).identity != index.metadata.encoder
     worth_it = patient or index.metadata.passages <= QUICK_PASSAGES
     return index.metadata.version != version or (unembedded and worth_it)
 
@@ -124,57 +109,40 @@ def _is_stale(index: ArticleIndex, version: str, encoder: Encoder | None, patien
 def _current(home: Home) -> ArticleIndex | None:
     folder = current_folder(home.articles)
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        return ArticleIndex(folder, _encoder(home)) if folder else None
+        return ArticleIndex(folder, usable_encoder(home)) if folder else None
     return None
 
 
-def _embedded_before(folder: Path | None) -> dict[int, Vectors]:
-    if folder:
-        damage = OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile
-        with suppress(*damage), np.load(folder / EMBEDDED) as arrays:
-            return dict(zip(arrays["keys"].tolist(), arrays["vectors"], strict=True))
-    return {}
-
-
 def _write(
+    home: Home,
     folder: Path,
     version: str,
     articles: Sequence[Article],
-    encoder: Encoder | None,
-    known: dict[int, Vectors],
     patient: bool,
     report: Report,
 ) -> None:
     parts = [passage for article in articles for passage in passages(article)]
     _write_text(folder, parts, report)
-    encoder = _if_suited(encoder, english := _english_share(parts))
+    by_article = {one.id: one.sections[0].text for one in articles if one.sections}
+    language = {key: language_of([Turn("agent", text)]) for key, text in by_article.items()}
+    encoder = _encoder(home, english := english_share(Counter(language.values())))
     vectors = np.zeros((len(parts), 0), np.float32)
     hubness, axes = np.zeros(len(parts), np.float32), np.zeros((0, 0), np.float32)
-    if encoder:
-        # A passage without a title stands for itself.
-        texts = [label(part) or part.text for part in parts] + [part.text for part in parts]
-        keys = [digest(encoder.identity, text) for text in texts]
-        new = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-        if patient or len(new) <= 2 * QUICK_PASSAGES:
-            known = known | _embed(encoder, new, report)
-            labels, bodies = np.split(np.array([known[key] for key in keys], np.float32), 2)
-            vectors = LABEL_SHARE * labels + (1 - LABEL_SHARE) * bodies
-            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-            hubness = _hubness(parts, labels, vectors)
-            axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -SKETCH_DIMENSIONS:]
-        kept = {key: known[key] for key in keys if key in known}
-        np.savez(
-            folder / EMBEDDED, keys=np.array(list(kept), np.int64), vectors=list(kept.values())
-        )
-    wholes = [layout.spread(labelled(part)) for part in parts]
-    idf = char_ngrams.inverse_frequencies(wholes)
-    lengths = np.array([char_ngrams.length(text, idf) for text in wholes], np.float32)
+    # A passage without a title stands for itself.
+    texts = [label(part) or part.text for part in parts] + [part.text for part in parts]
+    paragraphs = [text for part in parts for text in layout.offered_parts(part)[1:]]
+    if found := _embedded(home, folder, encoder, texts + paragraphs, patient, report):
+        labels, bodies = np.split(embeddings.meanings(found[: len(texts)]), 2)
+        vectors = LABEL_SHARE * labels + (1 - LABEL_SHARE) * bodies
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+        hubness = _hubness(parts, labels, vectors)
+        axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -SKETCH_DIMENSIONS:]
     public = (key for part in parts if not part.internal for key in sentence_keys(part.text))
     np.savez(
         folder / layout.ARRAYS,
         sentences=np.unique(np.fromiter(map(digest, public), np.int64)),
-        idf=idf,
-        lengths=lengths,
+        idf=char_ngrams.inverse_frequencies(map(labelled, parts)),
+        languages=np.array([language.get(part.id, "") for part in parts], str),
         vectors=vectors,
         hubness=hubness,
         axes=axes,
@@ -182,9 +150,9 @@ def _write(
     checksums = {
         path.relative_to(folder).as_posix(): zlib.crc32(path.read_bytes())
         for path in folder.rglob("[!.]*")
-        if path.is_file() and path.name != EMBEDDED
+        if path.is_file()
     }
-    identity = encoder.identity if encoder and vectors.size else ""
+    identity = encoder.identity if vectors.size else ""
     metadata = ArticleMetadata(
         layout.FORMAT, version, identity, len(articles), len(parts), checksums, english
     )
@@ -207,14 +175,32 @@ def _write_text(folder: Path, parts: Sequence[Passage], report: Report) -> None:
     writer.wait_merging_threads()
 
 
-def _embed(encoder: Encoder, texts: dict[int, str], report: Report) -> dict[int, Vectors]:
-    keys, vectors = list(texts), dict[int, Vectors]()
-    for start in range(0, len(keys), CHUNK):
-        report("Embedding articles", start, len(keys))
-        chunk = keys[start : start + CHUNK]
-        found = encoder.embed([texts[key] for key in chunk]).astype(np.float16)
-        vectors.update(zip(chunk, found, strict=True))
-    return vectors
+def _embedded(
+    home: Home, folder: Path, encoder: Encoder, texts: list[str], patient: bool, report: Report
+) -> list[bytes]:
+    """Each text's vector, or none if they are too many to wait for. Stored ones are reused."""
+    with closing(embeddings.open_embeddings(folder / layout.VECTORS)) as tables:
+        with tables:
+            for text in texts:
+                want(tables, text, "", "embedded")
+            tables.execute("INSERT INTO meta VALUES ('encoder', ?)", [encoder.identity])
+        if (old := current_folder(home.articles)) and _made_by(old, encoder):
+            copy_known(tables, old / layout.VECTORS)
+        (missing,) = tables.execute("SELECT count(*) FROM pending").fetchone()
+        complete = patient or missing <= 2 * QUICK_PASSAGES or encoder is SPELLING
+        for done in range(0, missing if complete else 0, BATCH):
+            report("Embedding articles", done, missing)
+            embed_batch(tables, encoder)
+        found = [embeddings.stored_vector(tables, text) for text in texts if complete]
+        tables.execute("PRAGMA journal_mode = DELETE")  # it is never written again
+    return list(filter(None, found))
+
+
+def _made_by(folder: Path, encoder: Encoder) -> bool:
+    uri = f"{sqlite_uri(folder.absolute() / layout.VECTORS)}?immutable=1"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as tables:
+        return (encoder.identity,) in tables.execute("SELECT value FROM meta")
+    return False
 
 
 def _hubness(parts: Sequence[Passage], labels: Vectors, vectors: Vectors) -> NDArray[np.float32]:

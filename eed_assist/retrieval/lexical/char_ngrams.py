@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.text import UNSPACED
+
 SHORTEST, LONGEST = 2, 5
 BITS = 18  # n-grams are hashed, so there is no vocabulary to store
 _MULTIPLIER = np.uint32(2654435761)  # Knuth's, for multiplicative hashing
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _GAP = re.compile(r"[\s!-/:-@\[-`{-~]+")
 
 
@@ -24,7 +27,9 @@ class SparseVector(NamedTuple):
 
 
 def _spaced(text: str) -> str:
-    return _GAP.sub(" ", f" {text.casefold()} ")
+    """The words of an unspaced script are too short for n-grams, so each character stands apart."""
+    spread = text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
+    return _GAP.sub(" ", f" {spread.casefold()} ")
 
 
 def _by_size(spaced: str) -> Iterator[NDArray[np.uint32]]:
@@ -54,36 +59,16 @@ def vectorise(text: str, idf: NDArray[np.float32]) -> SparseVector:
     return SparseVector(buckets, values / (np.linalg.norm(values) or 1))
 
 
+def hashed_vector(text: str, dimensions: int) -> NDArray[np.floating]:
+    """A text's n-grams, unweighted, in so many dimensions. Signs make collisions cancel out."""
+    buckets, counts = np.unique(_hashed(text), return_counts=True)
+    signs = np.where(buckets >> (BITS - 1), -1, 1)
+    return np.bincount(buckets % dimensions, (1 + np.log(counts)) * signs, dimensions).astype(float)
+
+
 def dots(query: NDArray[np.float32], vectors: Sequence[SparseVector]) -> NDArray[np.float32]:
     """The product of a dense vector with each sparse one."""
     return np.array([query[buckets] @ values for buckets, values in vectors], np.float32)
-
-
-def length(text: str, idf: NDArray[np.float32]) -> float:
-    """What `vectorise` divides by."""
-    return float(np.linalg.norm(_weighted(_hashed(text), idf).values)) or 1.0
-
-
-def overlaps(
-    queries: Sequence[SparseVector], texts: Sequence[str], idf: NDArray[np.float32]
-) -> NDArray[np.float32]:
-    """The product of each vector with each text's, not yet divided by the text's `length`.
-
-    It is several times quicker than vectorising the texts, as it counts only the queries' n-grams.
-    """
-    wanted = np.unique(np.concatenate([query.buckets for query in queries]))
-    columns = np.zeros(1 << BITS, np.int32)  # column 0 gathers all the other n-grams
-    columns[wanted] = np.arange(1, width := len(wanted) + 1)
-    spaced = [_spaced(text) + "|" for text in texts]
-    offsets = np.repeat(np.arange(len(texts)) * width, [len(text) for text in spaced])
-    cells = [
-        offsets[: len(buckets)] + columns.take(buckets) for buckets in _by_size("".join(spaced))
-    ]
-    counts = np.bincount(np.concatenate(cells), minlength=len(texts) * width).reshape(-1, width)
-    frequencies = (counts > 0) + np.log(np.maximum(counts, 1), dtype=np.float32)
-    return np.array(
-        [frequencies[:, columns[buckets]] @ (values * idf[buckets]) for buckets, values in queries]
-    )
 
 
 def _weighted(hashes: NDArray[np.uint32], idf: NDArray[np.float32]) -> SparseVector:

@@ -65,7 +65,8 @@ class NgramTable:
         return cls(vocabulary, table.take(order, 1), each[places[order]])
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700)
+        """Its checksum also covers the files that the folder holds already."""
+        folder.mkdir(mode=0o700, exist_ok=True)
         (folder / "words.json").write_bytes(msgspec.json.encode(self.vocabulary))
         np.save(folder / "table.npy", self.table)
         np.save(folder / "weights.npy", self.weights)

@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.chat import digest
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
 
 SPELLING = 512  # dimensions into which a text's character n-grams are folded
-_EVEN = np.ones(1 << char_ngrams.BITS, np.float32)  # the regression discounts common n-grams itself
 
-# `digest` is that of a text. A reply that is its own example has a use with no chat.
+# `digest` is that of a text, and `uses` says what each text is an example of: see examples.py.
 TABLES = """
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE IF NOT EXISTS chats (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS uses (
     digest INTEGER, day TEXT, chat INTEGER, position INTEGER, reply INTEGER, follows INTEGER,
+    section INTEGER, accepted INTEGER,
     PRIMARY KEY (digest, day, chat, position)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS pending (digest INTEGER PRIMARY KEY, day TEXT, text TEXT);
@@ -37,10 +38,11 @@ END;
 """
 INDEXES = """
 CREATE INDEX IF NOT EXISTS uses_by_chat ON uses (chat, position);
+CREATE INDEX IF NOT EXISTS uses_by_reply ON uses (reply);
 CREATE INDEX IF NOT EXISTS pending_by_day ON pending (day);
 CREATE UNIQUE INDEX IF NOT EXISTS vectors_by_digest ON vectors (digest);
 """
-NO_CHAT = -1
+NO_CHAT = -1  # in the use of a saved reply or an article
 
 
 def embeddings_file(index_folder: Path, encoder: Encoder) -> Path:
@@ -66,6 +68,11 @@ def meta(tables: sqlite3.Connection, name: str, default: int = 0) -> int:
     return rows[0][0] if rows else default
 
 
+def stored_vector(tables: sqlite3.Connection, text: str) -> bytes | None:
+    rows = tables.execute("SELECT vector FROM embedded WHERE digest = ?", [digest(text)]).fetchall()
+    return rows[0][0] if rows else None
+
+
 def packed(text: str, meaning: NDArray[np.floating]) -> bytes:
     """A byte for each dimension. Only directions matter, so no scale is kept."""
     return _bytes(meaning) + packed_spelling(text)
@@ -73,18 +80,11 @@ def packed(text: str, meaning: NDArray[np.floating]) -> bytes:
 
 def packed_spelling(text: str) -> bytes:
     """All that `spellings` reads of a vector. It needs no encoder."""
-    return _bytes(folded(text, _EVEN, SPELLING))
+    return _bytes(char_ngrams.hashed_vector(text, SPELLING))
 
 
 def _bytes(part: NDArray[np.floating]) -> bytes:
     return np.rint(part * (127 / (np.abs(part).max() or 1))).astype(np.int8).tobytes()
-
-
-def folded(text: str, idf: NDArray[np.float32], dimensions: int) -> NDArray[np.floating]:
-    """A text's character n-grams in so many dimensions. Signs make collisions cancel out."""
-    buckets, values = char_ngrams.vectorise(text, idf)
-    signs = np.where(buckets >> (char_ngrams.BITS - 1), -1, 1)
-    return np.bincount(buckets % dimensions, values * signs, dimensions).astype(float, copy=False)
 
 
 def meanings(vectors: Sequence[bytes]) -> Vectors:

@@ -158,20 +158,27 @@ def shared_encoder(name: str) -> Encoder | None:
 
 def suited_name(home: Home) -> str:
     """The encoder that the languages of a home's history and articles call for."""
+    history = english_in_history(home)
+    english = min(1 if history is None else history, english_in_articles(home))
+    return "english" if english >= ENGLISH_SHARE else "multilingual"
+
+
+def english_in_history(home: Home) -> float | None:
+    """The share of the chats that are in English, or None if there are no chats."""
     if folder := current_folder(home.indexes):
         # An index that cannot be read is about to be rebuilt.
         with suppress(sqlite3.Error, ValueError), closing(schema.open_tables(folder)) as tables:
             stored = schema.read_meta(tables, "metadata")
-            if msgspec.json.decode(stored, type=schema.IndexMetadata).english < ENGLISH_SHARE:
-                return "multilingual"
+            metadata = msgspec.json.decode(stored, type=schema.IndexMetadata)
+            return metadata.english if metadata.chats else None
+    return None
+
+
+def english_in_articles(home: Home) -> float:
     if folder := current_folder(home.articles):
         with suppress(OSError, ValueError, KeyError):
-            if (
-                msgspec.json.decode((folder / "metadata.json").read_bytes())["english"]
-                < ENGLISH_SHARE
-            ):
-                return "multilingual"
-    return "english"
+            return float(msgspec.json.decode((folder / "metadata.json").read_bytes())["english"])
+    return 1.0
 
 
 _opened = lru_cache(maxsize=4)(Encoder)  # a folder never changes once it has its name

@@ -6,18 +6,14 @@ from contextlib import closing
 from pathlib import Path
 
 from eed_assist.chat import digest
-from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.tone import TONE_TEXTS
 from eed_assist.retrieval.vectors import embeddings
-from eed_assist.retrieval.vectors.embeddings import NO_CHAT, meta
+from eed_assist.retrieval.vectors.embeddings import meta
 from eed_assist.retrieval.vectors.graph import VectorGraph
-from eed_assist.retrieval.vectors.writer import is_example
+from eed_assist.retrieval.vectors.tone import TONE_TEXTS
 from eed_assist.store.staging import LISTED, listed
 
 
-def copy_used_vectors(
-    index: Index, keys: Set[int], source: Path, target: Path, texts: Iterable[str]
-) -> None:
+def copy_used_vectors(keys: Set[int], source: Path, target: Path, texts: Iterable[str]) -> None:
     """`keys` are the index's chats, and `texts` what else was embedded to be looked up.
 
     The source is only read, in one transaction, so another process may go on embedding into it.
@@ -30,7 +26,7 @@ def copy_used_vectors(
             # Read at once, since a larger graph soon takes its file's place.
             linked = meta(tables, "graph")
             graph = VectorGraph.read(tables, source, linked, writable=True) if linked else None
-            _copy_uses(tables, index, keys)
+            _copy_uses(tables, keys)
             tables.execute(
                 f"INSERT INTO main.lookups SELECT * FROM old.lookups WHERE digest IN {LISTED}",
                 [listed(map(digest, (*texts, *TONE_TEXTS)))],
@@ -53,17 +49,14 @@ def copy_used_vectors(
         tables.execute("PRAGMA journal_mode = WAL")
 
 
-def _copy_uses(tables: sqlite3.Connection, index: Index, keys: Set[int]) -> None:
+def _copy_uses(tables: sqlite3.Connection, keys: Set[int]) -> None:
     gone = listed(key for (key,) in tables.execute("SELECT key FROM old.chats") if key not in keys)
-    rows = tables.execute("SELECT reply FROM old.uses WHERE chat = ?", [NO_CHAT])
-    examples = filter(is_example, index.replies([reply for (reply,) in rows]))
     tables.execute(
         f"INSERT INTO main.chats SELECT * FROM old.chats WHERE key NOT IN {LISTED}", [gone]
     )
     tables.execute(
-        "INSERT INTO main.uses SELECT * FROM old.uses NOT INDEXED "
-        f"WHERE chat NOT IN {LISTED} AND (chat != ? OR reply IN {LISTED})",
-        [gone, NO_CHAT, listed(reply.id for reply in examples)],
+        f"INSERT INTO main.uses SELECT * FROM old.uses NOT INDEXED WHERE chat NOT IN {LISTED}",
+        [gone],
     )
 
 

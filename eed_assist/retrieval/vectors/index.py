@@ -1,6 +1,7 @@
 """Finding the past questions that are nearest to a text in meaning."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,21 +9,23 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from eed_assist.chat import digest
 from eed_assist.retrieval.vectors import embeddings
-from eed_assist.retrieval.vectors.embeddings import embeddings_file, meta, open_embeddings
+from eed_assist.retrieval.vectors.embeddings import NO_CHAT, embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
+from eed_assist.retrieval.vectors.examples import MESSAGE, OWN_TEXT, ROUTINE_ACCEPT, UNALIGNED
 from eed_assist.retrieval.vectors.graph import VectorGraph
 
 USES = 8  # the latest of a question that was asked more often
-LOADED_ROWS, CACHED_TEXTS = 4096, 1024
+LOADED_ROWS, CACHED_TEXTS = 4096, 8192
 
 
 class ReplyUse(msgspec.Struct, array_like=True, gc=False):
     reply: int
-    chat: int  # NO_CHAT where the text is the reply's own
+    chat: int
     position: int = 0
     follows: bool = False  # it came after another message of the agent's
+    section: int = MESSAGE
+    accepted: bool = False  # the agent sent a suggestion unedited
 
 
 class Neighbour(NamedTuple):
@@ -33,17 +36,12 @@ class Neighbour(NamedTuple):
 _decode_uses = msgspec.json.Decoder(list[ReplyUse], strict=False).decode
 _NEIGHBOURS = f"""
 SELECT vector, (
-    SELECT json_group_array(json_array(reply, chat, position, follows)) FROM (
+    SELECT json_group_array(json_array(reply, chat, position, follows, section, accepted)) FROM (
         SELECT * FROM uses WHERE digest = vectors.digest AND chat IS NOT ?
+        AND reply != {UNALIGNED} AND section != {ROUTINE_ACCEPT}
         ORDER BY day DESC LIMIT {USES}
     )
 ) FROM json_each(?) AS wanted JOIN vectors ON vectors.id = wanted.value
-"""
-_ASKED = """
-SELECT wanted.key, vector FROM json_each(?) AS wanted
-CROSS JOIN uses ON chat = json_extract(wanted.value, '$[0]')
-    AND position = json_extract(wanted.value, '$[1]')
-CROSS JOIN vectors USING (digest)
 """
 
 
@@ -51,10 +49,12 @@ class VectorIndex:
     """The older vectors of a long history lie in an HNSW graph. The rest are compared exactly."""
 
     def __init__(self, index_folder: Path, encoder: Encoder) -> None:
+        self.elsewhere: Callable[[str], bytes | None] = lambda text: None  # such as the articles
         self.encoder, self._path = encoder, embeddings_file(index_folder, encoder)
         self._tables = open_embeddings(self._path)
         self._tables.execute("PRAGMA cache_size = -16000")
         self.vector = lru_cache(CACHED_TEXTS)(self._vector)
+        self.stored = lru_cache(CACHED_TEXTS)(self._stored)
         self._graph: VectorGraph | None = None
         self._linked = 0  # ids count from 1, and those up to this are in the graph
         self._exact: Vectors = np.zeros((0, 0), np.float32)
@@ -81,6 +81,7 @@ class VectorIndex:
             parts.append(embeddings.meanings([vector for (vector,) in batch]))
         # By columns, a product with one vector takes a third less time.
         self._exact = np.asfortranarray(np.concatenate(parts)) if parts else self._exact
+        self.stored.cache_clear()
         self._version, self.seq = version, meta(self._tables, "seq", -1)
         return True
 
@@ -88,16 +89,19 @@ class VectorIndex:
         self._tables.close()
 
     def prefetch(self, text: str) -> None:
-        if not self._stored(text):
+        if not self.stored(text):
             self.encoder.prefetch(text)
 
     def _vector(self, text: str) -> bytes:
-        return self._stored(text) or embeddings.packed(text, self.encoder.embed_one(text))
+        return self.stored(text) or embeddings.packed(text, self.encoder.embed_one(text))
 
     def _stored(self, text: str) -> bytes | None:
-        query = "SELECT vector FROM embedded WHERE digest = ?"
-        rows = self._tables.execute(query, [digest(text)]).fetchall()
-        return rows[0][0] if rows else None
+        return embeddings.stored_vector(self._tables, text) or self.elsewhere(text)
+
+    def days_used(self, reply: int) -> list[str]:
+        """The day of each chat in which a reply or a paragraph was sent, unedited accepts too."""
+        query = "SELECT max(day) FROM uses WHERE reply = ? GROUP BY chat"
+        return [day for (day,) in self._tables.execute(query, [reply])]
 
     def nearest(self, vector: bytes, limit: int, without_chat: int | None) -> list[Neighbour]:
         query = embeddings.meanings([vector])[0]
@@ -111,14 +115,17 @@ class VectorIndex:
         rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
         return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
 
-    def cosines(self, vector: bytes, chats: Sequence[int], positions: Sequence[int]) -> Vectors:
-        """With the question before each of some replies, or 1 where that has no vector yet."""
-        places = msgspec.json.encode(list(zip(chats, positions, strict=True))).decode()
-        found = np.ones(len(chats), np.float32)
-        if asked := dict(self._tables.execute(_ASKED, [places])):
-            meanings = embeddings.meanings([vector, *asked.values()])
-            found[list(asked)] = meanings[1:] @ meanings[0]
-        return found
+
+def trusted_examples(
+    vectors: VectorIndex, texts: Iterable[tuple[int, str, str]]
+) -> list[Neighbour]:
+    """For each id, title and text, the title as a question and the text as its own example."""
+    uses: dict[str, list[ReplyUse]] = defaultdict(list)
+    for reply, title, text in texts:
+        uses[text].append(ReplyUse(reply, NO_CHAT, section=OWN_TEXT))
+        if title:
+            uses[title].append(ReplyUse(reply, NO_CHAT))
+    return [Neighbour(vectors.vector(text), found) for text, found in uses.items()]
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Predicting the reply from the past questions nearest in meaning, by kernel ridge regression.
+"""Predicting the reply from the examples nearest in meaning, by kernel ridge regression.
 
 A plain look-up lets one stray neighbour, or many that say the same, decide. The regression weighs
 the neighbours against each other, so that what sets a topic apart from the next one counts most.
@@ -11,63 +11,53 @@ import numpy as np
 
 from eed_assist.retrieval.vectors.embeddings import NO_CHAT, meanings, spellings
 from eed_assist.retrieval.vectors.encoder import Vectors
-from eed_assist.retrieval.vectors.index import Neighbour
+from eed_assist.retrieval.vectors.examples import OWN_TEXT
+from eed_assist.retrieval.vectors.index import Neighbour, ReplyUse
 
+# These were chosen on banking questions, and results change little around them.
 NEIGHBOURS = 64
 SHARPNESS = 2.5  # how fast the kernel falls with the cosine
-SPELLING_WEIGHT = 0.2  # for typos, and for names that the encoder does not know
+SPELLING_WEIGHT = 0.2  # of spelling beside meaning, for typos and names that the encoder lacks
 RIDGE = 0.2
 OTHER_PLACE = 0.3  # an agent's first reply as evidence for a later one, and the other way round
 
 
 class MeaningMatch(msgspec.Struct, gc=False):
-    score: float  # about the share of such questions that get this reply
-    cosine: float  # of the nearest text that led to it
-    use: tuple[int, int] | None  # the chat key and position of its nearest use
-    lone: bool  # one past chat alone speaks for it
+    score: float = 0.0  # about the share of such questions that get this reply; it can be negative
+    cosine: float = 0.0  # of the nearest question or title that led to it, or 0 if none did
+    use: ReplyUse | None = None  # its nearest use in a past chat
+    accepts: int = 0  # how often an agent sent it unedited for such a question
 
 
 def meaning_kernel(cosines: Vectors) -> Vectors:
     return np.exp(SHARPNESS * (cosines - 1))
 
 
-def kernel_weights(meaning: Vectors, spelling: Vectors, uses: Sequence[int]) -> list[float]:
-    """The weight of each row but the first, which is the query. `uses` counts each one's askers."""
-    kernel = meaning_kernel(meaning @ meaning.T) + SPELLING_WEIGHT * (spelling @ spelling.T)
-    return np.linalg.solve(kernel[1:, 1:] + np.diag(RIDGE / np.array(uses)), kernel[0, 1:]).tolist()
-
-
 def regress(
-    query: bytes, neighbours: Sequence[Neighbour], follows: bool = False
+    query: bytes, neighbours: Sequence[Neighbour], follows: bool
 ) -> dict[int, MeaningMatch]:
-    """The replies that the neighbours speak for, by id, from the nearest neighbour on."""
+    """The replies that the neighbours speak for, by id. If `follows`, the agent wrote last."""
     if not neighbours:
         return {}
     vectors = [query, *(neighbour.vector for neighbour in neighbours)]
     meaning, spelling = meanings(vectors), spellings(vectors)
-    weights = kernel_weights(meaning, spelling, [len(one.uses) for one in neighbours])
-    cosines = meaning[1:] @ meaning[0]
-    closeness = cosines.tolist()
+    cosines = meaning @ meaning.T
+    kernel = meaning_kernel(cosines) + SPELLING_WEIGHT * (spelling @ spelling.T)
+    ridge = np.diag([RIDGE / len(neighbour.uses) for neighbour in neighbours])
+    weights = np.linalg.solve(kernel[1:, 1:] + ridge, kernel[0, 1:]).tolist()
+    closeness = cosines[0, 1:].tolist()
     found: dict[int, MeaningMatch] = {}
-    for row in np.argsort(-cosines, kind="stable").tolist():
+    for row in np.argsort(-cosines[0, 1:], kind="stable").tolist():
         uses = neighbours[row].uses
         shares = [1 if use.follows == follows else OTHER_PLACE for use in uses]
         each = weights[row] / sum(shares)
         for use, share in zip(uses, shares, strict=True):
-            place = None if use.chat == NO_CHAT else (use.chat, use.position)
-            if match := found.get(use.reply):
-                match.score += each * share
-                match.lone &= match.use is not None and match.use[0] == use.chat
-                match.use = match.use or place
-            else:
-                found[use.reply] = MeaningMatch(each * share, closeness[row], place, bool(place))
-    for match in found.values():
-        match.score = max(match.score, 0)
+            match = found.get(use.reply) or found.setdefault(use.reply, MeaningMatch())
+            match.score += each * share
+            if use.section != OWN_TEXT:
+                match.accepts += use.accepted
+                if not match.cosine:
+                    match.cosine, match.use = closeness[row], None
+            if not match.use and use.chat != NO_CHAT:
+                match.use = use
     return found
-
-
-def best_of(
-    one: dict[int, MeaningMatch], other: dict[int, MeaningMatch]
-) -> dict[int, MeaningMatch]:
-    """The replies to either of two questions, each with its better match."""
-    return one | {r: match for r, match in other.items() if match.score >= one.get(r, match).score}

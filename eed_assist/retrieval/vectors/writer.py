@@ -1,25 +1,25 @@
-"""Embedding an index's masked questions, a batch at a time, so that it can stop and go on."""
+"""Embedding an index's masked examples, a batch at a time, so that it can stop and go on."""
 
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from itertools import groupby
 from pathlib import Path
 
-from eed_assist.chat import digest, pairs
-from eed_assist.language.questions import SEARCHED_TURNS, question
-from eed_assist.language.terms import terms
+import numpy as np
+
+from eed_assist.chat import digest
 from eed_assist.progress import Report, silent
-from eed_assist.retrieval.index import Index, Reply
-from eed_assist.retrieval.tone import TONE_TEXTS
+from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors import embeddings
-from eed_assist.retrieval.vectors.embeddings import NO_CHAT, embeddings_file, meta, open_embeddings
+from eed_assist.retrieval.vectors.embeddings import embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.examples import UNALIGNED, Exchange, aligned
 from eed_assist.retrieval.vectors.graph import BINARY_FROM, VectorGraph, graph_file
+from eed_assist.retrieval.vectors.tone import TONE_TEXTS
 
 BATCH = 128
 EXACT = 10_000  # vectors that are searched one by one, before they join the graph
-# A reply with this many terms, in this many chats, is an example of what it answers.
-EXAMPLE_TERMS, EXAMPLE_CHATS = 8, 2
 
 
 def update_vectors(
@@ -40,18 +40,13 @@ def update_vectors(
         with tables:
             list_pending(tables, index, texts, report)
         if known:
-            _copy_known(tables, embeddings_file(known, encoder))
+            copy_known(tables, embeddings_file(known, encoder))
         (total,) = tables.execute("SELECT count(*) FROM pending").fetchone()
-        newest = "SELECT digest, text FROM pending ORDER BY day DESC LIMIT ?"
         for done in range(0, total, BATCH):
             report("Embedding", done, total)
             if not path.exists():  # a rebuild has replaced the index
                 return
-            batch = tables.execute(newest, [BATCH]).fetchall()
-            found = encoder.embed([text for _, text in batch], threads)
-            rows = [(d, embeddings.packed(t, v)) for (d, t), v in zip(batch, found, strict=True)]
-            with tables:
-                tables.executemany("INSERT INTO embedded VALUES (?, ?)", rows)
+            embed_batch(tables, encoder, threads)
             # As it goes, since a running app holds all the unlinked vectors in memory.
             _grow_graph(
                 tables,
@@ -62,7 +57,30 @@ def update_vectors(
             )
         _grow_graph(tables, path, encoder.dimensions, 0 if total > EXACT else EXACT, report)
         with tables:
+            _align_sections(tables, index)
             tables.execute("REPLACE INTO meta VALUES ('seq', ?)", [index.metadata.seq])
+
+
+def want(tables: sqlite3.Connection, text: str, day: str, among: str = "vectors") -> int:
+    """List a text for embedding, unless the table `among` has its vector. Returns its digest."""
+    tables.execute(
+        "INSERT OR IGNORE INTO pending SELECT :digest, :day, :text "
+        f"WHERE NOT EXISTS (SELECT 1 FROM {among} WHERE digest = :digest)",
+        {"digest": (key := digest(text)), "day": day, "text": text},
+    )
+    return key
+
+
+def embed_batch(tables: sqlite3.Connection, encoder: Encoder, threads: int | None = None) -> None:
+    """Embed the newest of the texts that are waiting."""
+    newest = "SELECT digest, text FROM pending ORDER BY day DESC LIMIT ?"
+    batch = tables.execute(newest, [BATCH]).fetchall()
+    found = encoder.embed([text for _, text in batch], threads)
+    rows = [
+        (key, embeddings.packed(text, one)) for (key, text), one in zip(batch, found, strict=True)
+    ]
+    with tables:
+        tables.executemany("INSERT INTO embedded VALUES (?, ?)", rows)
 
 
 def carry_over(
@@ -73,52 +91,60 @@ def carry_over(
         with closing(open_embeddings(path := embeddings_file(index.folder, encoder))) as tables:
             with tables:
                 list_pending(tables, index, texts)
-            _copy_known(tables, embeddings_file(old, encoder))
+            copy_known(tables, embeddings_file(old, encoder))
             _grow_graph(tables, path, encoder.dimensions, EXACT, report)
-
-
-def is_example(reply: Reply) -> bool:
-    return reply.chats >= EXAMPLE_CHATS and len(terms(reply.text)) >= EXAMPLE_TERMS
 
 
 def list_pending(
     tables: sqlite3.Connection, index: Index, texts: Iterable[str], report: Report = silent
 ) -> None:
     """List the uses of each chat that is new or has changed, and the texts that lack a vector."""
-
-    def want(text: str, day: str, among: str = "vectors") -> int:
-        tables.execute(
-            "INSERT OR IGNORE INTO pending SELECT :digest, :day, :text "
-            f"WHERE NOT EXISTS (SELECT 1 FROM {among} WHERE digest = :digest)",
-            {"digest": (key := digest(text)), "day": day, "text": text},
-        )
-        return key
-
     now, listed = index.checksums(), dict(tables.execute("SELECT key, checksum FROM chats"))
     stale = [[key] for key, checksum in listed.items() if now.get(key) != checksum]
     tables.executemany("DELETE FROM uses WHERE chat = ?", stale)
     tables.executemany("DELETE FROM chats WHERE key = ?", stale)
-    add, replies = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?, ?, ?)", set()
+    add, stock = "INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", index.stock
     for key, checksum in now.items():
         if listed.get(key) == checksum or not (chat := index.chat(key)):
             continue
         report("Embedding", 0, None)  # which also lets it be stopped
-        day = (chat.time or "")[:10]
-        turns = chat.turns
-        for position in (pair.position for pair in pairs(turns)):
-            asked = question(turns[max(0, position - SEARCHED_TURNS) : position])
-            if asked and turns[position].text:
-                replies.add(reply := digest(turns[position].text))
-                follows = turns[position - 1].role == "agent"
-                tables.execute(add, [want(asked, day), day, key, position, reply, follows])
+        day, turns = (chat.time or "")[:10], chat.turns
+        for position, turn in enumerate(turns):
+            if turn.role != "agent" or not turn.text:
+                continue
+            exchange, accepted = Exchange.at(turns, position, stock), turn.outcome == "accepted"
+            follows = turns[position - 1].role == "agent"
+            for text, reply, section in exchange.examples(accepted) if exchange.asked else ():
+                row = want(tables, text, day), day, key, position, reply, follows, section, accepted
+                tables.execute(add, row)
         tables.execute("INSERT INTO chats VALUES (?, ?)", [key, checksum])
-    for one in filter(is_example, index.replies(sorted(replies))):
-        tables.execute(add, [want(one.text, one.time), "", NO_CHAT, 0, one.id, False])
     for text in (*texts, *TONE_TEXTS):
-        want(text, "", "embedded")
+        want(tables, text, "", "embedded")
 
 
-def _copy_known(tables: sqlite3.Connection, source: Path) -> None:
+def _align_sections(tables: sqlite3.Connection, index: Index) -> None:
+    """Now that they have vectors, work out which paragraph each section of a message called for."""
+    query = "SELECT chat, position, section FROM uses WHERE reply = ? ORDER BY 1, 2, 3"
+    rows = tables.execute(query, [UNALIGNED]).fetchall()
+    for (key, position), group in groupby(rows, lambda row: row[:2]):
+        chat, numbers = index.chat(key), [row[2] for row in group]
+        if not chat or position >= len(chat.turns):  # it has changed meanwhile
+            continue
+        exchange = Exchange.at(chat.turns, position, index.stock)
+        texts = [*map(exchange.section_text, numbers), *exchange.answers]
+        vectors = [vector for text in texts if (vector := embeddings.stored_vector(tables, text))]
+        if len(vectors) == len(texts):
+            asked, answers = np.split(embeddings.meanings(vectors), [len(numbers)])
+            replies = aligned(asked @ answers.T, exchange.answers)
+            for section, reply in zip(numbers, replies, strict=True):
+                place = "WHERE chat = ? AND position = ? AND section = ?"
+                change = (
+                    f"UPDATE uses SET reply = {reply}" if reply is not None else "DELETE FROM uses"
+                )
+                tables.execute(f"{change} {place}", [key, position, section])
+
+
+def copy_known(tables: sqlite3.Connection, source: Path) -> None:
     with suppress(sqlite3.DatabaseError):  # what cannot be read is embedded again
         if source.exists():
             tables.execute("ATTACH ? AS known", [str(source)])

@@ -4,20 +4,21 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from eed_assist.chat import digest
+from eed_assist.chat import Source, digest
 from eed_assist.privacy.slots import NAMES, SLOT, slot
 from eed_assist.privacy.tokens import words_in
 from eed_assist.privacy.words import BLANK
 from eed_assist.retrieval.lexical.ngrams import END, START, NgramTable, words
-from eed_assist.suggest import weights
-from eed_assist.suggest.candidates import DECODED, PAST, SAVED, CandidateKind
+from eed_assist.suggest.completion import weights
 from eed_assist.suggest.completion.next_words import NextWords
-from eed_assist.suggest.evidence import Evidence
+from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.pool import saved_candidates
 
 MOST_WORDS = 30
-LOCAL_REPLIES, APPROVED_REPLIES = 300, 50  # of the likeliest past replies
+APPROVED_REPLIES = 50  # of the likeliest past replies
 LOCAL_SAVED = 50  # of more saved replies, one not called for counts once a draft follows it
 READ_CHARS, JUDGED_CHARS = 600, 200  # of the draft's end
 _BEGUN = re.compile(r"(?<!\S)[^\W\d_]{2,30}$")
@@ -32,8 +33,8 @@ class WordPrediction(NamedTuple):
 class Completer:
     """Completes drafts of the next reply in one chat, from the evidence behind its suggestions."""
 
-    def __init__(self, evidence: Evidence, kinds: Collection[CandidateKind]) -> None:
-        self._evidence, self.kinds = evidence, kinds
+    def __init__(self, evidence: Evidence, sources: Collection[Source]) -> None:
+        self._evidence, self.sources = evidence, sources
         self._masked, self._rules = evidence.context.masked, evidence.context.catalog.rules
 
     def complete(self, draft: str) -> str:
@@ -41,10 +42,10 @@ class Completer:
         if rules.approved_only:
             return self._from_approved(draft)
         # The likeliest replies have today's rules applied; the model and the whole history do not.
-        wide = PAST in self.kinds or (DECODED in self.kinds and self._evidence.decoder)
+        wide = "history" in self.sources or ("model" in self.sources and self._evidence.decoder)
         for local_only in (False, True) if wide else (True,):
             predictions = self._predictions(draft, local_only)
-            if rules.restricts or self._evidence.ranked.outdated:
+            if rules.restricts or self._evidence.past.outdated:
                 ahead = list(predictions)
                 if self._ruled_out(draft, ahead):
                     continue
@@ -89,7 +90,7 @@ class Completer:
             if text.startswith(start) and (probability := float(known[ngrams.numbers[word]])) > 0:
                 options[text] = max(options.get(text, (0.0, "")), (probability, word))
                 total += 0 if word.startswith(start) else probability
-        if start.strip() and PAST in self.kinds:
+        if start.strip() and "history" in self.sources:
             for word in self._chat_words_from(start):
                 probability, original = options.get(word, (0.0, word))
                 options[word] = probability + weights.CHAT_WORD, original
@@ -126,14 +127,17 @@ class Completer:
         if any(match.end() > len(draft) for match in rules.phrase_rules.unwanted.finditer(text)):
             return True
         template = self._masked.mask(text)
-        if any(old.startswith(template) for old in self._evidence.ranked.outdated):
-            current = (ruled.reply.text for ruled in self._evidence.ranked.replies)
+        if any(old.startswith(template) for old in self._evidence.past.outdated):
+            current = (ruled.reply.text for ruled in self._evidence.past.replies.values())
             return not any(text.startswith(template) for text in current)
         return rules.for_display(template) != template and rules.for_display(draft) == draft
 
     def _from_approved(self, draft: str) -> str:
         """In approved-only mode, nothing but the rest of an approved reply."""
-        likely = (ruled.offered for ruled in self._evidence.ranked.replies[:APPROVED_REPLIES])
+        likely = (
+            ruled.offered
+            for ruled in islice(self._evidence.past.replies.values(), APPROVED_REPLIES)
+        )
         for template in (*filter(None, likely), *(self._rules.approved() if draft else ())):
             text = self._masked.fill(template)
             if text.startswith(draft) and text != draft:
@@ -142,23 +146,26 @@ class Completer:
 
     @cached_property
     def _next_words(self) -> NextWords:
-        catalog, ranked = self._evidence.context.catalog, self._evidence.ranked
-        probabilities = ranked.probabilities
+        catalog, past = self._evidence.context.catalog, self._evidence.past
         replies: list[tuple[str, float]] = []
         tables: list[NgramTable] = []
-        if PAST in self.kinds:
-            likeliest = catalog.in_language(list(probabilities)[:LOCAL_REPLIES], ranked.language)
-            replies += [(r.offered, probabilities[r.reply.id]) for r in likeliest if r.offered]
-        if SAVED in self.kinds:
+        if "history" in self.sources:
+            replies += [
+                (r.offered, past.shares[key]) for key, r in past.replies.items() if r.offered
+            ]
+        if "saved" in self.sources:
             texts = catalog.saved.texts
             if len(texts) > LOCAL_SAVED:
-                texts = [one.template for one in SAVED.propose(self._evidence)]
+                texts = [one.original for one in saved_candidates(self._evidence)]
                 tables.append(catalog.saved.ngrams)
-            meant = ((text, probabilities.get(digest(text), 0)) for text in texts)
+            meaning = self._evidence.matches.meaning
+            meant = (
+                (t, max(meaning[digest(t)].score, 0) if digest(t) in meaning else 0) for t in texts
+            )
             replies += [(text, weights.SAVED_COMPLETION + weight) for text, weight in meant]
-        decoder = self._evidence.decoder if DECODED in self.kinds else None
+        decoder = self._evidence.decoder if "model" in self.sources else None
         tables.insert(0, NgramTable.of(replies))
-        return NextWords(catalog.index.ngrams, tables, decoder, PAST in self.kinds)
+        return NextWords(catalog.index.ngrams, tables, decoder, "history" in self.sources)
 
     @cached_property
     def _filled_slots(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eed_assist.generation import tokenizer
 from eed_assist.generation.generator import DecodingSession
 from eed_assist.retrieval.lexical.ngrams import END, NgramTable
-from eed_assist.suggest import weights
+from eed_assist.suggest.completion import weights
 
 Probabilities = NDArray[np.float64]
 

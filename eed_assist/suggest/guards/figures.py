@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,13 @@ from eed_assist.language.terms import terms
 from eed_assist.language.words import FUNCTION_WORDS, content_stems
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.articles.index import ArticleIndex, label
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.sentences import sentence_pieces
 from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.suggest.sources.saved import Postings
 
 PASSAGES = 4  # with most of a reply's words, which it is compared with
 SAVED_STATEMENTS = 24  # the same for the sentences of saved replies
-QUOTED, QUOTED_PAIRS = 0.5, 8  # the share of a reply's word pairs in its source; the fewest pairs
 CLOSE_WORDS = 0.6  # the share of a sentence's words that shows another to say the same thing
 CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with more
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
@@ -48,33 +48,15 @@ class _Statement(NamedTuple):
 class CurrentFacts:
     def __init__(self, rules: Rulebook, articles: ArticleIndex | None) -> None:
         self._rules, self._articles = rules, articles
-        self._encoder = articles.encoder if articles else None
+        self._encoder = articles.encoder if articles and articles.encoder is not SPELLING else None
         self._saved, self._saved_stems = _saved_statements(rules)
         self.known = bool(articles or self._saved)
         self.conflict = lru_cache(maxsize=30_000)(self._conflict)
-        self.sources_of = lru_cache(maxsize=4096)(self._sources_of)
 
     def _nearest(self, text: str) -> list[int]:
         return (
             list(self._articles.matching({1: set(terms(text))}, PASSAGES)) if self._articles else []
         )
-
-    def _sources_of(self, reply: str) -> list[int]:
-        """The rows of the passages in whose words a reply is written."""
-        pairs = set(pairwise(terms(reply)))
-        if not self._articles or len(pairs) < QUOTED_PAIRS:
-            return []
-        rows = self._nearest(reply)
-        return [
-            row
-            for row, passage in zip(rows, self._articles.passages(rows), strict=True)
-            if len(pairs.intersection(pairwise(terms(passage.text)))) >= QUOTED * len(pairs)
-        ]
-
-    def behind(self, reply: str) -> list[int]:
-        """The same, or else the row of the passage that has made it outdated."""
-        conflict = None if (rows := self.sources_of(reply)) else self.conflict(reply)
-        return rows if conflict is None or conflict.row is None else [conflict.row]
 
     def _conflict(self, reply: str, article: str | None = None) -> Conflict | None:
         """A figure in a reply that a closely matching sentence now gives differently.

@@ -1,111 +1,136 @@
-"""Stage 5, guards: where a template becomes text to offer, or is refused."""
+"""The hard rules. Every candidate passes them, alone or as a paragraph, whatever its probability.
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+The lead's rulings and the chat's language have already kept some replies out of the pool.
+"""
 
-from msgspec.structs import replace
+from functools import cached_property
 
 from eed_assist.generation.wellformed import broken
 from eed_assist.language.terms import terms
+from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
 from eed_assist.privacy.repair import MENTION, repaired
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.wording import sentence_keys
-from eed_assist.suggest import weights
-from eed_assist.suggest.candidates import Candidate
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.evidence import Evidence
 from eed_assist.suggest.guards import checks
-from eed_assist.text import folded
+from eed_assist.suggest.guards.conflicts import conflict_of
+from eed_assist.suggest.guards.figures import Conflict
+from eed_assist.suggest.guards.one_offs import general_part, story_words
+from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.pool import Candidate
+from eed_assist.suggest.sources.short_answers import is_for
 
-_PLAIN = re.compile(r"[a-z' ]+")
-_folded = lru_cache(maxsize=8192)(folded)  # the likely replies of one chat are often the next's
-
-
-def filled(context: SuggestionContext, candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Each with this chat's values. Any that come to read the same are merged, weights added.
-
-    These may still hold one-off wording. They are evidence, and only `offered` lets one out.
-    """
-    distinct: dict[str, Candidate] = {}
-    for candidate in candidates:
-        if _fill(context, candidate).folded:
-            first = distinct.setdefault(candidate.folded, candidate)
-            if first is not candidate:
-                first.weight += candidate.weight
-    return list(distinct.values())
+_LIGHT, _CLOSING = "cheerful", "closing"
 
 
-def _fill(context: SuggestionContext, candidate: Candidate) -> Candidate:
-    candidate.text = context.masked.fill(candidate.template)
-    candidate.folded = _folded(candidate.text)
-    return candidate
+def restrict(context: SuggestionContext, candidate: Candidate) -> None:
+    """Set what may be offered of a candidate: docs/privacy.md states the rule."""
+    if candidate.passage:
+        ruled = context.catalog.rules.for_display(candidate.original)
+        template = "" if candidate.passage.internal else ruled or ""
+    elif candidate.trusted:
+        template = candidate.original
+    else:
+        template = _shared_or_marked(context, candidate)
+    candidate.template, candidate.text = template, template and context.masked.fill(template)
 
 
-def offered(context: SuggestionContext, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    """Of filled candidates, what is trusted, stands in this chat or is shared by past chats."""
-    for candidate in candidates:
-        if one := candidate if candidate.kind.trusted else _shared_part(context, candidate):
-            is_open = "{" in one.text and SLOT.search(one.text)
-            yield replace(one, boost=one.boost * weights.OPEN_SLOT) if is_open else one
-
-
-def _shared_part(context: SuggestionContext, candidate: Candidate) -> Candidate | None:
-    masked, catalog = context.masked, context.catalog
-    template = candidate.template
+def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
+    catalog, masked = context.catalog, context.masked
+    template = candidate.ruled.offered if candidate.ruled else candidate.original
+    if not template:
+        return ""
     unshared = catalog.wording.unshared(template, masked.words)
-    if not unshared and MENTION not in candidate.text:
-        return candidate
-    # A decoded reply that needs mending is no longer what beam search produced.
-    if candidate.kind.generated or not (mended := repaired(template, unshared, masked.fill)):
-        return None
-    # The lead may have ruled on what is left.
-    if not (template := catalog.rules.for_sending(mended.template) or ""):
-        return None
-    factor = weights.SHORTENED if mended.shortened else 1.0
-    if mended.opened:
-        slip = any(_PLAIN.fullmatch(candidate.template, *stretch) for stretch in unshared)
-        factor *= weights.UNSHARED_WORD if slip else weights.UNSHARED_VALUE
-    boost = candidate.boost * factor
-    return _fill(
-        context, replace(candidate, template=template, boost=boost, shortened=mended.shortened)
-    )
+    if not unshared and (MENTION not in template or MENTION not in masked.fill(template)):
+        return template
+    if candidate.generated:  # a decoded reply that needs mending is not what beam search produced
+        return ""
+    if context.one_offs and candidate.use and holds_answer(template):
+        words = story_words(catalog.index, *candidate.use).items()
+        story = {word: is_name for word, is_name in words if word not in masked.words}
+        told = catalog.index.customers_told
+        left, candidate.echoes = general_part(template, unshared, story, told, masked.fill)
+        candidate.one_off = bool(catalog.wording.unshared(left, masked.words))
+        left = left if holds_answer(left) else ""
+    else:
+        left = repaired(template, unshared, masked.fill)
+    candidate.shortened = len(sentence_keys(left)) < len(sentence_keys(template))
+    return left and (catalog.rules.for_sending(left) or "")  # the lead may have ruled on the rest
 
 
-def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool:
-    """Checks too slow to run on every candidate: selection asks just before it takes one."""
-    context, template = evidence.context, candidate.template
-    if not asked_for and checks.asks_again(template, context.masked.given):
-        return False
-    if not candidate.kind.trusted and evidence.outdated(template):
-        return False
-    if candidate.kind.generated:
-        sources = [turn.text for turn in context.turns]
-        sources += [pair.reply for pair in evidence.exemplars]
-        if broken(template) or not checks.grounded(template, sources):
+class Vetoes:
+    """The rules that are too slow for the whole pool. They are asked about what would be shown."""
+
+    def __init__(self, evidence: Evidence, article: str | None, typing: bool) -> None:
+        """`article` is the id of the one that answers the chat best."""
+        self._evidence, self._article, self._typing = evidence, article, typing
+        self._context, self._tones = evidence.context, evidence.context.catalog.tones
+
+    def allow(self, candidate: Candidate) -> bool:
+        template = candidate.template
+        if not template or (not candidate.trusted and self.conflict(template)):
             return False
-        if not _may_compose(evidence) and not _in_known_sentences(evidence, template):
+        asked, encoder = self._context.message.open_question, self._context.catalog.vectors.encoder
+        if candidate.passage and not is_for(candidate.passage, asked, encoder):
             return False
-        if evidence.ranked.language and not _in_language(evidence, template):
+        if candidate.generated and not self._is_sound(template):
             return False
-    return True
+        # An agent who has begun to type a reply has chosen it.
+        return self._typing or not (
+            checks.asks_again(template, self._context.masked.given) or self.offends(template)
+        )
 
+    def conflict(self, template: str) -> Conflict | None:
+        """The figure in a reply that an article or a saved reply now gives differently."""
+        return conflict_of(self._context.catalog, template, self._article)
 
-def _may_compose(evidence: Evidence) -> bool:
-    """Where questions call for set answers, a new sentence is a splice of two, and may be false."""
-    matches = evidence.ranked.matches
-    return not (matches.meaning and matches.asks and matches.meaning_weight >= 1)
+    def offends(self, template: str) -> bool:
+        """Whether it meets anger, grief or a legal threat with cheer, or with a bare goodbye."""
+        if not (self._tones and self.grave):
+            return False
+        tones = self._tones.of(template)
+        bare = not holds_answer(template) and "acknowledging" not in tones
+        return (
+            _LIGHT in tones
+            or (bare and "specific" not in tones)
+            or (not holds_answer(template) and _CLOSING in tones)
+        )
 
+    def reads_cold(self, template: str) -> bool:
+        """Whether it gives an upset customer facts or terms, and no word of sympathy."""
+        if not (self._tones and self.grave and holds_answer(template)):
+            return False
+        return not self._tones.has(template, "acknowledging", "apologising")
 
-def _in_known_sentences(evidence: Evidence, template: str) -> bool:
-    return all(map(evidence.context.catalog.index.customers_told, sentence_keys(template)))
-
-
-def _in_language(evidence: Evidence, template: str) -> bool:
-    """The ranked replies are in the chat's language, so a reply in it is made of their words."""
-    unknown = set(terms(template))
-    for ruled in evidence.ranked.replies:
-        unknown.difference_update(terms(ruled.reply.text))
-        if not unknown:
+    def may_lead(self, candidate: Candidate) -> bool:
+        """A courtesy or a fragment never comes first for a question, but a holding reply may."""
+        template = candidate.template
+        if self._typing or not self._context.message.asks or candidate.is_answer:
             return True
-    return False
+        if self._tones and self._tones.of(template) <= {_LIGHT, _CLOSING, "neutral"}:
+            return False
+        return bool(DEFERRAL.search(template) or telling_words(SLOT.sub("", template)))
+
+    @cached_property
+    def grave(self) -> bool:
+        text = self._context.message.text
+        if not (self._tones and (subject_words(text) or telling_words(text))):
+            return False
+        # Courtesies water a short message down: "No thanks, I'll see you in court."
+        rest, courtesies = CLOSINGS.subn("", text.casefold())
+        return self._tones.is_grave(text, rest if courtesies else "")
+
+    def _is_sound(self, decoded: str) -> bool:
+        """Whether a decoded reply is whole, states only known figures, and is in the language."""
+        evidence, context = self._evidence, self._context
+        sources = [*(turn.text for turn in context.turns), *(p.whole for p in evidence.exemplars)]
+        if broken(decoded) or not checks.grounded(decoded, sources):
+            return False
+        # A new sentence in an answer is a splice of two others, and may be false.
+        told = map(context.catalog.index.customers_told, sentence_keys(decoded))
+        if context.message.asks and holds_answer(decoded) and not all(told):
+            return False
+        unknown = set(terms(decoded) if evidence.past.language else ())
+        return not unknown.difference(
+            *(terms(r.reply.text) for r in evidence.past.replies.values())
+        )

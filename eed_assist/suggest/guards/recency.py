@@ -1,11 +1,11 @@
 """Replacing a reply that the team has stopped using with the near-twin that took its place."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import permutations
 from math import comb
 
-import numpy as np
-
-from eed_assist.retrieval.coverage import likeness
+from eed_assist.language.likeness import likeness
 from eed_assist.suggest.catalog import RuledReply
 
 COMPARED = 20  # of the likeliest replies
@@ -15,16 +15,21 @@ CHANCE = 0.01  # two wordings that are both in use must be less likely to show s
 
 
 def successors(
-    chats_since: Callable[[int, str], int], replies: Sequence[RuledReply]
+    days_used: Callable[[int], list[str]], replies: Sequence[RuledReply]
 ) -> dict[int, int]:
     """For each outdated reply's id, that of its newest wording."""
-    dated = sorted((r for r in replies[:COMPARED] if r.reply.time), key=lambda r: r.reply.time)
-    texts, found = [ruled.folded for ruled in dated], dict[int, int]()
-    for older, newer in np.argwhere(np.triu(likeness(texts, texts) >= TWIN, 1)).tolist():
-        old, new = dated[older].reply, dated[newer].reply
-        run = chats_since(new.id, old.time) if new.time > old.time else 0
-        if run >= FEWEST_USES and comb(new.chats, run) / comb(new.chats + old.chats, run) < CHANCE:
-            found[old.id] = new.id
-    for old_id in reversed(found):  # a successor may have one of its own
-        found[old_id] = found.get(found[old_id], found[old_id])
+    ids = [ruled.reply.id for ruled in replies[:COMPARED]]
+    texts = [ruled.folded for ruled in replies[:COMPARED]]
+    twins, days = (likeness(texts, texts) >= TWIN).tolist(), cache(days_used)
+    found: dict[int, int] = {}
+    for one, other in permutations(range(len(ids)), 2):
+        if twins[one][other] and replies[other].reply.chats >= FEWEST_USES:
+            old, new = days(ids[one]), days(ids[other])
+            last = max(old, default="")
+            run = sum(day > last for day in new) if last else 0
+            if run >= FEWEST_USES and comb(len(new), run) / comb(len(new) + len(old), run) < CHANCE:
+                found[ids[one]] = ids[other]
+    for old_id in found:  # a successor may have one of its own
+        while found[old_id] in found:
+            found[old_id] = found[found[old_id]]
     return found

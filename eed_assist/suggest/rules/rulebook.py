@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+from eed_assist.language.letters import LONG_CHARS
 from eed_assist.language.words import wording_key
-from eed_assist.retrieval.paragraphs.cutting import LONG_CHARS
-from eed_assist.store.rules import APPROVED_ONLY, ON_PHRASES, Kind, Rule, title_key
+from eed_assist.store.rules import APPROVED_ONLY, NO_ONE_OFFS, ON_PHRASES, Kind, Rule, title_key
 from eed_assist.suggest.rules.part_rules import PartFinder, sentence_run
 from eed_assist.suggest.rules.phrase_rules import PhraseRules
 from eed_assist.text import folded, printable
@@ -27,6 +27,7 @@ class Rulebook:
     def __init__(self, rules: Sequence[Rule] = ()) -> None:
         modes = [rule for rule in rules if (rule.kind, rule.text) == ("mode", APPROVED_ONLY)]
         self.approved_only = bool(modes)
+        self.one_offs = not modes and ("mode", NO_ONE_OFFS) not in {(r.kind, r.text) for r in rules}
         if any(map(_packed, modes)):  # then no wording but the lead's counts
             worded = (*_WORDINGS, "reword_phrase")
             rules = [rule for rule in rules if _packed(rule) or rule.kind not in worded]
@@ -36,7 +37,7 @@ class Rulebook:
         def of(*kinds: Kind) -> list[Rule]:
             return [rule for rule in rules if rule.kind in kinds]
 
-        self.restricts = bool(of("block", "reword", "block_phrase", "reword_phrase", "mode"))
+        self.restricts = bool(modes or of("block", "reword", "block_phrase", "reword_phrase"))
         self.phrase_rules = PhraseRules(of(*ON_PHRASES))
         self._both_hold = {(wording_key(r.text), folded(r.replacement)) for r in of("both_hold")}
         self._blocks = _by_wording(of("block"))

@@ -1,4 +1,4 @@
-"""Finding saved replies by their words, without reading each of them."""
+"""Finding saved replies by their words and their meaning, without reading each of them."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -12,9 +12,13 @@ from rapidfuzz import fuzz, process
 from eed_assist.chat import digest
 from eed_assist.language.terms import terms
 from eed_assist.retrieval.lexical.ngrams import NgramTable
-from eed_assist.suggest import weights
+from eed_assist.retrieval.vectors.embeddings import meanings
+from eed_assist.retrieval.vectors.encoder import Vectors
+from eed_assist.retrieval.vectors.index import Neighbour, VectorIndex, largest, trusted_examples
+from eed_assist.suggest.completion import weights
 from eed_assist.text import folded, similarities
 
+NEIGHBOURS = 10
 NEAR, COMPARED = 0.5, 3  # the least similarity to a past reply, of so many with most of its words
 MISSPELT_CHARS = 4  # a typed word this long may be a slip for another,
 MISSPELT = 75  # if they are this alike, of 100
@@ -72,14 +76,28 @@ def best_rows(scores: Column, limit: int) -> list[int]:
 
 
 class SavedReplies:
-    def __init__(self, titles: Mapping[str, str]) -> None:
+    def __init__(self, titles: Mapping[str, str], vectors: VectorIndex) -> None:
         """`titles` has each saved reply's, by its text."""
-        self.texts = list(titles)
+        self._titles, self._vectors, self.texts = titles, vectors, list(titles)
         self.rows = {digest(text): row for row, text in enumerate(titles)}  # by reply id
         self._folded = list(map(folded, titles))
         self.by_text = Postings(map(terms, titles))
-        self.by_title = Postings(map(title_terms, titles.values()))
+        self.by_title = Postings(map(terms, titles.values()))
         self.near = lru_cache(maxsize=8192)(self._near)
+
+    def nearest(self, text: str) -> list[Neighbour]:
+        """The titles and texts that are nearest to a text, as examples for the regression."""
+        if not self.texts:
+            return []
+        examples, matrix = self._examples
+        rows = largest(matrix @ meanings([self._vectors.vector(text)])[0], NEIGHBOURS)
+        return [examples[row] for row in rows]
+
+    @cached_property
+    def _examples(self) -> tuple[list[Neighbour], Vectors]:
+        titled = ((digest(text), title, text) for text, title in self._titles.items())
+        examples = trusted_examples(self._vectors, titled)
+        return examples, meanings([example.vector for example in examples])
 
     def text_of(self, reply: int) -> str | None:
         return self.texts[self.rows[reply]] if reply in self.rows else None
@@ -107,7 +125,3 @@ class SavedReplies:
     @cached_property
     def ngrams(self) -> NgramTable:
         return NgramTable.of((text, weights.SAVED_COMPLETION) for text in self.texts)
-
-
-def title_terms(text: str) -> list[str]:
-    return [term for term in terms(text) if term.isalnum()]

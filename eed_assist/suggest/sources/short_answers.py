@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from eed_assist.article import Passage
 from eed_assist.language.words import YES_OR_NO, YES_OR_NO_QUESTION, content_words, forms
-from eed_assist.suggest import weights
 
 if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is loaded
     from eed_assist.retrieval.vectors.encoder import Encoder
@@ -34,25 +33,20 @@ def with_question(passage: Passage) -> str:
     return f"{asked}{':' * asked[-1].isalnum()} {passage.text}" if asked else passage.text
 
 
-def ceiling(passage: Passage, message: str, encoder: "Encoder | None") -> float:
-    """The most that a passage's chance can be.
+def is_for(passage: Passage, message: str, encoder: "Encoder") -> bool:
+    """Whether a passage stands alone, or else its own question is the one that was asked.
 
     "Do you take cash?" and "Do you take cheques?" are near by any measure and have different
     answers. So the last word of its question, which is mostly the subject, must have been asked.
     """
     if not (wanted := content_words(own_question(passage))):
-        return 1.0
+        return True
     asked = content_words(message)
-    if all(_holds(asked, word) for word in wanted):
-        return 1.0
     subject, others = wanted[-1], [word for word in asked if not _holds(wanted, word)]
     if _holds(asked, subject) or not others:
-        return weights.OTHER_WORDS
-    if encoder:
-        meant = encoder.embed_one(subject)
-        if any(meant @ encoder.embed_one(word) >= SAME_THING for word in others[:ASKED_WORDS]):
-            return weights.OTHER_WORDS
-    return 0.0
+        return True
+    meant = encoder.embed_one(subject)
+    return any(meant @ encoder.embed_one(word) >= SAME_THING for word in others[:ASKED_WORDS])
 
 
 def _holds(words: list[str], word: str) -> bool:

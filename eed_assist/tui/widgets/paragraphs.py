@@ -4,7 +4,7 @@ from textual.content import Content
 
 from eed_assist.desk.draft_layout import DraftPart
 from eed_assist.desk.paragraphs import ParagraphController
-from eed_assist.suggest.paragraphs.weights import UNSURE
+from eed_assist.suggest.results import LIKELY
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 from eed_assist.tui.widgets.suggestions import cut, share
@@ -21,7 +21,7 @@ def caption(state: ParagraphController, part: DraftPart) -> Content:
         label = words.plain("no answer found", "bold $warning")
     elif offered.purpose == "answer":
         label = words.plain(": ".join(filter(None, [offered.source, offered.title])), "$primary")
-        if offered.confidence < UNSURE:
+        if offered.confidence < LIKELY:
             label += words.plain(" · may not fit", "$warning")
     else:
         label = words.plain(offered.purpose, words.MUTED)

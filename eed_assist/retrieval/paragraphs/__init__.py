@@ -1,1 +1,0 @@
-"""The paragraphs that recur in long replies, and what in a message calls for each."""

@@ -1,0 +1,66 @@
+"""Deciding which of a message's sections need an answer of their own."""
+
+from typing import NamedTuple
+
+from eed_assist.retrieval.vectors.embeddings import meanings
+from eed_assist.suggest.ranking.ranked import WORTH_READING
+from eed_assist.suggest.ranking.selection import Selection
+
+FURTHER_ANSWER = 0.35  # the least probability at which a further answer is added
+OWN_SUBJECT = 0.3  # a section with a lower cosine to each answered one is on another subject
+ALTERNATIVES = 4
+
+
+class Part(NamedTuple):
+    query: int  # its place among the queries, where the whole message comes first
+    row: int | None  # of its answer in the pool, or None where there is none
+    probability: float
+
+
+class Composition(NamedTuple):
+    parts: list[Part]  # in the order of the message
+    confidence: float  # that all its answers are right, and that no other is needed
+    spare: list[Part]  # answers that were not likely enough to be added
+
+
+def compose(selection: Selection, first: int) -> Composition:
+    """`first` is the row of the best answer. Others are added for the sections that it leaves."""
+    ranked = selection.ranked
+    queries, chances = ranked.evidence.queries, ranked.by_query
+    confidence = float(ranked.probabilities[first])
+    if len(queries) < 3 or first not in ranked.features.answers.places:
+        return Composition([Part(0, first, confidence)], confidence, [])
+    parts = [Part(1 + int(chances[1:, first].argmax()), first, confidence)]
+    best = {query: alternatives(selection, query)[:1] for query in range(1, len(queries))}
+    spare = []
+    vectors = meanings([ranked.evidence.context.catalog.vectors.vector(q.text) for q in queries])
+    for query in sorted(best, key=lambda query: -chances[query, best[query]].sum()):
+        if query == parts[0].query:
+            continue
+        row, section = next(iter(best[query]), None), queries[query].section
+        chance = 0.0 if row is None else float(chances[query, row])
+        used = [part.row for part in parts if part.row is not None]
+        if row is not None and any(ranked.same_answer(row, other) for other in used):
+            continue
+        apart = max(float(vectors[query] @ vectors[part.query]) for part in parts) < OWN_SUBJECT
+        if chance >= FURTHER_ANSWER:
+            parts.append(Part(query, row, chance))
+            confidence *= chance
+        elif section and section.asks and section.set_apart and apart:
+            parts.append(Part(query, None, chance))
+            confidence *= chance
+        else:
+            confidence *= 1 - chance
+            spare += [Part(query, row, chance)] * (chance >= WORTH_READING)
+    return Composition(sorted(parts), confidence, spare)
+
+
+def alternatives(selection: Selection, query: int) -> list[int]:
+    """The rows of the best answers to one query that may be offered, best first."""
+    ranked, chances = selection.ranked, selection.ranked.by_query[query]
+    answers = (row for row in selection.rows if row in ranked.features.answers.places)
+    found: list[int] = []
+    for row in sorted(answers, key=lambda row: -ranked.scores[query, row]):
+        if len(found) <= ALTERNATIVES and (not found or chances[row] >= WORTH_READING / 3):
+            found += [row] * selection.allowed(row)
+    return found

@@ -1,1 +1,0 @@
-"""One reply put together from a paragraph for each thing that the customer asks."""

@@ -1,0 +1,152 @@
+"""The features that tell whether a candidate answers a question, however either is worded."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eed_assist.language.letters import GAP
+from eed_assist.language.words import content_stems, holds_answer, subject_words
+from eed_assist.retrieval.lexical import char_ngrams
+from eed_assist.retrieval.vectors.embeddings import meanings
+from eed_assist.retrieval.vectors.encoder import Vectors
+from eed_assist.retrieval.vectors.regression import MeaningMatch
+from eed_assist.suggest.guards.differences import difference
+from eed_assist.suggest.ranking.model import Features, Floats, as_features
+from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.pool import Candidate
+
+# Between these two cosines, two answers come to count as wordings of one. On banking answers in
+# five wordings each, nearly all pairs of one answer lie above the first.
+SAME_ANSWER = 0.55, 0.8
+
+
+class AnswerFeatures:
+    """Arrays here have an entry for each of `rows`, the answers among a pool's candidates."""
+
+    def __init__(self, evidence: Evidence, pool: Sequence[Candidate]) -> None:
+        self._evidence, self._catalog = evidence, evidence.context.catalog
+        stored = {
+            row: vector
+            for row, one in enumerate(pool if evidence.queries else ())
+            if one.is_answer and (vector := self._vector(one))
+        }
+        self.rows = list(stored)
+        self.places = {row: place for place, row in enumerate(stored)}
+        self._found, self._stored = [pool[row] for row in stored], list(stored.values())
+
+    def _vector(self, candidate: Candidate) -> bytes | None:
+        """A past reply's is missing while a long history is being embedded."""
+        vectors = self._catalog.vectors
+        if candidate.trusted:
+            return vectors.vector(candidate.original)
+        return vectors.stored(candidate.ruled.reply.text) if candidate.ruled else None
+
+    @cached_property
+    def _meanings(self) -> Vectors:
+        return meanings(self._stored)
+
+    @cached_property
+    def same(self) -> Floats:
+        """From 0 to 1, how surely each two answers say the same."""
+        same = np.interp(self._meanings @ self._meanings.T, SAME_ANSWER, (0, 1))
+        articles = np.array([one.passage.id if one.passage else "" for one in self._found])
+        languages = np.array([one.language for one in self._found])
+        both = np.logical_and.outer(articles != "", articles != "") & np.equal.outer(
+            languages, languages
+        )
+        # Nobody publishes one answer twice, so two articles that read alike differ in what matters.
+        return np.where(both, np.equal.outer(articles, articles), same)
+
+    @cached_property
+    def _questions(self) -> list[str]:
+        """Each answer's title, or the nearest past question that it was for."""
+        found = []
+        for one in self._found:
+            past = self._catalog.exchange(*one.use) if one.use and not one.title else None
+            found.append(past.section_text(one.section) if past else one.title)
+        return found
+
+    @cached_property
+    def _exchanges(self) -> tuple[Vectors, list[char_ngrams.SparseVector], list[frozenset[str]]]:
+        """Each answer together with its question: by meaning, by spelling, and as word stems."""
+        vectors, pairs = self._catalog.vectors, list(zip(self._questions, self._found, strict=True))
+        stored = zip(self._questions, self._stored, strict=True)
+        asked = [vectors.stored(question) or own for question, own in stored]
+        joint = meanings(asked) + self._meanings
+        joint /= np.linalg.norm(joint, axis=1, keepdims=True) + 1e-9
+        texts = [f"{question}\n{one.original}" for question, one in pairs]
+        return joint, list(map(self._catalog.spelt, texts)), list(map(_stems, texts))
+
+    def of_query(self, place: int, repeated: NDArray[np.bool_]) -> Features:
+        query, found = self._evidence.queries[place], self._found
+        matches = [self._match(place, one) for one in found]
+        own_vote = np.array([match.score for match in matches])
+        cosine, spelling = self._similarities(query.text)
+        stems = _stems(" ".join(subject_words(query.text)))
+        held = np.array([[stem in one for stem in stems] for one in self._exchanges[2]], float)
+        rarity = np.log((len(found) + 1) / (held.sum(0) + 0.5)) / np.log(len(found) + 2)
+        match = self.same @ own_vote + cosine + spelling
+        # The turns before the question choose among answers, and never make one likelier as such.
+        earlier = self._evidence.context.message.earlier
+        context = sum(self._similarities(earlier)) * ~repeated if earlier else 0 * match
+        replies = self._evidence.past.replies
+        courtesies = (
+            r for r in query.meaning if r in replies and not holds_answer(replies[r].reply.text)
+        )
+        index = self._catalog.articles
+        return as_features(
+            len(found),
+            vote=self.same @ own_vote,
+            own_vote=own_vote,
+            cosine=cosine,
+            spelling=spelling,
+            rare_words=held @ rarity / np.sqrt(len(stems) or 1),
+            context=context - context[match.argmax()],
+            best_match=match.max(),
+            words=np.log1p(len(stems)),
+            section=bool(query.section),
+            courtesy_vote=sum(max(query.meaning[reply].score, 0) for reply in courtesies),
+            hubness=[index.hubness[one.row] if index and one.passage else 0 for one in found],
+            length=[np.log(len(one.original)) for one in found],
+            paragraphs=[not one.trusted and GAP in one.original for one in found],
+            follow_up=[bool(one.use and one.use[1] > 1 and not one.trusted) for one in found],
+            left_out=[1 - len(one.template or one.original) / len(one.original) for one in found],
+            echoes=[min(one.echoes, 2) for one in found],
+            accepts=np.log1p([match.accepts for match in matches]),
+            differs=[bool(self.difference(place, row)) for row in self.rows],
+        )
+
+    def _similarities(self, text: str) -> tuple[Floats, Floats]:
+        """The cosines of a text with each exchange, by meaning and by spelling."""
+        joint, spelt, _ = self._exchanges
+        meaning = meanings([self._catalog.vectors.vector(text)])[0]
+        return joint @ meaning, char_ngrams.dots(self._catalog.spelt(text).dense(), spelt)
+
+    def _match(self, query: int, candidate: Candidate) -> MeaningMatch:
+        meaning = self._evidence.queries[query].meaning
+        matches = (meaning[reply] for reply in candidate.ids if reply in meaning)
+        return max(matches, key=lambda match: match.score, default=MeaningMatch())
+
+    def difference(self, query: int, row: int | None) -> str | None:
+        """Why the answer in a row of the pool may not fit a query, however near the two are."""
+        if row not in self.places:
+            return None
+        evidence, place = self._evidence, self.places[row]
+        asked = evidence.queries[query].text
+        return difference(
+            evidence.context.message, asked, self._found[place], self._questions[place]
+        )
+
+    def accepts(self, row: int) -> int:
+        """How often agents have sent an answer unedited for such a question."""
+        queries = range(len(self._evidence.queries) if row in self.places else 0)
+        return max(
+            (self._match(n, self._found[self.places[row]]).accepts for n in queries), default=0
+        )
+
+
+@lru_cache(maxsize=2048)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(content_stems(text))

@@ -1,0 +1,74 @@
+"""The pool of one chat, with a probability for each candidate."""
+
+from functools import cached_property
+
+import numpy as np
+
+from eed_assist.article import Passage
+from eed_assist.suggest.guards.hard_rules import restrict
+from eed_assist.suggest.ranking.features import PoolFeatures
+from eed_assist.suggest.ranking.model import Coefficients, logits, odds
+from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.pool import Candidate, candidates
+
+# The least probability of an answer that is shown beside a better one, or in the list of articles.
+WORTH_READING = 0.03
+WORDING = 0.25  # how far the chance of a wording counts for the order, beside that of its answer
+
+
+class RankedPool:
+    """A candidate that may not be offered is judged too, as it is evidence against the others."""
+
+    def __init__(self, evidence: Evidence, coefficients: Coefficients, draft: str = "") -> None:
+        self.evidence, self.pool = evidence, candidates(evidence, draft)
+        for candidate in self.pool:
+            restrict(evidence.context, candidate)
+        self.features = PoolFeatures(evidence, self.pool)
+        # A row for each query: the chance that a candidate answers it. A routine reply has the
+        # chance that it needs little editing, in the first row alone.
+        self.by_query = np.zeros((max(len(evidence.queries), 1), len(self.pool)))
+        routine = odds(logits(coefficients, self.features.of_routine()))
+        self.by_query[0, self.features.routine] = routine / (1 + routine)
+        wording, answers = self.by_query.copy(), self.features.answers
+        for query, features in enumerate(self.features.of_answers()):
+            each = odds(logits(coefficients, features))
+            wording[query, answers.rows] = each = each / (1 + each.sum())
+            self.by_query[query, answers.rows] = answers.same @ each  # any wording of it is right
+        self.probabilities = self.by_query.max(0, initial=0)
+        # The order: by the chance of the answer, and among its wordings by the chance of each.
+        self.scores = self.by_query ** (1 - WORDING) * wording**WORDING
+        self.order: list[int] = np.argsort(-self.scores.max(0, initial=0), kind="stable").tolist()
+
+    @cached_property
+    def passages(self) -> list[tuple[Passage, float]]:
+        """The best passage of each article, best first, with its probability."""
+        best: dict[str, tuple[Passage, float]] = {}
+        for row in self.order:
+            if passage := self.pool[row].passage:
+                best.setdefault(passage.id, (passage, float(self.probabilities[row])))
+        return list(best.values())
+
+    @property
+    def article(self) -> str | None:
+        """The id of the article that answers the chat best, if any does."""
+        return next((one.id for one, chance in self.passages[:1] if chance >= WORTH_READING), None)
+
+    def same_answer(self, one: int, other: int) -> bool:
+        places = self.features.answers.places
+        known = one in places and other in places
+        return one == other or (
+            known and self.features.answers.same[places[one], places[other]] > 0.5
+        )
+
+    def is_foreign(self, row: int) -> bool:
+        """Whether a candidate is in another language than the customer's."""
+        wanted = self.evidence.past.language
+        return bool(wanted) and self.pool[row].language not in ("", wanted)
+
+    def question_for(self, row: int) -> str:
+        """The query that a candidate answers best."""
+        queries = self.evidence.queries
+        return queries[int(self.by_query[:, row].argmax())].text if queries else ""
+
+    def __getitem__(self, row: int) -> Candidate:
+        return self.pool[row]
