@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record
-from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
@@ -53,12 +52,7 @@ def holdout(
                 lexicon, chats = whole.lexicon, _masked(whole, db, held)
             records = counted(islice(chats, history_limit), "Indexing for the test", total, report)
             metadata = IndexMetadata(old.format, old.masker, old.hide, old.keep)
-            try:
-                writer.build(folder, records, lexicon, metadata)
-            except ValueError as error:  # how Tantivy reports a failed write
-                raise UserError(
-                    f"Cannot write the test's index ({error}): free some disk space."
-                ) from error
+            writer.build(folder, records, lexicon, metadata)
         index = Index(folder) if relearn else _SharingWording(folder, whole)
         index.ngrams = copy.deepcopy(index.ngrams)  # caches would keep its files mapped
         try:

@@ -1,21 +1,53 @@
-"""Telling when chats are one customer's, or copies of one chat, so that they count once."""
+"""Telling when chats are one customer's, or copies of one chat, so that they count once.
 
-from collections.abc import Iterator, Sequence
+An identifier is a hash of an address, a phone number or a full name. A witness is a group of chats
+that counts as one customer. Chats are joined this readily only for counting, where a wrong join
+does no harm beyond making a wording seem rarer.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from eed_assist.chat import Turn, digest
 from eed_assist.privacy.words import COMMON, words_of
-from eed_assist.text import folded
+from eed_assist.text import UNSPACED, folded
 
-# An address with more chats than this is a form's or a whole company's, so each so many count once.
+# An identifier with more chats than this is probably a contact form's or a whole company's. Every
+# ten of its chats then count as one customer.
 CHATS_PER_WITNESS = 10
 OPENING_BYTES = 16
 
+_PHONE = re.compile(r"(?:\w+:)?[\d\s()+./-]{7,}")  # also "whatsapp:+44 7700 900123"
+_PHONE_DIGITS = 9  # the last ones, which are the same with a country code and without
+_UNSPACED_NAME = re.compile(f"[{UNSPACED}가-힣] ?[{UNSPACED}가-힣]{{1,3}}")
 
-def witness_of(customer: int, chats_before: int) -> int:
-    """Who a customer's next chat counts as."""
-    return customer ^ chats_before // CHATS_PER_WITNESS
+
+class Customer(NamedTuple):
+    """Whose a chat is. A pack holds no identifiers, only the witness that the lead's home found."""
+
+    identifiers: Sequence[int] = ()
+    pack_witness: int | None = None
+
+
+def witness_of(identifier: int, chats_before: int) -> int:
+    """The witness of an identifier's next chat: the same for each ten in a row."""
+    return identifier ^ chats_before // CHATS_PER_WITNESS
+
+
+def witnesses_to_join(
+    chats_before: Mapping[int, int], witnesses_with: Callable[[int], Iterable[int]]
+) -> list[int]:
+    """The witnesses that a new chat shows to be one. The chat and the others join the first.
+
+    `chats_before` has, for each of the chat's identifiers, the number of earlier chats with it.
+    An identifier that has ten chats already joins no more, or a form would join all its users.
+    """
+    personal = (each for each, chats in chats_before.items() if 0 < chats < CHATS_PER_WITNESS)
+    found = {witness for each in personal for witness in witnesses_with(each)}
+    return sorted(found) or [witness_of(*max(chats_before.items(), key=lambda item: item[1]))]
 
 
 def numbered(turns: Sequence[Turn], customer: int) -> tuple[Turn, ...]:
@@ -28,20 +60,33 @@ def number_of(turns: Sequence[Turn]) -> int | None:
     return int(number) if number and number.isdecimal() else None
 
 
-def customer_of(turns: Sequence[Turn], known_as: str = "") -> int:
-    """A number that a customer's chats share. `known_as` is what the chat's text calls them."""
-    first = next((turn for turn in turns if turn.role == "customer"), None)
-    if first and first.address:
-        return digest("customer", first.address.casefold())
-    author = first.author if first and first.author else ""
-    # A first name alone, or "Website visitor", is many people's.
-    unique = any(map(str.isdigit, author)) or len(set(words_of(author)) - COMMON) > 1
-    if name := (author if unique else known_as):
-        return digest("customer", folded(name))
+def identifiers_of(turns: Sequence[Turn], full_name: str, contacts: Iterable[str]) -> list[int]:
+    """A chat's identifiers, of which there is at least one. The surest comes first.
+
+    `full_name` and `contacts` are the customer's name and addresses as the chat's text gives them.
+    """
+    asked = [turn for turn in turns if turn.role == "customer"]
+    authors = [turn.author for turn in asked if turn.author and _is_one_person(turn.author)]
+    given = [*(turn.address for turn in asked), *authors, full_name, *contacts]
+    if texts := [_normalised(text) for text in dict.fromkeys(given) if text]:
+        return [digest("customer", text) for text in dict.fromkeys(texts)]
     # A copy that was exported earlier is shorter, but starts alike at the same minute.
-    if first and first.time:
-        return digest("chat", first.time[:16], folded(first.text))
-    return digest("chat", *_opening(turns))
+    if asked and asked[0].time:
+        return [digest("chat", asked[0].time[:16], folded(asked[0].text))]
+    return [digest("chat", *_opening(turns))]
+
+
+def _is_one_person(author: str) -> bool:
+    """A first name alone, or "Website visitor", is many people's."""
+    several_words = len(set(words_of(author)) - COMMON) > 1
+    return several_words or any(map(str.isdigit, author)) or bool(_UNSPACED_NAME.fullmatch(author))
+
+
+def _normalised(text: str) -> str:
+    """One spelling for a phone number, and for both "Raman, Priya" and "Priya Raman"."""
+    if _PHONE.fullmatch(text) and (digits := re.sub(r"\D", "", text)):
+        return digits[-_PHONE_DIGITS:]
+    return " ".join(sorted(folded(text.replace(",", " ")).split()))
 
 
 def _opening(turns: Sequence[Turn]) -> Iterator[str]:

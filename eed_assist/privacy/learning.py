@@ -160,7 +160,7 @@ def learn(chats: Callable[[], Iterable[Chat]], sources: Sources | None = None) -
             keys = {span.key for message in masked.messages for span in message.spans}
             sample.append((chat.turns, masked.turns, keys.union(masked.entities.people.kinds)))
         words.add(masked, number)
-        customer, month = masked.customer, (chat.time or "")[:7]
+        customer, month = masked.identifiers[0], (chat.time or "")[:7]
         witness = witness_of(customer, seen[customer])
         facts.add(masked.messages, masked.entities, witness, month, number)
         facts.add_doubtful(possible_secrets(chat.turns), witness, number)

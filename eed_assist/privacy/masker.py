@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
-from eed_assist.privacy.customers import customer_of
+from eed_assist.privacy.customers import identifiers_of
 from eed_assist.privacy.detectors.message import MessageAnalysis, analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
 from eed_assist.privacy.detectors.people import Edit, People
@@ -140,10 +140,11 @@ class MaskedChat:
         return values.get("full_name") or values.get("name") or values.get("surname")
 
     @property
-    def customer(self) -> int:
-        """A number that the same customer's other chats, and copies of this one, have too."""
-        known = self.entities.people.values.get("full_name")
-        return customer_of(self._original, known or min(self.entities.values.get("email", [""])))
+    def identifiers(self) -> list[int]:
+        """Numbers of which the same customer's other chats, and copies of this one, have some."""
+        values, name = self.entities.values, self.entities.people.values.get("full_name", "")
+        contacts = [*values.get("email", ()), *values.get("phone", ())]
+        return identifiers_of(self._original, name, contacts)
 
     @cached_property
     def given(self) -> frozenset[str]:

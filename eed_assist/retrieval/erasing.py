@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from eed_assist.chat import Record
+from eed_assist.errors import IndexFileError
 from eed_assist.privacy.customers import CHATS_PER_WITNESS
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
@@ -107,7 +108,7 @@ def _copy_words(old: Path, folder: Path) -> None:
         tables.execute("PRAGMA journal_mode = WAL")
         # An update that was killed can leave replies in Tantivy of which the tables know nothing.
         if tables.execute("SELECT count(*) FROM replies").fetchone()[0] != documents["replies"]:
-            raise ValueError("the index holds replies of unknown chats")
+            raise IndexFileError("the index holds replies of unknown chats")
         write_ngrams(tables, folder)
 
 
@@ -127,12 +128,14 @@ def _thinned_sources(
 
 
 def _same_customers(tables: sqlite3.Connection, keys: Collection[int]) -> set[int]:
-    """The chats of those chats' customers who may now count as fewer witnesses."""
+    """The chats that were joined to those chats, and so must be counted anew without them."""
     query = f"""
-    SELECT chat FROM witnesses WHERE customer IN (
-        SELECT customer FROM witnesses
-        WHERE customer IN (SELECT customer FROM witnesses WHERE chat IN {LISTED})
-        GROUP BY customer HAVING count(DISTINCT witness) > 1 AND count(*) <= ?
+    SELECT other.chat FROM witnesses AS gone JOIN witnesses AS other USING (in_pack, witness)
+    WHERE gone.chat IN {LISTED}
+    UNION SELECT chat FROM identifiers WHERE identifier IN (
+        SELECT identifier FROM identifiers
+        WHERE identifier IN (SELECT identifier FROM identifiers WHERE chat IN {LISTED})
+        GROUP BY identifier HAVING count(*) <= ?
     )
     """
-    return {key for (key,) in tables.execute(query, [listed(keys), REGROUPED + len(keys)])}
+    return {key for (key,) in tables.execute(query, [*[listed(keys)] * 2, REGROUPED + len(keys)])}

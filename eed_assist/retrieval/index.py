@@ -14,6 +14,7 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.errors import IndexFileError, index_file_errors
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION
@@ -25,8 +26,8 @@ from eed_assist.retrieval.style import style_features
 from eed_assist.retrieval.terms import terms
 from eed_assist.store.history import decode_turns
 
-# What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
-DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
+# What opening a cut-off, missing or outdated index raises. IndexFileError is an OSError.
+DAMAGE = (OSError, EOFError, msgspec.DecodeError, sqlite3.DatabaseError)
 NEIGHBOURS, STYLE_MATCHES = 200, 40
 SHARPNESS = 3
 
@@ -74,7 +75,7 @@ class Index:
         self._tables.execute("PRAGMA cache_size = -16000")
         self.metadata = self._read_metadata()
         if (self.metadata.format, self.metadata.masker) != (schema.FORMAT, VERSION):
-            raise ValueError("the index was made by another version")
+            raise IndexFileError("the index was made by another version")
         self._contexts, self._replies, self._styles = (_open(folder / n) for n in schema.SCHEMAS)
         self._take_snapshot()
         self.ngrams = NgramTable.load(folder / "ngrams")
@@ -94,7 +95,8 @@ class Index:
         if metadata == self.metadata:
             return False
         for index in self._contexts, self._replies, self._styles:
-            index.reload()
+            with index_file_errors():
+                index.reload()
         self.metadata = metadata
         self._take_snapshot()
         return True
@@ -197,8 +199,8 @@ class Index:
 
     def customers_told(self, wording: str) -> int:
         """In how many customers' chats an agent wrote a word, a pair of words or a sentence."""
-        query = "SELECT customers FROM wording WHERE text = ?"
-        return (self._tables.execute(query, [wording]).fetchone() or (0,))[0]
+        query = "SELECT coalesce(max(customers), 0) FROM wording WHERE text = ?"
+        return self._tables.execute(query, [wording]).fetchone()[0]
 
     def last_use(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position at which a reply was last used."""
@@ -232,12 +234,13 @@ class Index:
     def numbered_chats(self) -> Iterator[tuple[int, Chat]]:
         """The same, each with a number that it shares with the chats that count once with it."""
         numbers = self._tables.execute(
-            "SELECT min(chat) OVER (PARTITION BY customer, witness) FROM witnesses ORDER BY chat"
+            "SELECT min(chat) OVER (PARTITION BY in_pack, witness) FROM witnesses ORDER BY chat"
         )
         for (key, chat), (number,) in zip(self.chats(), numbers, strict=True):
             yield key, Chat(chat.id, numbered(chat.turns, number))
 
 
+@index_file_errors()
 def _open(folder: Path) -> tantivy.Index:
     verify(folder)
     index = tantivy.Index.open(str(folder))

@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.errors import index_file_errors
 from eed_assist.text import LETTER, UNSPACED
 
 ORDER = 6  # words of history
@@ -72,6 +73,7 @@ class NgramTable:
         (folder / "checksum").write_text(_checksum(folder))
 
     @classmethod
+    @index_file_errors()
     def load(cls, folder: Path) -> "NgramTable":
         if _checksum(folder) != (folder / "checksum").read_text():
             raise ValueError("the n-gram table does not match its checksum")

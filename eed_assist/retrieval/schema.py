@@ -8,7 +8,7 @@ import tantivy
 
 from eed_assist.files import sqlite_uri
 
-FORMAT = 6
+FORMAT = 7
 TABLES_FILE = "masked.db"
 FIELDS = ("last", "previous", "context")
 
@@ -26,11 +26,19 @@ CREATE TABLE uses (
     PRIMARY KEY (reply, time, chat, position)
 ) WITHOUT ROWID;
 -- How many customers were told each word, pair of words and sentence; see privacy/wording.py.
-CREATE TABLE wording (text TEXT PRIMARY KEY, customers INTEGER NOT NULL) WITHOUT ROWID;
+-- The pack's customers are counted apart from this home's, since they may be the same people.
+CREATE TABLE wording (
+    text TEXT, in_pack INTEGER, customers INTEGER NOT NULL, PRIMARY KEY (text, in_pack)
+) WITHOUT ROWID;
+-- Which chats count as one customer, and why; see privacy/customers.py.
 CREATE TABLE witnesses (
-    chat INTEGER PRIMARY KEY, customer INTEGER NOT NULL, witness INTEGER NOT NULL
+    chat INTEGER PRIMARY KEY, in_pack INTEGER NOT NULL, witness INTEGER NOT NULL
 );
-CREATE INDEX witnesses_customer ON witnesses (customer, witness);
+CREATE INDEX witnesses_witness ON witnesses (in_pack, witness);
+CREATE TABLE identifiers (
+    chat INTEGER, identifier INTEGER, PRIMARY KEY (chat, identifier)
+) WITHOUT ROWID;
+CREATE INDEX identifiers_identifier ON identifiers (identifier);
 -- The keys of the chats that each entry of the lexicon was learned from, as 64-bit integers.
 CREATE TABLE sources (field TEXT NOT NULL, entry TEXT NOT NULL, chats BLOB NOT NULL);
 """

@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 import tantivy
 
+from eed_assist.errors import index_file_errors
+
 HEAP_BYTES = 15_000_000  # the least that Tantivy takes; a merge does not use it
 # Deleted documents stay in a segment's files until it is merged, and the Python binding has no call
 # for that. But its policy merges a segment that is listed with more deletions than documents, and
@@ -14,6 +16,7 @@ HEAP_BYTES = 15_000_000  # the least that Tantivy takes; a merge does not use it
 _MORE_THAN_ALL = 2**32 - 1
 
 
+@index_file_errors()
 def copy_without_deleted(source: Path, target: Path) -> int:
     """Rewrite only the segments with deletions, and return the number of documents."""
     target.mkdir(mode=0o700)

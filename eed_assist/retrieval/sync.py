@@ -193,13 +193,10 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
-    try:
-        with _new_folder(home) as folder:
-            records = counted(history.records(db), "Indexing", total, report)
-            writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
-            keep_vectors(home, folder, report)
-    except ValueError as error:  # how Tantivy reports a failed write
-        raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
+    with _new_folder(home) as folder:
+        records = counted(history.records(db), "Indexing", total, report)
+        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
+        keep_vectors(home, folder, report)
     return total
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eed_assist.errors import IndexFileError
 from eed_assist.files import write_atomically
 from eed_assist.retrieval import embeddings
 from eed_assist.retrieval.embeddings import meta
@@ -43,7 +44,7 @@ class VectorGraph:
         """The graph of the vectors up to the id `last`. A `writable` one takes more memory."""
         data = graph_file(embeddings_path, last).read_bytes()
         if zlib.crc32(data) != meta(tables, f"checksum {last}"):  # USearch would crash on it
-            raise ValueError("the vectors' graph does not match its checksum")
+            raise IndexFileError("the vectors' graph does not match its checksum")
         return cls(tables, _usearch().restore(data, enable_key_lookups=writable))
 
     def write(self, embeddings_path: Path, last: int) -> None:

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.customers import witness_of
+from eed_assist.privacy.customers import Customer, witnesses_to_join
 from eed_assist.privacy.wording import counted_wording
 from eed_assist.store.history import decode_turns
 
 BUFFERED = 200_000  # changes held in memory before they are written
+# Chats. Each new chat is compared with all of its witness's, so a witness this large takes no more.
+LARGEST_WITNESS = 100
 
 
 class WordingCounts:
@@ -17,46 +19,72 @@ class WordingCounts:
 
     def __init__(self, tables: sqlite3.Connection) -> None:
         self._tables = tables
-        self._changes: Counter[str] = Counter()
-        self._chats: dict[int, int] = {}  # of the customers who have many
+        self._changes = {in_pack: Counter[str]() for in_pack in (False, True)}
+        self._chats: dict[int, int] = {}  # of the identifiers that have many
 
-    def add(self, key: int, turns: Sequence[Turn], customer: int) -> None:
+    def add(self, key: int, turns: Sequence[Turn], customer: Customer) -> None:
         """Count a masked chat that is already in the `chats` table."""
-        query = "SELECT count(*) FROM witnesses WHERE customer = ?"
-        before = self._chats.get(customer) or self._tables.execute(query, [customer]).fetchone()[0]
-        if before > 100:
-            self._chats[customer] = before + 1
-        witness = witness_of(customer, before)
-        self._changes.update(self._only_here(turns, customer, witness))
-        self._tables.execute("INSERT INTO witnesses VALUES (?, ?, ?)", [key, customer, witness])
-        if len(self._changes) > BUFFERED:
+        execute, in_pack = self._tables.execute, customer.pack_witness is not None
+        if customer.pack_witness is None:
+            before = {each: self._add_identifier(key, each) for each in customer.identifiers}
+            witness, *joined = witnesses_to_join(before, self._witnesses_with)
+        else:
+            witness, joined = customer.pack_witness, []
+        changes, told = self._changes[in_pack], self._told(in_pack, witness)
+        for other in joined:
+            also_told = self._told(in_pack, other)
+            changes.subtract(told & also_told)
+            told |= also_told
+            query = "UPDATE witnesses SET witness = ? WHERE in_pack = 0 AND witness = ?"
+            execute(query, [witness, other])
+        changes.update(counted_wording(turns) - told)
+        execute("INSERT INTO witnesses VALUES (?, ?, ?)", [key, in_pack, witness])
+        if len(changes) > BUFFERED:
             self.flush()
 
     def remove(self, key: int, turns: Sequence[Turn]) -> None:
-        query = "DELETE FROM witnesses WHERE chat = ? RETURNING customer, witness"
-        for customer, witness in self._tables.execute(query, [key]).fetchall():
-            self._chats.pop(customer, None)
-            self._changes.subtract(self._only_here(turns, customer, witness))
+        self._tables.execute("DELETE FROM identifiers WHERE chat = ?", [key])
+        self._chats.clear()
+        query = "DELETE FROM witnesses WHERE chat = ? RETURNING in_pack, witness"
+        for in_pack, witness in self._tables.execute(query, [key]).fetchall():
+            self._changes[in_pack].subtract(counted_wording(turns) - self._told(in_pack, witness))
 
-    def _only_here(self, turns: Sequence[Turn], customer: int, witness: int) -> set[str]:
-        wording = counted_wording(turns)
-        for (others,) in self._tables.execute(
+    def _add_identifier(self, key: int, identifier: int) -> int:
+        """Returns the number of chats that had it before."""
+        execute = self._tables.execute
+        query = "SELECT count(*) FROM identifiers WHERE identifier = ?"
+        before = self._chats.get(identifier) or execute(query, [identifier]).fetchone()[0]
+        if before > 100:
+            self._chats[identifier] = before + 1
+        execute("INSERT INTO identifiers VALUES (?, ?)", [key, identifier])
+        return before
+
+    def _witnesses_with(self, identifier: int) -> list[int]:
+        rows = self._tables.execute(
+            "SELECT witness FROM identifiers JOIN witnesses AS w USING (chat) WHERE identifier = ? "
+            "AND (SELECT count(*) FROM witnesses WHERE in_pack = 0 AND witness = w.witness) < ?",
+            [identifier, LARGEST_WITNESS],
+        )
+        return [witness for (witness,) in rows]
+
+    def _told(self, in_pack: bool, witness: int) -> set[str]:
+        rows = self._tables.execute(
             "SELECT turns FROM witnesses JOIN chats ON key = chat "
-            "WHERE customer = ? AND witness = ?",
-            [customer, witness],
-        ):
-            wording -= counted_wording(decode_turns(others))
-        return wording
+            "WHERE in_pack = ? AND witness = ?",
+            [in_pack, witness],
+        )
+        return set[str]().union(*(counted_wording(decode_turns(turns)) for (turns,) in rows))
 
     def flush(self) -> None:
-        changes = sorted(item for item in self._changes.items() if item[1])
-        self._tables.executemany(
-            "INSERT INTO wording VALUES (?, ?) "
-            "ON CONFLICT DO UPDATE SET customers = customers + excluded.customers",
-            changes,
-        )
-        self._tables.executemany(
-            "DELETE FROM wording WHERE text = ? AND customers <= 0",
-            ((text,) for text, change in changes if change < 0),
-        )
-        self._changes.clear()
+        for in_pack, counts in self._changes.items():
+            changes = sorted((text, in_pack, change) for text, change in counts.items() if change)
+            self._tables.executemany(
+                "INSERT INTO wording VALUES (?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET customers = customers + excluded.customers",
+                changes,
+            )
+            self._tables.executemany(
+                "DELETE FROM wording WHERE text = ? AND customers <= 0",
+                ((text,) for text, _, change in changes if change < 0),
+            )
+            counts.clear()

@@ -11,7 +11,8 @@ import msgspec
 import tantivy
 
 from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
-from eed_assist.privacy.customers import number_of
+from eed_assist.errors import index_file_errors
+from eed_assist.privacy.customers import Customer, number_of
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
@@ -43,7 +44,8 @@ def build(
     metadata = metadata or IndexMetadata(schema.FORMAT, VERSION)
     for name, make_schema in schema.SCHEMAS.items():
         (folder / name).mkdir(mode=0o700, parents=True)
-        tantivy.Index(make_schema(), str(folder / name))
+        with index_file_errors():
+            tantivy.Index(make_schema(), str(folder / name))
     with closing(schema.open_tables(folder, "rwc")) as tables:
         tables.executescript(schema.TABLES)
         tables.execute("INSERT INTO meta VALUES ('lexicon', ?)", [lexicon.dumps()])
@@ -96,10 +98,11 @@ class Writer:
         self.tables.execute("PRAGMA cache_size = -30000")
         self.wording = WordingCounts(self.tables)
         # One thread each, so that equal histories give equal indexes.
-        self.contexts, self.replies, self.styles = (
-            tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES[name], 1)
-            for name in schema.SCHEMAS
-        )
+        with index_file_errors():
+            self.contexts, self.replies, self.styles = (
+                tantivy.Index.open(str(folder / name)).writer(HEAP_BYTES[name], 1)
+                for name in schema.SCHEMAS
+            )
 
     def add(self, record: Record) -> None:
         turns, customer = self._masked(record)
@@ -112,14 +115,14 @@ class Writer:
         )
         self.wording.add(record.key, turns, customer)
         phrases = {"style": " ".join(style_features(turns)), "chat": record.key}
-        self.styles.add_json(msgspec.json.encode(phrases).decode())
+        _add_document(self.styles, phrases)
         self.tables.executemany("INSERT INTO uses VALUES (?, ?, ?, ?)", uses)
         for reply, _, _, position in uses:
             context = turns[max(0, position - 64) : position]  # further back changes no field
             document = {name: " ".join(words) for name, words in fields(context).items()}
             numbers = {"chat": record.key, "reply": reply, "position": position}
             own = {"own": record.origin == "live"}
-            self.contexts.add_json(msgspec.json.encode(document | numbers | own).decode())
+            _add_document(self.contexts, document | numbers | own)
         one_language = self.updating and len(self.metadata.languages) < 2
         language = "" if one_language else language_of(turns)
         self.languages[language] += 1
@@ -127,13 +130,15 @@ class Writer:
         for reply, times in Counter(use[0] for use in uses).items():
             self._count_reply(reply, times, *latest[reply], language)
 
-    def _masked(self, record: Record) -> tuple[Sequence[Turn], int]:
+    def _masked(self, record: Record) -> tuple[Sequence[Turn], Customer]:
         turns = [_clean(turn) for turn in as_searched(record.chat).turns]
         if is_masked(record):
-            return [turn.anonymous(turn.text) for turn in turns], number_of(turns) or 0
+            customer = Customer(pack_witness=number_of(turns) or 0)
+            return [turn.anonymous(turn.text) for turn in turns], customer
         chat = self.masker.read(turns)
         # In a pack, different customers' chats may read alike once they are masked.
-        customer = record.key if record.origin == "pack" else chat.customer
+        in_pack = record.origin == "pack"
+        customer = Customer(pack_witness=record.key) if in_pack else Customer(chat.identifiers)
         return self.masker.without_personal_words(chat.turns), customer
 
     def _count_reply(self, reply: int, times: int, text: str, time: str, language: str) -> None:
@@ -148,7 +153,7 @@ class Writer:
             if self.updating:
                 self.replies.delete_documents_by_term("reply", reply)
             document = {"text": " ".join(terms(text)), "reply": reply}
-            self.replies.add_json(msgspec.json.encode(document).decode())
+            _add_document(self.replies, document)
 
     def remove(self, key: int) -> None:
         self.contexts.delete_documents_by_term("chat", key)
@@ -174,8 +179,9 @@ class Writer:
     def commit(self, **changes: object) -> None:
         """The tables go last: their `seq` says that the rest is done."""
         for writer in self.contexts, self.replies, self.styles:
-            writer.commit()
-            writer.wait_merging_threads()
+            with index_file_errors():
+                writer.commit()
+                writer.wait_merging_threads()
         self.wording.flush()
         metadata = msgspec.structs.replace(self.metadata, chats=self.chats, **changes)
         schema.write_metadata(self.tables, metadata)
@@ -184,6 +190,11 @@ class Writer:
         self.tables.close()
         # This frees Tantivy's locks, and drops what was not committed.
         del self.contexts, self.replies, self.styles
+
+
+@index_file_errors()
+def _add_document(writer: tantivy.IndexWriter, document: object) -> None:
+    writer.add_json(msgspec.json.encode(document).decode())
 
 
 def is_masked(record: Record) -> bool:

@@ -1,12 +1,17 @@
 """Damage inside an index file, which leaves its length and its ends as they were."""
 
 import random
+from unittest.mock import Mock
 
 import pytest
 
 from eed_assist import Assistant
+from eed_assist.chat import Chat
 from eed_assist.files import current_folder
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval import writer
 from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.sync import refresh
 from tests.support import store, texts, turns
 
 QUESTION = turns("where is parcel number seven")
@@ -50,3 +55,12 @@ def test_a_running_assistant_that_meets_it_rebuilds_the_index(home, folder, patt
             file.write(b"\x7f" * path.stat().st_size)
         assert texts(assistant.suggest(QUESTION)) == [REPLY]
     assert current_folder(home.indexes) != folder
+
+
+@pytest.mark.parametrize("full", [True, False])
+def test_a_bug_passes_neither_for_a_full_disk_nor_for_damage(home, folder, monkeypatch, full):
+    import_chats(home, [Chat("new", turns("where is my tent", REPLY))])
+    monkeypatch.setattr(writer, "style_features", Mock(side_effect=[ValueError("a bug")]))
+    with pytest.raises(ValueError, match=r"^a bug$") as raised:
+        refresh(home, full=full)
+    assert not isinstance(raised.value, DAMAGE)
