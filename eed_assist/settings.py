@@ -48,6 +48,11 @@ class Home:
         return self.path / "chats.db"
 
     @property
+    def backups(self) -> Path:
+        """Copies of the database from before it was migrated. Erasing removes them."""
+        return self.path / "backups"
+
+    @property
     def indexes(self) -> Path:
         return self.path / "index"
 

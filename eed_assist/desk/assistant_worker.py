@@ -48,7 +48,7 @@ class AssistantWorker:
         *,
         on_status: Callable[[AssistantStatus, bool], object],
         on_loading: Callable[[str], object],
-        on_error: Callable[[Exception], object],
+        on_error: Callable[[BaseException], object],
     ) -> None:
         self._home, self._load, self._on_status = home, load, on_status
         self._on_loading, self._loading = on_loading, ""
@@ -87,7 +87,7 @@ class AssistantWorker:
         if self._assistant is None:
             try:
                 self._assistant = self._load(self._home, self._report)
-            except Exception:
+            except BaseException:
                 self._on_loading("The assistant did not start. You can still write and copy.")
                 raise
         return self._assistant

@@ -6,10 +6,11 @@ from itertools import count
 from msgspec.structs import replace
 
 from eed_assist.desk.chats import LiveChat
-from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.store.live import LiveChatState
+from eed_assist.store.ticket_links import SEPARATOR
 
 MAX_CHATS = 20
 _TITLE_CHARS = 8  # as much of a title as the narrowest tab shows
@@ -64,6 +65,25 @@ class Desk:
         draft = replace(chat.draft, unshared=chat.unshared)
         state = LiveChatState(chat.id, chat.turns, draft, chat in self.chats, dict(chat.offers))
         self._writer.save(state)
+
+    def claim(self) -> str:
+        """Take the ticket in front for this window. Returns why the agent's key was not taken.
+
+        Every window shows the whole inbox, but a ticket has only one stored draft.
+        """
+        chat = self.chat
+        if not isinstance(chat, TicketChat) or self._writer.holds(chat.key):
+            return ""
+        chat.touched = self._writer.lock(chat.key)  # its lock goes when it is saved as closed
+        if not chat.touched:
+            chat.clear_draft()
+            return "Read-only: another window is answering this conversation."
+        if (left := self._writer.stored(chat.key)) and left.open:
+            chat.take_over(left.turns)
+            if left.draft.text:
+                chat.draft = left.draft
+                return "This draft was left by another window."
+        return ""
 
     def typed(self) -> None:
         self._reopenable = False

@@ -18,11 +18,12 @@ from eed_assist.desk.channels import Delivery, DeliveryState
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Event, Notice, Signal
 from eed_assist.desk.session import Session
-from eed_assist.desk.ticket_chat import SEPARATOR, TicketChat, chat_id
+from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.outbox import Outgoing
+from eed_assist.store.ticket_links import SEPARATOR, chat_id
 
 UNDO_SECONDS = 5.0
 

@@ -186,6 +186,8 @@ class ReplyController:
     def _may_go(self, *, lone_digit: bool = False) -> bool:
         """A reply that will be sent must be one that the agent meant, for what they have read."""
         chat = self._chat
+        if not self._session.claim():
+            return False
         if not (isinstance(chat, TicketChat) and chat.mode == "send"):
             return True
         if monotonic() - chat.changed_at < READING_SECONDS:

@@ -10,7 +10,7 @@ from eed_assist.desk.channels import Channel, Delivery
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.debouncer import Debouncer
 from eed_assist.desk.desk import Desk
-from eed_assist.desk.events import Event, Notice, Signal
+from eed_assist.desk.events import DraftReplaced, Event, Notice, Signal
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
@@ -91,12 +91,20 @@ class Session:
 
     def draft_changed(self) -> None:
         chat, desk = self.chat, self.desk
+        if chat.draft.text and not self.claim():
+            return
         desk.typed()
         if chat not in self.debouncer.waiting:
             self.debouncer.start(
                 SAVE_SECONDS, chat, lambda: desk.save(chat) if chat in desk.chats else None
             )
         self.emit(Signal.DRAFT)
+
+    def claim(self) -> bool:
+        """Whether the agent may write in the chat in front. If not, they are told why."""
+        if why := self.desk.claim():
+            self.emit(DraftReplaced(self.chat.draft.text), Signal.TURNS, Notice(why, "warning"))
+        return not why
 
     def turns_changed(self) -> None:
         self.desk.changed()
@@ -138,7 +146,7 @@ class Session:
             why = "A chat was erased from the database, so it has left the desk."
             self.emit(Signal.CHAT, Notice(why, "warning"))
 
-    def _failed(self, error: Exception) -> None:
+    def _failed(self, error: BaseException) -> None:
         # Other errors' messages may quote a chat.
         known = isinstance(error, UserError | OSError)
         text = str(error) if known else f"{type(error).__name__}: run eed-assist doctor."

@@ -16,7 +16,6 @@ from eed_assist.store.live import Draft
 from eed_assist.store.outbox import Outgoing
 from eed_assist.text import folded
 
-SEPARATOR = "#"  # in its id, between the connection and the ticket; a pasted chat's id has none
 _SAME = 90  # of 100: a helpdesk may add a signature or change the markup
 
 
@@ -25,10 +24,6 @@ class ShownMessage(NamedTuple):
     author: str | None  # None for the agent at this desk
     text: str
     remark: str = ""  # its attachments, or how far its delivery has come
-
-
-def chat_id(key: tuple[str, str]) -> str:
-    return SEPARATOR.join(key)
 
 
 @dataclass(eq=False)
@@ -85,6 +80,10 @@ class TicketChat(LiveChat):
             self.changed_at = monotonic()
         if news and self.draft.text:
             self.caution = f"{news[-1].author or 'Someone'} has written meanwhile."
+
+    def take_over(self, stored: tuple[Turn, ...]) -> None:
+        """Go on from the turns that another window stored, so that its replies are kept."""
+        self.turns = _combined(stored, stored, self.ticket) if self.ticket else stored
 
     def leave(self) -> None:
         """If the customer was still waiting, someone else has taken the conversation."""

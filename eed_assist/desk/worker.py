@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 
 class CoalescingWorker:
-    def __init__(self, name: str, on_error: Callable[[Exception], object]) -> None:
+    def __init__(self, name: str, on_error: Callable[[BaseException], object]) -> None:
         self._on_error = on_error
         self._jobs: dict[Hashable, Callable[[], object]] = {}
         self._changed = threading.Condition()
@@ -40,7 +40,8 @@ class CoalescingWorker:
         while job := self._next():
             try:
                 job()
-            except Exception as error:  # one failed job must not stop those after it
+            # One failed job must not stop those after it, and a panic in Tantivy is no Exception.
+            except BaseException as error:
                 self._on_error(error)
 
     def _next(self) -> Callable[[], object] | None:

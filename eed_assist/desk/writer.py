@@ -5,8 +5,9 @@ a chat's latest state waits in a file beside that lock, so that it outlives a cr
 """
 
 import sqlite3
+import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,6 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat
-from eed_assist.desk.ticket_chat import SEPARATOR
 from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.files import write_atomically
 from eed_assist.settings import Home
@@ -22,6 +22,7 @@ from eed_assist.store import erasures, live
 from eed_assist.store.database import connect
 from eed_assist.store.erasures import ErasureFilter, erased
 from eed_assist.store.live import LiveChatState
+from eed_assist.store.ticket_links import SEPARATOR
 
 _BUSY_SECONDS = 0.2
 
@@ -41,12 +42,13 @@ class ChatWriter:
         on_erased: Callable[[int], object],
         on_closed: Callable[[], object],
         on_rules: Callable[[], object],
-        on_error: Callable[[Exception], object],
+        on_error: Callable[[BaseException], object],
     ) -> None:
         self._on_erased, self._on_closed, self._on_rules = on_erased, on_closed, on_rules
-        self._db = connect(home, _BUSY_SECONDS)
+        self._home, self._db = home, connect(home, _BUSY_SECONDS)
         self._folder = home.folder(home.desk)
         self._locks: dict[int, BaseFileLock] = {}
+        self._locking = threading.Lock()  # the desk takes locks on its own thread
         self._stored: set[int] = set()
         self._waiting: dict[int, LiveChatState] = {}
         self._rules: list[Callable[[Database], object]] = []
@@ -60,7 +62,7 @@ class ChatWriter:
         files = (int(path.stem) for path in self._folder.glob("*.json") if path.stem.isdigit())
         states = []
         for key in dict.fromkeys([*live.open_keys(self._db), *files]):
-            if not self._lock(key):
+            if not self.lock(key):
                 continue
             if state := live.load(self._db, key):
                 self._stored.add(key)
@@ -72,6 +74,28 @@ class ChatWriter:
                 self._unlock(key)
         self.check()
         return states
+
+    def holds(self, key: int) -> bool:
+        return key in self._locks
+
+    def lock(self, key: int) -> bool:
+        """Hold a chat until it is closed. False if another running app holds it."""
+        with self._locking:
+            if key not in self._locks:
+                lock = FileLock(self._folder / f"{key}.lock", thread_local=False)
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    return False
+                except OSError:  # a full or read-only disk, which the next write reports
+                    pass
+                self._locks[key] = lock
+        return True
+
+    def stored(self, key: int) -> LiveChatState | None:
+        """A chat as the database has it. Any thread may call it, and no writer holds it up."""
+        with closing(connect(self._home)) as db:
+            return live.load(db, key)
 
     def save(self, state: LiveChatState) -> None:
         self.worker.submit(state.key, lambda: self._write(state))
@@ -103,7 +127,8 @@ class ChatWriter:
 
     def _write(self, state: LiveChatState) -> None:
         key = state.key
-        self._lock(key)
+        if not self.lock(key):  # another window holds it, and its draft must stand
+            return
         try:
             state = self._without_erased(state)
             kept = live.save(self._db, state, stored=key in self._stored)
@@ -157,7 +182,7 @@ class ChatWriter:
         for state in list(self._waiting.values()):
             self._write(state)
         self._write_rules()
-        for key in self._stored & self._locks.keys():
+        for key in self._stored.intersection(self._locks):
             if not live.exists(self._db, key):
                 self._unlock(key)
                 self._on_erased(key)
@@ -176,21 +201,12 @@ class ChatWriter:
     def _file(self, key: int) -> Path:
         return self._folder / f"{key}.json"
 
-    def _lock(self, key: int) -> bool:
-        if key not in self._locks:
-            lock = FileLock(self._folder / f"{key}.lock", thread_local=False)
-            try:
-                lock.acquire(blocking=False)
-            except (Timeout, OSError):
-                return False
-            self._locks[key] = lock
-        return True
-
     def _unlock(self, *keys: int) -> None:
-        for lock in filter(None, (self._locks.pop(key, None) for key in keys)):
-            lock.release()
-            with suppress(OSError):
-                Path(lock.lock_file).unlink()
+        with self._locking:
+            for lock in filter(None, (self._locks.pop(key, None) for key in keys)):
+                lock.release()
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink()
 
     def _close(self) -> None:
         self._unlock(*self._locks)

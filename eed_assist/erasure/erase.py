@@ -1,9 +1,10 @@
 """Erasing chats so that no byte of them stays in the home."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import datetime
 
 from eed_assist.erasure.selection import Selection
 from eed_assist.errors import UserError
@@ -18,9 +19,10 @@ from eed_assist.store.articles import exchange_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import LIVE
-from eed_assist.store.outbox import discard
+from eed_assist.store.outbox import Outgoing, discard
 from eed_assist.store.rules import remove_rule
 from eed_assist.store.staging import own_stored_chats
+from eed_assist.store.ticket_links import chat_id, ticket_ids
 
 
 def erase(home: Home, selection: Selection, report: Report = silent) -> None:
@@ -28,6 +30,7 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
     keys, finder = selection.chats.keys(), selection.finder
     with closing(connect(home)) as db:
         records: list[Erasure] = [*erasures.describe(db, keys, selection.until)]
+        tickets = ticket_ids(db, keys)
         with writing(db):
             erasures.remember(db, [*records, selection.request] if selection.request else records)
             for rule in selection.rules:
@@ -36,11 +39,7 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             deleting.delete_chats(db, keys)
             deleting.delete_traces(db, keys, finder.holds if finder else None)
             _delete_side_files(home, keys)
-    # The app names a helpdesk's chat CONNECTION#TICKET.
-    ids = {chat.id for chat in selection.chats.values()}
-    discard(
-        home, lambda r: bool(ids & {r.ticket, "#".join(r.key)} or (finder and finder.holds(r.text)))
-    )
+    _discard_replies(home, tickets, finder.holds if finder else None, selection.cutoff)
     sweep(home, report)
 
 
@@ -63,26 +62,29 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
         }
         gone = {key for key, rest in rests.items() if not rest.turns or rest.source == LIVE}
         if rests:
+            tickets = ticket_ids(db, gone)
             with writing(db):
                 deleting.delete_chats(db, gone, pack_copies=False)
                 for key in rests.keys() - gone:
                     deleting.shorten_chat(db, key, rests[key])
                 deleting.delete_traces(db, rests, remembered.holds_term)
                 _delete_side_files(home, gone)
-            discard(home, lambda reply: remembered.holds_term(reply.text))
+            _discard_replies(home, tickets, remembered.holds_term)
     sweep(home, report)
     return len(rests)
 
 
 def sweep(home: Home, report: Report = silent) -> None:
-    """Clear what erased chats leave in checkpoints, the database's files and the index.
+    """Clear what erased chats leave in checkpoints, backups, the database's files and the index.
 
     It does nothing unless an erasure is unfinished.
     """
     with closing(connect(home)) as db:
         if not (unswept := deleting.unswept(db)):
             return
-        shutil.rmtree(home.checkpoints, ignore_errors=True)
+        copies = home.checkpoints, home.backups
+        for folder in copies:
+            shutil.rmtree(folder, ignore_errors=True)
         report("Clearing the database", 0, None)
         # A folder that another process begins later is built from what is left.
         earlier = {*home.indexes.glob("v-*"), *home.articles.glob("v-*")}
@@ -95,7 +97,7 @@ def sweep(home: Home, report: Report = silent) -> None:
         busy = not deleting.empty_side_files(db)
         current = {current_folder(home.indexes), current_folder(home.articles)}
         old_indexes = any(folder.exists() for folder in earlier - current)
-        if busy or old_indexes or any(home.checkpoints.glob("*")):
+        if busy or old_indexes or any(any(folder.glob("*")) for folder in copies):
             raise UserError(
                 "The chats are erased, but another eed-assist holds files with traces of them: "
                 "close it and run the same command again."
@@ -103,6 +105,24 @@ def sweep(home: Home, report: Report = silent) -> None:
         deleting.mark_swept(db, unswept)
     if embedded:  # else it could take hours, and the app does it meanwhile
         embed_history(home, report)
+
+
+def _discard_replies(
+    home: Home,
+    tickets: Collection[str],
+    holds: Callable[[str], bool] | None,
+    cutoff: datetime | None = None,
+) -> None:
+    """Drop the outbox's replies to some tickets, and those that hold an erased text.
+
+    A reply from after the `cutoff` stays: its ticket was reopened since the last sync.
+    """
+
+    def is_erased(reply: Outgoing) -> bool:
+        recent = cutoff is not None and reply.time >= cutoff.timestamp()
+        return (chat_id(reply.key) in tickets and not recent) or bool(holds and holds(reply.text))
+
+    discard(home, is_erased)
 
 
 def _delete_side_files(home: Home, keys: Collection[int]) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,9 +21,10 @@ from eed_assist.store.erasures import ErasureRequest
 from eed_assist.store.fingerprints import LIVE, given_source, salted
 from eed_assist.store.live import Draft, LiveChatState
 from eed_assist.store.rules import Rule, all_rules
-from eed_assist.store.staging import utc_text
+from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
 from eed_assist.store.stock_wording import distinctive
 from eed_assist.store.terms import TermFinder, searched_texts, term_for
+from eed_assist.store.ticket_links import desk_copies, synced_keys, ticket_ids
 from eed_assist.text import printable
 
 
@@ -41,6 +42,7 @@ class Chosen:
 class Selection:
     until: float  # Unix time. Messages that are written later may be imported
     request: ErasureRequest | None = None  # the conditions, if they can hold for other chats too
+    cutoff: datetime | None = None  # where only older chats are erased
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
     # With no condition but a text, whatever else holds it:
@@ -87,7 +89,7 @@ def select(
     term = None if matching is None else term_for(matching, salt)
     finder = TermFinder(salt, [term]) if term else None
     _check_ids(db, ids, source)
-    selection = Selection(min(now, cutoff.timestamp()) if cutoff else now)
+    selection = Selection(min(now, cutoff.timestamp()) if cutoff else now, cutoff=cutoff)
     if not ids:
         within = None if source is None else salted(salt, source)
         selection.request = ErasureRequest(salt, now, selection.until, term, within, bool(cutoff))
@@ -98,24 +100,38 @@ def select(
             not ids and source == given_source(stored.chat.source)
         ):
             selection.consider(stored.key, stored.chat, drafts.get(stored.key, Draft()), finder)
-    for copy in list(deleting.linked_copies(db, selection.chats)) if not cutoff else ():
-        if copy.key not in selection.chats:
-            selection.consider(copy.key, copy.chat, Draft(), None)
+    if not cutoff:  # a copy may have later messages
+        _add_copies(selection, home, db)
     if finder and not ids and source is None and not cutoff:
         _add_other_holders(selection, home, db, finder)
     return selection
 
 
-def _add_other_holders(selection: Selection, home: Home, db: Database, finder: TermFinder) -> None:
-    def held(*texts: str) -> bool:
-        return any(map(finder.holds, texts))
+def _add_copies(selection: Selection, home: Home, db: Database) -> None:
+    """The chosen chats' other versions: linked on import, stored by `sync`, or on the desk."""
+    keys, unsaved = set(selection.chats), (Chat(s.id, s.turns, LIVE) for s in _unsaved(home))
+    synced = stored_chats(db, f"key IN {LISTED}", [listed(synced_keys(db, ticket_ids(db, keys)))])
+    copies = {stored.key: stored.chat for stored in (*deleting.linked_copies(db, keys), *synced)}
+    copies |= {chat.key: chat for chat in desk_copies(db, keys, unsaved)}
+    for key, chat in copies.items():
+        if key not in keys:
+            selection.consider(key, chat, Draft(), None)
 
+
+def _add_other_holders(selection: Selection, home: Home, db: Database, finder: TermFinder) -> None:
     for state in _unsaved(home):
         selection.consider(state.key, Chat(state.id, state.turns, LIVE), state.draft, finder)
-    worded = (rule for rule in all_rules(db) if rule.kind not in ("hide", "mode"))
-    selection.rules = [rule for rule in worded if held(rule.text, rule.replacement, rule.title)]
-    selection.articles = [a for a in all_articles(db) if held(a.id, a.title, a.text, a.url)]
+    selection.rules = [rule for rule in all_rules(db) if mentions(rule, finder.holds)]
+    selection.articles = [each for each in all_articles(db) if mentions(each, finder.holds)]
     selection.finder = finder
+
+
+def mentions(item: Rule | Article, holds: Callable[[str], bool]) -> bool:
+    """Whether erasing a text erases a rule or an article. A `hide` pattern must go on hiding it."""
+    if isinstance(item, Article):
+        return any(map(holds, (item.id, item.title, item.text, item.url)))
+    worded = item.kind not in ("hide", "mode")
+    return worded and any(map(holds, (item.text, item.replacement, item.title)))
 
 
 def _cutoff(before: str | datetime | None) -> datetime | None:

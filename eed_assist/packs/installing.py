@@ -16,6 +16,7 @@ from sqlite_utils import Database
 from eed_assist.article import Article, Section
 from eed_assist.chat import Chat, Turn
 from eed_assist.erasure.erase import erase_recorded
+from eed_assist.erasure.selection import mentions
 from eed_assist.errors import UserError
 from eed_assist.generation import registry
 from eed_assist.generation.bundle import Bundle
@@ -32,14 +33,14 @@ from eed_assist.retrieval.encoder_files import install_encoder
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
-from eed_assist.store.articles import replace_pack_articles
+from eed_assist.store.articles import all_articles, replace_pack_articles
 from eed_assist.store.database import connect, get_meta, set_meta, writing
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import PACK, given_key
 from eed_assist.store.index_queue import ask_for_rebuild
 from eed_assist.store.pack_keys import PackKeys
-from eed_assist.store.rules import Rule, replace_pack_rules
+from eed_assist.store.rules import Rule, all_rules, replace_pack_rules
 from eed_assist.store.staging import Batch, staged
 from eed_assist.text import printable
 
@@ -79,8 +80,7 @@ def install_pack(
                 with writing(db):
                     erasures.remember(db, pack.lines(packfile.ERASED, Erasure), hashes)
                     _remove_older_chats(batch, contents)
-                    replace_pack_rules(db, rules)
-                    replace_pack_articles(db, articles)
+                    rules, articles = _replace_texts(db, contents, rules, articles)
                     set_meta(db, "pack_lexicon", lexicon)
                     set_meta(db, "pack_made", contents.made.isoformat())
                     ask_for_rebuild(db)
@@ -92,7 +92,7 @@ def install_pack(
             gone = erase_recorded(home, report=report)
             refresh(home, report=report)
             refresh_articles(home, report=report)
-    return Installed(contents, rules, gone)
+    return Installed(msgspec.structs.replace(contents, articles=len(articles)), rules, gone)
 
 
 def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[Article], list[ErasureHash]]:
@@ -144,16 +144,21 @@ def _check_age(db: Database, contents: Contents) -> None:
         )
 
 
-def _erased_since(
-    db: Database, contents: Contents, hashes: Sequence[ErasureHash]
-) -> Callable[[Chat], bool]:
-    """Tells the pack's chats that were erased here, or by the lead after the pack was made."""
+def _unknown_to_pack(db: Database, contents: Contents) -> ErasureFilter:
+    """What was erased here, or by the lead after the pack was made."""
 
-    def unknown_to_pack(erasure: Erasure) -> bool:
+    def is_unknown(erasure: Erasure) -> bool:
         leads = erasures.home_id(erasure.salt) == contents.maker
         return not leads or erasure.made > contents.made.timestamp()
 
-    remembered = ErasureFilter(db, unknown_to_pack)
+    return ErasureFilter(db, is_unknown)
+
+
+def _erased_since(
+    db: Database, contents: Contents, hashes: Sequence[ErasureHash]
+) -> Callable[[Chat], bool]:
+    """Tells the pack's chats that were erased without its knowing."""
+    remembered = _unknown_to_pack(db, contents)
     unknown_hashes = ErasureHashes(set(erasures.all_hashes(db)).difference(hashes))
     return lambda chat: (
         remembered.erased_by_maker(chat, contents.maker)
@@ -189,6 +194,28 @@ def _remove_older_chats(batch: Batch, contents: Contents) -> None:
     batch.drop_older_pack()
     if erased:
         deleting.delete_traces(batch.db, erased)
+
+
+def _replace_texts(
+    db: Database, contents: Contents, rules: list[Rule], articles: list[Article]
+) -> tuple[list[Rule], list[Article]]:
+    """Store and return the pack's rules and articles, without those that were erased since."""
+    erased_since = _unknown_to_pack(db, contents).erased_everywhere
+    rules = [rule for rule in rules if not mentions(rule, erased_since)]
+    articles = [article for article in articles if not mentions(article, erased_since)]
+    before = _pack_texts(db)
+    replace_pack_rules(db, rules)
+    replace_pack_articles(db, articles)
+    # What the lead has erased from the older pack must leave no trace in the log or on the disk.
+    erased = ErasureFilter(db).erased_everywhere
+    if any(mentions(item, erased) for item in before - _pack_texts(db)):
+        deleting.delete_traces(db, (), erased)
+    return rules, articles
+
+
+def _pack_texts(db: Database) -> set[Rule | Article]:
+    items: list[Rule | Article] = [*all_rules(db), *all_articles(db)]
+    return {item for item in items if item.origin == "pack"}
 
 
 def _pack_models(db: Database) -> list[str]:

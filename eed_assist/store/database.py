@@ -1,5 +1,6 @@
 """Opening the database, and writing to it beside other processes."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -55,17 +56,45 @@ def scratch_copy(home: Home) -> Database:
 
 
 def _migrate(db: Database, home: Home) -> None:
-    known = {step.name for step in migrations._migrations}
-    table = db.table(migrations.migrations_table)
-    applied = {row["name"] for row in table.rows} if table.exists() else set()
+    known, applied = {step.name for step in migrations._migrations}, _applied(db)
     if applied - known:
         raise UserError(
             f"{home.database} was written by a newer eed-assist: upgrade this one to open it."
         )
     if known - applied:
         with FileLock(home.path / "migrate.lock"):
+            # Another process may have migrated it while this one waited for the lock.
+            if (pending := known - _applied(db)) and _holds_data(db):
+                _back_up(db, home, min(pending))
             db.enable_wal()
             migrations.apply(db)
+
+
+def _applied(db: Database) -> set[str]:
+    table = db.table(migrations.migrations_table)
+    return {row["name"] for row in table.rows} if table.exists() else set()
+
+
+def _holds_data(db: Database) -> bool:
+    """False for a new database, also if the process that began to make it was killed."""
+    tables = {"chats", "rules", "articles", "erasures", "erasure_records"} & set(db.table_names())
+    return any(db.table(name).count for name in tables)
+
+
+def _back_up(db: Database, home: Home, step: str) -> None:
+    """If the copy cannot be written, the database is not migrated."""
+    backup = home.folder(home.backups) / f"chats-before-{step.partition('_')[0]}.db"
+    partial = backup.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    try:
+        partial.touch(mode=0o600)
+        db.execute("VACUUM INTO ?", [str(partial)])
+        partial.replace(backup)
+    finally:
+        partial.unlink(missing_ok=True)
+    logging.getLogger(__name__).warning(
+        "Upgrading the database. The old one is saved as %s, until chats are next erased.", backup
+    )
 
 
 @contextmanager

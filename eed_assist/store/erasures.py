@@ -228,6 +228,12 @@ class ErasureFilter:
     def holds_term(self, text: str) -> bool:
         return any(finder.holds(text) for finder in self._finders)
 
+    def erased_everywhere(self, text: str) -> bool:
+        """Whether it holds a text that was erased with no other condition, so from articles too."""
+        terms = (term for finder in self._finders for term, _ in finder.find(text))
+        requests = (request for term in terms for request in self._by_term[term])
+        return any(request.source is None and not request.by_age for request in requests)
+
     def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
         texts = (
             "\n\0\n".join(dict.fromkeys(text for _, text in searched_texts(chat)))

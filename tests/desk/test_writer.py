@@ -5,7 +5,7 @@ import pytest
 
 from eed_assist.desk.desk import Desk
 from eed_assist.desk.writer import ChatWriter
-from eed_assist.store import history
+from eed_assist.store import history, live
 from eed_assist.store.database import connect
 from eed_assist.suggest.results import Suggestion
 
@@ -148,6 +148,14 @@ def test_two_apps_never_hold_the_same_chat(open_desk):
     writer.close()
     other.close()
     assert [chat.title for chat in open_desk()[0].chats] == ["It leaks", "It smokes"]
+
+
+def test_a_chat_that_another_app_holds_is_not_overwritten(open_desk, db):
+    writers = open_desk()[1], open_desk()[1]
+    for writer, text in zip(writers, ("First", "Second"), strict=True):
+        writer.save(state := live.LiveChatState("shop#42", (), live.Draft(text)))
+        writer.worker.wait(10)
+    assert live.load(db, state.key).draft.text == "First"
 
 
 def test_only_a_closed_chat_is_history(open_desk, db):

@@ -98,6 +98,14 @@ async def test_typos_are_underlined_and_one_key_corrects_each(shop):
         assert (agent.draft, agent.styled("underline")) == ("Could you send\nthe photo?", [])
 
 
+async def test_with_nothing_to_correct_the_key_cuts_only_a_selection(sam):
+    async with at_desk(sam, load=StandIn) as agent:
+        await agent.press(*"Hello", "ctrl+x")
+        assert agent.draft == "Hello"
+        await agent.press("shift+left", "ctrl+x")
+        assert agent.draft == "Hell"
+
+
 async def test_a_word_is_not_underlined_while_it_is_being_typed(shop, monkeypatch):
     async with at_desk(shop) as agent:
         await agent.paste(LEAK)

@@ -19,6 +19,11 @@ class Editor(TextArea):
         row, column = super().get_cursor_right_location()
         return row, self._emoji_at(row, column - 1, (column, column))[1]
 
+    def action_cut(self) -> None:
+        """TextArea would cut the whole line when nothing is selected."""
+        if not self.selection.is_empty:
+            super().action_cut()
+
     def _emoji_at(self, row: int, column: int, default: tuple[int, int]) -> tuple[int, int]:
         """Only emoji: in Thai or Hindi, people expect Backspace to take one mark at a time."""
         for grapheme in _GRAPHEME.finditer(self.document[row]):
