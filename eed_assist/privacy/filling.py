@@ -4,9 +4,18 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from eed_assist.privacy.detectors.doubts import is_doubted, neighbours, replaced_kinds, takes_back
+from eed_assist.privacy.detectors.doubts import (
+    is_doubted,
+    is_firm,
+    is_quoted,
+    neighbours,
+    replaced_kinds,
+    sum_qualifiers,
+    takes_back,
+)
 from eed_assist.privacy.detectors.message import WEEKDAYS, MessageAnalysis
 from eed_assist.privacy.detectors.names import BEFORE_NAME
+from eed_assist.privacy.detectors.people import natural
 from eed_assist.privacy.detectors.quantities import written
 from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.entities import ChatEntities
@@ -18,10 +27,11 @@ from eed_assist.privacy.slots import NAMES, UNFILLED
 from eed_assist.privacy.templates import HONORIFIC_AFTER, TITLE, fill
 from eed_assist.privacy.tokens import tokenised
 from eed_assist.privacy.variation import place_of
-from eed_assist.privacy.words import BLANK
+from eed_assist.privacy.words import BLANK, words_of
 
 MOST_CANDIDATES = 9
 _NEUTRAL = BEFORE_NAME | cue_words("interjections") | cue_words("linking") | {"my", "on", "at"}
+_CUSTOMER = frozenset({"name", "full_name", "surname"})
 _DIGIT = re.compile(r"\d")
 _RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
 # The slots that an agent may fill with a value of another slot's kind.
@@ -121,10 +131,31 @@ class SlotValues:
             for kind, found in self._found.items()
             if len(found) == 1 and kind not in UNFILLED
         }
-        if values.keys() - {"name", "full_name", "surname", "agent_name"}:
+        if "name" in values and self._is_anothers_name(values.get("full_name", values["name"])):
+            values = {k: v for k, v in values.items() if k not in _CUSTOMER}
+        if values.keys() - _CUSTOMER - {"agent_name"}:
             values = {k: v for k, v in values.items() if "name" in k or k not in self._doubted}
         values["agent_name"] = self._agent_name or values.get("agent_name", "")
         return values | {"titled": self._titled()}
+
+    def _is_anothers_name(self, name: str) -> bool:
+        """Whether the name that was found is a firm's, or one that the customer only quotes."""
+        supplied = self._entities.people.supplied.get("name", ())
+        quoted = [
+            is_quoted(message.rest, message.rest.find(mention.text))
+            for message in self._messages
+            for mention in message.mentions
+            if not message.agent and natural(mention.text) in supplied
+        ]
+        return is_firm(name) or (bool(quoted) and all(quoted))
+
+    @cached_property
+    def _sum_qualifiers(self) -> set[str]:
+        """What the agent said of the sums that they named, such as "fee" or "per"."""
+        said = (message for message in self._messages if message.agent)
+        sums = ((message, s) for message in said for s in message.spans if s.kind == "amount")
+        held = self._entities.values.get("quoted_amount", {})
+        return {word for each in sums if each[1].key in held for word in sum_qualifiers(*each)}
 
     def _titled(self) -> str:
         """The customer's title and name, if the agent has used them in this chat."""
@@ -162,6 +193,9 @@ class SlotValues:
         values = self.certain
         if "{start_" in template:  # it speaks of two moments, and one value cannot be both
             values = {k: v for k, v in values.items() if f"{{start_{k}}}" not in template}
+        qualifiers = self._sum_qualifiers if "{quoted_amount}" in template else None
+        if qualifiers and qualifiers.isdisjoint(words_of(template)):  # a fee is not the refund
+            values = {k: v for k, v in values.items() if k != "quoted_amount"}
         return fill(self._with_mentions(template), values)
 
     @cached_property

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
+from tests.privacy.support import parsed
 
 masker = Masker(Lexicon(facts=frozenset({"$99"}), styles={"time": "9 pm", "date": "March 9th"}))
 
@@ -86,3 +89,19 @@ def test_an_open_slot_has_its_candidates_with_the_latest_first(talk):
     unlabelled = masker.read(talk("c Orders 482913 and 730164 are late"))
     assert unlabelled.slots.candidates["order_id"] == ("730164", "482913")
     assert chat.slots.candidates["time"] == chat.slots.candidates["new_time"] == ("6 pm", "8 pm")
+
+
+MEANT = (Path(__file__).with_name("cases") / "meant.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("line", MEANT.splitlines()[1:])
+def test_a_value_that_may_not_be_the_one_meant_is_listed_and_not_filled(line):
+    expected, slot, text = line.replace("\\n", "\n").split(" ", 2)
+    chat = masker.read(parsed(text))
+    assert chat.slots.candidates[slot]
+    assert ("open" if "{" in chat.fill(f"It is for {{{slot}}} now.") else "filled") == expected
+
+
+def test_a_fee_fills_a_reply_about_the_fee():
+    chat = masker.read(parsed("c: And? || a: There is a $15 restocking fee."))
+    assert chat.fill("I waived the fee of {quoted_amount}.") == "I waived the fee of $15."

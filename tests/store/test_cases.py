@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from eed_assist.settings import Home
+from eed_assist.suggest.assistant import Assistant
+from tests.privacy.test_cases import faults
 from tests.team.support import command
 
 FOLDER = Path(__file__).with_name("cases")
@@ -32,6 +34,9 @@ def test_case(case, home, tmp_path, monkeypatch):
             home = Home(tmp_path / name)
         words = (word.replace("$TMP", str(tmp_path)) for word in shlex.split(step))
         assert command(home, *words)[0] == 0
+    if "ask" in case:
+        with Assistant(home) as assistant:
+            assert not list(faults(assistant, case))
     chats = [json.loads(line) for line in command(home, "export")[1].splitlines()]
     text = json.dumps(chats, ensure_ascii=False)
     assert all(part in text for part in case.get("stored", ()))

@@ -1,12 +1,14 @@
-"""Noticing that a customer denies, disowns or takes back a value that they wrote."""
+"""Noticing that a value in a chat may not be the one meant: denied, excepted, old or quoted."""
 
 import re
+from itertools import pairwise
 
 from eed_assist.privacy.detectors.labels import kinds_named
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.languages import cue_pattern, cue_words
-from eed_assist.privacy.words import words_of
+from eed_assist.privacy.slots import CONTACTS
+from eed_assist.privacy.words import COMMON, GIVEN_NAMES, in_dictionary, words_of
 
 # A customer names these as often to rule them out: "I am away on Friday".
 EASILY_MISREAD = frozenset({"day", "date", "time", "email", "phone", "address"})
@@ -17,29 +19,88 @@ _CORRECTION = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('corrections')))})\b
 _SENTENCE_END, _CLAUSE_END = re.compile(r"[.!?](?!\S)|[\n。！？]"), re.compile("[,;，]")
 _REACH = 160  # characters of a sentence that are read on each side of a value
 _DENIED_AFTER = re.compile(rf"\W*{cue_pattern('denial')}", re.I)
+_EXCEPTING, _RELATIONS = cue_words("excepting"), cue_words("relations")
+_PRONOUNS, _REPORTING = cue_words("pronouns"), cue_words("reporting")
+_PARTIAL_SUMS, _FIRMS = cue_words("partial_sums"), cue_words("firms")
+_ENGLISH, _PRESENTING, _POSSESSOR, _REMAINDER, _FORWARDING = (
+    re.compile(cue_pattern(key), re.I)
+    for key in ("english", "presenting", "possessor", "remainder", "forwarding")
+)
+_QUOTATION = re.compile(r'"[^"]*"|[“„«][^“”»]*[“”»]|(?<!\w)[\'‘].*?[\'’](?!\w)|^>.*', re.M)
+_QUOTED_CHARS = 2000  # before a value, in which the start of a quotation is looked for
+
+
+def _sentence_around(message: MessageAnalysis, span: Span) -> tuple[str, str]:
+    """The part of a value's sentence before it, and the part after it."""
+    before = message.rest[max(0, span.start - _REACH) : span.start]
+    after = message.rest[span.end : span.end + _REACH]
+    return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after, 1)[0]
+
+
+def _clause_around(message: MessageAnalysis, span: Span) -> tuple[str, str]:
+    before, after = _sentence_around(message, span)
+    return _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after, 1)[0]
 
 
 def is_doubted(message: MessageAnalysis, span: Span) -> bool:
-    """Whether its own message denies or disowns a value."""
-    before = _SENTENCE_END.split(message.rest[max(0, span.start - _REACH) : span.start])[-1]
-    rest = message.rest[span.end : span.end + _REACH]
-    sentence = f"{before} {_SENTENCE_END.split(rest, 1)[0]}"
-    return bool(
-        not _NEGATIONS.isdisjoint(words_of(_CLAUSE_END.split(before)[-1])[-5:])
-        or not _DISOWNING.isdisjoint(words_of(sentence))
-        or _UNSPACED_DISOWNING.search(sentence)
-        or _DENIED_AFTER.match(rest)
+    """Whether a customer's message rules a value out, or gives it as old or as someone else's."""
+    before, after = _sentence_around(message, span)
+    clause, sentence = _CLAUSE_END.split(before)[-1], f"{before} {after}"
+    words = words_of(clause)
+    phrases = {*words, *map(" ".join, pairwise(words))}
+    ruled_out = (
+        _NEGATIONS.intersection(words[-5:])
+        or _EXCEPTING & phrases
+        or _DENIED_AFTER.match(message.rest[span.end : span.end + _REACH])
+        or _REMAINDER.search(message.rest[:2000])
     )
+    someone_elses = (
+        _DISOWNING.intersection(words_of(sentence))
+        or _UNSPACED_DISOWNING.search(sentence)
+        or _RELATIONS & phrases
+        or _POSSESSOR.search(clause)
+        or (span.kind in EASILY_MISREAD and _REPORTING.intersection(words_of(before)))
+        or is_quoted(message.rest, span.start)
+    )
+    only_mentioned = span.kind in CONTACTS and not _is_presented(*_clause_around(message, span))
+    return bool(ruled_out or someone_elses or only_mentioned)
+
+
+def _is_presented(before: str, after: str) -> bool:
+    """Whether a contact is given for use. The ways to do so are few, unlike those to disown one.
+
+    They are listed only for English, so a clause in another language passes.
+    """
+    clause = " ".join(f"{before}VALUE{after}".split())
+    return bool(_PRESENTING.search(clause) or not _ENGLISH.search(clause))
+
+
+def is_quoted(text: str, place: int) -> bool:
+    """Whether a place lies in a forwarded message, or in a quotation that has several words."""
+    start = max(0, place - _QUOTED_CHARS)
+    return bool(_FORWARDING.search(text, start, place)) or any(
+        found.start() <= place < found.end() and len(words_of(found[0])) > 1
+        for found in _QUOTATION.finditer(text, start, place + _REACH)
+    )
+
+
+def sum_qualifiers(message: MessageAnalysis, span: Span) -> frozenset[str]:
+    """The words that tie a sum to one thing, as in "less $6" or "the label costs $6"."""
+    words = frozenset(words_of(" ".join(_clause_around(message, span))))
+    subject = words - COMMON if _PRONOUNS.isdisjoint(words) else frozenset()
+    return words & _PARTIAL_SUMS or subject
+
+
+def is_firm(name: str) -> bool:
+    """Whether a name is a firm's: by a word such as "Ltd", or by ending in two ordinary words."""
+    later = words_of(name)[1:]
+    ordinary = (word not in GIVEN_NAMES and in_dictionary(word, "i am") for word in later[-2:])
+    return not _FIRMS.isdisjoint(later) or (len(name.split()) > 2 and all(ordinary))
 
 
 def neighbours(message: MessageAnalysis, span: Span) -> list[str]:
     """The words next to a value within its clause."""
-    before, after = (
-        message.rest[max(0, span.start - 60) : span.start],
-        message.rest[span.end : span.end + 60],
-    )
-    before = _CLAUSE_END.split(_SENTENCE_END.split(before)[-1])[-1]
-    after = _CLAUSE_END.split(_SENTENCE_END.split(after, 1)[0], 1)[0]
+    before, after = _clause_around(message, span)
     return words_of(before)[-2:] + words_of(after)[:2]
 
 
