@@ -18,6 +18,7 @@ def ingest(
     *,
     dry_run: bool = False,
     synced: Mapping[int, int] | None = None,
+    keep_missing: bool = False,
     more_follows: bool = False,
     report: Report = silent,
 ) -> StoredCounts:
@@ -25,7 +26,9 @@ def ingest(
 
     With `more_follows` it only stores, and `finish_ingest` does the rest after the last batch.
     """
-    counts = import_chats(home, chats, saved, dry_run=dry_run, synced=synced)
+    counts = import_chats(
+        home, chats, saved, dry_run=dry_run, synced=synced, keep_missing=keep_missing
+    )
     if not (dry_run or more_follows):
         counts.expired = finish_ingest(home, report)
     return counts

@@ -8,6 +8,7 @@ import typer
 
 from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.text import printable
 
 if TYPE_CHECKING:
     from eed_assist.settings import Home
@@ -32,9 +33,19 @@ def connect(
     smtp: Annotated[
         str, typer.Option(metavar="URL", help="Where a mailbox sends, as smtps://HOST[:PORT].")
     ] = "",
+    login: Annotated[
+        str, typer.Option(metavar="NAME", help="A mailbox's login, if that is not its address.")
+    ] = "",
+    smtp_login: Annotated[
+        str, typer.Option(metavar="NAME", help="The login for sending, if that is another.")
+    ] = "",
+    folder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="The sent, drafts, archive, junk or trash folder."),
+    ] = None,
     agent: Annotated[
         list[str] | None,
-        typer.Option(metavar="ADDRESS", help="Another sender who is staff, or a whole @domain."),
+        typer.Option(metavar="ADDRESS", help="An alias, a member of staff, or a whole @domain."),
     ] = None,
     account: Annotated[
         str, typer.Option(metavar="ID", help="The Chatwoot account, if you have several.")
@@ -67,6 +78,11 @@ def connect(
             kind.lower(),
             url,
             user=user.strip(),
+            login=login.strip(),
+            smtp_login=smtp_login.strip(),
+            folders={
+                role.lower(): name for role, _, name in (f.partition("=") for f in folder or ())
+            },
             account=account,
             smtp=smtp,
             agents=tuple(agent or ()),
@@ -81,8 +97,13 @@ def connect(
     if docs:
         where = "The Docs API key is under Your Profile, then Authentication, then API Keys."
         docs_key = _secret("EED_ASSIST_DOCS_KEY", "Docs API key", where)
-    found, vault = linking.link(home, given, Credential(secret, docs_key=docs_key), _show_page)
+    credential = Credential(secret, docs_key=docs_key)
+    found, vault, folders = linking.link(home, given, credential, _show_page)
     console().print(f"Connected to {found.name} as {linking.identity(found)}.")
+    for role, names in folders.items():
+        console().print(f"  {role}: {printable(', '.join(names)) or 'none found'}")
+    if folders:
+        remark("If a folder is wrong or missing, connect again with --folder ROLE=NAME.")
     if vault.file.exists():
         remark(f"No keyring took the secret, so it is in {vault.file}, which only you can read.")
     if limit := linking.limitation(home, found):
@@ -107,6 +128,10 @@ def sync(
         bool,
         typer.Option("--full", help="Read everything again, to find all deletions and redactions."),
     ] = False,
+    remove_absent: Annotated[
+        bool,
+        typer.Option("--remove-absent", help="Delete all that the helpdesk no longer has."),
+    ] = False,
 ) -> None:
     """Pull what changed from every linked helpdesk, and bring the index up to date."""
     from eed_assist.cli.encoders import offer_encoder
@@ -126,7 +151,7 @@ def sync(
             return
         raise UserError(_NONE_YET)
     with progress() as report:
-        results = syncing.sync(home, links, full=full, report=report)
+        results = syncing.sync(home, links, full=full, remove_absent=remove_absent, report=report)
     for result in results:
         text = summary(result.findings, result.stored, dry_run=False).removeprefix("Format: ")
         deleted = [f"Chats deleted in the helpdesk, and now here: {result.deleted:,}"]
@@ -159,8 +184,6 @@ def _secret(variable: str, label: str, where: str) -> str:
 
 def _show_page(url: str, code: str) -> None:
     import webbrowser
-
-    from eed_assist.text import printable
 
     remark(printable(f"To sign in, open {url}" + f" and type {code}" * bool(code)))
     if sys.stdin.isatty() and not code:

@@ -3,18 +3,18 @@
 import time
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any, ClassVar
 from urllib.parse import quote
 
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import LiveContext, whole
+from eed_assist.connectors.entries import LiveContext, one_line, whole
 from eed_assist.connectors.http import Api
 from eed_assist.connectors.oauth import OAuthClient
-from eed_assist.connectors.protocol import Listed, NotFound, Pause
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.protocol import Listed, Pause
+from eed_assist.connectors.tickets import SetAside
 from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
@@ -30,10 +30,13 @@ class WebHelpdesk(ABC):
     FORMAT: ClassVar[RecordFormat]
     API_PATH = ""
     where_to_look = "Look in the helpdesk"
+    announces_deletions = True
+    set_aside: Sequence[SetAside] = ()
 
     def __init__(self, connection: Connection, vault: Vault) -> None:
         self.connection, self.name, self.vault = connection, connection.name, vault
         self.source, self.cursor = self.FORMAT.name, ""
+        self.remarks: list[str] = []
         self.oauth = self.oauth_client()
         self.api = Api(
             connection.url + self.API_PATH,
@@ -56,7 +59,7 @@ class WebHelpdesk(ABC):
     def headers(self) -> Mapping[str, str]:
         return {}
 
-    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+    def file_reply(self, reply: Outgoing) -> None:
         """A helpdesk shows what has arrived by itself."""
         return
 
@@ -76,10 +79,7 @@ class WebHelpdesk(ABC):
         self.cursor = str(int(started or self.api.server_time) - _OVERLAP_SECONDS)
 
     def conversation(self, listed: Listed, context: ParseContext) -> Conversation | None:
-        try:
-            record = self.record(listed)
-        except NotFound:
-            return None
+        record = self.record(listed)
         return None if self.is_gone(record) else whole(listed.id, self.FORMAT.read(record, context))
 
     def is_gone(self, record: Json) -> bool:
@@ -104,6 +104,11 @@ class WebHelpdesk(ABC):
 
 def basic(user: str, password: str) -> dict[str, str]:
     return {"Authorization": f"Basic {b64encode(f'{user}:{password}'.encode()).decode()}"}
+
+
+def recipient(person: Json) -> str:
+    """How the agent is shown someone who gets a reply."""
+    return one_line(person.get("email") or person.get("name") or f"user {person['id']}")
 
 
 def segment(value: object) -> str:

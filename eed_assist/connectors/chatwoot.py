@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from eed_assist.connectors.base import Json, WebHelpdesk, numbered_pages, segment
 from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
-from eed_assist.connectors.escaping import as_markdown
-from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound
+from eed_assist.connectors.escaping import as_markdown, as_plain_text
+from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound, Unreachable
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.formats.chatwoot import FORMAT
 from eed_assist.importers.markup import from_markdown
@@ -23,6 +23,8 @@ from eed_assist.store.outbox import Outgoing
 _MESSAGES_A_PAGE = 20
 _LISTINGS = 3
 _UNPAGED_SECONDS = 31 * 24 * 3600  # changes come in one answer, so older ones are listed by page
+# Every version renders Markdown on these. The other channels get the text as it was posted.
+_MARKDOWN_CHANNELS = ("Channel::WebWidget", "Channel::Email", "Channel::Telegram")
 
 
 class Chatwoot(WebHelpdesk):
@@ -31,7 +33,8 @@ class Chatwoot(WebHelpdesk):
     poll_seconds = 3.0
 
     def headers(self) -> dict[str, str]:
-        return {"api_access_token": self.vault.get().secret}
+        # Rails reads this as api_access_token, which nginx would drop for its underscores.
+        return {"Api-Access-Token": self.vault.get().secret}
 
     @property
     def _account(self) -> str:
@@ -55,11 +58,15 @@ class Chatwoot(WebHelpdesk):
     def changed_since(self, since: int) -> Iterator[Listed]:
         if not self.api.server_time:
             self.api.get("/profile")
-        if (seconds := math.ceil(self.api.server_time - since)) > _UNPAGED_SECONDS:
-            return self._listing(status="all")
-        query = {"status": "all", "updated_within": seconds}
-        found = self.api.get(f"{self._account}/conversations", query)["data"]["payload"]
-        return map(self._listed, found)
+        if (seconds := math.ceil(self.api.server_time - since)) <= _UNPAGED_SECONDS:
+            path, query = (
+                f"{self._account}/conversations",
+                {"status": "all", "updated_within": seconds},
+            )
+            with suppress(Unreachable):  # Chatwoot ends a request after 15 s, so many changes fail
+                found = self.api.read("GET", path, tries=1, params=query)["data"]["payload"]
+                return map(self._listed, found)
+        return self._listing(status="all")
 
     def _listing(self, **query: str) -> Iterator[Listed]:
         """A conversation that leaves the list shifts the pages, which the final count shows."""
@@ -115,14 +122,13 @@ class Chatwoot(WebHelpdesk):
         path = f"{self._account}/portals/{portal}/articles"
         site = f"https://{domain}" if domain else self.connection.url
         for each in numbered_pages(lambda page: self.api.get(path, {"page": page})["payload"]):
-            if each["status"] == "published":
-                url = f"{site}/hc/{portal}/articles/{each['slug']}"
-                yield {
-                    "id": each["id"],
-                    "title": each["title"],
-                    "text": each["content"],
-                    "url": url,
-                }
+            yield {
+                "id": each["id"],
+                "title": each["title"],
+                "text": each["content"],
+                "url": f"{site}/hc/{portal}/articles/{each['slug']}",
+                "draft": each["status"] != "published",
+            }
 
     def open_tickets(self) -> dict[str, str]:
         return {each.id: each.stamp for each in self._listing(status="open", assignee_type="me")}
@@ -134,7 +140,8 @@ class Chatwoot(WebHelpdesk):
             return None
         conversation, link = self.live(record), self.connection
         details = {str(each["id"]): self._details(each) for each in record["messages"]}
-        customer = (record.get("meta") or {}).get("sender") or {}
+        meta = record.get("meta") or {}
+        customer = meta.get("sender") or {}
         closed = "This channel takes no more replies until the customer writes again."
         return Ticket(
             self.name,
@@ -145,6 +152,7 @@ class Chatwoot(WebHelpdesk):
             one_line(customer.get("email") or customer.get("phone_number")),
             f"{link.url}/app/accounts/{segment(link.account)}/conversations/{segment(ticket_id)}",
             cannot_reply="" if record.get("can_reply", True) else closed,
+            channel=meta.get("channel") or _MARKDOWN_CHANNELS[0],
         )
 
     def _details(self, message: Json) -> EntryDetails:
@@ -159,5 +167,8 @@ class Chatwoot(WebHelpdesk):
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
         path = f"{self._account}/conversations/{segment(ticket.id)}/messages"
-        body = {"content": as_markdown(reply.text), "message_type": "outgoing"}
+        escaped = (
+            as_markdown if reply.note or ticket.channel in _MARKDOWN_CHANNELS else as_plain_text
+        )
+        body = {"content": escaped(reply.text), "message_type": "outgoing"}
         return str(self.api.write("POST", path, json=body | {"private": reply.note})["id"])

@@ -1,6 +1,8 @@
 """A connection's secrets: in the system's keyring, or else in a file that only its owner reads."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, count, repeat, takewhile
 from pathlib import Path
 
 import keyring
@@ -13,6 +15,7 @@ from eed_assist.files import write_atomically
 from eed_assist.settings import Home
 
 _SERVICE = "eed-assist"
+_PART_CHARS = 1200  # Windows keeps at most 2,560 bytes of UTF-16 in an entry
 
 
 class Credential(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -72,20 +75,36 @@ class Vault:
 
     def keep(self) -> None:
         text, self._on_trial = msgspec.json.encode(self.get()).decode(), False
-        with suppress(Exception):  # each backend has its own errors, and some drop it in silence
-            keyring.set_password(_SERVICE, self._entry, text)
-        if self._from_keyring() == text:
-            self.file.unlink(missing_ok=True)
-        else:
-            self._home.folder(self.file.parent)
-            write_atomically(self.file, text.encode())
+        # One entry is replaced in a single step, so parts are used only where it does not fit.
+        for size in (len(text), _PART_CHARS):
+            with suppress(Exception):  # each backend has its own errors, and some drop it silently
+                self._to_keyring([text[at : at + size] for at in range(0, len(text), size)])
+            if self._from_keyring() == text:
+                return self.file.unlink(missing_ok=True)
+        self._home.folder(self.file.parent)
+        write_atomically(self.file, text.encode())
 
     def remove(self) -> None:
         self.file.unlink(missing_ok=True)
         with suppress(Exception):
-            keyring.delete_password(_SERVICE, self._entry)
+            self._to_keyring([])
+
+    def _entries(self) -> Iterator[str]:
+        """The keyring's names for the credential's parts."""
+        yield self._entry
+        yield from (f"{self._entry}, part {number}" for number in count(2))
+
+    def _to_keyring(self, parts: list[str]) -> None:
+        for entry, part in zip(self._entries(), chain(parts, repeat("")), strict=False):
+            if part:
+                keyring.set_password(_SERVICE, entry, part)
+            elif keyring.get_password(_SERVICE, entry):
+                keyring.delete_password(_SERVICE, entry)
+            else:
+                return
 
     def _from_keyring(self) -> str | None:
         with suppress(Exception):
-            return keyring.get_password(_SERVICE, self._entry)
+            parts = (keyring.get_password(_SERVICE, entry) or "" for entry in self._entries())
+            return "".join(takewhile(bool, parts))
         return None

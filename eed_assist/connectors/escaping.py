@@ -20,8 +20,13 @@ def as_html(text: str) -> str:
     return "<p>" + markup.replace("\n", "<br>") + "</p>"
 
 
+def as_plain_text(text: str) -> str:
+    """For a channel without markup. An invisible character keeps `{{...}}` from being filled."""
+    return _TEMPLATE.sub("\N{WORD JOINER}", text)
+
+
 def as_markdown(text: str) -> str:
-    """With as few backslashes as will do, since some channels show them."""
+    """With as few backslashes as will do, since previews may show them."""
     for marks in (None, _SPARING_LINKS, _EVERYWHERE):
         escaped = text
         if marks:

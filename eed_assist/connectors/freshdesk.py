@@ -92,6 +92,8 @@ class Freshdesk(WebHelpdesk):
                     "url": f"{self.connection.url}/support/solutions/articles/{each['id']}",
                     "internal": internal,
                 }
+            else:
+                yield {"id": each["id"], "draft": True}
         with suppress(NotFound):  # not every plan has them
             for inner in self._all(f"{path}/subfolders"):
                 yield from self._articles(inner, internal=internal)

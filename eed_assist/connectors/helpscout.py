@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from eed_assist.connectors.base import Json, WebHelpdesk, basic, by_rising_time, segment
 from eed_assist.connectors.http import Api
 from eed_assist.connectors.oauth import OAuthClient
-from eed_assist.connectors.protocol import Listed, NotFound
+from eed_assist.connectors.protocol import Listed
 from eed_assist.importers.formats.helpscout import FORMAT
 from eed_assist.store.connections import Connection
 
@@ -61,7 +61,7 @@ class HelpScout(WebHelpdesk):
         path = f"/conversations/{segment(listed.id)}"
         record = listed.record or self.api.get(path)
         if str(record["id"]) != listed.id:
-            raise NotFound("It was merged into another conversation.")
+            return {"id": listed.id, "state": "deleted"}  # it was merged into another
         return record | {"_embedded": {"threads": list(self._all(f"{path}/threads"))}}
 
     def is_gone(self, record: Json) -> bool:
@@ -95,6 +95,8 @@ class HelpScout(WebHelpdesk):
                             "url": article.get("publicUrl"),
                             "internal": collection.get("visibility") != "public",
                         }
+                    else:
+                        yield {"id": each["id"], "draft": True}
 
 
 def _docs_items(docs: Api, path: str) -> Iterator[Json]:

@@ -8,7 +8,8 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, digest
-from eed_assist.connectors.protocol import Connector, Forbidden, Listed
+from eed_assist.connectors.absence import are_few, kept_line
+from eed_assist.connectors.protocol import Connector, Forbidden, Listed, NotFound
 from eed_assist.importers.assembling import ordered, turns_of
 from eed_assist.importers.job import ImportReport
 from eed_assist.importers.mail.cleaning import MailCleaner
@@ -32,7 +33,7 @@ class SyncReport:
     findings: ImportReport = field(default_factory=ImportReport)
     stored: StoredCounts = field(default_factory=StoredCounts)
     deleted: int = 0
-    lines: list[str] = field(default_factory=list)  # about canned replies and articles
+    lines: list[str] = field(default_factory=list)  # the rest of the summary
 
 
 class HistoryPull:
@@ -45,58 +46,104 @@ class HistoryPull:
         self._context = ParseContext(ImportOptions())
         self._context.left_out = result.findings.left_out
         self._fetched: dict[str, tuple[SyncedChat, Conversation | None]] = {}
-        self._gone: set[str] = set()
-        self._full, self._count = False, 0
+        self._deleted: set[str] = set()  # the helpdesk says so
+        self._absent: set[str] = set()
+        self._incomplete: set[str] = set()  # some of their mails are absent
+        self._full, self._keep_missing, self._count = False, False, 0
 
-    def run(self, *, full: bool) -> None:
+    def run(self, *, full: bool, remove_absent: bool) -> None:
         """`full` reads every conversation again. What was fetched is kept if this is cut short."""
         db, connector, started, self._full = self._db, self._connector, time.time(), full
         connector.cursor = "" if full else synced.sync_note(db, self._name, "cursor")
+        self._keep_missing = not (connector.announces_deletions or remove_absent)
+        kept_before, listed_ids = synced.synced_ids(db, self._name, only_absent=True), set[str]()
         try:
             for listed in connector.changes():
+                listed_ids.add(listed.id)
                 self._consider(listed)
             self._store()
+            if not connector.announces_deletions:
+                self._absent |= synced.synced_ids(db, self._name) - listed_ids
             due = (started, -1) if full else (started - _RECHECK_SECONDS, _RECHECKS)
             for listed_id, stamp in synced.unchecked_since(db, self._name, *due):
-                if listed_id not in self._gone:
+                if listed_id not in self._deleted and listed_id not in self._absent:
                     self._fetch(Listed(listed_id, stamp))
         finally:
             self._store()
-        # Last, since a conversation that went may live on in another, as when threads join.
+        going = self._absent | kept_before if remove_absent else self._few_absent(kept_before)
+        self._keep_missing = False
+        for row in filter(None, map(self._known, going - self._absent - self._deleted)):
+            self._fetch(Listed(row.id, row.stamp), anew=True)
+        self._store()
+        self._finish(self._deleted | (going & self._absent))
+
+    def _few_absent(self, kept_before: set[str]) -> set[str]:
+        """The conversations whose absence, in whole or in part, may be taken for a deletion."""
+        rows = list(filter(None, map(self._known, (self._absent | self._incomplete) - kept_before)))
+        chats = [row for row in rows if row.key is not None]
+        few = are_few(len(chats), len(synced.synced_ids(self._db, self._name)))
+        return {row.id for row in rows if row.key is None or (few and not row.from_file)}
+
+    def _finish(self, gone: set[str]) -> None:
+        """Last, since a conversation that went may live on in another, as when threads join."""
+        db, connector = self._db, self._connector
         with writing(db):
-            keys = [old.key for each in self._gone if (old := self._known(each))]
-            synced.drop_synced(db, self._name, self._gone)
+            kept = filter(None, map(self._known, self._absent - gone))
+            # Without its stamp, it is read again as soon as it is back.
+            rows = [r._replace(stamp="", content=0, checked=time.time(), absent=True) for r in kept]
+            synced.note_synced(db, self._name, rows)
+            keys = [old.key for each in gone if (old := self._known(each))]
+            synced.drop_synced(db, self._name, gone)
             self._delete(keys)
             synced.set_sync_note(db, self._name, "cursor", connector.cursor)
+        count = len(synced.synced_ids(db, self._name, only_absent=True))
+        line = kept_line("Chats, or some of their messages,", count)
+        self._result.lines += filter(None, [*connector.remarks, line])
 
     def _known(self, listed_id: str) -> SyncedChat | None:
         return synced.synced_chat(self._db, self._name, listed_id)
 
     def _consider(self, listed: Listed) -> None:
         if listed.deleted:
-            self._gone.add(listed.id)
+            self._deleted.add(listed.id)
             return
         if listed.id in self._fetched:
             known: SyncedChat | None = self._fetched[listed.id][0]
         else:
-            known = None if self._full else self._known(listed.id)
+            known = self._known(listed.id) or self._renamed(listed)
+            known = None if self._full else known
         if not known or known.stamp != listed.stamp:
             self._fetch(listed)
 
-    def _fetch(self, listed: Listed) -> None:
+    def _renamed(self, listed: Listed) -> SyncedChat | None:
+        """Move a conversation's record to its new id, so that it keeps its stored chat."""
+        if not (old := next(filter(None, map(self._known, listed.former_ids)), None)):
+            return None
+        row = old._replace(id=listed.id, stamp="", content=0)
+        with writing(self._db):
+            synced.drop_synced(self._db, self._name, [old.id])
+            synced.note_synced(self._db, self._name, [row])
+        return row
+
+    def _fetch(self, listed: Listed, *, anew: bool = False) -> None:
+        """`anew` stores it even if it has not changed."""
         self._count += 1
         self._report(f"Reading {self._name}: {self._count:,}", self._count, None)
         old = self._known(listed.id) or SyncedChat(listed.id, "", 0, None, 0)
         row, conversation = old._replace(checked=time.time()), None
         try:
             if not (conversation := self._connector.conversation(listed, self._context)):
-                self._gone.add(listed.id)
+                self._deleted.add(listed.id)
                 return
-            self._gone.discard(listed.id)
+            self._deleted.discard(listed.id)
+            self._absent.discard(listed.id)
             content = digest(msgspec.json.encode(conversation).decode())
             row = row._replace(stamp=listed.stamp, content=content)
-            if content == old.content and not self._full:
+            if content == old.content and not (self._full or anew):
                 conversation = None
+        except NotFound:
+            self._absent.add(listed.id)
+            return
         except Forbidden:
             self._connector.identify()  # raises if it is the credential, not this conversation
             self._context.left_out["conversations that you may not see"] += 1
@@ -118,15 +165,27 @@ class HistoryPull:
         counts = StoredCounts()
         if chats:
             keys = {chats[row.id].key: row.key for row, each in fetched if each and row.key}
-            counts = ingest(self._home, chats.values(), synced=keys, more_follows=True)
+            counts = ingest(
+                self._home,
+                chats.values(),
+                synced=keys,
+                keep_missing=self._keep_missing,
+                more_follows=True,
+            )
             self._result.stored.add(counts)
-        rows = [
-            row._replace(key=counts.keys.get(chats[row.id].key)) if row.id in chats else row
-            for row, _ in fetched
-        ]
+        rows = [self._stored(row, chats[row.id], counts) if each else row for row, each in fetched]
         with writing(self._db):
             synced.note_synced(self._db, self._name, rows)
             self._delete(row.key for row, _ in fetched if row.id in chats)
+
+    def _stored(self, row: SyncedChat, chat: Chat, counts: StoredCounts) -> SyncedChat:
+        """A conversation's record, now that its chat has been through the import."""
+        is_emptied = self._keep_missing and not chat.turns and row.key is not None
+        key = row.key if is_emptied else counts.keys.get(chat.key)
+        if incomplete := is_emptied or key in counts.incomplete:
+            self._incomplete.add(row.id)
+        from_file = row.from_file or (row.key is None and key in counts.known)
+        return row._replace(key=key, absent=incomplete, from_file=from_file)
 
     def _chat(self, conversation: Conversation, cleaner: MailCleaner) -> Chat:
         context, findings = self._context, self._result.findings

@@ -54,9 +54,15 @@ class Api:
     def _client(self) -> httpx2.Client:
         local, plain = is_loopback(self._host), self._origin.scheme == "http"
         # A proxy would be handed plain requests, secret and all.
-        return httpx2.Client(
-            timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=not (local and plain)
-        )
+        try:
+            return httpx2.Client(
+                timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=not (local and plain)
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL):  # their messages may hold a password
+            raise HelpdeskError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: give an http:// "
+                "proxy there, or install the package socksio for a socks5:// one."
+            ) from None
 
     def close(self) -> None:
         if client := self.__dict__.pop("_client", None):
@@ -65,18 +71,18 @@ class Api:
     def get(self, path: str, params: Mapping[str, Any] | None = None) -> Any:
         return self.read("GET", path, params=params)
 
-    def read(self, method: str, path: str, **content: Any) -> Any:
-        for tries in count(1):
+    def read(self, method: str, path: str, tries: int = _TRIES, **content: Any) -> Any:
+        for tried in count(1):
             if self.pause and (seconds := self._not_before - time.monotonic()) > 0:
                 self.pause(seconds, f"{self._host} limits requests")
                 self._not_before = 0
             try:
                 return self._json(self._follow(method, path, content))
             except (Unreachable, Unanswered) as error:
-                if not self.pause or tries == _TRIES:
+                if not self.pause or tried == tries:
                     raise Unreachable(str(error)) from None
                 if self._not_before < time.monotonic():
-                    self.pause(2 ** (tries - 1), f"{self._host} does not answer")
+                    self.pause(2 ** (tried - 1), f"{self._host} does not answer")
 
     def write(self, method: str, path: str, **content: Any) -> Any:
         return self._json(self.exchange(method, path, **content))

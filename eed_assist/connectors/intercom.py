@@ -1,19 +1,22 @@
 """Intercom. A token covers the workspace, so the agent is chosen by their address."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.base import Json, WebHelpdesk, segment
+from eed_assist.connectors.base import Json, WebHelpdesk, recipient, segment
 from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
 from eed_assist.connectors.escaping import as_html
-from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound
+from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Listed, NotFound
 from eed_assist.connectors.sending import arrival
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.formats.intercom import FORMAT
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
+
+_SEARCH_PAGE = 50  # conversations; Intercom's largest page, of 150, may take over our time limit
 
 
 def _where(field: str, operator: str, value: object) -> Json:
@@ -49,7 +52,7 @@ class Intercom(WebHelpdesk):
     def _search(self, query: Json) -> Iterator[Listed]:
         cursor: Json = {}
         while True:
-            body = {"query": query, "pagination": {"per_page": 150} | cursor}
+            body = {"query": query, "pagination": {"per_page": _SEARCH_PAGE} | cursor}
             page = self.api.read("POST", "/conversations/search", json=body)
             yield from map(self.listed, page["conversations"])
             if not (cursor := _next_cursor(page)):
@@ -85,8 +88,8 @@ class Intercom(WebHelpdesk):
 
     def articles(self) -> Iterator[Json]:
         for each in self._numbered("/articles", "data"):
-            if each["state"] == "published":
-                yield {name: each.get(name) for name in ("id", "title", "body", "url")}
+            fields = {name: each.get(name) for name in ("id", "title", "body", "url")}
+            yield fields | {"draft": each["state"] != "published"}
 
     def open_tickets(self) -> dict[str, str]:
         if not self.connection.agent_id:
@@ -97,9 +100,28 @@ class Intercom(WebHelpdesk):
 
     def ticket(self, ticket_id: str) -> Ticket | None:
         try:
-            return self._ticket(self.record(Listed(ticket_id, "")))
+            record = self.record(Listed(ticket_id, ""))
         except NotFound:
             return None
+        ticket, source = self._ticket(record), record.get("source") or {}
+        # A mail's Reply-To takes the place of its writer.
+        routed = [one_line(each["email"]) for each in source.get("reply_to") or ()]
+        address, *others = routed or [ticket.address]
+        others += self._other_contacts(record)
+        return replace(ticket, address=address, copies=tuple(sorted({*others} - {address})))
+
+    def _other_contacts(self, record: Json) -> Iterator[str]:
+        """A conversation may be a group's, all of whom get the reply."""
+        parts = record.get("source") or {}, *record["conversation_parts"]["conversation_parts"]
+        authors = [part.get("author") or {} for part in parts]
+        writers = [each for each in authors if each.get("type") in ("user", "lead", "contact")]
+        known = {each["id"]: each for each in writers}
+        for contact in (record.get("contacts") or {}).get("contacts") or ():
+            if contact["id"] not in known:
+                with suppress(Forbidden, NotFound):  # the token may lack the right to read people
+                    known[contact["id"]] = self.api.get(f"/contacts/{segment(contact['id'])}")
+            if not writers or contact["id"] != writers[0]["id"]:
+                yield recipient(known.get(contact["id"], contact))
 
     def _ticket(self, record: Json) -> Ticket:
         details, link = {}, self.connection

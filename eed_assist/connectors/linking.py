@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from eed_assist.connectors.addresses import server_address, web_origin
 from eed_assist.connectors.credentials import Credential, Vault
 from eed_assist.connectors.entries import one_line
-from eed_assist.connectors.mailbox.smtp import ADDRESS
+from eed_assist.connectors.mailbox.connector import Mailbox
+from eed_assist.connectors.mailbox.folders import ROLES
+from eed_assist.connectors.mailbox.smtp import ascii_address
 from eed_assist.connectors.oauth import REDIRECT_PORT, ShowPage
 from eed_assist.connectors.protocol import HelpdeskError, LiveConnector
 from eed_assist.connectors.registry import kind_of, open_connector
@@ -28,7 +30,16 @@ from eed_assist.store.outbox import discard
 _MICROSOFT = "https://login.microsoftonline.com/organizations/oauth2/v2.0"
 # The options that each kind takes, by their fields.
 _TAKES = {
-    "mailbox": {"user", "smtp", "agents", "client_id", "authority"},
+    "mailbox": {
+        "user",
+        "login",
+        "smtp_login",
+        "folders",
+        "smtp",
+        "agents",
+        "client_id",
+        "authority",
+    },
     "chatwoot": {"user", "account"},
     "zendesk": {"user", "client_id"},
     "intercom": {"user"},
@@ -47,7 +58,7 @@ def prepared(given: Connection) -> Connection:
     title = kind_of(given.kind).title
     for field in sorted(set().union(*_TAKES.values()) - _TAKES[given.kind]):
         if getattr(given, field):
-            option = field.replace("_", "-").replace("agents", "agent")
+            option = field.replace("_", "-").replace("agents", "agent").replace("folders", "folder")
             raise UserError(f"--{option} means nothing to {title}: leave it out.")
     if given.kind == "mailbox":
         return _prepared_mailbox(given)
@@ -70,12 +81,14 @@ def prepared(given: Connection) -> Connection:
 def _prepared_mailbox(given: Connection) -> Connection:
     url = server_address(given.url, ("imaps", "imap+starttls", "imap"))
     smtp = given.smtp and server_address(given.smtp, ("smtps", "smtp+starttls", "smtp")).geturl()
-    if (
-        not given.user.isprintable()
-        or not given.user
-        or (smtp and not ADDRESS.fullmatch(given.user))
-    ):
-        raise UserError("Give the mailbox's own address, as in --user support@example.com.")
+    is_printable = (given.user + given.login + given.smtp_login).isprintable()
+    if not (given.user and is_printable) or (smtp and not ascii_address(given.user)):
+        raise UserError(
+            "Give the mailbox's own address, as in --user support@example.com. "
+            "If it signs in under another name, give that as --login."
+        )
+    if not (set(given.folders) <= set(ROLES) and all(given.folders.values())):
+        raise UserError(f"Give --folder as ROLE=NAME, where ROLE is one of {', '.join(ROLES)}.")
     authority = ""
     if given.client_id:
         authority = server_address(given.authority or _MICROSOFT, ("https", "http")).geturl()
@@ -88,8 +101,11 @@ def signs_in_by_browser(connection: Connection) -> bool:
 
 def link(
     home: Home, given: Connection, credential: Credential, show: ShowPage
-) -> tuple[Connection, Vault]:
-    """Check the credential, and only then keep it and the connection."""
+) -> tuple[Connection, Vault, dict[str, list[str]]]:
+    """Check the credential, and only then keep it and the connection.
+
+    It also gives the folders of a mailbox, by their roles.
+    """
     tokens = credential.docs_key + credential.secret * (given.kind != "mailbox")
     if not (tokens.isascii() and tokens.isprintable()) or " " in tokens:
         raise UserError("The secret holds a space or a character that no token has: copy it again.")
@@ -98,13 +114,17 @@ def link(
         if signs_in_by_browser(given):
             connector.sign_in(show)  # type: ignore[attr-defined]
         found = connector.identify()
+        folders = connector.folder_roles() if isinstance(connector, Mailbox) else {}
+    for role, folder in given.folders.items():
+        if folder not in folders[role]:
+            raise UserError(f"The mailbox has no folder {folder!r}: give its whole name.")
     place = found.user.lower() if found.kind == "mailbox" else urlsplit(found.url).netloc
     name = f"{found.kind}:{place}" + (f"/{one_line(found.account)}" if found.account else "")
     found = replace(found, name=name)
     vault = Vault(home, name, trial.get())
     vault.keep()
     save_connection(home, found)
-    return found, vault
+    return found, vault, folders
 
 
 def check(home: Home, connection: Connection) -> Connection:

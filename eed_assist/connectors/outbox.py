@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,13 @@ from eed_assist.connectors.inbox import Inbox, InboxEvent
 from eed_assist.connectors.protocol import HelpdeskError, Overtaken, Unanswered
 from eed_assist.connectors.sending import arrival, reason_to_stop, wording
 from eed_assist.connectors.tickets import Ticket
+from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store.outbox import Outgoing, SendState, discard, record, recorded
 
 _KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
 _TICKET_LOCKS = 64
+_FILING_PAUSES = (1, 2, 4, 8, 15, 30)  # seconds between tries; the last is repeated
 
 
 @dataclass
@@ -40,6 +43,9 @@ class Outbox:
     A reply that is `failed`, `stopped` or `unknown` is reported again at each start, until it is
     dismissed. One that is `unknown` turns `sent` if it shows up, and blocks its conversation
     until then. One that is `sent` turns `failed` if the helpdesk could not deliver it.
+
+    A mail that has left is filed in its mailbox. That is tried until it is done, by a later run of
+    the app if need be.
     """
 
     def __init__(self, home: Home, inbox: Inbox, report: Callable[[Outgoing], object]) -> None:
@@ -48,13 +54,15 @@ class Outbox:
         self._alive = self._file_lock(f"window-{self._window}")
         self._lock = threading.RLock()
         self._holds: dict[str, _Hold] = {}
+        self._filing, self._closed = threading.Lock(), threading.Event()
 
     def start(self) -> None:
         """Take over what an app that was closed or killed has left."""
         self._alive.acquire()
         self._inbox.listeners.append(self._settle)
         old = time.time() - _KEEP_SENT_SECONDS
-        discard(self._home, lambda reply: reply.state == "sent" and reply.time < old)
+        with suppress(UserError):  # on a full disk, the next start tidies up
+            discard(self._home, lambda r: r.state == "sent" and not r.envelope and r.time < old)
         for reply in self._adopt():
             if reply.state == "unknown":
                 threading.Thread(target=self._look, args=[reply], daemon=True).start()
@@ -63,6 +71,7 @@ class Outbox:
         """Send what is still held. Call it before the inbox is closed."""
         for hold in list(self._holds.values()):
             hold.over.set()
+        self._closed.set()
         if self.wait(seconds):  # otherwise this window answers for them until its process ends
             self._alive.release()
             Path(self._alive.lock_file).unlink(missing_ok=True)
@@ -85,6 +94,7 @@ class Outbox:
             seen=frozenset(entry.id for entry in ticket.entries),
             wording=wording(text),
             window=self._window,
+            recipients=ticket.recipients,
         )
         with self._lock:
             reply = self._set(reply, "held")
@@ -101,10 +111,11 @@ class Outbox:
                 return False
             hold.cancelled = True
             hold.over.set()
-            if keep_as:
-                record(self._home, keep_as)
-            else:
-                discard(self._home, lambda reply: reply.id == reply_id)
+            with suppress(UserError):  # on a full disk, the next start shows it as not sent
+                if keep_as:
+                    record(self._home, keep_as)
+                else:
+                    discard(self._home, lambda reply: reply.id == reply_id)
             return True
 
     def dismiss(self, reply_id: str) -> None:
@@ -115,10 +126,12 @@ class Outbox:
 
     def confirm(self, reply: Outgoing) -> None:
         """The agent has found that a reply whose fate was unknown has arrived."""
-        with suppress(HelpdeskError):
-            if ticket := self._inbox.read(*reply.key):
-                self._inbox.connectors[reply.connection].note_arrival(ticket, reply)
-                self._look(reply)
+        if reply.envelope:
+            self._arrived(reply)
+        else:
+            with suppress(UserError):
+                self.dismiss(reply.id)
+        self._look(reply)
 
     def _run(self, reply: Outgoing, delay: float, earlier: list[_Hold]) -> None:
         hold = self._holds[reply.id]
@@ -163,7 +176,7 @@ class Outbox:
                 self._set(reply, state, reason)
                 return
             seen = frozenset(entry.id for entry in ticket.entries)
-            reply = self._set(reply, "sending", seen=seen)
+            reply = self._set(reply, "sending", seen=seen, envelope=ticket.envelope)
         reply = self._send(reply, ticket)
         hold.failed = reply.state in ("failed", "stopped")
         self._look(reply)
@@ -179,7 +192,42 @@ class Outbox:
             return self._set(reply, "failed", str(error))
         except Exception as error:
             return self._set(reply, "unknown", f"{_cause(error)} {self._doubt(reply)}")
-        return self._set(reply, "sent", message_id=message_id)
+        return self._arrived(replace(reply, message_id=message_id))
+
+    def _arrived(self, reply: Outgoing) -> Outgoing:
+        reply = replace(reply, state="sent", detail="", time=time.time())
+        with self._lock:
+            with suppress(UserError):  # it has left, even if a full disk cannot record that
+                record(self._home, reply)
+            self._report(reply)
+        if not self._file(reply):
+            self._file_later(reply)
+        return reply
+
+    def _file(self, reply: Outgoing) -> bool:
+        """Try once to file a mail, and say whether nothing is left to do."""
+        if not reply.envelope:
+            return True
+        try:
+            with self._filing:
+                self._inbox.connectors[reply.connection].file_reply(reply)
+            with self._lock:  # meanwhile it may have bounced, or been erased
+                for now in recorded(self._home):
+                    if now.id == reply.id:
+                        state = "failed" if now.state == "failed" else "sent"
+                        record(self._home, replace(now, state=state, envelope=None))
+        except Exception:
+            return False
+        return True
+
+    def _file_later(self, reply: Outgoing) -> None:
+        def keep_trying() -> None:
+            for seconds in chain([0], _FILING_PAUSES, repeat(_FILING_PAUSES[-1])):
+                if self._closed.wait(seconds) or self._file(reply):
+                    return
+
+        if reply.envelope:
+            threading.Thread(target=keep_trying, name="filing", daemon=True).start()
 
     def _doubt(self, reply: Outgoing) -> str:
         where = self._inbox.connectors[reply.connection].where_to_look
@@ -202,7 +250,7 @@ class Outbox:
                     if entry.error:
                         self._set(reply, "failed", entry.error, text=reply.text or entry.text)
                     elif reply.state == "unknown":
-                        self._set(reply, "sent", message_id=entry.id)
+                        self._file_later(self._set(reply, "sent", message_id=entry.id))
 
     def _adopt(self) -> list[Outgoing]:
         adopted = []
@@ -221,7 +269,9 @@ class Outbox:
                     detail = f"The app was closed while sending. {self._doubt(reply)}"
                 reply = replace(reply, window=self._window, state=state, detail=detail)
                 record(self._home, reply)
-                if state != "sent":
+                if state == "sent":
+                    self._file_later(reply)
+                else:
                     self._report(reply)
                     adopted.append(reply)
         return adopted
@@ -247,4 +297,4 @@ class Outbox:
 
 
 def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, OSError) else f"{type(error).__name__}."
+    return str(error) if isinstance(error, OSError | UserError) else f"{type(error).__name__}."

@@ -1,9 +1,9 @@
 """What a connector does, and the ways in which it can fail."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.tickets import SetAside, Ticket
 from eed_assist.errors import UserError
 from eed_assist.importers.reading import Conversation, ParseContext
 from eed_assist.store.connections import Connection
@@ -42,7 +42,8 @@ class Listed(NamedTuple):
     id: str
     stamp: str  # moves on a change
     record: Any = None  # what the listing told of it, to save a request
-    deleted: bool = False
+    deleted: bool = False  # the helpdesk says so
+    former_ids: tuple[str, ...] = ()  # under which an earlier sync may have listed it
 
 
 class Connector(Protocol):
@@ -52,6 +53,9 @@ class Connector(Protocol):
     source: str  # its file reader's name, so that a chat from an export is known again
     cursor: str  # how far `changes` has come: set it before, and keep it once all is stored
     pause: Pause | None  # if set, a busy or absent helpdesk is waited for
+    # False for a mailbox: `changes` lists all that is there, and mail that went is merely absent.
+    announces_deletions: bool
+    remarks: list[str]  # about the last `changes`, for the summary
 
     def identify(self) -> Connection:
         """Check the credential, and return the connection with who the user is."""
@@ -60,13 +64,16 @@ class Connector(Protocol):
         """At least every conversation that changed since `cursor`."""
 
     def conversation(self, listed: Listed, context: ParseContext) -> Conversation | None:
-        """All of it, read as its export would be; None if it is gone."""
+        """All of it, read as its export would be.
+
+        It is None if the helpdesk says that it was deleted, and raises `NotFound` if it is absent.
+        """
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         """Each title and text, with the helpdesk's placeholders."""
 
     def articles(self) -> Iterator[dict[str, Any]]:
-        """The published articles, as the records of an articles file."""
+        """The articles, as the records of an articles file. One with `draft` set is withdrawn."""
 
     def close(self) -> None: ...
 
@@ -78,6 +85,7 @@ class LiveConnector(Protocol):
     name: str  # of the connection
     poll_seconds: float
     where_to_look: str  # advice for when it is not known whether a reply arrived
+    set_aside: Sequence[SetAside]  # what the last `open_tickets` left out
 
     def open_tickets(self) -> dict[str, str]:
         """The ids of the agent's open conversations, each with a stamp that moves on a change."""
@@ -88,8 +96,8 @@ class LiveConnector(Protocol):
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
         """Try once, and return the new entry's id, or "" if the helpdesk names none."""
 
-    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
-        """A reply is known to have arrived: show that to colleagues, if the helpdesk does not."""
+    def file_reply(self, reply: Outgoing) -> None:
+        """Show colleagues a mail that has left. It is called again until it does not raise."""
 
     def watch(self, changed: Callable[[], object]) -> None:
         """Where the helpdesk can push, call `changed` at each change from now on."""

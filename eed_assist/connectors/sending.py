@@ -53,4 +53,6 @@ def reason_to_stop(reply: Outgoing, ticket: Ticket, others: Sequence[Outgoing], 
         if entry.id not in known and entry.kind != "bot":
             who = "The customer" if entry.kind == "customer" else "A colleague"
             return f"{entry.author or who} has written meanwhile."
+    if not reply.note and reply.recipients != ticket.recipients:
+        return "The recipients have changed meanwhile."
     return ""

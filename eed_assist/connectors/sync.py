@@ -21,7 +21,12 @@ from eed_assist.store.database import connect
 
 
 def sync(
-    home: Home, links: Sequence[Connection], *, full: bool = False, report: Report = silent
+    home: Home,
+    links: Sequence[Connection],
+    *,
+    full: bool = False,
+    remove_absent: bool = False,
+    report: Report = silent,
 ) -> list[SyncReport]:
     """A report for each connection. One that fails holds up no other: see `findings.refused`."""
     try:
@@ -33,7 +38,9 @@ def sync(
         for connection, result in zip(links, results, strict=True):
             result.findings.formats[connection.name] = 1
             try:
-                pull(home, connection, result, full=full, report=report)
+                pull(
+                    home, connection, result, full=full, remove_absent=remove_absent, report=report
+                )
             except HelpdeskError as error:
                 result.findings.refused.append(f"{connection.name}: {error}")
         results[-1].stored.expired = finish_ingest(home, report)
@@ -47,6 +54,7 @@ def pull(
     result: SyncReport,
     *,
     full: bool = False,
+    remove_absent: bool = False,
     report: Report = silent,
 ) -> None:
     def pause(seconds: float, reason: str) -> None:
@@ -61,10 +69,10 @@ def pull(
         connector.pause = pause
         report(f"Reading {connection.name}", 0, None)
         connector.identify()
-        HistoryPull(home, db, connector, result, report).run(full=full)
+        HistoryPull(home, db, connector, result, report).run(full=full, remove_absent=remove_absent)
         for what, step in (("Canned replies", pull_canned_replies), ("Articles", pull_articles)):
             report(f"Reading {what.lower()}", 0, None)
             try:
-                result.lines += filter(None, [step(db, connector)])
+                result.lines += filter(None, step(db, connector, remove_absent))
             except (Forbidden, NotFound):
                 result.lines.append(f"{what}: not read, as this plan or user has no access to them")

@@ -1,10 +1,11 @@
 """An open conversation, as an agent sees it in the helpdesk."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from eed_assist.chat import Turn
+from eed_assist.chat import Turn, digest
+from eed_assist.store.outbox import MailEnvelope
 
 EntryKind = Literal["customer", "agent", "note", "bot"]
 
@@ -22,6 +23,16 @@ class TicketEntry(msgspec.Struct, frozen=True):
     whole: str = ""  # the text before quotes and signature were cut
 
 
+class SetAside(NamedTuple):
+    """Mail in a mailbox's inbox folder that is not shown as waiting."""
+
+    reason: str
+    label: str  # its sender and subject
+    ticket: str = ""  # the id of its conversation, if that can be opened
+    number: int = 1  # of mails
+    is_routine: bool = False  # it is answered or old, so it needs no look
+
+
 class Ticket(msgspec.Struct, frozen=True):
     connection: str
     id: str
@@ -33,10 +44,20 @@ class Ticket(msgspec.Struct, frozen=True):
     cannot_reply: str = ""  # why a reply can only be copied
     cannot_note: str = ""
     version: str = ""  # the helpdesk's stamp of its last change
+    copies: tuple[str, ...] = ()  # everyone else who gets a reply
+    sender: str = ""  # the alias from which a reply comes, if any
+    doubt: str = ""  # what the agent must confirm before a reply is sent
+    channel: str = ""  # the helpdesk's name for the way to the customer
+    envelope: MailEnvelope | None = None  # of a reply by mail
 
     @property
     def key(self) -> tuple[str, str]:
         return self.connection, self.id
+
+    @property
+    def recipients(self) -> int:
+        """A digest of everyone who gets a reply."""
+        return digest(self.address, *sorted(self.copies))
 
     @property
     def said(self) -> list[TicketEntry]:

@@ -1,11 +1,12 @@
 """Zendesk Support, through OAuth or an API token."""
 
-import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.base import Json, WebHelpdesk, basic, iso_time, segment
+from eed_assist.connectors.base import Json, WebHelpdesk, basic, iso_time, recipient, segment
+from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
 from eed_assist.connectors.escaping import as_html
 from eed_assist.connectors.oauth import REDIRECT_PORT, OAuthClient, ShowPage
@@ -17,20 +18,25 @@ from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
 _PAGE = {"page[size]": 100}
-_MESSAGING = ("native_messaging", "messaging", "whatsapp", "sunshine_", "instagram_dm", "chat")
+_LOGS_A_ROUND = 5  # chats whose logs are read in one round of polling; the others take turns
 _ACTORS = {"user": "end-user", "end_user": "end-user"}
 _CLOSED = "The ticket is closed, and Zendesk takes nothing more on it."
 _ONLY_COPY = "Zendesk's API cannot answer a messaging conversation as you, so replies are copied."
 
 
 def _is_messaging(ticket: Json) -> bool:
-    return str((ticket.get("via") or {}).get("channel")).startswith(_MESSAGING)
+    is_live_chat = (ticket.get("via") or {}).get("channel") == "chat"
+    return bool(ticket.get("from_messaging_channel")) or is_live_chat
 
 
 class Zendesk(WebHelpdesk):
     FORMAT = FORMAT
     API_PATH = "/api/v2"
     poll_seconds = 20.0  # the smallest plan has 200 requests a minute for the whole team
+
+    def __init__(self, connection: Connection, vault: Vault) -> None:
+        super().__init__(connection, vault)
+        self._log_lengths: dict[str, int] = {}  # of the open chats, the one read longest ago first
 
     def oauth_client(self) -> OAuthClient | None:
         url, client = f"{self.connection.url}/oauth/tokens", self.connection.client_id
@@ -89,11 +95,13 @@ class Zendesk(WebHelpdesk):
             for field in ("comments", "users")
         }
         if _is_messaging(ticket):
-            events = self._all(f"{path}/conversation_log", "events")
-            said = (each for each in events if each["type"] == "Messaging::ConversationMessage")
-            chat = {"type": "ChatStartedEvent", "history": list(map(_chat_message, said))}
+            chat = {"type": "ChatStartedEvent", "history": self._log(listed.id)}
             ticket["audits"] = [{"events": [chat]}]
         return ticket
+
+    def _log(self, ticket_id: str) -> list[Json]:
+        events = self._all(f"/tickets/{segment(ticket_id)}/conversation_log", "events")
+        return [_chat_message(e) for e in events if e["type"] == "Messaging::ConversationMessage"]
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         for macro in self._all("/macros/active", "macros"):
@@ -104,14 +112,14 @@ class Zendesk(WebHelpdesk):
 
     def articles(self) -> Iterator[Json]:
         for each in self._all("/help_center/articles", "articles"):
-            if not each.get("draft"):
-                yield {
-                    "id": each["id"],
-                    "title": each["title"],
-                    "text": each["body"],
-                    "url": each.get("html_url"),
-                    "internal": bool(each.get("user_segment_id") or each.get("user_segment_ids")),
-                }
+            yield {
+                "id": each["id"],
+                "title": each["title"],
+                "text": each["body"],
+                "url": each.get("html_url"),
+                "internal": bool(each.get("user_segment_id") or each.get("user_segment_ids")),
+                "draft": each.get("draft"),
+            }
 
     def open_tickets(self) -> dict[str, str]:
         # The search finds them all, but lags. The list is current, but holds closed ones too.
@@ -120,13 +128,26 @@ class Zendesk(WebHelpdesk):
         path = f"/users/{segment(self.connection.agent_id)}/tickets/assigned"
         recent = self.api.get(path, {"sort_by": "updated_at", "sort_order": "desc"})["tickets"]
         tickets |= {each["id"]: each for each in recent}
-        return {
-            # A chat's messages may leave its ticket's time alone.
-            str(each["id"]): str(time.time()) if _is_messaging(each) else self.listed(each).stamp
+        mine = {
+            str(each["id"]): each
             for each in tickets.values()
             if each["status"] in ("new", "open")
             and str(each.get("assignee_id")) == self.connection.agent_id
         }
+        self._follow_chats([name for name, each in mine.items() if _is_messaging(each)])
+        return {
+            name: f"{self.listed(each).stamp} {self._log_lengths.get(name)}"
+            for name, each in mine.items()
+        }
+
+    def _follow_chats(self, ids: list[str]) -> None:
+        """A chat's messages may leave its ticket's time alone, so only its log shows a change."""
+        known = {name: length for name, length in self._log_lengths.items() if name in ids}
+        self._log_lengths = lengths = {name: 0 for name in ids if name not in known} | known
+        for name in list(lengths)[:_LOGS_A_ROUND]:
+            lengths[name] = lengths.pop(name)
+            with suppress(Forbidden, NotFound):  # reading its ticket reports that
+                lengths[name] = len(self._log(name))
 
     def ticket(self, ticket_id: str) -> Ticket | None:
         try:
@@ -154,7 +175,19 @@ class Zendesk(WebHelpdesk):
             closed or _ONLY_COPY * _is_messaging(record),
             closed,
             record["updated_at"],
+            self._copies(record),
         )
+
+    def _copies(self, record: Json) -> tuple[str, ...]:
+        """Those in CC, whom Zendesk's default triggers mail every public comment."""
+        copied = record.get("email_cc_ids") or record.get("collaborator_ids") or ()
+        ids = [each for each in copied if each not in (record.get("follower_ids") or ())]
+        users = {user["id"]: user for user in record["users"]}
+        if missing := [str(each) for each in ids if each not in users]:
+            with suppress(Forbidden, NotFound):  # some agents may not look people up
+                found = self.api.get("/users/show_many", {"ids": ",".join(missing)})["users"]
+                users |= {user["id"]: user for user in found}
+        return tuple(recipient(users.get(each, {"id": each})) for each in ids)
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
         comment = {"html_body": as_html(reply.text), "public": not reply.note}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.tickets import EntryKind, Ticket, TicketEntry
+from eed_assist.connectors.tickets import EntryKind, SetAside, Ticket, TicketEntry
 from eed_assist.demo.sample import AGENT
 from eed_assist.store.outbox import Outgoing
 
@@ -82,6 +82,7 @@ class DemoHelpdesk:
     name = "demo"
     poll_seconds = 60.0
     where_to_look = "Look in the helpdesk"
+    set_aside: Sequence[SetAside] = ()
 
     def __init__(
         self, customers: Sequence[InventedCustomer] = CUSTOMERS, at_once: int = 3, pause: float = 4
@@ -112,7 +113,7 @@ class DemoHelpdesk:
                 timer.start()
             return entry_id
 
-    def note_arrival(self, ticket: Ticket, reply: Outgoing) -> None:
+    def file_reply(self, reply: Outgoing) -> None:
         """It shows what has arrived by itself."""
 
     def watch(self, changed: Callable[[], object]) -> None:

@@ -13,7 +13,7 @@ from eed_assist.connectors.inbox import Inbox, InboxEvent, LinkStatus, TicketLef
 from eed_assist.connectors.outbox import Outbox
 from eed_assist.connectors.protocol import LiveConnector
 from eed_assist.connectors.sending import arrival
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.tickets import SetAside, Ticket
 from eed_assist.desk.channels import Delivery, DeliveryState
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Event, Notice, Signal
@@ -62,6 +62,29 @@ class InboxController:
         """Replies that went wrong come first, then whoever has waited longest."""
         chats = (c for c in self._desk.chats if c.waiting_since is not None or _troubled(c))
         return sorted(chats, key=_urgency)
+
+    @property
+    def set_aside(self) -> list[tuple[str, SetAside]]:
+        """The mail in each connection's inbox folder that has no tab, with the connection."""
+        connectors = self._inbox.connectors.items()
+        return [(name, mail) for name, each in connectors for mail in each.set_aside]
+
+    def open_set_aside(self, connection: str, mail: SetAside) -> None:
+        """Show its conversation in a tab, which goes when the agent moves on."""
+        if not mail.ticket:
+            raise UserError(mail.label)
+
+        def read() -> None:
+            try:
+                if ticket := self._inbox.read(*key):
+                    self._announce(ticket)  # the inbox announces only what has changed
+            except Exception as error:
+                self._session.report_error(error)
+
+        key = connection, mail.ticket
+        self._desk.chat = self._find(key) or self._admit(key)
+        Thread(target=read, name="inbox", daemon=True).start()
+        self._session.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
 
     def go_to_next(self) -> None:
         front = self._desk.chat
@@ -129,7 +152,6 @@ class InboxController:
         for reply in chat.replies("unknown"):
             if arrived:
                 chat.outgoing[reply.id] = replace(reply, state="sent")
-                self._dismiss(reply)
                 if self._outbox:
                     Thread(target=self._outbox.confirm, args=[reply], daemon=True).start()
             else:

@@ -122,7 +122,7 @@ class ReplyController:
             parts += [f"{each.detail} Then press {{send}}." for each in chat.replies("unknown")[:1]]
             unsent = chat.replies("failed", "stopped")[:1]
             parts += [f"Not sent, and back once the composer is empty. {r.detail}" for r in unsent]
-            parts.append(chat.caution * (chat.mode == "send"))
+            parts += chat.cautions
         return "\n".join(filter(None, parts))
 
     def send(self) -> bool:
@@ -190,8 +190,8 @@ class ReplyController:
             return True
         if monotonic() - chat.changed_at < READING_SECONDS:
             why = "Not sent: the conversation changed just now. Read it first."
-        elif chat.caution:
-            why, chat.caution = f"{chat.caution} To send all the same, press the key again.", ""
+        elif caution := chat.take_caution():
+            why = f"{caution} To send all the same, press the key again."
         elif lone_digit and self._last_state != (chat.turns, chat.draft.text):
             why = f"“{chat.draft.text}” accepted nothing. To send that digit, press the key again."
         else:

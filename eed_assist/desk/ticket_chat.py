@@ -40,6 +40,7 @@ class TicketChat(LiveChat):
     touched: bool = False  # nothing is stored until the agent writes in it
     changed_at: float = -1.0  # when something came into view that the agent did not ask for
     caution: str = ""  # why the next Enter only asks whether the draft should go
+    confirmed: object = None  # the doubt, and the message, for which the agent has been asked
     outgoing: dict[str, Outgoing] = field(default_factory=dict)  # all but those that arrived
 
     @property
@@ -65,6 +66,23 @@ class TicketChat(LiveChat):
     def opening(self) -> str:
         return self.subject or (super().opening if self.turns else self.id)
 
+    @property
+    def cautions(self) -> list[str]:
+        """What the agent must know before sending: who else gets it, and what is in doubt."""
+        if not self.ticket or self.mode != "send":
+            return []
+        copies = self.ticket.copies and f"It also goes to {', '.join(self.ticket.copies)}."
+        return list(filter(None, [copies or "", self.ticket.doubt, self.caution]))
+
+    def take_caution(self) -> str:
+        """Why this Enter only asks whether the reply should go. Each reason asks once."""
+        caution, self.caution = self.caution, ""
+        if self.ticket and self.ticket.doubt:
+            asked = self.ticket.doubt, self.ticket.entries[-1].id
+            if asked != self.confirmed:
+                self.confirmed, caution = asked, f"{caution} {self.ticket.doubt}".strip()
+        return caution
+
     def replies(self, *states: str) -> list[Outgoing]:
         return [each for each in self.outgoing.values() if each.state in states]
 
@@ -81,7 +99,9 @@ class TicketChat(LiveChat):
         self.name = ticket.customer or self.name
         seen = {entry.id for entry in before.entries} if before else {t.id for t in stored}
         news = [e for e in ticket.entries if e.id not in seen and not e.mine and e.kind != "bot"]
-        if news or not before:
+        if before and before.recipients != ticket.recipients and self.draft.text:
+            self.caution = "The recipients have changed meanwhile."
+        if news or not before or before.recipients != ticket.recipients:
             self.changed_at = monotonic()
         if news and self.draft.text:
             self.caution = f"{news[-1].author or 'Someone'} has written meanwhile."

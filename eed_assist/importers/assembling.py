@@ -15,9 +15,7 @@ UNSURE = "messages whose author may be an agent or a customer (name agents with 
 def ordered(messages: list[Message], in_order: bool) -> list[Message]:
     """Oldest first, and each once: overlapping pages of an export repeat messages."""
     if any(message.id for message in messages):
-        messages = list(
-            {(m.id, m.text) if m.id else at: m for at, m in enumerate(messages)}.values()
-        )
+        messages = list({_identity(m) if m.id else at: m for at, m in enumerate(messages)}.values())
     if in_order:
         return messages
     if all(message.position is not None for message in messages):
@@ -32,6 +30,11 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
         messages[at]
         for at in sorted(places[::-1] if newest_first else places, key=times.__getitem__)
     ]
+
+
+def _identity(message: Message) -> tuple[object, ...]:
+    """Two people's mails may have one id, and the same short text."""
+    return message.id, message.text, message.to is not None and (message.handle, message.reply_to)
 
 
 def turns_of(

@@ -1,13 +1,20 @@
 """What a table's columns mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eed_assist.importers.reading import ImportOptions
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
-_WORDS = word_lists("headings")
+
+def _key(heading: str) -> str:
+    """A heading without its case, punctuation and accents, which people often leave out."""
+    return bare(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", heading)))
+
+
+_WORDS = {key: list(map(_key, words)) for key, words in word_lists("headings").items()}
 _HEADINGS = {meaning: names for meaning, names in _WORDS.items() if not meaning.endswith("_words")}
 _CUSTOMERS, _AGENTS = (re.compile(any_of(_WORDS[key])) for key in ("customer_words", "agent_words"))
 _FILLER_BEFORE = re.compile(f"^{any_of(_WORDS['filler_words'])}")
@@ -25,7 +32,7 @@ class SourceTable(NamedTuple):
 def meanings(header: Sequence[str], named: Mapping[str, str]) -> Columns:
     """Each meaning's place in the row, by the user's names first and the usual ones after."""
     places = _places(header)
-    columns = {meaning: places[bare(name)] for meaning, name in named.items()}
+    columns = {meaning: places[_key(name)] for meaning, name in named.items()}
     free = {name: at for name, at in places.items() if at not in columns.values()}
     for meaning, names in _HEADINGS.items():
         if meaning not in columns and (name := next((n for n in names if n in free), "")):
@@ -57,7 +64,7 @@ def _kind_of_text(name: str) -> str | None:
 
 
 def _places(header: Sequence[str]) -> Columns:
-    return {bare(cell): at for at, cell in reversed(list(enumerate(header))) if len(cell) < 200}
+    return {_key(cell): at for at, cell in reversed(list(enumerate(header))) if len(cell) < 200}
 
 
 def find_columns(header: Sequence[str], options: ImportOptions) -> Columns | None:
@@ -65,7 +72,7 @@ def find_columns(header: Sequence[str], options: ImportOptions) -> Columns | Non
     ignored = set(map(bare, options.ignored_columns))
     header = ["" if bare(cell[:200]) in ignored else cell for cell in header] if ignored else header
     places = _places(header)
-    if any(bare(name) not in places for name in options.columns.values()):
+    if any(_key(name) not in places for name in options.columns.values()):
         return None
     columns = meanings(header, options.columns)
     has = columns.keys()

@@ -10,7 +10,9 @@ from eed_assist.errors import UserError
 from eed_assist.importers import readers
 from eed_assist.importers.assembling import ordered, turns_of
 from eed_assist.importers.documents import Document, Input, check_encoding, files_in, opened
+from eed_assist.importers.formats.mail import READER as MAIL
 from eed_assist.importers.mail.cleaning import MailCleaner
+from eed_assist.importers.mail.conversations import split_thread
 from eed_assist.importers.reading import (
     Conversation,
     ImportOptions,
@@ -160,19 +162,18 @@ class FileImport:
                     message.time = settle(message.time)
                 messages += some
             done = inputs[parts[0][0]]
-            turns = turns_of(
-                ordered(messages, in_order),
-                self._agents,
-                roles,
-                self._cleaner,
-                done.context.left_out,
-            )
-            done.kept += len(turns)
-            if not turns:
-                findings.left_out["chats and tickets that gave no text"] += 1
-                continue
-            findings.unanswered += all(turn.role == "customer" for turn in turns)
-            yield Chat(chat_id, turns, source, printable(subject).strip())
+            messages = ordered(messages, in_order)
+            is_thread = source == MAIL.name and all(each.to is not None for each in messages)
+            split = split_thread(chat_id, messages, self._agents) if is_thread else None
+            for name, some in split or [(chat_id, messages)]:
+                turns = turns_of(some, self._agents, roles, self._cleaner, done.context.left_out)
+                done.kept += len(turns)
+                if not turns:
+                    findings.left_out["chats and tickets that gave no text"] += 1
+                    continue
+                findings.unanswered += all(turn.role == "customer" for turn in turns)
+                own_subject = some[0].subject or subject
+                yield Chat(name, turns, source, printable(own_subject).strip())
         for done in inputs.values():
             findings.formats.update(done.formats)
             findings.left_out.update(done.context.left_out)

@@ -54,6 +54,8 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     outcome: Outcome | None = None
     via: Source | None = None
     keys: int | None = None
+    refers_to: tuple[str, str] | None = None  # a mail's oldest reference, and the mail it answers
+    subject: str = ""  # a mail's own, since its thread may be split
 
 
 class Conversation(msgspec.Struct, gc=False):

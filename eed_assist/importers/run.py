@@ -20,6 +20,7 @@ from eed_assist.store.merging import Change, Merger
 from eed_assist.store.pack_keys import change_pack_keys, new_pack_keys
 from eed_assist.store.rules import Rule, add_rules, all_rules
 from eed_assist.store.staging import CHUNK, Batch, staged
+from eed_assist.store.synced import mark_from_file
 
 
 @dataclass
@@ -38,6 +39,8 @@ class StoredCounts:
     secrets: Counter[str] = field(default_factory=Counter)  # by slot
     sample: tuple[str, str] | None = None  # a customer's message and its reply
     keys: dict[int, int] = field(default_factory=dict)  # of synced chats: where each is kept
+    known: set[int] = field(default_factory=set)  # those of these keys that were there before
+    incomplete: set[int] = field(default_factory=set)  # those that kept missing messages
 
     def add(self, other: "StoredCounts") -> None:
         self.sample = self.sample or other.sample
@@ -53,6 +56,7 @@ def import_chats(
     *,
     dry_run: bool = False,
     synced: Mapping[int, int] | None = None,
+    keep_missing: bool = False,
 ) -> StoredCounts:
     """Store the chats and queue them for the index. If `chats` raises, nothing is stored.
 
@@ -62,7 +66,7 @@ def import_chats(
         with closing(scratch_copy(home)) as db:
             return _store(Merger(Batch(db), synced), chats, saved)
     with closing(connect(home)) as db, staged(db, home) as batch:
-        return _store(Merger(batch, synced), chats, saved)
+        return _store(Merger(batch, synced, keep_missing=keep_missing), chats, saved)
 
 
 def _store(merger: Merger, chats: Iterable[Chat], saved: Sequence[Rule]) -> StoredCounts:
@@ -96,6 +100,11 @@ def _store(merger: Merger, chats: Iterable[Chat], saved: Sequence[Rule]) -> Stor
         batch.publish()
         if merger.redacted:
             delete_traces(db, merger.redacted)
+        if merger.synced is None:
+            mark_from_file(db, changes)
+        else:
+            counts.known = {key for key, change in changes.items() if change != "new"}
+            counts.incomplete = merger.incomplete
         mark_copies(db, superseded.copies)
         change_pack_keys(db, pack_keys)
         texts, known = {r.text for r in saved}, {r.text for r in all_rules(db) if r.kind == "saved"}

@@ -100,9 +100,11 @@ class Spool:
                 f"UPDATE links SET root = up.root {above} AND up.root != up.id"
             ).rowcount:
                 break
+        # A part follows its own parent first, since a mail of another thread may have its id.
+        root_of = "SELECT root FROM links WHERE links.source = parts.source AND links.id ="
         db.execute(
-            "UPDATE parts SET id = root FROM links WHERE scope = ? "
-            "AND links.source = parts.source AND links.id = parts.id AND root != parts.id",
+            f"UPDATE parts SET id = coalesce(({root_of} parts.parent), ({root_of} parts.id), id) "
+            "WHERE scope = ?",
             [_ALL_FILES],
         )
 

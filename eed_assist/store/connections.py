@@ -11,7 +11,10 @@ class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     url: str
     name: str = ""  # its secret, its replies and its sync are kept under this
-    user: str = ""  # the login, or the agent's address
+    user: str = ""  # the mailbox's address, or the agent's
+    login: str = ""  # where a mailbox's is not its address
+    smtp_login: str = ""  # where sending takes another
+    folders: dict[str, str] = {}  # a mailbox's folders that the user named, by their roles
     account: str = ""  # where one host serves several
     smtp: str = ""
     agents: tuple[str, ...] = ()  # a mailbox's other senders, as `import --agent` names them

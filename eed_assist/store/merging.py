@@ -58,11 +58,15 @@ class Merger:
     """Stages chats in a batch. Call `add` and `put` inside a `writing` block.
 
     With `synced`, chats come straight from their helpdesk, so what they lack was deleted. It maps
-    their keys to those that an earlier sync stored them under.
+    their keys to those that an earlier sync stored them under. With `keep_missing`, the messages
+    that they lack stay.
     """
 
-    def __init__(self, batch: Batch, synced: Mapping[int, int] | None = None) -> None:
-        self.batch, self.synced = batch, synced
+    def __init__(
+        self, batch: Batch, synced: Mapping[int, int] | None = None, *, keep_missing: bool = False
+    ) -> None:
+        self.batch, self.synced, self._keep_missing = batch, synced, keep_missing
+        self.incomplete: set[int] = set()  # keys of chats that keep such messages
         self.redacted: set[int] = set()  # keys of chats that have lost some text
         self._source = ""
         self._claimed: set[int] = set()  # two chats of one file without ids are never one
@@ -106,6 +110,9 @@ class Merger:
     def _replace(self, stored: StoredChat, chat: Chat) -> tuple[Change, int]:
         known = {turn.id: turn for turn in stored.chat.turns if turn.id}
         turns = tuple(_resynced(known.get(turn.id or "", turn), turn) for turn in chat.turns)
+        if self._keep_missing and known.keys() - {turn.id for turn in turns}:
+            self.incomplete.add(stored.key)
+            turns = merged(stored.chat, replace(chat, turns=turns)).turns
         if (whole := replace(stored.chat, turns=turns, subject=chat.subject)) == stored.chat:
             return "unchanged", stored.key
         if {turn.text for turn in stored.chat.turns} - {turn.text for turn in turns}:

@@ -11,10 +11,21 @@ from typing import Literal
 import msgspec
 
 from eed_assist.chat import Turn
+from eed_assist.errors import UserError
 from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Home
 
 SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown"]
+
+
+class MailEnvelope(msgspec.Struct, frozen=True):
+    """All that a mail needs besides its text."""
+
+    sender: str
+    to: str
+    subject: str
+    references: tuple[str, ...]  # Message-IDs, ending with that of the mail that it answers
+    answers: int  # that mail's key in the mailbox
 
 
 class Outgoing(msgspec.Struct, frozen=True):
@@ -23,7 +34,7 @@ class Outgoing(msgspec.Struct, frozen=True):
     id: str
     connection: str
     ticket: str
-    text: str  # on disk without its secrets, and only until it is known to be sent
+    text: str  # on disk without its secrets, and only until it is sent and filed
     note: bool = False
     state: SendState = "held"
     detail: str = ""  # why it was not sent, as a sentence for the agent
@@ -32,6 +43,8 @@ class Outgoing(msgspec.Struct, frozen=True):
     wording: int = 0  # a digest of its words
     window: str = ""  # the running app that answers for it
     time: float = 0.0  # of its last change
+    recipients: int = 0  # a digest of the addresses that the agent was shown
+    envelope: MailEnvelope | None = None  # a mail's, from its sending until it is filed
 
     @property
     def key(self) -> tuple[str, str]:
@@ -40,18 +53,26 @@ class Outgoing(msgspec.Struct, frozen=True):
 
 @contextmanager
 def _transaction(home: Home) -> Iterator[sqlite3.Connection]:
-    path = home.folder(home.outbox) / "outbox.db"
-    if not path.exists():
-        path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, timeout=30)) as db, db:
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, reply TEXT NOT NULL)")
-        yield db
+    try:
+        path = home.folder(home.outbox) / "outbox.db"
+        if not path.exists():
+            path.touch(mode=0o600)
+        with closing(sqlite3.connect(path, timeout=30)) as db, db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute(
+                "CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, reply TEXT NOT NULL)"
+            )
+            yield db
+    except (sqlite3.OperationalError, OSError) as error:
+        raise UserError(
+            f"The outbox cannot be written ({error}): make room on the disk, or copy the reply."
+        ) from None
 
 
 def record(home: Home, reply: Outgoing) -> None:
     """When this returns, the reply's state is on disk."""
-    (turn,) = scrub([Turn("agent", "" if reply.state == "sent" else reply.text)])
+    is_done = reply.state == "sent" and not reply.envelope
+    (turn,) = scrub([Turn("agent", "" if is_done else reply.text)])
     kept = msgspec.structs.replace(reply, text=turn.text)
     with _transaction(home) as db:
         db.execute(

@@ -160,3 +160,9 @@ def m006_synced_conversations(db: Database) -> None:
         """
     )
     db.execute("CREATE INDEX synced_key ON synced (key)")
+
+
+@migrations()
+def m007_mail_absent_conversations(db: Database) -> None:
+    for column in ("absent", "from_file"):
+        db.execute(f"ALTER TABLE synced ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")

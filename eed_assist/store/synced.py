@@ -14,10 +14,24 @@ class SyncedChat(NamedTuple):
     content: int  # a digest of its messages, as they were read
     key: int | None  # of the stored chat, if it gave one
     checked: float  # when it was last fetched
+    absent: bool = False  # the helpdesk lacks some or all of it, and it was kept
+    from_file: bool = False  # an import brought the chat too
+
+
+_COLUMNS = ", ".join(SyncedChat._fields)
+
+
+def synced_ids(db: Database, connection: str, *, only_absent: bool = False) -> set[str]:
+    query = "SELECT id FROM synced WHERE connection = ? AND (absent OR NOT ?)"
+    return {listed_id for (listed_id,) in db.execute(query, [connection, only_absent])}
+
+
+def mark_from_file(db: Database, keys: Iterable[int]) -> None:
+    db.conn.executemany("UPDATE synced SET from_file = 1 WHERE key = ?", ((key,) for key in keys))
 
 
 def synced_chat(db: Database, connection: str, listed_id: str) -> SyncedChat | None:
-    query = "SELECT id, stamp, content, key, checked FROM synced WHERE connection = ? AND id = ?"
+    query = f"SELECT {_COLUMNS} FROM synced WHERE connection = ? AND id = ?"
     row = db.conn.execute(query, [connection, listed_id]).fetchone()
     return row and SyncedChat(*row)
 
@@ -34,7 +48,7 @@ def unchecked_since(
 
 def note_synced(db: Database, connection: str, chats: Iterable[SyncedChat]) -> None:
     db.conn.executemany(
-        "INSERT OR REPLACE INTO synced VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT OR REPLACE INTO synced (connection, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         ((connection, *chat) for chat in chats),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from eed_assist.connectors.tickets import SetAside
 from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
 from eed_assist.desk.ticket_chat import TicketChat
@@ -42,6 +43,7 @@ class Actions:
             "copy_again": self._copy_again,
             "next_waiting": controller.inbox.go_to_next,
             "open_ticket": self._open_ticket,
+            "set_aside": self._set_aside,
             "switch_sending": controller.toggle_sending,
             "paste": lambda: pastes.read_clipboard(partial(self.run, "pasted")),
             "switch_side": pastes.switch_side,
@@ -170,6 +172,22 @@ class Actions:
             self._screen.open(dialogs.WholeMails(chat))
             return True
         return self._controller.open_in_browser()
+
+    def _set_aside(self) -> None:
+        """First the reasons with their counts, and then the mails of one reason."""
+        inbox, groups = self._controller.inbox, dict[str, list[tuple[str, SetAside]]]()
+        for each in sorted(inbox.set_aside, key=lambda each: each[1].is_routine):
+            groups.setdefault(each[1].reason, []).append(each)
+        if not groups:
+            raise UserError("No mail is set aside.")
+
+        def show(choice: int) -> None:
+            reason, mails = list(groups.items())[choice]
+            picker = dialogs.Pick(reason, [mail.label for _, mail in mails])
+            self._screen.open(picker, lambda at: inbox.open_set_aside(*mails[at]))
+
+        counts = [f"{why}: {sum(m.number for _, m in mails):,}" for why, mails in groups.items()]
+        self._screen.open(dialogs.Pick("Mail in the inbox folder that has no tab", counts), show)
 
     def _copy_again(self) -> None:
         replies = [turn.text for turn in self._controller.chat.turns if turn.outcome]

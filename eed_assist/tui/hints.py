@@ -57,10 +57,12 @@ def composer_label(chat: LiveChat) -> ComposerLabel:
             "Type a note for your colleagues",
             "copy a reply",
         )
-    if chat.mode == "send":
+    if ticket and chat.mode == "send":
+        others = f" and {len(ticket.copies)} more" if ticket.copies else ""
+        alias = f" from {ticket.sender}" if ticket.sender else ""
         return ComposerLabel(
             "send",
-            f"Sends to {whom}",
+            f"Sends to {whom}{others}{alias}",
             "Type your reply",
             "write a note" if can_note else "copy instead",
         )

@@ -85,6 +85,7 @@ GROUPS = {
         "desk",
         ("next_waiting", "ctrl+y", "Go to the next customer who waits"),
         ("open_ticket", "ctrl+g", "Open it in the browser, or show a mail whole"),
+        ("set_aside", "", "Show the mail that was set aside, and why"),
         ("switch_sending", "", "Switch between sending and copying, for the whole inbox"),
     ),
     "Customer": _actions(

@@ -8,7 +8,7 @@ import trustme
 
 from eed_assist.connectors import sync
 from tests.connectors import fakes
-from tests.connectors.support import Window, command, link
+from tests.connectors.support import Window, link
 
 
 @pytest.fixture
@@ -83,11 +83,8 @@ def dovecot(certificate):
 @pytest.fixture
 def mail(dovecot, opened):
     """A shop's mailbox, connected to the home, and a customer's."""
-    from tests.connectors.mail_servers import PASSWORD, Account, PostOffice
+    from tests.connectors.mail_servers import Shop
 
-    shop = opened(Account(dovecot, "Support", "shop.example"))
-    customer = opened(Account(dovecot, "Noemi Varga", "mail.example"))
-    post = opened(PostOffice(dovecot))
-    urls = f"imap://127.0.0.1:{dovecot.port}", "--smtp", f"smtp://127.0.0.1:{post.port}"
-    command("connect", "mailbox", *urls, "--user", shop.address, secret=PASSWORD)
-    return SimpleNamespace(shop=shop, customer=customer, post=post)
+    shop = opened(Shop(dovecot))
+    shop.connect()
+    return shop

@@ -60,9 +60,10 @@ class Chatwoot(FakeHelpdesk):
     kind = "chatwoot"
     ACCOUNT = "/api/v1/accounts/1"
     accounts = ({"id": 1, "name": "Shop", "role": "agent"},)
+    channel, most_unpaged = "Channel::WebWidget", 1000
 
     def admits(self, request):
-        return request.headers.get("api_access_token") == self.secret
+        return request.headers.get("api-access-token") == self.secret  # nginx drops underscores
 
     @route("GET", "/api/v1/profile")
     def profile(self, request):
@@ -93,7 +94,10 @@ class Chatwoot(FakeHelpdesk):
             "status": "open" if talk.open else "resolved",
             "can_reply": True,
             "updated_at": float(talk.updated),
-            "meta": {"sender": {"id": CUSTOMER, "name": name, "email": address}},
+            "meta": {
+                "sender": {"id": CUSTOMER, "name": name, "email": address},
+                "channel": self.channel,
+            },
             "messages": [self._message(talk, said) for said in talk.said[-1:]],
         } | talk.extra
 
@@ -104,6 +108,8 @@ class Chatwoot(FakeHelpdesk):
             talks = [talk for talk in talks if talk.open]
         if within := query.get("updated_within"):
             talks = [talk for talk in talks if talk.updated > self.now - int(within)]
+            if len(talks) > self.most_unpaged:
+                return Answer(500, {"error": "Request ran for longer than 15000ms"})
         mine = [talk for talk in talks if talk.assignee == ME]
         meta = {"all_count": len(talks), "mine_count": len(mine)}
         talks = mine if query.get("assignee_type") == "me" else talks
@@ -123,7 +129,9 @@ class Chatwoot(FakeHelpdesk):
     def post(self, request, number):
         assert "source_id" not in request.body
         talk, content = self.talk(number), filled(request.body["content"])
-        shown = seen(MARKDOWN.render(content))
+        channel = self._conversation(talk)["meta"]["channel"]
+        is_raw = channel in ("Channel::Api", "Channel::Sms") and not request.body["private"]
+        shown = content if is_raw else seen(MARKDOWN.render(content))
         said = self.say(talk, ME, shown, note=request.body["private"], markup=content)
         return self._message(talk, said)
 
@@ -193,6 +201,11 @@ class Zendesk(FakeHelpdesk):
     @route("GET", "/api/v2/users/me")
     def me(self, request):
         return {"user": self._user(ME) if self._is_known(request) else {"id": None}}
+
+    @route("GET", "/api/v2/users/show_many")
+    def users(self, request):
+        ids = map(int, request.query["ids"].split(","))
+        return {"users": [{"id": each, "email": f"user{each}@mail.example"} for each in ids]}
 
     def _ticket(self, talk):
         return {
@@ -343,8 +356,21 @@ class Intercom(FakeHelpdesk):
             "created_at": talk.created,
             "updated_at": talk.updated,
             "open": talk.open,
-            "source": self._part(talk.said[0]) | {"type": "conversation"},
+            "source": self._part(talk.said[0])
+            | {"type": "conversation"}
+            | talk.extra.get("source", {}),
+            "contacts": {
+                "type": "contact.list",
+                "contacts": [
+                    {"type": "contact", "id": str(each)}
+                    for each in (CUSTOMER, *talk.extra.get("group", ()))
+                ],
+            },
         }
+
+    @route("GET", r"/contacts/(\d+)")
+    def contact(self, request, number):
+        return {"type": "contact", "id": number, "email": f"user{number}@mail.example"}
 
     @route("GET", r"/conversations/(\d+)")
     def conversation(self, request, number):

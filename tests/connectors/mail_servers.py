@@ -1,4 +1,4 @@
-"""Real Dovecot and an SMTP server, both on loopback."""
+"""Real Dovecot and Postfix, and an SMTP server that fails on request, all on loopback."""
 
 import os
 import pwd
@@ -20,6 +20,8 @@ from pathlib import Path
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from imapclient import IMAPClient
+
+from tests.connectors.support import command
 
 PASSWORD = "pässword with spaces"
 DOVECOT = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
@@ -58,21 +60,64 @@ service imap-login {{
   port = {tls_port}
  }}
 }}
-namespace inbox {{
+"""
+_MARKED_FOLDERS = """
+namespace inbox {
  inbox = yes
- mailbox Sent {{
+ mailbox Sent {
   special_use = \\Sent
   auto = create
- }}
- mailbox Archive {{
+ }
+ mailbox Archive {
   special_use = \\Archive
   auto = create
- }}
- mailbox Trash {{
+ }
+ mailbox Trash {
   special_use = \\Trash
   auto = create
- }}
-}}
+ }
+}
+"""
+POSTFIX = shutil.which("postfix", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
+# It has no SMTP client, and every transport but the one into Dovecot's folders bounces.
+_POSTFIX_MAIN = """
+compatibility_level = 3.6
+queue_directory = {folder}/queue
+data_directory = {folder}/data
+maillog_file = {folder}/log
+maillog_file_prefixes = {folder}
+myhostname = post.example
+mydestination =
+inet_interfaces = 127.0.0.1
+inet_protocols = ipv4
+mynetworks = 127.0.0.1/32
+alias_maps =
+alias_database =
+smtpd_peername_lookup = no
+smtpd_reject_unlisted_recipient = no
+smtpd_relay_restrictions = permit_mynetworks, reject
+default_transport = error:5.1.1 No such user
+relay_transport = error:5.1.1 No such user
+local_transport = error:5.1.1 No such user
+virtual_mailbox_domains = shop.example
+virtual_mailbox_base = {maildirs}
+virtual_mailbox_maps = static:{user}/
+virtual_uid_maps = static:{uid}
+virtual_gid_maps = static:{gid}
+"""
+_POSTFIX_MASTER = """
+127.0.0.1:{port} inet n - n - - smtpd
+cleanup unix n - n - 0 cleanup
+qmgr unix n - n 300 1 qmgr
+rewrite unix - - n - - trivial-rewrite
+bounce unix - - n - 0 bounce
+defer unix - - n - 0 bounce
+trace unix - - n - 0 bounce
+proxymap unix - - n - - proxymap
+anvil unix - - n - 1 anvil
+error unix - - n - - error
+virtual unix - n n - - virtual
+postlog unix-dgram n - n - 1 postlogd
 """
 _numbers = count(1)
 
@@ -88,8 +133,10 @@ def free_port():
 
 
 class Dovecot:
-    def __init__(self, certificate):
+    def __init__(self, certificate, *, marks=True, settings=""):
+        """Without `marks` it has no special folders."""
         self._folder = folder = Path(tempfile.mkdtemp(prefix="dovecot-"))
+        self.maildirs = folder / "mail"
         self.port, self.tls_port = free_port(), free_port()
         owner = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
         name, group = owner.pw_name, getgrgid(owner.pw_gid).gr_name
@@ -109,6 +156,8 @@ class Dovecot:
                 port=self.port,
                 tls_port=self.tls_port,
             )
+            + _MARKED_FOLDERS * marks
+            + settings
         )
         self._process = subprocess.Popen([DOVECOT, "-F", "-c", folder / "conf"], umask=0o022)
         while self._process.poll() is None:
@@ -120,6 +169,32 @@ class Dovecot:
     def close(self):
         self._process.terminate()
         self._process.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Postfix:
+    """With its default bounces. It delivers to the `shop` alone, and needs root."""
+
+    def __init__(self, dovecot, shop):
+        self._folder = folder = Path(tempfile.mkdtemp(prefix="postfix-"))
+        self.port, owner = free_port(), dovecot.maildirs.stat()
+        folder.chmod(0o755)
+        for name in ("conf", "queue"):
+            (folder / name).mkdir()
+            (folder / name).chmod(0o755)
+        values = {"folder": folder, "maildirs": dovecot.maildirs, "port": self.port}
+        values |= {"user": shop.address.partition("@")[0], "uid": owner.st_uid, "gid": owner.st_gid}
+        for name, text in (("main.cf", _POSTFIX_MAIN), ("master.cf", _POSTFIX_MASTER)):
+            (path := folder / "conf" / name).write_text(text.format(**values))
+            path.chmod(0o644)
+            os.utime(path, (0, 0))  # Postfix waits for a file that has only just changed
+        self._command("start")
+
+    def _command(self, verb):
+        subprocess.run([POSTFIX, "-c", self._folder / "conf", verb], check=True, umask=0o022)
+
+    def close(self):
+        self._command("stop")
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
@@ -168,7 +243,7 @@ class PostOffice:
     """Delivers into Dovecot. Each of `faults` is given the delivery to make, and answers for it."""
 
     def __init__(self, dovecot, tls=None):
-        self.faults, self.delivered, self._dovecot = deque(), [], dovecot
+        self.faults, self.delivered, self.logins, self._dovecot = deque(), [], [], dovecot
         self._controller = Controller(
             self,
             hostname="127.0.0.1",
@@ -186,6 +261,7 @@ class PostOffice:
         self._controller.stop()
 
     def _admit(self, server, session, envelope, mechanism, login):
+        self.logins.append(login.login.decode())
         return AuthResult(success=login.password == PASSWORD.encode(), handled=False)
 
     async def handle_DATA(self, server, session, envelope):
@@ -204,3 +280,31 @@ class PostOffice:
         if answer is None:
             server.transport.abort()
         return answer or "421 Gone"
+
+
+class Shop:
+    """A shop's mailbox, a customer's, and the SMTP server between them."""
+
+    def __init__(self, dovecot):
+        self.shop = Account(dovecot, "Support", "shop.example")
+        self.customer = Account(dovecot, "Noemi Varga", "mail.example")
+        self.post, self._dovecot = PostOffice(dovecot), dovecot
+
+    def connect(self, *options, user=None, smtp_port=None):
+        imap, smtp = self._dovecot.port, smtp_port or self.post.port
+        urls = f"imap://127.0.0.1:{imap}", "--smtp", f"smtp://127.0.0.1:{smtp}"
+        user = user or self.shop.address
+        return command("connect", "mailbox", *urls, "--user", user, *options, secret=PASSWORD)
+
+    def asks(self, text="Where is my tent?", folder="INBOX", **more):
+        return self.shop.put(self.customer.writes(self.shop, text, **more), folder)
+
+    def answers(self, question, text="It left today.", folder="Sent", **more):
+        more = {"To": question["From"]} | more if question else more
+        return self.shop.put(
+            self.shop.writes(self.customer, text, answering=question, **more), folder
+        )
+
+    def close(self):
+        for each in (self.post, self.customer, self.shop):
+            each.close()

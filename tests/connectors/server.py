@@ -125,7 +125,7 @@ class FakeServer:
     def _dispatch(self, request):
         if not self.admits(request):
             return Answer(
-                401, {"error": f"Bad credential {request.headers.get('api_access_token')}"}
+                401, {"error": f"Bad credential {request.headers.get('api-access-token')}"}
             )
         for function in self._routes:
             method, pattern = function.route

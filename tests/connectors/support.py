@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 from typer.testing import CliRunner
@@ -40,6 +41,15 @@ def everything_on_disk(home, but=None):
     return b"".join(path.read_bytes() for path in files)
 
 
+def until(condition):
+    """Wait for something that another thread or a server does."""
+    end = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < end
+        time.sleep(0.02)
+    return result
+
+
 class Window:
     """What one running app holds."""
 
@@ -55,6 +65,10 @@ class Window:
         before = len(self.events)
         self.inbox.poll(self.connector.name)
         return self.events[before:]
+
+    def waiting(self):
+        """The tickets in the inbox now."""
+        return list(map(self.read, self.connector.open_tickets()))
 
     def read(self, ticket_id):
         return self.inbox.read(self.connector.name, str(ticket_id))

@@ -2,6 +2,7 @@
 
 import socket
 import stat
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -95,11 +96,14 @@ def test_connections_are_listed_checked_and_removed(home, chatwoot):
     assert SECRET.encode() not in everything_on_disk(home)
 
 
-def test_a_keyring_takes_the_secret_in_place_of_a_file(home, chatwoot, monkeypatch):
+@pytest.mark.parametrize("length", [1, 200])
+def test_a_keyring_takes_the_secret_in_place_of_a_file(home, chatwoot, monkeypatch, length):
     class Memory(KeyringBackend):
         priority, held = 1, {}
 
         def set_password(self, service, name, password):
+            if len(password.encode("utf-16-le")) > 2560:  # as on Windows
+                raise OSError("The stub received bad data")
             self.held[name] = password
 
         def get_password(self, service, name):
@@ -109,11 +113,21 @@ def test_a_keyring_takes_the_secret_in_place_of_a_file(home, chatwoot, monkeypat
             del self.held[name]
 
     monkeypatch.setattr(keyring.core, "_keyring_backend", Memory())
-    link(chatwoot)
+    for chatwoot.secret in (SECRET * 300, SECRET * length):
+        link(chatwoot, secret=chatwoot.secret)
     pulled(home)
     assert SECRET.encode() not in everything_on_disk(home)
     command("disconnect", "chatwoot")
     assert Memory.held == {}
+
+
+def test_a_socks_proxy_without_its_package_is_explained(opened, server_tls, monkeypatch):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", opened(FakeServer()).url.replace("http", "socks5"))
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(UserError, match="socksio"):
+        link(opened(fakes.Chatwoot(server_tls)))
 
 
 def test_mistakes_are_named_and_store_nothing(home, chatwoot):
@@ -214,7 +228,7 @@ def test_microsofts_device_flow_ends_in_an_xoauth2_login(home):
         )
         login.sign_in(lambda *page: shown.append(page))
         assert shown == [(f"{entra.url}/page", "ABCD")]
-        assert login.response() == b"user=a@b.c\x01auth=Bearer second\x01\x01"
+        assert login.response(login.user) == b"user=a@b.c\x01auth=Bearer second\x01\x01"
     assert "second" not in repr(vault.get())
 
 

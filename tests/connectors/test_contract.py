@@ -149,6 +149,38 @@ def test_canned_replies_and_articles_are_mirrored(home, fake):
     assert held() == ({"Hi": "Hello there!"}, ["Returns are free."])
 
 
+def test_many_absent_chats_and_an_empty_library_are_kept_until_asked(home, fake):
+    def held():
+        with closing(connect(home)) as db:
+            return len(stored(home)), len(all_rules(db)), len(all_articles(db))
+
+    fill(fake, 6)
+    fake.canned, fake.pages = {"Bye": "Take care."}, {1: ("Returns", "They are free.", True)}
+    pulled(home)
+    fake.talks, fake.canned, fake.pages = {}, {}, {}
+    for _ in range(2):
+        lines = pulled(home, full=True).lines
+        assert held() == (6, 1, 1) and sum("--remove-absent" in line for line in lines) == 3
+    assert "now here: 6" in command("sync", "--remove-absent")
+    assert held() == (0, 0, 0)
+
+
+@pytest.mark.parametrize("kind", [fakes.Zendesk, fakes.Intercom, fakes.Freshdesk])
+def test_announced_deletions_apply_however_many(home, opened, kind):
+    link(fake := opened(kind()))
+    fill(fake, 6)
+    fake.pages = {n: (f"Page {n}", f"Returns take {n} days.", True) for n in range(1, 6)}
+    pulled(home)
+    for talk in fake.present():
+        fake.delete(talk)
+    fake.pages = {n: (title, text, False) for n, (title, text, _) in fake.pages.items()}
+    result = pulled(home)
+    assert (result.deleted, result.lines) == (
+        6,
+        ["Articles: 0 new or changed, 5 removed, 0 in all"],
+    )
+
+
 def test_the_inbox_holds_the_agents_open_conversations_only(live, window):
     live.add("Not mine", assignee=COLLEAGUE, open=True)
     live.add("Solved", assignee=ME)

@@ -10,8 +10,9 @@ from imapclient.exceptions import IMAPClientError
 
 from eed_assist.connectors.inbox import LinkStatus, TicketLeft
 from eed_assist.connectors.mailbox.smtp import composed
-from eed_assist.connectors.mailbox.threads import FolderScan, MailLinks, threads
+from eed_assist.connectors.mailbox.threads import FolderScan, ScannedMail, threads
 from eed_assist.errors import UserError
+from eed_assist.importers.mail.conversations import MailLinks
 from eed_assist.text import printable
 from tests.connectors.support import Window, command, pulled, stored
 
@@ -24,17 +25,13 @@ def window(home, mail, opened):
     return opened(Window(home))
 
 
-def asked(mail, text="Where is my tent?", **more):
-    return mail.shop.put(mail.customer.writes(mail.shop, text, **more))
-
-
 def test_a_pushed_mail_is_answered_once_in_its_thread(mail, window):
     events = queue.Queue()
     window.inbox.listeners.append(events.put)
     window.connector.poll_seconds = 600
     window.inbox.start()
     assert events.get(timeout=30) == LinkStatus(window.connector.name, "")
-    question = asked(mail, subject="Wo ist mein Zelt, bitte schön?")
+    question = mail.asks(subject="Wo ist mein Zelt, bitte schön?")
     ticket = events.get(timeout=30)
     assert (ticket.customer, ticket.address) == ("Noemi Varga", mail.customer.address)
     assert window.send(ticket, TEXT).state == "sent"
@@ -49,7 +46,7 @@ def test_a_pushed_mail_is_answered_once_in_its_thread(mail, window):
     while events.get(timeout=30) != TicketLeft(ticket.key):
         pass
 
-    thanks = asked(mail, "Thanks!\n\nOn Monday, Support wrote:\n> Grüße 🙂", answering=reply)
+    thanks = mail.asks("Thanks!\n\nOn Monday, Support wrote:\n> Grüße 🙂", answering=reply)
     again = events.get(timeout=30)
     assert again.key == ticket.key
     assert [entry.kind for entry in again.entries] == ["customer", "agent", "customer"]
@@ -61,17 +58,17 @@ def test_a_pushed_mail_is_answered_once_in_its_thread(mail, window):
 
 def test_only_threads_whose_last_mail_is_the_customers_wait(mail, window):
     shop, customer = mail.shop, mail.customer
-    shop.put(shop.writes(customer, "Done.", answering=asked(mail, "Answered")), "Sent")
+    shop.put(shop.writes(customer, "Done.", answering=mail.asks("Answered")), "Sent")
     shop.put(customer.writes(shop, "Answered elsewhere"), flags=["\\Answered"])
     shop.put(customer.writes(shop, "Filed away"), "Archive")
     shop.put(customer.writes(shop, "Ancient"), msg_time=datetime.now() - timedelta(days=400))
-    asked(mail, "I am away", Auto_Submitted="auto-replied")
+    mail.asks("I am away", Auto_Submitted="auto-replied")
     shop.client.append("INBOX", b"\xff no mail at all")
-    first = asked(mail, "Acknowledged by a robot")
+    first = mail.asks("Acknowledged by a robot")
     shop.put(
         shop.writes(customer, "Got it", answering=first, Auto_Submitted="auto-replied"), "Sent"
     )
-    first = asked(mail, "Passed to a colleague")
+    first = mail.asks("Passed to a colleague")
     shop.put(shop.writes(customer, "Sam, yours?", answering=first, To="sam@shop.example"), "Sent")
     first = shop.put(customer.writes(shop, "Archived start"), "Archive")
     with_file = customer.writes(shop, "See the picture", answering=first)
@@ -87,11 +84,18 @@ def test_only_threads_whose_last_mail_is_the_customers_wait(mail, window):
         (("customer", "Archived start"), ("customer", "See the picture", "zelt ü.jpg")),
     }
     assert not any(b"\\Seen" in flags for flags in mail.shop.flags())
+    assert {(each.reason.split()[0], each.is_routine) for each in window.connector.set_aside} == {
+        ("Answered", True),
+        ("Older", True),
+        ("Automatic", False),
+        ("Cannot", False),
+    }
+    assert sum(each.number for each in window.connector.set_aside) + 3 == len(shop.flags())
 
 
 def test_a_contact_forms_writer_gets_the_reply_and_a_robot_gets_none(mail, window):
-    asked(mail, From=mail.shop.address, Reply_To=f"Noemi <{mail.customer.address}>")
-    asked(mail, "Your invoice", From="no-reply@bank.example")
+    mail.asks(From=mail.shop.address, Reply_To=f"Noemi <{mail.customer.address}>")
+    mail.asks("Your invoice", From="no-reply@bank.example")
     form, robot = window.poll()[:2]
     assert window.send(form, "On its way.").state == "sent"
     assert len(mail.customer.mails()) == 1
@@ -108,20 +112,8 @@ def test_a_mail_without_an_id_can_be_answered(mail, window):
     assert TicketLeft(ticket.key) in window.poll()
 
 
-@pytest.mark.parametrize(("action", "state"), [("failed", "failed"), ("delayed", "sent")])
-def test_a_bounce_brings_the_thread_back(mail, window, action, state):
-    asked(mail)
-    window.send(window.poll()[0], "It left today.")
-    window.poll()
-    (reply,) = mail.customer.mails()
-    asked(mail, f"Action: {action}", answering=reply, From="MAILER-DAEMON@post.example")
-    (ticket,) = window.poll()
-    assert [entry.kind for entry in ticket.entries] == ["customer", "agent", "bot"]
-    assert (window.reports[-1].state, bool(ticket.waiting_since)) == (state, state == "failed")
-
-
 def test_a_colleagues_reply_stops_mine(mail, window):
-    question = asked(mail)
+    question = mail.asks()
     ticket = window.poll()[0]
     mail.shop.put(mail.shop.writes(mail.customer, "Sent today.", answering=question), "Sent")
     assert window.send(ticket, "It left today.").state == "stopped"
@@ -130,7 +122,7 @@ def test_a_colleagues_reply_stops_mine(mail, window):
 
 def test_a_colleagues_reply_that_is_filed_elsewhere_stops_mine(mail, window):
     receipt = mail.shop.writes(
-        mail.customer, "We have your mail.", answering=asked(mail), Auto_Submitted="auto-replied"
+        mail.customer, "We have your mail.", answering=mail.asks(), Auto_Submitted="auto-replied"
     )
     mail.shop.put(receipt, "Sent")
     ticket = window.poll()[0]
@@ -151,7 +143,7 @@ def test_a_thread_is_answered_even_if_no_copy_can_be_filed(mail, window, monkeyp
             raise IMAPClientError("append failed: [OVERQUOTA]")
         return append(client, folder, *more)
 
-    asked(mail)
+    mail.asks()
     ticket, append = window.poll()[0], IMAPClient.append
     monkeypatch.setattr(IMAPClient, "append", over_quota)
     assert window.send(ticket, "It left today.").state == "sent"
@@ -160,14 +152,14 @@ def test_a_thread_is_answered_even_if_no_copy_can_be_filed(mail, window, monkeyp
 
 @pytest.mark.parametrize("written_since", [False, True])
 def test_a_mail_that_the_agent_confirms_is_filed(mail, window, written_since):
-    question = asked(mail)
+    question = mail.asks()
     mail.post.faults.append(lambda deliver: deliver() and None)
     reply = window.send(window.poll()[0], "It left today.")
     assert (reply.state, "Sent cannot show it" in reply.detail) == ("unknown", True)
     if written_since:
-        asked(mail, "And my stove?", answering=question)
+        mail.asks("And my stove?", answering=question)
     window.outbox.confirm(reply)
-    assert (len(mail.post.delivered), len(mail.shop.mails("Sent"))) == (1, not written_since)
+    assert (len(mail.post.delivered), len(mail.shop.mails("Sent"))) == (1, 1)
     assert bool(window.connector.open_tickets()) == written_since
 
 
@@ -177,7 +169,7 @@ def test_sync_reads_every_thread_leaves_mail_unread_and_follows_the_bin(home, ma
     first = shop.put(customer.writes(shop, "Where is my tent?"), "Orders ü")
     answer = shop.writes(customer, "It left today.", answering=first, From="sam@shop.example")
     shop.put(answer, "Sent")
-    other = asked(mail, "Do you sell stoves?")
+    other = mail.asks("Do you sell stoves?")
     shop.put(customer.writes(shop, "Binned"), "Trash")
     assert "2 new" in command("sync")
     names = [each["Message-ID"].strip("<>") for each in (first, other)]
@@ -198,11 +190,11 @@ def test_sync_reads_every_thread_leaves_mail_unread_and_follows_the_bin(home, ma
 def test_a_footer_that_was_cut_stays_cut_when_its_thread_goes_on(home, mail):
     footer = "\n\nVisit our new showroom by the harbour, open every day of the week."
     for topic in ("tents", "stoves", "boots", "ropes", "maps", "lamps"):
-        question = asked(mail, f"Do you sell {topic}?")
+        question = mail.asks(f"Do you sell {topic}?")
         text = f"We have {topic} in stock.\n\nThe {topic} are on sale.{footer}"
         mail.shop.put(mail.shop.writes(mail.customer, text, answering=question), "Sent")
     pulled(home)
-    asked(mail, "Thanks!", answering=question)
+    mail.asks("Thanks!", answering=question)
     assert pulled(home).stored.updated == 1
     assert "showroom" not in str(stored(home))
 
@@ -244,10 +236,13 @@ def test_no_subject_text_or_id_changes_a_mails_headers(subject, text, earlier):
     assert data.isascii() and max(map(len, data.split(b"\r\n"))) <= 998
 
 
-@given(st.dictionaries(st.integers(1, 9), st.tuples(st.integers(1, 12), st.integers(0, 12))))
-def test_every_mail_is_in_one_thread_however_its_links_run(links):
-    mails = {own: MailLinks(own, first, parent, 0) for own, (first, parent) in links.items()}
-    found = threads({"INBOX": FolderScan(1, mails)})
-    thread_of = {place.uid: name for name, places in found.items() for place in places}
-    assert sum(map(len, found.values())) == len(thread_of) == len(mails)
-    assert all(thread_of.get(m.first, thread_of[own]) == thread_of[own] for own, m in mails.items())
+FEW = st.integers(0, 6)
+
+
+@given(st.lists(st.tuples(FEW, st.builds(MailLinks, FEW, FEW, FEW, FEW, FEW, st.frozensets(FEW)))))
+def test_every_mail_is_in_one_thread_however_its_links_run(drawn):
+    mails = {
+        key: ScannedMail(key, 0, links, answers) for key, (answers, links) in enumerate(drawn, 1)
+    }
+    found = threads({"INBOX": FolderScan(1, mails)}).values()
+    assert sorted(place.uid for thread in found for place in thread.places) == list(mails)

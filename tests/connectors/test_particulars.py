@@ -22,6 +22,7 @@ from tests.connectors.support import Window, command, everything_on_disk, link, 
 from tests.faults.forks import Fork
 from tests.team.support import rows
 
+MESSAGING = {"via": {"channel": "telegram"}, "from_messaging_channel": True}
 PIECES = [*"*_`~#>-+=|[]()<>&\\!{}%1.:a \n", "{{", "    ", "https://a.example/x_y", "&amp;", "<b>"]
 
 
@@ -80,13 +81,68 @@ def test_zendesk_itself_stops_a_reply_that_was_overtaken_at_the_last_moment(home
 
 def test_zendesk_messaging_is_read_and_only_copied(home, linked, opened):
     fake = linked(fakes.Zendesk)
-    fake.add("Hello?", "Hi!", assignee=ME, open=True).extra = {"via": {"channel": "whatsapp"}}
+    fake.add("Hello?", "Hi!", assignee=ME, open=True).extra = MESSAGING
     ticket = opened(Window(home)).poll()[0]
     assert [(turn.role, turn.text) for turn in ticket.turns] == [
         ("customer", "Hello?"),
         ("agent", "Hi!"),
     ]
     assert "copied" in ticket.cannot_reply and not ticket.cannot_note
+
+
+def test_zendesk_polls_many_chats_in_few_requests_and_misses_no_message(home, linked, opened):
+    fake = linked(fakes.Zendesk)
+    talks = [fake.add("Hello?", assignee=ME, open=True, extra=MESSAGING) for _ in range(10)]
+    window = opened(Window(home))
+    window.poll(), window.poll()
+    fake.log.clear()
+    assert window.poll() == [] and len(fake.log) == 7
+    before = talks[3].updated
+    fake.say(talks[3], CUSTOMER, "Anyone?")
+    talks[3].updated = before
+    assert [ticket.turns[-1].text for ticket in window.poll() + window.poll()] == ["Anyone?"]
+
+
+def test_zendesks_ccs_are_shown_and_a_new_one_stops_the_reply(home, linked, opened):
+    fake = linked(fakes.Zendesk)
+    talk = fake.add("Hello?", assignee=ME, open=True, extra={"email_cc_ids": [901]})
+    window = opened(Window(home))
+    ticket = window.read(talk.id)
+    assert ticket.copies == ("user901@mail.example",)
+    talk.extra["email_cc_ids"].append(902)
+    assert window.send(ticket, "Hi").detail == "The recipients have changed meanwhile."
+    assert window.send(window.read(talk.id), "Hi").state == "sent"
+
+
+def test_intercoms_reply_to_and_group_are_shown(home, linked, opened):
+    fake = linked(fakes.Intercom)
+    fake.add("Hello?", extra={"source": {"reply_to": [{"email": "office@mail.example"}]}})
+    fake.add("Hello?", extra={"group": [901]})
+    window = opened(Window(home))
+    assert [(ticket.address, ticket.copies) for ticket in map(window.read, (1, 2))] == [
+        ("office@mail.example", ()),
+        ("noemi@mail.example", ("user901@mail.example",)),
+    ]
+
+
+@pytest.mark.parametrize("channel", ["Channel::Api", "Channel::Sms", "Channel::Email"])
+def test_chatwoots_customers_see_no_backslashes_on_any_channel(home, linked, opened, channel):
+    fake, text = (
+        linked(fakes.Chatwoot),
+        "Do this:\n1. Write to ann_b@shop.example\n2. Type {{code}}",
+    )
+    fake.channel, talk, window = channel, fake.add("Hello?"), opened(Window(home))
+    window.send(window.read(talk.id), text)
+    assert talk.said[-1].text.replace("\N{WORD JOINER}", "") == text
+
+
+def test_chatwoot_is_read_by_page_when_its_changes_are_too_many(home, linked, pauses):
+    fake = linked(fakes.Chatwoot)
+    pulled(home)
+    fake.most_unpaged = 2
+    for n in range(3):
+        fake.add(f"Question {n}")
+    assert (pulled(home).stored.new, pauses) == (3, [])
 
 
 def test_intercom_never_writes_as_the_tokens_owner_by_default(home, opened):

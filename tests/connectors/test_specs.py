@@ -67,7 +67,11 @@ def test_requests_and_answers_match_the_description(home, opened, kind, file):
             request.method,
             request.path,
             args=request.query,
-            headers=dict(request.headers),
+            # Rails takes a hyphen in a header's name for an underscore.
+            headers={
+                k.replace("Api-Access-Token", "api_access_token"): v
+                for k, v in request.headers.items()
+            },
             data=request.raw,
         )
         api.validate_request(sent)

@@ -197,3 +197,38 @@ def test_a_form_on_the_teams_own_domain_is_told_from_a_colleague(text, is_form, 
     box = raw(f"From: www{domain}\nMessage-ID: <1@x>", text) + b"From - Fri Mar 14 09:00:00 2025\n"
     found = said(box + mail(2, SHOP, ANN, "Yes."), agents=(domain,))
     assert found == [[f"c: {text}"] * is_form + ["a: Yes."]]
+
+
+def boxed(*mails):
+    return b"".join(b"From - Fri Mar 14 09:00:00 2025\n" + data + b"\n" for data in mails)
+
+
+def test_an_answer_follows_its_question_though_the_customers_clock_is_ahead(said):
+    late = mail(1, ANN, SHOP, "Oak?").replace(b"09:01", b"11:01")
+    assert said(boxed(late, mail(2, SHOP, ANN, "Yes.")), agents=(SHOP,)) == [["c: Oak?", "a: Yes."]]
+
+
+def test_a_copied_colleague_is_a_customer_and_a_third_partys_colleague_is_not(said):
+    box = boxed(
+        mail(1, ANN, SHOP, "Oak?", Cc="bo@example.org"),
+        mail(2, "bo@example.org", SHOP, "Or ash?"),
+        mail(3, SHOP, DEPOT, "INTERNAL which?"),
+        mail(4, "lee@example.net", SHOP, "INTERNAL both"),
+        mail(5, SHOP, "bo@example.org", "Both."),
+    )
+    assert said(box, agents=(SHOP,)) == [["c: Oak?", "c: Or ash?", "a: Both."]]
+
+
+def test_replies_that_share_an_id_stay_in_their_own_threads(said):
+    bo = "bo@example.org"
+    box = boxed(
+        mail(1, ANN, SHOP, "Oak?"),
+        mail(1, bo, SHOP, "Ash?").replace(b"<1@x>", b"<9@x>"),
+        mail(2, ANN, SHOP, "Hello?"),
+        mail(2, bo, SHOP, "Hello?").replace(b"<1@x>", b"<9@x>"),
+        mail(3, SHOP, bo, "Ash, yes.", References="<9@x> <2@x>"),
+    )
+    assert said(box, agents=(SHOP,)) == [
+        ["c: Oak?", "c: Hello?"],
+        ["c: Ash?", "c: Hello?", "a: Ash, yes."],
+    ]

@@ -1,5 +1,6 @@
 """The IMAP side. Folders are opened read-only and mail is only peeked at, so it stays unread."""
 
+import re
 import ssl
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,26 +8,21 @@ from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from imapclient import IMAPClient
+from imapclient import DRAFT, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
-from imapclient.imapclient import ALL, ARCHIVE, SENT
 
 from eed_assist.connectors.addresses import untrusted, verifying_tls
 from eed_assist.connectors.http import TIMEOUT_SECONDS
+from eed_assist.connectors.mailbox.folders import INBOX, is_gmail
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unreachable
 
 T = TypeVar("T")
 
-INBOX = "INBOX"
-_NOT_HISTORY = {rb"\trash", rb"\junk", rb"\drafts", rb"\flagged", rb"\important"}
-_NO_MAIL = {rb"\noselect", rb"\nonexistent"}
-# For servers that do not mark their special folders. The last four are Exchange's.
-_NOT_HISTORY_NAMES = {
-    *("trash", "junk", "spam", "drafts", "deleted items", "deleted messages", "junk email"),
-    *("outbox", "calendar", "contacts", "tasks"),
-}
 _UIDS_A_REQUEST = 500
+_MAILS_A_SEARCH = 50_000  # the answer is one line, of which imaplib reads a million bytes at most
+# A refused login that may work later: RFC 5530's codes, and Gmail's words for a 16th connection.
+_BUSY = re.compile(r"\[(?:UNAVAILABLE|LIMIT|INUSE|SERVERBUG)\]|too many \w* ?connections", re.I)
 _IDLE_RENEWAL = 240  # seconds; routers drop a silent connection sooner than servers do
 _RECONNECT_SECONDS = 10
 
@@ -50,8 +46,10 @@ class ImapSession:
             except (OSError, IMAPClientAbortError):
                 self._hang_up()
                 raise Unreachable(f"{host} stopped answering: try again.") from None
-            except IMAPClientError:
-                raise HelpdeskError(f"{host} refused a request: try again.") from None
+            except IMAPClientError as error:
+                self._hang_up()  # part of its answer may still be unread
+                said = self._login.explanation(str(error))
+                raise HelpdeskError(f"{host} refused a request ({said}).") from None
 
     def watch(self, changed: Callable[[], object]) -> None:
         threading.Thread(target=self._idle, args=[changed], name="imap", daemon=True).start()
@@ -68,7 +66,7 @@ class ImapSession:
 
     def _connect(self) -> IMAPClient:
         url, host, login = self._url, self._url.hostname or "", self._login
-        response, tls = login.response(), verifying_tls()
+        response, tls = login.response(login.user), verifying_tls()
         try:
             client = IMAPClient(
                 host, url.port, ssl=url.scheme == "imaps", ssl_context=tls, timeout=TIMEOUT_SECONDS
@@ -88,13 +86,19 @@ class ImapSession:
                 client.login(login.user, login.password)
             else:
                 client.sasl_login(login.mechanism, lambda challenge: b"" if challenge else response)
-        except OSError:
+        except (OSError, IMAPClientAbortError):
             raise Unreachable(f"{host} stopped answering: try again.") from None
-        except (IMAPClientError, UnicodeError):
+        except (IMAPClientError, UnicodeError) as error:
             client.shutdown()
+            said = (
+                "the password needs AUTH=PLAIN" if isinstance(error, UnicodeError) else str(error)
+            )
+            said = login.explanation(said)
+            if _BUSY.search(said):
+                raise Unreachable(f"{host} takes no more connections now ({said}).") from None
             raise Forbidden(
-                f"{host} refused the login of {login.user}: connect again. Gmail wants an app "
-                "password, and Microsoft 365 wants --client-id."
+                f"{host} refused the login of {login.user} ({said}): connect again. Gmail wants an "
+                "app password, Microsoft 365 wants --client-id, and some servers want --login."
             ) from None
         return client
 
@@ -124,37 +128,30 @@ class ImapSession:
         client.idle_done()
 
 
-def history_folders(client: IMAPClient) -> list[str]:
-    """Every folder but the bin, junk and drafts. Gmail's "All Mail" stands for its labels."""
-    marks, paths = dict[str, set[bytes]](), dict[str, str]()
-    for flags, separator, name in client.list_folders():
-        marks[name], paths[name] = set(map(bytes.lower, flags)), name + (separator or b"/").decode()
-    left_out = tuple(
-        path
-        for name, path in paths.items()
-        if marks[name] & _NOT_HISTORY or name.lower().removeprefix("inbox.") in _NOT_HISTORY_NAMES
-    )
-    kept = [n for n in paths if not (marks[n] & _NO_MAIL or paths[n].startswith(left_out))]
-    everything = [name for name in kept if rb"\all" in marks[name]]
-    if everything and client.has_capability("X-GM-EXT-1"):
-        return [*everything, *(name for name in kept if rb"\sent" in marks[name])]
-    return [name for name in kept if name not in everything]
+def searched(client: IMAPClient, count: int, criteria: list[Any]) -> list[int]:
+    """The UIDs of the mails that match, among the `count` in the open folder."""
+    if count <= _MAILS_A_SEARCH:
+        return sorted(client.search(criteria))
+    # From the end, since mails move down when another is deleted, and none may slip between.
+    found = set[int]()
+    for last in range(count, 0, -_MAILS_A_SEARCH):
+        numbers = f"{max(1, last - _MAILS_A_SEARCH + 1)}:{last}"
+        found.update(client.search([numbers, *criteria]))
+    return sorted(found)
 
 
-def sent_folder(client: IMAPClient) -> str | None:
-    return client.find_special_folder(SENT)
+def fetched(
+    client: IMAPClient, uids: Sequence[int], part: str, *, drafts: bool = False
+) -> Iterator[tuple[int, Any, bytes]]:
+    """The arrival time and a part of each of some mails in the open folder.
 
-
-def archive_folder(client: IMAPClient) -> str | None:
-    is_gmail = client.has_capability("X-GM-EXT-1")
-    return client.find_special_folder(ALL if is_gmail else ARCHIVE)
-
-
-def fetched(client: IMAPClient, uids: Sequence[int], part: str) -> Iterator[tuple[int, Any, bytes]]:
-    """The arrival time and a part of each of some mails in the open folder."""
+    Gmail's drafts are passed over unless `drafts` are wanted. They lie in All Mail, where only a
+    label gives them away.
+    """
+    wanted = ["INTERNALDATE", part, *["X-GM-LABELS"] * (is_gmail(client) and not drafts)]
     for start in range(0, len(uids), _UIDS_A_REQUEST):
-        found = client.fetch(uids[start : start + _UIDS_A_REQUEST], ["INTERNALDATE", part])
-        for uid, fields in found.items():
+        for uid, fields in client.fetch(uids[start : start + _UIDS_A_REQUEST], wanted).items():
             data = next((value for name, value in fields.items() if name[:5] == b"BODY["), None)
-            if data is not None:  # otherwise it is only news of another client's change
+            # Without data it is only news of another client's change.
+            if data is not None and DRAFT not in fields.get(b"X-GM-LABELS", ()):
                 yield uid, fields[b"INTERNALDATE"], data

@@ -1,6 +1,9 @@
 """Signing in to a mail server, with a password or with Microsoft's OAuth."""
 
+import re
+
 from eed_assist.connectors.credentials import Vault
+from eed_assist.connectors.entries import one_line
 from eed_assist.connectors.oauth import OAuthClient, ShowPage
 from eed_assist.store.connections import Connection
 
@@ -8,11 +11,14 @@ _SCOPE = (
     "https://outlook.office.com/IMAP.AccessAsUser.All https://outlook.office.com/SMTP.Send "
     "offline_access"
 )
+_ENCODED = re.compile(r"\b(?:A[D-H]|dXNlcj)[A-Za-z0-9+/]{10,}=*")  # a `response`, in Base64
 
 
 class MailLogin:
     def __init__(self, connection: Connection, vault: Vault) -> None:
-        self.user, self._vault, self._authority = connection.user, vault, connection.authority
+        self.user = connection.login or connection.user
+        self.smtp_user = connection.smtp_login or self.user
+        self._vault, self._authority = vault, connection.authority
         self._oauth = None
         if connection.client_id:
             self._oauth = OAuthClient(vault, f"{self._authority}/token", connection.client_id)
@@ -29,8 +35,12 @@ class MailLogin:
     def password(self) -> str:
         return self._vault.get().secret
 
-    def response(self) -> bytes:
+    def response(self, user: str) -> bytes:
         """The mechanism's one message, in UTF-8, which the libraries' own logins cannot send."""
         if self._oauth:
-            return f"user={self.user}\x01auth=Bearer {self._oauth.token()}\x01\x01".encode()
-        return f"\0{self.user}\0{self.password}".encode()
+            return f"user={user}\x01auth=Bearer {self._oauth.token()}\x01\x01".encode()
+        return f"\0{user}\0{self.password}".encode()
+
+    def explanation(self, said: str) -> str:
+        """A server's words on one line, without any secret that they echo."""
+        return one_line(_ENCODED.sub("…", self._vault.get().hidden_in(said)))

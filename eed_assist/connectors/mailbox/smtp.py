@@ -9,24 +9,71 @@ from contextlib import closing, suppress
 from email.charset import QP, Charset
 from email.header import Header
 from email.mime.text import MIMEText
+from email.policy import compat32
 from email.utils import formatdate
+from typing import NamedTuple, cast
 from urllib.parse import SplitResult, urlsplit
+
+import idna
 
 from eed_assist.connectors.addresses import untrusted, verifying_tls
 from eed_assist.connectors.entries import one_line
 from eed_assist.connectors.http import TIMEOUT_SECONDS
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unanswered, Unreachable
+from eed_assist.store.outbox import Outgoing
 
-ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*", re.ASCII)
+_ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*", re.ASCII)
 _MAIL_ID = re.compile(r"[!-;=?-~]{1,900}")
+_REPLY_ID = re.compile(r"[0-9a-f]{32}\.([0-9a-f]{1,16})@")
 _MOST_REFERENCES = 20
+# Some programs misread a Message-ID that is folded. RFC 5322 allows lines of 998 characters.
+_LONG_LINES = compat32.clone(max_line_length=990)
 _PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
 _GREETING = "[127.0.0.1]"  # smtplib would look up this machine's name, and tell it
 
 
+class ReplyMail(NamedTuple):
+    id: str
+    sender: str
+    to: str
+    answers: int  # the key of the customer's mail
+    data: bytes
+
+
+def ascii_address(address: str) -> str:
+    """An address as SMTP takes it, with its domain in Punycode; "" if it cannot be sent to."""
+    local, _, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        domain = domain if domain.isascii() else idna.encode(domain, uts46=True).decode()
+    return address if _ADDRESS.fullmatch(address := f"{local}@{domain}") else ""
+
+
+def reply_mail(reply: Outgoing) -> ReplyMail:
+    """Its Message-ID names the mail that it answers, which References cannot always do."""
+    envelope = reply.envelope
+    assert envelope
+    sender, to = ascii_address(envelope.sender), ascii_address(envelope.to)
+    mail_id = f"{reply.id}.{envelope.answers:x}@{sender.rpartition('@')[2]}"
+    data = composed(
+        sender, to, envelope.subject, reply.text, mail_id, envelope.references, reply.time
+    )
+    return ReplyMail(mail_id, sender, to, envelope.answers, data)
+
+
+def answered_key(mail_id: str) -> int:
+    """The key of the mail that a reply of this program answers; 0 for any other Message-ID."""
+    return int(found[1], 16) if (found := _REPLY_ID.match(mail_id)) else 0
+
+
 def composed(
-    sender: str, to: str, subject: str, text: str, mail_id: str, earlier: Sequence[str]
+    sender: str,
+    to: str,
+    subject: str,
+    text: str,
+    mail_id: str,
+    earlier: Sequence[str],
+    time: float | None = None,
 ) -> bytes:
     """`earlier` holds the ids of the thread's mails, and ends with the one that is answered."""
     charset = Charset("utf-8")
@@ -34,33 +81,35 @@ def composed(
     mail = MIMEText(text + "\n", "plain", charset)  # type: ignore[arg-type]
     subject = f"Re: {one_line(subject)}".strip()
     is_plain = subject.isascii() and "=?" not in subject
-    mail["From"], mail["To"], mail["Date"] = sender, to, formatdate(localtime=True)
-    mail["Subject"] = subject if is_plain else Header(subject, "utf-8")  # type: ignore[assignment]
+    mail["From"], mail["To"], mail["Date"] = sender, to, formatdate(time, localtime=True)
+    mail["Subject"] = (
+        subject if is_plain else Header(subject, "utf-8", header_name="Subject").encode()
+    )
     mail["Message-ID"] = f"<{mail_id}>"
     if ids := [f"<{each}>" for each in earlier if _MAIL_ID.fullmatch(each)]:
         mail["In-Reply-To"] = ids[-1]
         mail["References"] = " ".join([ids[0], *ids[1:][-_MOST_REFERENCES:]])
-    return mail.as_bytes().replace(b"\n", b"\r\n")
+    return mail.as_bytes(policy=_LONG_LINES).replace(b"\n", b"\r\n")
 
 
 def check(url: str, login: MailLogin) -> None:
     _connect(urlsplit(url), login).close()
 
 
-def submit(url: str, login: MailLogin, to: str, mail: bytes) -> None:
+def submit(url: str, login: MailLogin, mail: ReplyMail) -> None:
     parts = urlsplit(url)
     with closing(_connect(parts, login)) as server:
         try:
-            code, said = server.mail(login.user)
+            code, said = server.mail(mail.sender)
             if code == 250:
-                code, said = server.rcpt(to)
+                code, said = server.rcpt(mail.to)
         except OSError:
             raise Unreachable(f"{parts.hostname} hung up before the mail was sent.") from None
         if code in (250, 251):
             try:
-                code, said = server.data(mail)
+                code, said = server.data(mail.data)
             except smtplib.SMTPDataError as error:
-                code, said = error.smtp_code, b""
+                code, said = error.smtp_code, cast(bytes, error.smtp_error)
             except OSError:
                 code = 0
         if 400 <= code < 600:
@@ -74,7 +123,7 @@ def submit(url: str, login: MailLogin, to: str, mail: bytes) -> None:
 
 def _connect(url: SplitResult, login: MailLogin) -> smtplib.SMTP:
     host, port, seconds = url.hostname or "", url.port or _PORTS[url.scheme], TIMEOUT_SECONDS
-    response = login.response()
+    response = login.response(login.smtp_user)
     try:
         server: smtplib.SMTP
         if url.scheme == "smtps" and port not in (25, 587):
@@ -86,7 +135,7 @@ def _connect(url: SplitResult, login: MailLogin) -> smtplib.SMTP:
             if url.scheme != "smtp":
                 server.starttls(context=verifying_tls())  # raises if the server lacks it
         server.ehlo()
-        code = _log_in(server, login, response)
+        code, said = _log_in(server, login, response)
     except ssl.SSLCertVerificationError:
         raise untrusted(host) from None
     except OSError:
@@ -96,17 +145,20 @@ def _connect(url: SplitResult, login: MailLogin) -> smtplib.SMTP:
         ) from None
     if code != 235:
         server.close()
-        raise Forbidden(f"{host} refused to send for {login.user} ({code}): connect again.")
+        cause = login.explanation(f"{code} {said.decode(errors='replace')}")
+        if code < 500:
+            raise Unreachable(f"{host} takes no mail now ({cause}).")
+        raise Forbidden(f"{host} refused to send for {login.smtp_user} ({cause}): connect again.")
     return server
 
 
-def _log_in(server: smtplib.SMTP, login: MailLogin, response: bytes) -> int:
+def _log_in(server: smtplib.SMTP, login: MailLogin, response: bytes) -> tuple[int, bytes]:
     if not server.has_extn("auth"):
-        return 235  # a relay that needs no login
+        return 235, b""  # a relay that needs no login
     if login.mechanism == "XOAUTH2" or "PLAIN" in server.esmtp_features["auth"].upper():
-        return server.docmd("AUTH", f"{login.mechanism} {b64encode(response).decode()}")[0]
-    code, _ = server.docmd("AUTH", "LOGIN")
-    for answer in (login.user, login.password):
+        return server.docmd("AUTH", f"{login.mechanism} {b64encode(response).decode()}")
+    code, said = server.docmd("AUTH", "LOGIN")
+    for answer in (login.smtp_user, login.password):
         if code == 334:
-            code, _ = server.docmd(b64encode(answer.encode()).decode())
-    return code
+            code, said = server.docmd(b64encode(answer.encode()).decode())
+    return code, said

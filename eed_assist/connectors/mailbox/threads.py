@@ -1,92 +1,201 @@
-"""Which mails a mailbox holds and how they hang together, from their headers alone."""
+"""Which mails a mailbox holds and which conversations they form, from their headers alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from imapclient import IMAPClient
+from msgspec.structs import replace
 
 from eed_assist.chat import digest
-from eed_assist.connectors.mailbox.imap import fetched
-from eed_assist.importers.formats.mail import mail_ids
+from eed_assist.connectors.entries import LiveContext
+from eed_assist.connectors.mailbox.bounces import read_report
+from eed_assist.connectors.mailbox.imap import fetched, searched
+from eed_assist.connectors.mailbox.reading import parsed
+from eed_assist.connectors.mailbox.smtp import answered_key
+from eed_assist.importers.formats.mail import is_delivery_report, mail_headers, mail_ids
+from eed_assist.importers.mail.conversations import MailLinks, conversations, links_of
+from eed_assist.importers.reading import Message, ParseContext
+from eed_assist.importers.roles import Agents
 
 _HEADERS = (
-    "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID REFERENCES IN-REPLY-TO DATE FROM SENDER REPLY-TO "
+    "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID REFERENCES IN-REPLY-TO DATE FROM SENDER REPLY-TO SUBJECT "
     "RETURN-PATH TO CC BCC AUTO-SUBMITTED PRECEDENCE X-AUTOREPLY X-AUTORESPOND CONTENT-TYPE "
-    "LIST-POST LIST-UNSUBSCRIBE X-ORIGINAL-FROM X-ORIGINAL-SENDER X-MAILFROM)]"
+    "X-AUTO-RESPONSE-SUPPRESS X-FAILED-RECIPIENTS LIST-POST LIST-UNSUBSCRIBE X-ORIGINAL-FROM "
+    "X-ORIGINAL-SENDER X-MAILFROM)]"
 )
+_IDENTIFYING = ("message-id", "from", "reply-to", "to", "date", "subject")
+_REPORT_BYTES = 100_000  # a report's enclosed headers come within these
 
 
-class MailLinks(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Digests of Message-IDs, since they are kept between syncs and may hold a name."""
+class ScannedMail(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """It holds only digests, since it is kept between syncs."""
 
-    own: int
-    first: int  # the oldest mail that it refers to, or itself
-    parent: int  # the one that it answers, or 0
+    key: int  # the same for a mail's copies, and different for mails that share a Message-ID
     received: float
+    links: MailLinks
+    answers: int = 0  # for a reply that this program sent: the key of the mail that it answers
+    is_bounce: bool = False  # it reports that its parent could not be delivered
 
 
 class FolderScan(msgspec.Struct, array_like=True):
-    validity: int  # when this changes, so have the folder's UIDs
-    mails: dict[int, MailLinks] = {}  # by UID
+    basis: int  # when this changes, so have the folder's UIDs, or who counts as staff
+    mails: dict[int, ScannedMail] = {}  # by UID
 
 
 class MailPlace(NamedTuple):
     folder: str
     uid: int
-    links: MailLinks
+    mail: ScannedMail
+
+
+class MailThread(NamedTuple):
+    """One customer's conversation."""
+
+    mails: list[ScannedMail]  # in the order in which they came
+    places: list[MailPlace]  # a mail may lie in several folders
+    is_first: bool  # among the conversations that have the same oldest reference
+    former_ids: tuple[str, ...]  # its id before a customer wrote in it, and in release 0.2
+
+    @property
+    def stamp(self) -> str:
+        """The same when a mail is only moved to another folder."""
+        return f"{digest(*sorted(f'{mail.key} {mail.links.writer}' for mail in self.mails)):x}"
 
 
 def scan(
     client: IMAPClient,
     folder: str,
     known: FolderScan | None,
-    criteria: list[Any],
-    on_new: Callable[[MailPlace, bytes], object] = lambda place, headers: None,
+    staff: Sequence[str],
+    *,
+    is_sent: bool,
+    criteria: Sequence[Any] = (),
+    on_new: Callable[[int, Message | None], object] = lambda key, head: None,
 ) -> FolderScan:
     """The mails that match. Only those that are not `known` have their headers fetched."""
-    validity = client.select_folder(folder, readonly=True)[b"UIDVALIDITY"]
-    old = known.mails if known and known.validity == validity else {}
-    uids = client.search(["UNDELETED", "UNDRAFT", *criteria])
-    mails = {uid: old[uid] for uid in uids if uid in old}
-    for uid, received, headers in fetched(client, [u for u in uids if u not in old], _HEADERS):
-        own, earlier = mail_ids(headers)
-        ids = [digest(each) for each in (*earlier, own or f"{received} {headers!r}")]
-        mails[uid] = MailLinks(ids[-1], ids[0], ids[-2] if earlier else 0, received.timestamp())
-        on_new(MailPlace(folder, uid, mails[uid]), headers)
-    return FolderScan(validity, mails)
+    opened, agents = client.select_folder(folder, readonly=True), Agents(staff)
+    basis = digest(str(opened[b"UIDVALIDITY"]), str(is_sent), *staff)
+    old = known.mails if known and known.basis == basis else {}
+    uids = searched(client, opened[b"EXISTS"], ["UNDELETED", "UNDRAFT", *criteria])
+    mails, reports = {uid: old[uid] for uid in uids if uid in old}, []
+    for uid, received, data in fetched(client, [u for u in uids if u not in old], _HEADERS):
+        headers = mail_headers(data)
+        key = digest(*(headers.get(name, "") for name in _IDENTIFYING))
+        own, _ = mail_ids(headers)
+        if not own:
+            key = digest(str(key), str(received))
+        head = parsed(data.rstrip() + b"\r\n\r\n-", LiveContext(), agents, is_sent=is_sent)
+        links = links_of(head, agents) if head else MailLinks(key, key, 0)
+        mails[uid] = ScannedMail(key, received.timestamp(), links, answered_key(own))
+        reports += [uid] * is_delivery_report(headers)
+        on_new(key, head)
+    for uid, _, data in fetched(client, reports, f"BODY.PEEK[]<0.{_REPORT_BYTES}>"):
+        report, links = read_report(data), mails[uid].links
+        if report.about:
+            links = replace(links, first=digest(report.about), parent=digest(report.about))
+        mails[uid] = replace(mails[uid], links=links, is_bounce=report.failed)
+    return FolderScan(basis, mails)
 
 
-def threads(folders: dict[str, FolderScan]) -> dict[str, list[MailPlace]]:
-    """Each thread's mails in every folder, in the order in which they came."""
-    places = [MailPlace(name, *mail) for name, f in folders.items() for mail in f.mails.items()]
-    by_id = {place.links.own: place.links for place in places}
-    roots = _chains({own: links.first for own, links in by_id.items()})
-    depths = _chains({own: links.parent for own, links in by_id.items()})
-    found = defaultdict[str, list[MailPlace]](list)
-    # Arrival times have whole seconds, so within one a reply comes after what it answers.
-    for place in sorted(places, key=lambda p: (p.links.received, depths[p.links.own][1])):
-        found[f"{roots[place.links.own][0]:x}"].append(place)
-    return dict(found)
+def threads(folders: Mapping[str, FolderScan]) -> dict[str, MailThread]:
+    """The conversations by their ids. An id never passes from one customer to another."""
+    places = defaultdict[int, list[MailPlace]](list)
+    for name, folder in folders.items():
+        for uid, mail in folder.mails.items():
+            places[mail.key].append(MailPlace(name, uid, mail))
+    mails = list(_in_order([min(copies, key=_least_telling) for copies in places.values()]))
+    roots = _roots({mail.links.own: mail.links.first for mail in reversed(mails)})
+    trees = defaultdict[int, list[ScannedMail]](list)
+    for mail in mails:
+        trees[roots.get(mail.links.first, mail.links.first)].append(mail)
+    found = {}
+    for root, tree in trees.items():
+        split = [[tree[at] for at in some] for some in conversations([m.links for m in tree])]
+        for number, (name, own) in enumerate(zip(_ids(split), split, strict=True)):
+            copies = [place for mail in own for place in places[mail.key]]
+            former = f"{own[0].key:x}", *[f"{root:x}"] * (not number)
+            found[name] = MailThread(own, copies, not number, former)
+    return found
 
 
-def thread_stamp(places: Iterable[MailPlace]) -> str:
-    """The same when a mail is only moved to another folder."""
-    return f"{digest(*sorted({str(place.links.own) for place in places})):x}"
+def _ids(split: list[list[ScannedMail]]) -> list[str]:
+    """Conversations are named after their oldest reference and their customer.
+
+    Where no customer has written, that is the only recipient. Failing that, the first mail's key
+    is the name.
+    """
+    writers = [next((m.links for m in own if m.links.writer), None) for own in split]
+    taken, ids = {links.writer for links in writers if links}, []
+    for own, opening in zip(split, writers, strict=True):
+        links = opening or own[0].links
+        people = {links.writer} if opening else links.recipients - taken
+        taken |= people
+        named = len(people) == 1 and digest(str(links.first), *map(str, people))
+        ids.append(f"{named or own[0].key:x}")
+    return ids
 
 
-def _chains(above: dict[int, int]) -> dict[int, tuple[int, int]]:
-    """For each mail, where following `above` ends, and in how many steps. Links may form a ring."""
-    ends: dict[int, tuple[int, int]] = {}
+def _least_telling(place: MailPlace) -> tuple[bool, int]:
+    """Of a mail's copies, the one in Sent shows that the team wrote it, and who was in Bcc."""
+    return bool(place.mail.links.writer), -len(place.mail.links.recipients)
+
+
+def _in_order(places: list[MailPlace]) -> Iterator[ScannedMail]:
+    """By arrival, with this program's replies right after the mails that they answer.
+
+    A reply may be filed much later, and must not seem to answer a mail that came meanwhile.
+    """
+    keys, replies = {place.mail.key for place in places}, defaultdict[int, list[ScannedMail]](list)
+    others: list[ScannedMail] = []
+    # Times have whole seconds. Within one the team comes first, so that a customer keeps waiting.
+    for *_, mail in sorted(places, key=lambda p: (p.mail.received, p.mail.links.writer > 0, p.uid)):
+        (replies[mail.answers] if mail.answers in keys else others).append(mail)
+    for mail in others:
+        yield mail
+        for reply in replies.pop(mail.key, ()):  # the mail may have had no id to refer to
+            ties = replace(reply.links, first=mail.links.first, parent=mail.links.own)
+            yield replace(reply, links=ties)
+    for rest in replies.values():
+        yield from rest
+
+
+def _roots(above: dict[int, int]) -> dict[int, int]:
+    """For each mail, where following `above` ends. Links may form a ring."""
+    ends: dict[int, int] = {}
     for start in sorted(above):
         path: dict[int, None] = {}
         mail = start
         while mail in above and mail not in ends and mail not in path:
             path[mail] = None
             mail = above[mail]
-        end, steps = ends.get(mail, (mail, 0))
-        for each in reversed(path):
-            steps += 1
-            ends[each] = end, steps
+        ends |= dict.fromkeys(path, ends.get(mail, mail))
     return ends
+
+
+def downloaded(client: IMAPClient, thread: MailThread, size: int) -> dict[int, bytes]:
+    """The first `size` bytes of each mail, by its key. Text comes before attachments."""
+    by_folder = defaultdict[str, dict[int, int]](dict)
+    for key, place in {place.mail.key: place for place in reversed(thread.places)}.items():
+        by_folder[place.folder][place.uid] = key
+    found = {}
+    for folder, keys in by_folder.items():
+        client.select_folder(folder, readonly=True)
+        for uid, _, data in fetched(client, list(keys), f"BODY.PEEK[]<0.{size}>"):
+            found[keys[uid]] = data
+    return found
+
+
+def thread_messages(
+    thread: MailThread,
+    data: Mapping[int, bytes],
+    context: ParseContext,
+    agents: Agents,
+    sent_folders: Sequence[str],
+) -> dict[int, Message]:
+    """The downloaded mails that can be read, in order and by their keys."""
+    sent = {place.mail.key for place in thread.places if place.folder in sent_folders}
+    keys = (mail.key for mail in thread.mails if mail.key in data)
+    read = {key: parsed(data[key], context, agents, is_sent=key in sent) for key in keys}
+    return {key: message for key, message in read.items() if message}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes
 from email.errors import MessageError
 from email.message import Message as MimePart
@@ -9,21 +10,25 @@ from email.utils import parseaddr
 from functools import lru_cache, partial
 from itertools import chain, pairwise
 
+import idna
+
 from eed_assist.chat import digest
 from eed_assist.importers.documents import Document
 from eed_assist.importers.limits import MAX_RECORD_CHARS
 from eed_assist.importers.mail.mime import body_text, decoded, header_text
-from eed_assist.importers.mail.participants import NO_REPLY, addresses
+from eed_assist.importers.mail.participants import addresses, is_unattended
 from eed_assist.importers.reading import (
     BOT,
     DELETED,
     DRAFT,
     MALFORMED,
     Conversation,
+    Message,
     ParseContext,
     Reader,
     subject_line,
 )
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.text import printable
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S|[\w-]+:)")
@@ -35,6 +40,8 @@ _FIELD_START = re.compile(r"^\S", re.MULTILINE)
 _ID = re.compile(r"<([^<>\s]+)>")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
 _VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
+_AWAY = re.compile(rf"{any_of(word_lists('mail')['away'])} ?[:：]", re.IGNORECASE)
+_MAIL_SERVER = re.compile(r"(?:^|<)(?:mailer-daemon|postmaster)(?:@|>|\s|$)", re.IGNORECASE)
 
 
 def _recognises(document: Document) -> bool:
@@ -121,7 +128,21 @@ def _sender(headers: dict[str, str]) -> tuple[str, str]:
     return name, address
 
 
-def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
+def is_delivery_report(headers: dict[str, str]) -> bool:
+    return (
+        bool(_MAIL_SERVER.search(headers.get("from", "")))
+        or "delivery-status" in headers.get("content-type", "").lower()
+        or "x-failed-recipients" in headers
+    )
+
+
+def _is_away_notice(headers: dict[str, str]) -> bool:
+    """A person may start a new mail with such a subject too, so it must also be an answer."""
+    is_answer = headers.keys() & {"in-reply-to", "references", "x-auto-response-suppress"}
+    return bool(is_answer and _AWAY.match(header_text(headers.get("subject", ""))))
+
+
+def _role(headers: dict[str, str], is_form: bool) -> str:
     labels = set(headers.get("x-gmail-labels", "").lower().split(","))
     if labels & {"draft", "drafts"} or "x-unsent" in headers or "x-mozilla-draft-info" in headers:
         return DRAFT
@@ -134,7 +155,8 @@ def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
         submitted.startswith("auto-replied")
         or precedence == "auto_reply"
         or headers.keys() & {"x-autoreply", "x-autorespond"}
-        or sender.startswith(("mailer-daemon@", "postmaster@"))
+        or is_delivery_report(headers)
+        or _is_away_notice(headers)
         or headers.get("content-type", "").lower().startswith("multipart/report")
     )
     # A group marks people's mails as bulk too, but they can post to it.
@@ -142,32 +164,43 @@ def _role(headers: dict[str, str], sender: str, is_form: bool) -> str:
     return BOT if answered or ((submitted != "no" or bulk) and not is_form) else "speaker"
 
 
-def _ids(headers: dict[str, str]) -> tuple[str, list[str]]:
+def mail_ids(headers: dict[str, str]) -> tuple[str, list[str]]:
+    """A mail's Message-ID or "", and those of the mails before it, oldest first."""
     own = _ID.findall(printable(headers.get("message-id", "")))
     earlier = _ID.findall(printable(headers.get("references", "") + headers.get("in-reply-to", "")))
     return own[0] if own else "", earlier
 
 
-def mail_ids(data: bytes) -> tuple[str, list[str]]:
-    """A mail's Message-ID or "", and those of the mails before it, oldest first."""
-    head = data.replace(b"\r\n", b"\n").partition(b"\n\n")[0]
-    return _ids(_headers(_parsed(head)))
+def mail_headers(data: bytes) -> dict[str, str]:
+    """By their names in lower case."""
+    return _headers(_parsed(data.replace(b"\r\n", b"\n").partition(b"\n\n")[0]))
+
+
+def _recipients(headers: dict[str, str]) -> tuple[str, ...]:
+    """A domain in Punycode is given in Unicode too, since its owner may write it either way."""
+    found = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])
+    for local, _, domain in (each.rpartition("@") for each in found if "xn--" in each):
+        with suppress(UnicodeError):
+            found += (f"{local}@{idna.decode(domain)}",)
+    return found
 
 
 def read_mail(data: bytes, context: ParseContext) -> list[Conversation]:
     mail = _parsed(data)
     headers = _headers(mail)
     name, sender = _sender(headers)
-    recipients = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])
     reply_to = _person(headers["reply-to"]) if "reply-to" in headers else ("", "")
-    own, earlier = _ids(headers)
+    if reply_to[1] in addresses(headers.get("list-post")):
+        reply_to = "", ""
+    own, earlier = mail_ids(headers)
     is_form = reply_to[1].rpartition("@")[2] not in ("", sender.rpartition("@")[2]) and not (
-        earlier or "list-unsubscribe" in headers or NO_REPLY.search(reply_to[1])
+        earlier or "list-unsubscribe" in headers or is_unattended(reply_to[1])
     )
     subject, text = subject_line(header_text(headers.get("subject", ""))), body_text(mail)
+    recipients, refers_to = _recipients(headers), (earlier[0], earlier[-1]) if earlier else None
     mail_id = own or f"{digest(sender, headers.get('date', ''), text):x}"
     message = context.message(
-        _role(headers, sender, is_form),
+        _role(headers, is_form),
         text if text.strip() or earlier else subject,  # some people write only a subject
         headers.get("date"),
         name,
@@ -176,11 +209,16 @@ def read_mail(data: bytes, context: ParseContext) -> list[Conversation]:
         to=recipients,
         reply_to=reply_to if reply_to[1] not in ("", sender) else None,
         is_mail=True,
+        refers_to=refers_to,
+        subject=subject,
     )
     parent = earlier[0] if earlier else None
     found = Conversation(mail_id, [], threaded=True, parent=parent)
     if message:
         found.messages, found.subject = [message], subject
+    else:  # it is left out, but still ties the answers to it to the mails before it
+        time = context.timestamps.read(headers["date"]) if "date" in headers else None
+        found.messages = [Message(BOT, "", time, id=mail_id, to=recipients, refers_to=refers_to)]
     # The thread keeps its first mail's id even if the export lacks that mail.
     return [found, *(Conversation(first, [], threaded=True) for first in earlier[:1])]
 

@@ -35,14 +35,17 @@ _LAYOUTS = [
     for stamp in _STAMPS
     for layout in (rf"\[{stamp}\]:?\s(?:-\s)?", rf"{stamp}\s[-–]\s", rf"{stamp}:\s")
 ]
+# With nothing between the time and the author, only seconds tell a stamp from other text.
+_LAYOUTS.append(re.compile(rf"\s*(?P<date>{_DATE}),?\s(?P<clock>\d\d?:\d\d:\d\d)\s(?=[^:]+:\s)"))
 # A colon between quotes belongs to a group's name in a notice, not to an author.
 _AUTHOR = re.compile(
     r'((?:[^:"“”„«»\n]|["“„«][^:"“”„«»\n]{0,40}["“”»]){1,80}):(?:\s|$)', re.MULTILINE
 )
 _ATTACHMENT = re.compile(
     rf"[^\n]{{1,200}}\.\w{{2,5}} \({_WORDS['attached']}\)$"
+    r"|[^\n]{1,200}\.\w{2,5} <[^<>@\d\n]{2,30}>$"  # price-list.pdf <attached>, in any language
     r"|[A-Z]{3}-\d{8}-WA\d+\.\w{0,5} \([^()\n]{2,30}\)$"  # WhatsApp's own names, in any language
-    r"|(?:[^\n<]{1,200} • [^\n<]{1,30})?<[^<>:\n]{2,30}: [^<>@/\n]{1,200}\.\w{2,5}>"
+    r"|(?:[^\n<]{1,200} • [^\n<]{1,30})?<[^<>:\n]{2,30}: [^<>@/\n]{1,200}\.\w{2,5} ?>"
     r"|<(?:[^\W\d]+ [^<>@\d\n]{2,40}|[^\x00-\x7f]{2,20})>$"  # <Media omitted>
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted$|null$"
     r"|[^\W\d]{2,15}: https://maps\.google\.com/\?q=-?[\d.]+,-?[\d.]+$",  # a shared location

@@ -41,7 +41,7 @@ _OPENING = re.compile(rf"{any_of(_WORDS['on'])} (?=\D{{0,25}}\d)")
 _SENTENCE_END = re.compile(r"(?:[!?。]|[^\W\d]{4}\.)$")
 _COLONS = (":", "：")
 _ATTRIBUTION_ENDS = (*_COLONS, "-", ">", "—")
-_MOST_LINES = 4  # of a wrapped attribution
+_MOST_LINES = 5  # of a wrapped attribution
 _LONGEST = 400
 _MOST_OPENINGS = 20
 _SHORTEST_RUN_IN = 35
@@ -185,6 +185,8 @@ def _wrapped_from(lines: Sequence[str], at: int, floor: int) -> int:
     start = at
     for above in range(at - 1, max(floor, at - _MOST_LINES + 1) - 1, -1):
         line, below = lines[above].strip(), " ".join(lines[above + 1 : at + 1]).strip()
+        if not line and below.startswith("<"):
+            continue  # a link around the address became a paragraph of its own
         if not line or is_marked(line) or _SENTENCE_END.search(line):
             break
         broken = line.endswith("<") or below[:1] in "<>" or _starts_with_verb(below)

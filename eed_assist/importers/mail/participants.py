@@ -9,11 +9,38 @@ from eed_assist.importers.mail.quotes import own_passages
 from eed_assist.importers.mail.thread import Thread
 from eed_assist.importers.reading import NOTE, Message
 from eed_assist.importers.roles import Agents
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.text import printable
 
 _ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 _ADDRESS_FIELD = re.compile(r"\s*(?:[^:：@]{1,30}[:：]\s*)?[^\s@]+@\S+\s*")
-NO_REPLY = re.compile(r"(?:no|do[._-]?not)[._-]?reply", re.IGNORECASE)
+_WORDS = word_lists("mail")
+_NO_REPLY = "|".join(words.replace(" ", "[._-]?") for words in _WORDS["no_reply"])
+_UNATTENDED = re.compile(
+    rf"noreply|(?<![a-z])(?:{_NO_REPLY})|^{any_of(_WORDS['web_servers'])}@", re.IGNORECASE
+)
+
+
+def is_unattended(address: str | None) -> bool:
+    """Whether a program sends from this address, so that nobody would read a reply."""
+    return bool(_UNATTENDED.search(address or ""))
+
+
+def outside_writer(mail: Message, agents: Agents) -> str | None:
+    """The address of the person outside the team for whom a mail speaks; None for the team's own.
+
+    That is its Reply-To, unless this names the team or a list that the mail went to.
+    """
+    named = mail.reply_to[1] if mail.reply_to else None
+    if agents.include(None, named) or named in (mail.to or ()):
+        named = None
+    if mail.role == "agent" or agents.include(mail.author, mail.handle):
+        return named if stays_in_team(mail, agents) else None
+    return named or mail.handle
+
+
+def stays_in_team(mail: Message, agents: Agents) -> bool:
+    return all(to == mail.handle or agents.include(None, to) for to in mail.to or ())
 
 
 def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
@@ -31,10 +58,10 @@ def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
         if agents.include(None, address) or address in (mail.to or ()):
             continue
         if agents.include(mail.author, mail.handle):
-            relayed = all(to == mail.handle or agents.include(None, to) for to in mail.to or ())
+            relayed = stays_in_team(mail, agents)
         else:
             answered_there = address in addressed and mail.handle not in addressed
-            relayed = answered_there or bool(NO_REPLY.search(mail.handle or ""))
+            relayed = answered_there or is_unattended(mail.handle)
         if relayed:
             mail.author, mail.handle = name or None, address
 
@@ -42,36 +69,59 @@ def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
 def _form_text(mails: Sequence[Message], agents: Agents) -> str:
     """The part of a thread's first mail that would name its writer, if a form has sent it."""
     first = mails[0]
-    if first.handle in (first.to or ()) or NO_REPLY.search(first.handle or ""):
+    if first.handle in (first.to or ()) or is_unattended(first.handle):
         return first.text
     if not agents.include(first.author, first.handle) or any(
         mail.handle == first.handle for mail in mails[1:]
     ):
         return ""
     # The team's own site. A colleague would name the customer in a sentence or a forwarded mail.
-    lines = (line for passage in own_passages(first.text, Thread(), "") for line in passage)
+    return address_fields(first.text)
+
+
+def address_fields(text: str) -> str:
+    """The lines of a mail's own words that give an address as a form does: "E-mail: ADDRESS"."""
+    lines = (line for passage in own_passages(text, Thread(), "") for line in passage)
     return "\n".join(filter(_ADDRESS_FIELD.fullmatch, lines))
 
 
 def mark_internal(mails: Sequence[Message], agents: Agents) -> None:
-    """A mail that the customer neither wrote nor received is an internal note."""
+    """Turn the mails that the customer never saw into internal notes.
+
+    Their writer must be staff, or a third party whom staff brought in. Anyone else is the customer
+    at another address, or someone whom the customer copied in.
+    """
     customer: set[str | None] = set()  # the addresses of whoever wrote in
-    name = None
+    names: set[str | None] = set()
+    copied: set[str] = set()  # by the customer
+    brought_in: set[str] = set()  # by staff
+    passed_on: set[str | None] = set()  # the ids of notes that went outside the team
     for mail in mails if any(mail.to for mail in mails) else ():
-        if mail.role == "customer" and (not customer or (name and mail.author == name)):
-            name = mail.author
-            known = "@" in (mail.handle or "")
-            customer.update(
-                [mail.handle, *(mail.reply_to or ())[1:]] if known else _likeliest(mails, name)
-            )
-        if not mail.to or mail.role not in ("customer", "agent"):
-            continue
-        if customer:
-            internal = mail.handle not in customer and customer.isdisjoint(mail.to)
+        to, has_address = mail.to or (), "@" in (mail.handle or "")
+        if mail.role == "agent":
+            if not customer:
+                internal = all(agents.include(None, address) for address in to)
+            else:
+                internal = customer.isdisjoint(to)
+                brought_in.update(to)
+        elif mail.role == "customer":
+            answers_note = mail.refers_to is not None and mail.refers_to[1] in passed_on
+            known = mail.handle in customer or mail.handle in copied or mail.author in names
+            third_party = not known and (mail.handle in brought_in or answers_note)
+            internal = third_party and customer.isdisjoint(to)
+            if third_party:
+                brought_in.update(to)
+            elif has_address or not customer or mail.author in names:
+                own = [mail.handle, *(mail.reply_to or ())[1:]]
+                customer.update(own if has_address else _likeliest(mails, mail.author))
+                names.update(filter(None, [mail.author]))
+                copied.update(to)
         else:
-            internal = all(agents.include(None, address) for address in mail.to)
-        if internal and (mail.role == "agent" or "@" in (mail.handle or "")):
+            continue
+        if internal and to:
             mail.role = NOTE
+            if not stays_in_team(mail, agents):
+                passed_on.add(mail.id)
 
 
 def _likeliest(mails: Sequence[Message], name: str | None) -> list[str]:

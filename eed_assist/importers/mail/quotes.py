@@ -240,6 +240,8 @@ class _QuoteCutter:
         above, line = self._lines[at - 1].rstrip(), self._lines[at].strip()
         if not is_marked(above) or above[0] == QUOTE_MARK or heading_from(self._lines, at):
             return False
+        if "://" in (link := above.split()[-1]) and self._thread.has_link(link + line.split()[0]):
+            return True
         if (quoted := letters(above)) and self._thread.holds(quoted):
             return bool(letters(line)) and self._thread.holds(quoted + letters(line))
         below = self._lines[at + 1] if at + 1 < len(self._lines) else ""

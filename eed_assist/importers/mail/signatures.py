@@ -157,8 +157,10 @@ def _signed_off(lines: list[str], at: int, below: int) -> _Range | None:
     reply = bare(name) in _REPLIES or (name.lower() == name.upper() and line[-1].isalpha())
     if end == below + 1 and (reply or any(map(is_prose, lines[end : end + 1]))):
         return None
-    # "Thanks!" is a sentence, and after a bare greeting it is the whole message.
-    return (below if line[-1] in ".!" or is_greeting(lines[:at]) else at), end
+    # "Thanks!" is a sentence, unless a whole signature stands right under it. After a bare
+    # greeting it is the whole message.
+    is_own_line = line[-1] in ".!" and not (below == at + 1 and end > below + 1)
+    return (below if is_own_line or is_greeting(lines[:at]) else at), end
 
 
 def _named(lines: list[str], at: int, below: int, author: str | None) -> _Range | None:

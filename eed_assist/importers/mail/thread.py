@@ -40,15 +40,15 @@ def first_letters(lines: Iterable[str], count: int) -> str:
 class EarlierMessage:
     def __init__(self, role: str, author: str | None, text: str, own_words: str) -> None:
         self.role, self.author = role, author
-        self._text, self._own_words = text, own_words
+        self.text, self._own_words = text, own_words
 
     @cached_property
     def whole(self) -> str:
-        return letters(self._text[:_CHARS])
+        return letters(self.text[:_CHARS])
 
     @cached_property
     def own(self) -> str:
-        return self.whole if self._own_words == self._text else letters(self._own_words[:_CHARS])
+        return self.whole if self._own_words == self.text else letters(self._own_words[:_CHARS])
 
 
 class Thread:
@@ -65,6 +65,10 @@ class Thread:
     def holds(self, text: str) -> bool:
         """Whether an earlier message has these letters."""
         return any(text in message.whole for message in self.messages)
+
+    def has_link(self, link: str) -> bool:
+        """Links are no part of a message's letters, so they are looked for as they stand."""
+        return any(link in message.text for message in self.messages)
 
     def shares(self, line: str) -> bool:
         text = letters(line)

@@ -86,6 +86,7 @@ class StatusBar(Widget):
     by_terminal = False  # the last copy was left to the terminal, which cannot confirm it
     _delivery: Delivery | None = None
     _shown: object = None
+    _set_aside = 0  # mails that nobody has answered
 
     def __init__(self, controller: DeskController, keymap: Keymap, *, demo: bool) -> None:
         super().__init__()
@@ -97,7 +98,8 @@ class StatusBar(Widget):
             self.by_terminal = delivery.state == "unconfirmed"
             if self.by_terminal:
                 self.app.copy_to_clipboard(delivery.text)
-        shown = delivery, self._controller.status, self._controller.pastes.watching
+        self._set_aside = sum(not mail.is_routine for _, mail in self._controller.inbox.set_aside)
+        shown = delivery, self._controller.status, self._controller.pastes.watching, self._set_aside
         if shown != self._shown:  # an idle app draws nothing
             self._shown = shown
             self.refresh()
@@ -131,6 +133,9 @@ class StatusBar(Widget):
         width = self.size.width
         left = self._describe(self._delivery) if self._delivery else Content()
         flags = []
+        if self._set_aside:
+            aside = words.plain(f"· {self._set_aside:,} set aside", "$accent")
+            flags.append(words.clickable(aside, "set_aside"))
         if self._controller.pastes.watching:
             badge = Content.styled(" WATCHING CLIPBOARD ", "bold $background on $warning")
             flags.append(words.clickable(badge, "watch"))

@@ -1,0 +1,17 @@
+"""How much a sync may delete unasked, of what a helpdesk no longer has but did not announce.
+
+A missing folder, an empty listing, a run of 404s and a purge by age all look like deletions.
+"""
+
+# More than a team deletes by hand between two syncs. These limits are chosen, not measured.
+_ALWAYS_FEW, _FEW_SHARE, _NEVER_FEW = 3, 0.02, 50
+
+
+def are_few(absent: int, stored: int) -> bool:
+    return absent <= max(_ALWAYS_FEW, min(_FEW_SHARE * stored, _NEVER_FEW))
+
+
+def kept_line(what: str, count: int) -> str:
+    """For the summary; "" if nothing was kept."""
+    remedy = "`eed-assist sync --remove-absent` deletes what is absent"
+    return f"{what} absent from the helpdesk, but kept here: {count:,}; {remedy}" * bool(count)

@@ -1,0 +1,58 @@
+"""To whom a reply goes, from which of the team's addresses, and whether either is in doubt."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from eed_assist.connectors.mailbox.smtp import ascii_address
+from eed_assist.importers.mail.participants import (
+    address_fields,
+    addresses,
+    is_unattended,
+    outside_writer,
+)
+from eed_assist.importers.reading import Message
+from eed_assist.importers.roles import Agents
+from eed_assist.store.connections import Connection
+
+_DELIVERED_TO = ("x-original-to", "delivered-to", "envelope-to")  # a server notes an alias in these
+
+
+class ReplyRoute(NamedTuple):
+    to: str  # "" if the mail gives no address that takes a reply
+    sender: str
+    doubt: str = ""  # what the agent must confirm first
+
+
+def reply_route(
+    mail: Message, headers: dict[str, str], connection: Connection, senders: Collection[str | None]
+) -> ReplyRoute:
+    """`senders` are the addresses from which the mails in Sent came."""
+    agents, main, recipients = Agents(connection.staff), connection.user, mail.to or ()
+    lists, to = addresses(headers.get("list-post")), outside_writer(mail, agents) or ""
+    if to in lists or agents.include(None, to) or is_unattended(to) or not ascii_address(to):
+        return ReplyRoute("", main)
+    delivered = addresses([headers.get(name, "") for name in _DELIVERED_TO])
+    aliases = [
+        each
+        for each in recipients
+        if agents.include(None, each) or each in senders or (each in delivered and not lists)
+        if ascii_address(each) and each != to
+    ]
+    sender = aliases[0] if aliases and main.lower() not in recipients else main
+    doubt = ""
+    if lists and not any(agents.include(None, each) for each in lists):
+        doubt = f"This mail came through the list {lists[0]}. The reply goes only to {to}."
+    elif mail.reply_to and mail.reply_to[1] != to and not agents.include(None, mail.reply_to[1]):
+        doubt = f"This mail asks for replies to {mail.reply_to[1]}. The reply goes only to {to}."
+    elif _domain(to) == _domain(main) and {*addresses(address_fields(mail.text))} - {to, main}:
+        doubt = f"{to} may be your own contact form, and its writer would not get the reply."
+    elif recipients and not aliases:
+        doubt = (
+            f"This mail was written to {recipients[0]}, but the reply comes from {main}. "
+            "If that address is yours, connect again and name it with --agent."
+        )
+    return ReplyRoute(to, sender, doubt)
+
+
+def _domain(address: str) -> str:
+    return address.rpartition("@")[2].lower()

@@ -1,0 +1,62 @@
+"""Claiming a mail on the server before answering it, so that two agents never both do.
+
+A claim is an empty mail in Drafts. Every IMAP server numbers a folder's new mails in order, so the
+claim with the lowest UID came first. Flags could not show that, since not all servers can test and
+set one in a single step.
+"""
+
+import re
+from collections.abc import Iterable
+from email.utils import formatdate
+from typing import NamedTuple
+
+from imapclient import DRAFT, SEEN, IMAPClient
+
+from eed_assist.connectors.mailbox.imap import fetched, searched
+
+_DOMAIN = "claim.eed-assist.invalid"
+_CLAIM_ID = re.compile(rf"<([0-9a-f]+)\.([0-9a-f]+)@{re.escape(_DOMAIN)}>".encode())
+_NEWEST_DRAFTS = 200  # are looked at; some servers' searches of headers lag
+_ID_FIELD = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
+
+
+class Claim(NamedTuple):
+    uid: int
+    mail: int  # the key of the mail that is being answered
+    reply: int  # a digest of the reply's Message-ID
+
+    @property
+    def entry_id(self) -> str:
+        return f"claim-{self.reply:x}"
+
+
+def read_claims(client: IMAPClient, folders: Iterable[str]) -> list[Claim]:
+    """Oldest first. Claims lie in the first of the `folders` for drafts."""
+    found = []
+    for folder in list(folders)[:1]:
+        count = client.select_folder(folder, readonly=True)[b"EXISTS"]
+        uids = searched(client, count, ["UNDELETED"])[-_NEWEST_DRAFTS:]
+        for uid, _, data in fetched(client, uids, _ID_FIELD, drafts=True):
+            if named := _CLAIM_ID.search(data):
+                found.append(Claim(uid, int(named[1], 16), int(named[2], 16)))
+    return sorted(found)
+
+
+def add_claim(client: IMAPClient, folder: str, mail: int, reply: int) -> None:
+    lines = (
+        f"Message-ID: <{mail:x}.{reply:x}@{_DOMAIN}>",
+        f"Date: {formatdate()}",
+        "Subject: eed-assist is sending a reply",
+        "",
+        "This keeps a colleague from answering the same mail. It goes once the reply is filed.",
+        "",
+    )
+    client.append(folder, "\r\n".join(lines), [SEEN, DRAFT])
+
+
+def remove_claims(client: IMAPClient, folder: str, claims: Iterable[Claim]) -> None:
+    if uids := [claim.uid for claim in claims]:
+        client.select_folder(folder)
+        client.delete_messages(uids)
+        if client.has_capability("UIDPLUS"):  # a plain EXPUNGE would take the user's drafts too
+            client.uid_expunge(uids)
