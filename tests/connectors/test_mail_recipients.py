@@ -86,6 +86,13 @@ def test_mails_with_one_message_id_are_each_shown_and_flagged_alone(mail, window
     assert list(map(texts, window.waiting())) == [["This is Oll", "Me again"]]
 
 
+def test_only_a_mail_with_the_same_text_too_is_a_copy(mail, window):
+    first = bytes(mail.asks("Oak?"))
+    for again in (first, first.replace(b"Oak?", b"Ash?")):
+        mail.shop.put(again)
+    assert list(map(texts, window.waiting())) == [["Oak?", "Ash?"]]
+
+
 def test_a_reply_goes_to_the_writer_and_never_to_a_list(mail, window):
     shop, club = mail.shop.address, "club@lists.example"
     mail.asks(From=IDA, To=club, Reply_To=club, List_Post=f"<mailto:{club}>")

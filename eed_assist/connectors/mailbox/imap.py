@@ -141,17 +141,17 @@ def searched(client: IMAPClient, count: int, criteria: list[Any]) -> list[int]:
 
 
 def fetched(
-    client: IMAPClient, uids: Sequence[int], part: str, *, drafts: bool = False
+    client: IMAPClient, uids: Sequence[int], *parts: str, drafts: bool = False
 ) -> Iterator[tuple[int, Any, bytes]]:
-    """The arrival time and a part of each of some mails in the open folder.
+    """The arrival time and the joined parts of each of some mails in the open folder.
 
     Gmail's drafts are passed over unless `drafts` are wanted. They lie in All Mail, where only a
     label gives them away.
     """
-    wanted = ["INTERNALDATE", part, *["X-GM-LABELS"] * (is_gmail(client) and not drafts)]
+    wanted = ["INTERNALDATE", *parts, *["X-GM-LABELS"] * (is_gmail(client) and not drafts)]
     for start in range(0, len(uids), _UIDS_A_REQUEST):
         for uid, fields in client.fetch(uids[start : start + _UIDS_A_REQUEST], wanted).items():
-            data = next((value for name, value in fields.items() if name[:5] == b"BODY["), None)
+            data = [fields[name] or b"" for name in sorted(fields) if name[:5] == b"BODY["]
             # Without data it is only news of another client's change.
-            if data is not None and DRAFT not in fields.get(b"X-GM-LABELS", ()):
-                yield uid, fields[b"INTERNALDATE"], data
+            if data and DRAFT not in fields.get(b"X-GM-LABELS", ()):
+                yield uid, fields[b"INTERNALDATE"], b"".join(data)

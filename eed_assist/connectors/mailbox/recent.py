@@ -108,7 +108,7 @@ class RecentMail:
             detail = details.get(mail.key, EntryDetails())
             failed = mail.links.own in bounced and not mail.links.writer
             by_id[message.id or ""] = detail._replace(error=_BOUNCED * failed)
-        if self._is_open_form(thread):
+        if thread.mails[0].key in named and self._is_open_form(thread):
             named[thread.mails[0].key].role = "customer"
         conversation = Conversation("", list(named.values()), in_order=True)
         entries = entries_of(conversation, by_id, self._connection.staff)

@@ -1,4 +1,4 @@
-"""Which mails a mailbox holds and which conversations they form, from their headers alone."""
+"""Which mails a mailbox holds and which conversations they form, from their headers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,6 +25,7 @@ _HEADERS = (
     "X-AUTO-RESPONSE-SUPPRESS X-FAILED-RECIPIENTS LIST-POST LIST-UNSUBSCRIBE X-ORIGINAL-FROM "
     "X-ORIGINAL-SENDER X-MAILFROM)]"
 )
+_OPENING = "BODY.PEEK[TEXT]<0.300>"  # it tells apart mails whose headers are all the same
 _IDENTIFYING = ("message-id", "from", "reply-to", "to", "date", "subject")
 _REPORT_BYTES = 100_000  # a report's enclosed headers come within these
 
@@ -80,9 +81,11 @@ def scan(
     old = known.mails if known and known.basis == basis else {}
     uids = searched(client, opened[b"EXISTS"], ["UNDELETED", "UNDRAFT", *criteria])
     mails, reports = {uid: old[uid] for uid in uids if uid in old}, []
-    for uid, received, data in fetched(client, [u for u in uids if u not in old], _HEADERS):
+    new = [uid for uid in uids if uid not in old]
+    for uid, received, start in fetched(client, new, _HEADERS, _OPENING):
+        data, _, opening = start.partition(b"\r\n\r\n")
         headers = mail_headers(data)
-        key = digest(*(headers.get(name, "") for name in _IDENTIFYING))
+        key = digest(*(headers.get(name, "") for name in _IDENTIFYING), opening.hex())
         own, _ = mail_ids(headers)
         if not own:
             key = digest(str(key), str(received))

@@ -108,7 +108,7 @@ def parents_first(mails: Sequence[MailLinks]) -> Iterator[int]:
     awaited = {mail.own for mail in mails}
     waiting = defaultdict[int, list[int]](list)
     for place, mail in enumerate(mails):
-        if mail.parent in awaited:
+        if mail.parent in awaited and mail.parent != mail.own:
             waiting[mail.parent].append(place)
             continue
         ready = [place]
