@@ -1,36 +1,75 @@
-"""Telling an agent's sentences about one customer's case from those that hold for anyone."""
+"""Telling an agent's sentences about one customer's case from those that hold for anyone.
+
+English is judged by a linear classifier, which `exports/fit_claims.py` fits. Other languages are
+judged by their cue patterns.
+"""
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Literal
 
-from eed_assist.privacy.languages import cue_pattern
+import msgspec
+
+from eed_assist.privacy.detectors.claim_features import features, tokens, word_classes
+from eed_assist.privacy.languages import cue_pattern, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
 Claim = Literal["action", "finding", "promise", "concession", "remark"]
-_CLAUSE_END = re.compile(r"[,;:，；]\s*|\s[-–—]\s")
+CLASSIFIER_FILE = Path(__file__).with_name("claim_classifier.json")
+_CUED: tuple[Claim, ...] = ("action", "finding", "promise")
 
 
-@cache
-def _cue(key: str) -> re.Pattern[str]:
-    pattern = cue_pattern(key).replace("START", cue_pattern("clause_start"))
-    return re.compile(pattern.replace("DONE", cue_pattern("participle")), re.I | re.M)
+class Classifier(msgspec.Struct):
+    """Two logistic regressions: whether a sentence makes a claim, and which kind it makes.
+
+    Weights are log odds in hundredths. The feature "" is the intercept.
+    """
+
+    frequent: frozenset[str]  # the words that are their own shape
+    is_claim: dict[str, int]
+    kinds: dict[Claim, dict[str, int]]
+
+    def classify(self, words: list[str]) -> Claim | None:
+        found = features(words, self.frequent) | {""}
+        if _score(self.is_claim, found) <= 0:
+            return None
+        return max(self.kinds, key=lambda kind: _score(self.kinds[kind], found))
 
 
 @lru_cache(maxsize=16_384)
 def claim_of(sentence: str) -> Claim | None:
     """What a sentence claims about one customer's case, or None if it could be said to anyone."""
-    asserted, kinds = _asserted(sentence), ("action", "finding", "promise")
-    return next((kind for kind in kinds if _cue(kind).search(asserted)), None)  # type: ignore[misc]
+    words = tokens(sentence)
+    if _is_english(words):
+        return _classifier().classify(words)
+    return next((kind for kind in _CUED if _cue(kind).search(sentence)), None)
 
 
-def _asserted(sentence: str) -> str:
-    """A sentence without the parts that only ask or suppose."""
-    kept = []
-    for clause in _CLAUSE_END.split(sentence):
-        if not (opening := _cue("hypothetical").match(clause)):
-            kept.append(_cue("condition").split(clause)[0])
-        elif presumed := _cue("presumption").search(clause, opening.end()):
-            kept.append(clause[presumed.start() :])
-    return ", ".join(kept)
+def _score(weights: dict[str, int], found: set[str]) -> int:
+    return sum(filter(None, map(weights.get, found)))
+
+
+def _is_english(words: list[str]) -> bool:
+    """Whether at least half of the words are known to be English."""
+    known = _english_words()
+    votes = [word in known or word.endswith(("ed", "ing")) for word in words if word[0].islower()]
+    return bool(votes) and 2 * sum(votes) >= len(votes)
+
+
+@cache
+def _classifier() -> Classifier:
+    return msgspec.json.decode(CLASSIFIER_FILE.read_bytes(), type=Classifier)
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    return listed(languages()["en"]["words"]["common"]).union(
+        word_classes(), _classifier().is_claim
+    )
+
+
+@cache
+def _cue(key: str) -> re.Pattern[str]:
+    return re.compile(cue_pattern(key), re.I | re.M)

@@ -15,6 +15,7 @@ _REASONS = {
     "finding": "says what was found",
     "concession": "makes an exception",
     "promise": "makes a promise",
+    "remark": "speaks of one customer's story",
 }
 _OF_ONE_CASE = IDS | {"quoted_amount", "date", "time", "email", "phone", "address"}
 # Anything with a digit, a link, a path, an option or a quoted command.
