@@ -15,13 +15,20 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from eed_assist.privacy.detectors.claim_features import features, tokens
+from eed_assist.privacy.detectors.claim_features import (
+    features,
+    shape_by_ending,
+    tokens,
+    word_classes,
+)
 from eed_assist.privacy.detectors.claims import CLASSIFIER_FILE, Classifier
 
 SENTENCES_FILE = Path(__file__).with_name("claim_sentences.toml")
-FREQUENT_WORDS = 120  # that are their own shape
-INVERSE_PENALTY = 1.0  # scikit-learn's C
-LEAST_WEIGHT = 4  # in hundredths; smaller ones are dropped to keep the file small
+# These two were chosen by cross-validation.
+FREQUENT_WORDS = 300  # that are their own shape
+INVERSE_PENALTY = 3.0  # scikit-learn's C
+# Smaller weights, in hundredths, are dropped so that the file loads quickly.
+LEAST_WEIGHT, LEAST_KIND_WEIGHT = 6, 20
 
 
 def labelled(path: Path) -> list[tuple[str, str]]:
@@ -33,23 +40,40 @@ def labelled(path: Path) -> list[tuple[str, str]]:
 def fit(examples: list[tuple[str, str]]) -> Classifier:
     sentences = [tokens(sentence) for sentence, _ in examples]
     labels = np.array([label for _, label in examples])
-    counts = Counter(word for words in sentences for word in words)
-    frequent = frozenset(word for word, _ in counts.most_common(FREQUENT_WORDS))
-    vectorizer = CountVectorizer(analyzer=lambda words: features(words, frequent))
+    shapes = _shapes(sentences)
+    vectorizer = CountVectorizer(analyzer=lambda words: features(words, shapes))
     rows, claims = vectorizer.fit_transform(sentences), labels != "none"
-    names = ["", *vectorizer.get_feature_names_out()]
+    names = vectorizer.get_feature_names_out()
 
-    def weights(model: LogisticRegression, row: int) -> dict[str, int]:
-        values = np.rint(100 * np.append(model.intercept_[row], model.coef_[row])).astype(int)
-        pairs = zip(names, values.tolist(), strict=True)
-        return {name: value for name, value in pairs if abs(value) >= LEAST_WEIGHT}
+    def kept(weights: np.ndarray, least: int) -> dict[str, int]:
+        pairs = zip(names, np.rint(100 * weights).astype(int).tolist(), strict=True)
+        return {name: weight for name, weight in pairs if abs(weight) >= least}
 
-    def regression() -> LogisticRegression:
-        return LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    # A feature that leans to one side is penalised less, by its naive Bayes log-count ratio.
+    counts = [rows[side].sum(axis=0).A1 + 1 for side in (claims, ~claims)]
+    scale = 0.1 + np.abs(np.log(counts[0] / counts[0].sum() * counts[1].sum() / counts[1])) ** 0.5
+    is_claim = _regression(rows.multiply(scale), claims).coef_[0] * scale
+    which = _regression(rows[claims], labels[claims])
+    kinds = zip(which.classes_.tolist(), which.coef_, strict=True)
+    return Classifier(
+        shapes,
+        kept(is_claim, LEAST_WEIGHT),
+        {kind: kept(weights, LEAST_KIND_WEIGHT) for kind, weights in kinds},
+    )
 
-    whether, which = regression().fit(rows, claims), regression().fit(rows[claims], labels[claims])
-    kinds = {str(kind): weights(which, row) for row, kind in enumerate(which.classes_)}
-    return Classifier(frequent, weights(whether, 0), kinds)
+
+def _shapes(sentences: list[list[str]]) -> dict[str, str]:
+    counts = Counter(word for words in sentences for word in words if word[0] != "{")
+    frequent = (word for word, _ in counts.most_common(FREQUENT_WORDS))
+    own = [word for word in frequent if shape_by_ending(word) != "PAST"]
+    own += [word for word in counts if not word.islower()]  # marks and values
+    return {word: word for word in own} | word_classes()
+
+
+def _regression(rows, labels: np.ndarray) -> LogisticRegression:
+    return LogisticRegression(
+        C=INVERSE_PENALTY, class_weight="balanced", fit_intercept=False, tol=1e-6, max_iter=2000
+    ).fit(rows, labels)
 
 
 def main() -> None:

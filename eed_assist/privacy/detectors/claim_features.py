@@ -1,51 +1,62 @@
 """The features of an English sentence by which `claims.py` classifies it."""
 
 import re
-from collections.abc import Container
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
+from eed_assist.privacy.detectors.quantities import MONTHS
 from eed_assist.privacy.languages import languages, listed
-from eed_assist.privacy.slots import CONTACTS, IDS, PEOPLE
+from eed_assist.privacy.slots import IDS
 
-_MONTH = (
-    "(?:january|february|march|april|may|june|july|august|september|october|november|december"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b"
-)
-# A group's name stands for what it matches. A letter of another script is a token by itself.
-_TOKEN = re.compile(
-    rf"""(?P<DATE>(?=[jfmasond]){_MONTH}\ \d\d?(?:st|nd|rd|th)?\b
-        |\d\d?(?:(?:st|nd|rd|th)?\ (?:of\ )?{_MONTH}|st\b|nd\b|rd\b|th\b|/\d\d?/\d+)|\d{{4}}-\d\d-\d\d)
-    |[a-zß-ž]++(?:'[a-z]+|(?![\d@]|-\d|[.:][\w/]))
-    |(?P<SUM>[$£€]\ ?\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*\ ?(?:dollars|pounds|euros?|usd|gbp|eur)\b)
-    |(?P<TIME>\d\d?(?:[:.]\d\d)?\ ?[ap]m\b|\d\d?:\d\d)
-    |(?P<CONTACT>[\w.+-]{{1,64}}@[\w.-]*\w)
-    |(?P<LINK>https?://\S*\w|[a-z]+\.[a-z]{{2,}}(?:\S*\w)?)
-    |(?P<ID>[a-z]{{0,6}}-?\d{{4}}[a-z\d-]*)
-    |(?P<NUMBER>\d+(?:[.,]\d+)*)
-    |\{{\w+\}}|[a-z]+|\w|[,;:!?%>]|(?<=\ )[-–—](?=\ )""",
-    re.VERBOSE,
-)
-# A slot gives the same token as the value that it stands for.
-_SLOTS = {
-    "SUM": {"amount", "quoted_amount"},
-    "DATE": {"date", "start_date", "new_date"},
-    "TIME": {"time", "start_time", "new_time"},
-    "ID": IDS | {"new_id", "card", "iban", "code", "password"},
-    "CONTACT": CONTACTS | {"other_email", "other_phone", "other_address"},
-    "LINK": {"link"},
-    "NAME": PEOPLE | {"mention", "detail"},
-    "monday": {"day"},
+_MONTH = "(?:" + "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)]).lower() + r")\b"
+_NUMBER, _ORDINAL = r"\d+(?:[.,]\d+)*", "(?:st|nd|rd|th)"
+# Each kind of value is one token. Here are its patterns, and the slots that stand for it.
+_VALUES = {
+    "DATE": (
+        rf"(?:{_MONTH} \d\d?{_ORDINAL}?\b|\d\d?{_ORDINAL}? (?:of )?{_MONTH})(?:,? 20\d\d)?"
+        rf"|\d\d?{_ORDINAL}\b|\d\d?/\d\d?/\d+|\d{{4}}-\d\d-\d\d",
+        {"date", "start_date", "new_date"},
+    ),
+    "SUM": (
+        rf"[$£€] ?{_NUMBER}|{_NUMBER} ?(?:dollars|pounds|euros?|usd|gbp|eur)\b",
+        {"amount", "quoted_amount"},
+    ),
+    "TIME": (r"\d\d?(?:[:.]\d\d)? ?[ap]m\b|\d\d?:\d\d", {"time", "start_time", "new_time"}),
+    "EMAIL": (r"[\w.+-]{1,64}@[\w.-]*\w", {"email", "other_email"}),
+    "LINK": (r"(?:https?://|[a-z]+\.[a-z]{2})\S*\w", {"link"}),
+    "ID": (
+        r"[a-z]{0,6}-?\d{4}[a-z\d-]*",
+        IDS | {"new_id", "card", "iban", "code", "password", "phone", "other_phone"},
+    ),
+    "NUMBER": (_NUMBER, set()),
 }
+_KIND = re.compile("|".join(f"(?P<{kind}>{one[0]})" for kind, one in _VALUES.items()))
+_SLOT_KINDS = {f"{{{name}}}": kind for kind, one in _VALUES.items() for name in one[1]}
+# Plain words come first, for speed. A letter of another script is a token by itself.
+_TOKEN = re.compile(
+    r"[a-zß-ž]++(?:'[a-z]+|(?![\d@]|[- ]\d|\S[\w/]))"
+    r"|[,;:!?%>]|(?<= )[-–—](?= )|\{\w+\}|(?=[\w$£€])(?:"
+    + "|".join(pattern for pattern, _ in _VALUES.values())
+    + r"|[a-zß-ž]+|\w)"
+)
 _CLAUSE_ENDS = frozenset(",;:-–—!")
+_BEFORE_COMMAND = _CLAUSE_ENDS | {"^", "please", "just", "and", "so", "then"}
 
 
-@cache
-def _spellings() -> dict[str, list[str]]:
-    """The tokens of each slot and contraction."""
-    slots = {f"{{{name}}}": [token] for token, names in _SLOTS.items() for name in names}
-    return slots | {
-        short: full.split() for short, full in languages()["en"]["contractions"].items()
-    }
+def tokens(sentence: str) -> list[str]:
+    """The words in lower case and the marks, with SUM, DATE, ID and the like for values."""
+    found = _TOKEN.findall(sentence.lower().replace("’", "'"))
+    return [token for text in found for token in _normalised(text)]
+
+
+@lru_cache(maxsize=16_384)
+def _normalised(text: str) -> list[str]:
+    if value := _KIND.fullmatch(text):
+        return [str(value.lastgroup)]
+    contractions = languages()["en"]["contractions"]
+    word, apostrophe, ending = text.partition("'")
+    spelt_out = contractions.get(text) or f"{word} {contractions.get(apostrophe + ending, '')}"
+    return _SLOT_KINDS.get(text, spelt_out).split()
 
 
 @cache
@@ -54,52 +65,36 @@ def word_classes() -> dict[str, str]:
     return {word: name.upper() for name, words in table.items() for word in listed(words)}
 
 
-def tokens(sentence: str) -> list[str]:
-    """The words in lower case and the marks, with SUM, DATE, ID and the like for values."""
-    found, spellings = [], _spellings()
-    for match in _TOKEN.finditer(sentence.lower().replace("’", "'")):
-        token = match.lastgroup or match[0]
-        if token in spellings:
-            found += spellings[token]
-        elif "'" in token:
-            word, _, ending = token.partition("'")
-            found += [word, *spellings.get(f"'{ending}", ())]
-        else:
-            found.append(token)
-    return found
+def shape_by_ending(word: str) -> str:
+    if word.endswith("ed") and not word.endswith("eed"):
+        return "PAST"
+    return "Xing" if word.endswith("ing") else "Xs" if word.endswith("s") else "X"
 
 
-def features(words: list[str], frequent: Container[str]) -> set[str]:
+def features(words: list[str], shapes: Mapping[str, str]) -> set[str]:
     """The words, their pairs, and runs of up to three of their shapes.
 
-    A word's shape is its class, or itself if it is `frequent`, or else its ending. So "your
-    sofa left" and "your visa expired" are both "your X PAST". What only asks or supposes is
-    marked with "~", so that "if it was lost" shares no feature with "it was lost".
+    A word that `shapes` lacks is known by its ending, so "your sofa arrived" and "your visa
+    expired" are both "your X PAST". What only asks or supposes is marked with "~", so that "if
+    it was lost" shares no feature with "it was lost". Every sentence has the feature "".
     """
-    classes, found = word_classes(), set[str]()
     asks_from = _last_clause(words) if words[-1] == "?" else len(words)
-    mark, last_word, last, before_last = "", "^", "^", "^"
+    found, mark, last_word, last, last_pair = [""], "", "^", "^", "^"
     for place, word in enumerate(words):
-        shape = classes.get(word) or _shape(word, frequent)
+        shape = shapes.get(word) or shape_by_ending(word)
+        if shape == "COMMAND" and last_word not in _BEFORE_COMMAND:
+            shape = word
         if place >= asks_from or shape == "IF":
             mark = "~"
         elif word in _CLAUSE_ENDS:
             mark = ""
-        word, shape = mark + word, mark + shape
+        if mark:
+            word, shape = mark + word, mark + shape
         pair = f"{last} {shape}"
-        found.update((word, shape, f"{last_word} {word}", pair, f"{before_last} {pair}"))
-        last_word, last, before_last = word, shape, last
-    found.update((f"{last} $", f"{before_last} {last} $"))
-    return found
+        found += word, shape, f"{last_word} {word}", pair, f"{last_pair} {shape}"
+        last_word, last, last_pair = word, shape, pair
+    return {*found, f"{last} $", f"{last_pair} $"}
 
 
 def _last_clause(words: list[str]) -> int:
     return max((place + 1 for place, word in enumerate(words) if word in _CLAUSE_ENDS), default=0)
-
-
-def _shape(word: str, frequent: Container[str]) -> str:
-    if word.endswith("ed") and not word.endswith("eed"):
-        return "PAST"
-    if word in frequent or not word.islower():
-        return word
-    return "Xing" if word.endswith("ing") else "Xs" if word.endswith("s") else "X"

@@ -11,7 +11,7 @@ from typing import Literal
 
 import msgspec
 
-from eed_assist.privacy.detectors.claim_features import features, tokens, word_classes
+from eed_assist.privacy.detectors.claim_features import features, tokens
 from eed_assist.privacy.languages import cue_pattern, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
@@ -27,12 +27,12 @@ class Classifier(msgspec.Struct):
     Weights are log odds in hundredths. The feature "" is the intercept.
     """
 
-    frequent: frozenset[str]  # the words that are their own shape
+    shapes: dict[str, str]  # for each word with a class, that class; for a frequent one, itself
     is_claim: dict[str, int]
     kinds: dict[Claim, dict[str, int]]
 
     def classify(self, words: list[str]) -> Claim | None:
-        found = features(words, self.frequent) | {""}
+        found = features(words, self.shapes)
         if _score(self.is_claim, found) <= 0:
             return None
         return max(self.kinds, key=lambda kind: _score(self.kinds[kind], found))
@@ -65,9 +65,8 @@ def _classifier() -> Classifier:
 
 @cache
 def _english_words() -> frozenset[str]:
-    return listed(languages()["en"]["words"]["common"]).union(
-        word_classes(), _classifier().is_claim
-    )
+    common = listed(languages()["en"]["words"]["common"])
+    return common.union(_classifier().shapes, _classifier().is_claim)
 
 
 @cache
