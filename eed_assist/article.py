@@ -18,6 +18,7 @@ class Article(msgspec.Struct, frozen=True, omit_defaults=True):
     internal: bool = False  # for agents to read, and never to send
     source: str = ""  # the file or helpdesk that it came from
     origin: Origin = "imported"
+    figures_time: float = 0  # when its figures last changed; see store/figure_times.py
 
     @property
     def text(self) -> str:
@@ -33,3 +34,4 @@ class Passage(msgspec.Struct, frozen=True):
     url: str = ""
     heading: str = ""
     internal: bool = False
+    figures_time: float = 0  # the article's

@@ -146,7 +146,9 @@ def merge(
             free = next(name for name in _ids(new.id) if name not in taken)
             taken.add(free)
             changes.added.append(replace(new, id=free))
-        elif (new := replace(new, id=old.id, url=new.url or old.url)) != old:
+        elif (new := replace(new, id=old.id, url=new.url or old.url)) != replace(
+            old, figures_time=0
+        ):
             changes.updated.append(new)
         else:
             changes.unchanged += 1

@@ -59,15 +59,16 @@ def list_(
     """List the saved replies and rulings."""
     import json
 
-    import msgspec
-
     from eed_assist.review.rule_edits import listed
 
     with _database() as db:
         found = listed(db)
     screen = console()
     for rule in found:
-        screen.print(json.dumps(msgspec.structs.asdict(rule)) if as_json else _line(rule))
+        fields = {
+            name: getattr(rule, name) for name in ("kind", "text", "replacement", "title", "origin")
+        }
+        screen.print(json.dumps(fields) if as_json else _line(rule))
     if not found:
         remark("There are no rules yet: make some with `eed-assist review` or `rules add`.")
 

@@ -18,7 +18,7 @@ from eed_assist.importers.reading import ImportOptions, ParseContext
 from eed_assist.store.articles import all_articles, exchange_articles
 from eed_assist.store.database import writing
 from eed_assist.store.erasures import ErasureFilter
-from eed_assist.store.rules import all_rules, exchange_rules
+from eed_assist.store.rules import all_rules, dated, exchange_rules
 from eed_assist.store.synced import set_sync_note, sync_note
 
 
@@ -37,7 +37,7 @@ def pull_canned_replies(db: Database, connector: Connector) -> str:
         own = (rule for rule in all_rules(db) if (rule.kind, rule.origin) == ("saved", "imported"))
         gone = [rule for rule in own if _mark(rule.title, rule.text) in withdrawn]
         new = [rule for mark, rule in pulled.items() if mark not in before]
-        exchange_rules(db, gone, new)
+        exchange_rules(db, gone, dated(db, new))
     counts = f"{len(new):,} new or changed, {len(gone):,} removed, {len(pulled):,} in all"
     left_out = "".join(f"; left out {n:,} {reason}" for reason, n in context.left_out.items())
     return f"Saved replies: {counts}{left_out}" if pulled or gone or left_out else ""

@@ -120,7 +120,7 @@ def _add_rules(
         all_rules(db), lexicon, originals, lambda: (chat for _, chat in index.chats())
     )
     writer.add(packfile.LEXICON, [lexicon.dumps()])
-    writer.add_lines(packfile.RULES, (Rule(r.kind, r.text, r.replacement, r.title) for r in rules))
+    writer.add_lines(packfile.RULES, (replace(rule, origin="live") for rule in rules))
     return rules, remarks
 
 

@@ -108,7 +108,7 @@ def screened_rules(
             travelling.append(rule)
         else:
             text, replacement, title = map(screened, (rule.text, rule.replacement, rule.title))
-            clean = Rule(rule.kind, text, replacement, title, rule.origin)
+            clean = Rule(rule.kind, text, replacement, title, rule.origin, rule.figures_time)
             if rule.kind in _FINDERS and text != rule.text:
                 remarks.append(
                     f"The rule on {rule.text!r} holds a masked detail, so it stays here."

@@ -21,6 +21,7 @@ class ReplyGroup:
     searched: str = ""  # their folded texts, one a line
     uses: int = 0
     time: str = ""  # the day on which any was last used
+    source: str = ""  # of a text that no chat has: which saved reply or article it is
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, digest
 from eed_assist.errors import UserError
 from eed_assist.language.quantities import quantities
 from eed_assist.language.terms import terms
@@ -11,6 +11,7 @@ from eed_assist.language.words import wording_key
 from eed_assist.privacy.repair import repaired
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.articles.index import label
 from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.sync import open_index
@@ -86,6 +87,23 @@ class ReviewSession:
         if not found:
             return list(dict.fromkeys(near))
         return sorted(found, key=lambda group: (group.uses, group.time), reverse=True)
+
+    def comparable(self, query: str = "") -> list[ReplyGroup]:
+        """All that may be outdated: saved replies and articles' passages, then the `groups`."""
+        sources = {
+            rule.text: f"Saved reply {rule.title}" for rule in self.book.saved_rules.values()
+        }
+        if index := self._articles:
+            passages = index.passages(range(index.metadata.passages))
+            sources |= {p.text: f"Article {label(p) or p.id}" for p in passages if not p.internal}
+        words = terms(query)
+        trusted = [
+            ReplyGroup([Reply(digest(text), text, 0, 0, "", "")], source=source.strip())
+            for text, source in sources.items()
+            if all(word in folded(f"{source} {text}") for word in words)
+            and wording_key(text) not in self._groups.by_key
+        ]
+        return trusted + self.groups(query)
 
     def _containing(self, text: str) -> list[Reply]:
         return self._paragraphs.whole(self._index.containing(text, SEARCHED))

@@ -1,5 +1,6 @@
 """Help articles."""
 
+import time
 from collections.abc import Iterable
 
 import msgspec
@@ -7,6 +8,7 @@ from sqlite_utils import Database
 
 from eed_assist.article import Article, Section
 from eed_assist.store.database import writing
+from eed_assist.store.figure_times import figures_time
 
 _decode = msgspec.json.Decoder(tuple[Section, ...]).decode
 
@@ -14,11 +16,12 @@ _decode = msgspec.json.Decoder(tuple[Section, ...]).decode
 def all_articles(db: Database) -> list[Article]:
     """This home's and the pack's, oldest change first."""
     rows = db.execute(
-        "SELECT id, title, sections, url, internal, source, origin FROM articles ORDER BY row"
+        "SELECT id, title, sections, url, internal, source, origin, figures_time "
+        "FROM articles ORDER BY row"
     )
     return [
-        Article(name, title, _decode(sections), url, bool(internal), source, origin)
-        for name, title, sections, url, internal, source, origin in rows
+        Article(name, title, _decode(sections), url, bool(internal), *rest)
+        for name, title, sections, url, internal, *rest in rows
     ]
 
 
@@ -35,14 +38,17 @@ def articles_version(db: Database) -> str:
 
 def exchange_articles(db: Database, old: Iterable[Article], new: Iterable[Article]) -> None:
     """Remove some articles and store others, in one transaction."""
+    now = time.time()
     with writing(db):
+        new = [article if article.origin == "pack" else _dated(db, article, now) for article in new]
         db.conn.executemany(
             "DELETE FROM articles WHERE id = ? AND origin = ?", ((a.id, a.origin) for a in old)
         )
         db.conn.executemany(
-            "INSERT OR REPLACE INTO articles (id, title, sections, url, internal, source, origin) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((a.id, a.title, _encoded(a), a.url, a.internal, a.source, a.origin) for a in new),
+            "INSERT OR REPLACE INTO articles "
+            "(id, title, sections, url, internal, source, origin, figures_time) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            map(_row, new),
         )
 
 
@@ -52,5 +58,12 @@ def replace_pack_articles(db: Database, articles: Iterable[Article]) -> None:
         exchange_articles(db, (), (msgspec.structs.replace(a, origin="pack") for a in articles))
 
 
-def _encoded(article: Article) -> str:
-    return msgspec.json.encode(article.sections).decode()
+def _dated(db: Database, article: Article, now: float) -> Article:
+    rows = db.execute("SELECT sections, figures_time FROM articles WHERE id = ?", [article.id])
+    versions = ((Article("", "", _decode(sections)).text, then) for sections, then in rows)
+    return msgspec.structs.replace(article, figures_time=figures_time(article.text, versions, now))
+
+
+def _row(article: Article) -> tuple[object, ...]:
+    name, title, sections, *rest = msgspec.structs.astuple(article)
+    return name, title, msgspec.json.encode(sections).decode(), *rest

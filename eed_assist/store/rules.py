@@ -1,5 +1,7 @@
 """Saved replies, and what the lead or the agent has ruled about replies."""
 
+import time
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -8,6 +10,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Origin
 from eed_assist.store.database import writing
+from eed_assist.store.figure_times import figures_time
 from eed_assist.text import folded
 
 Kind = Literal[
@@ -33,10 +36,13 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
     replacement: str = ""
     title: str = ""  # a saved reply's, or the subject to which a rule on a phrase is limited
     origin: Origin = "live"
+    figures_time: float = 0  # when a saved reply's figures last changed; see figure_times.py
 
 
 def all_rules(db: Database) -> list[Rule]:
-    rows = db.execute("SELECT kind, text, replacement, title, origin FROM rules ORDER BY id")
+    rows = db.execute(
+        "SELECT kind, text, replacement, title, origin, figures_time FROM rules ORDER BY id"
+    )
     return [Rule(*row) for row in rows]
 
 
@@ -49,9 +55,25 @@ def add_rules(db: Database, rules: Iterable[Rule]) -> list[Rule]:
     titles = {title_key(rule) for rule in rules if rule.origin != "pack"} - {""}
     with writing(db):
         titled = [r for r in all_rules(db) if r.origin != "pack" and title_key(r) in titles]
-        exchange_rules(db, titled, rules)
+        exchange_rules(db, titled, dated(db, rules))
     texts = {rule.text for rule in rules}
     return [rule for rule in titled if rule.text not in texts]
+
+
+def dated(db: Database, rules: Iterable[Rule]) -> list[Rule]:
+    """The rules, with a time on each saved reply that is not a pack's."""
+    versions, now = defaultdict[str, list[tuple[str, float]]](list), time.time()
+    for old in all_rules(db):
+        for key in {title_key(old), old.text} - {""} if old.kind == "saved" else ():
+            versions[key].append((old.text, old.figures_time))
+
+    def with_time(rule: Rule) -> Rule:
+        if rule.kind != "saved" or rule.origin == "pack":
+            return rule
+        then = figures_time(rule.text, versions[title_key(rule)] + versions[rule.text], now)
+        return msgspec.structs.replace(rule, figures_time=then)
+
+    return list(map(with_time, rules))
 
 
 def title_key(rule: Rule) -> str:
@@ -65,7 +87,7 @@ def edit_saved(db: Database, old: Rule, new: Rule) -> None:
         if old.origin == "pack":
             add_rules(db, [Rule("reword", old.text, new.text)])
         elif title_key(old) == title_key(new):
-            exchange_rules(db, [old], [new])
+            exchange_rules(db, [old], dated(db, [new]))
         else:
             remove_rule(db, old)
             add_rules(db, [new])
@@ -77,7 +99,8 @@ def exchange_rules(db: Database, old: Iterable[Rule], new: Iterable[Rule]) -> No
         for rule in old:
             remove_rule(db, rule)
         db.conn.executemany(
-            "INSERT INTO rules (kind, text, replacement, title, origin) VALUES (?, ?, ?, ?, ?) "
+            "INSERT INTO rules (kind, text, replacement, title, origin, figures_time) "
+            "VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET replacement = excluded.replacement, title = excluded.title",
             map(msgspec.structs.astuple, new),
         )

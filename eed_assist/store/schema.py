@@ -160,3 +160,10 @@ def m006_synced_conversations(db: Database) -> None:
         """
     )
     db.execute("CREATE INDEX synced_key ON synced (key)")
+
+
+@migrations()
+def m007_times_of_figures(db: Database) -> None:
+    """When the figures of a saved reply or an article last changed. See store/figure_times.py."""
+    for table in "rules", "articles":
+        db.execute(f"ALTER TABLE {table} ADD COLUMN figures_time REAL NOT NULL DEFAULT 0")

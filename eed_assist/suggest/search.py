@@ -28,7 +28,7 @@ def search(context: SuggestionContext, query: str, limit: int) -> list[SearchRes
     found += [(len(wanted) - weights.MEANING_MATCH, one) for one in _by_meaning(context, query)]
     ordered = (one for _, one in sorted(found, key=lambda pair: -pair[0]))
     filled = guards.filled(context, ordered)
-    current = (o for o in filled if o.kind.trusted or not conflict_of(catalog, o.template))
+    current = (o for o in filled if not conflict_of(catalog, o.template))
     # One-offs are found too: the app opens them with their unshared words marked.
     return [
         SearchResult(

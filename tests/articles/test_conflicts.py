@@ -5,6 +5,8 @@ from typer.testing import CliRunner
 
 from eed_assist.cli.main import app
 from eed_assist.review.session import ReviewSession
+from eed_assist.settings import Home
+from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.guards.figures import CurrentFacts
@@ -159,3 +161,102 @@ def test_a_subject_is_named_in_any_of_its_forms(verb):
     book = Rulebook([Rule("reword_phrase", "30 days", "14 days", title="tuning")])
     assert book.for_display(f"We {verb} within 30 days.") == f"We {verb} within 14 days."
     assert "30" in book.for_display("The tunnel opens in 30 days.")
+
+
+MACRO = "We accept returns within 30 days."
+
+
+def outdated(home):
+    with closing(ReviewSession(home)) as session:
+        return [group.text for group in filter(session.is_outdated, session.comparable())]
+
+
+def offered(home):
+    with Assistant(home) as assistant:
+        return everything(assistant)
+
+
+@pytest.mark.parametrize("macro", [MACRO, RETURNS.replace("14", "30")])
+def test_an_old_saved_reply_yields_to_an_article_and_shields_no_past_reply(shop, tmp_path, macro):
+    rule(shop, Rule("saved", macro, title="Returns"))
+    add(shop, tmp_path)
+    rule(shop, Rule("saved", macro, title="Returns"))  # as a weekly import does
+    rule(shop, Rule("saved", f"Hello! {macro}", title="Returns"))
+    said = offered(shop)
+    assert "14 days" in said and "30 days" not in said and "thirty" not in said
+    assert outdated(shop) == [f"Hello! {macro}", OLD]
+
+
+def test_an_article_yields_to_a_newer_saved_reply_until_its_figures_change(shop, tmp_path):
+    add(shop, tmp_path)
+    rule(shop, Rule("saved", macro := "You can return an unused item within 30 days."))
+    add(shop, tmp_path, {"Returning an item": f"{RETURNS} Thank you!"})
+    with Assistant(shop) as assistant:
+        said = " ".join(texts(assistant.suggest(turns("Can I return an unused item?"))))
+    assert "14 days" not in said and ("30 days" in said or "thirty" in said)
+    assert outdated(shop) == [f"{RETURNS} Thank you!"]
+    add(shop, tmp_path, {"Returning an item": RETURNS.replace("14", "21")})
+    assert outdated(shop) == [macro, OLD]
+
+
+async def test_the_lead_rules_on_an_outdated_saved_reply(home, tmp_path):
+    rule(home, Rule("saved", MACRO, title="Returns"))
+    add(home, tmp_path)
+    async with reviewing(home) as pilot:
+        pilot.app.main.action_turn(-2)
+        await pilot.pause()
+        assert "Saved reply Returns" in shown(pilot) and "Returning an item says" in shown(pilot)
+        await pilot.press("r", "enter")
+        assert not outdated(home) and "returns within 14 days" in offered(home)
+        await pilot.press("u")
+        assert outdated(home) == [MACRO]
+        await pilot.press("a")
+    assert not outdated(home) and MACRO in offered(home)
+
+
+def test_an_internal_article_overrules_no_trusted_text(home, tmp_path):
+    add(home, tmp_path)
+    add(home, tmp_path, {"Goodwill": RETURNS.replace("14", "45")}, internal=True)
+    assert not outdated(home)
+
+
+def test_a_pack_carries_which_text_is_newer(home, tmp_path):
+    add(home, tmp_path)
+    rule(home, Rule("saved", RETURNS.replace("14", "30")))
+    agent, pack = Home(tmp_path / "agent"), str(tmp_path / "team.eedpack")
+    assert command(home, "pack", pack)[0] == command(agent, "install", pack)[0] == 0
+    assert outdated(agent) == [RETURNS]
+
+
+def test_an_article_stands_where_no_times_were_stored(home, tmp_path):
+    add(home, tmp_path)
+    rule(home, Rule("saved", MACRO))
+    with closing(connect(home)) as db, db.conn:
+        db.execute("UPDATE rules SET figures_time = 0")
+        db.execute("UPDATE articles SET figures_time = 0, row = row + 100")
+    assert outdated(home) == [MACRO]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "overruled"),
+    [
+        ("Gift wrap costs $3.", "Gift wrap now costs $4.", True),
+        ("Return items within 30 days.", "Return items within 14 days of delivery.", True),
+        ("Delivery to France costs $12.", "Delivery to Spain costs $15.", False),
+        ("Delivery costs $5.", "Delivery to Spain costs $15.", False),
+        ("Repairs on a tent cost $20.", "Repairs on a stove cost $35.", False),
+        ("The reset link lasts 30 minutes.", "The reset link lasts 10 minutes.", True),
+        ("Allow me five minutes to check.", "Allow me two minutes to check.", False),
+        ("Geben Sie mir 5 Minuten.", "Geben Sie mir 2 Minuten.", False),
+    ],
+)
+def test_a_newer_saved_reply_overrules_only_the_same_fact(old, new, overruled):
+    saved = [Rule("saved", old, figures_time=1), Rule("saved", new, figures_time=2)]
+    facts = CurrentFacts(Rulebook(saved), None)
+    assert bool(facts.conflict(old)) == overruled and not facts.conflict(new)
+
+
+def test_the_time_that_an_agent_asks_for_is_no_policy():
+    facts = CurrentFacts(Rulebook([Rule("saved", "Allow me two minutes, please.")]), None)
+    assert not facts.conflict("Please allow 10 minutes.")
+    assert not facts.conflict("Allow me five minutes, please.")

@@ -46,7 +46,8 @@ def test_imported_placeholders_are_slots(home, db, tmp_path):
 def test_only_the_same_title_is_replaced(db):
     first = [saved("Hello", "Hi", "imported"), saved("Hallo", "Hi", "imported"), saved("Bye")]
     assert add_rules(db, first) == add_rules(db, first) == add_rules(db, [saved("Ciao")]) == []
-    assert add_rules(db, [saved("Good day", " hi")]) == first[:2]
+    replaced = add_rules(db, [saved("Good day", " hi")])
+    assert [rule.text for rule in replaced] == ["Hello", "Hallo"]
     assert offered(db) == ["Bye", "Ciao", "Good day"]
 
 

@@ -20,7 +20,15 @@ _SENTENCE_END = re.compile(
 def passages(article: Article) -> list[Passage]:
     """One for each section, or several of about equal length where a section is long."""
     return [
-        Passage(article.id, article.title, text, article.url, section.heading, article.internal)
+        Passage(
+            article.id,
+            article.title,
+            text,
+            article.url,
+            section.heading,
+            article.internal,
+            article.figures_time,
+        )
         for section in article.sections
         for text in _packed(section.text)
     ]

@@ -77,7 +77,7 @@ def passes(evidence: Evidence, candidate: Candidate, *, asked_for: bool) -> bool
     context, template = evidence.context, candidate.template
     if not asked_for and checks.asks_again(template, context.masked.given):
         return False
-    if not candidate.kind.trusted and evidence.outdated(template):
+    if evidence.outdated(template):
         return False
     if candidate.kind.generated:
         sources = [turn.text for turn in context.turns]

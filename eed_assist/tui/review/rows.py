@@ -54,6 +54,8 @@ def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] |
     if status.unshared:
         why = "Too few chats share the marked words. If they are no customer's, a approves them."
         parts = [_marked(status).stylize_before("bold"), plain(why, MUTED)]
+    if group.source:
+        parts.append(plain(group.source, MUTED))
     if conflict := status.conflict:
         parts.append(_labelled(f"{conflict.source} says", conflict.sentence, "$warning"))
         why = f"nothing, until “{conflict.old}” is updated or you say that both are right"

@@ -1,7 +1,7 @@
 """The review's one screen: a searchable list, what is marked in it, and the keys that rule."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from textual import events
@@ -86,7 +86,11 @@ class ReviewScreen(Screen[None]):
 
     def _show(self, place: int = 0) -> None:
         review = self.review
-        find = review.rules_holding if self.view == RULES else review.groups
+        lists: dict[str, Callable[[str], Sequence[ReplyGroup | Rule]]] = {
+            RULES: review.rules_holding,
+            OUTDATED: review.comparable,
+        }
+        find = lists.get(self.view, review.groups)
         wanted: dict[str, Callable[..., bool]] = {
             UNRULED: review.is_unruled,
             HELD_BACK: review.is_held_back,
@@ -110,7 +114,7 @@ class ReviewScreen(Screen[None]):
                 ALL: "There are no replies yet: run `eed-assist import FILE` first.",
                 UNRULED: "No reply is left without a ruling.",
                 HELD_BACK: "Every reply's wording is shared or trusted.",
-                OUTDATED: "No past reply contradicts an article or a saved reply.",
+                OUTDATED: "Nothing contradicts a newer article or saved reply.",
                 RULES: "There are no rules yet. Rule on a reply, or press p for a phrase.",
             }[self.view]
             text = words.plain("Nothing has those words." if self.search.value else nothing)
