@@ -27,6 +27,8 @@ SENTENCES_FILE = Path(__file__).with_name("claim_sentences.toml")
 # These two were chosen by cross-validation.
 FREQUENT_WORDS = 300  # that are their own shape
 INVERSE_PENALTY = 3.0  # scikit-learn's C
+# Log odds added to every sentence, since a missed claim does more harm than a needless warning.
+CAUTION = 0.5
 # Smaller weights, in hundredths, are dropped so that the file loads quickly.
 LEAST_WEIGHT, LEAST_KIND_WEIGHT = 6, 20
 
@@ -53,6 +55,7 @@ def fit(examples: list[tuple[str, str]]) -> Classifier:
     counts = [rows[side].sum(axis=0).A1 + 1 for side in (claims, ~claims)]
     scale = 0.1 + np.abs(np.log(counts[0] / counts[0].sum() * counts[1].sum() / counts[1])) ** 0.5
     is_claim = _regression(rows.multiply(scale), claims).coef_[0] * scale
+    is_claim[vectorizer.vocabulary_[""]] += CAUTION
     which = _regression(rows[claims], labels[claims])
     kinds = zip(which.classes_.tolist(), which.coef_, strict=True)
     return Classifier(

@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from eed_assist.privacy.detectors.claim_features import features, tokens
-from eed_assist.privacy.languages import cue_pattern, languages, listed
+from eed_assist.privacy.languages import cue_pattern, cue_words, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
@@ -42,7 +42,7 @@ class Classifier(msgspec.Struct):
 def claim_of(sentence: str) -> Claim | None:
     """What a sentence claims about one customer's case, or None if it could be said to anyone."""
     words = tokens(sentence)
-    if _is_english(words):
+    if _is_english(sentence, words):
         return _classifier().classify(words)
     return next((kind for kind in _CUED if _cue(kind).search(sentence)), None)
 
@@ -51,11 +51,15 @@ def _score(weights: dict[str, int], found: set[str]) -> int:
     return sum(filter(None, map(weights.get, found)))
 
 
-def _is_english(words: list[str]) -> bool:
-    """Whether at least half of the words are known to be English."""
-    known = _english_words()
-    votes = [word in known or word.endswith(("ed", "ing")) for word in words if word[0].islower()]
-    return bool(votes) and 2 * sum(votes) >= len(votes)
+def _is_english(sentence: str, words: list[str]) -> bool:
+    """Whether most words are known to be English. An unknown one with a capital may be a name."""
+    (english, foreign), votes = _known_words(), 0
+    for word in words:
+        if word in english or word.endswith(("ed", "ing")):
+            votes += 1
+        elif word in foreign or (word.isalpha() and word in sentence):
+            votes -= 1
+    return votes > 0
 
 
 @cache
@@ -64,9 +68,11 @@ def _classifier() -> Classifier:
 
 
 @cache
-def _english_words() -> frozenset[str]:
-    common = listed(languages()["en"]["words"]["common"])
-    return common.union(_classifier().shapes, _classifier().is_claim)
+def _known_words() -> tuple[frozenset[str], frozenset[str]]:
+    """Common words of English, and of the other languages."""
+    common, classifier = listed(languages()["en"]["words"]["common"]), _classifier()
+    english = common.union(filter(str.islower, (*classifier.shapes, *classifier.is_claim)))
+    return english, cue_words("common") - english
 
 
 @cache
