@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 from eed_assist.privacy.detectors.claim_features import (
     features,
@@ -30,7 +31,7 @@ INVERSE_PENALTY = 3.0  # scikit-learn's C
 # Log odds added to every sentence, since a missed claim does more harm than a needless warning.
 CAUTION = 0.5
 # Smaller weights, in hundredths, are dropped so that the file loads quickly.
-LEAST_WEIGHT, LEAST_KIND_WEIGHT = 6, 20
+LEAST_WEIGHT, LEAST_KIND_WEIGHT = 8, 20
 
 
 def labelled(path: Path) -> list[tuple[str, str]]:
@@ -54,7 +55,9 @@ def fit(examples: list[tuple[str, str]]) -> Classifier:
     # A feature that leans to one side is penalised less, by its naive Bayes log-count ratio.
     counts = [rows[side].sum(axis=0).A1 + 1 for side in (claims, ~claims)]
     scale = 0.1 + np.abs(np.log(counts[0] / counts[0].sum() * counts[1].sum() / counts[1])) ** 0.5
-    is_claim = _regression(rows.multiply(scale), claims).coef_[0] * scale
+    # Rows are scaled to one length, which keeps the sign of a score.
+    evened = normalize(rows) * np.sqrt(rows.sum(axis=1).mean())
+    is_claim = _regression(evened.multiply(scale), claims).coef_[0] * scale
     is_claim[vectorizer.vocabulary_[""]] += CAUTION
     which = _regression(rows[claims], labels[claims])
     kinds = zip(which.classes_.tolist(), which.coef_, strict=True)

@@ -41,6 +41,8 @@ _TOKEN = re.compile(
 )
 _CLAUSE_ENDS = frozenset(",;:-–—!")
 _BEFORE_COMMAND = _CLAUSE_ENDS | {"^", "please", "just", "and", "so", "then"}
+# What these mean depends on the rest: "we close on DATE" is general, and "it went on DATE" is not.
+_PAIRED_WITH_ALL = frozenset({"DATE", "SUM", "ID", "PAST", "will", "your"})
 
 
 def tokens(sentence: str) -> list[str]:
@@ -80,6 +82,7 @@ def features(words: list[str], shapes: Mapping[str, str]) -> set[str]:
     """
     asks_from = _last_clause(words) if words[-1] == "?" else len(words)
     found, mark, last_word, last, last_pair = [""], "", "^", "^", "^"
+    seen = set()
     for place, word in enumerate(words):
         shape = shapes.get(word) or shape_by_ending(word)
         if shape == "COMMAND" and last_word not in _BEFORE_COMMAND:
@@ -90,9 +93,11 @@ def features(words: list[str], shapes: Mapping[str, str]) -> set[str]:
             mark = ""
         if mark:
             word, shape = mark + word, mark + shape
+        seen.add(shape)
         pair = f"{last} {shape}"
         found += word, shape, f"{last_word} {word}", pair, f"{last_pair} {shape}"
         last_word, last, last_pair = word, shape, pair
+    found += [f"{key}&{shape}" for key in seen & _PAIRED_WITH_ALL for shape in seen]
     return {*found, f"{last} $", f"{last_pair} $"}
 
 
