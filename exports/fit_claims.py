@@ -29,7 +29,7 @@ SENTENCES_FILE = Path(__file__).with_name("claim_sentences.toml")
 FREQUENT_WORDS = 300  # that are their own shape
 INVERSE_PENALTY = 3.0  # scikit-learn's C
 # Log odds added to every sentence, since a missed claim does more harm than a needless warning.
-CAUTION = 0.5
+CAUTION = 0.7
 # Smaller weights, in hundredths, are dropped so that the file loads quickly.
 LEAST_WEIGHT, LEAST_KIND_WEIGHT = 8, 20
 
