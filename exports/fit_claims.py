@@ -73,7 +73,8 @@ def _shapes(sentences: list[list[str]]) -> dict[str, str]:
     frequent = (word for word, _ in counts.most_common(FREQUENT_WORDS))
     own = [word for word in frequent if shape_by_ending(word) != "PAST"]
     own += [word for word in counts if not word.islower()]  # marks and values
-    return {word: word for word in own} | word_classes()
+    endings = {word: shape_by_ending(word) for word in counts}
+    return endings | {word: word for word in own} | word_classes()
 
 
 def _regression(rows, labels: np.ndarray) -> LogisticRegression:

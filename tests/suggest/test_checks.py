@@ -39,6 +39,8 @@ def test_numbers_links_and_commands_need_a_source(text, allowed):
         ("Make sure your card is unfrozen, with swipe payments enabled.", False),
         ("Has your order been shipped?", False),
         ("Let me look at that.", False),
+        ("Hey Zoltan!\n\nYou can swap it within 45 days.\n\nKind regards,\nImogen", False),
+        ("Good luck with the shoulder!", True),
     ],
 )
 def test_claims_and_promises(text, flagged):

@@ -76,7 +76,7 @@ def shape_by_ending(word: str) -> str:
 def features(words: list[str], shapes: Mapping[str, str]) -> set[str]:
     """The words, their pairs, and runs of up to three of their shapes.
 
-    A word that `shapes` lacks is known by its ending, so "your sofa arrived" and "your visa
+    The shape of a rare word comes from its ending, so "your sofa arrived" and "your visa
     expired" are both "your X PAST". What only asks or supposes is marked with "~", so that "if
     it was lost" shares no feature with "it was lost". Every sentence has the feature "".
     """

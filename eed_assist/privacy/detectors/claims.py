@@ -7,12 +7,13 @@ judged by their cue patterns.
 import re
 from functools import cache, lru_cache
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Literal
 
 import msgspec
 
 from eed_assist.privacy.detectors.claim_features import features, tokens
-from eed_assist.privacy.languages import cue_pattern, cue_words, languages, listed
+from eed_assist.privacy.languages import cue_pattern, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
@@ -27,7 +28,7 @@ class Classifier(msgspec.Struct):
     Weights are log odds in hundredths. The feature "" is the intercept.
     """
 
-    shapes: dict[str, str]  # for each word with a class, that class; for a frequent one, itself
+    shapes: dict[str, str]  # of each known word: its class, or itself if frequent, or its ending
     is_claim: dict[str, int]
     kinds: dict[Claim, dict[str, int]]
 
@@ -52,14 +53,16 @@ def _score(weights: dict[str, int], found: set[str]) -> int:
 
 
 def _is_english(sentence: str, words: list[str]) -> bool:
-    """Whether most words are known to be English. An unknown one with a capital may be a name."""
-    (english, foreign), votes = _known_words(), 0
+    """Whether more words speak for English than against it."""
+    known, total = _english_votes(), 0
     for word in words:
-        if word in english or word.endswith(("ed", "ing")):
-            votes += 1
-        elif word in foreign or (word.isalpha() and word in sentence):
-            votes -= 1
-    return votes > 0
+        if word in known:
+            total += known[word]
+        elif word.endswith(("ed", "ing")):
+            total += 1
+        elif word.isalpha() and word in sentence:  # with a capital, it may be a name
+            total -= 1
+    return total > 0
 
 
 @cache
@@ -68,11 +71,13 @@ def _classifier() -> Classifier:
 
 
 @cache
-def _known_words() -> tuple[frozenset[str], frozenset[str]]:
-    """Common words of English, and of the other languages."""
-    common, classifier = listed(languages()["en"]["words"]["common"]), _classifier()
-    english = common.union(filter(str.islower, (*classifier.shapes, *classifier.is_claim)))
-    return english, cue_words("common") - english
+def _english_votes() -> dict[str, int]:
+    """1 for a word known in English, -2 for one common in another language, and 0 for both."""
+    common = {name: one.get("words", {}).get("common", "") for name, one in languages().items()}
+    english = listed(common.pop("en")).union(filter(str.islower, _classifier().shapes))
+    foreign = listed(" ".join(common.values())).union(ascii_lowercase)
+    both = english & foreign
+    return dict.fromkeys(english, 1) | dict.fromkeys(foreign, -2) | dict.fromkeys(both, 0)
 
 
 @cache

@@ -50,7 +50,7 @@ class _Recency(NamedTuple):
 _OLDEST = _Recency(0, False)
 
 
-class _Source(NamedTuple):
+class _SourceText(NamedTuple):
     """A saved reply or an article's passage, as the rules leave it."""
 
     text: str
@@ -63,7 +63,7 @@ class _Statement(NamedTuple):
     """A sentence that holds figures."""
 
     text: str
-    source: _Source
+    source: _SourceText
     figures: list[Measurement]
     bare: str  # without them
     stems: tuple[str, ...]
@@ -109,7 +109,7 @@ class CurrentFacts:
         In the `article` that answers the same question as the reply, a loose match is enough. A
         sentence of a saved reply or an article yields only to a newer one.
         """
-        for said in _statements(_Source(reply)) if self.known else ():
+        for said in _statements(_SourceText(reply)) if self.known else ():
             trusted = self._as_trusted(said)
             for figure in said.figures:
                 if trusted:
@@ -182,11 +182,11 @@ class CurrentFacts:
         rows = list(dict.fromkeys(rows))
         return zip(rows, self._articles.passages(rows) if self._articles else (), strict=True)
 
-    def _source(self, passage: Passage, row: int | None = None) -> _Source:
+    def _source(self, passage: Passage, row: int | None = None) -> _SourceText:
         text = self._rules.for_display(passage.text) or ""
         # An internal article often says what agents may grant, so it overrules no trusted text.
         recency = _OLDEST if passage.internal else _Recency(passage.figures_time, True)
-        return _Source(text, label(passage) or passage.id, recency, row)
+        return _SourceText(text, label(passage) or passage.id, recency, row)
 
     def _closest(
         self, said: _Statement, figure: Measurement, current: list[_Statement]
@@ -233,7 +233,7 @@ class CurrentFacts:
 @lru_cache(maxsize=1)
 def _saved_statements(rules: Rulebook) -> tuple[list[_Statement], Postings]:
     sources = (
-        _Source(
+        _SourceText(
             text, title or "a saved reply", _Recency(rules.saved_rules[text].figures_time, False)
         )
         for text, title in rules.saved.items()
@@ -321,7 +321,7 @@ def _is_wait(figure: Measurement, sentence: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _statements(source: _Source) -> list[_Statement]:
+def _statements(source: _SourceText) -> list[_Statement]:
     found = []
     for sentence in map(str.strip, sentence_pieces(source.text)):
         if figures := [
