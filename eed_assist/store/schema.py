@@ -166,3 +166,10 @@ def m006_synced_conversations(db: Database) -> None:
 def m007_mail_absent_conversations(db: Database) -> None:
     for column in ("absent", "from_file"):
         db.execute(f"ALTER TABLE synced ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
+
+
+@migrations()
+def m008_times_of_figures(db: Database) -> None:
+    """When the figures of a saved reply or an article last changed. See store/figure_times.py."""
+    for table in "rules", "articles":
+        db.execute(f"ALTER TABLE {table} ADD COLUMN figures_time REAL NOT NULL DEFAULT 0")

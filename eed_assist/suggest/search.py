@@ -40,7 +40,7 @@ def search(
             found += [(rank, one.ruled.offered, one.ruled)] if one.ruled else []
     results: dict[str, SearchResult] = {}
     for _, template, ruled in sorted(found, key=lambda one: -one[0]):
-        if len(results) < limit and template and not (ruled and conflict_of(catalog, template)):
+        if len(results) < limit and template and not conflict_of(catalog, template):
             text, title = context.masked.fill(template), catalog.rules.saved.get(template, "")
             source: Source = "history" if ruled else "saved"
             uses = ruled.reply.uses if ruled else 0
