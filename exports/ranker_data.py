@@ -25,6 +25,8 @@ from eed_assist.settings import Home
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.text import USABLE, folded, similarities
 
+SPARE_CHARS = 250  # by which a right answer may be longer than the real reply
+
 
 class Request(NamedTuple):
     turns: tuple[Turn, ...]
@@ -83,7 +85,8 @@ def team_mail(mail: dict) -> Request:
 
     def subject_of(candidate: Candidate) -> int:
         text = candidate.template or candidate.original
-        if mail["known"] == "record" or holds(text, mail["wrong"]):
+        too_long = len(text) > len(mail["reply"]) + SPARE_CHARS
+        if mail["known"] == "record" or too_long or holds(text, mail["wrong"]):
             return 0
         return _first(
             bool(facts) and all(holds(text, fact) for fact in facts) for facts in subjects

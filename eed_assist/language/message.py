@@ -37,6 +37,7 @@ class Stage(IntEnum):
 class Message:
     stage: Stage
     text: str  # masked, with its subject line, and without what the customer has taken back
+    subject: str  # that line, or "" if this is not the first message of a mail
     sections: tuple[Section, ...]  # of its body; none if they would only repeat the text
     open_question: str  # what still waits for an answer: this text, an earlier one, or ""
     earlier: str  # the turns before the open question
@@ -47,6 +48,11 @@ class Message:
     def asks(self) -> bool:
         """Whether the customer has just asked for something."""
         return self.stage <= Stage.QUESTION and self.open_question == self.text != ""
+
+    def is_own_question(self, section: Section | None) -> bool:
+        """Whether a section is one of several questions that the customer has set apart."""
+        asking = [one for one in self.sections if one.asks and one.set_apart]
+        return len(asking) > 1 and section in asking
 
 
 def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
@@ -67,6 +73,7 @@ def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
     return Message(
         stage(masked),
         text,
+        framing[0] if first in places and isinstance(written[first], SubjectTurn) else "",
         tuple(found) if [one.text for one in found] != [" ".join(text.split())] else (),
         open_question,
         "\n".join(earlier),

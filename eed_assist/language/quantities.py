@@ -49,7 +49,13 @@ class Measurement(NamedTuple):
 
     def agrees(self, other: "Measurement") -> bool:
         """A figure within a range agrees with it, as "up to 5 days" with "3 to 5 days"."""
-        single, either = sorted((self.size, other.size), key=len)
+        sizes = [self.size, other.size]
+        if {self.unit, other.unit} == {"week", "working day"}:
+            sizes = [
+                tuple(float(value) * (5 if one.unit == "week" else 1) for value in one.values)
+                for one in (self, other)
+            ]
+        single, either = sorted(sizes, key=len)
         return single == either or (len(single) == 1 and either[0] <= single[0] <= either[-1])
 
 
@@ -69,7 +75,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     name = f"(?:{'|'.join(longest_first)})\\b".replace(" ", r"[\s-]")
     in_digits = (
         rf"(?:(?P<sign>{_CURRENCY}) ?|(?<![^\W{UNSPACED}])(?<![#{{/:.,-]))(?P<first>{_DIGITS})"
-        rf"(?: ?(?:[-–]|to|bis|à) ?(?:{_CURRENCY})?(?P<second>{_DIGITS}))?(?![\d:/])"
+        rf"(?: ?(?:[-–]|to|bis|à) ?(?:{_CURRENCY})?(?P<second>{_DIGITS}))?(?![\d:]|[/.,]\d)"
         rf"(?(sign)|[ \-‑]?(?:calendar )?(?P<unit>{name}|{_CURRENCY}|%|[{UNSPACED}]|{LETTER}+))"
     )
     return re.compile(in_digits, re.IGNORECASE), re.compile(rf"(?<=\w)[ -]({name})", re.IGNORECASE)

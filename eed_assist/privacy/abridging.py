@@ -52,7 +52,9 @@ def abridged(turns: Sequence[Turn], known: Set[str]) -> Abridged:
     # Whole messages come first, since the search may not get to every word.
     for place in sorted(range(len(turns)), key=lambda place: (place in unread, -place)):
         texts[place] = search.masked(texts[place])
-    read = [Turn(one.role, text, author=one.author) for one, text in zip(turns, texts, strict=True)]
+    read = [
+        type(one)(one.role, text, author=one.author) for one, text in zip(turns, texts, strict=True)
+    ]
     return Abridged(read, search.last_with_values() + 1)
 
 

@@ -98,3 +98,8 @@ def _windows(run: str, offset: int) -> Iterator[Token]:
 @lru_cache(maxsize=CACHED_TEXTS)
 def words_in(text: str) -> frozenset[str]:
     return frozenset(token.word for one in tokenised(text) for token in one.tokens) - {""}
+
+
+def proper_names(text: str) -> set[str]:
+    """The words that are written as names, such as those of countries, products and plans."""
+    return {token.text for one in tokenised(text[:2000]) for token in one.tokens if token.proper}

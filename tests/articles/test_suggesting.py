@@ -10,7 +10,6 @@ from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.retrieval.vectors.encoder import Encoder, suited_name
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
-from eed_assist.suggest.article_retriever import without_greetings
 from eed_assist.suggest.assistant import Assistant
 from tests.articles.support import CENTRE, DELIVERY, RETURNS, WARRANTY, add
 from tests.support import store, texts, turns
@@ -43,13 +42,6 @@ def test_thanks_bring_no_article(assistant, last):
     for chat in turns(last), turns(ASK, RETURNS, last):
         answer = assistant.suggest(chat)
         assert not answer.articles and not answer.suggestions
-
-
-def test_greetings_and_introductions_are_no_part_of_the_question():
-    text = "Hi there! My name is {}. How do I change my name? Thanks."
-    kept = without_greetings(text.format("Ada"), text.format("{name}"))
-    assert kept == "How do I change my name? Thanks."
-    assert without_greetings("Europa Clipper?", "{full_name}?") == "Europa Clipper?"
 
 
 def test_a_request_may_end_in_thanks(assistant):

@@ -17,7 +17,6 @@ from eed_assist.files import current_folder
 from eed_assist.ingest import ingest
 from eed_assist.privacy.lexicon import fingerprint
 from eed_assist.retrieval import erasing, schema, sync, writer
-from eed_assist.retrieval.paragraphs.schema import load_model
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors import writer as vector_writer
@@ -149,7 +148,7 @@ def test_a_customer_with_fewer_chats_counts_as_fewer_witnesses(home, rebuilds):
     assert (rows(home, count), len(rebuilds)) == ([(1,)], 1)
 
 
-def test_paragraphs_are_learned_again_without_the_chat(home, encoder, rebuilds):
+def test_no_paragraph_of_an_erased_mail_stays(home, encoder, rebuilds):
     letter = "Hello,\n\n{}\n\nThanks for writing to us, and have a good day.\n\nThe support team"
     answers = "The money goes back to your card, and shows there within the week. " * 2, ADVICE * 3
     asked = "Can I have a refund, please?", "How do I descale the kettle with zorblat?"
@@ -160,10 +159,11 @@ def test_paragraphs_are_learned_again_without_the_chat(home, encoder, rebuilds):
             for n in range(16)
         ],
     )
-    assert any("paragraphs" in name for name in holding(home, b"zorblat"))
+    assert holding(home, b"zorblat")
     forget(home, matching="zorblat")
     assert not holding(home, b"zorblat")
-    assert load_model(current_folder(home.indexes), encoder).blocks
+    with Assistant(home) as assistant:
+        assert "The money goes back" in texts(assistant.suggest(turns(asked[0])))[0]
     assert len(rebuilds) == 1
 
 
@@ -209,7 +209,7 @@ def test_enough_erasures_bring_a_rebuild(home, rebuilds, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_it_ends_as_a_rebuild_with_the_same_lexicon_and_tuning_would(
+def test_it_ends_as_a_rebuild_with_the_same_lexicon_and_ranker_would(
     home, encoder, rebuilds, tmp_path, monkeypatch, seed
 ):
     draw = random.Random(seed)
@@ -227,8 +227,8 @@ def test_it_ends_as_a_rebuild_with_the_same_lexicon_and_tuning_would(
             assert index.lexicon.facts <= fresh.lexicon.facts
         monkeypatch.setattr(sync, "_with_leads", lambda *_: index.lexicon)
         refresh(rebuilt, full=True)
-        for tuning in index.folder.glob("tuning-*"):
-            shutil.copy(tuning, current_folder(rebuilt.indexes))
+        for adjustment in index.folder.glob("ranker-*"):
+            shutil.copy(adjustment, current_folder(rebuilt.indexes))
         with closing(open_index(rebuilt)) as fresh:
             assert index.ngrams.vocabulary == fresh.ngrams.vocabulary
             assert np.array_equal(index.ngrams.table, fresh.ngrams.table)

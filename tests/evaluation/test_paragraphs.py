@@ -4,7 +4,6 @@ from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.paragraphs import ParagraphFigures
 from eed_assist.evaluation.results import BM25, SHIPPED
 from eed_assist.evaluation.run import evaluate
-from eed_assist.retrieval.paragraphs.schema import RecurringBlock
 from tests.faults.homes import write_chats
 from tests.support import turns
 
@@ -12,11 +11,10 @@ RETURNS, REFUND, ABROAD, _, POLE, GAS = ANSWERS = [one["answer"] for one in PART
 
 
 def test_a_missing_and_a_stray_paragraph_are_told_apart():
-    blocks = [RecurringBlock(text, 5, ("",), "", None, row) for row, text in enumerate(ANSWERS)]
     reply = Turn("agent", f"Hi Ana,\n\n{RETURNS}\n\n{REFUND}")
     firsts = [f"{REFUND} {RETURNS}", RETURNS, f"{RETURNS}\n\n{REFUND}\n\n{ABROAD}", ""] * 2
     cases = [EvalCase(key, (Turn("customer", "?"), reply), 1, False) for key in range(len(firsts))]
-    figures = {name: one.value for name, one in ParagraphFigures(blocks).of(firsts, cases).items()}
+    figures = {name: one.value for name, one in ParagraphFigures(ANSWERS).of(firsts, cases).items()}
     assert figures == {"whole@1": 0.25, "parts@1": 0.625, "stray@1": 0.25}
 
 

@@ -10,7 +10,7 @@ from eed_assist.privacy.abridging import HEADS_CHARS, LATEST_CHARS, WHOLE_CHARS,
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 from eed_assist.store.rules import Rule
-from eed_assist.suggest.candidates import SAVED_CANDIDATES
+from eed_assist.suggest.sources.pool import SAVED
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
 
@@ -112,5 +112,5 @@ def test_many_saved_replies_still_outdate_a_past_figure(crowded):
 
 
 def test_a_title_is_found_among_more_like_it_than_are_proposed(crowded):
-    number = 20 * SAVED_CANDIDATES
+    number = 20 * SAVED
     assert str(number) in texts(crowded.suggest(turns(f"Plan {number}")))[0]

@@ -34,13 +34,14 @@ def test_the_result_is_a_distribution_in_order_whatever_the_retrievers_order(lis
     assert fused == pytest.approx(fuse(map(ranking, reversed(lists)), 10))
 
 
-def answered(home, replies):
+def answered(home, replies, outcomes=None):
     """One chat a day, with each of the replies in turn."""
     chats = []
     for number, reply in enumerate(replies):
         time = f"{np.datetime64('2026-01-01') + number}T10:00:00"
         asked = Turn("customer", f"{QUESTION} {'.' * number}", time=time)
-        chats.append(Chat(str(number), (asked, Turn("agent", reply, time=time))))
+        sent = Turn("agent", reply, time=time, outcome=outcomes and outcomes[number])
+        chats.append(Chat(str(number), (asked, sent)))
     import_chats(home, chats)
     refresh(home)
     return Assistant(home)
@@ -56,4 +57,10 @@ def test_a_wording_that_took_over_wins_everywhere_however_common_the_old_one_was
 
 def test_a_wording_that_is_still_in_use_is_not_replaced(home):
     with answered(home, [OLD, OLD, OLD, NEW] * 8) as assistant:
+        assert texts(assistant.suggest(turns(QUESTION)))[0] == OLD
+
+
+def test_a_wording_that_agents_keep_accepting_is_not_replaced(home):
+    outcomes = [None] * 20 + ["accepted"] * 23 + ["edited"] * 3
+    with answered(home, [OLD] * 43 + [NEW] * 3, outcomes) as assistant:
         assert texts(assistant.suggest(turns(QUESTION)))[0] == OLD

@@ -7,7 +7,6 @@ import pytest
 
 from eed_assist import Assistant
 from eed_assist.cli.protocol import serve
-from eed_assist.retrieval.calibration import Tuning
 from eed_assist.store.rules import Rule
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
@@ -47,14 +46,6 @@ def test_a_requests_subject_counts(assistant):
     request = {"subject": "Reimbursement", "turns": [{"role": "customer", "text": "?"}]}
     serve(assistant, io.BytesIO(json.dumps(request).encode()), out := io.BytesIO(), None)
     assert json.loads(out.getvalue())["suggestions"][0]["text"] == REPAID
-
-
-def test_calibration_learns_what_a_teams_supports_are_worth():
-    supports = [0.2, 0.8] * 200
-    tuning = Tuning().calibrated(supports, [n % 10 in (0, 1, 2, 3, 5, 7, 9) for n in range(400)])
-    assert tuning.probability(0.2) == pytest.approx(0.4, abs=0.05)
-    assert tuning.probability(0.8) > 0.9
-    assert Tuning().calibrated([], []) == Tuning()
 
 
 FILLER = ("Sure.", "No problem, anything else?", "Great, have a nice day!")
@@ -140,12 +131,6 @@ def test_each_subject_of_a_message_gets_its_answer(stable):
         stable("my order isnt here after two weeks. also can I get a bigger size?")[:2]
     )
     assert all(answer in offered for answer in list(STABLE.values())[2:])
-
-
-def test_a_flat_fit_still_doubts_a_suggestion_with_little_support():
-    tuning = Tuning().calibrated([0.6, 0.9] * 300, [True, True, True, True, False, False] * 100)
-    assert tuning.probability(0.75) == pytest.approx(0.67, abs=0.05)
-    assert tuning.probability(0.05) < 0.15
 
 
 @pytest.mark.parametrize("lines", [20, 60, 1500])

@@ -3,7 +3,6 @@ import math
 import pytest
 
 from eed_assist.progress import silent
-from eed_assist.retrieval.calibration import Tuning
 from tests.faults.homes import copy
 from tests.trainer.support import TINY, fitted
 from trainer import cross_validation
@@ -18,7 +17,7 @@ def session(base, tmp_path, monkeypatch):
 
 
 def folds(session, deadline=math.inf, interrupted=lambda: False):
-    return cross_validation.cross_validate(session, Tuning(), 1, 1, deadline, silent, interrupted)
+    return cross_validation.cross_validate(session, 1, 1, deadline, silent, interrupted)
 
 
 def test_no_fold_is_tested_on_a_chat_that_its_generator_learned(session, monkeypatch):

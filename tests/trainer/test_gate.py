@@ -7,7 +7,6 @@ import pytest
 
 from eed_assist.evaluation.outcomes import Comparison, ReplyScore
 from eed_assist.generation.registry import switch
-from eed_assist.retrieval.calibration import Tuning
 from tests.team.support import make_bundle
 from trainer.cross_validation import FoldOutcomes
 from trainer.encoder_stage import Adaptation
@@ -32,7 +31,6 @@ def judged(
     """`hits` has the right replies at each influence."""
     bench = SimpleNamespace(
         home=home,
-        tuning=lambda encoder: Tuning(),
         generator=lambda bundle: SimpleNamespace(),
         assistant=lambda bundle: None,
         outcomes=lambda model, *_: results(hits[model.influence if model else 0], replies),
@@ -43,10 +41,9 @@ def judged(
     return Gate(bench).judge(make_bundle(home.models / name), adaptation, deadline, folds=folds)
 
 
-def test_the_influence_that_does_best_is_kept_and_calibrated(home):
+def test_the_influence_that_does_best_is_kept(home):
     verdict = judged(home, {0: 50, 0.5: 70, 1: 60, 1.5: 40})
     assert (verdict.influence, verdict.helps, verdict.score) == (0.5, True, 0.35)
-    assert verdict.tuning.probability(0.5) == pytest.approx(0.35, abs=0.02)
 
 
 def test_of_two_that_do_about_as_well_the_lesser_is_kept(home):
@@ -56,7 +53,7 @@ def test_of_two_that_do_about_as_well_the_lesser_is_kept(home):
 
 def test_a_model_that_only_hurts_gets_no_say(home):
     verdict = judged(home, {0: 50, 0.5: 49, 1: 40, 1.5: 30})
-    assert (verdict.influence, verdict.helps, verdict.tuning) == (0, False, None)
+    assert (verdict.influence, verdict.helps) == (0, False)
 
 
 def test_too_few_replies_keep_what_is_in_use(home):
@@ -65,10 +62,9 @@ def test_too_few_replies_keep_what_is_in_use(home):
 
 
 def test_unless_cross_validation_has_approved_the_encoder(home, encoder):
-    adaptation = Adaptation(Comparison(0.02, 0.01, True), results(240, 300), encoder)
+    adaptation = Adaptation(Comparison(0.02, 0.01, True), 300, encoder)
     verdict = judged(home, {0: 5}, replies=17, adaptation=adaptation)
     assert (verdict.influence, verdict.helps) == (0, True)
-    assert verdict.tuning.usable == 0.8
 
 
 @pytest.mark.parametrize(("in_use", "helps"), [(61, False), (60, True)])

@@ -6,7 +6,9 @@ from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.suggest.ranking.ranked import WORTH_READING
 from eed_assist.suggest.ranking.selection import Selection
 
-FURTHER_ANSWER = 0.35  # the least probability at which a further answer is added
+# The least probability at which a further answer is added: for any section, and for one that asks
+# about another subject. They were chosen on long tickets and on the invented teams.
+FURTHER_ANSWER = 0.35, 0.12
 OWN_SUBJECT = 0.3  # a section with a lower cosine to each answered one is on another subject
 ALTERNATIVES = 4
 
@@ -32,7 +34,8 @@ def compose(selection: Selection, first: int) -> Composition:
         return Composition([Part(0, first, confidence)], confidence, [])
     parts = [Part(1 + int(chances[1:, first].argmax()), first, confidence)]
     best = {query: alternatives(selection, query)[:1] for query in range(1, len(queries))}
-    spare = []
+    spare, answered = [], queries[parts[0].query].section
+    message = ranked.evidence.context.message
     vectors = meanings([ranked.evidence.context.catalog.vectors.vector(q.text) for q in queries])
     for query in sorted(best, key=lambda query: -chances[query, best[query]].sum()):
         if query == parts[0].query:
@@ -43,10 +46,10 @@ def compose(selection: Selection, first: int) -> Composition:
         if row is not None and any(ranked.same_answer(row, other) for other in used):
             continue
         apart = max(float(vectors[query] @ vectors[part.query]) for part in parts) < OWN_SUBJECT
-        if chance >= FURTHER_ANSWER:
+        if chance >= FURTHER_ANSWER[bool(apart and section and section.asks)]:
             parts.append(Part(query, row, chance))
             confidence *= chance
-        elif section and section.asks and section.set_apart and apart:
+        elif apart and all(map(message.is_own_question, (section, answered))):
             parts.append(Part(query, None, chance))
             confidence *= chance
         else:

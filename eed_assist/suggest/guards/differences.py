@@ -2,7 +2,7 @@
 
 from eed_assist.language.message import Message
 from eed_assist.language.words import forms, subject_words
-from eed_assist.privacy.tokens import tokenised
+from eed_assist.privacy.tokens import proper_names
 from eed_assist.sentences import sentences
 from eed_assist.suggest.sources.pool import Candidate
 
@@ -19,11 +19,13 @@ def difference(message: Message, asked: str, candidate: Candidate, answered: str
         if any(len(words & _stems(one[0])) >= min(2, len(words)) > 0 for one in sentences(text)):
             return f"may ask for what the customer has done already ({step})"
     # Each side names a country, a model or a plan that the other does not.
-    theirs = _names(answered) & _names(text) | _names(
+    theirs = proper_names(answered) & proper_names(text) | proper_names(
         candidate.title.rpartition(" > ")[2]
-    ) & _names(text)
+    ) & proper_names(text)
     ours = {
-        name for name in _names(asked) if name.casefold() not in f"{answered} {text}".casefold()
+        name
+        for name in proper_names(asked)
+        if name.casefold() not in f"{answered} {text}".casefold()
     }
     others = sorted(name for name in theirs if name.casefold() not in asked.casefold())
     return (
@@ -35,7 +37,3 @@ def difference(message: Message, asked: str, candidate: Candidate, answered: str
 
 def _stems(text: str) -> set[str]:
     return {min(forms(word)) for word in subject_words(text)}
-
-
-def _names(text: str) -> set[str]:
-    return {token.text for one in tokenised(text[:2000]) for token in one.tokens if token.proper}

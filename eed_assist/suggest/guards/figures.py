@@ -16,6 +16,7 @@ from eed_assist.language.terms import terms
 from eed_assist.language.words import FUNCTION_WORDS, content_stems
 from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.tokens import proper_names
 from eed_assist.retrieval.articles.index import ArticleIndex, label
 from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.sentences import sentence_pieces
@@ -29,6 +30,7 @@ CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with mo
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
 ANSWER_PASSAGES = 30  # that are read of the article that answers the question
 MAX_RATIO = 15  # between an old figure and the new one
+COVERED = 0.5  # the share of a past sentence's words that a trusted text must have to outdate it
 _HOLDING_WORDS = cue_words("holding")
 
 
@@ -99,6 +101,7 @@ class CurrentFacts:
                 else:
                     match = self._closest(said, figure, self._related(said, figure))
                     match = match or self._in_answer(said, figure, article)
+                    match = match if match and _covers(match.source, said, figure) else None
                     match = match and self._standing(match, figure)
                 conflict = match and _difference(said, figure, match)
                 if conflict and not self._rules.both_hold(reply, conflict.sentence):
@@ -241,6 +244,18 @@ def _may_overrule(new: _Statement, old: _Statement) -> bool:
     extra = [set(one.stems) - set(_titled_stems(other)) for one, other in ((new, old), (old, new))]
     names = content_stems(" ".join(filter(str.istitle, f"{new.bare} {old.bare}".split())))
     return not all(extra) and set(names).isdisjoint(extra[0] | extra[1])
+
+
+def _covers(source: _SourceText, said: _Statement, figure: Measurement) -> bool:
+    """Whether a trusted text speaks of what a past reply does, and nowhere gives its figure.
+
+    A price for Norway or for a cat is not outdated by the one for home deliveries or for dogs.
+    """
+    whole = f"{source.title}\n{source.text}"
+    stems, own = set(content_stems(whole)), set(said.stems)
+    names = content_stems(" ".join(proper_names(said.text)))
+    repeated = any(_agrees(figure, statement) for statement in _statements(source))
+    return stems.issuperset(names) and len(own & stems) >= COVERED * len(own) and not repeated
 
 
 def _loosely_same(said: _Statement, figure: Measurement, statement: _Statement) -> bool:

@@ -81,6 +81,7 @@ class AnswerFeatures:
 
     def of_query(self, place: int, repeated: NDArray[np.bool_]) -> Features:
         query, found = self._evidence.queries[place], self._found
+        message = self._evidence.context.message
         matches = [self._match(place, one) for one in found]
         own_vote = np.array([match.score for match in matches])
         cosine, spelling = self._similarities(query.text)
@@ -89,7 +90,7 @@ class AnswerFeatures:
         rarity = np.log((len(found) + 1) / (held.sum(0) + 0.5)) / np.log(len(found) + 2)
         match = self.same @ own_vote + cosine + spelling
         # The turns before the question choose among answers, and never make one likelier as such.
-        earlier = self._evidence.context.message.earlier
+        earlier = message.earlier
         context = sum(self._similarities(earlier)) * ~repeated if earlier else 0 * match
         replies = self._evidence.past.replies
         courtesies = (
@@ -104,13 +105,17 @@ class AnswerFeatures:
             spelling=spelling,
             rare_words=held @ rarity / np.sqrt(len(stems) or 1),
             context=context - context[match.argmax()],
+            subject_line=self._behind_nearest(message.subject),
+            whole_message=self._behind_nearest(message.text if query.section else ""),
             best_match=match.max(),
             words=np.log1p(len(stems)),
             section=bool(query.section),
+            own_question=message.is_own_question(query.section),
             courtesy_vote=sum(max(query.meaning[reply].score, 0) for reply in courtesies),
             hubness=[index.hubness[one.row] if index and one.passage else 0 for one in found],
             length=[np.log(len(one.original)) for one in found],
             paragraphs=[not one.trusted and GAP in one.original for one in found],
+            whole_passage=[bool(one.passage) and GAP in one.original for one in found],
             follow_up=[bool(one.use and one.use[1] > 1 and not one.trusted) for one in found],
             left_out=[1 - len(one.template or one.original) / len(one.original) for one in found],
             echoes=[min(one.echoes, 2) for one in found],
@@ -123,6 +128,13 @@ class AnswerFeatures:
         joint, spelt, _ = self._exchanges
         meaning = meanings([self._catalog.vectors.vector(text)])[0]
         return joint @ meaning, char_ngrams.dots(self._catalog.spelt(text).dense(), spelt)
+
+    def _behind_nearest(self, text: str) -> Floats | float:
+        """Each exchange's cosine with a text, less the highest. It is 0 if there is no text."""
+        if not text:
+            return 0.0
+        cosines = self._exchanges[0] @ meanings([self._catalog.vectors.vector(text)])[0]
+        return cosines - cosines.max()
 
     def _match(self, query: int, candidate: Candidate) -> MeaningMatch:
         meaning = self._evidence.queries[query].meaning

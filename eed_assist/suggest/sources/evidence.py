@@ -49,7 +49,7 @@ def gather(context: SuggestionContext) -> Evidence:
     search, asked = context.catalog.search, message.open_question
     sections = message.sections if message.asks else ()
     # A second core embeds the message and runs the model while this one searches by words.
-    for text in filter(None, (message.text, asked, *(section.text for section in sections))):
+    for text in filter(None, (message.text, asked, message.subject, *(s.text for s in sections))):
         search.vectors.prefetch(text)
     recall = model.recall if model else None
     recalling = Started(lambda: recall.scores(model.encode(turns))) if model and recall else None

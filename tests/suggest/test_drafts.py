@@ -1,6 +1,5 @@
 """Replies that are put together from a paragraph for each thing asked."""
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,17 +8,17 @@ from typer.testing import CliRunner
 
 from eed_assist import Assistant, Chat, Turn
 from eed_assist.articles.adding import add_files
-from eed_assist.chat import digest
 from eed_assist.cli.main import app
 from eed_assist.cli.protocol import as_json
 from eed_assist.demo.tickets import PARTS, tickets
-from eed_assist.files import current_folder
 from eed_assist.importers.run import import_chats
 from eed_assist.language.clauses import clauses
+from eed_assist.language.letters import split_letter
+from eed_assist.language.questions import with_subject
 from eed_assist.privacy.slots import SLOT, unanswered
-from eed_assist.retrieval.paragraphs.cutting import ReplyBlock, cut, sides
 from eed_assist.retrieval.sync import refresh
 from eed_assist.review.session import ReviewSession
+from eed_assist.sentences import sentence_pieces
 from eed_assist.settings import Settings
 from eed_assist.store.rules import APPROVED_ONLY, Rule
 from eed_assist.suggest.rules.rulebook import Rulebook
@@ -109,11 +108,18 @@ def test_a_trouble_without_an_answer_is_not_forgotten(home, trouble):
     assert SLOT.findall(draft.text) == [f"answer to “{trouble}”"]
 
 
-def test_thanks_get_the_greeting_and_closing_alone_but_not_unread(home):
+def test_a_greeting_and_closing_alone_are_the_frame_and_no_suggestion(home):
     learn(home)
-    draft = suggest(home, mail("That all worked, many thanks!")).suggestions[0]
-    assert [part.purpose for part in draft.paragraphs] == ["opening", "closing"]
-    assert draft.check == "answers nothing"
+    answer = suggest(home, mail("That all worked, many thanks!"))
+    assert answer.frame.opening.startswith("Hi Noemi,")
+    assert answer.frame.closing.endswith("Robin")
+    assert all(any(p.purpose == "answer" for p in one.paragraphs) for one in answer.suggestions)
+
+
+def test_a_subject_line_is_no_question_of_its_own(home):
+    learn(home)
+    draft = suggest(home, with_subject(mail(TWO[0]), "Any idea about wombats?")).suggestions[0]
+    assert POLE in draft.text and not SLOT.search(draft.text)
 
 
 def test_what_one_or_two_customers_were_told_stays_out(home):
@@ -216,23 +222,13 @@ def test_an_erased_ticket_leaves_no_sentence_behind(home, encoder):
     sentence = b"My son sat on a pole and cracked it."
 
     def files():
-        return [path.read_bytes() for path in home.indexes.rglob("*.msgpack")]
+        return [path.read_bytes() for path in home.indexes.rglob("*") if path.is_file()]
 
-    key = msgspec.msgpack.encode(digest(sentence.decode()))
-    assert any(key in data for data in files())
+    assert any(sentence in data for data in files())
     assert (
         CliRunner().invoke(app, ["forget", "--matching", "sat on a pole", "--yes"]).exit_code == 0
     )
-    assert files() and not any(sentence in data or key in data for data in files())
-
-
-def test_a_damaged_file_is_learned_again(home):
-    learn(home)
-    (path,) = current_folder(home.indexes).glob("paragraphs-*")
-    path.write_bytes(path.read_bytes()[:100])
-    assert suggest(home, mail(*TWO)).exemplars
-    refresh(home)
-    assert answers(suggest(home, mail(*TWO))) == [POLE, GAS]
+    assert files() and not any(sentence in data for data in files())
 
 
 def test_two_questions_in_a_chat_get_both_answers_and_one_put_twice_gets_one(home):
@@ -286,11 +282,6 @@ SOME_TEXT = st.lists(st.sampled_from(["Hi.", "also", "{", "”", " ", "\n", "\n\
 )
 
 
-@given(st.lists(SOME_TEXT.map(str.strip)))
-def test_cutting_loses_nothing(replies):
-    assert ["".join(b.gap + b.text for b in blocks) for blocks in cut(replies)] == replies
-
-
 @given(SOME_TEXT)
 def test_clauses_stand_where_they_say_and_any_question_makes_one_slot(message):
     assert all(message[one.start : one.end] == one.text for one in clauses(message))
@@ -335,13 +326,6 @@ def test_a_past_subject_is_searched_and_masked(home):
         assert not any(word in shown for word in ["FW-2041", *" ".join(names).split()])
 
 
-def test_a_greeting_is_no_part_of_the_only_answer_that_follows_it():
-    assert [block.text for block in cut([f"Hej {{name}},\n\n{POLE}"] * 4)[0]] == [
-        "Hej {name},",
-        POLE,
-    ]
-
-
 @pytest.mark.parametrize(
     ("text", "asks"),
     [
@@ -362,11 +346,11 @@ def test_a_request_is_read_apart_from_the_statement_before_it():
     ]
 
 
-def test_the_rest_of_one_answer_is_no_closing():
-    cancelled = "I have cancelled the crossing for you and sent the whole fare back to your card."
-    banks = "Banks usually show the money after a few working days, sometimes five."
-    moved = "I have moved your booking to the next sailing, and a new boarding pass is on its way."
-    thanks = "Thank you for travelling with us, and we hope to see you on board again very soon."
-    bodies = [(cancelled, banks)] * 3 + [(moved,)] * 3
-    replies = [[ReplyBlock(text, text, "") for text in (*body, thanks)] for body in bodies]
-    assert sides(replies) == {thanks: "closing"}
+def test_a_greeting_is_no_part_of_the_only_answer_that_follows_it():
+    letter = split_letter(f"Hej {{name}},\n\n{POLE}", frozenset())
+    assert (letter.opening, letter.body) == ("Hej {name},", POLE)
+
+
+@given(SOME_TEXT)
+def test_cutting_into_sentences_loses_nothing(text):
+    assert "".join(sentence_pieces(text)) == text
