@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from eed_assist.article import Article
-from eed_assist.articles.outline import web_address
+from eed_assist.articles.blocks import Findings, web_address
+from eed_assist.articles.markdown import published_path
 from eed_assist.articles.readers import COLLECTIONS, PAGES, file_type, read_articles
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document, check_encoding, files_in, opened
@@ -43,6 +44,16 @@ class ArticleChanges:
     missing: list[Article] = field(default_factory=list)  # kept, but no longer where they were
     problems: list[str] = field(default_factory=list)  # one for each file that changed nothing
     left_out: Counter[str] = field(default_factory=Counter)
+    internal: Counter[str] = field(default_factory=Counter)  # by the field that made them so
+    markup: Counter[str] = field(default_factory=Counter)  # sentences left out, by file or page
+    warnings: list[str] = field(default_factory=list)
+
+    def note(self, name: str, findings: Findings) -> None:
+        self.left_out += findings.left_out
+        self.internal += findings.internal
+        self.warnings += (f"{name}: {warning}" for warning in findings.warnings)
+        if findings.markup:
+            self.markup[name] = findings.markup
 
 
 def add_files(
@@ -125,7 +136,7 @@ def merge(
 ) -> list[Article]:
     """Sort incoming articles into new and changed ones, and return the stored ones left over.
 
-    A draft, which comes with no text, withdraws the stored one.
+    One that comes with no text, such as a draft, withdraws the stored one.
     """
     left = {article.id: article for article in stored}
     taken, by_place = set(left), defaultdict[tuple[str, str], list[str]](list)
@@ -137,7 +148,6 @@ def merge(
         if old is None and new.id in left and _is_revision(new, left[new.id]):
             old = left.pop(new.id)
         if not new.sections:
-            changes.left_out["drafts"] += 1
             changes.removed += [old] if old else []
             continue
         marked = bool(old and old.internal) if internal is None else internal
@@ -156,6 +166,7 @@ def merge(
 def _place(article: Article) -> tuple[str, str]:
     """Its file, and which of the file's records it is."""
     is_page = PurePosixPath(article.source.removesuffix(".gz")).suffix.lower() in PAGES
+    is_page = is_page and not web_address(article.source)
     return article.source, "" if is_page else article.id.partition("~")[0]
 
 
@@ -200,6 +211,8 @@ class _FileReader:
                     found = [self._file(root, path, file.name, one) for one in file.documents()]
             except UserError as error:
                 self._fail(_source(path), str(error))
+            except OSError as error:
+                self._fail(_source(path), f"{_source(path)} was not read: {error}.")
             else:
                 yield from filter(None, found)
 
@@ -211,16 +224,14 @@ class _FileReader:
             return None
         place = member[1:] or path.relative_to(root if path != root else path.parent).as_posix()
         page = printable(place).removesuffix(".gz")
-        address = page if kind in (".pdf", ".docx", ".html", ".htm") else page.removesuffix(kind)
-        url = self._base_url and f"{self._base_url.rstrip('/')}/{quote(address)}"
+        url = self._base_url and f"{self._base_url.rstrip('/')}/{quote(published_path(page))}"
         try:
-            articles = read_articles(document, url)
-            if not articles:
-                raise UserError(f"{document.name} was not read: it holds no text.")
+            articles = read_articles(document, findings := Findings(), url)
         except UserError as error:
             self._fail(source, str(error))
             return None
-        named = all(article.id for article in articles)
+        self._changes.note(document.name, findings)
+        named = bool(articles) and all(article.id for article in articles)
         name = page if kind in PAGES else ""
         articles = [replace(a, id=a.id or name or _slug(a), source=source) for a in articles]
         return ArticleFile(source, articles, named)
@@ -236,7 +247,7 @@ def _slug(article: Article) -> str:
 
 
 def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:
-    """Remove those with one of these ids or titles, or from one of these paths. None means all."""
+    """Remove those with one of these ids or titles, or from these paths or sites; None for all."""
     with closing(connect(home)) as db, writing(db):
         stored = all_articles(db)
         chosen = [a for name in names for a in _named(stored, name)] if names else stored
@@ -249,6 +260,8 @@ def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:
 
 def _named(stored: Sequence[Article], name: str) -> list[Article]:
     found = [article for article in stored if article.id == name]
+    if not found and web_address(name):
+        found = [article for article in stored if _within(article.url, [name.rstrip("/")])]
     if not found and name.strip():
         found = [article for article in stored if _within(article.source, [_source(Path(name))])]
         found = found or [article for article in stored if folded(article.title) == folded(name)]

@@ -1,76 +1,96 @@
 """From a document's headings and paragraphs, whatever its format, to an article."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
+from typing import Any
 
 from eed_assist.article import Article, Section
-from eed_assist.text import printable
+from eed_assist.articles import screening
+from eed_assist.articles.blocks import (
+    GAP,
+    Block,
+    Findings,
+    cleaned,
+    one_line,
+    unmarked,
+    web_address,
+)
+from eed_assist.articles.visibility import internal_mark
 
-IMPLIED = 7  # the level of a heading that is known only by its look, below HTML's six
 MAX_HEADING_CHARS = 200
 _QUESTION_LABEL = re.compile(r"(?:Q|Question)\s?\d*[:.)]\s+")
 _ANSWER_LABEL = re.compile(r"(?:A|Answer)\s?\d*[:.)]\s+")
-_INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": " "})
-
-
-class Block(NamedTuple):
-    text: str
-    level: int = 0  # 1 for the highest heading; 0 for a paragraph, a list or a table
-
-
-def cleaned(text: str) -> str:
-    return printable(text).translate(_INVISIBLE).strip()
-
-
-def one_line(text: str) -> str:
-    return " ".join(cleaned(text).split())
-
-
-def web_address(url: str | None) -> str:
-    """The address if a customer could open it, else ""."""
-    url = cleaned(url or "").replace(" ", "%20")
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    return url if parts.scheme in ("http", "https") and parts.netloc else ""
 
 
 def assembled(
-    article_id: str, blocks: Sequence[Block], title: str = "", url: str = "", untitled: str = ""
+    blocks: Sequence[Block],
+    findings: Findings,
+    *,
+    title: str = "",
+    untitled: str = "",
+    url: str = "",
+    fields: Mapping[str, Any] | None = None,
 ) -> Article:
-    """Without a `title`, an opening heading that outranks the others is one, or else `untitled`."""
-    blocks = [Block(text, level) for raw, level in blocks if (text := cleaned(raw))]
-    title = one_line(title)
-    if len(blocks) > 1:
-        first = blocks[0]
-        outranks = first.level and all(b.level > first.level for b in blocks[1:] if b.level)
-        if one_line(first.text).casefold() == title.casefold() or (outranks and not title):
-            title, blocks = title or one_line(first.text), blocks[1:]
-    return Article(article_id, title or one_line(untitled), _sections(blocks), web_address(url))
+    """An article without an id. It has no sections if nothing in it could be sent.
+
+    Without a `title`, an opening heading that outranks the others is one, or else `untitled`.
+    `fields` are the record's, the front matter's or the page's own, and may make it internal.
+    """
+    blocks = [Block(text, level) for raw, level in blocks if (text := cleaned(raw)) or level]
+    had_text = any(unmarked(block.text) for block in blocks)
+    blocks, properties = screening.without_bylines(screening.without_contents(blocks))
+    blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
+    title, blocks = _titled(_plain(screening.without_markup(one_line(title), findings)), blocks)
+    sections = _sections(blocks)
+    if had_text and not sections:
+        findings.left_out["pages with no answer, such as lists of contents"] += 1
+    mark = internal_mark(fields or {}) or internal_mark(properties)
+    if mark and sections:
+        findings.internal[mark] += 1
+    return Article("", title or one_line(untitled), sections, web_address(url), bool(mark))
+
+
+def _plain(heading: str) -> str:
+    return one_line(unmarked(heading))
+
+
+def _titled(title: str, blocks: list[Block]) -> tuple[str, list[Block]]:
+    """The title, and the blocks without it."""
+    start = next((place for place, block in enumerate(blocks) if _plain(block.text)), len(blocks))
+    if len(blocks) - start < 2:
+        return title, blocks
+    first, *rest = blocks[start:]
+    outranks = first.level and all(b.level > first.level for b in rest if b.level and b.text)
+    if _plain(first.text).casefold() == title.casefold() or (outranks and not title):
+        return title or _plain(first.text), rest
+    return title, blocks
 
 
 def _sections(blocks: Sequence[Block]) -> tuple[Section, ...]:
+    return tuple(
+        Section(heading, "\n\n".join(text for _, text in group))
+        for heading, group in groupby(_paragraphs(blocks), lambda paragraph: paragraph[0])
+    )
+
+
+def _paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
+    """Each paragraph, after the headings that it stands under."""
     above: list[Block] = []
-    paragraphs: list[tuple[str, str]] = []
-    for place, (text, level) in enumerate(blocks):
-        following = blocks[place + 1].level if place + 1 < len(blocks) else 1
+    for (text, level), following in pairwise([*blocks, Block("", 1)]):
+        text = unmarked(text).rstrip()
         if level:
             above = [block for block in above if block.level < level]
         # A heading with nothing under it is a statement in large letters.
-        if level and not 0 < following <= level and len(text) <= MAX_HEADING_CHARS:
-            above.append(Block(one_line(text), level))
+        if level and not 0 < following.level <= level and len(text) <= MAX_HEADING_CHARS:
+            above += [Block(one_line(text), level)] if text else []
             continue
+        if following == Block(GAP) and text.endswith(":"):
+            text = screening.without_announcement(text)
         if above and _QUESTION_LABEL.match(above[-1].text):
             text = _without(_ANSWER_LABEL, text)
-        paragraphs.append((" > ".join(_without(_QUESTION_LABEL, b.text) for b in above), text))
-    return tuple(
-        Section(heading, "\n\n".join(text for _, text in group))
-        for heading, group in groupby(paragraphs, lambda paragraph: paragraph[0])
-    )
+        if any(map(str.isalnum, text)) and not (level and text.endswith(("?", "？"))):
+            yield " > ".join(_without(_QUESTION_LABEL, b.text) for b in above), text
 
 
 def _without(label: re.Pattern[str], text: str) -> str:

@@ -1,99 +1,42 @@
-"""A PDF's text as headings and paragraphs, which only the size and place of its lines show."""
+"""A PDF's text as headings, paragraphs and tables, which only its lines' type and place show."""
 
-import ctypes
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from itertools import pairwise
-from typing import IO, NamedTuple
+from itertools import groupby, pairwise
+from typing import IO
 
-import pypdfium2 as pdfium
-from pypdfium2 import raw
-
-from eed_assist.articles.outline import IMPLIED, Block, web_address
+from eed_assist.articles.blocks import GAP, IMPLIED, Block, Findings, code_block
+from eed_assist.articles.pdf_lines import HYPHEN, PdfCell, PdfLine, pdf_lines
+from eed_assist.articles.pdf_tables import table_at
 from eed_assist.articles.plain import joined
 
-MAX_PAGES = 2000
 LARGER = 1.12  # than the body's type, for a heading
 PARAGRAPH_GAP = 1.25  # times the usual step from line to line
-FULL_LINE = 0.85  # of the text's width
+FULL_LINE = 0.85  # of the width of a paragraph's longest line
+NARROWEST_COLUMN = 0.3  # of the page's width; shorter lines were broken on purpose
 MARGIN = 0.1  # of a page's height, at its top and its bottom
+_LEADER = re.compile(r" ?(?:[.·…] ?){4,}")  # the dots that lead to a page number or a price
+_SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？")
 
 
-class _Line(NamedTuple):
-    text: str
-    page: int
-    y: float  # from the bottom, as a share of the page's height
-    right: float
-    size: int
-    bold: bool
-
-
-def pdf_blocks(file: IO[bytes]) -> list[Block]:
-    try:
-        with closing(pdfium.PdfDocument(file.read())) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise ValueError(f"it has more than {MAX_PAGES:,} pages")
-            lines = [line for number, page in enumerate(pdf) for line in _lines(page, number)]
-    except pdfium.PdfiumError as error:
-        locked = error.err_code == raw.FPDF_ERR_PASSWORD
-        raise ValueError("it has a password" if locked else "the PDF is damaged") from error
+def pdf_blocks(file: IO[bytes], findings: Findings) -> list[Block]:
+    lines, pages = pdf_lines(file)
     if not (lines := _without_running_heads(lines)):
         raise ValueError("it holds no text, so it may be a scan that needs OCR first")
-    return list(_blocks(lines))
+    if unread := pages - len({line.page for line in lines}):
+        findings.warnings.append(
+            f"{unread:,} of its {pages:,} pages could not be read, as they hold no text. "
+            "If they are scans, run OCR on the file and add it again."
+        )
+    by_page = groupby(lines, lambda line: line.page)
+    return list(_blocks([line for _, page in by_page for line in _without_contents(list(page))]))
 
 
-def _lines(page: pdfium.PdfPage, number: int) -> Iterator[_Line]:
-    characters = page.get_textpage()
-    text = "".join(
-        chr(min(raw.FPDFText_GetUnicode(characters, at), 0x10FFFF))
-        for at in range(characters.count_chars())
-    )
-    links = list(_links(page, characters))
-    for match in re.finditer(r"\S(?:[^\r\n]*\S)?", text):
-        first, last = match.start(), match.end() - 1
-        _, bottom, _, top = characters.get_charbox(first, loose=True)
-        words = match[0].replace("\x02", "")  # PDFium's mark for a hyphen at the margin
-        for height, label, address in links:
-            if bottom <= height <= top and address not in words:
-                words = words.replace(label, f"{label} ({address})", 1)
-        right = characters.get_charbox(last)[2]
-        bold = _is_bold(characters, first) and _is_bold(characters, last)
-        yield _Line(words, number, top / page.get_height(), right, _size(characters, first), bold)
-
-
-def _size(characters: pdfium.PdfTextPage, at: int) -> int:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(characters, at, matrix)
-    return round(raw.FPDFText_GetFontSize(characters, at) * abs(matrix.d))
-
-
-def _is_bold(characters: pdfium.PdfTextPage, at: int) -> bool:
-    name = ctypes.create_string_buffer(256)
-    raw.FPDFText_GetFontInfo(characters, at, name, len(name), None)
-    return b"bold" in name.value.lower()
-
-
-def _links(
-    page: pdfium.PdfPage, characters: pdfium.PdfTextPage
-) -> Iterator[tuple[float, str, str]]:
-    """The height, the words and the address of each link."""
-    place, link, box = ctypes.c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
-    while raw.FPDFLink_Enumerate(page, place, link):
-        address = ctypes.create_string_buffer(2048)
-        raw.FPDFAction_GetURIPath(page.pdf, raw.FPDFLink_GetAction(link), address, len(address))
-        raw.FPDFLink_GetAnnotRect(link, box)
-        middle = (box.top + box.bottom) / 2
-        label = characters.get_text_bounded(box.left + 1, middle - 1, box.right - 1, middle + 1)
-        if label.strip() and (url := web_address(address.value.decode(errors="replace"))):
-            yield middle, label.strip(), url
-
-
-def _without_running_heads(lines: Sequence[_Line]) -> list[_Line]:
+def _without_running_heads(lines: Sequence[PdfLine]) -> list[PdfLine]:
     """Leave out page numbers, and what most pages repeat in their margins."""
 
-    def shape(line: _Line) -> tuple[str, int] | None:
+    def shape(line: PdfLine) -> tuple[str, int] | None:
         in_margin = not MARGIN < line.y < 1 - MARGIN
         return (re.sub(r"\d+", "0", line.text), line.size) if in_margin else None
 
@@ -107,37 +50,87 @@ def _without_running_heads(lines: Sequence[_Line]) -> list[_Line]:
     ]
 
 
-def _blocks(lines: Sequence[_Line]) -> Iterator[Block]:
-    sizes: Counter[int] = Counter()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    body = sizes.most_common(1)[0][0]
-    larger = sorted((size for size in sizes if size > LARGER * body), reverse=True)
-    steps = sorted(a.y - b.y for a, b in pairwise(lines) if a.size == b.size == body and a.y > b.y)
-    gap = PARAGRAPH_GAP * steps[len(steps) // 4] if steps else 1
-    full = FULL_LINE * max(line.right for line in lines)
-
-    def level(line: _Line) -> int:
-        if line.size in larger:
-            return min(larger.index(line.size) + 1, IMPLIED - 1)
-        asks = (
-            line.text.endswith(("?", "？")) and not line.text[0].islower() and ". " not in line.text
-        )
-        return IMPLIED * (asks or (line.bold and not line.text.endswith((".", "!", ":"))))
-
-    def goes_on(before: _Line, line: _Line) -> bool:
-        if level(line) != level(before):
-            return False
-        if line.page != before.page:
-            return before.right > full and not level(line)
-        return before.y - line.y < gap * max(1, line.size / max(body, 1))
-
-    paragraphs = [[lines[0]]]
-    for before, line in pairwise(lines):
-        if goes_on(before, line):
-            paragraphs[-1].append(line)
+def _without_contents(page: list[PdfLine]) -> Iterator[PdfLine]:
+    """In a list of contents, dots lead to rising page numbers. In a price list they do not."""
+    ends = [_LEADER.split(line.text)[-1] for line in page if _LEADER.search(line.text)]
+    numbers = [int(end) for end in ends if end.isdecimal()]
+    is_contents = len(numbers) > max(1, len(ends) / 2) and numbers == sorted(numbers)
+    entries = [at for at, line in enumerate(page) if is_contents and line.text[-1].isdecimal()]
+    for at, line in enumerate(page):
+        if entries and entries[0] <= at <= entries[-1]:
+            yield line._replace(cells=[PdfCell(GAP, line.left, line.left)], size=0, bold=False)
+        elif _LEADER.search(line.text) and not line.code:
+            text = _LEADER.sub(": ", line.text)
+            yield line._replace(cells=[PdfCell(text, line.left, line.left)])
         else:
-            paragraphs.append([line])
-    for paragraph in paragraphs:
-        wrapped = (line.right > full for line in paragraph)
-        yield Block(joined([line.text for line in paragraph], wrapped), level(paragraph[0]))
+            yield line
+
+
+class _Layout:
+    """The type and the spacing of a document's body, against which each line is judged."""
+
+    def __init__(self, lines: Sequence[PdfLine]) -> None:
+        sizes: Counter[int] = Counter()
+        for line in lines:
+            sizes[line.size] += len(line.text)
+        self.body = body = sizes.most_common(1)[0][0]
+        self.larger = sorted((size for size in sizes if size > LARGER * body), reverse=True)
+        steps = sorted(a.y - b.y for a, b in pairwise(lines) if a.size == b.size == body)
+        steps = [step for step in steps if step > 0]
+        self.gap = PARAGRAPH_GAP * steps[len(steps) // 4] if steps else 1
+        self.typewritten = sum(line.code for line in lines) > len(lines) / 2
+
+    def level(self, line: PdfLine) -> int:
+        if line.size in self.larger:
+            return min(self.larger.index(line.size) + 1, IMPLIED - 1)
+        text = line.text
+        asks = text.endswith(("?", "？")) and not text[0].islower() and ". " not in text
+        return IMPLIED * (asks or (line.bold and not text.endswith((".", "!", ":"))))
+
+    def is_code(self, line: PdfLine) -> bool:
+        return line.code and not self.typewritten
+
+    def goes_on(self, before: PdfLine, line: PdfLine) -> bool:
+        """Whether two lines are of one paragraph."""
+        if before.text.endswith(HYPHEN):
+            return True
+        if self.level(line) != self.level(before) or GAP in (before.text, line.text):
+            return False
+        unfinished = _is_wide(before) and not before.text.endswith(_SENTENCE_ENDS)
+        if self.is_code(line) != self.is_code(before) and (not unfinished or before.code):
+            return False
+        if line.page != before.page or line.y > before.y + self.gap:  # a new page or column
+            return unfinished and not self.level(line)
+        return before.y - line.y < self.gap * max(1, line.size / max(self.body, 1))
+
+    def block(self, lines: Sequence[PdfLine]) -> Block:
+        texts = [line.text for line in lines]
+        if all(map(self.is_code, lines)):
+            return code_block("\n".join(texts))
+        full = FULL_LINE * max(line.right - line.left for line in lines)
+        wrapped = (
+            line.text.endswith(HYPHEN)
+            or (after.text[0].islower() and not line.text.endswith(_SENTENCE_ENDS))
+            or (_is_wide(line) and line.right - line.left > full)
+            for line, after in pairwise(lines)
+        )
+        return Block(joined(texts, wrapped), self.level(lines[0]))
+
+
+def _is_wide(line: PdfLine) -> bool:
+    return line.right - line.left > NARROWEST_COLUMN
+
+
+def _blocks(lines: Sequence[PdfLine]) -> Iterator[Block]:
+    layout, start = _Layout(lines), 0
+    while start < len(lines):
+        text, end = table_at(lines, start)
+        if not text:
+            end = start + 1
+            while end < len(lines) and layout.goes_on(lines[end - 1], lines[end]):
+                if table_at(lines, end)[0]:
+                    break
+                end += 1
+        text, level = Block(text) if text else layout.block(lines[start:end])
+        yield Block(re.sub(rf"{HYPHEN}\s?", "", text), level)
+        start = end

@@ -1,43 +1,24 @@
-"""Markdown and plain text as headings and paragraphs."""
+"""Plain text, and the text of a record, as headings and paragraphs."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
-import yaml
-from markdown_it import MarkdownIt
-
+from eed_assist.articles.blocks import IMPLIED, Block
 from eed_assist.articles.html import html_blocks
-from eed_assist.articles.outline import IMPLIED, Block
+from eed_assist.articles.markdown import markdown_blocks
 from eed_assist.importers.markup import looks_like_html
 from eed_assist.text import UNSPACED
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[^\n:]*:.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_MARKDOWN = re.compile(r"^#{1,6} \S.*\n\n|^##+ \S|\]\(https?:|\*\*\w|^```", re.MULTILINE)
+_MARKDOWN = re.compile(
+    r"^#{1,6} \S.*\n\n|^##+ \S|\]\(https?:|\*\*\w|^```|^:::|^!!! |\{%|\{\{[<%]", re.MULTILINE
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-*•◦▪●–]|\d{1,3}[.)]|[A-Z]:)\s")
 _SEAM = re.compile(rf"(?<=[{UNSPACED}，。]) (?=[{UNSPACED}])")
 _HEADING_CHARS, _WRAPPED_CHARS = 80, 50
 _ENDS = (".", "!", ":", ";", ",", "。", "！", "：")
-
-
-def front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """The fields at the top of a Markdown file, and the rest of it."""
-    if not (match := _FRONT_MATTER.match(text)):
-        return {}, text
-    try:
-        fields = yaml.load(match[1], yaml.BaseLoader)  # every value stays a string
-    except yaml.YAMLError as error:
-        raise ValueError("the fields between the --- lines at its top are not YAML") from error
-    return fields if isinstance(fields, dict) else {}, text[match.end() :]
-
-
-def markdown_blocks(text: str, url: str = "", *, breaks: bool = False) -> list[Block]:
-    # Without this test, the <name> in "ssh <name>" would be dropped as an unknown tag.
-    options = {"html": looks_like_html(text), "breaks": breaks}
-    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
-    return html_blocks(parser.render(text), url)
 
 
 def field_blocks(text: str, url: str = "") -> list[Block]:
@@ -50,12 +31,13 @@ def field_blocks(text: str, url: str = "") -> list[Block]:
         return html_blocks(text if "<p" in text else text.replace("\n", "<br>"), url)
     if _MARKDOWN.search(text):
         return markdown_blocks(text, url, breaks=True)
-    return [Block(paragraph) for paragraph in re.split(r"\n\s*\n", text)]
+    return [Block(paragraph) for paragraph in re.split(r"\n\s*\n", _COMMENT.sub("", text))]
 
 
 def text_blocks(text: str) -> Iterator[Block]:
     """A short line that opens a paragraph and is no sentence is a heading, as is a question."""
-    paragraphs = re.split(r"\n\s*\n|\n(?=Q:)", _UNDERLINED.sub(r"\n\1\n", text).strip())
+    text = _UNDERLINED.sub(r"\n\1\n", _COMMENT.sub("", text))
+    paragraphs = re.split(r"\n\s*\n|\n(?=Q:)", text.strip())
     for place, paragraph in enumerate(paragraphs):
         lines = [line.rstrip() for line in paragraph.split("\n")]
         if _is_heading(*lines[:2]):

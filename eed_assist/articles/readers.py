@@ -1,27 +1,24 @@
 """Choosing how to read a file of articles."""
 
-import io
-import zipfile
-import zlib
+import re
 from collections.abc import Callable, Iterable
-from xml.parsers.expat import ExpatError
-
-import mammoth
-import msgspec
 
 from eed_assist.article import Article
 from eed_assist.articles import records
-from eed_assist.articles.html import html_blocks, page_article
-from eed_assist.articles.outline import assembled, cleaned, web_address
+from eed_assist.articles.blocks import Findings, cleaned, web_address
+from eed_assist.articles.html import html_blocks
+from eed_assist.articles.html_cleaning import parsed
+from eed_assist.articles.markdown import front_matter, markdown_blocks
+from eed_assist.articles.outline import assembled
 from eed_assist.articles.pdf import pdf_blocks
-from eed_assist.articles.plain import front_matter, markdown_blocks, text_blocks
+from eed_assist.articles.plain import text_blocks
+from eed_assist.articles.web_page import own_address, page_article
+from eed_assist.articles.word import word_html
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
+from eed_assist.text import printable
 
 MAX_PAGE_CHARS = 10_000_000
-_WORD_STYLES = "p[style-name='Title'] => h1:fresh\n" + "\n".join(
-    f"p[style-name='Heading {level}'] => h{level + 1}:fresh" for level in range(1, 6)
-)
 
 
 def _text(document: Document) -> str:
@@ -35,55 +32,51 @@ def _text(document: Document) -> str:
 
 
 def _name(document: Document) -> str:
-    """A title for a page that has none."""
-    name = document.path.stem.replace("_", " ").replace("-", " ")
+    """A title for a page that has none. Notion ends a file's name with the page's id."""
+    name = re.sub(" [0-9a-f]{32}$", "", document.path.stem).replace("_", " ").replace("-", " ")
     return name[:1].upper() + name[1:]
 
 
-def _fields(text: str) -> dict[str, str]:
-    top = front_matter(text)[0]
-    return records.fields_of({name: v for name, v in top.items() if isinstance(v, str)})
+def _markdown(document: Document, url: str, findings: Findings) -> Article:
+    top, text = front_matter(_text(document))
+    fields = records.fields_of({k: v for k, v in top.items() if not isinstance(v, list | dict)})
+    if records.is_draft(fields):
+        findings.left_out["drafts"] += 1
+        text = ""
+    own = web_address(fields.get("url"))
+    blocks = markdown_blocks(text, url or own, mdx=file_type(document) == ".mdx")
+    title, untitled = fields.get("title", ""), _name(document)
+    return assembled(blocks, findings, title=title, untitled=untitled, url=own or url, fields=top)
 
 
-def _markdown(document: Document, url: str) -> Article:
-    fields, text = _fields(cleaned(document.head)), front_matter(_text(document))[1]
-    url = web_address(fields.get("url")) or url
-    blocks = [] if records.is_draft(fields) else markdown_blocks(text, url)
-    article = assembled("", blocks, fields.get("title", ""), url, _name(document))
-    return msgspec.structs.replace(article, internal=records.is_internal(fields))
+def _html(document: Document, url: str, findings: Findings) -> Article:
+    markup = _text(document)
+    page = parsed(markup)
+    return page_article(page, own_address(page, markup) or url, findings, _name(document))
 
 
-def _html(document: Document, url: str) -> Article:
-    return page_article("", _text(document), url, _name(document))
+def _plain(document: Document, url: str, findings: Findings) -> Article:
+    blocks = list(text_blocks(_text(document)))
+    return assembled(blocks, findings, untitled=_name(document), url=url)
 
 
-def _plain(document: Document, url: str) -> Article:
-    return assembled("", list(text_blocks(_text(document))), "", url, _name(document))
+def _pdf(document: Document, url: str, findings: Findings) -> Article:
+    blocks = pdf_blocks(document.binary(), findings)
+    return assembled(blocks, findings, untitled=_name(document), url=url)
 
 
-def _pdf(document: Document, url: str) -> Article:
-    return assembled("", pdf_blocks(document.binary()), "", url, _name(document))
-
-
-def _word(document: Document, url: str) -> Article:
-    try:
-        converted = mammoth.convert_to_html(
-            io.BytesIO(document.binary().read()),
-            style_map=_WORD_STYLES,
-            convert_image=lambda image: [],
-        )
-    except (zipfile.BadZipFile, zlib.error, ExpatError, OSError, LookupError) as error:
-        raise ValueError("the Word file is damaged, or has a password") from error
-    return assembled("", html_blocks(converted.value, url), "", url, _name(document))
+def _word(document: Document, url: str, findings: Findings) -> Article:
+    blocks = html_blocks(word_html(document.binary()), url)
+    return assembled(blocks, findings, untitled=_name(document), url=url)
 
 
 # Formats with one article a file, and those with many.
-PAGES: dict[str, Callable[[Document, str], Article]] = {
+PAGES: dict[str, Callable[[Document, str, Findings], Article]] = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), _markdown),
     **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
     **{".txt": _plain, ".pdf": _pdf, ".docx": _word},
 }
-COLLECTIONS: dict[str, Callable[[Document], Iterable[Article]]] = {
+COLLECTIONS: dict[str, Callable[[Document, Findings], Iterable[Article]]] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), records.json_articles),
     **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xls", ".ods"), records.table_articles),
 }
@@ -95,23 +88,36 @@ def file_type(document: Document) -> str:
     return ".jsonl" if not suffix and document.head.lstrip().startswith("{") else suffix
 
 
-def read_articles(document: Document, url: str = "") -> list[Article]:
-    """All of a file's articles, or a UserError. `url` is for a page that names no address."""
+def read_articles(document: Document, findings: Findings, url: str = "") -> list[Article]:
+    """All of a file's articles, or a UserError. `url` is for a page that names no address.
+
+    A draft, or a page with no answer on it, gives an article without sections.
+    """
     kind = file_type(document)
     try:
         if kind in PAGES:
-            article = PAGES[kind](document, url)
-            # A draft withdraws the stored article, where an empty file changes nothing.
-            return (
-                [article]
-                if article.sections or records.is_draft(_fields(cleaned(document.head)))
-                else []
-            )
-        if kind not in COLLECTIONS:
+            articles = [PAGES[kind](document, url, findings)]
+        elif kind not in COLLECTIONS:
             raise ValueError("it is not Markdown, HTML, text, DOCX, PDF, a table or JSON lines")
-        if not document.workbook and not document.encoding:
+        elif not document.workbook and not document.encoding:
             raise ValueError("it is not text")
-        return list(COLLECTIONS[kind](document))
-    except (ValueError, RecursionError) as error:
-        cause = error if isinstance(error, ValueError) else "its parts are nested too deeply"
-        raise UserError(f"{document.name} was not read: {cause}.") from error
+        else:
+            articles = list(COLLECTIONS[kind](document, findings))
+        if not findings.left_out and not any(article.sections for article in articles):
+            raise ValueError("it holds no text")
+    except UserError:
+        raise
+    except Exception as error:  # whatever a parser raises, the other files must still be added
+        raise UserError(f"{document.name} was not read: {failure_cause(error)}.") from error
+    return articles
+
+
+def failure_cause(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "its parts are nested too deeply"
+    cause = printable(str(error))
+    return (
+        cause
+        if isinstance(error, ValueError)
+        else f"it is damaged, or of a form unknown here ({cause})"
+    )

@@ -9,12 +9,14 @@ from typing import Any
 import msgspec
 
 from eed_assist.article import Article
-from eed_assist.articles.outline import assembled, cleaned, one_line, web_address
+from eed_assist.articles.blocks import Findings, cleaned, one_line, web_address
+from eed_assist.articles.outline import assembled
 from eed_assist.articles.plain import field_blocks
+from eed_assist.articles.workbook import visible_sheets
 from eed_assist.importers import tables
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats.table import cell_id, flag
-from eed_assist.importers.roles import bare
+from eed_assist.importers.vocabulary import bare, word_lists
 
 # Each field's usual names, best first.
 _NAMES = {
@@ -24,14 +26,11 @@ _NAMES = {
     "frage titel pregunta pergunta вопрос 问题 标题",
     "id": "id articleid faqid",
     "url": "htmlurl url link articleurl sourceurl permalink canonicalurl",
-    "internal": "internal isinternal private",
     "draft": "draft isdraft",
     "published": "published ispublished",
     "state": "status state",
-    "visibility": "visibility audience",
 }
-_UNPUBLISHED = {"draft", "archived", "unpublished", "deleted"}
-_INTERNAL = {"internal", "private", "agents", "agentsonly", "staff"}
+_UNPUBLISHED = set(word_lists("articles")["unpublished"])
 
 
 def _known(names: Iterable[str]) -> dict[str, str]:
@@ -60,40 +59,40 @@ def is_draft(fields: Mapping[str, str]) -> bool:
     )
 
 
-def is_internal(fields: Mapping[str, str]) -> bool:
-    audiences = {bare(fields.get(field, "")) for field in ("visibility", "state")}
-    return bool(flag(fields.get("internal", "")) or audiences & _INTERNAL)
-
-
-def record_articles(records: Iterable[tuple[int, Any]]) -> Iterator[Article]:
-    """A record without an id gives an article without one, and a draft gives one without text."""
+def record_articles(
+    records: Iterable[tuple[int, Any]], findings: Findings | None = None
+) -> Iterator[Article]:
+    """A record without an id gives an article without one. A draft gives one without text."""
+    findings = findings or Findings()
     for line, record in records:
         try:
             if not isinstance(record, dict) or "text" not in (fields := fields_of(record)):
                 raise ValueError('it has no "text"')
-            url = web_address(fields.get("url"))
+            url, title = web_address(fields.get("url")), fields.get("title", "")
+            if is_draft(fields):
+                findings.left_out["drafts"] += 1
+            elif not fields["text"]:
+                continue
             blocks = [] if is_draft(fields) else field_blocks(cleaned(fields["text"]), url)
-            title = fields.get("title", "")
             if blocks and title:  # some exports repeat the title as the text's first line
                 blocks[0] = blocks[0]._replace(text=blocks[0].text.removeprefix(title + "\n"))
-            article = assembled(one_line(cell_id(fields.get("id", ""))), blocks, title, url)
-            if article.sections or is_draft(fields):
-                yield msgspec.structs.replace(article, internal=is_internal(fields))
+            article = assembled(blocks, findings, title=title, url=url, fields=record)
+            yield msgspec.structs.replace(article, id=one_line(cell_id(fields.get("id", ""))))
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from error
 
 
-def json_articles(document: Document) -> Iterator[Article]:
+def json_articles(document: Document, findings: Findings) -> Iterator[Article]:
     """One object a line, or one list of them."""
     with document.text() as stream:
         text = stream.read()
     try:
         whole = msgspec.json.decode(text)
     except msgspec.DecodeError:
-        return record_articles(_json_lines(text))
+        return record_articles(_json_lines(text), findings)
     if isinstance(whole, dict):
         whole = whole.get("articles", [whole])
-    return record_articles(enumerate(whole if isinstance(whole, list) else [whole], 1))
+    return record_articles(enumerate(whole if isinstance(whole, list) else [whole], 1), findings)
 
 
 def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
@@ -105,16 +104,17 @@ def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
             raise ValueError(f"line {number} is not JSON") from error
 
 
-def table_articles(document: Document) -> Iterator[Article]:
+def table_articles(document: Document, findings: Findings) -> Iterator[Article]:
     if document.workbook:
-        sheets = list(tables.sheets(document))
+        sheets = visible_sheets(document, findings)
     else:
-        sheets = [_csv_rows(document, separator) for separator in _separator(document)]
-    headed = [(header, rows) for rows in sheets if (header := _header(rows))]
-    if not headed:
+        sheets = {"": _csv_rows(document, separator)} if (separator := _separator(document)) else {}
+    headers = {name: header for name, rows in sheets.items() if (header := _header(rows))}
+    if not headers:
         raise ValueError("no row names its columns, as Question and Answer, or Title and Text")
-    for header, rows in headed:
-        yield from record_articles(_records(header, rows))
+    for name, header in headers.items():
+        records = ((line, {"Sheet": name} | row) for line, row in _records(header, sheets[name]))
+        yield from record_articles(records, findings)
 
 
 def _header(rows: tables.Rows) -> list[str] | None:
@@ -122,14 +122,15 @@ def _header(rows: tables.Rows) -> list[str] | None:
     return next((cells for cells in top if {"title", "text"} <= _known(cells).keys()), None)
 
 
-def _separator(document: Document) -> list[str]:
+def _separator(document: Document) -> str:
     """The one under which a header shows, if there is any."""
     head = document.head[:50_000]
-    return [
+    fitting = (
         separator
         for separator in tables.SEPARATORS
         if _header(enumerate(tables.csv_reader(io.StringIO(head), separator, strict=False)))
-    ][:1]
+    )
+    return next(fitting, "")
 
 
 def _csv_rows(document: Document, separator: str) -> tables.Rows:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from eed_assist.article import Article
+    from eed_assist.articles.adding import ArticleChanges
     from eed_assist.settings import Home
 
 commands = typer.Typer()
@@ -52,10 +53,11 @@ def list_(
 @articles.command()
 def add(
     paths: Annotated[
-        list[Path],
+        list[str],
         typer.Argument(
             metavar="PATH",
-            help="Files, folders or zips of Markdown, HTML, text, DOCX, PDF, FAQ tables or JSON.",
+            help="Your help centre's address, or files, folders or zips of Markdown, HTML, text, "
+            "DOCX, PDF, FAQ tables or JSON.",
         ),
     ],
     internal: Annotated[
@@ -78,27 +80,27 @@ def add(
     """Add articles, or update those that were added before."""
     from eed_assist.articles.adding import add_files
     from eed_assist.cli.encoders import offer_encoder
+    from eed_assist.connectors.site.adding import add_site
     from eed_assist.settings import Home
 
     home = Home.locate()
+    sites = [path for path in paths if path.lower().startswith(("http://", "https://"))]
     with progress() as report:
         changes = add_files(
             home,
-            paths,
+            [Path(path) for path in paths if path not in sites],
             internal=internal,
             base_url=base_url,
             prune=prune,
             encoding=encoding,
             report=report,
         )
-    _tell("Added", changes.added)
-    _tell("Updated", changes.updated)
-    _tell("Removed", changes.removed)
-    _tell("No longer there, but kept (--prune removes them)", changes.missing)
-    if changes.unchanged:
-        print(f"Unchanged: {changes.unchanged:,}")
-    for reason, number in changes.left_out.items():
-        print(f"Left out: {number:,} {reason}")
+        for site in sites:
+            try:
+                add_site(home, site, changes, internal=internal, prune=prune, report=report)
+            except UserError as error:
+                changes.problems.append(str(error))
+    _summarise(changes, from_files=len(sites) < len(paths))
     _index(home)
     if changes.added or changes.updated:
         offer_encoder(home, remind=True)  # the index has told their language by now
@@ -135,10 +137,40 @@ def _index(home: "Home") -> None:
         refresh_articles(home, report=report)
 
 
+def _summarise(changes: "ArticleChanges", from_files: bool) -> None:
+    _tell("Added", changes.added)
+    _tell("Updated", changes.updated)
+    _tell("Removed", changes.removed)
+    _tell("No longer there, but kept (--prune removes them)", changes.missing)
+    if changes.unchanged:
+        print(f"Unchanged: {changes.unchanged:,}")
+    for reason, number in changes.left_out.items():
+        print(f"Left out: {number:,} {reason}")
+    _list(
+        f"Internal, since a field does not say that they are public: {changes.internal.total():,}",
+        [f"{mark} ({number:,})" for mark, number in changes.internal.most_common()],
+    )
+    _list(
+        f"Sentences left out, since they hold a template or code: {changes.markup.total():,}",
+        [f"{name} ({number:,})" for name, number in changes.markup.most_common()],
+    )
+    if changes.markup and from_files:
+        print(
+            "Published pages hold no templates. If these files are on a site, remove them and "
+            "add its address instead: eed-assist articles add https://..."
+        )
+    for warning in changes.warnings:
+        print(warning)
+
+
 def _tell(what: str, changed: "Sequence[Article]") -> None:
-    if changed:
-        lines = [f"{what}: {len(changed):,}", *(f"  {_line(one)}" for one in changed[:_MOST_NAMED])]
-        more = len(changed) - _MOST_NAMED
+    _list(f"{what}: {len(changed):,}", list(map(_line, changed)))
+
+
+def _list(heading: str, entries: list[str]) -> None:
+    if entries:
+        lines = [heading, *(f"  {entry}" for entry in entries[:_MOST_NAMED])]
+        more = len(entries) - _MOST_NAMED
         console().print("\n".join(lines + [f"  and {more:,} more"] * (more > 0)))
 
 

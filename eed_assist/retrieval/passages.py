@@ -2,13 +2,18 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from eed_assist.article import Article, Passage
+from eed_assist.article import Article, Passage, Section
 
 MAX_CHARS = 1000  # about as much as the sentence encoder reads
+MAX_LIST_CHARS = 2000  # a list or a block of code is kept whole up to here, with its announcement
 
-_PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=[^\n])")
+# A paragraph's end, unless it announces the next one, or that is a list or indented code.
+_TOPIC_END = re.compile(r"(?<=\n\n)(?<![:：]\n\n)(?![-•] |\d+\. )(?=\S)")
+_LIST = re.compile(r"^(?:[-•] |\d+\. |  )", re.MULTILINE)
+_ITEM_END = re.compile(r"(?<=\n)(?=\S)")
 _LINE_END = re.compile(r"(?<=\n)(?=[^\n])")
 # A stop ends no sentence after a list's number, an initial or "e.g.", or before a small letter.
 _SENTENCE_END = re.compile(
@@ -21,8 +26,8 @@ def passages(article: Article) -> list[Passage]:
     """One for each section, or several of about equal length where a section is long."""
     return [
         Passage(article.id, article.title, text, article.url, section.heading, article.internal)
-        for section in article.sections
-        for text in _packed(section.text)
+        for place, section in enumerate(article.sections)
+        for text in _packed(section.text + _announced(section, article.sections[place + 1 :]))
     ]
 
 
@@ -31,10 +36,23 @@ def sentences(text: str) -> list[str]:
     return [part for line in _LINE_END.split(text) for part in _SENTENCE_END.split(line) if part]
 
 
+def _announced(section: Section, following: Sequence[Section]) -> str:
+    """The subsections that a section ends by announcing, as a list. Short texts are included."""
+    if not section.text.endswith((":", "：")):
+        return ""
+    prefix = f"{section.heading} > " * bool(section.heading)
+    under = list(takewhile(lambda one: one.heading and one.heading.startswith(prefix), following))
+    names = [one.heading.removeprefix(prefix) for one in under]
+    items = [f"{name}: {one.text}" for name, one in zip(names, under, strict=True)]
+    if sum(map(len, items)) > MAX_CHARS:
+        items = list(dict.fromkeys(name.partition(" > ")[0] for name in names))
+    return "\n" * bool(items) + "".join("\n- " + re.sub("\n+", "\n  ", item) for item in items)
+
+
 def _packed(text: str) -> Iterator[str]:
     share = len(text) / -(-len(text) // MAX_CHARS) if text else 0
     passage = ""
-    for part in _parts(text, [_PARAGRAPH_END, _LINE_END, _SENTENCE_END]):
+    for part in _parts(text, [_TOPIC_END, _ITEM_END, _LINE_END, _SENTENCE_END]):
         full = len(passage) >= share or len(passage) + len(part.rstrip()) > MAX_CHARS
         # A line such as "To return it:" stays with the list that it announces.
         announces = passage.rstrip().endswith((":", "：")) and len(passage) < MAX_CHARS
@@ -48,7 +66,7 @@ def _packed(text: str) -> Iterator[str]:
 
 def _parts(text: str, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
     """The text cut at the widest boundaries that leave no part too long."""
-    if len(text) <= MAX_CHARS:
+    if len(text) <= (MAX_LIST_CHARS if _LIST.search(text) else MAX_CHARS):
         yield text
     elif not boundaries:
         yield from textwrap.wrap(text, MAX_CHARS, drop_whitespace=False, replace_whitespace=False)

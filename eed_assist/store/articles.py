@@ -1,6 +1,7 @@
-"""Help articles."""
+"""Help articles, and the versions of the web pages that they were read from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
@@ -9,6 +10,14 @@ from eed_assist.article import Article, Section
 from eed_assist.store.database import writing
 
 _decode = msgspec.json.Decoder(tuple[Section, ...]).decode
+
+
+class PageVersion(NamedTuple):
+    """What tells whether a web page has changed. A field is "" if the site does not give it."""
+
+    etag: str = ""
+    modified: str = ""  # the Last-Modified header
+    listed: str = ""  # the sitemap's lastmod
 
 
 def all_articles(db: Database) -> list[Article]:
@@ -33,9 +42,17 @@ def articles_version(db: Database) -> str:
     return f"{count}-{last}" if count else ""
 
 
-def exchange_articles(db: Database, old: Iterable[Article], new: Iterable[Article]) -> None:
-    """Remove some articles and store others, in one transaction."""
+def exchange_articles(db: Database, old: Sequence[Article], new: Iterable[Article]) -> None:
+    """Remove some articles and store others, in one transaction.
+
+    A site that loses an article loses its pages' versions too, so that it is read anew when it is
+    added again, and no erased address stays behind.
+    """
     with writing(db):
+        db.conn.executemany(
+            "DELETE FROM site_pages WHERE site IN (SELECT site FROM site_pages WHERE url = ?)",
+            ((a.url,) for a in old),
+        )
         db.conn.executemany(
             "DELETE FROM articles WHERE id = ? AND origin = ?", ((a.id, a.origin) for a in old)
         )
@@ -50,6 +67,20 @@ def replace_pack_articles(db: Database, articles: Iterable[Article]) -> None:
     with writing(db):
         db.execute("DELETE FROM articles WHERE origin = 'pack'")
         exchange_articles(db, (), (msgspec.structs.replace(a, origin="pack") for a in articles))
+
+
+def page_versions(db: Database, site: str) -> dict[str, PageVersion]:
+    rows = db.execute("SELECT url, etag, modified, listed FROM site_pages WHERE site = ?", [site])
+    return {url: PageVersion(*version) for url, *version in rows}
+
+
+def set_page_versions(db: Database, site: str, versions: Mapping[str, PageVersion]) -> None:
+    with writing(db):
+        db.execute("DELETE FROM site_pages WHERE site = ?", [site])
+        db.conn.executemany(
+            "INSERT INTO site_pages VALUES (?, ?, ?, ?, ?)",
+            ((site, url, *version) for url, version in versions.items()),
+        )
 
 
 def _encoded(article: Article) -> str:

@@ -160,3 +160,16 @@ def m006_synced_conversations(db: Database) -> None:
         """
     )
     db.execute("CREATE INDEX synced_key ON synced (key)")
+
+
+@migrations()
+def m007_site_pages(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE site_pages (
+            site TEXT NOT NULL, url TEXT NOT NULL,
+            etag TEXT NOT NULL, modified TEXT NOT NULL, listed TEXT NOT NULL,
+            PRIMARY KEY (url, site)
+        ) WITHOUT ROWID
+        """
+    )

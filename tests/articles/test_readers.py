@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.article import Article, Section
+from eed_assist.articles.blocks import Findings
 from eed_assist.articles.readers import COLLECTIONS, PAGES, read_articles
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document, opened
@@ -19,12 +20,12 @@ from tests.articles.support import SECTIONS
 
 def read(name, content):
     data = content.encode() if isinstance(content, str) else content
-    return read_articles(Document(name, io.BytesIO(data)))
+    return read_articles(Document(name, io.BytesIO(data)), Findings())
 
 
 def read_path(path):
     with opened(path, None, pdfs=True) as file:
-        return [article for one in file.documents() for article in read_articles(one)]
+        return [article for one in file.documents() for article in read_articles(one, Findings())]
 
 
 def outline(article):

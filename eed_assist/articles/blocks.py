@@ -1,0 +1,66 @@
+"""What the reader of each format produces: headings and paragraphs, and findings to report."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from eed_assist.text import printable
+
+IMPLIED = 7  # the level of a heading that is known only by its look, below HTML's six
+# Unicode noncharacters, which never reach a stored article. Two enclose text that the document
+# marks as code, and the third stands where a picture or a list of contents was left out.
+CODE_START, CODE_END, GAP = "\ufdd2", "\ufdd3", "\ufdd4"
+SUPERSCRIPT = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": " "})
+
+
+class Block(NamedTuple):
+    """A heading without text ends the section of the last heading of its level."""
+
+    text: str
+    level: int = 0  # 1 for the highest heading; 0 for a paragraph, a list or a table
+
+
+@dataclass
+class Findings:
+    """What the lead should be told about one file or site, beside its articles."""
+
+    markup: int = 0  # sentences that were left out because they hold a template or code
+    internal: Counter[str] = field(default_factory=Counter)  # articles, by the field that says so
+    left_out: Counter[str] = field(default_factory=Counter)  # by what they are, in the plural
+    warnings: list[str] = field(default_factory=list)
+
+
+def cleaned(text: str) -> str:
+    return printable(text).translate(_INVISIBLE).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(cleaned(text).split())
+
+
+def as_code(text: str) -> str:
+    """Mark each line as code, so that it is not taken for a leftover of a template."""
+    return "\n".join(f"{CODE_START}{line}{CODE_END}" for line in text.split("\n"))
+
+
+def code_block(text: str) -> Block:
+    """Its lines are indented, which keeps them together in a passage and in an excerpt."""
+    lines = [f"  {line.rstrip()}" for line in text.split("\n") if line.strip()]
+    return Block(as_code("\n".join(lines)) if lines else "")
+
+
+def unmarked(text: str) -> str:
+    return text.replace(CODE_START, "").replace(CODE_END, "").replace(GAP, "")
+
+
+def web_address(url: str | None) -> str:
+    """The address if a customer could open it, else ""."""
+    url = cleaned(url or "").replace(" ", "%20")
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    templated = "{" in url or "%7B%" in url.upper()
+    return url if parts.scheme in ("http", "https") and parts.netloc and not templated else ""

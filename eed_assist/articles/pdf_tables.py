@@ -1,0 +1,45 @@
+"""Finding a table in a PDF's lines, by cells that stand under one another. Rules are not needed."""
+
+from collections.abc import Sequence
+
+from eed_assist.articles.pdf_lines import PdfCell, PdfLine
+from eed_assist.articles.table_text import table_text
+
+ROW_GAP = 0.06  # of the page's height, the most from one line of a table to the next
+SAME_LINE = 0.004  # of the page's height, within which two lines stand side by side
+HEADER_CHARS = 40  # longer cells side by side are two columns of prose
+
+
+def table_at(lines: Sequence[PdfLine], start: int) -> tuple[str, int]:
+    """The text of the table that starts at a line, or "" if none does, and where it ends."""
+    first = lines[start]
+    if len(first.cells) < 2 or first.code or any(len(c.text) > HEADER_CHARS for c in first.cells):
+        return "", start
+    rows, column, bottom = [[cell.text for cell in first.cells]], len(first.cells) - 1, first.y
+    whole_rows, end = 1, start
+    for at in range(start + 1, len(lines)):
+        line, before = lines[at], lines[at - 1]
+        places = [_column(cell, first.cells) for cell in line.cells]
+        turned = line.page != before.page
+        too_far = len(places) < 2 if turned else bottom - line.y > ROW_GAP
+        if -1 in places or places != sorted(set(places)) or too_far or line.size > first.size + 1:
+            break
+        # A cell's wrapped lines come one after another, so a step to the left starts a row.
+        if places[0] < column and (places[0] == 0 or line.y < bottom - SAME_LINE):
+            # A first cell that is missing is merged with the one above it.
+            rows.append([rows[-1][0] * (places[0] > 0)] + [""] * (len(first.cells) - 1))
+        for place, cell in zip(places, line.cells, strict=True):
+            rows[-1][place] = f"{rows[-1][place]} {cell.text}".strip()
+        column, bottom = places[-1], line.y if turned else min(bottom, line.y)
+        if column:  # a line with only a first cell may be the text after the table
+            whole_rows, end = len(rows), at + 1
+    if whole_rows < 2:
+        return "", start
+    has_header = first.bold and not lines[end - 1].bold
+    return table_text(rows[:whole_rows], 1 if has_header else None), end
+
+
+def _column(cell: PdfCell, header: Sequence[PdfCell]) -> int:
+    """The place of the header's cell that it stands under, or -1 if it runs under several."""
+    overlaps = [min(cell.right, top.right) - max(cell.left, top.left) for top in header]
+    return -1 if sum(overlap > 0 for overlap in overlaps) > 1 else overlaps.index(max(overlaps))
