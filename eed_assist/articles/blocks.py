@@ -11,6 +11,7 @@ IMPLIED = 7  # the level of a heading that is known only by its look, below HTML
 # Unicode noncharacters, which never reach a stored article. Two enclose text that the document
 # marks as code, and the third stands where a picture or a list of contents was left out.
 CODE_START, CODE_END, GAP = "\ufdd2", "\ufdd3", "\ufdd4"
+UNKNOWN = "{{\ufdd6}}"  # stands for a template's tag that only the site's generator can fill
 SUPERSCRIPT = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": " "})
 
@@ -48,7 +49,19 @@ def as_code(text: str) -> str:
 def code_block(text: str) -> Block:
     """Its lines are indented, which keeps them together in a passage and in an excerpt."""
     lines = [f"  {line.rstrip()}" for line in text.split("\n") if line.strip()]
-    return Block(as_code("\n".join(lines)) if lines else "")
+    return Block(UNKNOWN if UNKNOWN in text else as_code("\n".join(lines)) if lines else "")
+
+
+def labelled(label: str, block: Block) -> list[Block]:
+    """A block after the title of its callout or tab, as in "Note: It is free."."""
+    if label.endswith(("?", "？")):
+        return [Block(label, IMPLIED), block]
+    label = label.capitalize() if label.islower() else label
+    label += ":" * (not label.endswith((":", ".", "!")))
+    is_sentence = block.text and not block.text.startswith(("- ", "1. ", f"{CODE_START} ", GAP))
+    if block.level or "\n" in block.text or not is_sentence:
+        return [Block(label), block]
+    return [Block(f"{label} {block.text}")]
 
 
 def unmarked(text: str) -> str:

@@ -9,12 +9,14 @@ from urllib.parse import unquote, urljoin, urlsplit
 from selectolax.lexbor import LexborNode
 
 from eed_assist.articles.blocks import (
+    CODE_START,
     GAP,
     IMPLIED,
     SUPERSCRIPT,
     Block,
     as_code,
     code_block,
+    labelled,
     one_line,
     unmarked,
     web_address,
@@ -24,6 +26,7 @@ from eed_assist.articles.table_text import table_text
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": IMPLIED, "dt": IMPLIED}
 MAX_CELLS = 200_000  # of one table, counting each place that a merged cell covers
+DEFINITION_CHARS = 400  # on average, in a list of terms; longer ones are sections
 _BLOCK_TAGS = {
     *HEADINGS,
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "form", "center"),
@@ -52,7 +55,7 @@ def blocks_in(parent: LexborNode, url: str) -> Iterator[Block]:
                 label = one_line(node.text())
                 continue
             for block in _block(node, url) if is_block else _paragraph(nodes, url):
-                yield from _labelled(label, block) if label else [block]
+                yield from labelled(label, block) if label else [block]
                 label = ""
 
 
@@ -75,15 +78,6 @@ def _is_block(node: LexborNode) -> bool:
 
 def _is_label(node: LexborNode) -> bool:
     return node.tag == "th" or bool(_LABEL.search(names(node)))
-
-
-def _labelled(label: str, block: Block) -> list[Block]:
-    if label.endswith(("?", "？")):
-        return [Block(label, IMPLIED), block]
-    label = label[0].upper() + label[1:] + ":" * (not label.endswith((":", ".", "!")))
-    if block.level or "\n" in block.text or not block.text[:1].isalnum():
-        return [Block(label), block]
-    return [Block(f"{label} {block.text}")]
 
 
 def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
@@ -113,6 +107,8 @@ def _block(node: LexborNode, url: str) -> Iterator[Block]:
         yield code_block(node.text())
     elif node.tag in ("ul", "ol") and not node.css_first("h2,h3,h4,summary"):
         yield Block("\n".join(_items(node, url)))
+    elif node.tag == "dl" and _is_glossary(node):
+        yield Block("\n".join(_definitions(node, url)))
     elif node.tag == "table" and (text := _table(node, url)):
         yield Block(text)
     else:
@@ -158,6 +154,24 @@ def _items(listing: LexborNode, url: str) -> Iterator[str]:
             if text := _text(node, url):
                 yield (f"{number}. " if listing.tag == "ol" else "- ") + text.replace("\n", "\n  ")
             number += node.tag == "li"
+
+
+def _is_glossary(listing: LexborNode) -> bool:
+    """Terms with short meanings are a list. Questions, and terms with long texts, are headings."""
+    terms = [term.text().strip() for term in listing.css("dt")]
+    is_short = len(listing.text()) < DEFINITION_CHARS * len(terms)
+    asks = any(term.endswith(("?", "？")) for term in terms)
+    return is_short and not asks and not listing.css_first("dd dl")
+
+
+def _definitions(listing: LexborNode, url: str) -> Iterator[str]:
+    terms: list[str] = []
+    for node in listing.css("dt,dd"):
+        if node.tag == "dt":
+            terms.append(one_line(_text(node, url)).rstrip(":"))
+        elif text := _text(node, url).replace("\n", "\n  "):
+            yield f"- {', '.join(terms)}: {text}" if terms else f"  {text}"
+            terms = []
 
 
 def _table(table: LexborNode, url: str) -> str:
@@ -216,8 +230,10 @@ def _inline(node: LexborNode, url: str | None) -> str:
     label = unmarked(text).replace(_BREAK, " ").strip()
     if node.tag != "a" or url is None or not label:
         return text
-    target = _target(node.attributes.get("href") or "", url)
-    if not target or target in text:
+    href = node.attributes.get("href") or ""
+    # A manual links each name in code to its reference, at every mention.
+    is_reference = text.startswith(CODE_START) and is_page_link(href, url)
+    if not (target := _target(href, url)) or target in text or is_reference:
         return text
     if label.rstrip("/") == target.partition("//")[2].rstrip("/"):
         return target

@@ -16,10 +16,11 @@ from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from eed_assist.articles.blocks import Block
+from eed_assist.articles.blocks import UNKNOWN, Block
 from eed_assist.articles.html import html_blocks
-from eed_assist.articles.templates import CODE, UNKNOWN, label, without_templates
+from eed_assist.articles.templates import CODE, label, without_templates
 from eed_assist.importers.markup import looks_like_html
+from eed_assist.importers.vocabulary import word_lists
 
 _YAML = re.compile(r"\A\s*---[ \t]*\n((?:(?:#.*)?\n)*[\w'\"][^\n:]*:(?s:.*?))\n---[ \t]*(?:\n|\Z)")
 _TOML = re.compile(r"\A\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -27,14 +28,14 @@ _SOURCE_ENDING = re.compile(
     r"(?:(?<![^/])(?:readme|_?index))?\.(?:md|mdx|markdown|txt)(?=$|#)", re.IGNORECASE
 )
 _CALLOUT = re.compile(r"\s*\{?\.?([\w-]*)\}?\s*\[?([^\]{]*)")
-_CALLOUT_KINDS = {"note", "tip", "hint", "info", "important", "warning", "caution", "danger"}
+_CALLOUT_KINDS = word_lists("articles")["callouts"]
 # Small extensions that markdown-it has no plug-in for, each with what takes its place.
 _EXTENSIONS = [
     (re.compile(f"{CODE}|{pattern}", re.MULTILINE), replacement)
     for pattern, replacement in {
         r" ?\{(?::| ?[.#][a-zA-Z]| ?[\w-]+=)[^{}\n]*\}(?!\})": "",  # attribute lists
         r"^(?:\[\[?_?(?:TOC|toc)_?\]\]?|\*\[[^\]\n]+\]:.*)$": "",  # contents, abbreviations
-        r"(?<![\w:/]):[a-z][a-z0-9_+-]+:(?![\w:`]) ?": "",  # the names of emoji and icons
+        r"(?<![\w:/])(?::[a-z][a-z0-9_+-]+:)+(?![\w:`]) ?": "",  # the names of emoji and icons
         r'^(?P<indent> *)===\+? (?=")': r"\g<indent>!!! tab ",  # MkDocs' tabs
         r"(?<=> )\[!(?P<kind>\w+)\][+-]?": r"\g<kind>:",  # GitHub's alerts
         r"!\[\[[^\[\]\n]+\]\]": "",  # a wiki's pictures
@@ -54,7 +55,7 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
         if match := _TOML.match(text):
             fields = tomllib.loads(match[1])
         elif match := _YAML.match(text):
-            fields = yaml.load(match[1], yaml.BaseLoader)  # every value stays a string
+            fields = yaml.load(match[1].expandtabs(), yaml.BaseLoader)  # every value stays a string
         else:
             return {}, text
     except (yaml.YAMLError, tomllib.TOMLDecodeError) as error:

@@ -8,17 +8,22 @@ from typing import Any
 from eed_assist.article import Article, Section
 from eed_assist.articles import screening
 from eed_assist.articles.blocks import (
-    GAP,
     Block,
     Findings,
     cleaned,
+    labelled,
     one_line,
     unmarked,
     web_address,
 )
 from eed_assist.articles.visibility import internal_mark
+from eed_assist.importers.vocabulary import any_of, word_lists
 
 MAX_HEADING_CHARS = 200
+NO_ANSWER = "pages with no answer, such as lists of contents"
+_NAME_ONLY = re.compile(r"[^\W\d]+(?: \w+)?|.*[?？]")  # as "Chapter 4", or an unanswered question
+_WORDS = word_lists("articles")
+_LABEL = re.compile(rf"(?i){any_of(_WORDS['callouts'])}:?|{any_of(_WORDS['tables'])} \w?[\d.]+\W.*")
 _QUESTION_LABEL = re.compile(r"(?:Q|Question)\s?\d*[:.)]\s+")
 _ANSWER_LABEL = re.compile(r"(?:A|Answer)\s?\d*[:.)]\s+")
 
@@ -42,9 +47,9 @@ def assembled(
     blocks, properties = screening.without_bylines(screening.without_contents(blocks))
     blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
     title, blocks = _titled(_plain(screening.without_markup(one_line(title), findings)), blocks)
-    sections = _sections(blocks)
+    sections = _sections(screening.without_announcements(list(_with_callouts(blocks))))
     if had_text and not sections:
-        findings.left_out["pages with no answer, such as lists of contents"] += 1
+        findings.left_out[NO_ANSWER] += 1
     mark = internal_mark(fields or {}) or internal_mark(properties)
     if mark and sections:
         findings.internal[mark] += 1
@@ -67,6 +72,17 @@ def _titled(title: str, blocks: list[Block]) -> tuple[str, list[Block]]:
     return title, blocks
 
 
+def _with_callouts(blocks: Sequence[Block]) -> Iterator[Block]:
+    """A heading such as "Note" or "Table 2. Fees" opens the next block, and no section."""
+    label = ""
+    for block in blocks:
+        if block.level > 2 and _LABEL.fullmatch(block.text):
+            label = block.text
+        elif block.text or block.level:
+            yield from labelled(label, block) if label else [block]
+            label = ""
+
+
 def _sections(blocks: Sequence[Block]) -> tuple[Section, ...]:
     return tuple(
         Section(heading, "\n\n".join(text for _, text in group))
@@ -85,11 +101,9 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
         if level and not 0 < following.level <= level and len(text) <= MAX_HEADING_CHARS:
             above += [Block(one_line(text), level)] if text else []
             continue
-        if following == Block(GAP) and text.endswith(":"):
-            text = screening.without_announcement(text)
         if above and _QUESTION_LABEL.match(above[-1].text):
             text = _without(_ANSWER_LABEL, text)
-        if any(map(str.isalnum, text)) and not (level and text.endswith(("?", "？"))):
+        if any(map(str.isalnum, text)) and not (level and _NAME_ONLY.fullmatch(text)):
             yield " > ".join(_without(_QUESTION_LABEL, b.text) for b in above), text
 
 

@@ -1,7 +1,7 @@
 """A PDF's text as headings, paragraphs and tables, which only its lines' type and place show."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import IO
@@ -16,6 +16,8 @@ PARAGRAPH_GAP = 1.25  # times the usual step from line to line
 FULL_LINE = 0.85  # of the width of a paragraph's longest line
 NARROWEST_COLUMN = 0.3  # of the page's width; shorter lines were broken on purpose
 MARGIN = 0.1  # of a page's height, at its top and its bottom
+HEAD_CHARS = 20
+_PAGE_NUMBER = re.compile(r"(?:\w+ )?\W*0(?:\W+\w*\W*0)?\W*")  # with 0 for each number
 _LEADER = re.compile(r" ?(?:[.·…] ?){4,}")  # the dots that lead to a page number or a price
 _SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？")
 
@@ -27,33 +29,34 @@ def pdf_blocks(file: IO[bytes], findings: Findings) -> list[Block]:
     if unread := pages - len({line.page for line in lines}):
         findings.warnings.append(
             f"{unread:,} of its {pages:,} pages could not be read, as they hold no text. "
-            "If they are scans, run OCR on the file and add it again."
+            "If they are scans and not blank, run OCR on the file and add it again."
         )
-    by_page = groupby(lines, lambda line: line.page)
-    return list(_blocks([line for _, page in by_page for line in _without_contents(list(page))]))
+    by_page = (list(page) for _, page in groupby(lines, lambda line: line.page))
+    return list(_blocks([line for page in by_page for line in _without_contents(page, pages)]))
 
 
 def _without_running_heads(lines: Sequence[PdfLine]) -> list[PdfLine]:
-    """Leave out page numbers, and what most pages repeat in their margins."""
+    """Leave out page numbers, and the lines at a height in the margin where most pages repeat."""
+    rows = defaultdict[tuple[float, int], list[PdfLine]](list)
+    for line in lines:
+        if not MARGIN < line.y < 1 - MARGIN:
+            rows[round(line.y, 3), line.size].append(line)
+    most, heads = max(2, len({line.page for line in lines}) / 2), set[int]()
+    for row in rows.values():
+        shapes = [re.sub(r"\d+", "0", line.text) for line in row]
+        # A head may name the chapter and the section, so only its start need be repeated.
+        starts = Counter(shape[:HEAD_CHARS] for shape in shapes)
+        repeated = sum(count for count in starts.values() if count > 1) >= most
+        for line, shape in zip(row, shapes, strict=True):
+            if repeated or _PAGE_NUMBER.fullmatch(shape):
+                heads.add(id(line))
+    return [line for line in lines if id(line) not in heads]
 
-    def shape(line: PdfLine) -> tuple[str, int] | None:
-        in_margin = not MARGIN < line.y < 1 - MARGIN
-        return (re.sub(r"\d+", "0", line.text), line.size) if in_margin else None
 
-    repeats = Counter(filter(None, map(shape, lines)))
-    most = max(2, len({line.page for line in lines}) / 2)
-    return [
-        line
-        for line in lines
-        if not (key := shape(line))
-        or (repeats[key] < most and not re.fullmatch(r"(?:\w+ )?\W*0(?:\W+\w*\W*0)?\W*", key[0]))
-    ]
-
-
-def _without_contents(page: list[PdfLine]) -> Iterator[PdfLine]:
+def _without_contents(page: list[PdfLine], pages: int) -> Iterator[PdfLine]:
     """In a list of contents, dots lead to rising page numbers. In a price list they do not."""
     ends = [_LEADER.split(line.text)[-1] for line in page if _LEADER.search(line.text)]
-    numbers = [int(end) for end in ends if end.isdecimal()]
+    numbers = [int(end) for end in ends if end.isdecimal() and int(end) <= pages]
     is_contents = len(numbers) > max(1, len(ends) / 2) and numbers == sorted(numbers)
     entries = [at for at, line in enumerate(page) if is_contents and line.text[-1].isdecimal()]
     for at, line in enumerate(page):
@@ -94,9 +97,12 @@ class _Layout:
         """Whether two lines are of one paragraph."""
         if before.text.endswith(HYPHEN):
             return True
+        unfinished = _is_wide(before) and not before.text.endswith(_SENTENCE_ENDS)
+        in_body = line.size == before.size == self.body and not (self.is_code(line) or before.bold)
+        if unfinished and in_body and line.text[0].islower() and not self.is_code(before):
+            return True
         if self.level(line) != self.level(before) or GAP in (before.text, line.text):
             return False
-        unfinished = _is_wide(before) and not before.text.endswith(_SENTENCE_ENDS)
         if self.is_code(line) != self.is_code(before) and (not unfinished or before.code):
             return False
         if line.page != before.page or line.y > before.y + self.gap:  # a new page or column

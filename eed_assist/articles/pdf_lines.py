@@ -4,6 +4,7 @@ import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import IO, NamedTuple
 
 import pypdfium2 as pdfium
@@ -68,7 +69,8 @@ def _lines(page: pdfium.PdfPage, number: int) -> Iterator[PdfLine]:
         for at in range(characters.count_chars())
     )
     text = re.sub(r"(?<=\S)(?:\r\n)?\d{1,2}(?!\d)(?:\r\n)?", lambda m: _mark(characters, m), text)
-    links = list(_links(page, characters))
+    # A link that wraps comes in parts, and its address belongs after the last.
+    links = [[*parts][-1] for _, parts in groupby(_links(page, characters), lambda link: link[2])]
     for match in _LINE.finditer(text):
         first, last = match.start(), match.start() + len(match[0].rstrip(" \0")) - 1
         _, bottom, _, top = characters.get_charbox(first, loose=True)
@@ -76,7 +78,7 @@ def _lines(page: pdfium.PdfPage, number: int) -> Iterator[PdfLine]:
         cells = []
         for words, left, right in _cells(characters, match, size):
             for middle, label, address in links:
-                if bottom <= middle <= top and label not in address:
+                if bottom <= middle <= top and label not in address and address not in words:
                     words = words.replace(label, f"{label} ({address})", 1)
             cells.append(PdfCell(words, left / width, right / width))
         bold, code = all(b"bold" in font for font in fonts), all(map(_FIXED_WIDTH.search, fonts))

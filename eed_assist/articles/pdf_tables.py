@@ -6,7 +6,8 @@ from eed_assist.articles.pdf_lines import PdfCell, PdfLine
 from eed_assist.articles.table_text import table_text
 
 ROW_GAP = 0.06  # of the page's height, the most from one line of a table to the next
-SAME_LINE = 0.004  # of the page's height, within which two lines stand side by side
+LINE_GAP = 0.002  # of the page's height for each point of type, between the lines of one cell
+ALIGNED = 0.004  # of the page, within which two places count as the same
 HEADER_CHARS = 40  # longer cells side by side are two columns of prose
 
 
@@ -15,19 +16,24 @@ def table_at(lines: Sequence[PdfLine], start: int) -> tuple[str, int]:
     first = lines[start]
     if len(first.cells) < 2 or first.code or any(len(c.text) > HEADER_CHARS for c in first.cells):
         return "", start
-    rows, column, bottom = [[cell.text for cell in first.cells]], len(first.cells) - 1, first.y
+    header, under = first.cells, [line.cells[0] for line in lines[start + 1 : start + 2]]
+    if under and under[0].right < first.left:  # the column of the rows' names has no heading
+        header = [under[0]._replace(text=""), *header]
+    rows, column, bottom = [[cell.text for cell in header]], len(header) - 1, first.y
     whole_rows, end = 1, start
     for at in range(start + 1, len(lines)):
         line, before = lines[at], lines[at - 1]
-        places = [_column(cell, first.cells) for cell in line.cells]
+        places = [_column(cell, header) for cell in line.cells]
         turned = line.page != before.page
-        too_far = len(places) < 2 if turned else bottom - line.y > ROW_GAP
+        is_caption = places == [column] and abs(line.left - before.cells[-1].left) > ALIGNED
+        reach = LINE_GAP * line.size if is_caption else ROW_GAP
+        too_far = len(places) < 2 if turned else bottom - line.y > reach
         if -1 in places or places != sorted(set(places)) or too_far or line.size > first.size + 1:
             break
         # A cell's wrapped lines come one after another, so a step to the left starts a row.
-        if places[0] < column and (places[0] == 0 or line.y < bottom - SAME_LINE):
+        if places[0] < column and (places[0] == 0 or line.y < bottom - ALIGNED):
             # A first cell that is missing is merged with the one above it.
-            rows.append([rows[-1][0] * (places[0] > 0)] + [""] * (len(first.cells) - 1))
+            rows.append([rows[-1][0] * (places[0] > 0)] + [""] * (len(header) - 1))
         for place, cell in zip(places, line.cells, strict=True):
             rows[-1][place] = f"{rows[-1][place]} {cell.text}".strip()
         column, bottom = places[-1], line.y if turned else min(bottom, line.y)
@@ -35,7 +41,7 @@ def table_at(lines: Sequence[PdfLine], start: int) -> tuple[str, int]:
             whole_rows, end = len(rows), at + 1
     if whole_rows < 2:
         return "", start
-    has_header = first.bold and not lines[end - 1].bold
+    has_header = not header[0].text or (first.bold and not lines[end - 1].bold)
     return table_text(rows[:whole_rows], 1 if has_header else None), end
 
 

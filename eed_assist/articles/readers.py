@@ -9,7 +9,7 @@ from eed_assist.articles.blocks import Findings, cleaned, web_address
 from eed_assist.articles.html import html_blocks
 from eed_assist.articles.html_cleaning import parsed
 from eed_assist.articles.markdown import front_matter, markdown_blocks
-from eed_assist.articles.outline import assembled
+from eed_assist.articles.outline import NO_ANSWER, assembled
 from eed_assist.articles.pdf import pdf_blocks
 from eed_assist.articles.plain import text_blocks
 from eed_assist.articles.web_page import own_address, page_article
@@ -43,6 +43,8 @@ def _markdown(document: Document, url: str, findings: Findings) -> Article:
     if records.is_draft(fields):
         findings.left_out["drafts"] += 1
         text = ""
+    elif top and not text.strip():  # the generator fills such a page with a list of contents
+        findings.left_out[NO_ANSWER] += 1
     own = web_address(fields.get("url"))
     blocks = markdown_blocks(text, url or own, mdx=file_type(document) == ".mdx")
     title, untitled = fields.get("title", ""), _name(document)

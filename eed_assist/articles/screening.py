@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from eed_assist.articles.blocks import CODE_END, CODE_START, GAP, Block, Findings, unmarked
+from eed_assist.articles.blocks import CODE_END, CODE_START, GAP, UNKNOWN, Block, Findings, unmarked
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 from eed_assist.retrieval.passages import sentences
 
@@ -34,6 +34,7 @@ _BYLINE = re.compile(
 _BYLINE_WORDS = 14  # a longer line is a sentence that only starts like a byline
 _EDGE_BLOCKS = 4  # bylines and properties are looked for in so many blocks at either end
 _POINTING = re.compile(rf"\b{any_of(_WORDS['pointing'])}\b", re.IGNORECASE)
+_CAPTION = re.compile(rf"{any_of(_WORDS['figures'])} \d[\d.-]*[.:] .{{1,150}}", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"[\s.·…]\d+$")
 
 
@@ -66,7 +67,7 @@ def _clean_sentences(line: str, findings: Findings) -> Iterator[str]:
 
 def _prose(text: str) -> str:
     """The text with its code blanked out, at the same length."""
-    return _CODE.sub(lambda code: "\0" * len(code[0]), text)
+    return _CODE.sub(lambda code: code[0] if UNKNOWN in code[0] else "\0" * len(code[0]), text)
 
 
 def without_bylines(blocks: Sequence[Block]) -> tuple[list[Block], dict[str, str]]:
@@ -114,7 +115,16 @@ def _entry(line: str) -> str:
     return bare(_PAGE_NUMBER.sub("", line)).lstrip("0123456789")
 
 
-def without_announcement(text: str) -> str:
-    """A paragraph that ends in a colon, once the picture or list that it announced is gone."""
-    *before, last = sentences(text)
-    return "".join(before).rstrip() if _POINTING.search(last) else text[:-1].rstrip() + "."
+def without_announcements(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out pictures' captions, and mend sentences that announce what is no longer there."""
+    kept = [Block(GAP) if _CAPTION.fullmatch(block.text) else block for block in blocks]
+    following = GAP
+    for place, (text, level) in reversed(list(enumerate(kept))):
+        if following == GAP and text.endswith(":") and not level:
+            *before, last = sentences(text)
+            # "Press Save:" above a screenshot is still a step, but "It looks like this:" is not.
+            stands_alone = " " in last and not _POINTING.search(last)
+            text = text[:-1].rstrip() + "." if stands_alone else "".join(before).rstrip() or GAP
+            kept[place] = Block(text)
+        following = text or following
+    return kept

@@ -9,9 +9,9 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from eed_assist.articles.blocks import UNKNOWN
 from eed_assist.articles.visibility import means_staff_only
 
-UNKNOWN = "{{}}"
 # A fenced block or a span of code. A pattern that starts with this leaves code alone.
 CODE = (
     r"(?P<code>^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from eed_assist.article import Article
-from eed_assist.articles.blocks import GAP, Block, Findings, web_address
+from eed_assist.articles.blocks import GAP, Findings, one_line, unmarked, web_address
 from eed_assist.articles.html import HEADINGS, blocks_in, is_page_link
 from eed_assist.articles.html_cleaning import clean, names
 from eed_assist.articles.outline import assembled
@@ -36,26 +36,23 @@ def page_article(
     page: LexborHTMLParser, url: str, findings: Findings, untitled: str = ""
 ) -> Article:
     """The page's article. What surrounds it is removed from `page`."""
-    name = page.css_first("title")
-    fields = {
-        meta.attributes["name"] or "": meta.attributes.get("content")
-        for meta in page.css("meta[name]:not([name*=':'],[name*='-'])")
-    }
+    named = page.css_first("title")
     clean(page)
     body = next((found[0] for one in _BODIES if len(found := page.css(one)) == 1), page.body)
     if body is None:
         return Article("", "", ())
     _drop_surroundings(body, url)
-    # The site's name is often a first h1, and the article's stands above its body.
+    blocks, name = list(blocks_in(body, url)), one_line(named.text() if named else "")
+    # The site's name is often a first h1, and the article's may stand above its body.
     headlines = [] if body.css_first("h1") else page.css("h1")
-    return assembled(
-        [*blocks_in(body, url), Block(GAP)],
-        findings,
-        title=headlines[-1].text() if headlines else "",
-        untitled=(name and name.text()) or untitled,
-        url=url,
-        fields=fields,
-    )
+    title = headlines[-1].text() if headlines else ""
+    for place, (text, level) in enumerate(blocks):
+        if level == 1 and name.startswith(headline := one_line(unmarked(text))):
+            is_banner = not any(block.text.endswith(".") for block in blocks[:place])
+            title, blocks = headline, blocks[place * is_banner :]
+            break
+    untitled = name or untitled
+    return assembled(blocks, findings, title=title, untitled=untitled, url=url)
 
 
 def own_address(page: LexborHTMLParser, markup: str) -> str:

@@ -1,11 +1,15 @@
 """A small help centre, and the same page in each format."""
 
+import io
 import json
 
 import docx
 from fpdf import FPDF
 
 from eed_assist.articles.adding import add_files
+from eed_assist.articles.blocks import Findings
+from eed_assist.articles.readers import read_articles
+from eed_assist.importers.documents import Document, opened
 from eed_assist.retrieval.article_writer import refresh_articles
 
 RETURNS = "You can return any unused item within 14 days. The return label costs $4.50."
@@ -85,6 +89,20 @@ def write_pdf(path, *, scan=False):
         pdf.ln(4)
     pdf.rect(10, 200, 50, 20)
     pdf.output(path)
+
+
+def read(name, content):
+    data = content.encode() if isinstance(content, str) else content
+    return read_articles(Document(name, io.BytesIO(data)), Findings())
+
+
+def read_path(path):
+    with opened(path, None, pdfs=True) as file:
+        return [article for one in file.documents() for article in read_articles(one, Findings())]
+
+
+def outline(article):
+    return [(section.heading, section.text) for section in article.sections]
 
 
 def write_lines(path, *records):

@@ -1,5 +1,4 @@
 import gzip
-import io
 import zipfile
 from contextlib import suppress
 
@@ -9,27 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.article import Article, Section
-from eed_assist.articles.blocks import Findings
-from eed_assist.articles.readers import COLLECTIONS, PAGES, read_articles
+from eed_assist.articles.readers import COLLECTIONS, PAGES
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document, opened
 from eed_assist.retrieval.passages import MAX_CHARS, passages, sentences
 from tests.articles import support
-from tests.articles.support import SECTIONS
-
-
-def read(name, content):
-    data = content.encode() if isinstance(content, str) else content
-    return read_articles(Document(name, io.BytesIO(data)), Findings())
-
-
-def read_path(path):
-    with opened(path, None, pdfs=True) as file:
-        return [article for one in file.documents() for article in read_articles(one, Findings())]
-
-
-def outline(article):
-    return [(section.heading, section.text) for section in article.sections]
+from tests.articles.support import SECTIONS, outline, read, read_path
 
 
 @pytest.mark.parametrize("kind", ["md", "txt", "html", "docx", "pdf"])

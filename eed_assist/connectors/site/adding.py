@@ -13,6 +13,7 @@ from eed_assist.errors import UserError
 from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
 from eed_assist.store.articles import (
+    PageVersion,
     all_articles,
     exchange_articles,
     page_versions,
@@ -92,8 +93,9 @@ def _current(crawl: Crawl, before: Mapping[str, Article], prune: bool) -> Sequen
     # Of pages with the same text, such as one article under two addresses, the first counts.
     distinct: dict[tuple[str, str], Article] = {}
     for article in sorted([*kept, *crawl.articles.values()], key=lambda a: a.url not in before):
-        if article.sections:
-            distinct.setdefault((article.title, article.text), article)
+        key = article.title, article.text
+        if article.sections and distinct.setdefault(key, article) is not article:
+            crawl.versions[article.url] = PageVersion()  # it is needed if the first one goes
     if crawl.failures and len(crawl.failures) + crawl.unvisited == len(crawl.versions):
         raise SiteError(next(iter(crawl.failures.values())))
     if not distinct:

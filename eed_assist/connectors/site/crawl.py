@@ -142,7 +142,7 @@ class Crawl:
         self.gone.add(url)
         if url == self.start and not self._is_below(target):
             raise SiteError(f"it leads to {printable(target)}, so add that address")
-        if target != url and _INDEX_FILE.sub("", target) == _INDEX_FILE.sub("", url):
+        if target not in self.gone and _INDEX_FILE.sub("", target) == _INDEX_FILE.sub("", url):
             self._seen.discard(_INDEX_FILE.sub("", url))
         self._enqueue([target])
 
