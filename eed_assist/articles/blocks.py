@@ -9,10 +9,11 @@ from eed_assist.text import printable
 
 IMPLIED = 7  # the level of a heading that is known only by its look, below HTML's six
 # Unicode noncharacters, which never reach a stored article. Two enclose text that the document
-# marks as code, and the third stands where a picture or a list of contents was left out.
-CODE_START, CODE_END, GAP = "\ufdd2", "\ufdd3", "\ufdd4"
+# marks as code. The others stand where a picture, or anything else, was left out.
+CODE_START, CODE_END, PICTURE, GAP = "\ufdd2", "\ufdd3", "\ufdd7", "\ufdd4"
 UNKNOWN = "{{\ufdd6}}"  # stands for a template's tag that only the site's generator can fill
 SUPERSCRIPT = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+_MARKS = str.maketrans("", "", CODE_START + CODE_END + PICTURE + GAP)
 _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": " "})
 
 
@@ -58,14 +59,14 @@ def labelled(label: str, block: Block) -> list[Block]:
         return [Block(label, IMPLIED), block]
     label = label.capitalize() if label.islower() else label
     label += ":" * (not label.endswith((":", ".", "!")))
-    is_sentence = block.text and not block.text.startswith(("- ", "1. ", f"{CODE_START} ", GAP))
+    is_sentence = unmarked(block.text) and not unmarked(block.text).startswith(("- ", "1. ", " "))
     if block.level or "\n" in block.text or not is_sentence:
         return [Block(label), block]
     return [Block(f"{label} {block.text}")]
 
 
 def unmarked(text: str) -> str:
-    return text.replace(CODE_START, "").replace(CODE_END, "").replace(GAP, "")
+    return text.translate(_MARKS)
 
 
 def web_address(url: str | None) -> str:

@@ -12,6 +12,7 @@ from eed_assist.articles.blocks import (
     CODE_START,
     GAP,
     IMPLIED,
+    PICTURE,
     SUPERSCRIPT,
     Block,
     as_code,
@@ -84,7 +85,7 @@ def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
     """A first line that is all bold serves as a heading, unless it reads as a sentence."""
     if not (text := _spaced("".join(_inline(node, url) for node in nodes))):
         if any(node.is_element_node and node.css_first(_PICTURES) for node in nodes):
-            yield Block(GAP)
+            yield Block(PICTURE)
         return
     first, _, rest = text.partition("\n")
     lead = next((node for node in nodes if (node.text() or "").strip()), nodes[0])

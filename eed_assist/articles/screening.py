@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from eed_assist.articles.blocks import CODE_END, CODE_START, GAP, UNKNOWN, Block, Findings, unmarked
+from eed_assist.articles.blocks import (
+    CODE_END,
+    CODE_START,
+    GAP,
+    PICTURE,
+    UNKNOWN,
+    Block,
+    Findings,
+    unmarked,
+)
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 from eed_assist.retrieval.passages import sentences
 
@@ -117,13 +126,13 @@ def _entry(line: str) -> str:
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:
     """Leave out pictures' captions, and mend sentences that announce what is no longer there."""
-    kept = [Block(GAP) if _CAPTION.fullmatch(block.text) else block for block in blocks]
-    following = GAP
+    kept = [Block(PICTURE) if _CAPTION.fullmatch(block.text) else block for block in blocks]
+    following = ""
     for place, (text, level) in reversed(list(enumerate(kept))):
-        if following == GAP and text.endswith(":") and not level:
+        if following in (GAP, PICTURE) and text.endswith(":") and not level:
             *before, last = sentences(text)
             # "Press Save:" above a screenshot is still a step, but "It looks like this:" is not.
-            stands_alone = " " in last and not _POINTING.search(last)
+            stands_alone = following == PICTURE and " " in last and not _POINTING.search(last)
             text = text[:-1].rstrip() + "." if stands_alone else "".join(before).rstrip() or GAP
             kept[place] = Block(text)
         following = text or following

@@ -38,6 +38,7 @@ _TAG = re.compile(
 )
 _TITLE = re.compile(r"""\b(?:title|label|name|summary|header)=["']([^"'\n]+)|tab "([^"\n]+)""")
 _CONDITIONS = {"if", "ifversion", "unless", "case", "for", "capture", "macro", "set", "with"}
+_PICTURE_TAGS = {"figure", "img", "image", "screenshot", "video", "youtube", "embed"}
 _CODE_TAGS = {"highlight", "code", "codeblock", "code-toggle"}
 
 
@@ -76,9 +77,10 @@ def without_templates(text: str) -> str:
 def _unpaired(opened: _Opened, ends_line: bool) -> str:
     if re.fullmatch(r"<[\w .]+>", opened.tag):  # a placeholder, as in "Sign as <Your name>"
         return html.escape(opened.tag)
-    if opened.indent is not None and ends_line:  # in a paragraph of its own it costs no sentence
-        return f"\n{opened.indent}{UNKNOWN}\n"
-    return UNKNOWN
+    if opened.indent is None or not ends_line:
+        return UNKNOWN
+    # In a paragraph of its own, it takes no sentence with it.
+    return f"\n{opened.indent}{'![]()' if opened.name in _PICTURE_TAGS else UNKNOWN}\n"
 
 
 def _unwrapped(opened: _Opened, body: str) -> str:

@@ -8,11 +8,10 @@ from itertools import takewhile
 from eed_assist.article import Article, Passage, Section
 
 MAX_CHARS = 1000  # about as much as the sentence encoder reads
-MAX_LIST_CHARS = 2000  # a list or a block of code is kept whole up to here, with its announcement
+MAX_LIST_CHARS = 2000  # a list, or a paragraph with its block of code, is kept whole up to here
 
-# A paragraph's end, unless it announces the next one, or that is a list or indented code.
-_TOPIC_END = re.compile(r"(?<=\n\n)(?<![:：]\n\n)(?![-•] |\d+\. )(?=\S)")
-_LIST = re.compile(r"^(?:[-•] |\d+\. |  )", re.MULTILINE)
+_PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=\S)")  # indented code stays with the paragraph above it
+_LIST = re.compile(r"(?:[^\n]+\n\n(?=  ))?(?:(?:[-•] |\d+\. |  )[^\n]*\n+)+")
 _ITEM_END = re.compile(r"(?<=\n)(?=\S)")
 _LINE_END = re.compile(r"(?<=\n)(?=[^\n])")
 # A stop ends no sentence after a list's number, an initial or "e.g.", or before a small letter.
@@ -52,7 +51,7 @@ def _announced(section: Section, following: Sequence[Section]) -> str:
 def _packed(text: str) -> Iterator[str]:
     share = len(text) / -(-len(text) // MAX_CHARS) if text else 0
     passage = ""
-    for part in _parts(text, [_TOPIC_END, _ITEM_END, _LINE_END, _SENTENCE_END]):
+    for part in _parts(text, [_PARAGRAPH_END, _ITEM_END, _LINE_END, _SENTENCE_END]):
         full = len(passage) >= share or len(passage) + len(part.rstrip()) > MAX_CHARS
         # A line such as "To return it:" stays with the list that it announces.
         announces = passage.rstrip().endswith((":", "：")) and len(passage) < MAX_CHARS
@@ -66,7 +65,7 @@ def _packed(text: str) -> Iterator[str]:
 
 def _parts(text: str, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
     """The text cut at the widest boundaries that leave no part too long."""
-    if len(text) <= (MAX_LIST_CHARS if _LIST.search(text) else MAX_CHARS):
+    if len(text) <= MAX_CHARS or (len(text) <= MAX_LIST_CHARS and _LIST.fullmatch(text + "\n")):
         yield text
     elif not boundaries:
         yield from textwrap.wrap(text, MAX_CHARS, drop_whitespace=False, replace_whitespace=False)
