@@ -14,7 +14,9 @@ def table_text(rows: Sequence[Sequence[str]], header_rows: int | None) -> str:
 
     `header_rows` is None if the document does not say how many rows are its header.
     """
-    return "\n".join(_lines([row for row in rows if any(row)], header_rows))
+    rows = [row for row in rows if any(row)]
+    text = "\n".join(_lines(list(rows), header_rows))
+    return text.removeprefix("- ") if len(rows) == 1 else text
 
 
 def _lines(rows: list[Sequence[str]], header_rows: int | None) -> Iterator[str]:

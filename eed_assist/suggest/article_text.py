@@ -23,6 +23,7 @@ OPENING_CHARS = 6  # a draft this long can be the start of a sentence that answe
 FOLLOWED_REPLIES = 40  # of the likeliest, among which a completion is traced to its source
 LOOKED_UP = 3  # passages that hold a draft's last words
 _CONTINUES = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s|  ")
+_NAMED_ITEM = re.compile(r"[^.:\n]{1,80}: ")  # an item without a bullet, as in "Express: one day"
 _ROW = re.compile(r"^- (?P<name>[^:\n]+) – (?P<column>[^:\n]+): .*", re.MULTILINE)
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
@@ -58,9 +59,10 @@ def _excerpt(index: ArticleIndex, passage: Passage, question: str) -> str:
     """Consecutive sentences, from the one nearest the question. A list is never cut."""
     parts: list[str] = []
     for line in passage.text.splitlines(keepends=True):
-        if parts and (
-            _CONTINUES.match(line) or not line.strip() or parts[-1].rstrip().endswith(":")
-        ):
+        announced = bool(parts) and (
+            parts[-1].rstrip().endswith(":") or (":\n" in parts[-1] and _NAMED_ITEM.match(line))
+        )
+        if announced or (parts and (_CONTINUES.match(line) or not line.strip())):
             parts[-1] += line
         else:
             parts += sentences(line)
@@ -77,6 +79,10 @@ def _excerpt(index: ArticleIndex, passage: Passage, question: str) -> str:
     while start and not parts[start - 1].endswith("\n") and fits(start - 1, end + 1):
         start -= 1
     while end < len(parts) and fits(start, end + 1):
+        end += 1
+    # An opening sentence by itself only leads up to the list that did not fit.
+    is_opening = sum(map(len, parts[start:end])) < WHOLE_CHARS / 2
+    if is_opening and end < len(parts) and "\n" in parts[end].strip():
         end += 1
     return "".join(parts[start:end]).strip()
 

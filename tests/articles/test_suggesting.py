@@ -192,3 +192,14 @@ def test_a_public_articles_sentence_is_trusted_in_a_past_reply(home, tmp_path, i
     with Assistant(home) as assistant:
         answer = assistant.suggest(turns("My zipper sticks"), source="history")
     assert (sentence in texts(answer)) is not internal
+
+
+@pytest.mark.parametrize("mark", ["- ", "\n"])
+def test_an_excerpt_holds_all_of_the_list_that_it_leads_up_to(home, tmp_path, mark):
+    items = "\n".join(f"{mark}Zone {n}: {'It takes a while. ' * 8}".rstrip() for n in range(5))
+    text = f"We deliver parcels abroad.\n\nThese are the zones:\n{items}"
+    add(home, tmp_path, {"Parcels abroad": text})
+    with Assistant(home) as assistant:
+        assert (
+            assistant.suggest(turns("Do you deliver parcels abroad?")).suggestions[0].text == text
+        )
