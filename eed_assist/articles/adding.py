@@ -231,7 +231,7 @@ class _FileReader:
             self._fail(source, str(error))
             return None
         self._changes.note(document.name, findings)
-        named = bool(articles) and all(article.id for article in articles)
+        named = all(article.id for article in articles)
         name = page if kind in PAGES else ""
         articles = [replace(a, id=a.id or name or _slug(a), source=source) for a in articles]
         return ArticleFile(source, articles, named)

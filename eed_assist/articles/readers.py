@@ -105,7 +105,7 @@ def read_articles(document: Document, findings: Findings, url: str = "") -> list
             raise ValueError("it is not text")
         else:
             articles = list(COLLECTIONS[kind](document, findings))
-        if not findings.left_out and not any(article.sections for article in articles):
+        if not any(article.sections or findings.left_out for article in articles):
             raise ValueError("it holds no text")
     except UserError:
         raise

@@ -76,6 +76,7 @@ def record_articles(
             blocks = [] if is_draft(fields) else field_blocks(cleaned(fields["text"]), url)
             if blocks and title:  # some exports repeat the title as the text's first line
                 blocks[0] = blocks[0]._replace(text=blocks[0].text.removeprefix(title + "\n"))
+            title = " ".join(block.text for block in field_blocks(title))
             article = assembled(blocks, findings, title=title, url=url, fields=record)
             yield msgspec.structs.replace(article, id=one_line(cell_id(fields.get("id", ""))))
         except ValueError as error:

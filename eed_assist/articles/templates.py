@@ -39,6 +39,7 @@ _TAG = re.compile(
 _TITLE = re.compile(r"""\b(?:title|label|name|summary|header)=["']([^"'\n]+)|tab "([^"\n]+)""")
 _CONDITIONS = {"if", "ifversion", "unless", "case", "for", "capture", "macro", "set", "with"}
 _PICTURE_TAGS = {"figure", "img", "image", "screenshot", "video", "youtube", "embed"}
+_UNREAD_TAGS = {"comment", "hidden", "content-ref"}  # the last is GitBook's card for another page
 _CODE_TAGS = {"highlight", "code", "codeblock", "code-toggle"}
 
 
@@ -84,7 +85,7 @@ def _unpaired(opened: _Opened, ends_line: bool) -> str:
 
 
 def _unwrapped(opened: _Opened, body: str) -> str:
-    if opened.name in ("comment", "hidden") or means_staff_only(opened.name):
+    if opened.name in _UNREAD_TAGS or means_staff_only(opened.name):
         return ""
     if opened.name in _CONDITIONS:
         return _unpaired(opened, ends_line=body.startswith("\n"))

@@ -78,7 +78,7 @@ def test_questions_in_plain_text_are_headings():
 ROWS = [
     ["Question", "Answer", "Link", "Status"],
     ["Is it free?", "No; it costs $4.50,\nor €4.", "https://a.example/1", "published"],
-    ["Where?", "<p>In <b>Leeds</b>.</p>", "", ""],
+    ["<b>Where?</b>", "<p>In <b>Leeds</b>.</p>", "", ""],
     ["Next year?", "Prices rise.", "", "draft"],
 ]
 
