@@ -9,6 +9,7 @@ from eed_assist.progress import Report, silent
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.ranking.adjustment import adjust_to_team
 
 
 def ingest(
@@ -18,6 +19,7 @@ def ingest(
     *,
     dry_run: bool = False,
     synced: Mapping[int, int] | None = None,
+    keep_missing: bool = False,
     more_follows: bool = False,
     report: Report = silent,
 ) -> StoredCounts:
@@ -25,7 +27,9 @@ def ingest(
 
     With `more_follows` it only stores, and `finish_ingest` does the rest after the last batch.
     """
-    counts = import_chats(home, chats, saved, dry_run=dry_run, synced=synced)
+    counts = import_chats(
+        home, chats, saved, dry_run=dry_run, synced=synced, keep_missing=keep_missing
+    )
     if not (dry_run or more_follows):
         counts.expired = finish_ingest(home, report)
     return counts
@@ -35,4 +39,5 @@ def finish_ingest(home: Home, report: Report = silent) -> int:
     """Erase what is past its time, update the index, and return how many chats were erased."""
     expired = apply_retention(home, report)
     refresh(home, report=report)
+    adjust_to_team(home, report)
     return expired

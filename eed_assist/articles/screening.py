@@ -14,7 +14,7 @@ from eed_assist.articles.blocks import (
     unmarked,
 )
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
-from eed_assist.retrieval.passages import sentences
+from eed_assist.sentences import sentence_pieces
 
 _WORDS = word_lists("articles")
 _PROPERTY_NAMES = set(map(bare, _WORDS["properties"]))
@@ -65,7 +65,7 @@ def without_markup(text: str, findings: Findings) -> str:
 def _clean_sentences(line: str, findings: Findings) -> Iterator[str]:
     spans = [found.span() for found in _MARKUP.finditer(_prose(line))]
     start = 0
-    for sentence in sentences(line):
+    for sentence in sentence_pieces(line):
         end = start + len(sentence)
         if any(first < end and start < last for first, last in spans):
             findings.markup += 1
@@ -130,7 +130,7 @@ def without_announcements(blocks: Sequence[Block]) -> list[Block]:
     following = ""
     for place, (text, level) in reversed(list(enumerate(kept))):
         if following in (GAP, PICTURE) and text.endswith(":") and not level:
-            *before, last = sentences(text)
+            *before, last = sentence_pieces(text)
             # "Press Save:" above a screenshot is still a step, but "It looks like this:" is not.
             stands_alone = following == PICTURE and " " in last and not _POINTING.search(last)
             text = text[:-1].rstrip() + "." if stands_alone else "".join(before).rstrip() or GAP

@@ -59,15 +59,16 @@ def list_(
     """List the saved replies and rulings."""
     import json
 
-    import msgspec
-
     from eed_assist.review.rule_edits import listed
 
     with _database() as db:
         found = listed(db)
     screen = console()
     for rule in found:
-        screen.print(json.dumps(msgspec.structs.asdict(rule)) if as_json else _line(rule))
+        fields = {
+            name: getattr(rule, name) for name in ("kind", "text", "replacement", "title", "origin")
+        }
+        screen.print(json.dumps(fields) if as_json else _line(rule))
     if not found:
         remark("There are no rules yet: make some with `eed-assist review` or `rules add`.")
 
@@ -118,7 +119,7 @@ def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> 
     """Suggest only approved, reworded and saved replies, or all again."""
     from eed_assist.review.rule_edits import set_approved_only
     from eed_assist.store.rules import all_rules
-    from eed_assist.suggest.rulebook import Rulebook
+    from eed_assist.suggest.rules.rulebook import Rulebook
 
     with _database() as db:
         set_approved_only(db, switch == "on")

@@ -13,7 +13,6 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 WORD = re.compile(rf"((?:[^\W\d_{UNSPACED}]++|[{_MARKS}])++)")
 _ASCII_WORD = re.compile("([A-Za-z]+)")
 _ASCII_LETTERS = bytes(code | 32 if chr(code).isalpha() else 32 for code in range(256))
-_SENTENCE = re.compile(r"\S.*?(?:[.!?…]+[\"'”’)]*(?=\s|$)|[。！？؟।]+|(?=\n)|$)")
 
 COMMON = cue_words("common")
 AMBIGUOUS_NAMES = cue_words("ambiguous_names")
@@ -32,11 +31,6 @@ def pieces(text: str) -> list[str]:
     return (_ASCII_WORD if text.isascii() else WORD).split(text)
 
 
-def sentences(text: str) -> list[re.Match[str]]:
-    """The text's sentences. A line end closes one too."""
-    return list(_SENTENCE.finditer(text))
-
-
 def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
     """The text with some stretches, given in order, blanked out."""
     parts: list[str] = []
@@ -50,14 +44,14 @@ def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
 def in_dictionary(word: str, cue: str) -> bool:
     """Whether a word is in the dictionary of a language that has `cue` among its presentations."""
     return any(
-        word in _dictionary(code)
+        word in dictionary(code)
         for code, language in languages().items()
         if "dictionary_floor" in language and cue in listed(language["words"]["presentations"])
     )
 
 
 @cache
-def _dictionary(code: str) -> frozenset[str]:
+def dictionary(code: str) -> frozenset[str]:
     from spellchecker import SpellChecker  # loading takes a tenth of a second, and is seldom needed
 
     counts, floor = SpellChecker(code).word_frequency, languages()[code]["dictionary_floor"]

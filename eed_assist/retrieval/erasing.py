@@ -4,6 +4,7 @@ They first leave the current folder, with what only they taught. That leaves the
 free space and deleted documents, so what is still in use is then copied into a new folder.
 """
 
+import shutil
 import sqlite3
 from array import array
 from collections import defaultdict
@@ -13,18 +14,17 @@ from contextlib import closing
 from pathlib import Path
 
 from eed_assist.chat import Record
+from eed_assist.errors import IndexFileError
 from eed_assist.privacy.customers import CHATS_PER_WITNESS
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.sources import FEWEST_SOURCES, without_entries
 from eed_assist.retrieval import schema
-from eed_assist.retrieval.embeddings import embeddings_file
-from eed_assist.retrieval.encoder import Encoder
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.paragraphs.learning import carry_over_model, carry_over_sentences
-from eed_assist.retrieval.segments import copy_without_deleted
-from eed_assist.retrieval.tuning import carry_over_tuning
-from eed_assist.retrieval.vector_erasing import copy_used_vectors
+from eed_assist.retrieval.lexical.segments import copy_without_deleted
+from eed_assist.retrieval.vectors.embeddings import embeddings_file
+from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.erasing import copy_used_vectors
 from eed_assist.retrieval.writer import Writer, write_ngrams
 from eed_assist.store.staging import LISTED, listed
 
@@ -72,31 +72,17 @@ def remove_chats(
         writer.commit(seq=seq, erased=metadata.erased + len(before.intersection(keys)))
 
 
-def copy_what_is_left(
-    index: Index, folder: Path, encoder: Encoder | None, texts: Sequence[str]
-) -> None:
+def copy_what_is_left(index: Index, folder: Path, encoder: Encoder, texts: Sequence[str]) -> None:
     """Fill a new folder. The vectors of `texts` are kept besides those of the questions."""
     old = index.folder
-    carry_over_tuning(old, folder, encoder)
+    for fitted in old.glob(schema.ADJUSTMENT.format("*")):
+        shutil.copy(fitted, folder)
     # SQLite and Tantivy work outside the interpreter's lock.
-    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(2) as pool:
-        jobs = (
-            pool.submit(_copy_words, old, folder),
-            pool.submit(_copy_paragraphs, old, folder, encoder),
-        )
-        if encoder and (vectors := embeddings_file(old, encoder)).exists():
-            copy_used_vectors(
-                index, _keys(tables), vectors, embeddings_file(folder, encoder), texts
-            )
-        for job in jobs:
-            job.result()
-
-
-def _copy_paragraphs(old: Path, folder: Path, encoder: Encoder | None) -> None:
-    with closing(Index(old)) as index:
-        carry_over_model(index, encoder, folder)
-        if encoder:
-            carry_over_sentences(index, encoder, old, folder)
+    with closing(schema.open_tables(old)) as tables, ThreadPoolExecutor(1) as pool:
+        words = pool.submit(_copy_words, old, folder)
+        if (vectors := embeddings_file(old, encoder)).exists():
+            copy_used_vectors(_keys(tables), vectors, embeddings_file(folder, encoder), texts)
+        words.result()
 
 
 def _copy_words(old: Path, folder: Path) -> None:
@@ -107,7 +93,7 @@ def _copy_words(old: Path, folder: Path) -> None:
         tables.execute("PRAGMA journal_mode = WAL")
         # An update that was killed can leave replies in Tantivy of which the tables know nothing.
         if tables.execute("SELECT count(*) FROM replies").fetchone()[0] != documents["replies"]:
-            raise ValueError("the index holds replies of unknown chats")
+            raise IndexFileError("the index holds replies of unknown chats")
         write_ngrams(tables, folder)
 
 
@@ -127,12 +113,14 @@ def _thinned_sources(
 
 
 def _same_customers(tables: sqlite3.Connection, keys: Collection[int]) -> set[int]:
-    """The chats of those chats' customers who may now count as fewer witnesses."""
+    """The chats that were joined to those chats, and so must be counted anew without them."""
     query = f"""
-    SELECT chat FROM witnesses WHERE customer IN (
-        SELECT customer FROM witnesses
-        WHERE customer IN (SELECT customer FROM witnesses WHERE chat IN {LISTED})
-        GROUP BY customer HAVING count(DISTINCT witness) > 1 AND count(*) <= ?
+    SELECT other.chat FROM witnesses AS gone JOIN witnesses AS other USING (in_pack, witness)
+    WHERE gone.chat IN {LISTED}
+    UNION SELECT chat FROM identifiers WHERE identifier IN (
+        SELECT identifier FROM identifiers
+        WHERE identifier IN (SELECT identifier FROM identifiers WHERE chat IN {LISTED})
+        GROUP BY identifier HAVING count(*) <= ?
     )
     """
-    return {key for (key,) in tables.execute(query, [listed(keys), REGROUPED + len(keys)])}
+    return {key for (key,) in tables.execute(query, [*[listed(keys)] * 2, REGROUPED + len(keys)])}

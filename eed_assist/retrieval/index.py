@@ -14,19 +14,21 @@ import tantivy
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.errors import IndexFileError, index_file_errors
+from eed_assist.language.letters import LONG_CHARS
+from eed_assist.language.terms import terms
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.integrity import verify
-from eed_assist.retrieval.ngrams import NgramTable
-from eed_assist.retrieval.query import QueryBuilder, QueryName, typed_query
-from eed_assist.retrieval.style import style_features
-from eed_assist.retrieval.terms import terms
+from eed_assist.retrieval.lexical.ngrams import NgramTable
+from eed_assist.retrieval.lexical.query import QueryBuilder, QueryName, typed_query
+from eed_assist.retrieval.lexical.style import style_features
 from eed_assist.store.history import decode_turns
 
-# What opening a cut-off, missing or outdated index raises. Tantivy and msgspec use ValueError.
-DAMAGE = (OSError, ValueError, EOFError, sqlite3.DatabaseError)
+# What opening a cut-off, missing or outdated index raises. IndexFileError is an OSError.
+DAMAGE = (OSError, EOFError, msgspec.DecodeError, sqlite3.DatabaseError)
 NEIGHBOURS, STYLE_MATCHES = 200, 40
 SHARPNESS = 3
 
@@ -74,10 +76,13 @@ class Index:
         self._tables.execute("PRAGMA cache_size = -16000")
         self.metadata = self._read_metadata()
         if (self.metadata.format, self.metadata.masker) != (schema.FORMAT, VERSION):
-            raise ValueError("the index was made by another version")
+            raise IndexFileError("the index was made by another version")
         self._contexts, self._replies, self._styles = (_open(folder / n) for n in schema.SCHEMAS)
         self._take_snapshot()
         self.ngrams = NgramTable.load(folder / "ngrams")
+        self.idf: NDArray[np.float32] = np.load(
+            folder / "ngrams" / "idf.npy"
+        )  # of character n-grams
 
     def _read_metadata(self) -> schema.IndexMetadata:
         return msgspec.json.decode(
@@ -88,13 +93,18 @@ class Index:
     def lexicon(self) -> Lexicon:
         return Lexicon.loads(schema.read_meta(self._tables, "lexicon"))
 
+    @cached_property
+    def stock(self) -> frozenset[int]:
+        return frozenset(self.metadata.stock)
+
     def reload(self) -> bool:
         """Take in what was added since it was opened, and say whether there was anything."""
         metadata = self._read_metadata()
         if metadata == self.metadata:
             return False
         for index in self._contexts, self._replies, self._styles:
-            index.reload()
+            with index_file_errors():
+                index.reload()
         self.metadata = metadata
         self._take_snapshot()
         return True
@@ -166,6 +176,19 @@ class Index:
         """The share of past contexts whose last message holds the term."""
         return self._by_context.count("last", term) / max(self.pairs, 1)
 
+    def knows(self, term: str) -> bool:
+        """Whether any past message or reply holds the term."""
+        return bool(self._by_context.count("last", term) or self.customers_told(term))
+
+    def chats_asking(self, term: str) -> int:
+        """The number of chats, up to two, in which a reply follows a message with the term."""
+        if (pairs := self._by_context.count("last", term)) <= 1 or pairs > NEIGHBOURS:
+            return min(pairs, 2)
+        searcher = self._by_context.searcher
+        query = tantivy.Query.term_query(self._contexts.schema, "last", term, "freq")
+        places = [place for _, place in searcher.search(query, pairs, count=False).hits]
+        return min(len(set(searcher.fast_field_values("chat", places))), 2)
+
     def containing(self, text: str, limit: int) -> list[Reply]:
         """Replies by their own words, typos forgiven, best first."""
         searcher = self._replies.searcher()
@@ -187,18 +210,20 @@ class Index:
         query = "SELECT * FROM replies ORDER BY uses DESC, time DESC, id LIMIT ?"
         return (Reply(*row) for row in self._tables.execute(query, [limit]))
 
-    def long_replies(self, chars: int) -> list[tuple[int, int, int]]:
-        """The reply id, chat key and position of each use of a reply this long, latest first."""
-        return self._tables.execute(
-            "SELECT reply, chat, position FROM replies CROSS JOIN uses ON reply = id "
-            "WHERE length(text) >= ? ORDER BY uses.time DESC, chat, position",
-            [chars],
-        ).fetchall()
+    def latest_letters(self, limit: int) -> list[tuple[Reply, int, int]]:
+        """The latest uses of replies that may have a greeting, each with its chat and position."""
+        rows = self._tables.execute(
+            "SELECT replies.*, chat, position FROM replies CROSS JOIN uses ON reply = id "
+            "WHERE length(text) >= ? OR instr(text, char(10)) "
+            "ORDER BY uses.time DESC, chat, position LIMIT ?",
+            [LONG_CHARS, limit],
+        )
+        return [(Reply(*row), chat, position) for *row, chat, position in rows]
 
     def customers_told(self, wording: str) -> int:
         """In how many customers' chats an agent wrote a word, a pair of words or a sentence."""
-        query = "SELECT customers FROM wording WHERE text = ?"
-        return (self._tables.execute(query, [wording]).fetchone() or (0,))[0]
+        query = "SELECT coalesce(max(customers), 0) FROM wording WHERE text = ?"
+        return self._tables.execute(query, [wording]).fetchone()[0]
 
     def last_use(self, reply: int) -> tuple[int, int] | None:
         """The chat key and position at which a reply was last used."""
@@ -207,11 +232,6 @@ class Index:
     def last_uses(self, reply: int, limit: int) -> list[tuple[int, int]]:
         query = "SELECT chat, position FROM uses WHERE reply = ? ORDER BY time DESC LIMIT ?"
         return self._tables.execute(query, [reply, limit]).fetchall()
-
-    def chats_since(self, reply: int, day: str) -> int:
-        """In how many chats a reply was used after a day."""
-        query = "SELECT count(DISTINCT chat) FROM uses WHERE reply = ? AND time > ?"
-        return self._tables.execute(query, [reply, day]).fetchone()[0]
 
     def chat(self, key: int) -> Chat | None:
         row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()
@@ -232,12 +252,13 @@ class Index:
     def numbered_chats(self) -> Iterator[tuple[int, Chat]]:
         """The same, each with a number that it shares with the chats that count once with it."""
         numbers = self._tables.execute(
-            "SELECT min(chat) OVER (PARTITION BY customer, witness) FROM witnesses ORDER BY chat"
+            "SELECT min(chat) OVER (PARTITION BY in_pack, witness) FROM witnesses ORDER BY chat"
         )
         for (key, chat), (number,) in zip(self.chats(), numbers, strict=True):
             yield key, Chat(chat.id, numbered(chat.turns, number))
 
 
+@index_file_errors()
 def _open(folder: Path) -> tantivy.Index:
     verify(folder)
     index = tantivy.Index.open(str(folder))

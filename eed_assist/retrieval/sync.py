@@ -14,6 +14,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
+from eed_assist.language.questions import as_searched
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
@@ -21,13 +22,12 @@ from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import erasing, schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
-from eed_assist.retrieval.questions import as_searched
 from eed_assist.retrieval.schema import IndexMetadata
-from eed_assist.retrieval.vector_sync import (
+from eed_assist.retrieval.vectors.sync import (
     embed_history,
+    index_encoder,
     keep_vectors,
-    lookup_texts,
-    usable_encoder,
+    saved_texts,
 )
 from eed_assist.settings import Home
 from eed_assist.store import history, index_queue
@@ -157,8 +157,7 @@ def _erase(
             index, erased, seq, partial(history.record, db), partial(_with_leads, db)
         )
         with _new_folder(home) as folder:
-            texts = lookup_texts(home, index)
-            erasing.copy_what_is_left(index, folder, usable_encoder(home), texts)
+            erasing.copy_what_is_left(index, folder, index_encoder(home, index), saved_texts(home))
     except DAMAGE:
         return None
     return len(keys)
@@ -193,13 +192,10 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
-    try:
-        with _new_folder(home) as folder:
-            records = counted(history.records(db), "Indexing", total, report)
-            writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
-            keep_vectors(home, folder, report)
-    except ValueError as error:  # how Tantivy reports a failed write
-        raise UserError(f"Cannot write the index ({error}): free some disk space.") from error
+    with _new_folder(home) as folder:
+        records = counted(history.records(db), "Indexing", total, report)
+        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
+        keep_vectors(home, folder, report)
     return total
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
+from eed_assist.language.words import wording_key
 from eed_assist.retrieval.index import Reply
-from eed_assist.suggest.wording import wording_key
 from eed_assist.text import folded
 
 LOOKALIKE = 0.85  # the share of characters that need no edit
@@ -21,6 +21,7 @@ class ReplyGroup:
     searched: str = ""  # their folded texts, one a line
     uses: int = 0
     time: str = ""  # the day on which any was last used
+    source: str = ""  # of a text that no chat has: which saved reply or article it is
 
     @property
     def text(self) -> str:

@@ -9,8 +9,8 @@ import pytest
 
 from eed_assist import Assistant, Turn
 from eed_assist.articles.adding import add_files
-from eed_assist.retrieval.article_writer import refresh_articles
-from eed_assist.retrieval.passages import passages
+from eed_assist.retrieval.articles.passages import passages
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect
 

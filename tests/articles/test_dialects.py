@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from eed_assist.article import Article, Section
 from eed_assist.articles import readers
 from eed_assist.articles.visibility import internal_mark
-from eed_assist.retrieval.passages import passages
+from eed_assist.retrieval.articles.passages import passages
 from tests.articles.support import read, read_path
 from tests.team.support import command
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from eed_assist.article import Article, Section
 from eed_assist.articles.readers import COLLECTIONS, PAGES
 from eed_assist.errors import UserError
-from eed_assist.retrieval.passages import MAX_CHARS, passages, sentences
+from eed_assist.retrieval.articles.passages import MAX_CHARS, passages
+from eed_assist.sentences import sentence_pieces
 from tests.articles import support
 from tests.articles.support import SECTIONS, outline, read, read_path
 
@@ -143,7 +144,7 @@ def test_passages_are_short_and_lose_nothing(parts):
     found = [one.text for one in passages(Article("a", "", (Section("", text),)))]
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(0 < len(one) <= 2 * MAX_CHARS for one in found)
-    assert "".join(sentences(text)) == text
+    assert "".join(sentence_pieces(text)) == text
 
 
 def test_a_poll_is_left_out_but_a_question_with_its_answer_is_not():
