@@ -1,7 +1,8 @@
-"""Help articles."""
+"""Help articles, and the versions of the web pages that they were read from."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
@@ -11,6 +12,14 @@ from eed_assist.store.database import writing
 from eed_assist.store.figure_times import figures_time
 
 _decode = msgspec.json.Decoder(tuple[Section, ...]).decode
+
+
+class PageVersion(NamedTuple):
+    """What tells whether a web page has changed. A field is "" if the site does not give it."""
+
+    etag: str = ""
+    modified: str = ""  # the Last-Modified header
+    listed: str = ""  # the sitemap's lastmod
 
 
 def all_articles(db: Database) -> list[Article]:
@@ -36,11 +45,19 @@ def articles_version(db: Database) -> str:
     return f"{count}-{last}" if count else ""
 
 
-def exchange_articles(db: Database, old: Iterable[Article], new: Iterable[Article]) -> None:
-    """Remove some articles and store others, in one transaction."""
+def exchange_articles(db: Database, old: Sequence[Article], new: Iterable[Article]) -> None:
+    """Remove some articles and store others, in one transaction.
+
+    A site that loses an article loses its pages' versions too, so that it is read anew when it is
+    added again, and no erased address stays behind.
+    """
     now = time.time()
     with writing(db):
         new = [article if article.origin == "pack" else _dated(db, article, now) for article in new]
+        db.conn.executemany(
+            "DELETE FROM site_pages WHERE site IN (SELECT site FROM site_pages WHERE url = ?)",
+            ((a.url,) for a in old),
+        )
         db.conn.executemany(
             "DELETE FROM articles WHERE id = ? AND origin = ?", ((a.id, a.origin) for a in old)
         )
@@ -56,6 +73,20 @@ def replace_pack_articles(db: Database, articles: Iterable[Article]) -> None:
     with writing(db):
         db.execute("DELETE FROM articles WHERE origin = 'pack'")
         exchange_articles(db, (), (msgspec.structs.replace(a, origin="pack") for a in articles))
+
+
+def page_versions(db: Database, site: str) -> dict[str, PageVersion]:
+    rows = db.execute("SELECT url, etag, modified, listed FROM site_pages WHERE site = ?", [site])
+    return {url: PageVersion(*version) for url, *version in rows}
+
+
+def set_page_versions(db: Database, site: str, versions: Mapping[str, PageVersion]) -> None:
+    with writing(db):
+        db.execute("DELETE FROM site_pages WHERE site = ?", [site])
+        db.conn.executemany(
+            "INSERT INTO site_pages VALUES (?, ?, ?, ?, ?)",
+            ((site, url, *version) for url, version in versions.items()),
+        )
 
 
 def _dated(db: Database, article: Article, now: float) -> Article:

@@ -1,5 +1,4 @@
 import gzip
-import io
 import zipfile
 from contextlib import suppress
 
@@ -9,26 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.article import Article, Section
-from eed_assist.articles.readers import COLLECTIONS, PAGES, read_articles
+from eed_assist.articles.readers import COLLECTIONS, PAGES
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document, opened
-from eed_assist.retrieval.articles.passages import MAX_CHARS, passages, sentences
+from eed_assist.retrieval.articles.passages import MAX_CHARS, passages
+from eed_assist.sentences import sentence_pieces
 from tests.articles import support
-from tests.articles.support import SECTIONS
-
-
-def read(name, content):
-    data = content.encode() if isinstance(content, str) else content
-    return read_articles(Document(name, io.BytesIO(data)))
-
-
-def read_path(path):
-    with opened(path, None, pdfs=True) as file:
-        return [article for one in file.documents() for article in read_articles(one)]
-
-
-def outline(article):
-    return [(section.heading, section.text) for section in article.sections]
+from tests.articles.support import SECTIONS, outline, read, read_path
 
 
 @pytest.mark.parametrize("kind", ["md", "txt", "html", "docx", "pdf"])
@@ -94,7 +79,7 @@ def test_questions_in_plain_text_are_headings():
 ROWS = [
     ["Question", "Answer", "Link", "Status"],
     ["Is it free?", "No; it costs $4.50,\nor €4.", "https://a.example/1", "published"],
-    ["Where?", "<p>In <b>Leeds</b>.</p>", "", ""],
+    ["<b>Where?</b>", "<p>In <b>Leeds</b>.</p>", "", ""],
     ["Next year?", "Prices rise.", "", "draft"],
 ]
 
@@ -159,7 +144,7 @@ def test_passages_are_short_and_lose_nothing(parts):
     found = [one.text for one in passages(Article("a", "", (Section("", text),)))]
     assert "".join("".join(found).split()) == "".join(text.split())
     assert all(0 < len(one) <= 2 * MAX_CHARS for one in found)
-    assert "".join(sentences(text)) == text
+    assert "".join(sentence_pieces(text)) == text
 
 
 def test_a_poll_is_left_out_but_a_question_with_its_answer_is_not():

@@ -1,20 +1,20 @@
-"""Cutting an article into passages, and a passage into sentences."""
+"""Cutting an article into passages."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
-from eed_assist.article import Article, Passage
+from eed_assist.article import Article, Passage, Section
+from eed_assist.sentences import sentence_pieces
 
 MAX_CHARS = 1000  # about as much as the sentence encoder reads
+MAX_LIST_CHARS = 2000  # a list, or a paragraph with its block of code, is kept whole up to here
 
-_PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=[^\n])")
+_PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=\S)")  # indented code stays with the paragraph above it
+_LIST = re.compile(r"(?:[^\n]+\n\n(?=  ))?(?:(?:[-•] |\d+\. |  )[^\n]*\n+)+")
+_ITEM_END = re.compile(r"(?<=\n)(?=\S)")
 _LINE_END = re.compile(r"(?<=\n)(?=[^\n])")
-# A stop ends no sentence after a list's number, an initial or "e.g.", or before a small letter.
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?] )(?<!^\d\. )(?<!^\d\d\. )(?<!\b[^\W\d]\. )(?![a-zа-я\s])|(?<=[。！？।])(?![」”）])",
-    re.MULTILINE,
-)
 
 
 def passages(article: Article) -> list[Passage]:
@@ -29,20 +29,30 @@ def passages(article: Article) -> list[Passage]:
             article.internal,
             article.figures_time,
         )
-        for section in article.sections
-        for text in _packed(section.text)
+        for place, section in enumerate(article.sections)
+        for text in _packed(section.text + _announced(section, article.sections[place + 1 :]))
     ]
 
 
-def sentences(text: str) -> list[str]:
-    """Sentences and lines, each with the white space that follows it."""
-    return [part for line in _LINE_END.split(text) for part in _SENTENCE_END.split(line) if part]
+def _announced(section: Section, following: Sequence[Section]) -> str:
+    """The subsections that a section ends by announcing, as a list. Short texts are included."""
+    if not section.text.endswith((":", "：")):
+        return ""
+    prefix = f"{section.heading} > " * bool(section.heading)
+    under = list(takewhile(lambda one: one.heading and one.heading.startswith(prefix), following))
+    names = [one.heading.removeprefix(prefix) for one in under]
+    items = [f"{name}: {one.text}" for name, one in zip(names, under, strict=True)]
+    if sum(map(len, items)) > MAX_CHARS:
+        items = list(dict.fromkeys(name.partition(" > ")[0] for name in names))
+    return "\n" * bool(items) + "".join("\n- " + re.sub("\n+", "\n  ", item) for item in items)
 
 
 def _packed(text: str) -> Iterator[str]:
     share = len(text) / -(-len(text) // MAX_CHARS) if text else 0
     passage = ""
-    for part in _parts(text, [_PARAGRAPH_END, _LINE_END, _SENTENCE_END]):
+    for part in _parts(
+        text, [_PARAGRAPH_END.split, _ITEM_END.split, _LINE_END.split, sentence_pieces]
+    ):
         full = len(passage) >= share or len(passage) + len(part.rstrip()) > MAX_CHARS
         # A line such as "To return it:" stays with the list that it announces.
         announces = passage.rstrip().endswith((":", "：")) and len(passage) < MAX_CHARS
@@ -54,12 +64,12 @@ def _packed(text: str) -> Iterator[str]:
         yield passage.strip()
 
 
-def _parts(text: str, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
+def _parts(text: str, boundaries: list[Callable[[str], list[str]]]) -> Iterator[str]:
     """The text cut at the widest boundaries that leave no part too long."""
-    if len(text) <= MAX_CHARS:
+    if len(text) <= MAX_CHARS or (len(text) <= MAX_LIST_CHARS and _LIST.fullmatch(text + "\n")):
         yield text
     elif not boundaries:
         yield from textwrap.wrap(text, MAX_CHARS, drop_whitespace=False, replace_whitespace=False)
     else:
-        for part in boundaries[0].split(text):
+        for part in boundaries[0](text):
             yield from _parts(part, boundaries[1:])
