@@ -16,7 +16,7 @@ from eed_assist.language.questions import (
 )
 from eed_assist.language.reservations import Reservations, read_reservations
 from eed_assist.language.terms import MAX_CHARS, terms
-from eed_assist.language.words import CLOSINGS, holds_answer, subject_words
+from eed_assist.language.words import CLOSINGS, THANKS_FOR, holds_answer, subject_words
 from eed_assist.sentences import paragraphs
 
 SUBSTANTIAL_TERMS = 5  # a shorter message that asks nothing mostly answers the agent's question
@@ -115,9 +115,9 @@ def _open_question(turns: Sequence[Turn], places: range, text: str) -> tuple[str
         return "", 0
     while places:
         words = subject_words(text)
-        if _is_question(text) or len(words) >= NEW_SUBJECT_WORDS + bool(
-            CLOSINGS.search(text.lower())
-        ):
+        # In "Thanks for writing, but …" the thanks close nothing.
+        closes = bool(CLOSINGS.search(THANKS_FOR.sub(" ", text).casefold()))
+        if _is_question(text) or len(words) >= NEW_SUBJECT_WORDS + closes:
             return text, places.start
         if CLOSINGS.search(text.casefold()):
             break

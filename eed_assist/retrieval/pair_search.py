@@ -51,6 +51,11 @@ class Matches:
         weights = np.array(list(scores.values())).clip(0) ** 2 * MEANING_WEIGHTS[self.stage]
         return np.array(list(scores), np.int64), weights
 
+    @cached_property
+    def nearest(self) -> float:
+        """The cosine of the nearest past question or title."""
+        return max((match.cosine for match in self.meaning.values()), default=0.0)
+
     def exemplars(self, limit: int) -> list[WeightedUse]:
         """A use of each of the likeliest replies."""
         fused = fuse([self.by_words, self.by_meaning], 2 * NEIGHBOURS)

@@ -27,7 +27,7 @@ from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion.completer import Completer
 from eed_assist.suggest.completion.from_articles import completed
 from eed_assist.suggest.completion.spelling import Typo
-from eed_assist.suggest.context import SuggestionContext
+from eed_assist.suggest.context import SuggestionContext, searched_turns
 from eed_assist.suggest.explanation import why_unanswered
 from eed_assist.suggest.pipeline import Pipeline
 from eed_assist.suggest.ranking.ranked import RankedPool
@@ -273,10 +273,12 @@ class Assistant:
         """With a `focus`, it is as if the customer had asked that alone, in the same chat."""
         turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
         masked = self._masker.read(turns, self._resources.agent_name, unsure)
+        searched = searched_turns(masked, self._catalog.articles)
         if focus:
             turns, masked = [Turn("customer", _checked(focus))], copy(masked)
             masked.turns = (Turn("customer", masked.mask(turns[0].text)),)
-        message = read_message(masked.turns, turns)
+            searched = list(masked.turns)
+        message = read_message(searched, turns)
         options |= {"sign_off": self._resources.sign_off, "one_paragraph": bool(focus)}
         return SuggestionContext(turns, masked, message, self._catalog, **options)
 

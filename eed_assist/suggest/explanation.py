@@ -52,8 +52,7 @@ def weighed_pairs(selection: Selection, chosen: Sequence[int]) -> list[tuple[Pas
     if evidence.decoder and evidence.exemplars:
         weighed = zip(evidence.exemplars, evidence.decoder.weights, strict=True)
     else:
-        scores = ranked.scores.max(0, initial=0)
-        odds = scores / (1.001 - scores)
+        odds = ranked.overall / (1.001 - ranked.overall)
         uses = {
             use: (ruled, WeightedUse(ruled.reply.id, *use, float(odds[row])))
             for row in reversed([*chosen, *ranked.order])

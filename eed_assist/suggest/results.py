@@ -8,7 +8,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
-LIKELY, POSSIBLE = 0.75, 0.4  # the least probability for these two cues
+LIKELY, POSSIBLE = 0.75, 0.45  # the least probability for these two cues
 Purpose = Literal["opening", "answer", "unanswered", "closing"]
 Marks = tuple[tuple[int, int], ...]  # the start and end of each stretch of a text
 

@@ -24,6 +24,7 @@ from tests.suggest.support import told
 from tests.support import store, texts, turns
 
 COURIER, REPAID = "I will chase the courier for you.", "The money goes back to your card."
+BULB = "A fresh bulb usually cures the flicker."
 HISTORY = [*told("parcel late", COURIER), *told("refund", REPAID)]
 
 
@@ -55,14 +56,14 @@ def test_only_masked_text_is_embedded_and_only_once(home, encoder, embedded):
     assert "invoice to {email}" in embedded
     assert not any("quill" in text for text in embedded)
     embedded.clear()
-    store(home, ("broken lamp", "Sorry."), source="more")
+    store(home, ("broken lamp", BULB), source="more")
     refresh(home, full=True)
-    assert embedded == ["broken lamp", "Sorry."]
+    assert embedded == ["broken lamp", BULB]
 
 
 def test_an_erased_chat_takes_its_vector_with_it(home, encoder):
-    store(home, *HISTORY, ("broken lamp", "Sorry."))
-    own = {digest("broken lamp"), digest("Sorry.")}
+    store(home, *HISTORY, ("broken lamp", BULB))
+    own = {digest("broken lamp"), digest(BULB)}
     assert own <= stored(home, encoder)
     assert CliRunner().invoke(app, ["forget", "--matching", "lamp", "--yes"]).exit_code == 0
     assert own.isdisjoint(stored(home, encoder))
@@ -170,9 +171,9 @@ def test_saved_replies_take_no_place_among_the_nearest_questions(home, encoder, 
 
 
 def test_a_chat_can_be_left_out_of_its_own_exemplars(home, encoder):
-    store(home, *HISTORY, ("broken lamp", "Sorry."))
+    store(home, *HISTORY, ("broken lamp", BULB))
     with closing(open_index(home)) as index, closing(VectorIndex(index.folder, encoder)) as vectors:
         search = PairSearch(index, vectors)
         own = search.exemplars(turns("broken lamp"), 4)[0]
-        assert own.reply == digest("Sorry.")
+        assert own.reply == digest(BULB)
         assert own.chat not in {u.chat for u in search.exemplars(turns("broken lamp"), 4, own.chat)}

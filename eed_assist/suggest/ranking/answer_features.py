@@ -96,13 +96,15 @@ class AnswerFeatures:
         courtesies = (
             r for r in query.meaning if r in replies and not holds_answer(replies[r].reply.text)
         )
-        index = self._catalog.articles
+        index, trusted = self._catalog.articles, np.array([one.trusted for one in found])
         return as_features(
             len(found),
             vote=self.same @ own_vote,
             own_vote=own_vote,
             cosine=cosine,
             spelling=spelling,
+            trusted=trusted,
+            trusted_spelling=trusted * spelling,
             rare_words=held @ rarity / np.sqrt(len(stems) or 1),
             context=context - context[match.argmax()],
             subject_line=self._behind_nearest(message.subject),
@@ -113,7 +115,7 @@ class AnswerFeatures:
             own_question=message.is_own_question(query.section),
             courtesy_vote=sum(max(query.meaning[reply].score, 0) for reply in courtesies),
             hubness=[index.hubness[one.row] if index and one.passage else 0 for one in found],
-            length=[np.log(len(one.original)) for one in found],
+            length=~trusted * np.log([len(one.original) for one in found]),
             paragraphs=[not one.trusted and GAP in one.original for one in found],
             whole_passage=[bool(one.passage) and GAP in one.original for one in found],
             follow_up=[bool(one.use and one.use[1] > 1 and not one.trusted) for one in found],

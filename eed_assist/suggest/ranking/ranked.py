@@ -37,7 +37,12 @@ class RankedPool:
         self.probabilities = self.by_query.max(0, initial=0)
         # The order: by the chance of the answer, and among its wordings by the chance of each.
         self.scores = self.by_query ** (1 - WORDING) * wording**WORDING
-        self.order: list[int] = np.argsort(-self.scores.max(0, initial=0), kind="stable").tolist()
+        # The whole message and its best section count alike, so that no stray remark decides.
+        self.overall = self.scores[0].copy()
+        if len(self.scores) > 1:
+            self.overall[answers.rows] += self.scores[1:, answers.rows].max(0)
+            self.overall[answers.rows] /= 2
+        self.order: list[int] = np.argsort(-self.overall, kind="stable").tolist()
 
     @cached_property
     def passages(self) -> list[tuple[Passage, float]]:

@@ -64,7 +64,7 @@ class Selection:
         features = self.ranked.features
         uncovered = features.weights * (1 - features.credit[chosen].max(0))
         novelty = (features.credit @ uncovered + 1e-6) / (features.credit @ features.weights + 1e-6)
-        scores = self.ranked.scores.max(0) * np.maximum(novelty, 0.01)
+        scores = self.ranked.overall * np.maximum(novelty, 0.01)
         return sorted(self.rows, key=lambda row: -scores[row])
 
     def _is_worth_reading(self, row: int, chosen: list[int]) -> bool:
