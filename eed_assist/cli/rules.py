@@ -116,14 +116,25 @@ def remove(kind: KindArgument, text: TextArgument, about: AboutOption = "") -> N
 @rules.command("approved-only")
 def approved_only(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> None:
     """Suggest only approved, reworded and saved replies, or all again."""
-    from eed_assist.review.rule_edits import set_approved_only
-    from eed_assist.store.rules import all_rules
+    from eed_assist.review.rule_edits import set_mode
+    from eed_assist.store.rules import APPROVED_ONLY, all_rules
     from eed_assist.suggest.rules.rulebook import Rulebook
 
     with _database() as db:
-        set_approved_only(db, switch == "on")
+        set_mode(db, APPROVED_ONLY, switch == "on")
         approved = len(Rulebook(all_rules(db)).approved())
     print(f"Approved-only mode is {switch}. Approved and saved replies: {approved:,}")
+
+
+@rules.command("one-offs")
+def one_offs(switch: Annotated[Literal["on", "off"], typer.Argument()]) -> None:
+    """Allow or stop suggesting answers that few customers were given. A pack carries this."""
+    from eed_assist.review.rule_edits import set_mode
+    from eed_assist.store.rules import NO_ONE_OFFS
+
+    with _database() as db:
+        set_mode(db, NO_ONE_OFFS, switch == "off")
+    print("One-offs are off." if switch == "off" else "The team's rules allow one-offs.")
 
 
 def _preview(rule: "Rule") -> bool:

@@ -10,7 +10,9 @@ from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
 
 if TYPE_CHECKING:
-    from eed_assist.suggest.results import Status
+    from rich.text import Text
+
+    from eed_assist.suggest.results import Status, Suggestion
 
 commands = typer.Typer()
 
@@ -48,7 +50,9 @@ def suggest(
     with assistant, kept_current(home, _note_pack) if jsonl else nullcontext():
         if message is None:
             return serve(assistant, sys.stdin.buffer, sys.stdout.buffer, source)
-        answer = assistant.suggest([Turn("customer", message)], source=source)
+        # A person at a terminal sees a one-off's marks, which a pipe would lose.
+        one_offs = sys.stdout.isatty()
+        answer = assistant.suggest([Turn("customer", message)], source=source, one_offs=one_offs)
         status = assistant.status()
     if not answer.suggestions and not answer.articles:
         raise UserError(answer.notice or f"No reply fits that message{_advice(message, status)}.")
@@ -57,13 +61,17 @@ def suggest(
     if not answer.suggestions:
         remark("No reply fits that message, but these articles may help you to write one.")
     elif not answer.familiar:
-        remark("Nothing like this was seen before, so these are weak matches.")
+        remark("Nothing answers this message: these are only the nearest replies.")
     screen = console()
     for number, one in enumerate(answer.suggestions, 1):
-        screen.print(f"{number}. {one.text}", style="bold")
+        screen.print(f"{number}.", _with_marks(one), style="bold")
         check = f", check first: it {one.check}" if one.check else ""
         origin = one.source + f' "{one.title}"' * bool(one.title)
         screen.print(f"   {origin}, {one.cue}{check}", style="dim")
+        if marked := [printable(one.text[start:end]) for start, end in one.unshared]:
+            screen.print(
+                f"   one-off; may be another customer's: {' | '.join(marked)}", style="dim"
+            )
     if answer.articles:
         screen.print("\nArticles:")
     for passage in answer.articles:
@@ -80,6 +88,14 @@ def suggest(
         screen.print(f"       > {past.reply}")
         if past.outdated:
             screen.print(f"       Outdated: {past.outdated}.", style="dim")
+
+
+def _with_marks(suggestion: "Suggestion") -> "Text":
+    from rich.text import Span, Text
+
+    return Text(
+        suggestion.text, spans=[Span(*at, "underline yellow") for at in suggestion.unshared]
+    )
 
 
 def _advice(message: str, status: "Status") -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from eed_assist.connectors.tickets import EntryKind, SetAside, Ticket, TicketEntry
-from eed_assist.demo.sample import AGENT
+from eed_assist.demo.sample import AGENT, MAILS
 from eed_assist.store.outbox import Outgoing
 
 
@@ -19,6 +19,11 @@ class InventedCustomer(NamedTuple):
     says: tuple[str, ...]  # the first message, and one more after each reply
     note: str = ""  # from a colleague
     attachment: str = ""
+    subject: str = ""
+
+
+def _by_mail(name: str, subject: str) -> InventedCustomer:
+    return InventedCustomer(name, (MAILS[subject],), subject=subject)
 
 
 CUSTOMERS = (
@@ -37,6 +42,8 @@ CUSTOMERS = (
         attachment="backpack.jpg",
     ),
     InventedCustomer("Priya Raman", ("Do you ship to Portugal?", "Good to know, that's all.")),
+    _by_mail("Astrid Holm", "Old boots"),
+    _by_mail("Desmond Pike", "Work experience"),
     InventedCustomer(
         "Callum Reid",
         ("hey i think you charged my card twice??", "order is FH-215508", "ok cheers"),
@@ -53,6 +60,8 @@ CUSTOMERS = (
         "Jonas Weber",
         ("cant log in to my acount, it says the password is wrong", "that worked, thanks"),
     ),
+    _by_mail("Kofi Mensah", "Lost its puff"),
+    _by_mail("Marguerite Roy", "Present for my niece"),
     InventedCustomer(
         "Mei Tanaka",
         ("There are mold spots on my tent, how do I get rid of them?", "I'll try that. Thanks!"),
@@ -143,10 +152,10 @@ class DemoHelpdesk:
     def _admit(self, ago: timedelta = timedelta()) -> None:
         if not self._queue:
             return
-        name, says, note, attachment = self._queue.popleft()
+        name, says, note, attachment, subject = self._queue.popleft()
         ticket_id = str(1001 + len(self.tickets))
         address = f"{name.lower().replace(' ', '.')}@mail.example"
-        self.tickets[ticket_id] = Ticket(self.name, ticket_id, (), "", name, address)
+        self.tickets[ticket_id] = Ticket(self.name, ticket_id, (), subject, name, address)
         self._to_say[ticket_id] = deque(says[1:])
         files = (attachment,) if attachment else ()
         self.write(ticket_id, "customer", says[0], name, ago, attachments=files)

@@ -11,7 +11,7 @@ import msgspec
 
 from eed_assist.articles.adding import add_files
 from eed_assist.chat import Chat
-from eed_assist.demo.tickets import tickets
+from eed_assist.demo.tickets import one_off_tickets, tickets
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.ingest import ingest
@@ -24,6 +24,19 @@ MODEL = Path(__file__).with_name("model")
 ARTICLES = Path(__file__).with_name("articles")
 SOURCE = "invented"
 AGENT = "Robin"
+
+# Mail that is worded unlike anything in the history. One past customer was given an answer to each
+# of the first two, several were given one to the third, and nothing answers the last.
+MAILS = {
+    "Old boots": "Good afternoon,\n\nThere is hardly any tread left on my hiking boots, and I am "
+    "too fond of them to throw them out. Could you fit new soles?\n\nRegards,\nAstrid",
+    "Lost its puff": "Hi,\n\nThe feathers in our sleeping bag have clumped together, and it no "
+    "longer keeps anyone warm. How do we fluff it up again?\n\nCheers,\nKofi",
+    "Present for my niece": "Dear Fernhollow,\n\nMy niece lives in New Zealand. If I have a "
+    "headlamp sent to her, will she be landed with a bill at the border?\n\nYours,\nMarguerite",
+    "Work experience": "Hello,\n\nOur school is looking for summer placements for its pupils. "
+    "Would you take on an apprentice?\n\nKind regards,\nDesmond",
+}
 
 # None of them stands word for word in the chats.
 MESSAGES = (
@@ -40,6 +53,7 @@ MESSAGES = (
     "Hello,\n\nWe are just back from a wet week in the hills. A tent pole broke on the last night, "
     "can I buy a spare? The tent is filthy too, so how should I wash it?\n\n"
     "Also, do you run navigation courses?\n\nBest wishes,\nNoemi",
+    *MAILS.values(),
 )
 
 SAVED = {
@@ -63,7 +77,7 @@ def demo_home() -> Iterator[Home]:
         home.save_settings(Settings(agent_name=AGENT, welcomed=True))
         add_files(home, [ARTICLES], base_url="https://fernhollow.example/help")
         saved = [Rule("saved", text, "", title) for title, text in SAVED.items()]
-        ingest(home, chain(chats(), tickets(SOURCE)), saved)
+        ingest(home, chain(chats(), tickets(SOURCE), one_off_tickets(SOURCE)), saved)
         refresh_articles(home)
         make_current(Bundle.open(MODEL).install(home).folder)
         yield home

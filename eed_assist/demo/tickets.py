@@ -28,3 +28,15 @@ def tickets(source: str) -> Iterator[Chat]:
             Turn("agent", "\n\n".join(reply), f"{day}T10:00:00Z", agent),
         )
         yield Chat(f"ticket-{number}", turns, source)
+
+
+def one_off_tickets(source: str) -> Iterator[Chat]:
+    """Each question was asked once, and answered in the agent's own words."""
+    for number, one in enumerate(PARTS["one_offs"]):
+        name, agent, day = one["name"], one["agent"], f"2026-10-{number + 25}"
+        reply = f"Hi {name},\n\n{one['answer']}\n\n{PARTS['closing'].format(agent=agent)}"
+        turns = (
+            Turn("customer", f"Hello,\n\n{one['question']}\n\n{name}", f"{day}T08:00:00Z", name),
+            Turn("agent", reply, f"{day}T10:00:00Z", agent),
+        )
+        yield Chat(f"one-off-{number}", turns, source, one["subject"])

@@ -16,14 +16,15 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, Turn
-from eed_assist.desk.gaps import remaining
+from eed_assist.desk.framing import body_span, framed
+from eed_assist.desk.gaps import after_edit, remaining
 from eed_assist.desk.merging import merge, unseen_part
 from eed_assist.desk.transcript import OTHER, read_transcript
 from eed_assist.errors import UserError
 from eed_assist.importers.mail.pastes import read_pasted_mail
 from eed_assist.privacy.slots import SLOT, UNANSWERED
 from eed_assist.store.live import Draft, Offer, live_key
-from eed_assist.suggest.results import Suggestion
+from eed_assist.suggest.results import Frame, Suggestion
 from eed_assist.text import UNSPACED, folded, printable
 
 ReplyMode = Literal["copy", "send", "note"]
@@ -75,6 +76,9 @@ class LiveChat:
     reminder: str = ""  # shown for as long as the draft lasts
     without: frozenset[int] = frozenset()  # exemplars ruled out for the next reply
     offers: dict[str, tuple[Offer, ...]] = field(default_factory=dict)  # by the reply's time
+    pasted_subject: str = ""  # of the mail that began the chat
+    usual_frame: Frame | None = None  # for a mail, once the assistant has answered
+    sent_unshared: tuple[str, ...] = ()  # the marked words of the last reply
     _steps: deque[_UndoStep] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
 
     @property
@@ -92,7 +96,27 @@ class LiveChat:
 
     @property
     def subject(self) -> str:
-        return ""
+        return self.pasted_subject if self.turns else ""
+
+    @property
+    def frame(self) -> Frame | None:
+        """The greeting and closing of the draft, if that is a reply to a mail."""
+        replying = self.turns and self.draft.role == "agent" and not self.draft.note
+        return self.usual_frame if replying else None
+
+    @property
+    def composer_text(self) -> str:
+        """An untouched frame stands in the composer, but is no draft: `draft.text` is empty."""
+        return self.draft.text or framed("", self.frame)
+
+    @property
+    def body_span(self) -> tuple[int, int]:
+        return body_span(self.composer_text, self.frame)
+
+    @property
+    def body(self) -> str:
+        """The draft without its greeting and closing."""
+        return self.composer_text[slice(*self.body_span)]
 
     @property
     def waiting_since(self) -> str | None:
@@ -108,7 +132,7 @@ class LiveChat:
     @property
     def opening(self) -> str:
         said = next((turn.text for turn in self.turns if turn.role == "customer"), "New chat")
-        return " ".join(said[:80].split())
+        return " ".join((self.subject or said)[:80].split())
 
     @property
     def suffix(self) -> str:
@@ -120,31 +144,26 @@ class LiveChat:
 
     @property
     def unshared(self) -> tuple[str, ...]:
-        """A one-off's own words that the draft still holds, and the agent has not yet kept."""
+        """A one-off's own words that the draft still holds."""
         return remaining(self.draft.text, self.draft.unshared)
 
     def paste(self, text: str, agent_name: str = "") -> int:
         """Add a customer's message, or what is new in a transcript. Returns the turns added."""
-        before = self.turns
+        before, subject = self.turns, ""
         if pasted := read_transcript(text, before, agent_name):
             self._check_length(len(pasted))
             time = now()
             turns = merge(before, [replace(turn, time=time) for turn in pasted])
         else:
             mail = read_pasted_mail(unseen_part(before, text), before)
-            message = mail.text
-            if not message or (
-                before
-                and folded(before[-1].text)
-                in (folded(message), folded(f"{mail.subject} {message}"))
-            ):
+            if not mail.text or (before and folded(before[-1].text) == folded(mail.text)):
                 return 0
-            if mail.subject and not before:  # it often holds the order's number
-                message = f"{mail.subject}\n\n{message}"
-            turn = Turn("customer", message, now(), mail.author, address=mail.address)
-            turns = (*before, turn)
+            turn = Turn("customer", mail.text, now(), mail.author, address=mail.address)
+            turns, subject = (*before, turn), mail.subject
         if [turn.text for turn in turns] != [turn.text for turn in before]:
             self._change("paste", turns)
+        if not before:
+            self.pasted_subject = subject
         return len(turns) - len(before)
 
     def clear_draft(self) -> None:
@@ -152,9 +171,14 @@ class LiveChat:
 
     def write(self, text: str) -> None:
         """Follow the composer. A draft that was emptied no longer stems from a suggestion."""
-        self.draft = replace(self.draft, text=text)
+        unshared = after_edit(self.draft.text, text, self.draft.unshared)
+        self.draft = replace(self.draft, text=text, unshared=unshared)
         if not text:
             self.draft, self.reminder = replace(self.draft, basis="", via=None), ""
+
+    def write_body(self, body: str) -> None:
+        """Make it the draft, in the frame if there is one."""
+        self.draft = replace(self.draft, text=body and framed(body, self.frame))
 
     def count_keys(self, keys: int = 1) -> None:
         self.draft = replace(self.draft, keys=self.draft.keys + keys)
@@ -168,8 +192,10 @@ class LiveChat:
         basis = self.draft.text if before.text == before.basis else f"{before.basis} {text}"
         self.draft = replace(self.draft, basis=basis.strip(), via=before.via or source)
 
-    def set_unshared(self, phrases: Iterable[str]) -> None:
-        self.draft = replace(self.draft, unshared=tuple(dict.fromkeys(phrases)))
+    def mark(self, phrases: Iterable[str]) -> None:
+        """Mark a one-off's words wherever the draft holds them."""
+        unshared = dict.fromkeys((*self.draft.unshared, *phrases))
+        self.draft = replace(self.draft, unshared=tuple(unshared))
 
     def switch_draft(self) -> None:
         self.draft = Draft(self.draft.text, OTHER[self.draft.role], unshared=self.draft.unshared)
@@ -191,7 +217,9 @@ class LiveChat:
         text = self.draft.text.strip()
         outcome, via = _how_written(text, self.draft)
         turn = Turn("agent", text, time := now(), author or None, outcome, via, self.draft.keys)
+        unshared = self.unshared
         self._change("reply", (*self.turns, turn), typed or self.draft)
+        self.sent_unshared = unshared
         self.offers[time] = tuple(Offer(each.text, each.source, each.chats) for each in offered)
         return turn
 
@@ -231,6 +259,8 @@ class LiveChat:
     def _change(self, what: str, turns: tuple[Turn, ...], used: Draft | None = None) -> None:
         self._check_length(len(turns))
         self._steps.append(_UndoStep(what, self.turns, used))
+        if not self.turns:  # what is left of a mail that was undone or moved
+            self.pasted_subject, self.usual_frame = "", None
         self.turns, self.without = turns, frozenset()
         if used or not self.draft.text:
             self.clear_draft()

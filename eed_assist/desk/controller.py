@@ -37,7 +37,7 @@ class DeskController(Session):
         self.suggestions = SuggestionController(self)
         self.paragraphs = ParagraphController(self, self.suggestions)
         self.replies = ReplyController(self, self.suggestions, self.copier, self.inbox)
-        self.lookups = LookupController(self, self.replies)
+        self.lookups = LookupController(self, self.suggestions, self.replies)
         self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
 

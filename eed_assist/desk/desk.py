@@ -34,7 +34,7 @@ class Desk:
         self.chats = [
             TicketChat(each.id, each.turns, each.draft, touched=True)
             if SEPARATOR in each.id
-            else LiveChat(each.id, each.turns, each.draft)
+            else LiveChat(each.id, each.turns, each.draft, pasted_subject=each.subject)
             for each in writer.restore()
         ]
         self.chats = self.chats or [LiveChat()]
@@ -63,8 +63,9 @@ class Desk:
         if self._writer.worker.idle and not self._writer.error:
             chat.offers = dict(list(chat.offers.items())[-3:])
         draft = replace(chat.draft, unshared=chat.unshared)
-        state = LiveChatState(chat.id, chat.turns, draft, chat in self.chats, dict(chat.offers))
-        self._writer.save(state)
+        is_open, offers = chat in self.chats, dict(chat.offers)
+        subject = chat.pasted_subject if chat.turns else ""
+        self._writer.save(LiveChatState(chat.id, chat.turns, draft, is_open, offers, subject))
 
     def claim(self) -> str:
         """Take the ticket in front for this window. Returns why the agent's key was not taken.

@@ -1,15 +1,13 @@
 """Finding a drafted reply's paragraphs in the composer's text, whatever was typed or undone."""
 
-import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
 from eed_assist.language.letters import GAP
+from eed_assist.sentences import paragraphs
 from eed_assist.suggest.results import Paragraph
-
-_PIECE = re.compile(r"\S(?:.|\n(?![ \t]*\n))*")
 
 Offers = Mapping[Paragraph, Paragraph]  # a text on offer, and the paragraph whose place it takes
 
@@ -26,14 +24,14 @@ def draft_parts(text: str, drafted: Sequence[Paragraph], offers: Offers) -> list
     """Nothing, if no offered paragraph is left in it. Earlier `offers` win over later ones."""
     places: dict[str, Paragraph] = {}
     for one, place in offers.items():
-        for piece in _PIECE.findall(one.text):
-            places.setdefault(piece.rstrip(), place)
-    pieces = list(_PIECE.finditer(text))
+        for piece in paragraphs(one.text):
+            places.setdefault(piece[0].rstrip(), place)
+    pieces = paragraphs(text)
     now = [places.get(piece[0].rstrip()) for piece in pieces]
     if not any(now):
         return []
     # A piece that was changed stands where the one that is missing stood.
-    was: list[Paragraph | None] = [one for one in drafted for _ in _PIECE.findall(one.text)]
+    was: list[Paragraph | None] = [one for one in drafted for _ in paragraphs(one.text)]
     for kind, first, last, start, end in SequenceMatcher(None, was, now, False).get_opcodes():
         changed = [at for at in range(start, end) if not now[at]] if kind == "replace" else []
         for at, missing in zip(changed, was[first:last], strict=False):

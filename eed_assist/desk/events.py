@@ -9,6 +9,7 @@ class Signal(Enum):
     TURNS = auto()  # the helpdesk changed the conversation in front; the draft is as it was
     NAMES = auto()  # a name was found, or other chats came, went or changed
     DRAFT = auto()
+    FRAME = auto()  # a mail's greeting and closing have come into the composer, or left it
     TYPOS = auto()
     SUGGESTIONS = auto()
     PARAGRAPHS = auto()  # those of a drafted reply, the marked one, or its exemplars
@@ -31,6 +32,8 @@ class Completed(NamedTuple):
 
 
 class DraftReplaced(NamedTuple):
+    """Unlike `Signal.CHAT`, the agent can undo it in the composer."""
+
     text: str
 
 
@@ -41,10 +44,10 @@ class TextInserted(NamedTuple):
 
 
 class ReplyInserted(NamedTuple):
-    """The same, for text that must be set apart from its neighbours and may have gaps."""
+    """The same, for text that must be set apart from its neighbours and may have slots."""
 
     text: str
-    at_end: bool
+    at_end: bool  # of the body
 
 
 class WordReplaced(NamedTuple):

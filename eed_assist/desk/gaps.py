@@ -1,4 +1,4 @@
-"""What the agent must deal with before a draft can go: open slots, and a one-off's own words."""
+"""What is highlighted in a draft: open slots, and the marked words of a one-off."""
 
 import re
 from collections.abc import Iterable
@@ -34,3 +34,10 @@ def remaining(text: str, unshared: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(
         each for each in unshared if any(m[0] == each for m in gap_pattern((each,)).finditer(text))
     )
+
+
+def after_edit(before: str, after: str, unshared: tuple[str, ...]) -> tuple[str, ...]:
+    """The phrases, and the words left of any that the edit has broken up, which stay marked."""
+    broken = set(remaining(before, unshared)) - set(remaining(after, unshared))
+    words = tuple(word for each in sorted(broken) for word in _WORD.findall(each))
+    return tuple(dict.fromkeys((*unshared, *remaining(after, words))))

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.article import Passage
 from eed_assist.desk.events import Notice
+from eed_assist.desk.framing import body_span
 from eed_assist.desk.gaps import phrases_at
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
+from eed_assist.desk.suggesting import SuggestionController
 from eed_assist.errors import UserError
+from eed_assist.language.letters import split_letter
 from eed_assist.store.rules import Rule, add_rules, edit_saved, remove_rule
 from eed_assist.suggest.results import Exemplar, SearchResult
 from eed_assist.suggest.sources.short_answers import with_question
@@ -31,17 +35,19 @@ SearchItem = FoundReply | Passage
 
 
 class LookupController:
-    def __init__(self, session: Session, replies: ReplyController) -> None:
-        self._session, self._replies = session, replies
+    def __init__(
+        self, session: Session, suggestions: SuggestionController, replies: ReplyController
+    ) -> None:
+        self._session, self._replies, self._context = session, replies, suggestions.context
 
     def use_exemplar(self, exemplar: Exemplar) -> None:
         if exemplar.outdated:
             raise UserError(f"That reply is outdated: {exemplar.outdated}.")
         chat = self._session.chat
-        turns, draft = chat.turns, chat.draft.text
+        context, draft = self._context(), chat.draft.text
 
         def reuse(assistant: "Assistant") -> tuple[str, tuple[str, ...]]:
-            text = assistant.reuse(turns, exemplar.reply) or ""
+            text = assistant.reuse(turns := context(), exemplar.reply) or ""
             return text, phrases_at(text, assistant.unshared(turns, text))
 
         def use(reply: tuple[str, tuple[str, ...]]) -> None:
@@ -69,16 +75,21 @@ class LookupController:
 
     def search(self, query: str, then: Callable[[list[SearchItem]], object]) -> None:
         """Saved replies, then articles, then past replies."""
-        turns, sign_off = self._session.chat.turns, self._session.settings.sign_off
+        context, sign_off = self._context(), self._session.settings.sign_off
+        has_frame = bool(self._session.chat.frame)
 
         def find(assistant: "Assistant") -> list[SearchItem]:
-            saved, past = [], []
+            turns, saved, past = context(), [], []
             if sign_off and query.casefold() in f"sign-off {sign_off.casefold()}":
                 saved.append(
                     FoundReply(SearchResult(sign_off, "", "saved", "Your sign-off"), saved=True)
                 )
             for result in assistant.search(query, turns):
                 if assistant.saved_rule(result.template):
+                    if has_frame:  # it takes the place of the saved reply's own
+                        body = split_letter(result.template).body
+                        filled = assistant.reuse(turns, body) or split_letter(result.text).body
+                        result = replace(result, text=filled)
                     saved.append(FoundReply(result, saved=True))
                 else:
                     unshared = phrases_at(result.text, assistant.unshared(turns, result.text))
@@ -88,17 +99,20 @@ class LookupController:
 
         self._session.ask("search", find, then)
 
-    def reply_template(self, then: Callable[[str], object]) -> None:
-        """The draft or else the last reply, with slots for this chat's details."""
-        chat = self._session.chat
-        turns, draft = chat.turns, chat.draft
-        replies = [turn.text for turn in turns if turn.role == "agent"]
-        text = (draft.text.strip() if draft.role == "agent" else "") or "".join(replies[-1:])
-        if not text:
+    def reply_template(self, then: Callable[[str, tuple[str, ...]], object]) -> None:
+        """The body of the draft or else the last reply, with slots, and its marked words."""
+        chat, context = self._session.chat, self._context()
+        text, unshared = chat.body if chat.draft.role == "agent" else "", chat.unshared
+        if not text.strip():
+            sent = next((turn.text for turn in reversed(chat.turns) if turn.role == "agent"), "")
+            text, unshared = sent[slice(*body_span(sent, chat.usual_frame))], chat.sent_unshared
+        if not text.strip():
             raise UserError("Write or send a reply first, then save it.")
-        if chat.unshared:  # a saved reply is trusted, and is offered to every customer
-            raise UserError("Replace or keep the marked words first, then save it.")
-        self._session.ask("template", lambda it: it.template(turns, text), then)
+        self._session.ask(
+            "template",
+            lambda assistant: assistant.template(context(), text.strip()),
+            lambda template: then(template, unshared),
+        )
 
     def saved_rule(self, result: SearchResult, then: Callable[[Rule], object]) -> None:
         self._session.ask(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from eed_assist.desk.draft_layout import DraftPart, draft_parts, with_part, without_part
 from eed_assist.desk.events import CursorPlaced, Event, Signal, WordReplaced
+from eed_assist.desk.gaps import phrases_at
 from eed_assist.desk.session import Session
 from eed_assist.desk.suggesting import Completion, SuggestionController
 from eed_assist.errors import UserError
@@ -36,10 +37,17 @@ class ParagraphController:
         return self.part.place.question if self.part and self.part.place else ""
 
     @property
+    def unshared(self) -> tuple[str, ...]:
+        return self._session.chat.unshared
+
+    @property
     def draft_index(self) -> int | None:
-        """The place among the suggestions of the one that is made of paragraphs."""
-        offered = self._suggestions.answer.suggestions
-        return next((n for n, one in enumerate(offered) if one.paragraphs), None)
+        """The place of the marked suggestion, or else the first, that is made of paragraphs."""
+        drafted = [
+            n for n, one in enumerate(self._suggestions.answer.suggestions) if one.paragraphs
+        ]
+        marked = self._suggestions.marked
+        return marked if marked in drafted else next(iter(drafted), None)
 
     def choices(self, part: DraftPart) -> list[Paragraph]:
         """What could stand in a part's place, best first, with what the model writes for it."""
@@ -76,7 +84,7 @@ class ParagraphController:
         if not part.place or not set(texts) - {part.text}:
             raise UserError("There is nothing else to put here: edit it, or drop it.")
         at = (texts.index(part.text) + by) % len(texts) if part.text in texts else 0
-        self._chosen[choices[at]] = part.place
+        self._choose(choices[at], part.place)
         self._put(part.start, part.end, texts[at], part.start + len(texts[at]))
 
     def drop(self) -> None:
@@ -97,9 +105,13 @@ class ParagraphController:
         )
         if not (new := next(unused, None)):
             raise UserError("No other paragraph fits this message. {search} finds any.")
-        self._chosen[new] = new
+        self._choose(new, new)
         at, inserted = with_part(self.parts, self.marked, new.text)
         self._put(at, at, inserted, at + inserted.index(new.text) + len(new.text))
+
+    def _choose(self, paragraph: Paragraph, place: Paragraph) -> None:
+        self._chosen[paragraph] = place
+        self._session.chat.mark(phrases_at(paragraph.text, paragraph.unshared))
 
     def _put(self, start: int, end: int, text: str, cursor: int) -> None:
         self._session.chat.count_keys()
@@ -112,9 +124,14 @@ class ParagraphController:
             self._asked = None
         if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT, Signal.SUGGESTIONS):
             # While it is worked on, a draft keeps the paragraphs that it began with.
-            if (index := self.draft_index) is not None and not (self._drafted and self.parts):
-                self._drafted = self._suggestions.answer.suggestions[index]
+            if not (self._drafted and self.parts) or self._opened():
+                self._drafted = self._opened()
             self._update()
+
+    def _opened(self) -> Suggestion | None:
+        """The suggestion that the draft began as, if that is made of paragraphs."""
+        basis, offered = self._session.chat.draft.basis, self._suggestions.answer.suggestions
+        return next((one for one in offered if one.paragraphs and one.text == basis), None)
 
     def _update(self) -> None:
         draft, before = self._session.chat.draft, (self.parts, self.marked)
@@ -152,8 +169,11 @@ class ParagraphController:
         return True
 
     def _completion(self, text: str) -> Completion:
-        """Within a drafted reply, the paragraph at the cursor is completed for its own question."""
-        if not (part := self.part):
+        """Only the body is completed, and a drafted reply's paragraph for its own question."""
+        chat = self._session.chat
+        if not (self.part or chat.frame):
             return Completion(text, text)
+        start, end = chat.body_span
+        start = self.part.start if self.part and self.question else start
         before = text[: self._cursor]
-        return Completion(before, before[part.start :] if self.question else before, self.question)
+        return Completion(before, before[start:] if self._cursor <= end else "", self.question)

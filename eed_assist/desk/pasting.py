@@ -67,7 +67,11 @@ class PasteController:
             self._session.desk.save(chat)
             self.add(text)
         else:
+            body, frame = chat.body, chat.frame
             chat.switch_draft()
+            if chat.frame != frame:
+                chat.write_body(body)
+                self._session.emit(Signal.FRAME)
             self._session.draft_changed()
             self._session.emit(Signal.FOCUS_COMPOSER, Signal.SUGGESTIONS)
 

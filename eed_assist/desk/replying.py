@@ -7,15 +7,17 @@ from eed_assist.chat import Source, Turn
 from eed_assist.desk.channels import Channel
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import DraftReplaced, Notice, ReplyInserted, Signal, TextInserted
-from eed_assist.desk.gaps import gap_pattern
+from eed_assist.desk.framing import body_parts, framed
+from eed_assist.desk.gaps import phrases_at
 from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.session import Session
 from eed_assist.desk.suggesting import SuggestionController
 from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
-from eed_assist.privacy.slots import SLOT
+from eed_assist.language.letters import GAP
+from eed_assist.privacy.slots import SLOT, UNANSWERED
 from eed_assist.store.live import Draft
-from eed_assist.suggest.results import Suggestion
+from eed_assist.suggest.results import Frame, Suggestion
 from eed_assist.text import printable
 
 # Nobody reads a new suggestion this fast: a second Enter so soon is the first one, bouncing.
@@ -28,11 +30,17 @@ TYPING_SECONDS_IF_OPENED = 1.0
 READING_SECONDS = 1.0
 # Such a key is typed when it cannot accept, as before the suggestions have come.
 _ACCEPT_DIGITS = ("1", "2", "3")
+_MARKED = "Marked words may be another customer's: read them, then {send} confirms."
+_SAVE_IT = "This answer has now been used again. {save_reply} saves it, to send with one key."
 
 
 def needs_review(suggestion: Suggestion) -> bool:
     """Accepting it opens it in the composer."""
-    return bool(suggestion.check or SLOT.search(suggestion.text))
+    return bool(suggestion.check or suggestion.unshared or SLOT.search(suggestion.text))
+
+
+def _marked(suggestion: Suggestion) -> tuple[str, ...]:
+    return phrases_at(suggestion.text, suggestion.unshared)
 
 
 class ReplyController:
@@ -72,27 +80,39 @@ class ReplyController:
 
     def edit(self, index: int | None) -> None:
         if suggestion := self.suggestion(index):
-            self._open(suggestion.text, suggestion.source)
+            self._open(suggestion.text, suggestion.source, _marked(suggestion))
             self._remind(suggestion)
 
     def add(self, index: int) -> None:
-        """Put a suggestion at the end of the draft."""
-        if suggestion := self.suggestion(index):
-            self.insert(suggestion.text, suggestion.source, at_end=True)
+        """Put a suggestion's body at the end of the draft's."""
+        if not self._chat.draft.text:
+            self.edit(index)
+        elif suggestion := self.suggestion(index):
+            body = GAP.join(part.text for part in body_parts(suggestion))
+            self.insert(body, suggestion.source, _marked(suggestion), at_end=True)
             self._remind(suggestion)
 
     def insert(
         self, text: str, source: Source, unshared: Sequence[str] = (), *, at_end: bool = False
     ) -> None:
-        """Put a text at the cursor. Only a link or a word takes the place of a selected gap."""
+        """Put a text in the place of a selected open answer, or else at the cursor in the body.
+
+        Only a link or a word takes the place of a slot for a value, such as a date.
+        """
         chat, before, text = self._chat, self._chat.draft, printable(text)
         if before.role == "customer" and before.text:
             raise UserError("The composer holds the customer's words: add or clear them first.")
-        chat.set_unshared([*before.unshared, *unshared])
-        if not before.text.strip():
-            return self._open(text, source)
-        in_gap = gap_pattern(before.unshared).fullmatch(self._suggestions.selected)
-        at_end = at_end or bool(in_gap and len(text.split()) > 1)
+        (start, end), selected = chat.body_span, self._suggestions.selected
+        around = Frame(chat.composer_text[:start].strip(), chat.composer_text[end:].strip())
+        if text in f"{around.opening}\n{around.closing}".splitlines():
+            raise UserError("The greeting or the closing says that already.")
+        if not chat.body.strip():
+            return self._open(framed(text, around), source, unshared)
+        if UNANSWERED.fullmatch(selected):
+            at_end = False
+        elif SLOT.fullmatch(selected) or selected in before.unshared:
+            at_end = at_end or len(text.split()) > 1
+        chat.mark(unshared)
         chat.count_keys()
         self._session.emit(Signal.FOCUS_COMPOSER, ReplyInserted(text, at_end))
         chat.note_insertion(before, text, source)
@@ -104,20 +124,11 @@ class ReplyController:
             self._chat.count_keys()
             self._session.emit(TextInserted(values[index]))
 
-    def keep_selected(self) -> bool:
-        """The agent has read the selected words of a one-off, and they hold for this customer."""
-        unshared, selected = self._chat.draft.unshared, self._suggestions.selected
-        if selected in unshared:
-            self._chat.set_unshared(each for each in unshared if each != selected)
-            self._session.draft_changed()
-        return selected in unshared
-
     @property
     def reminder(self) -> str:
         """What to bear in mind for as long as the draft lasts."""
-        one_off = "Marked words may be another customer's: type over them, or {tab} keeps them."
         chat = self._chat
-        parts = [chat.reminder, one_off * bool(chat.unshared)]
+        parts = [chat.reminder, _MARKED * bool(chat.unshared)]
         if isinstance(chat, TicketChat):
             parts += [f"{each.detail} Then press {{send}}." for each in chat.replies("unknown")[:1]]
             unsent = chat.replies("failed", "stopped")[:1]
@@ -126,13 +137,10 @@ class ReplyController:
         return "\n".join(filter(None, parts))
 
     def send(self) -> bool:
-        """Send the draft, or add it as the customer's message. False while it has a gap."""
-        draft = self._chat.draft
-        if draft.role == "agent" and SLOT.search(draft.text):
+        """Send the draft, or add it as the customer's message. False while a slot is open."""
+        draft, body = self._chat.draft, self._chat.body
+        if draft.role == "agent" and body.strip() and SLOT.search(draft.text):
             self._session.emit(Notice("Fill in or delete the open slot first.", "warning"))
-            return False
-        if draft.role == "agent" and self._chat.unshared:
-            self._session.emit(Notice("Replace or keep the marked words first.", "warning"))
             return False
         if self._just_acted(BOUNCE_SECONDS):
             return True
@@ -141,18 +149,25 @@ class ReplyController:
             self._session.turns_changed()
         elif draft.text.strip() and draft.note:
             self._post_note()
-        elif draft.text.strip() and self._may_go(lone_digit=draft.text in _ACCEPT_DIGITS):
+        elif body.strip() and self._may_go(lone_digit=body in _ACCEPT_DIGITS):
             self._chat.count_keys()
-            self._sent(self._chat.reply(*self._author_and_offers))
+            author, offered = self._author_and_offers
+            self._sent(turn := self._chat.reply(author, offered))
+            reused = any(one.confirmed and one.text == draft.basis for one in offered)
+            if reused and turn.outcome == "accepted":
+                self._session.emit(Notice(_SAVE_IT))
+        elif draft.text.strip() and not body.strip():
+            self._session.emit(Notice("Write a reply between the greeting and the closing first."))
         return True
 
     def clear(self) -> None:
         if self._chat.draft.text:
             self._chat.count_keys()
             self._chat.write("")
-            self._session.emit(DraftReplaced(""))
+            self._session.emit(DraftReplaced(self._chat.composer_text))
         elif not self._inbox.take_back(self._chat):
             self._chat.clear_draft()
+            self._session.emit(Signal.FRAME)
         self._session.draft_changed()
 
     def take_back(self, digit: str) -> None:
@@ -165,7 +180,8 @@ class ReplyController:
             return
         elif not opened:
             self._session.desk.undo()
-        chat.draft = Draft(digit, "agent", keys=1)
+        chat.draft = Draft(role="agent", keys=1)
+        chat.write_body(digit)
         chat.reminder = f"Accept taken back: you typed on, so “{digit}” starts your reply."
         self._session.emit(Signal.CHAT, Notice(""))
 
@@ -177,9 +193,10 @@ class ReplyController:
     def _author_and_offers(self) -> tuple[str, tuple[Suggestion, ...]]:
         return self._session.settings.agent_name, self._suggestions.answer.suggestions
 
-    def _open(self, text: str, source: Source) -> None:
+    def _open(self, text: str, source: Source, unshared: Sequence[str]) -> None:
         self._chat.count_keys()
         self._chat.start_from(printable(text), source)
+        self._chat.mark(unshared)
         self._session.emit(Signal.FOCUS_COMPOSER, DraftReplaced(self._chat.draft.text))
         self._session.draft_changed()
 
@@ -195,7 +212,7 @@ class ReplyController:
         elif caution := chat.take_caution():
             why = f"{caution} To send all the same, press the key again."
         elif lone_digit and self._last_state != (chat.turns, chat.draft.text):
-            why = f"“{chat.draft.text}” accepted nothing. To send that digit, press the key again."
+            why = f"“{chat.body}” accepted nothing. To send that digit, press the key again."
         else:
             return True
         self._note_action()
@@ -212,7 +229,7 @@ class ReplyController:
 
     def _remind(self, suggestion: Suggestion) -> None:
         if suggestion.check:
-            self._chat.reminder = f"Check first: {suggestion.check}"
+            self._chat.reminder = f"Check first: it {suggestion.check}."
             self._session.emit(Signal.DRAFT)
 
     def _note_action(self) -> None:

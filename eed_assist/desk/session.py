@@ -11,6 +11,7 @@ from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.debouncer import Debouncer
 from eed_assist.desk.desk import Desk
 from eed_assist.desk.events import DraftReplaced, Event, Notice, Signal
+from eed_assist.desk.framing import framed
 from eed_assist.desk.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
@@ -85,6 +86,8 @@ class Session:
 
     def write(self, text: str) -> None:
         """Follow the composer."""
+        if text == framed("", self.chat.frame):
+            text = ""
         if text != self.chat.draft.text:
             self.chat.write(text)
             self.draft_changed()
@@ -103,7 +106,7 @@ class Session:
     def claim(self) -> bool:
         """Whether the agent may write in the chat in front. If not, they are told why."""
         if why := self.desk.claim():
-            self.emit(DraftReplaced(self.chat.draft.text), Signal.TURNS, Notice(why, "warning"))
+            self.emit(DraftReplaced(self.chat.composer_text), Signal.TURNS, Notice(why, "warning"))
         return not why
 
     def turns_changed(self) -> None:

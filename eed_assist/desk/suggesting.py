@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from eed_assist.chat import Turn
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Completed, Event, Signal
 from eed_assist.desk.session import Session
 from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
-from eed_assist.suggest.results import Answer, Exemplar
+from eed_assist.suggest.results import Answer, Exemplar, Frame
 from eed_assist.text import printable
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class SuggestionController:
         self._requests = 0
         self._narrowed_by = ""
         self._greeted = False  # the last request was for a greeting
+        self._needs_frame = False  # what is typed before the first answer has no frame yet
         session.listeners.append(self._follow)
 
     @property
@@ -101,6 +104,7 @@ class SuggestionController:
         greets = event is Signal.DRAFT and self.greeting != self._greeted
         if event is Signal.CHAT or new_turns or greets:
             self._slot_values, self.selected = {}, self.selected if new_turns else ""
+            self._needs_frame = not session.chat.draft.text
             self._show(Answer())
             self._suggest()
             self.find_name(session.chat)
@@ -135,27 +139,41 @@ class SuggestionController:
 
         def suggest(assistant: "Assistant") -> tuple[Answer, dict[str, tuple[str, ...]]]:
             context = _with_subject(turns, subject)
-            answer = assistant.suggest(context, draft=draft, without=without)
+            answer = assistant.suggest(context, draft=draft, without=without, one_offs=True)
             if draft and not answer.suggestions:  # the usual ones can still be added to it
-                answer = assistant.suggest(context, without=without)
+                answer = assistant.suggest(context, without=without, one_offs=True)
             return answer, assistant.slot_candidates(context)
 
         def show(result: tuple[Answer, dict[str, tuple[str, ...]]]) -> None:
             answer, self._slot_values = result
+            self._take_frame(answer.frame)
+            if draft:  # what the agent types does not change whether anything answers
+                answer = replace(answer, familiar=self.answer.familiar)
             if request == self._requests and (answer != self.answer or not answer.suggestions):
                 self._show(answer, answer.notice or ("" if answer.suggestions else NOTHING))
 
         if turns:
             self._session.ask("suggest", suggest, show)
 
+    def _take_frame(self, frame: Frame | None) -> None:
+        """A draft keeps the frame that it began with, and so does a mail that has been answered."""
+        chat, needed = self._session.chat, self._needs_frame
+        self._needs_frame, text, body = False, chat.composer_text, chat.body
+        is_settled = chat.waiting_since is None or (chat.draft.text and not needed)
+        if frame == chat.usual_frame or (chat.usual_frame and is_settled):
+            return
+        chat.usual_frame = frame
+        if needed:
+            chat.write_body(body)
+        if chat.composer_text != text:
+            self._session.emit(Signal.FRAME)
+
     @property
     def _typed(self) -> str:
         """What narrows the suggestions. After a whole sentence, the agent may want to add one."""
-        draft = self._session.chat.draft
-        narrows = draft.role == "agent" and not (
-            draft.via or draft.note or draft.text.endswith(_SENTENCE_ENDS)
-        )
-        return draft.text if narrows else ""
+        draft, body = self._session.chat.draft, self._session.chat.body
+        is_done = draft.via or draft.note or body.endswith(_SENTENCE_ENDS)
+        return body if draft.role == "agent" and not is_done else ""
 
     def _narrow(self) -> None:
         if self._typed != self._narrowed_by and not self._session.chat.draft.via:

@@ -151,9 +151,8 @@ class TicketChat(LiveChat):
         via = turn.via if turn else None
         basis = text if turn and turn.outcome == "accepted" else ""
         text = f"{text} {self.draft.text}" if self.draft.text else text
-        self.draft = Draft(
-            text, "agent", basis, via, (turn and turn.keys) or 0, self.draft.unshared, note
-        )
+        unshared = *self.draft.unshared, *self.sent_unshared
+        self.draft = Draft(text, "agent", basis, via, (turn and turn.keys) or 0, unshared, note)
         self.touched = True
 
     def undo(self) -> str | None:

@@ -94,11 +94,12 @@ def remove(db: Database, rules: Iterable[Rule]) -> list[Rule]:
     return own
 
 
-def set_approved_only(db: Database, on: bool) -> None:
-    modes = [rule for rule in listed(db) if rule.kind == "mode"]
+def set_mode(db: Database, mode: str, on: bool) -> None:
+    """`mode` is APPROVED_ONLY or NO_ONE_OFFS. Each is switched without touching the other."""
+    modes = [rule for rule in listed(db) if (rule.kind, rule.text) == ("mode", mode)]
     if on:
-        add(db, MODE)
+        add(db, Rule("mode", mode))
     elif any(rule.origin == "pack" for rule in modes):
-        raise UserError("The pack has set approved-only mode: ask your team lead to change it.")
+        raise UserError(f"The pack has set {mode} mode: ask your team lead to change it.")
     else:
         exchange_rules(db, modes, [])

@@ -29,7 +29,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     basis: str = ""  # the suggestion that it started from
     via: Source | None = None  # where that came from
     keys: int = 0  # pressed for it so far
-    unshared: tuple[str, ...] = ()  # words from a one-off reply, until the agent keeps them
+    unshared: tuple[str, ...] = ()  # the marked words of a one-off
     note: bool = False  # for colleagues, and never for the customer
 
 
@@ -49,6 +49,7 @@ class LiveChatState(msgspec.Struct, frozen=True):
     draft: Draft
     open: bool = True
     offers: dict[str, tuple[Offer, ...]] = {}  # by the time of the reply that followed them
+    subject: str = ""  # of a pasted mail
 
     @property
     def key(self) -> int:
@@ -66,7 +67,8 @@ def live_key(chat_id: str) -> int:
 def scrubbed(state: LiveChatState) -> LiveChatState:
     """The state with its secrets masked. All is read together, as any part may echo one."""
     draft = state.draft
-    texts = [draft.text, draft.basis, *(o.text for each in state.offers.values() for o in each)]
+    offered = (offer.text for each in state.offers.values() for offer in each)
+    texts = [draft.text, draft.basis, *offered, state.subject]
     clean = scrub([*state.turns, *(Turn(draft.role, text) for text in texts)])
     rest = (turn.text for turn in clean[len(state.turns) :])
     draft = replace(draft, text=_UNFINISHED_CARD.sub("{card}", next(rest)), basis=next(rest))
@@ -74,7 +76,8 @@ def scrubbed(state: LiveChatState) -> LiveChatState:
         time: tuple(replace(offer, text=next(rest)) for offer in each)
         for time, each in state.offers.items()
     }
-    return replace(state, turns=clean[: len(state.turns)], draft=draft, offers=offers)
+    turns = clean[: len(state.turns)]
+    return replace(state, turns=turns, draft=draft, offers=offers, subject=next(rest))
 
 
 def open_keys(db: Database) -> list[int]:
@@ -83,10 +86,11 @@ def open_keys(db: Database) -> list[int]:
 
 
 def load(db: Database, key: int) -> LiveChatState | None:
-    query = f"SELECT id, turns, state, open FROM chats LEFT JOIN drafts USING (key) WHERE {_MINE}"
-    for chat_id, turns, draft, is_open in db.execute(query, [key]).fetchall():
+    columns = "id, turns, state, open, subject"
+    query = f"SELECT {columns} FROM chats LEFT JOIN drafts USING (key) WHERE {_MINE}"
+    for chat_id, turns, draft, is_open, subject in db.execute(query, [key]).fetchall():
         draft = msgspec.json.decode(draft or "{}", type=Draft)
-        return LiveChatState(chat_id, decode_turns(turns), draft, bool(is_open))
+        return LiveChatState(chat_id, decode_turns(turns), draft, bool(is_open), subject=subject)
     return None
 
 
@@ -115,8 +119,8 @@ def save(db: Database, state: LiveChatState, *, stored: bool) -> bool:
                     [key, SOURCE, state.id],
                 )
             db.execute(
-                f"UPDATE chats SET turns = ?, open = ?, time = ? WHERE {_MINE}",
-                [turns, state.open, _last_time(state.turns), key],
+                f"UPDATE chats SET turns = ?, open = ?, time = ?, subject = ? WHERE {_MINE}",
+                [turns, state.open, _last_time(state.turns), state.subject, key],
             )
         if not before or before[1] != turns:
             _write_log(db, state)

@@ -104,7 +104,7 @@ class Actions:
         if self._controller.suggestions.slot_values:
             self._controller.replies.pick_value(index)
             if self._composer.selection.is_empty:
-                self._composer.next_gap()
+                self._composer.next_gap(slots_only=True)
         elif self._screen.suggestions.choices:
             self.run("sample", index)
         else:
@@ -134,13 +134,11 @@ class Actions:
         if marked is not None and (replies.suggestion(marked) or self._screen.suggestions.choices):
             self._accept(marked)
         elif not self._ask_if_arrived() and not replies.send():
-            self._composer.move_cursor(min(self._composer.selection))  # a selected gap stays so
-            self._composer.next_gap()
+            self._composer.move_cursor(min(self._composer.selection))  # a selected slot stays so
+            self._composer.next_gap(slots_only=True)
 
     def _tab(self) -> None:
-        if kept := self._controller.replies.keep_selected():
-            self._composer.move_cursor(max(self._composer.selection))
-        if self._composer.next_gap() or kept:
+        if self._controller.chat.draft.text and self._composer.next_gap():
             self._controller.chat.count_keys()
         elif not self.type(self._composer.ghost):
             self._controller.replies.edit(self._controller.suggestions.marked)
@@ -148,10 +146,13 @@ class Actions:
     def _move_mark(self, by: int) -> bool:
         """Step through the suggestions and, when it holds a draft, the composer below them."""
         count, state = self._screen.suggestions.count, self._controller.suggestions
-        in_text = state.marked is None and not (state.slot_values or self._composer.at_edge(by))
+        chat = self._controller.chat
+        # In a mail the arrows lead on to the greeting and the closing, unless those are untouched.
+        at_edge = not chat.draft.text or self._composer.at_edge(by)
+        in_text = state.marked is None and not (state.slot_values or at_edge)
         if in_text or not count:
             return False
-        stops: list[int | None] = [*range(count), *([None] if self._composer.text else [])]
+        stops: list[int | None] = [*range(count), *([None] if chat.draft.text else [])]
         at = stops.index(state.marked) if state.marked in stops else -1
         state.mark(stops[(at + by) % len(stops)])
         self._controller.chat.count_keys()

@@ -173,16 +173,16 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
     draft = controller.chat.draft
     if draft.role == "customer":
         wanted = {"send": "Add message"}
-    elif controller.suggestions.selected in draft.unshared:
-        wanted = {"tab": "Keep these words"}
     elif controller.suggestions.slot_values and controller.suggestions.marked is not None:
         wanted = {"send": "Use it", "tab": "Next slot"}
-    elif SLOT.search(draft.text) or controller.chat.unshared:
-        wanted = {"tab": "Next slot" if SLOT.search(draft.text) else "Next marked words"}
+    elif SLOT.search(draft.text):
+        wanted = {"tab": "Next slot"}
     else:
         wanted = {"send": _VERBS[controller.chat.mode]}
         if controller.suggestions.marked is not None:
             wanted["send"] = _accept_label(controller)
+        if controller.chat.unshared:
+            wanted["tab"] = "Next marked"
         if typos := controller.spelling.typos:
             wanted["fix_typo"] = f"Fix “{typos[-1].correction}”"
         if not (draft.via or draft.note):

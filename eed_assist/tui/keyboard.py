@@ -42,7 +42,7 @@ class Keyboard:
         screen = self._screen
         typing = screen.scope == "composer" and edits_text(event.key)
         for action in screen.keymap.find(event.key, screen.scope):
-            if typing and action.scope == "desk" and screen.composer.text:
+            if typing and action.scope == "desk" and self._controller.chat.draft.text:
                 continue
             if typing and action.id in ACCEPTS:
                 if self._controller.chat.draft.role == "agent" and self._actions.run(action.id):
@@ -51,6 +51,12 @@ class Keyboard:
             elif self._actions.run(action.id):
                 return True
         return False
+
+    @property
+    def _is_at_untouched_body(self) -> bool:
+        chat, composer = self._controller.chat, self._screen.composer
+        is_there = composer.selection.is_empty and composer.cursor_index == chat.body_span[0]
+        return is_there and not chat.draft.text
 
     async def _run_fixed(self, key: str) -> None:
         """Keys that move, select and delete, as in any text box or list."""
@@ -61,6 +67,8 @@ class Keyboard:
         elif writing and key in ("pageup", "pagedown"):
             rows = screen.conversation.size.height * (-1 if key == "pageup" else 1)
             screen.conversation.scroll_relative(y=rows, animate=False)
+        elif writing and key in ("backspace", "ctrl+w") and self._is_at_untouched_body:
+            return  # one press too many must not break the frame
         elif key == "ctrl+c":
             if text := screen.get_selected_text() or screen.composer.selected_text:
                 self._controller.deliver(text, self._controller.copier)

@@ -53,7 +53,11 @@ class LookupActions:
         if self._controller.chat.draft.note:
             self._controller.emit(Notice("A note is not saved: customers could be offered it."))
         else:
-            lookups.reply_template(lambda it: self._screen.open(SaveReply(it), lookups.save_reply))
+            lookups.reply_template(
+                lambda text, marked: self._screen.open(
+                    SaveReply(text, unshared=marked), lookups.save_reply
+                )
+            )
 
     def _block(self) -> None:
         state = self._controller.suggestions

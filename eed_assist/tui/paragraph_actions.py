@@ -42,7 +42,7 @@ class ParagraphActions:
         screen, part = self._screen, self._state.part
         screen.go(screen.composer)
         if part:
-            screen.composer.select_gap_within(part.start, part.end)
+            screen.composer.select_slot_within(part.start, part.end)
 
     def _send(self) -> None:
         self._screen.go(self._screen.composer)

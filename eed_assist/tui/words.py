@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from textual.content import Content
 from textual.style import Style
 
+from eed_assist.desk.gaps import gap_pattern, phrases_at
 from eed_assist.privacy.slots import SLOT
 from eed_assist.text import printable
 
@@ -27,6 +28,11 @@ def with_slots(text: str, style: str = OPEN_SLOT, gaps: re.Pattern[str] = SLOT) 
     for match in gaps.finditer(content.plain):
         content = content.stylize(style, *match.span())
     return content
+
+
+def with_marks(text: str, marks: Iterable[tuple[int, int]]) -> Content:
+    """With its open slots, and the unshared stretches of a one-off, highlighted."""
+    return with_slots(text, gaps=gap_pattern(phrases_at(text, marks)))
 
 
 def one_line(content: Content, width: int) -> Content:

@@ -113,7 +113,7 @@ class StandIn:
     def __init__(self, home, report):
         pass
 
-    def suggest(self, turns, *, draft="", without=frozenset()):
+    def suggest(self, turns, *, draft="", without=frozenset(), focus="", one_offs=False):
         return self.answer
 
     def complete(self, turns, draft, focus=""):

@@ -5,7 +5,7 @@ from textual.content import Content
 from eed_assist.chat import Chat
 from eed_assist.review.grouping import ReplyGroup
 from eed_assist.review.session import ReplyStatus
-from eed_assist.store.rules import ON_PHRASES, Rule
+from eed_assist.store.rules import NO_ONE_OFFS, ON_PHRASES, Rule
 from eed_assist.tui import words
 from eed_assist.tui.words import MUTED, plain, with_slots
 
@@ -88,7 +88,9 @@ def rule_detail(rule: Rule) -> Content:
     for label, text in (second, rule.replacement), (third, rule.title):
         if text:
             parts.append(_labelled(label, text, "$primary"))
-    return words.lines([*parts, plain(KINDS[rule.kind][2], MUTED)])
+    stops_one_offs = (rule.kind, rule.text) == ("mode", NO_ONE_OFFS)
+    meaning = "One-offs are not suggested." if stops_one_offs else KINDS[rule.kind][2]
+    return words.lines([*parts, plain(meaning, MUTED)])
 
 
 def _marked(status: ReplyStatus) -> Content:

@@ -43,6 +43,7 @@ BAR_ROWS = 3  # the tabs, the status and the keys
 # Rows with their frames, in a short terminal and in a tall one.
 CONVERSATION_ROWS = 6, 12  # kept free for it
 BESIDE_A_DRAFT = 3, 8  # the same while a drafted reply is worked on
+FRAME_ROWS = 3, 7  # of an untouched greeting and closing, inside the composer
 SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
 
@@ -105,8 +106,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case Signal.CHAT:
                 if not chat.turns:
                     self.go(self.composer)
-                self.composer.reset(chat.draft.text)
+                self.composer.reset(chat.composer_text, chat.body_span[1])
                 self.draw(Signal.NAMES)
+            case Signal.FRAME if self.composer.text != chat.composer_text:
+                self.composer.reset(chat.composer_text, chat.body_span[1])
+                self._share_rows()
+                self.report_composer()
             case Signal.NAMES | Signal.TURNS:
                 self.tabs.show(self.controller.desk.chats, chat)
                 self._draw_conversation()
@@ -126,11 +131,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case DraftReplaced(text):
                 self._draw_draft()
                 self.composer.put(text, (0, 0), self.composer.document.end)
-                self.composer.next_gap()
+                self.composer.place_cursor(chat.body_span[1])
+                self.composer.select_slot_within(0, len(chat.draft.text))
                 self.report_composer()
             case ReplyInserted(text, at_end):
                 self._draw_draft()
-                self.composer.add(text, at_end)
+                self.composer.add(text, chat.body_span, at_end)
                 self.report_composer()
             case WordReplaced(start, end, text):
                 self.composer.replace_span(start, end, text)
@@ -186,7 +192,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
         free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
         drafted = self.controller.paragraphs.parts
-        self.composer.hold_drafted(max(free - self.composer.gutter.height - 1, 1) if drafted else 0)
+        chat, rows = self.controller.chat, 0
+        if drafted or chat.unshared:  # all that the agent confirms should be in view
+            rows = max(free - self.composer.gutter.height - 1, self.composer.usual_rows)
+        elif chat.frame and not chat.draft.text:
+            rows = FRAME_ROWS[tall]
+        self.composer.arrange(rows, completes_inside=bool(drafted or chat.frame))
         if self.scope == "paragraphs":
             room -= self.paragraphs.fit(free)
         else:

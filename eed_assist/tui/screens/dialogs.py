@@ -10,6 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Static, TextArea
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.desk.gaps import gap_pattern, remaining
 from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Settings
@@ -106,8 +107,16 @@ class EditText(Dialog[str]):
 class SaveReply(Dialog[Rule]):
     verb = "Save"
 
-    def __init__(self, template: str, title: str = "", *, editing: bool = False) -> None:
+    def __init__(
+        self,
+        template: str,
+        title: str = "",
+        *,
+        editing: bool = False,
+        unshared: tuple[str, ...] = (),
+    ) -> None:
         super().__init__()
+        self._unshared = remaining(template, unshared)
         self._template, self._title, self._editing = template, title, editing
         self.heading = "Edit the saved reply" if editing else "Save this reply"
 
@@ -117,7 +126,12 @@ class SaveReply(Dialog[Rule]):
 
     def body(self) -> ComposeResult:
         yield Input(self._title, "A title (optional); it replaces a reply with the same title")
-        yield _DialogEditor(self._template)
+        editor = _DialogEditor(self._template)
+        editor.gaps = gap_pattern(self._unshared)
+        yield editor
+        if self._unshared:
+            warning = "Marked words may be one customer's. Once saved, they go to anyone unmarked."
+            yield Static(words.plain(warning, "$warning"))
         slots = "Slots such as {name} and {order_id} are filled from each chat."
         yield Static(words.plain(slots, words.MUTED))
 

@@ -1,5 +1,6 @@
 """The text box, with gaps and typos highlighted and a completion in grey after the cursor."""
 
+import re
 from time import monotonic
 from typing import ClassVar, NamedTuple
 
@@ -8,10 +9,11 @@ from rich.text import Text
 from textual.binding import BindingType
 from textual.content import Content
 from textual.strip import Strip
-from textual.widgets import TextArea
 from textual.widgets.text_area import Location
 
 from eed_assist.desk.gaps import gap_pattern
+from eed_assist.language.letters import GAP
+from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.widgets.editor import Editor
 
@@ -27,7 +29,7 @@ class ComposerLabel(NamedTuple):
 
 
 class Composer(Editor):
-    COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"composer--slot", "composer--typo"}
+    COMPONENT_CLASSES = Editor.COMPONENT_CLASSES | {"composer--typo"}
     BINDINGS: ClassVar[list[BindingType]] = [
         ("ctrl+delete", "delete_word_right"),
         ("ctrl+home", "jump(False)"),  # Home and End stay within a wrapped row
@@ -40,8 +42,8 @@ class Composer(Editor):
         self._overflow: list[str] = []  # TextArea would cut the ghost off at the right edge
         self._earlier = "", "", 0.0  # a text, the ghost it had, and when that was replaced
         self._rows = 1
-        self._drafted_rows = 0  # that a drafted reply may take
-        self._gaps = gap_pattern(())
+        self._most_rows = 0  # 0 for the usual limit
+        self._completes_inside = False
         self._typos: list[tuple[int, int]] = []
         self._label: ComposerLabel | None = None
         super().__init__(id="composer", highlight_cursor_line=False, max_checkpoints=30)
@@ -60,26 +62,29 @@ class Composer(Editor):
 
     @property
     def cursor_index(self) -> int:
-        return len(self.get_text_range((0, 0), self.cursor_location))
+        return self._index(self.cursor_location)
 
     @property
     def _before_ghost(self) -> str:
-        """Each paragraph of a drafted reply can be completed. Other text can only at its end."""
-        return self.text[: self.cursor_index] if self._drafted_rows else self.text
+        return self.text[: self.cursor_index] if self._completes_inside else self.text
 
-    def hold_drafted(self, rows: int) -> None:
-        """Give a drafted reply up to so many rows; 0 when it holds none."""
-        if rows != self._drafted_rows:
-            self._drafted_rows = rows
+    def arrange(self, most_rows: int, *, completes_inside: bool) -> None:
+        """A mail or a drafted reply is completed at the end of any line, other text at its end."""
+        if (most_rows, completes_inside) != (self._most_rows, self._completes_inside):
+            self._most_rows, self._completes_inside = most_rows, completes_inside
             self.update_suggestion()
+
+    @property
+    def usual_rows(self) -> int:
+        return max(_MAX_ROWS, self.app.size.height // 4)
 
     def place_cursor(self, index: int) -> None:
         self.move_cursor(self._location(index))
 
-    def select_gap_within(self, start: int, end: int) -> None:
-        if self._gaps.search(self.text, start, end):
-            self.place_cursor(start)
-            self.next_gap()
+    def select_slot_within(self, start: int, end: int) -> bool:
+        if found := SLOT.search(self.text, start, end):
+            self._select(found)
+        return bool(found)
 
     def label(self, label: ComposerLabel, switch_key: str) -> None:
         if label != self._label:
@@ -112,30 +117,28 @@ class Composer(Editor):
         self.replace(text, self._location(start), self._location(end))
         self.history.checkpoint()
 
-    def add(self, text: str, at_end: bool) -> None:
-        """Insert a text, set apart from its neighbours, and select its first gap if it has one."""
-        start, end = [self.document.end] * 2 if at_end else sorted(self.selection)
-        before, after = (
-            self.get_text_range((0, 0), start),
-            self.get_text_range(end, self.document.end),
-        )
-        space = "\n\n" if not after and "\n" in before + text else " "
+    def add(self, text: str, body: tuple[int, int], at_end: bool) -> None:
+        """Insert a text into the body, set apart from its neighbours, and select its first slot."""
+        start, end = sorted(map(self._index, self.selection))
+        if at_end or start < body[0] or end > body[1]:
+            start = end = body[1]
+        before, after = self.text[body[0] : start], self.text[end : body[1]]
+        space = GAP if not after and "\n" in self.text + text else " "
         lead = space if before[-1:].strip() and before[-1] not in "([“" else ""
-        self.put(lead + text + " " * after[:1].isalnum(), start, end)
-        if self._gaps.search(text):
-            self.move_cursor(start)
-            self.next_gap()
+        text = lead + text + " " * after[:1].isalnum()
+        self.put(text, self._location(start), self._location(end))
+        self.select_slot_within(start, start + len(text))
 
     def highlight(self, unshared: tuple[str, ...], typos: list[tuple[int, int]]) -> None:
-        if (marks := (gap_pattern(unshared), typos)) != (self._gaps, self._typos):
-            self._gaps, self._typos = marks
+        if (marks := (gap_pattern(unshared), typos)) != (self.gaps, self._typos):
+            self.gaps, self._typos = marks
             self.notify_style_update()  # drops the lines that TextArea has drawn
             self.refresh()
 
-    def reset(self, text: str) -> None:
+    def reset(self, text: str, cursor: int) -> None:
         self._ghost = ""
         self.load_text(text)
-        self.move_cursor(self.document.end)
+        self.place_cursor(cursor)
 
     def at_edge(self, direction: int) -> bool:
         """The cursor is in the first row (-1) or the last (1)."""
@@ -146,23 +149,20 @@ class Composer(Editor):
     def action_jump(self, to_end: bool) -> None:
         self.move_cursor(self.document.end if to_end else (0, 0))
 
-    def next_gap(self) -> bool:
+    def next_gap(self, *, slots_only: bool = False) -> bool:
         """Select the gap after the cursor, or the first. Typing then replaces it."""
-        slots = [
-            ((row, match.start()), (row, match.end()))
-            for row, line in enumerate(self.document.lines)
-            for match in self._gaps.finditer(line)
-        ]
-        if slots:
-            start, end = next((s for s in slots if s[0] >= max(self.selection)), slots[0])
-            self.move_cursor(start)
-            self.move_cursor(end, select=True)
-        return bool(slots)
+        gaps = SLOT if slots_only else self.gaps
+        after = self._index(max(self.selection))
+        if found := gaps.search(self.text, after) or gaps.search(self.text):
+            self._select(found)
+        return bool(found)
+
+    def _select(self, found: re.Match[str]) -> None:
+        self.place_cursor(found.start())
+        self.move_cursor(self._location(found.end()), select=True)
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)
-        for match in self._gaps.finditer(line.plain):
-            line.stylize(self.get_component_rich_style("composer--slot"), *match.span())
         offset = sum(len(above) + 1 for above in self.document.lines[:line_index])
         for start, end in self._typos:
             if start >= offset:
@@ -170,6 +170,9 @@ class Composer(Editor):
                     self.get_component_rich_style("composer--typo"), start - offset, end - offset
                 )
         return line
+
+    def _index(self, location: Location) -> int:
+        return len(self.get_text_range((0, 0), location))
 
     def _location(self, index: int) -> Location:
         before = self.text[:index]
@@ -181,7 +184,7 @@ class Composer(Editor):
         along = text.startswith(self._ghost_after) and whole.startswith(text)
         self._ghost_after, self._ghost = text, whole[len(text) :] if along else ""
         head, overflow = "", []
-        inside = self._drafted_rows and self.cursor_at_end_of_line
+        inside = self._completes_inside and self.cursor_at_end_of_line
         if self._ghost and self.selection.is_empty and (inside or self.cursor_at_end_of_text):
             column = self.wrapped_document.location_to_offset(self.cursor_location).x
             wrapped = Content("x" * column + self._ghost).wrap(max(self.wrap_width, 8))
@@ -195,7 +198,7 @@ class Composer(Editor):
             self.refresh()
         rows = min(
             self.wrapped_document.height + len(overflow),
-            max(_MAX_ROWS, self.app.size.height // 4, self._drafted_rows),
+            self._most_rows or self.usual_rows,
         )
         if rows != self._rows:
             self._rows = rows

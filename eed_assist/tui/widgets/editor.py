@@ -1,8 +1,11 @@
-"""A text box in which a flag or a joined emoji is one character."""
+"""A text box that highlights slots and marked words, and takes a joined emoji as one character."""
 
 import regex
+from rich.text import Text
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location
+
+from eed_assist.privacy.slots import SLOT
 
 _GRAPHEME = regex.compile(r"\X")
 _EMOJI = regex.compile(
@@ -11,6 +14,15 @@ _EMOJI = regex.compile(
 
 
 class Editor(TextArea):
+    COMPONENT_CLASSES = TextArea.COMPONENT_CLASSES | {"editor--gap"}
+    gaps = SLOT  # what is highlighted
+
+    def get_line(self, line_index: int) -> Text:
+        line = super().get_line(line_index)
+        for match in self.gaps.finditer(line.plain):
+            line.stylize(self.get_component_rich_style("editor--gap"), *match.span())
+        return line
+
     def get_cursor_left_location(self) -> Location:
         row, column = super().get_cursor_left_location()
         return row, self._emoji_at(row, column, (column, column))[0]

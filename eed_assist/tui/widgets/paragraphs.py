@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from eed_assist.desk.draft_layout import DraftPart
+from eed_assist.desk.gaps import gap_pattern
 from eed_assist.desk.paragraphs import ParagraphController
 from eed_assist.suggest.results import LIKELY
 from eed_assist.tui import words
@@ -50,7 +51,8 @@ class Paragraphs(Panel, inherit_bindings=False):
 
     def rows(self, width: int) -> list[Content]:
         state, room = self._state, max(width - _GUTTER, 8)
-        bodies = [words.with_slots(part.text).wrap(room) for part in state.parts]
+        gaps = gap_pattern(state.unshared)
+        bodies = [words.with_slots(part.text, gaps=gaps).wrap(room) for part in state.parts]
         bodies = [[line for line in body if line.plain.strip()] for body in bodies]
         shares = share([*map(len, bodies)], self._room - len(bodies), state.marked)
         rows = []

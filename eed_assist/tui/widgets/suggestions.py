@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from textual.content import Content
 
+from eed_assist.desk.framing import body_parts
 from eed_assist.desk.replying import needs_review
-from eed_assist.suggest.results import Answer, Suggestion
+from eed_assist.suggest.results import Answer, Marks, Suggestion
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap
 from eed_assist.tui.widgets.panel import Panel
@@ -50,7 +51,10 @@ class Suggestions(Panel, can_focus=False):
         self._message = words.plain(message, words.MUTED)
         unfamiliar = not answer.familiar and bool(answer.suggestions or not answer.notice)
         self.set_class(unfamiliar, "-unfamiliar")
-        self.set_title("Nothing similar seen: only guesses" if unfamiliar else "Suggestions")
+        nothing = "Nothing answers this message" + ": these are the nearest" * bool(
+            answer.suggestions
+        )
+        self.set_title(nothing if unfamiliar else "Suggestions")
         self.redraw()
         self.highlighted = marked  # scrolls it into view
 
@@ -80,7 +84,7 @@ class Suggestions(Panel, can_focus=False):
     def rows(self, width: int) -> list[Content]:
         indent, suggestions = Content("  "), self.answer.suggestions
         message = words.hanging(indent, indent, self._message, width) if self._message else []
-        bodies = [_wrapped(each.text, width - _GUTTER) for each in suggestions]
+        bodies = [_body(each, width - _GUTTER) for each in suggestions]
         gaps = (len(bodies) - 1) * self.roomy
         shares = share(
             [*map(len, bodies)], self._room - len(bodies) - gaps - len(message), self.marked
@@ -116,7 +120,9 @@ class Suggestions(Panel, can_focus=False):
         if suggestion.check and width < _WORDY:
             cue = cue.split()[0]
         facts = Content.assemble((cue, colour), (f" · {suggestion.source}", words.MUTED))
-        if asked := sum(bool(part.question) for part in suggestion.paragraphs):
+        if suggestion.unshared:
+            facts += words.plain(" · one-off", words.MUTED)
+        if (asked := sum(bool(part.question) for part in suggestion.paragraphs)) > 1:
             facts += words.plain(f" · {words.counted(asked, 'question')}", words.MUTED)
         if suggestion.title:
             facts += words.plain(f": {suggestion.title}", words.MUTED)
@@ -139,17 +145,23 @@ class Suggestions(Panel, can_focus=False):
         return words.lines(rows)
 
 
-@lru_cache(maxsize=16)
-def _wrapped(text: str, width: int) -> list[Content]:
-    return words.with_slots(text).wrap(max(width, 8)) or [Content()]
+@lru_cache(maxsize=32)
+def _wrapped(text: str, marks: Marks, width: int) -> list[Content]:
+    return words.with_marks(text, marks).wrap(max(width, 8)) or [Content()]
+
+
+def _body(suggestion: Suggestion, width: int) -> list[Content]:
+    """A mail's greeting and closing are left out, since the composer shows them."""
+    parts = (_wrapped(part.text, part.unshared, width) for part in body_parts(suggestion))
+    return [line for part in parts for line in (Content(), *part)][1:]
 
 
 def _shortened(
     suggestion: Suggestion, lines: list[Content], rows: int, width: int
 ) -> list[Content]:
-    """Where a drafted reply does not fit, its answers say more than its greeting."""
-    answers = [_wrapped(part.text, width) for part in suggestion.paragraphs if part.question]
-    if not 0 < len(answers) <= rows < sum(bool(line.plain.strip()) for line in lines):
+    """Where a reply to several questions does not fit, the start of each answer is shown."""
+    answers = [_wrapped(part.text, part.unshared, width) for part in body_parts(suggestion)]
+    if not 1 < len(answers) <= rows < sum(bool(line.plain.strip()) for line in lines):
         return cut(lines, rows, width)
     shares = share([*map(len, answers)], rows, None)
     return [line for one, n in zip(answers, shares, strict=True) for line in cut(one, n, width)]
