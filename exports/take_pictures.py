@@ -12,7 +12,7 @@ from unittest.mock import patch
 from textual.pilot import Pilot
 
 from eed_assist.demo.helpdesk import DemoHelpdesk
-from eed_assist.demo.sample import MESSAGES, demo_home
+from eed_assist.demo.sample import MAILS, MESSAGES, demo_home
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.replying import BOUNCE_SECONDS
 from eed_assist.tui.app import DeskApp
@@ -20,6 +20,7 @@ from eed_assist.tui.themes import LIGHT
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 GREETING = "Customer: Hello, is anyone there?\nAgent: Hello, this is Robin. How can I help?"
+ONE_OFF = "Lost its puff"  # the subject of a mail that a one-off answers
 TYPED = 14  # characters of a likely reply, so that there is grey text to show
 MONDAY = datetime(2026, 11, 2, 10, tzinfo=UTC)
 CHATS_A_DAY = 1, 3, 2, 4, 3
@@ -59,7 +60,7 @@ class Stage:
             await self.press(f"f{number + 4}", *addition)
         else:
             await self.press(f"f{number}")
-        if self.desk.composer.text:
+        if self.app.controller.chat.draft.text:
             await self.press("enter")
 
     def take(self, name: str) -> None:
@@ -116,6 +117,9 @@ async def main() -> None:
     async with staged(90, 26, DemoHelpdesk()) as stage:
         await stage.press("ctrl+y", "ctrl+y")
         stage.take("inbox")
+    async with staged(90, 30) as stage:
+        await stage.paste(f"Subject: {ONE_OFF}\n\n{MAILS[ONE_OFF]}")
+        stage.take("mail")
     async with staged(80, 24) as stage:
         await work_through(stage)
         stage.app.actions.run("stats")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from eed_assist.chat import Role, Turn
+from eed_assist.importers.mail.pastes import header_lines
 from eed_assist.importers.reading import BOT, NOTE
 from eed_assist.importers.roles import role_of
 from eed_assist.importers.transcripts import (
@@ -28,6 +29,8 @@ def read_transcript(text: str, known: Sequence[Turn] = (), agent_name: str = "")
 
     `known` is the chat so far, which shows who is who.
     """
+    if header_lines(text.strip().split("\n")):  # "From:" and "Sent:" are no speakers
+        return []
     lines = list(map(parse_line, text.strip().splitlines()))
     roles = _named_roles({line.name for line in lines if line.named}, known, agent_name)
     if not (starts := _message_starts(lines, roles)):

@@ -6,6 +6,7 @@ import pytest
 
 from eed_assist.chat import Turn
 from eed_assist.demo import sample
+from eed_assist.language.questions import with_subject
 from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.assistant import Assistant
 from exports import demo_chats
@@ -61,6 +62,15 @@ def test_each_message_is_new_and_gets_replies_without_a_past_customer_in_them(as
 def test_the_first_message_shows_a_filled_slot(assistant):
     answer = assistant.suggest([Turn("customer", sample.MESSAGES[0])])
     assert any("FH-482913" in suggestion.text for suggestion in answer.suggestions)
+
+
+def test_a_one_off_answers_a_freshly_worded_mail(real_encoder):
+    mail = with_subject([Turn("customer", sample.MAILS["Lost its puff"])], "Lost its puff")
+    with sample.demo_home() as home:
+        refresh(home)
+        with Assistant(home) as assistant:
+            first = assistant.suggest(mail, one_offs=True).suggestions[0]
+    assert "tennis balls" in first.text and first.unshared
 
 
 def test_the_weights_on_screen_follow_meaning(real_encoder):

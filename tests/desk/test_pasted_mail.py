@@ -16,8 +16,21 @@ def test_a_pasted_mail_gives_its_subject_words_and_writer(labels):
     chat = LiveChat()
     assert (chat.paste(text), chat.paste(text)) == (1, 0)
     (turn,) = chat.turns
-    assert turn.text == f"Order 91001\n\n{BODY}"
+    assert (chat.subject, turn.text) == ("Order 91001", BODY)
     assert (turn.author, turn.address) == ("Imogen Strand", "imogen@strand.example")
+
+
+@pytest.mark.parametrize(
+    "above", ["", "From: Imogen Strand <imogen@strand.example>\nSent: 4.1.2027 09:12\nTo: Help\n"]
+)
+def test_headers_are_no_speakers_and_the_subject_goes_with_its_mail(above):
+    chat = LiveChat()
+    chat.paste(f"{above}Subject: Boots\n\nI have worn them for 5 days. Can I return them?")
+    assert (chat.subject, [turn.text[:11] for turn in chat.turns]) == ("Boots", ["I have worn"])
+    chat.undo()
+    chat.write("Are you open?")
+    chat.add_message()
+    assert chat.subject == ""
 
 
 @pytest.mark.parametrize("ending", ["Thanks,\nImogen Strand", "Regards, Imogen Strand"])

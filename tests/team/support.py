@@ -78,9 +78,14 @@ def unpacked(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def command(home, *arguments):
+class Terminal(io.TextIOWrapper):
+    def isatty(self):
+        return True
+
+
+def command(home, *arguments, stream=io.TextIOWrapper):
     """Run the command line in this process: its exit status or message, and all that it printed."""
-    said = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+    said = stream(io.BytesIO(), "utf-8", write_through=True)
     with (
         patch.dict("os.environ", EED_ASSIST_HOME=str(home.path)),
         patch.object(sys, "argv", ["eed-assist", *map(str, arguments)]),

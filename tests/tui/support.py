@@ -53,7 +53,7 @@ ANSWER = Answer(
             "Parcel {tracking_id} left us on {date} and should be with you in three days.",
             exemplars=(2,),
         ),
-        suggestion("I have sent you a new kettle.", "saved", "guess", "it claims an action"),
+        suggestion("I have sent you a new kettle.", "saved", "guess", "claims an action"),
     ),
     (
         exemplar(
@@ -241,9 +241,9 @@ class Agent:
     def strips(self):
         return self.app.screen._compositor.render_strips()
 
-    def styled(self, attribute):
-        """The pieces of the composer that are drawn so, such as "underline"."""
-        box = self.desk.composer.content_region
+    def styled(self, attribute, widget=None):
+        """The pieces of a widget, or the composer, that are drawn so, such as "underline"."""
+        box = (widget or self.desk.composer).content_region
         rows = (strip.crop(box.x, box.right) for strip in self.strips[box.y : box.bottom])
         marks = (
             "".join(s.text if getattr(s.style, attribute) else "\n" * len(s.text) for s in row)

@@ -160,10 +160,10 @@ async def test_check_first_opens_the_composer(shop, clipboard):
     assert rows(shop, "SELECT outcome FROM log") == [("accepted",)]
 
 
-async def test_it_says_when_nothing_similar_was_seen(shop):
+async def test_it_says_when_nothing_answers(shop):
     async with at_desk(shop) as agent:
         await agent.paste("Zebras juggle quinces at dusk")
-        assert "nothing similar" in agent.screen.casefold()
+        assert "Nothing answers this message" in agent.screen
 
 
 async def test_it_is_plain_whose_words_the_composer_holds(shop):

@@ -21,11 +21,17 @@ class PastedMail(NamedTuple):
     address: str | None
 
 
+def header_lines(lines: Sequence[str]) -> int:
+    """How many lines at the top of a paste are a mail's headers. A subject may stand alone."""
+    if (top := heading_from(lines, 0)) and top.kind == "header":
+        return top.end
+    return int(len(lines) > 1 and header_field(lines[0])[0] == "subject")
+
+
 def read_pasted_mail(text: str, known: Sequence[Turn]) -> PastedMail:
     """A paste's own words, and what its headers or signature say. A chat message stays as it is."""
     lines = text.strip().split("\n")
-    top = heading_from(lines, 0)
-    end = top.end if top and top.kind == "header" else 0
+    end = header_lines(lines)
     fields = dict(map(header_field, lines[:end]))
     sender = fields.get("from", "")
     name = sender.replace("[", "<").partition("<")[0].strip('" ')

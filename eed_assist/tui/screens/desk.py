@@ -43,7 +43,6 @@ BAR_ROWS = 3  # the tabs, the status and the keys
 # Rows with their frames, in a short terminal and in a tall one.
 CONVERSATION_ROWS = 6, 12  # kept free for it
 BESIDE_A_DRAFT = 3, 8  # the same while a drafted reply is worked on
-FRAME_ROWS = 3, 7  # of an untouched greeting and closing, inside the composer
 SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
 
@@ -196,7 +195,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if drafted or chat.unshared:  # all that the agent confirms should be in view
             rows = max(free - self.composer.gutter.height - 1, self.composer.usual_rows)
         elif chat.frame and not chat.draft.text:
-            rows = FRAME_ROWS[tall]
+            rows = max(self.size.height // 3 - 5, 3)  # it leaves the room to the suggestions
         self.composer.arrange(rows, completes_inside=bool(drafted or chat.frame))
         if self.scope == "paragraphs":
             room -= self.paragraphs.fit(free)
@@ -219,10 +218,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.key_bar.show(hints(self.controller, self.keymap, self.scope, demo=demo, short=short))
 
     def _draw_conversation(self) -> None:
-        chat, title = self.controller.chat, "Conversation"
+        chat = self.controller.chat
+        title = words.one_line(words.plain(chat.subject), 36).plain or "Conversation"
         self.set_class(not (chat.turns or isinstance(chat, TicketChat)), "-empty")
         if isinstance(chat, TicketChat):
-            title = words.one_line(words.plain(chat.subject), 36).plain or title
             title += " · no longer in your inbox" * chat.left
             self.conversation.show_messages(chat.shown(), chat.name)
         else:

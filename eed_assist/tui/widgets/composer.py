@@ -203,7 +203,12 @@ class Composer(Editor):
         if rows != self._rows:
             self._rows = rows
             self.styles.height = rows + 2
-            self.call_after_refresh(self.scroll_cursor_visible)
+            self.call_after_refresh(self._show_from_top)
+
+    def _show_from_top(self) -> None:
+        """Scroll no further than the cursor needs, so that a greeting stays in view."""
+        self.scroll_to(y=0, animate=False, immediate=True)
+        self.scroll_cursor_visible()
 
     def watch_selection(self) -> None:
         if self._ghost:
