@@ -42,7 +42,7 @@ CUSTOMERS = (
         attachment="backpack.jpg",
     ),
     InventedCustomer("Priya Raman", ("Do you ship to Portugal?", "Good to know, that's all.")),
-    _by_mail("Astrid Holm", "Old boots"),
+    _by_mail("Solveig Holm", "Old boots"),
     _by_mail("Desmond Pike", "Work experience"),
     InventedCustomer(
         "Callum Reid",

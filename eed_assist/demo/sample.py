@@ -29,7 +29,7 @@ AGENT = "Robin"
 # of the first two, several were given one to the third, and nothing answers the last.
 MAILS = {
     "Old boots": "Good afternoon,\n\nThere is hardly any tread left on my hiking boots, and I am "
-    "too fond of them to throw them out. Could you fit new soles?\n\nRegards,\nAstrid",
+    "too fond of them to throw them out. Could you fit new soles?\n\nRegards,\nSolveig",
     "Lost its puff": "Hi,\n\nThe feathers in our sleeping bag have clumped together, and it no "
     "longer keeps anyone warm. How do we fluff it up again?\n\nCheers,\nKofi",
     "Present for my niece": "Dear Fernhollow,\n\nMy niece lives in New Zealand. If I have a "

@@ -67,7 +67,7 @@ async def test_an_untouched_frame_is_no_draft(sam, clipboard, asked):
         assert not rows(sam, "SELECT * FROM drafts")
         await agent.press("1")
         assert clipboard == ["", framed("Please send a photo.", FRAME)]
-        await agent.press("space", "enter")
+        await agent.press(" ", "enter")
         assert len(clipboard) == 2 and "between the greeting and the closing" in agent.screen
     assert not [draft for _, draft in asked if draft.strip()]
 

@@ -196,7 +196,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             rows = max(free - self.composer.gutter.height - 1, self.composer.usual_rows)
         elif chat.frame and not chat.draft.text:
             rows = max(self.size.height // 3 - 5, 3)  # it leaves the room to the suggestions
-        self.composer.arrange(rows, completes_inside=bool(drafted or chat.frame))
+        self.composer.set_limits(rows, completes_inside=bool(drafted or chat.frame))
         if self.scope == "paragraphs":
             room -= self.paragraphs.fit(free)
         else:

@@ -68,7 +68,7 @@ class Composer(Editor):
     def _before_ghost(self) -> str:
         return self.text[: self.cursor_index] if self._completes_inside else self.text
 
-    def arrange(self, most_rows: int, *, completes_inside: bool) -> None:
+    def set_limits(self, most_rows: int, *, completes_inside: bool) -> None:
         """A mail or a drafted reply is completed at the end of any line, other text at its end."""
         if (most_rows, completes_inside) != (self._most_rows, self._completes_inside):
             self._most_rows, self._completes_inside = most_rows, completes_inside
