@@ -21,7 +21,7 @@ from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
 from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 
-FORMAT = 4
+FORMAT = 5
 METADATA, PASSAGES, ARRAYS, WORDS = "metadata.json", "passages.db", "arrays.npz", "words"
 VECTORS = "vectors.db"
 POSTINGS = 20_000  # the budget of a query's terms

@@ -68,7 +68,7 @@ class Vetoes:
 
     def allow(self, candidate: Candidate) -> bool:
         template = candidate.template
-        if not template or (not candidate.trusted and self.conflict(template)):
+        if not template or self.conflict(template):
             return False
         asked, encoder = self._context.message.open_question, self._context.catalog.vectors.encoder
         if candidate.passage and not is_for(candidate.passage, asked, encoder):

@@ -15,6 +15,7 @@ from eed_assist.suggest.sources.short_answers import with_question
 
 WHOLE_CHARS = 500  # a passage this short is sent whole, and an excerpt grows to about this
 _CONTINUES = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s|  ")
+_NAMED_ITEM = re.compile(r"[^.:\n]{1,80}: ")  # an item without a bullet, as in "Express: one day"
 _ROW = re.compile(r"^- (?P<name>[^:\n]+) – (?P<column>[^:\n]+): .*", re.MULTILINE)
 
 
@@ -49,9 +50,10 @@ def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     """Consecutive sentences, from the one nearest the question. A list is never cut."""
     parts: list[str] = []
     for line in passage.text.splitlines(keepends=True):
-        if parts and (
-            _CONTINUES.match(line) or not line.strip() or parts[-1].rstrip().endswith(":")
-        ):
+        announced = bool(parts) and (
+            parts[-1].rstrip().endswith(":") or (":\n" in parts[-1] and _NAMED_ITEM.match(line))
+        )
+        if announced or (parts and (_CONTINUES.match(line) or not line.strip())):
             parts[-1] += line
         else:
             parts += sentence_pieces(line)
@@ -68,5 +70,9 @@ def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     while start and not parts[start - 1].endswith("\n") and fits(start - 1, end + 1):
         start -= 1
     while end < len(parts) and fits(start, end + 1):
+        end += 1
+    # An opening sentence by itself only leads up to the list that did not fit.
+    is_opening = sum(map(len, parts[start:end])) < WHOLE_CHARS / 2
+    if is_opening and end < len(parts) and "\n" in parts[end].strip():
         end += 1
     return "".join(parts[start:end]).strip()
