@@ -79,6 +79,7 @@ class LiveChat:
     pasted_subject: str = ""  # of the mail that began the chat
     usual_frame: Frame | None = None  # for a mail, once the assistant has answered
     sent_unshared: tuple[str, ...] = ()  # the marked words of the last reply
+    _replaced: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the marks of each text
     _steps: deque[_UndoStep] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
 
     @property
@@ -168,13 +169,22 @@ class LiveChat:
 
     def clear_draft(self) -> None:
         self.draft, self.reminder = Draft(role="agent" if self.turns else "customer"), ""
+        self._replaced.clear()
 
     def write(self, text: str) -> None:
         """Follow the composer. A draft that was emptied no longer stems from a suggestion."""
+        if not text:
+            self._replace_draft("", None)
+            return
         unshared = after_edit(self.draft.text, text, self.draft.unshared)
         self.draft = replace(self.draft, text=text, unshared=unshared)
-        if not text:
-            self.draft, self.reminder = replace(self.draft, basis="", via=None), ""
+        self.mark(self._replaced.get(text, ()))
+
+    def _replace_draft(self, text: str, via: Source | None) -> None:
+        """The old text's marks go with it, and come back if the agent undoes this."""
+        self._replaced[self.draft.text] = self.draft.unshared
+        self.draft = replace(self.draft, text=text, basis=text, via=via, unshared=())
+        self.reminder = ""
 
     def write_body(self, body: str) -> None:
         """Make it the draft, in the frame if there is one."""
@@ -184,8 +194,8 @@ class LiveChat:
         self.draft = replace(self.draft, keys=self.draft.keys + keys)
 
     def start_from(self, text: str, source: Source) -> None:
-        self.draft = replace(self.draft, text=text, role="agent", basis=text, via=source)
-        self.reminder = ""
+        self._replace_draft(text, source)
+        self.draft = replace(self.draft, role="agent")
 
     def note_insertion(self, before: Draft, text: str, source: Source) -> None:
         """A draft that was put together from offered texts alone counts as accepted."""

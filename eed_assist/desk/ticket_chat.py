@@ -114,7 +114,8 @@ class TicketChat(LiveChat):
         self.left = True
 
     def clear_draft(self) -> None:
-        self.draft, self.reminder, self.caution = Draft(), "", ""
+        super().clear_draft()
+        self.draft, self.caution = Draft(), ""
 
     def write(self, text: str) -> None:
         super().write(text)

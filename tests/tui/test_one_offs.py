@@ -93,6 +93,13 @@ async def test_the_marks_outlast_an_undo_and_a_restart(sam, clipboard):
         assert (agent.styled("underline"), clipboard) == (["Biscuit", "Little Wapping"], [""])
 
 
+async def test_a_cleared_one_off_leaves_no_marks_on_the_next_draft(sam):
+    async with at_desk(sam, load=answering(OFFERED)) as agent:
+        await agent.paste(LEAK)
+        await agent.press("1", "escape", *"Biscuit ")
+        assert (agent.draft, agent.styled("underline")) == ("Biscuit ", [])
+
+
 async def test_a_one_off_that_was_taken_back_is_still_marked(sam, monkeypatch):
     monkeypatch.setattr(inbox, "UNDO_SECONDS", 3600)
     async with at_inbox(sam, helpdesk := Helpdesk(), load=answering(OFFERED)) as agent:
