@@ -105,8 +105,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case Signal.CHAT:
                 if not chat.turns:
                     self.go(self.composer)
-                self.composer.reset(chat.draft.text)
+                self.composer.reset(chat.composer_text, chat.body_span[1])
                 self.draw(Signal.NAMES)
+            case Signal.FRAME if self.composer.text != chat.composer_text:
+                self.composer.reset(chat.composer_text, chat.body_span[1])
+                self._share_rows()
+                self.report_composer()
             case Signal.NAMES | Signal.TURNS:
                 self.tabs.show(self.controller.desk.chats, chat)
                 self._draw_conversation()
@@ -126,11 +130,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             case DraftReplaced(text):
                 self._draw_draft()
                 self.composer.put(text, (0, 0), self.composer.document.end)
-                self.composer.next_gap()
+                self.composer.place_cursor(chat.body_span[1])
+                self.composer.select_slot_within(0, len(chat.draft.text))
                 self.report_composer()
             case ReplyInserted(text, at_end):
                 self._draw_draft()
-                self.composer.add(text, at_end)
+                self.composer.add(text, chat.body_span, at_end)
                 self.report_composer()
             case WordReplaced(start, end, text):
                 self.composer.replace_span(start, end, text)
@@ -186,7 +191,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
         free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
         drafted = self.controller.paragraphs.parts
-        self.composer.hold_drafted(max(free - self.composer.gutter.height - 1, 1) if drafted else 0)
+        chat, rows = self.controller.chat, 0
+        if drafted or chat.unshared:  # all that the agent confirms should be in view
+            rows = max(free - self.composer.gutter.height - 1, self.composer.usual_rows)
+        elif chat.frame and not chat.draft.text:
+            rows = max(self.size.height // 3 - 5, 3)  # it leaves the room to the suggestions
+        self.composer.set_limits(rows, completes_inside=bool(drafted or chat.frame))
         if self.scope == "paragraphs":
             room -= self.paragraphs.fit(free)
         else:
@@ -208,10 +218,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.key_bar.show(hints(self.controller, self.keymap, self.scope, demo=demo, short=short))
 
     def _draw_conversation(self) -> None:
-        chat, title = self.controller.chat, "Conversation"
+        chat = self.controller.chat
+        title = words.one_line(words.plain(chat.subject), 36).plain or "Conversation"
         self.set_class(not (chat.turns or isinstance(chat, TicketChat)), "-empty")
         if isinstance(chat, TicketChat):
-            title = words.one_line(words.plain(chat.subject), 36).plain or title
             title += " · no longer in your inbox" * chat.left
             self.conversation.show_messages(chat.shown(), chat.name)
         else:
