@@ -8,6 +8,7 @@ from eed_assist.importers.run import StoredCounts, import_chats
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
+from eed_assist.store.merging import MessageTest
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.ranking.adjustment import adjust_to_team
 
@@ -19,7 +20,7 @@ def ingest(
     *,
     dry_run: bool = False,
     synced: Mapping[int, int] | None = None,
-    keep_missing: bool = False,
+    keep_missing: MessageTest | None = None,
     more_follows: bool = False,
     report: Report = silent,
 ) -> StoredCounts:

@@ -98,6 +98,9 @@ class WebHelpdesk(ABC):
     def watch(self, changed: Callable[[], object]) -> None:  # noqa: B027
         """These helpdesks are polled."""
 
+    def is_absent(self, message_id: str) -> bool:
+        return False
+
     def close(self) -> None:
         self.api.close()
 

@@ -169,7 +169,7 @@ class HistoryPull:
                 self._home,
                 chats.values(),
                 synced=keys,
-                keep_missing=self._keep_missing,
+                keep_missing=self._connector.is_absent if self._keep_missing else None,
                 more_follows=True,
             )
             self._result.stored.add(counts)

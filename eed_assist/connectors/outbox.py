@@ -244,13 +244,27 @@ class Outbox:
             return
         with self._lock:
             for reply in recorded(self._home):
-                if reply.key != event.key or reply.window != self._window:
+                if reply.window != self._window:
+                    continue
+                if event.was_named(reply.key, reply.seen):
+                    reply = self._renamed(reply, event)
+                if reply.key != event.key:
                     continue
                 if reply.state in ("unknown", "sent") and (entry := arrival(reply, event)):
                     if entry.error:
                         self._set(reply, "failed", entry.error, text=reply.text or entry.text)
                     elif reply.state == "unknown":
                         self._file_later(self._set(reply, "sent", message_id=entry.id))
+
+    def _renamed(self, reply: Outgoing, ticket: Ticket) -> Outgoing:
+        """Move a reply to its conversation's new id, so that it still blocks a second one."""
+        reply = replace(reply, ticket=ticket.id)
+        if reply.state == "unknown" and reply.seen >= {entry.id for entry in ticket.entries}:
+            # Release 0.2 kept no envelope, and without one a confirmed mail cannot be filed.
+            reply = replace(reply, envelope=reply.envelope or ticket.envelope)
+        record(self._home, reply)
+        self._report(reply)
+        return reply
 
     def _adopt(self) -> list[Outgoing]:
         adopted = []

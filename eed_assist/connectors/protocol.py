@@ -69,6 +69,12 @@ class Connector(Protocol):
         It is None if the helpdesk says that it was deleted, and raises `NotFound` if it is absent.
         """
 
+    def is_absent(self, message_id: str) -> bool:
+        """Whether a message that its conversation lacks is gone without a word from the helpdesk.
+
+        It is not if it was deleted, or now belongs to another conversation.
+        """
+
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         """Each title and text, with the helpdesk's placeholders."""
 

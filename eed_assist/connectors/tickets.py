@@ -1,5 +1,6 @@
 """An open conversation, as an agent sees it in the helpdesk."""
 
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -49,10 +50,19 @@ class Ticket(msgspec.Struct, frozen=True):
     doubt: str = ""  # what the agent must confirm before a reply is sent
     channel: str = ""  # the helpdesk's name for the way to the customer
     envelope: MailEnvelope | None = None  # of a reply by mail
+    former_ids: tuple[str, ...] = ()  # under which a draft or a reply may have been stored
 
     @property
     def key(self) -> tuple[str, str]:
         return self.connection, self.id
+
+    def was_named(self, key: tuple[str, str], seen: Container[str | None]) -> bool:
+        """Whether this is the conversation in which the entries `seen` stood under another key.
+
+        Release 0.2 gave one id to everyone who answered a circular, so the id is not enough.
+        """
+        is_former = key[0] == self.connection and key[1] in self.former_ids
+        return is_former and any(e.kind == "customer" and e.id in seen for e in self.entries)
 
     @property
     def recipients(self) -> int:

@@ -22,6 +22,7 @@ from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.store import live
 from eed_assist.store.database import connect
+from eed_assist.store.live import Draft
 from eed_assist.store.outbox import Outgoing
 from eed_assist.store.ticket_links import SEPARATOR, chat_id
 
@@ -179,13 +180,28 @@ class InboxController:
                 self._show(chat)
         else:
             chat = self._find(event.key) or self._admit(event.key)
-            chat.update(event, stored)
+            chat.update(event, stored or self._inherit(chat, event))
             for reply in chat.replies("sent"):
                 if arrival(reply, event):
                     del chat.outgoing[reply.id]
             if chat.touched:
                 self._desk.save(chat)
             self._show(chat)
+
+    def _inherit(self, chat: TicketChat, ticket: Ticket) -> tuple[Turn, ...]:
+        """Take over the draft of the tab that has the ticket's former id, and return its turns."""
+        for old in self.chats if ticket.former_ids and not chat.touched else ():
+            connection, _, name = old.id.rpartition(SEPARATOR)
+            last = [turn.id for turn in old.turns if turn.role == "customer"][-1:]
+            if ticket.was_named((connection, name), last):
+                chat.turns, chat.draft, chat.touched = old.turns, old.draft, old.touched
+                self._desk.save(chat)
+                old.turns, old.draft = (), Draft()
+                self._desk.chat = chat if self._desk.chat is old else self._desk.chat
+                self._desk.retire(old)
+                self._session.emit(Signal.CHAT)
+                return chat.turns
+        return ()
 
     def _first_listing(self, status: LinkStatus) -> None:
         """Chats that were kept from the last run, and that the helpdesk no longer lists."""
@@ -201,6 +217,8 @@ class InboxController:
         if reply.state in ("held", "sending", "sent") and not (chat and reply.id in chat.outgoing):
             return  # its tab was closed, and nothing needs the agent
         chat = chat or self._admit(reply.key)
+        for other in (each for each in self.chats if each is not chat):
+            other.outgoing.pop(reply.id, None)  # its conversation has a new id
         text = reply.text or chat.outgoing.get(reply.id, reply).text
         chat.outgoing[reply.id] = reply = replace(reply, text=text)
         if reply.state == "sent" and chat.ticket and arrival(reply, chat.ticket):

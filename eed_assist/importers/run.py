@@ -16,7 +16,7 @@ from eed_assist.store.copies import mark_copies, supersede
 from eed_assist.store.database import connect, scratch_copy, writing
 from eed_assist.store.deleting import delete_traces
 from eed_assist.store.erasures import ErasureFilter
-from eed_assist.store.merging import Change, Merger
+from eed_assist.store.merging import Change, Merger, MessageTest
 from eed_assist.store.pack_keys import change_pack_keys, new_pack_keys
 from eed_assist.store.rules import Rule, add_rules, all_rules
 from eed_assist.store.staging import CHUNK, Batch, staged
@@ -56,7 +56,7 @@ def import_chats(
     *,
     dry_run: bool = False,
     synced: Mapping[int, int] | None = None,
-    keep_missing: bool = False,
+    keep_missing: MessageTest | None = None,
 ) -> StoredCounts:
     """Store the chats and queue them for the index. If `chats` raises, nothing is stored.
 

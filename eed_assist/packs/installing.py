@@ -177,7 +177,7 @@ def _chats(pack: Pack, is_erased: Callable[[Chat], bool], report: Report) -> Ite
         turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
         turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
         if chat.counts_with is not None:
-            turns = list(numbered(turns, chat.counts_with))
+            turns = list(numbered(turns, chat.counts_with, chat.group))
         if not is_erased(masked := Chat(f"{chat.key:016x}", tuple(turns), PACK)):
             yield masked
 

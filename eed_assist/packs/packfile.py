@@ -68,6 +68,8 @@ class PackedChat(msgspec.Struct, frozen=True, omit_defaults=True):
     day: Annotated[str, msgspec.Meta(max_length=10)] = ""
     # The key of the first chat that this one counts once with: a copy, or the same customer's.
     counts_with: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
+    # The number of earlier packs that it has come through. Each group's customers count apart.
+    group: Annotated[int, msgspec.Meta(ge=0, le=2**31)] = 0
 
 
 class _Versions(msgspec.Struct):

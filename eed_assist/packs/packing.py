@@ -19,7 +19,7 @@ from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.packs import packfile
 from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
 from eed_assist.packs.screening import screened_lexicon, screened_rules
-from eed_assist.privacy.customers import number_of
+from eed_assist.privacy.customers import pack_customer
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
@@ -133,7 +133,8 @@ def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
             if chat.turns:
                 keys.add(key)
                 turns = tuple(PackedTurn(turn.role, turn.text, turn.outcome) for turn in chat.turns)
-                yield PackedChat(key, turns, (chat.time or "")[:10], number_of(chat.turns))
+                _, witness, group = pack_customer(chat.turns)
+                yield PackedChat(key, turns, (chat.time or "")[:10], witness, group)
 
     writer.add_lines(packfile.CHATS, packed())
     return keys

@@ -20,6 +20,7 @@ from eed_assist.text import UNSPACED, folded
 CHATS_PER_WITNESS = 10
 OPENING_BYTES = 16
 
+_NUMBER = re.compile(r"(\d+)(?:/(\d+))?")
 _PHONE = re.compile(r"(?:\w+:)?[\d\s()+./-]{7,}")  # also "whatsapp:+44 7700 900123"
 _PHONE_DIGITS = 9  # the last ones, which are the same with a country code and without
 _UNSPACED_NAME = re.compile(f"[{UNSPACED}가-힣] ?[{UNSPACED}가-힣]{{1,3}}")
@@ -30,6 +31,9 @@ class Customer(NamedTuple):
 
     identifiers: Sequence[int] = ()
     pack_witness: int | None = None
+    # How many packs the chat had come through before this one. Chats from different homes may be
+    # one customer's, so each group is counted apart.
+    pack_group: int = 0
 
 
 def witness_of(identifier: int, chats_before: int) -> int:
@@ -50,14 +54,16 @@ def witnesses_to_join(
     return sorted(found) or [witness_of(*max(chats_before.items(), key=lambda item: item[1]))]
 
 
-def numbered(turns: Sequence[Turn], customer: int) -> tuple[Turn, ...]:
+def numbered(turns: Sequence[Turn], witness: int, group: int = 0) -> tuple[Turn, ...]:
     """A masked chat that carries its customer's number, so that it counts as it did at home."""
-    return *(msgspec.structs.replace(turn, address=str(customer)) for turn in turns[:1]), *turns[1:]
+    number = f"{witness}/{group}" if group else str(witness)
+    return *(msgspec.structs.replace(turn, address=number) for turn in turns[:1]), *turns[1:]
 
 
-def number_of(turns: Sequence[Turn]) -> int | None:
-    number = turns[0].address if turns else None
-    return int(number) if number and number.isdecimal() else None
+def pack_customer(turns: Sequence[Turn]) -> Customer:
+    """The customer of a chat that was `numbered`. For any other chat it has no witness."""
+    found = _NUMBER.fullmatch(turns[0].address or "") if turns else None
+    return Customer((), int(found[1]), int(found[2] or 0)) if found else Customer()
 
 
 def identifiers_of(turns: Sequence[Turn], full_name: str, contacts: Iterable[str]) -> list[int]:

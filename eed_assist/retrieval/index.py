@@ -252,10 +252,11 @@ class Index:
     def numbered_chats(self) -> Iterator[tuple[int, Chat]]:
         """The same, each with a number that it shares with the chats that count once with it."""
         numbers = self._tables.execute(
-            "SELECT min(chat) OVER (PARTITION BY in_pack, witness) FROM witnesses ORDER BY chat"
+            "SELECT min(chat) OVER (PARTITION BY in_pack, witness), in_pack "
+            "FROM witnesses ORDER BY chat"
         )
-        for (key, chat), (number,) in zip(self.chats(), numbers, strict=True):
-            yield key, Chat(chat.id, numbered(chat.turns, number))
+        for (key, chat), number in zip(self.chats(), numbers, strict=True):
+            yield key, Chat(chat.id, numbered(chat.turns, *number))
 
 
 @index_file_errors()

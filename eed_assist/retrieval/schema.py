@@ -28,6 +28,7 @@ CREATE TABLE uses (
 ) WITHOUT ROWID;
 -- How many customers were told each word, pair of words and sentence; see privacy/wording.py.
 -- The pack's customers are counted apart from this home's, since they may be the same people.
+-- `in_pack` is the number of packs that their chats have come through.
 CREATE TABLE wording (
     text TEXT, in_pack INTEGER, customers INTEGER NOT NULL, PRIMARY KEY (text, in_pack)
 ) WITHOUT ROWID;

@@ -1,7 +1,7 @@
 """Keeping count, in an index's tables, of how many customers were told each wording."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from eed_assist.chat import Turn
@@ -19,12 +19,13 @@ class WordingCounts:
 
     def __init__(self, tables: sqlite3.Connection) -> None:
         self._tables = tables
-        self._changes = {in_pack: Counter[str]() for in_pack in (False, True)}
+        self._changes = defaultdict[int, Counter[str]](Counter)  # by `in_pack`
         self._chats: dict[int, int] = {}  # of the identifiers that have many
 
     def add(self, key: int, turns: Sequence[Turn], customer: Customer) -> None:
         """Count a masked chat that is already in the `chats` table."""
-        execute, in_pack = self._tables.execute, customer.pack_witness is not None
+        execute = self._tables.execute
+        in_pack = 0 if customer.pack_witness is None else 1 + customer.pack_group
         if customer.pack_witness is None:
             before = {each: self._add_identifier(key, each) for each in customer.identifiers}
             witness, *joined = witnesses_to_join(before, self._witnesses_with)
@@ -67,7 +68,7 @@ class WordingCounts:
         )
         return [witness for (witness,) in rows]
 
-    def _told(self, in_pack: bool, witness: int) -> set[str]:
+    def _told(self, in_pack: int, witness: int) -> set[str]:
         rows = self._tables.execute(
             "SELECT turns FROM witnesses JOIN chats ON key = chat "
             "WHERE in_pack = ? AND witness = ?",

@@ -18,7 +18,7 @@ from eed_assist.language.identification import english_share, in_use, language_o
 from eed_assist.language.letters import stock_sentences
 from eed_assist.language.questions import as_searched
 from eed_assist.language.terms import MAX_CHARS, fields, terms
-from eed_assist.privacy.customers import Customer, number_of
+from eed_assist.privacy.customers import Customer, pack_customer
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
@@ -148,7 +148,7 @@ class Writer:
     def _masked(self, record: Record) -> tuple[Sequence[Turn], Customer]:
         turns = [_clean(turn) for turn in as_searched(record.chat).turns]
         if is_masked(record):
-            customer = Customer(pack_witness=number_of(turns) or 0)
+            customer = pack_customer(record.chat.turns)
             return [turn.anonymous(turn.text) for turn in turns], customer
         chat = self.masker.read(turns)
         # In a pack, different customers' chats may read alike once they are masked.
@@ -214,7 +214,7 @@ def _add_document(writer: tantivy.IndexWriter, document: object) -> None:
 
 def is_masked(record: Record) -> bool:
     """A pack's chats were masked by the lead, by today's rules if their customers are numbered."""
-    return record.origin == "pack" and number_of(record.chat.turns) is not None
+    return record.origin == "pack" and pack_customer(record.chat.turns).pack_witness is not None
 
 
 def reply_id(text: str) -> int:

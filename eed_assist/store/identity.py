@@ -41,6 +41,8 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
             return True
         return old.live != new.live and (is_part(old, new) or is_part(new, old))
     first, second = old.messages, new.messages
+    if _other_customer(old, new) and all(first[left].agent for left, _ in matches(old, new)):
+        return False  # at most, two customers were sent the same circular
     if old.name == new.name and old.long_id and start_together(first, second):
         return not _other_customer(old, new) or first[0].text == second[0].text
     found = matches(old, new)

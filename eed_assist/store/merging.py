@@ -1,6 +1,6 @@
 """Deciding, for each imported chat, which stored chats it is, and staging them as one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Literal
@@ -24,6 +24,7 @@ from eed_assist.store.synced import is_synced
 from eed_assist.text import folded
 
 Change = Literal["new", "updated", "unchanged"]
+MessageTest = Callable[[str], bool]  # it is given a message's id
 
 _OPENING_BITS = (21, 14, 14, 14)
 _MOST_CANDIDATES = 100  # from any one look-up
@@ -45,6 +46,16 @@ def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
     return found
 
 
+def _first_mail(chat: Chat) -> int | None:
+    """A digest of the customer's first message, if that is a mail with a Message-ID.
+
+    A thread's id goes to the first customer in an export, so another export may name a later
+    customer's chat otherwise. This finds it under either id.
+    """
+    asked = next((turn for turn in chat.turns if turn.role == "customer"), None)
+    return digest(asked.id, asked.time or "") if asked and asked.id and "@" in asked.id else None
+
+
 def merged(old: Chat, new: Chat) -> Chat:
     """One chat with both versions' messages, under the old one's name. New wording wins."""
     dated = all(turn.time for turn in (*old.turns, *new.turns))
@@ -58,12 +69,16 @@ class Merger:
     """Stages chats in a batch. Call `add` and `put` inside a `writing` block.
 
     With `synced`, chats come straight from their helpdesk, so what they lack was deleted. It maps
-    their keys to those that an earlier sync stored them under. With `keep_missing`, the messages
-    that they lack stay.
+    their keys to those that an earlier sync stored them under. Of the messages that they lack,
+    those stay that pass `keep_missing`.
     """
 
     def __init__(
-        self, batch: Batch, synced: Mapping[int, int] | None = None, *, keep_missing: bool = False
+        self,
+        batch: Batch,
+        synced: Mapping[int, int] | None = None,
+        *,
+        keep_missing: MessageTest | None = None,
     ) -> None:
         self.batch, self.synced, self._keep_missing = batch, synced, keep_missing
         self.incomplete: set[int] = set()  # keys of chats that keep such messages
@@ -110,9 +125,11 @@ class Merger:
     def _replace(self, stored: StoredChat, chat: Chat) -> tuple[Change, int]:
         known = {turn.id: turn for turn in stored.chat.turns if turn.id}
         turns = tuple(_resynced(known.get(turn.id or "", turn), turn) for turn in chat.turns)
-        if self._keep_missing and known.keys() - {turn.id for turn in turns}:
+        missing = known.keys() - {turn.id for turn in turns}
+        if self._keep_missing and (kept := set(filter(self._keep_missing, missing))):
             self.incomplete.add(stored.key)
-            turns = merged(stored.chat, replace(chat, turns=turns)).turns
+            old = tuple(t for t in stored.chat.turns if t.id in kept or t.id not in missing)
+            turns = merged(replace(stored.chat, turns=old), replace(chat, turns=turns)).turns
         if (whole := replace(stored.chat, turns=turns, subject=chat.subject)) == stored.chat:
             return "unchanged", stored.key
         if {turn.text for turn in stored.chat.turns} - {turn.text for turn in turns}:
@@ -122,7 +139,8 @@ class Merger:
 
     def put(self, chat: Chat, old: StoredChat | None) -> None:
         idless = idless_format(chat.source) is not None
-        self.batch.put(chat, old, opening=_openings(chat.turns)[-1][0] if idless else None)
+        opening = _openings(chat.turns)[-1][0] if idless else _first_mail(chat)
+        self.batch.put(chat, old, opening=opening)
 
     def _versions(self, chat: Chat) -> list[StoredChat]:
         """The stored chats that are this one. One that is equal to it stands alone."""
@@ -159,6 +177,8 @@ class Merger:
                 yield from (key for key, other in rows if idless_format(other) == kind)
         else:
             rows = batch.keys_between("id", chat.id, chat.id, _MOST_CANDIDATES)
+            if (mail := _first_mail(chat)) is not None:
+                rows += batch.keys_between("opening", mail, mail, _MOST_CANDIDATES)
             yield from (key for key, other in rows if given_source(other) == source)
 
 

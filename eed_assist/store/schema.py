@@ -166,3 +166,5 @@ def m006_synced_conversations(db: Database) -> None:
 def m007_mail_absent_conversations(db: Database) -> None:
     for column in ("absent", "from_file"):
         db.execute(f"ALTER TABLE synced ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
+    # Release 0.2 did not note which chats an import had brought, so any of them may be a backup's.
+    db.execute("UPDATE synced SET from_file = 1")

@@ -1,18 +1,15 @@
 """Folders that are named otherwise, large, renamed or gone, and a server that refuses."""
 
 import imaplib
-import json
 from contextlib import closing
 
 import pytest
 from imapclient import IMAPClient
 
-from eed_assist.chat import digest
-from eed_assist.connectors.mailbox import imap
+from eed_assist.connectors.mailbox import connector, imap
+from eed_assist.connectors.mailbox.threads import downloaded
 from eed_assist.connectors.protocol import Forbidden, Unreachable
 from eed_assist.errors import UserError
-from eed_assist.store.database import connect
-from eed_assist.store.synced import set_sync_note
 from tests.connectors.support import Window, command, pulled, stored
 from tests.team.support import rows
 
@@ -186,13 +183,14 @@ def test_a_purge_deletes_nothing_that_came_from_a_file_too(home, mail, tmp_path,
     assert sizes(home) == [2, 2]
 
 
-def test_what_release_0_2_synced_is_known_again(home, mail):
-    """It named a thread after the digest of its first Message-ID, and kept another cursor."""
-    question, _ = history(mail, 1)
+def test_mail_that_is_moved_during_a_sync_stays_in_its_chat(home, mail, monkeypatch):
+    def download_after_a_move(*arguments):
+        if mail.shop.mails("Sent"):
+            move(mail, "Sent", "Archive")
+        return downloaded(*arguments)
+
+    history(mail, 4)
     pulled(home)
-    root = digest(question["Message-ID"].strip("<>"))
-    with closing(connect(home)) as db, db.conn:
-        ((name,),) = db.execute("UPDATE synced SET id = ? RETURNING connection", [f"{root:x}"])
-        set_sync_note(db, name, "cursor", json.dumps({"INBOX": [1, {1: [root, root, 0, 0.0]}]}))
-    result = pulled(home)
-    assert (result.stored.unchanged, result.deleted, sizes(home)) == (1, 0, [2])
+    monkeypatch.setattr(connector, "downloaded", download_after_a_move)
+    pulled(home, full=True)
+    assert sizes(home) == [2] * 4

@@ -7,7 +7,7 @@ from email import message_from_bytes, policy
 import pytest
 
 from eed_assist.settings import Home
-from tests.connectors.support import Window, pulled, stored
+from tests.connectors.support import Window, command, pulled, stored
 
 servers = pytest.importorskip("tests.connectors.mail_servers")
 IDA, OLLE, PIA = "Ida <ida@home.example>", "Olle <olle@else.example>", "Pia <pia@work.example>"
@@ -43,6 +43,18 @@ def test_answers_to_one_circular_are_separate_conversations(home, mail, window, 
     assert [ticket.id for ticket in window.waiting()] == [tickets[2].id]
 
 
+def test_erasing_one_answer_to_a_circular_spares_the_others(home, mail):
+    circular = mail.answers(None, "We are closed on Friday.", To="undisclosed-recipients:;")
+    mail.asks("This is Ida", From=IDA, answering=circular)
+    pulled(home)
+    command("forget", "--chat", *stored(home), "--yes")
+    mail.shop.client.select_folder("INBOX")
+    mail.shop.client.move([1], "Trash")
+    mail.asks("This is Olle", From=OLLE, answering=circular)
+    pulled(home)
+    assert list(stored(home).values()) == [["We are closed on Friday.", "This is Olle"]]
+
+
 def test_an_audience_that_answers_each_other_stays_apart(mail, window):
     everyone = f"{IDA}, {OLLE}, {PIA}"
     last = mail.answers(None, "We are closed on Friday.", To=everyone)
@@ -73,6 +85,7 @@ def test_a_third_party_whom_staff_brought_in_is_set_aside_and_can_be_opened(mail
     assert (aside.label, "brought in" in aside.reason) == ("Lee: My order", True)
     ticket = window.read(aside.ticket)
     assert (ticket.entries[-1].kind, ticket.address) == ("note", mail.customer.address)
+    assert "not to lee@carrier.example" in ticket.doubt
 
 
 def test_mails_with_one_message_id_are_each_shown_and_flagged_alone(mail, window):
@@ -113,11 +126,60 @@ def test_a_mail_with_no_address_to_answer_is_shown_and_copied(mail, window, send
     tickets = window.waiting()
     assert list(map(texts, tickets)) == [["Name: Ida"], ["Name: Olle"]]
     assert all("copied" in ticket.cannot_reply and not ticket.address for ticket in tickets)
+    assert all(ticket.id not in ticket.former_ids for ticket in tickets)
 
 
-def test_a_sender_that_may_be_the_shops_own_form_is_asked_about(mail, window):
-    mail.asks("E-mail: ida@home.example\nMessage: Oak?", From="kontakt@shop.example")
-    assert "contact form" in window.waiting()[0].doubt
+def test_a_forms_mails_stay_apart_though_they_refer_to_one_id(mail, window):
+    for name in ("Ida", "Olle"):
+        mail.asks(f"Name: {name}", From="noreply@forms.example", References="<7@forms.example>")
+    assert list(map(texts, window.waiting())) == [["Name: Ida"], ["Name: Olle"]]
+
+
+@pytest.mark.parametrize(
+    ("sender", "text", "is_asked"),
+    [
+        ("kontakt@shop.example", "E-mail: ida@home.example\nMessage: Oak?", True),
+        ("kontakt@shop.example", f"From: {IDA}\n\nOak?", True),
+        ("submissions@forms.example", "E-mail: ida@home.example\nMessage: Oak?", True),
+        (IDA, "Oak?\nE-mail: ida@home.example", False),
+        (OLLE, "Is the gift for ida@home.example on its way?", False),
+    ],
+)
+def test_a_sender_that_may_be_a_form_is_asked_about(mail, window, sender, text, is_asked):
+    mail.asks(text, From=sender)
+    assert ("not to ida@home.example" in window.waiting()[0].doubt) == is_asked
+
+
+def test_a_name_that_looks_like_an_address_gets_no_reply(mail, window):
+    question = bytes(mail.customer.writes(mail.shop, "Oak?", From="SENDER"))
+    mail.shop.put(question.replace(b"SENDER", b"olle@else.example <ida@home.example>"))
+    assert window.waiting()[0].address == "ida@home.example"
+
+
+def test_the_agent_is_asked_where_several_people_have_written(mail, window):
+    question = mail.asks(From=IDA)
+    assert not window.waiting()[0].doubt
+    passed_on = mail.answers(question, "Where is it?", To="depot@carrier.example")
+    mail.asks("We lost it.", From="depot@carrier.example", answering=passed_on, Cc=IDA)
+    (ticket,) = window.waiting()
+    assert "only to depot@carrier.example, and not to ida@home.example" in ticket.doubt
+
+
+def test_a_reply_to_all_does_not_make_a_third_party_the_customer(mail, window):
+    depot = "depot@carrier.example"
+    answer = mail.answers(mail.asks(From=IDA), "I am asking the depot.", Cc=depot)
+    again = mail.asks("Any news?", From=IDA, answering=answer, Cc=depot)
+    mail.asks("We lost it.", From=depot, answering=again)
+    (ticket,) = window.waiting()
+    assert (ticket.address, ticket.entries[-1].kind) == ("ida@home.example", "note")
+
+
+def test_a_second_circular_answers_nobody(mail, window):
+    audience = {"To": mail.shop.address, "Bcc": f"{IDA}, {OLLE}"}
+    circular = mail.answers(None, "We are closed on Friday.", **audience)
+    mail.asks("Can I come on Thursday?", From=IDA, answering=circular)
+    mail.answers(circular, "Sorry, we meant Monday.", **audience)
+    assert list(map(texts, window.waiting())) == [["Can I come on Thursday?"]]
 
 
 def test_a_mail_to_an_alias_is_answered_from_it(home, mail, opened):

@@ -1,6 +1,7 @@
 import base64
 import html
 from email.message import EmailMessage
+from itertools import permutations
 
 import pytest
 from hypothesis import HealthCheck, given, seed, settings
@@ -232,3 +233,20 @@ def test_replies_that_share_an_id_stay_in_their_own_threads(said):
         ["c: Oak?", "c: Hello?"],
         ["c: Ash?", "c: Hello?", "a: Ash, yes."],
     ]
+
+
+@pytest.mark.parametrize("exports", list(permutations([(0,), (1,), (0, 1)], 2)))
+def test_exports_with_different_answers_to_a_circular_give_a_chat_each(
+    write, store, stored, exports
+):
+    circular = mail(1, SHOP, "undisclosed-recipients:;", "We are closed on Friday.")
+    texts = "Can I collect my lamp on Thursday?", "Please move my repair to Monday."
+    answers = [
+        mail(2 + n, sender, SHOP, texts[n]).replace(b"To: <2@x>", b"To: <1@x>")
+        for n, sender in enumerate((ANN, "bo@example.org"))
+    ]
+    for export in exports:
+        box = boxed(circular, *(answers[n] for n in export))
+        store(write(box.replace(b"@x>", b"@mail.example>")), agents=(SHOP,))  # long ids count
+    asked = [[turn.text for turn in chat.turns if turn.role == "customer"] for chat in stored()]
+    assert sorted(asked) == [[text] for text in texts]

@@ -91,3 +91,7 @@ def test_the_packs_count_and_the_homes_own_are_not_added(home, tmp_path, packed,
     index(home, [chat(n + 10, address=f"{n}@mail.example", said="Hm") for n in range(own)])
     install_pack(home, tmp_path / "team.eedpack")
     assert customers(home) == 2
+    for further in ("second", "third"):  # packing that home adds them no more than installing did
+        make_pack(home, tmp_path / "team.eedpack")
+        install_pack(home := Home(tmp_path / further), tmp_path / "team.eedpack")
+        assert customers(home) == 2

@@ -1,6 +1,6 @@
 """To whom a reply goes, from which of the team's addresses, and whether either is in doubt."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from eed_assist.connectors.mailbox.smtp import ascii_address
@@ -10,7 +10,7 @@ from eed_assist.importers.mail.participants import (
     is_unattended,
     outside_writer,
 )
-from eed_assist.importers.reading import Message
+from eed_assist.importers.reading import BOT, Message
 from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
 
@@ -44,14 +44,33 @@ def reply_route(
         doubt = f"This mail came through the list {lists[0]}. The reply goes only to {to}."
     elif mail.reply_to and mail.reply_to[1] != to and not agents.include(None, mail.reply_to[1]):
         doubt = f"This mail asks for replies to {mail.reply_to[1]}. The reply goes only to {to}."
-    elif _domain(to) == _domain(main) and {*addresses(address_fields(mail.text))} - {to, main}:
-        doubt = f"{to} may be your own contact form, and its writer would not get the reply."
+    elif named := _named_by_form(mail, to, main):
+        doubt = f"{to} may be a contact form. The reply goes there, and not to {named}."
     elif recipients and not aliases:
         doubt = (
             f"This mail was written to {recipients[0]}, but the reply comes from {main}. "
             "If that address is yours, connect again and name it with --agent."
         )
     return ReplyRoute(to, sender, doubt)
+
+
+def _named_by_form(mail: Message, to: str, main: str) -> str:
+    """The address that a mail gives for its writer, if a form without Reply-To may have sent it.
+
+    A mail from the team's own domain is suspect wherever its text has an address.
+    """
+    if _domain(to) == _domain(main):
+        given = addresses(mail.text)
+    else:
+        given = () if mail.refers_to or mail.reply_to else addresses(address_fields(mail.text))
+    return next((each for each in given if each != to and _domain(each) != _domain(main)), "")
+
+
+def doubt_about_others(mails: Iterable[Message], to: str, agents: Agents) -> str:
+    """What the agent must confirm where several people outside the team have written."""
+    writers = dict.fromkeys(outside_writer(mail, agents) for mail in mails if mail.role != BOT)
+    others = ", ".join(each for each in writers if each and each != to and not is_unattended(each))
+    return f"The reply goes only to {to}, and not to {others}, who wrote here too." * bool(others)
 
 
 def _domain(address: str) -> str:

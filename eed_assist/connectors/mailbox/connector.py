@@ -14,7 +14,7 @@ from eed_assist.chat import digest
 from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.entries import EntryDetails, LiveContext, one_line
 from eed_assist.connectors.mailbox import smtp
-from eed_assist.connectors.mailbox.addressing import reply_route
+from eed_assist.connectors.mailbox.addressing import doubt_about_others, reply_route
 from eed_assist.connectors.mailbox.filing import ReplyFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import ImapSession
@@ -69,6 +69,7 @@ class Mailbox:
         self._agents, self._lock = Agents(connection.staff), threading.RLock()
         self._folders = Folders({}, [])
         self._history: dict[str, MailThread] = {}
+        self._message_ids: set[int] = set()  # digests, of all the mails in that history
         self._recent = RecentMail(connection)
         self._filer = ReplyFiler(self._imap, self._recent)
         self._mine: set[int] = set()  # digests of the ids of the mails sent here
@@ -93,6 +94,7 @@ class Mailbox:
             known = msgspec.json.decode(self.cursor, type=dict[str, FolderScan])
         scans = self._imap.run(lambda client: self._scan_history(client, known))
         self._history = threads(scans)
+        self._message_ids = {m.links.own for each in scans.values() for m in each.mails.values()}
         for name, thread in self._history.items():
             yield Listed(name, thread.stamp, former_ids=thread.former_ids)
         self.cursor = msgspec.json.encode(scans).decode()
@@ -118,6 +120,8 @@ class Mailbox:
             raise NotFound("The mailbox has no such conversation.")
         data = self._imap.run(lambda client: downloaded(client, thread, _SYNCED_BYTES))
         read = thread_messages(thread, data, context, self._agents, self._folders.of("sent"))
+        # A mail that was moved since the scan cannot be downloaded, and must not seem to have left.
+        self._message_ids -= {mail.links.own for mail in thread.mails if mail.key not in read}
         if not (mails := list(read.values())):
             return Conversation(listed.id, [])
         # It is named as in an import, so that a chat from an mbox file is known again.
@@ -129,6 +133,9 @@ class Mailbox:
         places = parents_first([links_of(mail, self._agents) for mail in mails])
         said = [mails[place] for place in places if mails[place].text]
         return Conversation(name, said, in_order=True, subject=_subject(said))
+
+    def is_absent(self, message_id: str) -> bool:
+        return digest(message_id) not in self._message_ids
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         return iter(())
@@ -185,6 +192,7 @@ class Mailbox:
             _subject([whole[key] for key in entries]),
             cannot_reply="No customer has written in this thread.",
             cannot_note="A mailbox has no notes.",
+            former_ids=thread.former_ids,
         )
         if not (keys := [key for key, entry in entries.items() if entry.kind == "customer"]):
             return ticket
@@ -194,6 +202,8 @@ class Mailbox:
             notes.append(TicketEntry(f"answered-{last.id}", "note", _ANSWERED_ELSEWHERE))
         headers = mail_headers(data[key])
         route = reply_route(whole[key], headers, self.connection, recent.senders)
+        others = route.to and doubt_about_others(whole.values(), route.to, self._agents)
+        doubts = *(note.text for note in notes[:1]), route.doubt, others
         own, earlier = mail_ids(headers)
         references = *dict.fromkeys(earlier), own
         return replace(
@@ -202,7 +212,7 @@ class Mailbox:
             customer=last.author or "",
             address=route.to,
             sender=route.sender * (route.sender != self.connection.user),
-            doubt=notes[0].text if notes else route.doubt,
+            doubt=" ".join(filter(None, doubts)),
             cannot_reply=self._obstacle(route.to),
             envelope=MailEnvelope(route.sender, route.to, ticket.subject, references, key),
         )

@@ -118,7 +118,8 @@ def threads(folders: Mapping[str, FolderScan]) -> dict[str, MailThread]:
         split = [[tree[at] for at in some] for some in conversations([m.links for m in tree])]
         for number, (name, own) in enumerate(zip(_ids(split), split, strict=True)):
             copies = [place for mail in own for place in places[mail.key]]
-            former = f"{own[0].key:x}", *[f"{root:x}"] * (not number)
+            ids = f"{own[0].key:x}", *[f"{root:x}"] * (not number)
+            former = tuple(each for each in ids if each != name)
             found[name] = MailThread(own, copies, not number, former)
     return found
 

@@ -39,6 +39,7 @@ _FIELD = re.compile(r"^([!-9;-~]+):[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _FIELD_START = re.compile(r"^\S", re.MULTILINE)
 _ID = re.compile(r"<([^<>\s]+)>")
 _HEADERS = re.compile(rb"^(from|to|date|message-id|subject|mime-version|received):", re.I | re.M)
+_ADDRESS_AS_NAME = re.compile(r'[^"<,@]*@[^"<,]*<')  # ann@old.example <ann@new.example>
 _VIA = re.compile(r"'?(.+?)'? via .+")  # "'Ann Reed' via Support"
 _AWAY = re.compile(rf"{any_of(word_lists('mail')['away'])} ?[:：]", re.IGNORECASE)
 _MAIL_SERVER = re.compile(r"(?:^|<)(?:mailer-daemon|postmaster)(?:@|>|\s|$)", re.IGNORECASE)
@@ -103,9 +104,9 @@ def _headers(mail: MimePart) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)  # parsing is slow, and the same few recur all through a thread
 def _person(header: str) -> tuple[str, str]:
-    """A name and an address, also where the name lacks the quotes that its comma needs."""
+    """A name and an address, also where the name lacks the quotes that a comma or an @ needs."""
     name, address = parseaddr(header)
-    if "@" not in address:
+    if "@" not in address or _ADDRESS_AS_NAME.match(header):
         found = addresses(header) or addresses(header := header_text(header))
         name, address = header.partition("<")[0].strip('" '), found[-1] if found else ""
     return printable(header_text(name)), printable(address.lower())

@@ -34,7 +34,7 @@ def links_of(mail: Message, agents: Agents) -> MailLinks:
     outside = frozenset(digest(to) for to in mail.to or () if not agents.include(None, to))
     if mail.role == BOT or not (writer := outside_writer(mail, agents)):
         return MailLinks(own, first, parent, recipients=outside)
-    if not parent and is_unattended(writer):  # a form writes for another customer each time
+    if is_unattended(writer):  # a form writes for another customer each time
         writer += f" {mail.time}"
     name = digest(mail.author) if mail.author and writer == mail.handle else 0
     return MailLinks(own, first, parent, digest(writer), name, outside)
@@ -77,6 +77,8 @@ class _Splitter:
     def _party_for(self, mail: MailLinks) -> _Party | None:
         people = {mail.writer} if mail.writer else mail.recipients
         parents = self._by_id.get(mail.parent) or self._by_id.get(mail.parent and mail.first, [])
+        if len(people) > 1 and parents and all(each in self._circulars for _, each in parents):
+            return None  # a second circular is no answer to anyone who answered the first
         if known := [self._by_writer[each] for each in sorted(people) if each in self._by_writer]:
             return next((party for party, _ in parents if party in known), known[0])
         if len({party for party, _ in parents}) > 1:  # several mails have the parent's id

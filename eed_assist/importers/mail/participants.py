@@ -115,7 +115,7 @@ def mark_internal(mails: Sequence[Message], agents: Agents) -> None:
                 own = [mail.handle, *(mail.reply_to or ())[1:]]
                 customer.update(own if has_address else _likeliest(mails, mail.author))
                 names.update(filter(None, [mail.author]))
-                copied.update(to)
+                copied.update(set(to) - brought_in)  # a reply to all repeats staff's copies
         else:
             continue
         if internal and to:
