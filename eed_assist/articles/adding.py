@@ -156,12 +156,12 @@ def merge(
             free = next(name for name in _ids(new.id) if name not in taken)
             taken.add(free)
             changes.added.append(replace(new, id=free))
-        elif (new := replace(new, id=old.id, url=new.url or old.url)) != replace(
-            old, figures_time=0
-        ):
-            changes.updated.append(new)
-        else:
+            continue
+        new = replace(new, id=old.id, url=new.url or old.url)
+        if replace(new, figures_time=old.figures_time) == old:
             changes.unchanged += 1
+        else:
+            changes.updated.append(new)
     return list(left.values())
 
 
