@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from eed_assist.article import Passage
 from eed_assist.chat import digest
 from eed_assist.files import sqlite_uri
-from eed_assist.language.letters import with_their_lists
 from eed_assist.language.terms import terms
+from eed_assist.retrieval.articles.passages import standalone_paragraphs
 from eed_assist.retrieval.lexical.query import QueryBuilder, typed_query
 from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder, Vectors
@@ -56,7 +56,7 @@ def label(passage: Passage) -> str:
 
 def offered_parts(passage: Passage) -> list[str]:
     """Its text, and each of several paragraphs that is an answer by itself."""
-    found = with_their_lists(passage.text)
+    found = standalone_paragraphs(passage.text)
     return [passage.text, *(one for one in found if len(found) > 1 and len(one) >= PARAGRAPH_CHARS)]
 
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
 from eed_assist.article import Article, Passage, Section
+from eed_assist.language.references import announces, belong_together, joined_where_needed
 from eed_assist.sentences import sentence_pieces
 
 MAX_CHARS = 1000  # about as much as the sentence encoder reads
-MAX_LIST_CHARS = 2000  # a list, or a paragraph with its block of code, is kept whole up to here
+MAX_LIST_CHARS = 2000  # a list, or paragraphs that need each other, are kept whole up to here
 
 _PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=\S)")  # indented code stays with the paragraph above it
 _LIST = re.compile(r"(?:[^\n]+\n\n(?=  ))?(?:(?:[-•] |\d+\. |  )[^\n]*\n+)+")
@@ -34,9 +35,14 @@ def passages(article: Article) -> list[Passage]:
     ]
 
 
+def standalone_paragraphs(text: str) -> list[str]:
+    """A passage's paragraphs, where those that need each other count as one."""
+    return [one.rstrip() for one in joined_where_needed(_PARAGRAPH_END.split(text))]
+
+
 def _announced(section: Section, following: Sequence[Section]) -> str:
     """The subsections that a section ends by announcing, as a list. Short texts are included."""
-    if not section.text.endswith((":", "：")):
+    if not announces(section.text):
         return ""
     prefix = f"{section.heading} > " * bool(section.heading)
     under = list(takewhile(lambda one: one.heading and one.heading.startswith(prefix), following))
@@ -54,14 +60,13 @@ def _packed(text: str) -> Iterator[str]:
         text, [_PARAGRAPH_END.split, _ITEM_END.split, _LINE_END.split, sentence_pieces]
     ):
         full = len(passage) >= share or len(passage) + len(part.rstrip()) > MAX_CHARS
-        # A line such as "To return it:" stays with the list that it announces.
-        announces = passage.rstrip().endswith((":", "：")) and len(passage) < MAX_CHARS
-        if full and not announces and passage.strip():
-            yield passage.strip()
+        has_room = len(passage) + len(part) <= MAX_LIST_CHARS or len(passage) < MAX_CHARS
+        if full and passage.strip() and not (has_room and belong_together(passage, part)):
+            yield passage.rstrip()
             passage = ""
         passage += part
     if passage.strip():
-        yield passage.strip()
+        yield passage.rstrip()
 
 
 def _parts(text: str, boundaries: list[Callable[[str], list[str]]]) -> Iterator[str]:

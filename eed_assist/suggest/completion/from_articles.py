@@ -69,12 +69,13 @@ def _from_any_passage(evidence: Evidence, draft: str) -> str:
 
 
 def _completion(evidence: Evidence, passages: list[Passage], draft: str, openings: bool) -> str:
-    rules = evidence.context.catalog.rules
+    rules, facts = evidence.context.catalog.rules, evidence.context.catalog.facts
     texts = (rules.for_display(passage.text) for passage in passages if not passage.internal)
     known = [sentence.rstrip() for text in texts if text for sentence in sentence_pieces(text)]
     for ending, opens in _endings(draft, openings) if known else ():
         typed = re.compile(("^" if opens else rf"(?<![^\s{UNSPACED}])") + re.escape(ending), re.I)
-        rests = {one[match.end() :] for one in known if (match := typed.search(one))}
+        matches = filter(None, map(typed.search, known))
+        rests = {one.string[one.end() :] for one in matches if not facts.conflict(one.string)}
         if rests:
             return SLOT.split(rests.pop())[0].rstrip() if len(rests) == 1 else ""
     return ""

@@ -3,9 +3,15 @@
 import re
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from eed_assist.article import Passage
+from eed_assist.language.references import (
+    is_list_or_code,
+    joined_where_needed,
+    without_dead_pointers,
+)
 from eed_assist.language.terms import terms
 from eed_assist.language.words import forms
 from eed_assist.retrieval.articles.index import label
@@ -14,17 +20,15 @@ from eed_assist.sentences import sentence_pieces
 from eed_assist.suggest.sources.short_answers import with_question
 
 WHOLE_CHARS = 500  # a passage this short is sent whole, and an excerpt grows to about this
-_CONTINUES = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])\s|  ")
 _NAMED_ITEM = re.compile(r"[^.:\n]{1,80}: ")  # an item without a bullet, as in "Express: one day"
 _ROW = re.compile(r"^- (?P<name>[^:\n]+) – (?P<column>[^:\n]+): .*", re.MULTILINE)
 
 
 def reply_from(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     """The passage, or its relevant sentences, with the link under them."""
-    short = len(passage.text) <= WHOLE_CHARS
-    text = _asked_rows(
-        with_question(passage) if short else _excerpt(idf, passage, question), question
-    )
+    text = passage.text if len(passage.text) <= WHOLE_CHARS else _excerpt(idf, passage, question)
+    text = without_dead_pointers(_asked_rows(text, question))
+    text = with_question(replace(passage, text=text))
     link = ": ".join(filter(None, (passage.title, passage.url)))
     return f"{text}\n\n{link}" if passage.url else text
 
@@ -48,15 +52,16 @@ def _asked_rows(text: str, question: str) -> str:
 
 def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     """Consecutive sentences, from the one nearest the question. A list is never cut."""
-    parts: list[str] = []
+    pieces: list[str] = []
     for line in passage.text.splitlines(keepends=True):
-        announced = bool(parts) and (
-            parts[-1].rstrip().endswith(":") or (":\n" in parts[-1] and _NAMED_ITEM.match(line))
+        announced = bool(pieces) and (
+            pieces[-1].rstrip().endswith(":") or (":\n" in pieces[-1] and _NAMED_ITEM.match(line))
         )
-        if announced or (parts and (_CONTINUES.match(line) or not line.strip())):
-            parts[-1] += line
+        if announced or (pieces and (is_list_or_code(line) or not line.strip())):
+            pieces[-1] += line
         else:
-            parts += sentence_pieces(line)
+            pieces += [line] if is_list_or_code(line) else sentence_pieces(line)
+    parts = joined_where_needed(pieces)
     asked = char_ngrams.vectorise(question, idf).dense()
     # Where the heading is the best match, the answer starts straight under it.
     vectors = [char_ngrams.vectorise(text, idf) for text in (label(passage), *parts)]
@@ -66,7 +71,7 @@ def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     def fits(first: int, last: int) -> bool:
         return sum(map(len, parts[first:last])) <= WHOLE_CHARS
 
-    # A sentence may lean on the one before it, as in "This takes a week."
+    # The start of its paragraph says what a sentence is about.
     while start and not parts[start - 1].endswith("\n") and fits(start - 1, end + 1):
         start -= 1
     while end < len(parts) and fits(start, end + 1):
@@ -75,4 +80,4 @@ def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     is_opening = sum(map(len, parts[start:end])) < WHOLE_CHARS / 2
     if is_opening and end < len(parts) and "\n" in parts[end].strip():
         end += 1
-    return "".join(parts[start:end]).strip()
+    return "".join(parts[start:end]).rstrip()

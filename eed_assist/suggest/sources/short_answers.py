@@ -1,10 +1,12 @@
-"""Answers such as "No." or "Yes, for $160.", which mean nothing without their question."""
+"""Answers such as "No." or "Yes, for $160.", which need their question or heading."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from eed_assist.article import Passage
-from eed_assist.language.words import YES_OR_NO, YES_OR_NO_QUESTION, content_words, forms
+from eed_assist.language.references import is_list_or_code, starts_mid_thought
+from eed_assist.language.words import YES_OR_NO, YES_OR_NO_QUESTION, content_words, cue, forms
 
 if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is loaded
     from eed_assist.retrieval.vectors.encoder import Encoder
@@ -12,6 +14,8 @@ if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is lo
 SHORT_CHARS, FRAGMENT_WORDS = 200, 2
 SAME_THING = 0.75  # the cosine of two words such as "dog" and "puppy"
 ASKED_WORDS = 30
+_SECTION_NUMBER = re.compile(r"^\d+\.(?:\d+\.?)* ")
+_PLAIN_HEADING = re.compile(cue("plain_headings"), re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -28,9 +32,26 @@ def own_question(passage: Passage) -> str:
 
 
 def with_question(passage: Passage) -> str:
-    """Its text, after its question if it needs that."""
-    asked = own_question(passage)
-    return f"{asked}{':' * asked[-1].isalnum()} {passage.text}" if asked else passage.text
+    """Its text, after its question or heading if it needs that."""
+    if not (heading := own_question(passage) or _needed_heading(passage)):
+        return passage.text
+    gap = "\n" if is_list_or_code(passage.text) else " "
+    return f"{heading}{':' * (heading[-1] not in '?？.!:：')}{gap}{passage.text}"
+
+
+def _needed_heading(passage: Passage) -> str:
+    """The nearest heading, if the text starts mid-thought or never names that heading's subject.
+
+    "You have 7 days." is true only under "Sale items".
+    """
+    unnumbered = (_SECTION_NUMBER.sub("", one) for one in passage.heading.split(" > "))
+    headings = [one for one in unnumbered if one and not _PLAIN_HEADING.fullmatch(one)]
+    if starts_mid_thought(passage.text):
+        return headings[-1] if headings else _SECTION_NUMBER.sub("", passage.title)
+    if not headings or headings[-1].endswith(("?", "？")):
+        return ""
+    said, subject = content_words(passage.text), content_words(headings[-1])
+    return headings[-1] if subject and not any(_holds(said, word) for word in subject) else ""
 
 
 def is_for(passage: Passage, message: str, encoder: "Encoder") -> bool:

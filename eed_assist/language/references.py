@@ -1,0 +1,61 @@
+"""Sentences and paragraphs of an article that make sense only beside their neighbours."""
+
+import re
+from collections.abc import Iterable
+
+from eed_assist.language.words import cue
+from eed_assist.sentences import sentence_pieces
+
+_LIST_OR_CODE = re.compile(r"(?:[-*•]|\d{1,3}[.)])\s|  ")
+_REFERS_BACK = re.compile(rf"\(?{cue('referring_back')}\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(cue("pointing_back"), re.IGNORECASE)
+_POINTS_ON = re.compile(cue("pointing_on"), re.IGNORECASE)
+_ASIDE = rf"(?:as )?{cue('pointing_verbs')} (?:{cue('pointing_back')}|{cue('pointing_on')})"
+_POINTING_ASIDE = re.compile(
+    rf" \({_ASIDE}\)|(?<=[\w)])(?:[,;] | (?=as )){_ASIDE}(?=\.(?:\s|$))", re.IGNORECASE
+)
+_ONLY_POINTS_ON = re.compile(rf"{cue('pointing_verbs')} {cue('pointing_on')}|[:：]$", re.IGNORECASE)
+
+
+def is_list_or_code(text: str) -> bool:
+    return bool(_LIST_OR_CODE.match(text))
+
+
+def starts_mid_thought(text: str) -> bool:
+    """Whether it opens with a list, with code, in lower case, or as "This takes a week." does."""
+    return is_list_or_code(text) or text[:1].islower() or bool(_REFERS_BACK.match(text))
+
+
+def announces(text: str) -> bool:
+    """Whether its last sentence promises more, as "To return it:" and "Do the following." do."""
+    last = "".join(sentence_pieces(text.rstrip().rpartition("\n")[2])[-1:])
+    return last.endswith((":", "：")) or bool(_POINTS_ON.search(_POINTING_ASIDE.sub("", last)))
+
+
+def belong_together(before: str, after: str) -> bool:
+    """Whether a reply that holds only one of two neighbouring texts would be incomplete."""
+    leads_on = announces(before) or before.rstrip().endswith(("?", "？"))
+    points_back = _POINTS_BACK.search(_POINTING_ASIDE.sub("", after))
+    return leads_on or starts_mid_thought(after) or bool(points_back)
+
+
+def joined_where_needed(pieces: Iterable[str]) -> list[str]:
+    """Consecutive pieces of a text, with those that belong together made one."""
+    joined: list[str] = []
+    for piece in pieces:
+        if joined and (not piece.strip() or belong_together(joined[-1], piece)):
+            joined[-1] += piece
+        else:
+            joined.append(piece)
+    return joined
+
+
+def without_dead_pointers(text: str) -> str:
+    """A reply without "(see above)", and without a last sentence such as "Fees are listed below."
+
+    A sentence with a figure stays, and so does a reply's only sentence.
+    """
+    text = _POINTING_ASIDE.sub("", text)
+    *kept, last = sentence_pieces(text) or [""]
+    is_dead = _ONLY_POINTS_ON.search(last) and not is_list_or_code(text.rpartition("\n")[2])
+    return "".join(kept).rstrip() if kept and is_dead and not re.search(r"\d", last) else text
