@@ -1,5 +1,7 @@
 """A help article, and the passages in which it is found and offered."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from eed_assist.chat import Origin
@@ -23,6 +25,10 @@ class Article(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def text(self) -> str:
         return "\n\n".join(part for s in self.sections for part in (s.heading, s.text) if part)
+
+    def mentions(self, holds: Callable[[str], bool]) -> bool:
+        """Whether `holds` is true of its text or of any of its names."""
+        return any(map(holds, (self.id, self.title, self.text, self.url)))
 
 
 class Passage(msgspec.Struct, frozen=True):

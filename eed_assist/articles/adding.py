@@ -1,6 +1,7 @@
 """Adding, updating and removing articles."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
+from sqlite_utils import Database
 
 from eed_assist.article import Article
 from eed_assist.articles.blocks import Findings, web_address
@@ -22,10 +24,14 @@ from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
 from eed_assist.store.articles import all_articles, exchange_articles
 from eed_assist.store.database import connect, writing
+from eed_assist.store.erasures import ErasureFilter
 from eed_assist.text import folded, printable
 
 REVISION = 70  # of 100: how alike two texts under one id must be to be versions of one article
 COMPARED_CHARS, RENAMED_CHARS, SHORT_CHARS = 5000, 1000, 20
+MOST_NAMED = 10  # entries under one heading of a summary
+_HOST = re.compile(r"[\w-]+(?:\.[\w-]+){2,}")  # such as help.shop.example
+_LABELLED = "Internal, since they hold a note for staff (take it out, then add them with --public)"
 
 
 @dataclass
@@ -45,15 +51,49 @@ class ArticleChanges:
     problems: list[str] = field(default_factory=list)  # one for each file that changed nothing
     left_out: Counter[str] = field(default_factory=Counter)
     internal: Counter[str] = field(default_factory=Counter)  # by the field that made them so
+    labelled: Counter[str] = field(default_factory=Counter)  # by a label in their own text
     markup: Counter[str] = field(default_factory=Counter)  # sentences left out, by file or page
     warnings: list[str] = field(default_factory=list)
 
     def note(self, name: str, findings: Findings) -> None:
         self.left_out += findings.left_out
         self.internal += findings.internal
+        self.labelled += findings.labelled
         self.warnings += (f"{name}: {warning}" for warning in findings.warnings)
         if findings.markup:
             self.markup[name] = findings.markup
+
+    def remarks(self) -> list[str]:
+        """What the lead is told of all that was left out or made internal."""
+        lines = [f"Left out: {number:,} {reason}" for reason, number in self.left_out.items()]
+        for heading, counts in (
+            ("Internal, since a field does not say that they are public", self.internal),
+            (_LABELLED, self.labelled),
+            ("Sentences left out, since they hold a template or code", self.markup),
+        ):
+            entries = [f"{name} ({number:,})" for name, number in counts.most_common()]
+            lines += listing(f"{heading}: {counts.total():,}", entries)
+        return lines + self.warnings
+
+
+def listing(heading: str, entries: Sequence[str]) -> list[str]:
+    """The lines of a heading and its first entries. There are none without an entry."""
+    more = len(entries) - MOST_NAMED
+    lines = [heading, *(f"  {entry}" for entry in entries[:MOST_NAMED])] if entries else []
+    return lines + [f"  and {more:,} more"] * (more > 0)
+
+
+def without_erased(
+    db: Database, articles: Iterable[Article], changes: ArticleChanges
+) -> list[Article]:
+    """Leave out those that `forget` would have erased, wherever they come from now."""
+    erased, kept = ErasureFilter(db).erased_everywhere, []
+    for article in articles:
+        if article.sections and article.mentions(erased):
+            changes.left_out["articles that hold a text which was erased with `forget`"] += 1
+        else:
+            kept.append(article)
+    return kept
 
 
 def add_files(
@@ -75,7 +115,9 @@ def add_files(
     files = {file.source: file for path in paths for file in reader.read(path)}
     with closing(connect(home)) as db, writing(db):
         stored = [article for article in all_articles(db) if article.origin != "pack"]
-        incoming = [article for file in files.values() for article in file.articles]
+        incoming = without_erased(
+            db, (a for file in files.values() for a in file.articles), changes
+        )
         roots = [_source(path) for path in paths]
         left = merge(stored, incoming, changes, internal)
         if internal is None:
@@ -203,6 +245,10 @@ class _FileReader:
         self.failed: list[str] = []  # sources that could not be read
 
     def read(self, root: Path) -> Iterator[ArticleFile]:
+        if not root.exists() and _HOST.fullmatch(root.parts[0]):
+            problem = f"{root} is no file or folder. If it is a site, start it with https://."
+            self._fail(_source(root), problem)
+            return
         paths = files_in(root, pdfs=True) if root.is_dir() else [root]
         if not paths:
             self._fail(_source(root), f"{root} holds no files with articles: check the path.")

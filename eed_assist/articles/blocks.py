@@ -30,6 +30,7 @@ class Findings:
 
     markup: int = 0  # sentences that were left out because they hold a template or code
     internal: Counter[str] = field(default_factory=Counter)  # articles, by the field that says so
+    labelled: Counter[str] = field(default_factory=Counter)  # the same, by title and staff label
     left_out: Counter[str] = field(default_factory=Counter)  # by what they are, in the plural
     warnings: list[str] = field(default_factory=list)
 

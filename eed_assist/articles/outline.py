@@ -16,14 +16,15 @@ from eed_assist.articles.blocks import (
     unmarked,
     web_address,
 )
-from eed_assist.articles.visibility import internal_mark
-from eed_assist.importers.vocabulary import any_of, word_lists
+from eed_assist.articles.visibility import internal_mark, staff_label
+from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 MAX_HEADING_CHARS = 200
 NO_ANSWER = "pages with no answer, such as lists of contents"
 _NAME_ONLY = re.compile(r"[^\W\d]+(?: \w+)?|.*[?？]")  # as "Chapter 4", or an unanswered question
 _WORDS = word_lists("articles")
 _LABEL = re.compile(rf"(?i){any_of(_WORDS['callouts'])}:?|{any_of(_WORDS['tables'])} \w?[\d.]+\W.*")
+_NO_TEXT = {"", *map(bare, _WORDS["placeholders"])}
 _QUESTION_LABEL = re.compile(r"(?:Q|Question)\s?\d*[:.)]\s+")
 _ANSWER_LABEL = re.compile(r"(?:A|Answer)\s?\d*[:.)]\s+")
 
@@ -40,9 +41,11 @@ def assembled(
     """An article without an id. It has no sections if nothing in it could be sent.
 
     Without a `title`, an opening heading that outranks the others is one, or else `untitled`.
-    `fields` are the record's, the front matter's or the page's own, and may make it internal.
+    `fields` are the record's, the front matter's or the page's own, and may make it internal, as
+    a label such as "Staff only" in its text does.
     """
     blocks = [Block(text, level) for raw, level in blocks if (text := cleaned(raw)) or level]
+    label = staff_label([Block(title or untitled, 1), *blocks])
     had_text = any(unmarked(block.text) for block in blocks)
     blocks, properties = screening.without_bylines(screening.without_contents(blocks))
     blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
@@ -51,9 +54,12 @@ def assembled(
     if had_text and not sections:
         findings.left_out[NO_ANSWER] += 1
     mark = internal_mark(fields or {}) or internal_mark(properties)
+    title = title or one_line(untitled)
     if mark and sections:
         findings.internal[mark] += 1
-    return Article("", title or one_line(untitled), sections, web_address(url), bool(mark))
+    elif label and sections:
+        findings.labelled[f'{title or one_line(sections[0].text[:60])} says "{label}"'] += 1
+    return Article("", title, sections, web_address(url), bool(mark or label))
 
 
 def _plain(heading: str) -> str:
@@ -103,7 +109,7 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
             continue
         if above and _QUESTION_LABEL.match(above[-1].text):
             text = _without(_ANSWER_LABEL, text)
-        if any(map(str.isalnum, text)) and not (level and _NAME_ONLY.fullmatch(text)):
+        if bare(text) not in _NO_TEXT and not (level and _NAME_ONLY.fullmatch(text)):
             yield " > ".join(_without(_QUESTION_LABEL, b.text) for b in above), text
 
 

@@ -10,6 +10,7 @@ from eed_assist.articles.blocks import GAP, IMPLIED, Block, Findings, code_block
 from eed_assist.articles.pdf_lines import HYPHEN, PdfCell, PdfLine, pdf_lines
 from eed_assist.articles.pdf_tables import table_at
 from eed_assist.articles.plain import joined
+from eed_assist.articles.visibility import margin_stamp
 
 LARGER = 1.12  # than the body's type, for a heading
 PARAGRAPH_GAP = 1.25  # times the usual step from line to line
@@ -23,8 +24,8 @@ _SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？")
 
 
 def pdf_blocks(file: IO[bytes], findings: Findings) -> list[Block]:
-    lines, pages = pdf_lines(file)
-    if not (lines := _without_running_heads(lines)):
+    printed, pages = pdf_lines(file)
+    if not (lines := _without_running_heads(printed)):
         raise ValueError("it holds no text, so it may be a scan that needs OCR first")
     if unread := pages - len({line.page for line in lines}):
         findings.warnings.append(
@@ -32,7 +33,9 @@ def pdf_blocks(file: IO[bytes], findings: Findings) -> list[Block]:
             "If they are scans and not blank, run OCR on the file and add it again."
         )
     by_page = (list(page) for _, page in groupby(lines, lambda line: line.page))
-    return list(_blocks([line for page in by_page for line in _without_contents(page, pages)]))
+    blocks = _blocks([line for page in by_page for line in _without_contents(page, pages)])
+    stamp = margin_stamp(line.text for line in printed if not MARGIN < line.y < 1 - MARGIN)
+    return [*blocks, Block(stamp)]
 
 
 def _without_running_heads(lines: Sequence[PdfLine]) -> list[PdfLine]:

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable
 
 from eed_assist.article import Article
 from eed_assist.articles import records
-from eed_assist.articles.blocks import Findings, cleaned, web_address
+from eed_assist.articles.blocks import Block, Findings, cleaned, web_address
 from eed_assist.articles.html import html_blocks
 from eed_assist.articles.html_cleaning import parsed
 from eed_assist.articles.markdown import front_matter, markdown_blocks
 from eed_assist.articles.outline import NO_ANSWER, assembled
 from eed_assist.articles.pdf import pdf_blocks
 from eed_assist.articles.plain import text_blocks
+from eed_assist.articles.visibility import margin_stamp
 from eed_assist.articles.web_page import own_address, page_article
-from eed_assist.articles.word import word_html
+from eed_assist.articles.word import header_lines, word_html
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
 from eed_assist.text import printable
@@ -69,6 +70,7 @@ def _pdf(document: Document, url: str, findings: Findings) -> Article:
 
 def _word(document: Document, url: str, findings: Findings) -> Article:
     blocks = html_blocks(word_html(document.binary()), url)
+    blocks = [*blocks, Block(margin_stamp(header_lines(document.binary())))]
     return assembled(blocks, findings, untitled=_name(document), url=url)
 
 

@@ -1,15 +1,21 @@
-"""Whether a record's fields say that an article is for staff only."""
+"""Whether a record's fields, or a label in its text, say that an article is for staff only."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from eed_assist.articles.blocks import CODE_START, Block
 from eed_assist.importers.tables import cell_text
-from eed_assist.importers.vocabulary import bare, word_lists
+from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 _WORDS = {kind: set(map(bare, words)) for kind, words in word_lists("articles").items()}
 _YES, _NO, _BLANK = (set(word_lists("cells")[kind]) for kind in ("yes", "no", "blank"))
 _SHOWN_CHARS = 40  # of a field's name and of its value, in the summary
+_PHRASE, _WORD = (any_of(word_lists("articles")[kind]) for kind in ("staff_labels", "staff_words"))
+_LABEL = rf"((?i:{_PHRASE})|{any_of(map(str.upper, word_lists('articles')['staff_words']))})"
+_LABEL_END = r" ?(?:[:.!)\]|–—]|- |$)"
+_IN_PARAGRAPH = re.compile(rf"(?:^[^\w\n]{{0,4}}|[.!?] [(\[]?){_LABEL}{_LABEL_END}", re.MULTILINE)
+_IN_HEADING = re.compile(rf"(?:^|[^\w ] ?){_LABEL}{_LABEL_END}|[(\[]((?i:{_WORD}))[)\]]")
 
 
 def internal_mark(record: Mapping[str, Any]) -> str:
@@ -19,6 +25,20 @@ def internal_mark(record: Mapping[str, Any]) -> str:
             shown = " ".join(", ".join(values).split()) or "(empty)"
             return f"{cell_text(name)[:_SHOWN_CHARS]}: {shown[:_SHOWN_CHARS]}"
     return ""
+
+
+def staff_label(blocks: Iterable[Block]) -> str:
+    """The first label such as "Staff only" in a heading or at the start of a sentence, or ""."""
+    for text, level in blocks:
+        is_code = text.startswith(CODE_START)
+        if not is_code and (found := (_IN_HEADING if level else _IN_PARAGRAPH).search(text)):
+            return next(filter(None, found.groups()))
+    return ""
+
+
+def margin_stamp(lines: Iterable[str]) -> str:
+    """Such a label in a page's header or footer, where a word such as "Confidential" is enough."""
+    return staff_label(Block(line.upper(), 1) for line in lines)
 
 
 def means_staff_only(label: str) -> bool:

@@ -23,6 +23,7 @@ _STYLES = "\n".join(
 )
 _BODY = "word/document.xml"
 _TEXT_PARTS = _BODY, "word/footnotes.xml", "word/endnotes.xml"
+_HEADER_PART = re.compile(r"word/(?:header|footer)\d*\.xml")
 # A step's number passes through mammoth as text, between two of this noncharacter.
 _MARK = "\ufdd5"
 _NUMBERED_ITEM = re.compile(rf"<li>{_MARK}(\d+){_MARK}")
@@ -41,6 +42,18 @@ def word_html(file: IO[bytes]) -> str:
         raise ValueError("the Word file is damaged, or has a password") from error
     markup = _NUMBERED_ITEM.sub(r'<li value="\1">', converted.value)
     return re.sub(rf"{_MARK}\d+{_MARK}", "", markup)
+
+
+def header_lines(file: IO[bytes]) -> list[str]:
+    """The paragraphs of the pages' headers and footers, which are no part of the HTML."""
+    with zipfile.ZipFile(io.BytesIO(file.read())) as source:
+        names = filter(_HEADER_PART.fullmatch, source.namelist())
+        parts = [ElementTree.fromstring(source.read(name)) for name in names]
+    return [
+        "".join(run.text or "|" for run in paragraph.iter() if run.tag.endswith(("}t", "}tab")))
+        for part in parts
+        for paragraph in part.findall(".//{*}p")
+    ]
 
 
 def _prepared(file: IO[bytes]) -> IO[bytes]:

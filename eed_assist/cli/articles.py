@@ -20,8 +20,6 @@ commands = typer.Typer()
 articles = typer.Typer()
 commands.add_typer(articles, name="articles")
 
-_MOST_NAMED = 10
-
 
 @articles.callback(invoke_without_command=True)
 def articles_(context: typer.Context) -> None:
@@ -144,34 +142,20 @@ def _summarise(changes: "ArticleChanges", from_files: bool) -> None:
     _tell("No longer there, but kept (--prune removes them)", changes.missing)
     if changes.unchanged:
         print(f"Unchanged: {changes.unchanged:,}")
-    for reason, number in changes.left_out.items():
-        print(f"Left out: {number:,} {reason}")
-    _list(
-        f"Internal, since a field does not say that they are public: {changes.internal.total():,}",
-        [f"{mark} ({number:,})" for mark, number in changes.internal.most_common()],
-    )
-    _list(
-        f"Sentences left out, since they hold a template or code: {changes.markup.total():,}",
-        [f"{name} ({number:,})" for name, number in changes.markup.most_common()],
-    )
+    for line in changes.remarks():
+        console().print(line)
     if changes.markup and from_files:
         print(
             "Published pages hold no templates. If these files are on a site, remove them and "
             "add its address instead: eed-assist articles add https://..."
         )
-    for warning in changes.warnings:
-        print(warning)
 
 
 def _tell(what: str, changed: "Sequence[Article]") -> None:
-    _list(f"{what}: {len(changed):,}", list(map(_line, changed)))
+    from eed_assist.articles.adding import listing
 
-
-def _list(heading: str, entries: list[str]) -> None:
-    if entries:
-        lines = [heading, *(f"  {entry}" for entry in entries[:_MOST_NAMED])]
-        more = len(entries) - _MOST_NAMED
-        console().print("\n".join(lines + [f"  and {more:,} more"] * (more > 0)))
+    for line in listing(f"{what}: {len(changed):,}", list(map(_line, changed))):
+        console().print(line)
 
 
 def _line(article: "Article") -> str:

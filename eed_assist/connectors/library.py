@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.articles.adding import ArticleChanges, merge
+from eed_assist.article import Article
+from eed_assist.articles.adding import ArticleChanges, merge, without_erased
+from eed_assist.articles.blocks import Findings, one_line
 from eed_assist.articles.records import record_articles
 from eed_assist.chat import digest
 from eed_assist.connectors.absence import are_few, kept_line
@@ -56,10 +58,13 @@ def pull_articles(db: Database, connector: Connector, remove_absent: bool) -> li
     listed = list(connector.articles())
     published = (each for each in listed if not each.get("draft"))
     records = ({field: value or "" for field, value in each.items()} for each in published)
-    found = [replace(each, source=name) for each in record_articles(enumerate(records, 1))]
+    found: list[Article] = []
+    for number, record in enumerate(records, 1):
+        read = record_articles([(number, record)], findings := Findings())
+        found += (replace(each, source=name) for each in read)
+        changes.note(one_line(str(record.get("title") or record["id"])), findings)
     with writing(db):
-        erased = ErasureFilter(db).holds_term
-        pulled = {_mark(a.id, a.text): a for a in found if not erased(f"{a.title}\n{a.text}")}
+        pulled = {_mark(a.id, a.text): a for a in without_erased(db, found, changes)}
         before = _marks(db, connector, "articles")
         _set_marks(db, connector, "articles", pulled)
         stored = [article for article in all_articles(db) if article.origin != "pack"]
@@ -74,7 +79,8 @@ def pull_articles(db: Database, connector: Connector, remove_absent: bool) -> li
         exchange_articles(db, gone, changes.updated + changes.added)
     changed = len(changes.added) + len(changes.updated)
     counts = f"{changed:,} new or changed, {len(gone):,} removed, {len(pulled):,} in all"
-    return [f"Articles: {counts}" if pulled or gone else "", kept_line("Articles", len(kept))]
+    line = f"Articles: {counts}" if pulled or gone else ""
+    return [line, kept_line("Articles", len(kept)), *changes.remarks()]
 
 
 def _mark(*texts: str) -> str:

@@ -129,7 +129,7 @@ def _add_other_holders(selection: Selection, home: Home, db: Database, finder: T
 def mentions(item: Rule | Article, holds: Callable[[str], bool]) -> bool:
     """Whether erasing a text erases a rule or an article. A `hide` pattern must go on hiding it."""
     if isinstance(item, Article):
-        return any(map(holds, (item.id, item.title, item.text, item.url)))
+        return item.mentions(holds)
     worded = item.kind not in ("hide", "mode")
     return worded and any(map(holds, (item.text, item.replacement, item.title)))
 

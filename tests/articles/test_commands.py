@@ -100,6 +100,28 @@ def test_forget_erases_an_article_that_holds_the_text_from_every_file(home, fold
     assert stored(home).keys() == {"returns.md", "eu/returns.md"}
     files = [path for path in home.path.rglob("*") if path.is_file()]
     assert not [path for path in files if b"uarrington" in path.read_bytes()]
+    assert (
+        "Left out: 1 articles that hold a text which was erased" in articles(home, "add", folder)[1]
+    )
+    assert stored(home).keys() == {"returns.md", "eu/returns.md"}
+
+
+def test_a_request_that_erases_no_article_keeps_none_out(home, folder):
+    command(home, "forget", "--matching", "parcel", "--before", "2020-01-01", "--yes")
+    assert "Added: 2" in articles(home, "add", folder)[1]
+
+
+def test_a_note_for_staff_is_named_and_its_article_is_internal_until_it_is_gone(home, folder):
+    (folder / "gate.md").write_text("# Pick-up\n\nCome at nine.\n\n> **Staff only:** it is 4471.")
+    assert 'Pick-up says "Staff only"' in articles(home, "add", folder, "--public")[1]
+    assert stored(home)["gate.md"].internal
+    (folder / "gate.md").write_text("# Pick-up\n\nCome at nine.")
+    articles(home, "add", folder, "--public")
+    assert not stored(home)["gate.md"].internal
+
+
+def test_an_address_without_its_scheme_is_explained(home):
+    assert "start it with https://" in articles(home, "add", "help.shop.example/en")[0]
 
 
 @pytest.mark.parametrize(

@@ -142,6 +142,68 @@ def test_a_workbooks_hidden_rows_are_not_read_and_merged_cells_count_for_each_ro
     assert found == {"A": True, "B": True, "D": False}
 
 
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.15, "0%", "15%"),
+        (0.125, "0.00%", "12.50%"),
+        (1245, '"£"#,##0.00', "£1,245.00"),
+        (4.5, r"#,##0.00\ [$€-407];[Red]\-0", "4.50 €"),
+        (12.5, '_("$"* #,##0_);_("$"* (#,##0)', "$13"),
+        (14, '0" days"', "14 days"),
+        (2134, "00000", "02134"),
+        (0.5, "# ?/?", "0.5"),
+    ],
+)
+def test_a_number_in_a_workbook_reads_as_its_cell_shows_it(tmp_path, value, code, text):
+    book = openpyxl.Workbook()
+    book.active["B2"], book.active["AB2"] = "Question", "Answer"
+    book.active["B3"], book.active["AB3"] = "How much?", value
+    book.active["AB3"].number_format = code
+    book.save(tmp_path / "faq.xlsx")
+    assert read_path(tmp_path / "faq.xlsx")[0].text == text
+
+
+@pytest.mark.parametrize(
+    ("source", "internal"),
+    [
+        ("Yes.\n\n## Internal notes\n\nWaive it.", True),
+        ("Yes, $2 each. INTERNAL: we can go to $1.", True),
+        ("Yes. [Note for agents: we can go to $1.]", True),
+        ("*For internal use only*\n\nWaive it.", True),
+        ("# Refunds (internal)\n\nWaive it.", True),
+        ("- Internal: 128 GB\n- External: 1 TB", False),
+        ("Yes.\n\n## Internal doors\n\nThe yard is for staff only.", False),
+        ("Yes.\n\n## Confidential\n\nInternal notes are never sent.", False),
+        ("It prints:\n\n```\nINTERNAL: retry\n```", False),
+    ],
+)
+def test_a_label_for_staff_in_the_text_makes_an_article_internal(source, internal):
+    assert read("a.md", source)[0].internal is internal
+
+
+@pytest.mark.parametrize(("margin", "internal"), [("Acme | Confidential", True), ("Acme", False)])
+def test_a_stamp_in_the_margin_makes_a_document_internal(tmp_path, margin, internal):
+    document, pdf = docx.Document(), FPDF()
+    document.sections[0].footer.paragraphs[0].text = margin
+    document.add_paragraph("Waive it.")
+    document.save(tmp_path / "a.docx")
+    pdf.set_font("helvetica")
+    for _ in range(3):
+        pdf.add_page()
+        pdf.text(10, 10, margin)
+        pdf.text(10, 100, "Waive it.")
+    pdf.output(tmp_path / "a.pdf")
+    assert [read_path(tmp_path / name)[0].internal for name in ("a.docx", "a.pdf")] == [
+        internal
+    ] * 2
+
+
+def test_a_placeholder_is_no_answer():
+    rows = "Question,Answer\nQueens?,TBD\nWax?,See above.\nFrames?,No."
+    assert [one.title for one in read("faq.csv", rows) if one.sections] == ["Frames?"]
+
+
 def test_words_hidden_text_and_comments_are_not_read(tmp_path):
     document = docx.Document()
     document.styles.add_style("Aside", WD_STYLE_TYPE.PARAGRAPH).font.hidden = True

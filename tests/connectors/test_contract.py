@@ -181,6 +181,12 @@ def test_announced_deletions_apply_however_many(home, opened, kind):
     )
 
 
+def test_sync_names_an_article_that_lost_a_sentence_with_a_template(home, opened):
+    link(fake := opened(fakes.Zendesk()))
+    fake.pages = {1: ("Fees", "It costs {{dc.fee}} a month. Cancel any time.", True)}
+    assert "hold a template or code: 1\n  Fees (1)" in command("sync")
+
+
 def test_the_inbox_holds_the_agents_open_conversations_only(live, window):
     live.add("Not mine", assignee=COLLEAGUE, open=True)
     live.add("Solved", assignee=ME)

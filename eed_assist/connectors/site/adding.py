@@ -5,7 +5,7 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 from eed_assist.article import Article
-from eed_assist.articles.adding import ArticleChanges, merge
+from eed_assist.articles.adding import ArticleChanges, merge, without_erased
 from eed_assist.connectors.addresses import web_origin
 from eed_assist.connectors.site.client import SiteClient, SiteError
 from eed_assist.connectors.site.crawl import MAX_PAGES, Crawl, page_address, site_folder
@@ -20,7 +20,6 @@ from eed_assist.store.articles import (
     set_page_versions,
 )
 from eed_assist.store.database import connect, writing
-from eed_assist.store.erasures import ErasureFilter
 
 
 def add_site(
@@ -47,10 +46,9 @@ def add_site(
             with writing(db):
                 stored = [article for article in all_articles(db) if article.origin != "pack"]
                 before = {article.url: article for article in stored if article.source == site}
-                erased = ErasureFilter(db).holds_term
-                for url, new in list(crawl.articles.items()):
-                    if erased(f"{url}\n{new.title}\n{new.text}"):
-                        del crawl.articles[url], crawl.versions[url]
+                kept = {a.url for a in without_erased(db, crawl.articles.values(), changes)}
+                for url in crawl.articles.keys() - kept:
+                    del crawl.articles[url], crawl.versions[url]
                 current = _current(crawl, before, prune)
                 if internal is None and before and all(a.internal for a in before.values()):
                     internal = True
