@@ -44,6 +44,7 @@ _BYLINE_WORDS = 14  # a longer line is a sentence that only starts like a byline
 _EDGE_BLOCKS = 4  # bylines and properties are looked for in so many blocks at either end
 _POINTING = re.compile(rf"\b{any_of(_WORDS['pointing'])}\b", re.IGNORECASE)
 _CAPTION = re.compile(rf"{any_of(_WORDS['figures'])} \d[\d.-]*[.:] .{{1,150}}", re.IGNORECASE)
+_CAPTION_IN_LIST = re.compile(rf"(:?)\n +{_CAPTION.pattern}$", re.IGNORECASE | re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"[\s.·…]\d+$")
 
 
@@ -126,7 +127,7 @@ def _entry(line: str) -> str:
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:
     """Leave out pictures' captions, and mend sentences that announce what is no longer there."""
-    kept = [Block(PICTURE) if _CAPTION.fullmatch(block.text) else block for block in blocks]
+    kept = [_without_captions(block) for block in blocks]
     following = ""
     for place, (text, level) in reversed(list(enumerate(kept))):
         if following in (GAP, PICTURE) and text.endswith(":") and not level:
@@ -137,3 +138,10 @@ def without_announcements(blocks: Sequence[Block]) -> list[Block]:
             kept[place] = Block(text)
         following = text or following
     return kept
+
+
+def _without_captions(block: Block) -> Block:
+    if _CAPTION.fullmatch(block.text):
+        return Block(PICTURE)
+    # A step that announced its picture now ends with a full stop.
+    return block._replace(text=_CAPTION_IN_LIST.sub(lambda one: "." * len(one[1]), block.text))

@@ -199,6 +199,11 @@ def test_a_stamp_in_the_margin_makes_a_document_internal(tmp_path, margin, inter
     ] * 2
 
 
+def test_a_caption_inside_a_step_is_left_out():
+    steps = "<ol><li><p>Press New:</p><img src=a.png><p>Figure 5. The start</p><li>Wait.</ol>"
+    assert read("a.html", steps)[0].text == "1. Press New.\n2. Wait."
+
+
 def test_a_placeholder_is_no_answer():
     rows = "Question,Answer\nQueens?,TBD\nWax?,See above.\nFrames?,No."
     assert [one.title for one in read("faq.csv", rows) if one.sections] == ["Frames?"]
