@@ -1,6 +1,6 @@
 """An open conversation, as an agent sees it in the helpdesk."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -56,13 +56,14 @@ class Ticket(msgspec.Struct, frozen=True):
     def key(self) -> tuple[str, str]:
         return self.connection, self.id
 
-    def was_named(self, key: tuple[str, str], seen: Container[str | None]) -> bool:
+    def was_named(self, key: tuple[str, str], seen: Collection[str]) -> bool:
         """Whether this is the conversation in which the entries `seen` stood under another key.
 
-        Release 0.2 gave one id to everyone who answered a circular, so the id is not enough.
+        Release 0.2 gave one id to everyone who answered a circular, so the id is not enough. If an
+        entry that was seen is not here, the text may have been meant for another customer.
         """
         is_former = key[0] == self.connection and key[1] in self.former_ids
-        return is_former and any(e.kind == "customer" and e.id in seen for e in self.entries)
+        return is_former and bool(seen) and {entry.id for entry in self.entries}.issuperset(seen)
 
     @property
     def recipients(self) -> int:

@@ -192,8 +192,7 @@ class InboxController:
         """Take over the draft of the tab that has the ticket's former id, and return its turns."""
         for old in self.chats if ticket.former_ids and not chat.touched else ():
             connection, _, name = old.id.rpartition(SEPARATOR)
-            last = [turn.id for turn in old.turns if turn.role == "customer"][-1:]
-            if ticket.was_named((connection, name), last):
+            if ticket.was_named((connection, name), [turn.id for turn in old.turns if turn.id]):
                 chat.turns, chat.draft, chat.touched = old.turns, old.draft, old.touched
                 self._desk.save(chat)
                 old.turns, old.draft = (), Draft()

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from eed_assist.chat import Chat, digest
+from eed_assist.chat import Chat, Turn, digest
 from eed_assist.ingest import ingest
 from eed_assist.settings import Settings
 from eed_assist.store import live, outbox
@@ -88,24 +88,65 @@ def test_a_reply_that_may_have_arrived_blocks_another_and_can_be_filed(home, mai
     assert (window.waiting(), len(mail.shop.mails("Sent")), mail.post.delivered) == ([], 1, [])
 
 
-@pytest.mark.parametrize("is_still_there", [True, False])
-async def test_a_draft_moves_to_its_own_customers_tab(home, mail, is_still_there):
+def circular_answered_by(home, mail, *people):
+    """The key of the one tab that 0.2 had for it, and each customer's turns."""
     home.save_settings(Settings(agent_name="Robin", welcomed=True))
-    circular = mail.answers(None, "Closed on Friday.", To="undisclosed-recipients:;")
-    for person in (IDA, OLLE):
+    circular = mail.answers(None, "Closed on Friday.", To=f"{IDA}, {OLLE}")
+    for person in people:
         mail.asks(From=person, answering=circular)
-    with closing(Window(home)) as window, closing(connect(home)) as db:
-        turns, name = window.waiting()[0].turns, chat_id(old_key(home, circular))
-        live.save(db, live.LiveChatState(name, turns, live.Draft("Dear Ida")), stored=False)
-    if not is_still_there:
-        mail.shop.client.select_folder("INBOX")
-        mail.shop.client.move([1], "Trash")
+    with closing(Window(home)) as window:
+        return old_key(home, circular), [ticket.turns for ticket in window.waiting()]
+
+
+def save_tab(home, key, turns, draft=""):
+    with closing(connect(home)) as db:
+        live.save(db, live.LiveChatState(chat_id(key), turns, live.Draft(draft)), stored=False)
+
+
+def bin_the_first_mail(mail):
+    mail.shop.client.select_folder("INBOX")
+    mail.shop.client.move([1], "Trash")
+
+
+async def tabs(home):
+    """Each tab's recipient, and the text that waits in it."""
+    async with at_desk(home) as agent:
+        await agent.until(lambda: agent.controller.inbox.problems)
+        assert not any(chat.caution for chat in agent.controller.inbox.chats)
+        return {
+            chat.ticket and chat.ticket.address: chat.draft.text
+            or "".join(reply.text for reply in chat.outgoing.values())
+            for chat in agent.controller.inbox.chats
+        }
+
+
+async def test_a_draft_moves_to_its_conversations_new_tab(home, mail):
+    key, (turns,) = circular_answered_by(home, mail, IDA)
+    save_tab(home, key, turns, "Dear Ida")
     for _ in range(2):  # the draft also outlasts a restart
-        async with at_desk(home) as agent:
-            await agent.until(lambda: agent.controller.inbox.problems)
-            chats = agent.controller.inbox.chats
-            assert {(c.ticket and c.ticket.address, c.draft.text) for c in chats} == {
-                ("ida@home.example" if is_still_there else None, "Dear Ida"),
-                ("olle@else.example", ""),
-            }
-            assert not any(chat.caution for chat in chats)
+        assert await tabs(home) == {"ida@home.example": "Dear Ida"}
+
+
+@pytest.mark.parametrize("is_still_there", [True, False])
+async def test_a_draft_in_two_customers_tab_goes_to_neither(home, mail, is_still_there):
+    key, (idas, _) = circular_answered_by(home, mail, IDA, OLLE)
+    save_tab(home, key, idas, "Thursday is fine")  # Olle's mail was shown as a note
+    expected = {None: "Thursday is fine", "olle@else.example": ""}
+    if is_still_there:
+        expected["ida@home.example"] = ""
+    else:
+        bin_the_first_mail(mail)
+    assert await tabs(home) == expected
+
+
+@pytest.mark.parametrize("is_still_there", [True, False])
+async def test_an_unsent_reply_in_two_customers_tab_goes_to_neither(home, mail, is_still_there):
+    key, (idas, olles) = circular_answered_by(home, mail, IDA, OLLE)
+    save_tab(home, key, (*idas, *olles, Turn("agent", "Thursday is fine", outcome="typed")))
+    seen = frozenset(turn.id for turn in (*idas, *olles))
+    reply = outbox.Outgoing("0" * 32, *key, "Thursday is fine", seen=seen, window="ended")
+    outbox.record(home, reply)
+    if not is_still_there:
+        bin_the_first_mail(mail)
+    found = await tabs(home)
+    assert found.pop(None) == "Thursday is fine" and set(found.values()) == {""}

@@ -192,7 +192,8 @@ class Mailbox:
             _subject([whole[key] for key in entries]),
             cannot_reply="No customer has written in this thread.",
             cannot_note="A mailbox has no notes.",
-            former_ids=thread.former_ids,
+            # Release 0.2 showed these conversations in one tab, whose draft may be for any of them.
+            former_ids=thread.former_ids if thread.is_alone else (),
         )
         if not (keys := [key for key, entry in entries.items() if entry.kind == "customer"]):
             return ticket

@@ -57,6 +57,7 @@ class MailThread(NamedTuple):
     mails: list[ScannedMail]  # in the order in which they came
     places: list[MailPlace]  # a mail may lie in several folders
     is_first: bool  # among the conversations that have the same oldest reference
+    is_alone: bool  # there is no other such conversation
     former_ids: tuple[str, ...]  # its id before a customer wrote in it, and in release 0.2
 
     @property
@@ -120,7 +121,7 @@ def threads(folders: Mapping[str, FolderScan]) -> dict[str, MailThread]:
             copies = [place for mail in own for place in places[mail.key]]
             ids = f"{own[0].key:x}", *[f"{root:x}"] * (not number)
             former = tuple(each for each in ids if each != name)
-            found[name] = MailThread(own, copies, not number, former)
+            found[name] = MailThread(own, copies, not number, len(split) == 1, former)
     return found
 
 
