@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
+from itertools import product
 from typing import NamedTuple
 
 from eed_assist.chat import digest
@@ -18,6 +19,7 @@ LONG_CHARS = 160  # a reply of one line and fewer characters is a chat message, 
 FRAME_LINES, FRAME_LINE_CHARS = 4, 40
 # A stock sentence stands beside at least this many different answers, in this share of the letters.
 STOCK_ANSWERS, STOCK_SHARE = 3, 0.04
+BOUND_SHARE = 0.75  # of its uses; a sentence that has one companion this often belongs to it
 FULL_CHARS = 120  # a longer sentence is no stock sentence, and no likelier to be the answer
 
 _INLINE_GREETING = re.compile(r"(?:[^\W\d]+ ){0,2}\{(?:full_|sur)?name\}(?: [-–—] |[,!:] )")
@@ -100,6 +102,7 @@ def stock_sentences(replies: Iterable[str]) -> tuple[int, ...]:
 
     The core of a reply is its longest rare sentence. A stock sentence is short, holds no figure,
     and stands in many replies whose cores differ, nearly always without being the core itself.
+    One that mostly comes with the same sentence of an answer is part of that answer.
     """
     letters = [[one[0] for one in sentences(split_letter(reply).body)] for reply in replies]
     keyed = [{stock_key(sentence): sentence for sentence in letter} for letter in letters]
@@ -115,11 +118,14 @@ def stock_sentences(replies: Iterable[str]) -> tuple[int, ...]:
         for key, sentence in letter.items():
             if len(sentence) < FULL_CHARS and not any(map(str.isdigit, sentence)):
                 cores[key].add(core)
-    return tuple(
-        sorted(
-            key
-            for key, beside in cores.items()
-            if len(beside) >= STOCK_ANSWERS
-            and uses[key] >= max(STOCK_SHARE * len(keyed), STOCK_ANSWERS * as_core[key])
-        )
+    stock = {
+        key
+        for key, beside in cores.items()
+        if len(beside) >= STOCK_ANSWERS
+        and uses[key] >= max(STOCK_SHARE * len(keyed), STOCK_ANSWERS * as_core[key])
+    }
+    together = Counter(
+        pair for letter in keyed for pair in product(letter.keys() & stock, letter.keys() - stock)
     )
+    bound = {key for (key, _), count in together.items() if count >= BOUND_SHARE * uses[key]}
+    return tuple(sorted(stock - bound))
