@@ -47,7 +47,11 @@ class Message:
     @property
     def asks(self) -> bool:
         """Whether the customer has just asked for something."""
-        return self.stage <= Stage.QUESTION and self.open_question == self.text != ""
+        return (
+            self.stage <= Stage.QUESTION
+            and bool(self.text)
+            and self.open_question.endswith(self.text)
+        )
 
     def is_own_question(self, section: Section | None) -> bool:
         """Whether a section is one of several questions that the customer has set apart."""
@@ -98,12 +102,9 @@ def stage(turns: Sequence[Turn]) -> Stage:
     if all(turn.role == "customer" for turn in turns[first:]):
         return Stage.OPENING
     asked = question(turns)
-    substantial = len(terms(asked)) >= SUBSTANTIAL_TERMS or _is_question(asked)
+    asks = any(clause.asks for clause in clauses.clauses(asked))
+    substantial = asks or len(terms(asked)) >= SUBSTANTIAL_TERMS
     return Stage.QUESTION if substantial else Stage.REMARK
-
-
-def _is_question(text: str) -> bool:
-    return any(clause.asks for clause in clauses.clauses(text))
 
 
 def _open_question(turns: Sequence[Turn], places: range, text: str) -> tuple[str, int]:
@@ -113,17 +114,24 @@ def _open_question(turns: Sequence[Turn], places: range, text: str) -> tuple[str
     """
     if any(holds_answer(turn.text) for turn in turns[places.stop :]):
         return "", 0
+    brief = "", 0  # a few words such as "gift card", which stand if nothing before them is open
     while places:
-        words = subject_words(text)
+        words, closing = subject_words(text), CLOSINGS.search(text.casefold())
+        before = latest_messages(turns[: places.start])
+        earlier = question(turns[: places.start])
+        is_first = not before or any(
+            holds_answer(t.text) for t in turns[before.stop : places.start]
+        )
+        if asking := [one.text for one in clauses.clauses(text) if one.asks]:
+            leans = not is_first and not any(map(subject_words, asking))  # "How much is it?"
+            return (f"{earlier}\n{text}", before.start) if leans else (text, places.start)
         # In "Thanks for writing, but …" the thanks close nothing.
         closes = bool(CLOSINGS.search(THANKS_FOR.sub(" ", text).casefold()))
-        if _is_question(text) or len(words) >= NEW_SUBJECT_WORDS + closes:
+        if len(words) >= NEW_SUBJECT_WORDS + closes:
             return text, places.start
-        if CLOSINGS.search(text.casefold()):
+        if words and not closing:
+            brief = text, places.start
+        if closing or is_first:
             break
-        before = latest_messages(turns[: places.start])
-        between = turns[before.stop : places.start]
-        if not before or any(holds_answer(turn.text) for turn in between):
-            return text if words else "", places.start
-        places, text = before, question(turns[: places.start])
-    return "", 0
+        places, text = before, earlier
+    return brief

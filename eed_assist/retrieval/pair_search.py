@@ -13,7 +13,7 @@ from eed_assist.chat import Turn
 from eed_assist.language.message import Stage, read_message
 from eed_assist.retrieval.index import NEIGHBOURS, Hits, Index
 from eed_assist.retrieval.vectors import regression
-from eed_assist.retrieval.vectors.examples import NO_REPLY
+from eed_assist.retrieval.vectors.examples import MESSAGE, NO_REPLY
 from eed_assist.retrieval.vectors.index import Neighbour, VectorIndex
 from eed_assist.retrieval.vectors.regression import MeaningMatch
 
@@ -28,6 +28,7 @@ class WeightedUse(NamedTuple):
     chat: int
     position: int
     weight: float
+    section: int = MESSAGE
 
 
 @dataclass(frozen=True)

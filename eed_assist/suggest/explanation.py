@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from eed_assist.language.questions import question
 from eed_assist.language.terms import content_terms, spans, terms
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.pair_search import WeightedUse
 from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.examples import MESSAGE
+from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.drafting.replies import IN_ANOTHER_LANGUAGE
 from eed_assist.suggest.ranking.ranked import RankedPool
 from eed_assist.suggest.ranking.selection import Selection
@@ -54,7 +57,7 @@ def weighed_pairs(selection: Selection, chosen: Sequence[int]) -> list[tuple[Pas
     else:
         odds = ranked.overall / (1.001 - ranked.overall)
         uses = {
-            use: (ruled, WeightedUse(ruled.reply.id, *use, float(odds[row])))
+            use: (ruled, WeightedUse(ruled.reply.id, *use, float(odds[row]), ranked[row].section))
             for row in reversed([*chosen, *ranked.order])
             if (ruled := ranked[row].ruled) and (use := ranked[row].use)
         }
@@ -78,9 +81,16 @@ def with_exemplars(suggestion: Suggestion, pairs: Sequence[PastPair]) -> Suggest
     return replace(suggestion, exemplars=tuple(fed))
 
 
+def _answered(context: SuggestionContext, pair: PastPair) -> str:
+    """The message before a past reply, without its greeting, or the section that it answered."""
+    past = context.catalog.exchange(pair.key, pair.position) if pair.section > MESSAGE else None
+    last = pair.context[-1]
+    return past.section_text(pair.section) if past else question([last]) or last.text
+
+
 def exemplar(selection: Selection, pair: PastPair, weight: float) -> Exemplar:
     context, conflict = selection.ranked.evidence.context, selection.vetoes.conflict(pair.reply)
-    index, message = context.catalog.index, context.catalog.rules.redact(pair.context[-1].text)
+    index, message = context.catalog.index, context.catalog.rules.redact(_answered(context, pair))
     shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))
     return Exemplar(
         chat=pair.chat.id,

@@ -4,8 +4,6 @@ from functools import cached_property
 
 from eed_assist.article import Passage
 from eed_assist.chat import Source
-from eed_assist.retrieval.articles.index import ON_SUBJECT
-from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.drafting.composing import Composition, Part, compose
 from eed_assist.suggest.drafting.replies import ReplyWriter
@@ -70,8 +68,7 @@ class Pipeline:
     def _is_familiar(self, chosen: list[int], ranked: RankedPool) -> bool:
         """Whether anything answers the message, or the team has a usual reply to it."""
         evidence = self.evidence
-        by_meaning = evidence.context.catalog.vectors.encoder is not SPELLING
-        usual = USUAL_REPLY if evidence.matches.nearest >= ON_SUBJECT[by_meaning] else 1
+        usual = USUAL_REPLY if evidence.is_known else 1
         least = {row: POSSIBLE if ranked[row].is_answer else usual for row in chosen}
         known = any(ranked.probabilities[row] >= least[row] for row in chosen)
         return known or not evidence.context.message.asks

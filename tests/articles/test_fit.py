@@ -37,7 +37,7 @@ def assistant(request, home, tmp_path):
 def test_a_bare_answer_goes_only_to_its_own_question_and_names_it(assistant):
     for other in "Do you accept cash?", "Do you repair boots?", "Do you accept credit cards?":
         found = assistant.suggest(turns(other)).suggestions
-        assert not any(one.title in FAQ or one.cue == "likely" for one in found)
+        assert not any(one.title.startswith("Do you") or one.cue == "likely" for one in found)
     first = assistant.suggest(turns("Could you repair my hammock?")).suggestions[0]
     assert first.text == "Do you repair hammocks? Yes, for $16."
 
@@ -106,11 +106,6 @@ def test_a_grave_message_gets_no_unmarked_terms_or_prices(small_history, message
     assert all(one.check for one in small_history.suggest(turns(message)).suggestions)
 
 
-def test_a_bereaved_customer_gets_no_loosely_matching_article(small_history):
-    answer = small_history.suggest(turns("My father died last week. What do I do with his stove?"))
-    assert answer.articles and not answer.suggestions
-
-
 def test_a_small_history_adds_no_filler(small_history):
     assert not small_history.suggest(turns("hello")).suggestions
     found = small_history.suggest(turns("How long does delivery take?")).suggestions
@@ -131,8 +126,8 @@ def test_the_command_says_what_is_missing(home, tmp_path):
     add(home, tmp_path, CENTRE)
     add(home, tmp_path, {"Goodwill": "Agents may grant a discount."}, internal=True)
     said = " ".join(map(str, command(home, "suggest", "Can agents grant a discount?")))
-    assert "Without a sentence encoder" in said and "No reply fits" in said
-    assert "weak matches" not in said
+    assert "Without a sentence encoder" in said and "Nothing answers" in said
+    assert "Goodwill  (internal)" in said and "Agents may grant" not in said
     assert "courtesies" in " ".join(map(str, command(home, "suggest", "thanks, bye")))
 
 

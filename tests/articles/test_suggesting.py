@@ -79,7 +79,7 @@ def test_an_english_encoder_is_not_used_on_other_languages(
     with Assistant(home) as assistant:
         assert texts(assistant.suggest(turns(asked))) == [next(iter(articles.values()))]
         assert not assistant.reload()
-    assert not ArticleIndex(current_folder(home.articles)).metadata.encoder
+    assert ArticleIndex(current_folder(home.articles)).metadata.encoder == "spelling"
     assert suited_name(home) == "multilingual"
 
 
@@ -151,7 +151,7 @@ def test_past_answers_lead_to_the_article_whose_words_they_use(home, tmp_path):
     add(home, tmp_path)
     asked = "My zipper snapped off"
     with Assistant(home) as assistant:
-        assert not assistant.suggest(turns(asked)).articles
+        assert not assistant.suggest(turns(asked)).familiar
         store(home, *((f"{asked} {'again ' * n}", f"Oh no. {WARRANTY}") for n in range(5)))
         assistant.reload()
         assert assistant.suggest(turns(asked)).articles[0].id == "Tent warranty"
@@ -160,7 +160,7 @@ def test_past_answers_lead_to_the_article_whose_words_they_use(home, tmp_path):
 def test_only_changed_text_is_embedded_again(home, tmp_path, encoder, monkeypatch):
     add(home, tmp_path)
     seen, embed = [], Encoder.embed
-    monkeypatch.setattr(Encoder, "embed", lambda self, new: seen.extend(new) or embed(self, new))
+    monkeypatch.setattr(Encoder, "embed", lambda *given: seen.extend(given[1]) or embed(*given))
     add(home, tmp_path, {"Tent warranty": "It lasts for life."})
     assert seen == ["It lasts for life."]
 

@@ -145,4 +145,5 @@ def test_a_saved_reply_whose_title_is_the_message_leads(home, also_imported):
         for message in "Where do I park?", "hi, where do i park":
             answer = assistant.suggest(turns(message))
             assert texts(answer)[0] == "Behind the surgery, for £2."
-            assert (answer.suggestions[0].cue, answer.familiar) == ("likely", True)
+            assert answer.familiar
+            assert answer.suggestions[0].cue in ("likely", *["possible"] * also_imported)

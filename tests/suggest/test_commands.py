@@ -34,7 +34,7 @@ def trained(home):
 def test_the_stream_decodes_replies_without_torch(trained):
     asked = [{"turns": [{"role": "customer", "text": text}]} for text in MESSAGES[:6]]
     lines = [*asked, "nonsense", asked[0] | {"draft": "Hi Noe"}]
-    done = command("suggest", "--jsonl", lines=lines)
+    done = command("suggest", "--jsonl", "--source", "model", lines=lines)
     *answers, bad, typed = map(json.loads, done.stdout.splitlines())
     assert len(answers) == len(asked)
     for answer in answers:

@@ -105,7 +105,8 @@ def test_a_question_without_an_answer_becomes_a_slot_that_names_it(home):
 def test_a_trouble_without_an_answer_is_not_forgotten(home, trouble):
     learn(home)
     draft = suggest(home, mail(trouble, TWO[0])).suggestions[0]
-    assert SLOT.findall(draft.text) == [f"answer to “{trouble}”"]
+    assert [part.question for part in draft.paragraphs[1:-1]] == [trouble, TWO[0]]
+    assert draft.check and draft.cue == "guess"
 
 
 def test_a_greeting_and_closing_alone_are_the_frame_and_no_suggestion(home):

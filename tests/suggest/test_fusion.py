@@ -51,6 +51,7 @@ def test_a_wording_that_took_over_wins_everywhere_however_common_the_old_one_was
     with answered(home, [OLD] * 40 + [NEW] * 5) as assistant:
         answer = assistant.suggest(turns(QUESTION))
         assert texts(answer) == [exemplar.reply for exemplar in answer.exemplars] == [NEW]
+        assert answer.suggestions[0].cue == "likely"
         ghost = assistant.complete(turns(QUESTION), "You can return any unused item within ")
     assert ghost == "14 days of delivery."
 
@@ -61,6 +62,6 @@ def test_a_wording_that_is_still_in_use_is_not_replaced(home):
 
 
 def test_a_wording_that_agents_keep_accepting_is_not_replaced(home):
-    outcomes = [None] * 20 + ["accepted"] * 23 + ["edited"] * 3
-    with answered(home, [OLD] * 43 + [NEW] * 3, outcomes) as assistant:
+    outcomes = [None] * 20 + (["accepted"] * 7 + ["edited"]) * 3
+    with answered(home, [OLD] * 20 + ([OLD] * 7 + [NEW]) * 3, outcomes) as assistant:
         assert texts(assistant.suggest(turns(QUESTION)))[0] == OLD

@@ -85,7 +85,10 @@ def features(words: list[str], shapes: Mapping[str, str]) -> set[str]:
     seen = set()
     for place, word in enumerate(words):
         shape = shapes.get(word) or shape_by_ending(word)
-        if shape == "COMMAND" and last_word not in _BEFORE_COMMAND:
+        # A word has its class only in the right place: "once" supposes nothing in "this once".
+        if (shape == "COMMAND" and last_word not in _BEFORE_COMMAND) or (
+            shape == "IF" and last_word == "this"
+        ):
             shape = word
         if place >= asks_from or shape == "IF":
             mark = "~"

@@ -29,12 +29,13 @@ class Exchange(NamedTuple):
     asked: str
     letter: Letter
     reply: int  # the id of the whole reply
+    follows_answer: bool  # the agent had told the customer something before
 
     @classmethod
     def at(cls, turns: Sequence[Turn], position: int, stock: Set[int]) -> "Exchange":
-        asked = question(turns[max(0, position - SEARCHED_TURNS) : position])
-        reply = turns[position].text
-        return cls(asked, split_letter(reply, stock), digest(reply))
+        before, reply = turns[max(0, position - SEARCHED_TURNS) : position], turns[position].text
+        follows = any(turn.role == "agent" and holds_answer(turn.text) for turn in before)
+        return cls(question(before), split_letter(reply, stock), digest(reply), follows)
 
     def examples(self, accepted: bool) -> Iterator[Example]:
         """The message calls for the body, and an answer is an example of its own subject.

@@ -83,6 +83,7 @@ def _signed(evidence: Evidence, closing: str) -> str:
 def _usual(evidence: Evidence, side: Side, offends: Callable[[str], bool]) -> list[str]:
     """Those of past replies, without any sentence that may not be offered."""
     context, language = evidence.context, evidence.past.language
+    rules = context.catalog.rules
     follows = any(turn.role == "agent" for turn in context.turns)
     votes: Counter[str] = Counter()
     for one in _past_letters(context.catalog):
@@ -97,8 +98,10 @@ def _usual(evidence: Evidence, side: Side, offends: Callable[[str], bool]) -> li
         # A customer's name has no place in a closing's signature.
         if not slots <= OWN_NAMES or context.catalog.wording.unshared(sentence):
             return None
-        cheerful = not slots and not sentence.endswith(",") and offends(sentence)
-        return None if cheerful else context.catalog.rules.for_display(sentence)
+        if not slots and not sentence.endswith(",") and offends(sentence):
+            return None
+        ruled = rules.for_display(sentence)
+        return None if ruled and rules.approved_only and not rules.approves_part(ruled) else ruled
 
     found = []
     for text, _ in votes.most_common(OFFERED):

@@ -142,9 +142,10 @@ class ReplyWriter:
         )
         if reason := next(filter(None, differences), None) or checks.commitment(body):
             return reason
-        if self._selection.vetoes.reads_cold(body):
+        is_answer = ranked[rows[0]].is_answer
+        if is_answer and self._selection.vetoes.reads_cold(body):
             return "may read as cold to an upset customer"
-        if confidence < POSSIBLE and ranked[rows[0]].is_answer and self._context.message.asks:
+        if confidence < POSSIBLE and is_answer and self._context.message.asks:
             return "may not answer the question"
         if any(part.unshared for part in parts):
             return "was written for another customer"

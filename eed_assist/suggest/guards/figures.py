@@ -30,7 +30,6 @@ CLOSE_MEANING = 0.62, 0.5  # or this cosine, with one word in common and with mo
 SAME_UNIT = 0.2  # added to the closeness of a sentence whose figure has the very same unit
 ANSWER_PASSAGES = 30  # that are read of the article that answers the question
 MAX_RATIO = 15  # between an old figure and the new one
-COVERED = 0.5  # the share of a past sentence's words that a trusted text must have to outdate it
 _HOLDING_WORDS = cue_words("holding")
 
 
@@ -101,8 +100,8 @@ class CurrentFacts:
                 else:
                     match = self._closest(said, figure, self._related(said, figure))
                     match = match or self._in_answer(said, figure, article)
-                    match = match if match and _covers(match.source, said, figure) else None
                     match = match and self._standing(match, figure)
+                    match = match if match and _covers(match.source, said, figure) else None
                 conflict = match and _difference(said, figure, match)
                 if conflict and not self._rules.both_hold(reply, conflict.sentence):
                     return conflict
@@ -247,15 +246,15 @@ def _may_overrule(new: _Statement, old: _Statement) -> bool:
 
 
 def _covers(source: _SourceText, said: _Statement, figure: Measurement) -> bool:
-    """Whether a trusted text speaks of what a past reply does, and nowhere gives its figure.
+    """Whether a trusted text has the names that a past sentence has, and nowhere gives its figure.
 
-    A price for Norway or for a cat is not outdated by the one for home deliveries or for dogs.
+    A price for Norway is not outdated by the one for home deliveries.
     """
     whole = f"{source.title}\n{source.text}"
     stems, own = set(content_stems(whole)), set(said.stems)
     names = content_stems(" ".join(proper_names(said.text)))
-    repeated = any(_agrees(figure, statement) for statement in _statements(source))
-    return stems.issuperset(names) and len(own & stems) >= COVERED * len(own) and not repeated
+    related = (one for one in _statements(source) if not own or not own.isdisjoint(one.stems))
+    return stems.issuperset(names) and not any(_agrees(figure, one) for one in related)
 
 
 def _loosely_same(said: _Statement, figure: Measurement, statement: _Statement) -> bool:

@@ -6,10 +6,10 @@ The lead's rulings and the chat's language have already kept some replies out of
 from functools import cached_property
 
 from eed_assist.generation.wellformed import broken
+from eed_assist.language.message import Stage
 from eed_assist.language.terms import terms
 from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
 from eed_assist.privacy.repair import MENTION, repaired
-from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.wording import sentence_keys
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.guards import checks
@@ -77,7 +77,17 @@ class Vetoes:
             return False
         # An agent who has begun to type a reply has chosen it.
         return self._typing or not (
-            checks.asks_again(template, self._context.masked.given) or self.offends(template)
+            (candidate.is_answer and self._is_unasked)
+            or checks.asks_again(template, self._context.masked.given)
+            or self.offends(template)
+        )
+
+    @property
+    def _is_unasked(self) -> bool:
+        """Whether the chat opens with no question, and unlike any past one."""
+        message = self._context.message
+        return message.stage == Stage.OPENING and not (
+            message.open_question or self._evidence.is_known
         )
 
     def conflict(self, template: str) -> Conflict | None:
@@ -96,20 +106,24 @@ class Vetoes:
             or (not holds_answer(template) and _CLOSING in tones)
         )
 
-    def reads_cold(self, template: str) -> bool:
-        """Whether it gives an upset customer facts or terms, and no word of sympathy."""
-        if not (self._tones and self.grave and holds_answer(template)):
+    def reads_cold(self, answer: str) -> bool:
+        """Whether an answer goes to an upset customer with no word of sympathy."""
+        if not (self._tones and self.grave):
             return False
-        return not self._tones.has(template, "acknowledging", "apologising")
+        return not self._tones.has(answer, "acknowledging", "apologising")
 
     def may_lead(self, candidate: Candidate) -> bool:
         """A courtesy or a fragment never comes first for a question, but a holding reply may."""
-        template = candidate.template
-        if self._typing or not self._context.message.asks or candidate.is_answer:
+        template, message = candidate.template, self._context.message
+        if (
+            self._typing
+            or candidate.is_answer
+            or not (message.asks and subject_words(message.text))
+        ):
             return True
         if self._tones and self._tones.of(template) <= {_LIGHT, _CLOSING, "neutral"}:
             return False
-        return bool(DEFERRAL.search(template) or telling_words(SLOT.sub("", template)))
+        return bool(DEFERRAL.search(template) or subject_words(template))
 
     @cached_property
     def grave(self) -> bool:

@@ -11,6 +11,7 @@ from eed_assist.language.words import content_stems, holds_answer, subject_words
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
+from eed_assist.retrieval.vectors.examples import Exchange
 from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.suggest.guards.differences import difference
 from eed_assist.suggest.ranking.model import Features, Floats, as_features
@@ -60,13 +61,16 @@ class AnswerFeatures:
         return np.where(both, np.equal.outer(articles, articles), same)
 
     @cached_property
+    def _past(self) -> list[Exchange | None]:
+        """The nearest past exchange of each answer that has no title."""
+        exchange = self._catalog.exchange
+        return [exchange(*one.use) if one.use and not one.title else None for one in self._found]
+
+    @cached_property
     def _questions(self) -> list[str]:
         """Each answer's title, or the nearest past question that it was for."""
-        found = []
-        for one in self._found:
-            past = self._catalog.exchange(*one.use) if one.use and not one.title else None
-            found.append(past.section_text(one.section) if past else one.title)
-        return found
+        pairs = zip(self._found, self._past, strict=True)
+        return [past.section_text(one.section) if past else one.title for one, past in pairs]
 
     @cached_property
     def _exchanges(self) -> tuple[Vectors, list[char_ngrams.SparseVector], list[frozenset[str]]]:
@@ -118,7 +122,7 @@ class AnswerFeatures:
             length=~trusted * np.log([len(one.original) for one in found]),
             paragraphs=[not one.trusted and GAP in one.original for one in found],
             whole_passage=[bool(one.passage) and GAP in one.original for one in found],
-            follow_up=[bool(one.use and one.use[1] > 1 and not one.trusted) for one in found],
+            follow_up=[bool(past and past.follows_answer) for past in self._past],
             left_out=[1 - len(one.template or one.original) / len(one.original) for one in found],
             echoes=[min(one.echoes, 2) for one in found],
             accepts=np.log1p([match.accepts for match in matches]),

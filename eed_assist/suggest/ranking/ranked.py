@@ -35,6 +35,7 @@ class RankedPool:
             wording[query, answers.rows] = each = each / (1 + each.sum())
             self.by_query[query, answers.rows] = answers.same @ each  # any wording of it is right
         self.probabilities = self.by_query.max(0, initial=0)
+        self.wordings = wording.max(0, initial=0)  # the chance that this very wording is wanted
         # The order: by the chance of the answer, and among its wordings by the chance of each.
         self.scores = self.by_query ** (1 - WORDING) * wording**WORDING
         # The whole message and its best section count alike, so that no stray remark decides.

@@ -82,15 +82,14 @@ class Selection:
         text, *others = (folded(ranked[one].text) for one in (row, *chosen))
         if not (likeness([text], others) >= USABLE).any():
             return not any(ranked.same_answer(row, other) for other in chosen)
-        # One word can turn a long reply round, so a twin that is likely itself is another reply.
+        # One word can turn a long reply round, so a twin that is often sent is another reply.
         turned = len(text) > LONG_CHARS and wording_key(text) not in map(wording_key, others)
-        return turned and ranked.probabilities[row] >= POSSIBLE and not ranked[row].one_off
+        return turned and ranked.wordings[row] >= POSSIBLE / 2 and not ranked[row].one_off
 
 
 def _in_language(ranked: RankedPool, rows: list[int]) -> list[int]:
     """An answer in another language stays only if the customer's language has none as good."""
-    native = [row for row in rows if not ranked.is_foreign(row)]
-    best = max((ranked.probabilities[row] for row in native if ranked[row].is_answer), default=0)
+    best = max((ranked.probabilities[row] for row in rows if not ranked.is_foreign(row)), default=0)
     return [
         row
         for row in rows

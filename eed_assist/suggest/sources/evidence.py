@@ -11,10 +11,11 @@ from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.language.message import Stage
 from eed_assist.language.questions import Section
 from eed_assist.overlap import Started
-from eed_assist.retrieval.articles.index import label, offered_parts
+from eed_assist.retrieval.articles.index import ON_SUBJECT, label, offered_parts
 from eed_assist.retrieval.pair_search import Matches
 from eed_assist.retrieval.vectors.index import trusted_examples
 from eed_assist.retrieval.vectors.regression import MeaningMatch
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.sources.exemplars import PastPair, model_exemplars
 from eed_assist.suggest.sources.history import PastReplies, past_replies
@@ -37,6 +38,13 @@ class Evidence:
     queries: list[Query]  # none if no question is open
     exemplars: list[PastPair] = field(default_factory=list)  # those that the model has read
     decoder: DecodingSession | None = None
+
+    @property
+    def is_known(self) -> bool:
+        """Whether any past question or title is on the message's subject."""
+        return (
+            self.matches.nearest >= ON_SUBJECT[self.context.catalog.vectors.encoder is not SPELLING]
+        )
 
     @cached_property
     def decoded(self) -> list[Decoded]:

@@ -7,6 +7,7 @@ from itertools import islice
 from eed_assist.chat import Chat, Turn
 from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.pair_search import Matches, WeightedUse
+from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.catalog import ReplyCatalog, RuledReply
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.sources.history import PastReplies
@@ -23,6 +24,7 @@ class PastPair:
     reply: str  # the part that answers, as today's rules word it
     whole: str  # with its greeting and closing, as the model has learned to read it
     weight: float  # those of one chat's exemplars sum to 1
+    section: int = MESSAGE  # of the past message, which the reply answered
 
     @property
     def context(self) -> Sequence[Turn]:
@@ -65,4 +67,6 @@ def _pair(catalog: ReplyCatalog, ruled: RuledReply, use: WeightedUse) -> PastPai
     if not ruled.shown or not chat or use.position >= len(chat.turns):  # it may have just changed
         return None
     whole = catalog.rules.for_display(chat.turns[use.position].text) or ruled.shown
-    return PastPair(use.chat, chat, use.position, ruled.reply.id, ruled.shown, whole, use.weight)
+    return PastPair(
+        use.chat, chat, use.position, ruled.reply.id, ruled.shown, whole, use.weight, use.section
+    )

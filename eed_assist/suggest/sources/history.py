@@ -29,7 +29,8 @@ class PastReplies:
     own: dict[int, float]  # from 0 to 1, how like this chat the one is in which the agent wrote it
     uses: dict[int, tuple[int, int]]  # the chat key and position of the best hit by words
     language: str  # the chat's, or "" if all is in one language
-    outdated: frozenset[str]  # likely replies that a newer wording has replaced
+    outdated: frozenset[str]  # likely replies that a newer wording has replaced,
+    successors: dict[int, int]  # and the id of that wording for each
 
 
 def past_replies(
@@ -63,8 +64,8 @@ def past_replies(
             uses.setdefault(body := found[reply].reply.id, (hits.chats[row], hits.positions[row]))
             if hits.own[row]:
                 own.setdefault(body, closeness[row])
-    order = sorted(replies, key=lambda body: -shares[body])
-    return PastReplies({r: replies[r] for r in order}, shares, own, uses, language, outdated)
+    ordered = dict(sorted(replies.items(), key=lambda item: -shares[item[0]]))
+    return PastReplies(ordered, shares, own, uses, language, outdated, newer)
 
 
 def _with_model(

@@ -94,6 +94,7 @@ def _past(evidence: Evidence, draft: str) -> Iterator[Candidate]:
         gone = ruled.reply.text in past.outdated or ruled.reply.id in context.without
         if ruled.shown and not gone:
             one = Candidate(ruled.shown, ["history"], {reply, ruled.reply.id}, ruled=ruled)
+            one.ids.update(old for old, new in past.successors.items() if new == ruled.reply.id)
             one.language = ruled.reply.language or only_language
             matches = (meaning[reply] for meaning in searches if reply in meaning)
             nearest = max(matches, key=lambda match: match.cosine, default=None)

@@ -90,8 +90,23 @@ class SavedReplies:
         if not self.texts:
             return []
         examples, matrix = self._examples
-        rows = largest(matrix @ meanings([self._vectors.vector(text)])[0], NEIGHBOURS)
-        return [examples[row] for row in rows]
+        nearest = largest(matrix @ meanings([self._vectors.vector(text)])[0], NEIGHBOURS)
+        # Among many titles that read alike, such as "Plan 24", only the words tell the right one.
+        named = (
+            self.texts[row] for row in best_rows(self.by_title.overlaps(terms(text)), COMPARED)
+        )
+        wanted = set(map(digest, named))
+        rows = {*nearest.tolist(), *(row for reply in wanted for row in self._example_rows[reply])}
+        return [examples[row] for row in sorted(rows)]
+
+    @cached_property
+    def _example_rows(self) -> dict[int, list[int]]:
+        """By reply id, the places of its examples."""
+        found = defaultdict(list)
+        for row, example in enumerate(self._examples[0]):
+            for use in example.uses:
+                found[use.reply].append(row)
+        return found
 
     @cached_property
     def _examples(self) -> tuple[list[Neighbour], Vectors]:
