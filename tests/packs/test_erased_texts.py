@@ -57,6 +57,7 @@ def test_an_agents_own_erasure_holds_if_it_had_no_other_condition(home, author, 
 
 def test_what_the_lead_adds_after_erasing_is_installed(home, author):
     run(author, "forget", "--matching", NAME, "--yes")
-    run(author, "articles", "add", "story.md")
+    assert "erased with `forget`" in run(author, "articles", "add", "story.md")
+    rule(author, Rule("saved", f"Ask for the {NAME} tent."))
     run(author, "pack", "new.eedpack")
-    assert "2 articles" in run(home, "install", "new.eedpack")
+    assert "2 saved replies, 1 article" in run(home, "install", "new.eedpack")

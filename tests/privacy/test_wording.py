@@ -86,7 +86,7 @@ def offers(home, asked="is the ferry running"):
         return [one.text for one in assistant.suggest([Turn("customer", asked)]).suggestions]
 
 
-REPLY = "the ferry sails at dawn"
+REPLY = "the ferry sails daily from the north pier at dawn"
 
 
 def ferry(number, **customer):
@@ -98,7 +98,7 @@ def test_three_chats_share_a_wording_and_two_do_not(home):
     index(home, [ferry(1), ferry(2)])
     assert offers(home) == []
     with Assistant(home) as assistant:
-        assert "too small" in assistant.suggest(ferry(1).turns[:1]).notice
+        assert "held back" in assistant.suggest(ferry(1).turns[:1]).notice
     index(home, [ferry(3)])
     assert offers(home) == [REPLY]
 
@@ -167,16 +167,15 @@ def test_shared_words_in_an_order_that_nobody_shares_are_held_back():
         ("We will send it to Quillmere today.", "We will send it to {detail} today."),
         ("Chlamydia positive again. We will send it today.", "We will send it today."),
         ("We will send it today.\n\nGrim news Zed. Thanks.", "We will send it today.\n\nThanks."),
-        ("Chlamydia positive again. It will send today.", None),
-        ("Thanks. Your chlamydia swab came back positive again.", None),
+        ("Chlamydia positive again. It will send today.", ""),
+        ("Thanks. Your chlamydia swab came back positive again.", ""),
         ("We will send it today. Enjoy {mention}.", "We will send it today."),
         ("We will send {mention}.", "We will send {mention}."),
     ],
 )
 def test_what_is_left_of_a_reply(template, expected):
     rule = rule_of("We will send it to you today.", "Thanks.", "Enjoy it.", "It will")
-    left = repaired(template, rule.unshared(template), lambda text: text)
-    assert (left and left.template) == expected
+    assert repaired(template, rule.unshared(template), lambda text: text) == expected
 
 
 PIECES = st.sampled_from(
@@ -187,8 +186,8 @@ PIECES = st.sampled_from(
 @given(st.lists(PIECES, max_size=30).map("".join))
 def test_nothing_unshared_survives_a_repair(template):
     rule = rule_of("we send")
-    if left := repaired(template, rule.unshared(template), lambda text: text):
-        assert not set("zZq9王") & set(left.template)
+    left = repaired(template, rule.unshared(template), lambda text: text)
+    assert not set("zZq9王") & set(left)
 
 
 def test_names_initials_and_towns_that_recur_in_tweets_reach_nobody_else(home):

@@ -157,7 +157,7 @@ def test_the_command_names_each_wording_first(lead):
 
 
 async def test_what_is_held_back_is_marked_and_approving_frees_it(lead):
-    rare = "Could you send me a photo of the scorched Bakelite?"
+    rare = "Could you send me a photo of the Bakelite?"
     chats = [Chat("rare", (Turn("customer", "The handle melted"), Turn("agent", rare)))]
     import_chats(lead, chats)
 
@@ -170,7 +170,7 @@ async def test_what_is_held_back_is_marked_and_approving_frees_it(lead):
         await pilot.press("tab", "tab")
         (group,) = pilot.app.main.listing.items
         assert [rare[slice(*part)] for part in pilot.app.main.review.status(group).unshared] == [
-            "scorched Bakelite"
+            "Bakelite"
         ]
         assert "Agents get: Could you send me a photo of the {detail}?" in shown(pilot)
         await pilot.press("a")
