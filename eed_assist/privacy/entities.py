@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.detectors.claims import is_general
 from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.name_resolution import resolve_names
@@ -158,6 +158,8 @@ class ChatEntities:
             return "day" if message.agent and span.key in held else ""
         if kind in UNMASKED or self._is_fact(message, span, kind):
             return ""
+        if self._is_general_figure(message, span, kind):
+            return ""
         if kind == "birth":
             return "detail"
         if not message.agent:
@@ -183,10 +185,13 @@ class ChatEntities:
             return span.key in lexicon.facts
         place = place_of(message.rest, span.start, span.end)
         return fingerprint(place, span.key) in lexicon.placed_facts or (
-            span.key not in self.brought
-            and fingerprint(place) not in lexicon.varying_places
-            and (span.key in lexicon.facts or self._is_general_figure(message, span, kind))
+            span.key in lexicon.facts and self._may_be_the_teams(message, span)
         )
+
+    def _may_be_the_teams(self, message: MessageAnalysis, span: Span) -> bool:
+        """Whether the customer did not bring a value, and values do not vary in its place."""
+        place = fingerprint(place_of(message.rest, span.start, span.end))
+        return span.key not in self.brought and place not in self._lexicon.varying_places
 
     def _is_general_figure(self, message: MessageAnalysis, span: Span, kind: str) -> bool:
         """Whether a sum, a date or a time stands in a sentence that could be said to anyone.
@@ -195,8 +200,10 @@ class ChatEntities:
         """
         if kind not in _FIGURES or span.key in self.values.get(_FIGURES[kind], ()):
             return False
+        if not (message.agent and self._may_be_the_teams(message, span)):
+            return False
         sentence = next((one for one in sentences(message.text) if span.start < one.end()), None)
-        if not sentence or claim_of(sentence[0], surely=True):
+        if not sentence or not is_general(sentence[0]):
             return False
         beside = (one for one in message.spans if sentence.start() <= one.start < sentence.end())
         return all(self.kind_of(one) in (*_FIGURES, *UNMASKED, "day") for one in beside)
@@ -209,6 +216,9 @@ class ChatEntities:
                 self.brought.add(key)
             self._said.add(key)
             if kind in UNMASKED or self._is_fact(message, span, kind):
+                continue
+            # Such a sum is still held, since a later reply may speak of the fee that was quoted.
+            if kind != "amount" and self._is_general_figure(message, span, kind):
                 continue
             if not message.agent:
                 self.given.add(kind)

@@ -74,6 +74,21 @@ def test_five_tellings_make_a_fact_whatever_stands_near_it_and_four_do_not(talk,
     assert masked_last(talk, *[("how?", reply)] * 5) == (masked if "password" in reply else reply)
 
 
+@pytest.mark.parametrize(
+    ("reply", "stays"),
+    [
+        ("Restringing costs £140.", True),
+        ("Labour's £52.", True),
+        ("Your balance is $1,204.55.", False),
+        ("Ihr Kontostand beträgt 1.204,55 €.", False),
+        ("Votre solde est de 1204 €.", False),
+        ("您的余额是1204元。", False),
+    ],
+)
+def test_a_sum_that_was_told_once_stays_only_in_a_sentence_known_to_be_general(talk, reply, stays):
+    assert (masked_last(talk, ("how?", reply)) == reply) == stays
+
+
 def test_what_one_customer_is_told_again_and_again_is_no_fact(talk):
     chats = [("I'm Kofi Mensah", "Try 202-555-0143.")] * 9
     assert masked_last(talk, *chats) == "Try {other_phone}."

@@ -47,17 +47,25 @@ def claim_of(sentence: str, *, surely: bool = False) -> Claim | None:
     A warning is given in doubt. To leave a sentence out or to mask its price, ask with `surely`.
     """
     words = tokens(sentence)
-    if _is_english(sentence, words):
+    if _english_score(sentence, words) > 0:
         return _classifier().classify(words, SURE if surely else 0)
     return next((kind for kind in _CUED if _cue(kind).search(sentence)), None)
+
+
+def is_general(sentence: str) -> bool:
+    """Whether a sentence is known to hold for anyone, so that its price or date need not be masked.
+
+    Cue patterns miss too much to vouch for a sentence, so one in another language never is.
+    """
+    return _english_score(sentence, tokens(sentence)) >= 0 and not claim_of(sentence, surely=True)
 
 
 def _score(weights: dict[str, int], found: set[str]) -> int:
     return sum(filter(None, map(weights.get, found)))
 
 
-def _is_english(sentence: str, words: list[str]) -> bool:
-    """Whether more words speak for English than against it."""
+def _english_score(sentence: str, words: list[str]) -> int:
+    """By how many words more speak for English than against it."""
     known, total = _english_votes(), 0
     for word in words:
         if word in known:
@@ -66,7 +74,7 @@ def _is_english(sentence: str, words: list[str]) -> bool:
             total += 1
         elif word.isalpha() and word in sentence:  # with a capital, it may be a name
             total -= 1
-    return total > 0
+    return total
 
 
 @cache
