@@ -22,6 +22,7 @@ from eed_assist.evaluation.split import held_out
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.registry import switch
 from eed_assist.progress import Report, silent
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Device, Home
@@ -106,6 +107,7 @@ def train(
             switch(home, bundle)
     shutil.rmtree(session.folder, ignore_errors=True)
     refresh(home, report=callbacks.report)  # an adapted encoder embeds the history anew
+    refresh_articles(home, report=callbacks.report)
     return TrainResult(bundle, current, verdict, adaptation, session.trainer.progress.curve)
 
 

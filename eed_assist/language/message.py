@@ -8,7 +8,7 @@ from eed_assist.chat import Turn
 from eed_assist.language import clauses
 from eed_assist.language.letters import GAP, is_greeting_or_signature
 from eed_assist.language.questions import (
-    Section,
+    MessageSection,
     SubjectTurn,
     latest_messages,
     question,
@@ -34,32 +34,33 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Message:
+class MessageReading:
     stage: Stage
     text: str  # masked, with its subject line, and without what the customer has taken back
     subject: str  # that line, or "" if this is not the first message of a mail
-    sections: tuple[Section, ...]  # of its body; none if they would only repeat the text
+    sections: tuple[MessageSection, ...]  # of its body; none if they would only repeat the text
     open_question: str  # what still waits for an answer: this text, an earlier one, or ""
     earlier: str  # the turns before the open question
     is_mail: bool  # it has a subject line, a greeting or a signature
     reservations: Reservations
 
     @property
+    def is_open(self) -> bool:
+        """Whether these very words wait for an answer, however few they are."""
+        return bool(self.text) and self.open_question.endswith(self.text)
+
+    @property
     def asks(self) -> bool:
         """Whether the customer has just asked for something."""
-        return (
-            self.stage <= Stage.QUESTION
-            and bool(self.text)
-            and self.open_question.endswith(self.text)
-        )
+        return self.stage <= Stage.QUESTION and self.is_open
 
-    def is_own_question(self, section: Section | None) -> bool:
+    def is_own_question(self, section: MessageSection | None) -> bool:
         """Whether a section is one of several questions that the customer has set apart."""
         asking = [one for one in self.sections if one.asks and one.set_apart]
         return len(asking) > 1 and section in asking
 
 
-def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
+def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> MessageReading:
     """`masked` and `written` are the same turns, with their details as slots and as typed."""
     places = latest_messages(masked)
     reservations = read_reservations(question(masked))
@@ -74,7 +75,7 @@ def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
     is_mail = len(framing) > 1 and (
         isinstance(written[first], SubjectTurn) or any(map(is_greeting_or_signature, framing))
     )
-    return Message(
+    return MessageReading(
         stage(masked),
         text,
         framing[0] if first in places and isinstance(written[first], SubjectTurn) else "",

@@ -24,7 +24,7 @@ class SubjectTurn(Turn, frozen=True):
     """A first message whose first paragraph is the subject line."""
 
 
-class Section(NamedTuple):
+class MessageSection(NamedTuple):
     """A stretch of a message that may be on a subject of its own."""
 
     text: str
@@ -81,7 +81,7 @@ def _unframed(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def sections(message: str) -> list[Section]:
+def sections(message: str) -> list[MessageSection]:
     """Each question with what leads up to it, and each paragraph that has no question."""
     groups: list[list[Clause]] = []
     for clause in clauses(message):
@@ -90,14 +90,14 @@ def sections(message: str) -> list[Section]:
         if not groups or clause.new_subject or moves_on:
             groups.append([])
         groups[-1].append(clause)
-    found: list[Section] = []
+    found: list[MessageSection] = []
     for group in groups:
         text = " ".join(message[group[-SECTION_CLAUSES:][0].start : group[-1].end].split())
         asks = any(one.asks or one.complains for one in group)
         # "What is the hot tub, and for one dog?" may be two questions, or only one.
         halves = COMMA_AND.split(text, 1) if asks else [text]
         for place, half in enumerate(halves if all(map(_has_subject, halves)) else [text]):
-            found += [Section(half, asks, group[0].new_subject and not place)] * bool(
+            found += [MessageSection(half, asks, group[0].new_subject and not place)] * bool(
                 subject_words(half)
             )
     kept = sorted(found, key=lambda one: not one.asks)[:MOST_SECTIONS]

@@ -16,7 +16,7 @@ from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.index import Reply
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.pair_search import PairSearch
-from eed_assist.retrieval.vectors.examples import Exchange
+from eed_assist.retrieval.vectors.examples import PastExchange
 from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.retrieval.vectors.tone import Tones
@@ -138,11 +138,11 @@ class ReplyCatalog:
             offered = self.rules.for_sending(reply.text) if self.rules.approved_only else shown
         return RuledReply(reply, shown, offered, folded(shown or ""))
 
-    def _exchange(self, key: int, position: int) -> Exchange | None:
+    def _exchange(self, key: int, position: int) -> PastExchange | None:
         """None if the chat has changed since the search found it."""
         chat = self.index.chat(key)
         known = chat and position < len(chat.turns)
-        return Exchange.at(chat.turns, position, self.index.stock) if chat and known else None
+        return PastExchange.at(chat.turns, position, self.index.stock) if chat and known else None
 
     def _answering(self, key: int, position: int) -> str:
         """The id of the article nearest to the question before a past reply, or ""."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eed_assist.chat import Turn
 from eed_assist.generation.generator import Generator
-from eed_assist.language.message import Message
+from eed_assist.language.message import MessageReading
 from eed_assist.language.questions import latest_messages
 from eed_assist.language.terms import MAX_CHARS, terms
 from eed_assist.privacy.masker import MaskedChat
@@ -18,7 +18,7 @@ from eed_assist.suggest.catalog import ReplyCatalog
 class SuggestionContext:
     turns: Sequence[Turn]  # as written
     masked: MaskedChat
-    message: Message
+    message: MessageReading
     catalog: ReplyCatalog
     generator: Generator | None = None
     without: Set[int] = frozenset()  # ids of replies that the agent has ruled out

@@ -13,7 +13,7 @@ from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.drafting.replies import IN_ANOTHER_LANGUAGE
 from eed_assist.suggest.ranking.ranked import RankedPool
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import POSSIBLE, Answer, Exemplar, Suggestion
 from eed_assist.suggest.sources.exemplars import PastPair, past_pairs
 from eed_assist.text import folded, similarities
@@ -48,7 +48,9 @@ def why_unanswered(ranked: RankedPool, found: Answer, encoder: Encoder | None) -
     return HELD_BACK if held and not found.familiar and not context.one_offs else None
 
 
-def weighed_pairs(selection: Selection, chosen: Sequence[int]) -> list[tuple[PastPair, float]]:
+def weighed_pairs(
+    selection: CandidateSelection, chosen: Sequence[int]
+) -> list[tuple[PastPair, float]]:
     """Heaviest first: by the model if it has read some, and else by the odds that each is right."""
     ranked = selection.ranked
     evidence = ranked.evidence
@@ -88,7 +90,7 @@ def _answered(context: SuggestionContext, pair: PastPair) -> str:
     return past.section_text(pair.section) if past else question([last]) or last.text
 
 
-def exemplar(selection: Selection, pair: PastPair, weight: float) -> Exemplar:
+def exemplar(selection: CandidateSelection, pair: PastPair, weight: float) -> Exemplar:
     context, conflict = selection.ranked.evidence.context, selection.vetoes.conflict(pair.reply)
     index, message = context.catalog.index, context.catalog.rules.redact(_answered(context, pair))
     shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))

@@ -10,7 +10,7 @@ from eed_assist.suggest.drafting.replies import ReplyWriter
 from eed_assist.suggest.explanation import exemplar, weighed_pairs, with_exemplars
 from eed_assist.suggest.ranking.model import Coefficients
 from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import POSSIBLE, Answer
 from eed_assist.suggest.sources.evidence import gather
 
@@ -31,7 +31,7 @@ class Pipeline:
     def answer(self, draft: str = "", source: Source | None = None) -> Answer:
         evidence, draft = self.evidence, draft if draft.strip() else ""
         ranked = RankedPool(evidence, self._coefficients, draft) if draft else self.ranked
-        selection = Selection(ranked, draft, source)
+        selection = CandidateSelection(ranked, draft, source)
         model = evidence.context.generator
         if source == "model" and model and model.manifest.query == "paper":
             # As published, the reply is the best beam from the heaviest exemplar.

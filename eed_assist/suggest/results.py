@@ -10,7 +10,7 @@ from eed_assist.chat import Role, Source
 ConfidenceLevel = Literal["likely", "possible", "guess"]
 LIKELY, POSSIBLE = 0.75, 0.45  # the least probability for these two cues
 Purpose = Literal["opening", "answer", "unanswered", "closing"]
-Marks = tuple[tuple[int, int], ...]  # the start and end of each stretch of a text
+Stretches = tuple[tuple[int, int], ...]  # the start and end of each stretch of a text
 
 
 class Exemplar(msgspec.Struct, frozen=True):
@@ -39,7 +39,7 @@ class Paragraph(msgspec.Struct, frozen=True):
     question: str = ""  # the customer's words that it answers
     confidence: float = 0.0  # the estimated chance that they call for it
     title: str = ""  # of the article or saved reply that it was taken from
-    unshared: Marks = ()  # the stretches of `text` that too few customers share
+    unshared: Stretches = ()  # the stretches of `text` that too few customers share
     alternatives: tuple["Paragraph", ...] = ()  # what else could stand in its place, best first
 
 
@@ -55,7 +55,7 @@ class Suggestion(msgspec.Struct, frozen=True):
     title: str = ""  # of the article that it was taken from
     paragraphs: tuple[Paragraph, ...] = ()  # its parts in order, if it was put together
     spare: tuple[Paragraph, ...] = ()  # further ones that the message may call for, best first
-    unshared: Marks = ()  # in a one-off, the stretches of `text` that too few customers share
+    unshared: Stretches = ()  # in a one-off, the stretches of `text` that too few customers share
     confirmed: int = 0  # how often agents have sent that one-off unedited
 
 

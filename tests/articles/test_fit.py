@@ -107,7 +107,7 @@ def test_a_grave_message_gets_no_unmarked_terms_or_prices(small_history, message
 
 
 def test_a_small_history_adds_no_filler(small_history):
-    assert not small_history.suggest(turns("hello")).suggestions
+    assert set(texts(small_history.suggest(turns("hello")))) <= {GOODBYE}
     found = small_history.suggest(turns("How long does delivery take?")).suggestions
     assert [one.source for one in found] == ["article"]
     chat = turns("Does the tent have a warranty?", "May I have your name?", "Ann Lee")

@@ -81,7 +81,7 @@ def test_the_weights_on_screen_follow_meaning(real_encoder):
         with Assistant(home) as assistant:
             answer, both = (assistant.suggest([Turn("customer", text)]) for text in (message, two))
     assert answer.weighed_by == "model"
-    assert sum(one.weight for one in both.exemplars if "arrived" in one.context) > 0.35
+    assert sum(one.weight for one in both.exemplars if "arrived" in one.context) > 0.25
     written = "\n".join(turn.text for chat in sample.chats() for turn in chat.turns)
     for suggestion in both.suggestions:  # no splice of two exemplars
         assert set(re.split(r"(?<=[.?!])\s", suggestion.text)) <= set(

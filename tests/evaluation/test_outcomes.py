@@ -7,7 +7,7 @@ from tests.support import turns
 
 
 def outcomes(credits, chats=None):
-    return [ReplyScore(n % (chats or len(credits)), c, [], 0) for n, c in enumerate(credits)]
+    return [ReplyScore(n % (chats or len(credits)), c, []) for n, c in enumerate(credits)]
 
 
 def test_the_first_place_and_answers_earn_more():

@@ -68,7 +68,7 @@ def separation(encoder):
 def test_an_adapted_encoder_goes_into_use_with_its_model_and_out_again(home, pretrained):
     result = pipeline.train(home, OPTIONS)
     assert result.current
-    assert len(result.adaptation.outcomes) == result.bundle.manifest.chats
+    assert result.adaptation.replies == result.bundle.manifest.chats
     assert home_encoder(home).folder == result.bundle.folder
     assert separation(home_encoder(home)) > separation(pretrained) + 0.2
     assert right(home) >= 48  # of 60, where chance gives 10

@@ -14,7 +14,7 @@ from trainer.gate import Gate
 
 
 def results(hits, replies):
-    return [ReplyScore(n, float(n < hits), [n < hits], 0.5) for n in range(replies)]
+    return [ReplyScore(n, float(n < hits), [n < hits]) for n in range(replies)]
 
 
 def judged(

@@ -17,10 +17,10 @@ from eed_assist.privacy.languages import cue_pattern, languages, listed
 
 # "action": something was done. "finding": something was looked up. "promise": something will be
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
-Claim = Literal["action", "finding", "promise", "concession", "remark"]
+ClaimKind = Literal["action", "finding", "promise", "concession", "remark"]
 CLASSIFIER_FILE = Path(__file__).with_name("claim_classifier.json")
 SURE = 200  # log odds in hundredths; in support mail, few prices and instructions score more
-_CUED: tuple[Claim, ...] = ("action", "finding", "promise")
+_CUED: tuple[ClaimKind, ...] = ("action", "finding", "promise")
 
 
 class Classifier(msgspec.Struct):
@@ -31,9 +31,9 @@ class Classifier(msgspec.Struct):
 
     shapes: dict[str, str]  # of each known word: its class, or itself if frequent, or its ending
     is_claim: dict[str, int]
-    kinds: dict[Claim, dict[str, int]]
+    kinds: dict[ClaimKind, dict[str, int]]
 
-    def classify(self, words: list[str], least: int = 0) -> Claim | None:
+    def classify(self, words: list[str], least: int = 0) -> ClaimKind | None:
         found = features(words, self.shapes)
         if _score(self.is_claim, found) <= least:
             return None
@@ -41,7 +41,7 @@ class Classifier(msgspec.Struct):
 
 
 @lru_cache(maxsize=16_384)
-def claim_of(sentence: str, *, surely: bool = False) -> Claim | None:
+def claim_of(sentence: str, *, surely: bool = False) -> ClaimKind | None:
     """What a sentence claims about one customer's case, or None if it could be said to anyone.
 
     A warning is given in doubt. To leave a sentence out or to mask its price, ask with `surely`.

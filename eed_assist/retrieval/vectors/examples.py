@@ -25,14 +25,14 @@ class Example(NamedTuple):
     section: int
 
 
-class Exchange(NamedTuple):
+class PastExchange(NamedTuple):
     asked: str
     letter: Letter
     reply: int  # the id of the whole reply
     follows_answer: bool  # the agent had told the customer something before
 
     @classmethod
-    def at(cls, turns: Sequence[Turn], position: int, stock: Set[int]) -> "Exchange":
+    def at(cls, turns: Sequence[Turn], position: int, stock: Set[int]) -> "PastExchange":
         before, reply = turns[max(0, position - SEARCHED_TURNS) : position], turns[position].text
         follows = any(turn.role == "agent" and holds_answer(turn.text) for turn in before)
         return cls(question(before), split_letter(reply, stock), digest(reply), follows)

@@ -14,7 +14,7 @@ from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors.embeddings import embeddings_file, meta, open_embeddings
 from eed_assist.retrieval.vectors.encoder import Encoder
-from eed_assist.retrieval.vectors.examples import UNALIGNED, Exchange, aligned
+from eed_assist.retrieval.vectors.examples import UNALIGNED, PastExchange, aligned
 from eed_assist.retrieval.vectors.graph import BINARY_FROM, VectorGraph, graph_file
 from eed_assist.retrieval.vectors.tone import TONE_TEXTS
 
@@ -112,7 +112,7 @@ def list_pending(
         for position, turn in enumerate(turns):
             if turn.role != "agent" or not turn.text:
                 continue
-            exchange, accepted = Exchange.at(turns, position, stock), turn.outcome == "accepted"
+            exchange, accepted = PastExchange.at(turns, position, stock), turn.outcome == "accepted"
             follows = turns[position - 1].role == "agent"
             for text, reply, section in exchange.examples(accepted) if exchange.asked else ():
                 row = want(tables, text, day), day, key, position, reply, follows, section, accepted
@@ -130,7 +130,7 @@ def _align_sections(tables: sqlite3.Connection, index: Index) -> None:
         chat, numbers = index.chat(key), [row[2] for row in group]
         if not chat or position >= len(chat.turns):  # it has changed meanwhile
             continue
-        exchange = Exchange.at(chat.turns, position, index.stock)
+        exchange = PastExchange.at(chat.turns, position, index.stock)
         texts = [*map(exchange.section_text, numbers), *exchange.answers]
         vectors = [vector for text in texts if (vector := embeddings.stored_vector(tables, text))]
         if len(vectors) == len(texts):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.suggest.ranking.ranked import WORTH_READING
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 
 # The least probability at which a further answer is added: for any section, and for one that asks
 # about another subject. They were chosen on long tickets and on the invented teams.
@@ -25,7 +25,7 @@ class Composition(NamedTuple):
     spare: list[Part]  # answers that were not likely enough to be added
 
 
-def compose(selection: Selection, first: int) -> Composition:
+def compose(selection: CandidateSelection, first: int) -> Composition:
     """`first` is the row of the best answer. Others are added for the sections that it leaves."""
     ranked = selection.ranked
     queries, chances = ranked.evidence.queries, ranked.by_query
@@ -43,7 +43,11 @@ def compose(selection: Selection, first: int) -> Composition:
         row, section = next(iter(best[query]), None), queries[query].section
         chance = 0.0 if row is None else float(chances[query, row])
         used = [part.row for part in parts if part.row is not None]
-        if row is not None and any(ranked.same_answer(row, other) for other in used):
+        if (
+            row is not None
+            and chance >= WORTH_READING
+            and any(ranked.same_answer(row, other) for other in used)
+        ):
             continue
         apart = max(float(vectors[query] @ vectors[part.query]) for part in parts) < OWN_SUBJECT
         if chance >= FURTHER_ANSWER[bool(apart and section and section.asks)]:
@@ -58,7 +62,7 @@ def compose(selection: Selection, first: int) -> Composition:
     return Composition(sorted(parts), confidence, spare)
 
 
-def alternatives(selection: Selection, query: int) -> list[int]:
+def alternatives(selection: CandidateSelection, query: int) -> list[int]:
     """The rows of the best answers to one query that may be offered, best first."""
     ranked, chances = selection.ranked, selection.ranked.by_query[query]
     answers = (row for row in selection.rows if row in ranked.features.answers.places)

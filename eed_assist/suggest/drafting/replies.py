@@ -12,7 +12,7 @@ from eed_assist.privacy.slots import SLOT, unanswered
 from eed_assist.suggest.drafting.composing import Composition, Part, alternatives
 from eed_assist.suggest.drafting.frames import frame, wants_frame
 from eed_assist.suggest.guards import checks
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import (
     LIKELY,
     POSSIBLE,
@@ -28,7 +28,7 @@ IN_ANOTHER_LANGUAGE = "is in another language than the customer's"
 
 
 class ReplyWriter:
-    def __init__(self, selection: Selection, source: Source | None) -> None:
+    def __init__(self, selection: CandidateSelection, source: Source | None) -> None:
         self._selection, self._ranked, self._source = selection, selection.ranked, source
         evidence = self._ranked.evidence
         self._context, self._queries = evidence.context, evidence.queries

@@ -1,13 +1,15 @@
 """Noticing that an answer is about something else than the customer asked, however near it is."""
 
-from eed_assist.language.message import Message
+from eed_assist.language.message import MessageReading
 from eed_assist.language.words import forms, subject_words
 from eed_assist.privacy.tokens import proper_names
 from eed_assist.sentences import sentences
 from eed_assist.suggest.sources.pool import Candidate
 
 
-def difference(message: Message, asked: str, candidate: Candidate, answered: str) -> str | None:
+def difference(
+    message: MessageReading, asked: str, candidate: Candidate, answered: str
+) -> str | None:
     """Why an answer may not fit. `answered` is its title, or the past question that it was for."""
     said, text = message.reservations, candidate.template or candidate.original
     for unwanted in said.unwanted:

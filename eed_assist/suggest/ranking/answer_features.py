@@ -11,7 +11,7 @@ from eed_assist.language.words import content_stems, holds_answer, subject_words
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
-from eed_assist.retrieval.vectors.examples import Exchange
+from eed_assist.retrieval.vectors.examples import PastExchange
 from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.suggest.guards.differences import difference
 from eed_assist.suggest.ranking.model import Features, Floats, as_features
@@ -61,7 +61,7 @@ class AnswerFeatures:
         return np.where(both, np.equal.outer(articles, articles), same)
 
     @cached_property
-    def _past(self) -> list[Exchange | None]:
+    def _past(self) -> list[PastExchange | None]:
         """The nearest past exchange of each answer that has no title."""
         exchange = self._catalog.exchange
         return [exchange(*one.use) if one.use and not one.title else None for one in self._found]

@@ -48,7 +48,7 @@ class PoolFeatures:
             routine_support=common["support"][rows],
             routine_vote=np.sqrt(self.credit[rows, : len(votes)] @ np.array(votes)),
             routine_opening=message.asks and message.stage == Stage.OPENING,
-            routine_novelty=message.asks * (1 - evidence.matches.nearest),
+            routine_novelty=message.is_open * (1 - evidence.matches.nearest),
             routine_open_slot=common["open_slot"][rows],
             routine_repeated=common["repeated"][rows],
             generated=[one.generated for one in found],

@@ -22,7 +22,7 @@ FOREIGN_LEAD = 4  # times the chance of the best answer in the chat's language, 
 DRAFT_WORDS = 0.75  # the share of a draft's words that a reply must hold, if it starts otherwise
 
 
-class Selection:
+class CandidateSelection:
     """The rows of a pool that may be offered, given what the agent has typed or asked for."""
 
     def __init__(self, ranked: RankedPool, draft: str = "", source: Source | None = None) -> None:

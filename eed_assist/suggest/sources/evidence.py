@@ -9,7 +9,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import digest
 from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.language.message import Stage
-from eed_assist.language.questions import Section
+from eed_assist.language.questions import MessageSection
 from eed_assist.overlap import Started
 from eed_assist.retrieval.articles.index import ON_SUBJECT, label, offered_parts
 from eed_assist.retrieval.pair_search import Matches
@@ -25,7 +25,7 @@ class Query(NamedTuple):
     """The open question, or one section of it, and what its nearest examples call for."""
 
     text: str
-    section: Section | None
+    section: MessageSection | None
     meaning: Mapping[int, MeaningMatch]
     passages: Mapping[int, Passage]  # by row
 
@@ -86,7 +86,7 @@ def gather(context: SuggestionContext) -> Evidence:
     return Evidence(context, matches, past, queries, pairs, decoder)
 
 
-def _query(context: SuggestionContext, text: str, section: Section | None) -> Query:
+def _query(context: SuggestionContext, text: str, section: MessageSection | None) -> Query:
     """Saved replies and passages are examples of what they answer, beside the past questions."""
     catalog, message = context.catalog, context.message
     found = catalog.articles.shortlist(text, message.earlier) if catalog.articles else {}

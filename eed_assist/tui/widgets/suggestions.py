@@ -7,7 +7,7 @@ from textual.content import Content
 
 from eed_assist.desk.framing import body_parts
 from eed_assist.desk.replying import needs_review
-from eed_assist.suggest.results import Answer, Marks, Suggestion
+from eed_assist.suggest.results import Answer, Stretches, Suggestion
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap
 from eed_assist.tui.widgets.panel import Panel
@@ -146,7 +146,7 @@ class Suggestions(Panel, can_focus=False):
 
 
 @lru_cache(maxsize=32)
-def _wrapped(text: str, marks: Marks, width: int) -> list[Content]:
+def _wrapped(text: str, marks: Stretches, width: int) -> list[Content]:
     return words.with_marks(text, marks).wrap(max(width, 8)) or [Content()]
 
 
