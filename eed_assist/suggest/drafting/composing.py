@@ -43,11 +43,7 @@ def compose(selection: CandidateSelection, first: int) -> Composition:
         row, section = next(iter(best[query]), None), queries[query].section
         chance = 0.0 if row is None else float(chances[query, row])
         used = [part.row for part in parts if part.row is not None]
-        if (
-            row is not None
-            and chance >= WORTH_READING
-            and any(ranked.same_answer(row, other) for other in used)
-        ):
+        if chances[query, used].max() >= max(chance / 2, WORTH_READING):  # it is answered already
             continue
         apart = max(float(vectors[query] @ vectors[part.query]) for part in parts) < OWN_SUBJECT
         if chance >= FURTHER_ANSWER[bool(apart and section and section.asks)]:

@@ -1,11 +1,13 @@
 """Taking out of a past answer what belongs to the case of the customer who was given it."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import pairwise
 
+from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import OWN_NAMES
-from eed_assist.language.words import content_words
+from eed_assist.language.words import content_words, cue
 from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
@@ -15,6 +17,7 @@ from eed_assist.retrieval.index import Index
 
 STORY_CHARS = 5000  # of what the past customer wrote, from its end
 USEFUL_WORDS = 3  # that other customers were told too; with fewer, a sentence is only a remark
+_OWN_THING = re.compile(rf"{cue('possessives')} .*", re.IGNORECASE)  # "…before my operation?"
 
 
 def general_part(
@@ -66,14 +69,20 @@ def _retells(sentence: Sentence, story: Mapping[str, bool], told: Callable[[str]
 
 @lru_cache(maxsize=1024)
 def story_words(index: Index, key: int, position: int) -> dict[str, bool]:
-    """The words that only one past customer wrote, before a reply, and whether each is a name."""
+    """The words that only one past customer wrote, before a reply, and whether each is a name.
+
+    What they asked about, as in "Do you glue tubulars?", is the answer's subject and no story.
+    """
     chat = index.chat(key)
     turns = chat.turns[:position] if chat else ()
     said = "\n".join(turn.text for turn in turns if turn.role == "customer")[-STORY_CHARS:]
+    asked = " ".join(_OWN_THING.sub("", one.text) for one in clauses(said) if one.asks)
+    subjects = set(content_words(asked))
     found: dict[str, bool] = {}
     for token in (token for sentence in tokenised(said) for token in sentence.tokens):
         word = _bare(token.word)
-        if content_words(word) and not index.customers_told(word):
+        is_story = token.proper or word not in subjects
+        if is_story and content_words(word) and not index.customers_told(word):
             found[word] = found.get(word, False) or token.proper
     return {word: name for word, name in found.items() if index.chats_asking(word) <= 1}
 

@@ -105,6 +105,7 @@ class AnswerFeatures:
             len(found),
             vote=self.same @ own_vote,
             own_vote=own_vote,
+            wordings=np.log(self.same.sum(1).clip(1)),
             cosine=cosine,
             spelling=spelling,
             trusted=trusted,
