@@ -30,6 +30,7 @@ _CONTROL = "button,summary,[aria-expanded],[role=button],[onclick]"
 _CONTROL_ATTRIBUTES = "aria-controls", "data-target", "data-bs-target"
 _FOLDED = re.compile("accordion|collaps|answer|faq|toggle", re.IGNORECASE)
 _NOTE_MARKS = "sup>a[href*='#'],a[href*='#']:has(>sup),a.footnote-reference,a[role=doc-noteref]"
+_PICTURE_KEY = re.compile(r"\([A-Z\d]\)")
 _NESTING = re.compile(r"<(/?)(?:div|section|article|blockquote|[uod]l|table)\b", re.IGNORECASE)
 
 
@@ -54,6 +55,7 @@ def clean(page: LexborHTMLParser) -> None:
     boxes = page.css("div[class],p[class],aside[class],section[class],details[class]")
     for_staff = [node for node in boxes if any(map(means_staff_only, names(node).split()))]
     _name_tabs(page)
+    _drop_picture_keys(page)
     for node in (*page.css(_NOT_TEXT), *hidden, *for_staff):
         node.decompose(recursive=False)
     _place_footnotes(page)
@@ -114,6 +116,15 @@ def _name_tabs(page: LexborHTMLParser) -> None:
             for tab, panel in zip(tabs, panels, strict=True):
                 panel.insert_before(f"{tab.text().strip()}:")
             row.decompose(recursive=False)
+
+
+def _drop_picture_keys(page: LexborHTMLParser) -> None:
+    """A bold "(A)" inside a sentence points at a label on a picture, which no reply holds."""
+    for key in page.css("b,strong") if page.css_first("img") else ():
+        words = key.prev.text_content or "" if key.prev and key.prev.is_text_node else ""
+        if key.prev and _PICTURE_KEY.fullmatch(key.text()) and (words.strip() or words == " "):
+            key.prev.replace_with(words.rstrip())
+            key.decompose(recursive=False)
 
 
 def _place_footnotes(page: LexborHTMLParser) -> None:

@@ -50,7 +50,8 @@ def assembled(
     blocks, properties = screening.without_bylines(screening.without_contents(blocks))
     blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
     title, blocks = _titled(_plain(screening.without_markup(one_line(title), findings)), blocks)
-    sections = _sections(screening.without_announcements(list(_with_callouts(blocks))))
+    blocks = screening.without_prefaces(list(_with_callouts(blocks)))
+    sections = _sections(screening.without_announcements(blocks))
     if had_text and not sections:
         findings.left_out[NO_ANSWER] += 1
     mark = internal_mark(fields or {}) or internal_mark(properties)

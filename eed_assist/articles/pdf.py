@@ -20,6 +20,8 @@ MARGIN = 0.1  # of a page's height, at its top and its bottom
 HEAD_CHARS = 20
 _PAGE_NUMBER = re.compile(r"(?:\w+ )?\W*0(?:\W+\w*\W*0)?\W*")  # with 0 for each number
 _LEADER = re.compile(r" ?(?:[.·…] ?){4,}")  # the dots that lead to a page number or a price
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_IN_ADDRESS = str.maketrans(HYPHEN, "-", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？")
 
 
@@ -141,5 +143,13 @@ def _blocks(lines: Sequence[PdfLine]) -> Iterator[Block]:
                     break
                 end += 1
         text, level = Block(text) if text else layout.block(lines[start:end])
-        yield Block(re.sub(rf"{HYPHEN}\s?", "", text), level)
+        yield Block(_mended(text), level)
         start = end
+
+
+def _mended(text: str) -> str:
+    """Join the words that the margin broke. A web address keeps its hyphen, and loses a footnote's
+    mark, so that it still opens."""
+    text = re.sub(rf"{HYPHEN}\s", HYPHEN, text)
+    text = _ADDRESS.sub(lambda url: url[0].translate(_IN_ADDRESS), text)
+    return text.replace(HYPHEN, "")

@@ -15,6 +15,7 @@ from eed_assist.articles.blocks import SUPERSCRIPT, web_address
 MAX_PAGES = 2000
 HYPHEN = "\x02"  # PDFium's mark for a hyphen at the margin
 CELL_GAP = 0.95  # times the type's size; the space between two words is about a third of it
+TOUCHING = 0.2  # times the type's size, which is less than any space
 RAISED = 0.2  # times the type's size, by which a footnote's mark stands above the line
 _LINE = re.compile(rf"[^\s{HYPHEN}][^\r\n{HYPHEN}]*{HYPHEN}?")
 _ITEM_MARK = re.compile(r"[^\w\s$€£]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[A-Za-z][.):]")
@@ -110,7 +111,10 @@ def _cells(characters: pdfium.PdfTextPage, line: re.Match[str], size: int) -> li
         text = word[0].replace("\0", "")
         after_mark = len(cells) == 1 and _ITEM_MARK.fullmatch(cells[0].text)
         if cells and (after_mark or left - cells[-1].right < CELL_GAP * size):
-            cells[-1] = PdfCell(f"{cells[-1].text} {text}", cells[-1].left, right)
+            # PDFium puts a space after a link or a raised digit, also before a closing stop.
+            closes = text in (".", ",") and left - cells[-1].right < TOUCHING * size
+            gap = "" if closes and cells[-1].text[-1] != "." else " "
+            cells[-1] = PdfCell(f"{cells[-1].text}{gap}{text}", cells[-1].left, right)
         else:
             cells.append(PdfCell(text, left, right))
     return cells

@@ -14,6 +14,7 @@ from eed_assist.articles.blocks import (
     unmarked,
 )
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
+from eed_assist.language.references import without_self_description
 from eed_assist.sentences import sentence_pieces
 
 _WORDS = word_lists("articles")
@@ -123,6 +124,14 @@ def without_contents(blocks: Sequence[Block]) -> list[Block]:
 
 def _entry(line: str) -> str:
     return bare(_PAGE_NUMBER.sub("", line)).lstrip("0123456789")
+
+
+def without_prefaces(blocks: Sequence[Block]) -> list[Block]:
+    """Leave out sentences in which the document says what it is about."""
+    return [
+        block if block.level or not block.text else Block(without_self_description(block.text) or GAP)
+        for block in blocks
+    ]
 
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:

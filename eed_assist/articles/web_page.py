@@ -9,6 +9,7 @@ from eed_assist.articles.blocks import GAP, Findings, one_line, unmarked, web_ad
 from eed_assist.articles.html import HEADINGS, blocks_in, is_page_link
 from eed_assist.articles.html_cleaning import clean, names
 from eed_assist.articles.outline import assembled
+from eed_assist.articles.visibility import staff_label
 
 POLL_CHARS, VOTE_CHARS = 150, 20  # the most text of a whole poll, and of one of its buttons
 MENU_LINKS = 2  # so many links to other pages, with no words between them, are a menu
@@ -46,11 +47,16 @@ def page_article(
     # The site's name is often a first h1, and the article's may stand above its body.
     headlines = [] if body.css_first("h1") else page.css("h1")
     title = headlines[-1].text() if headlines else ""
-    for place, (text, level) in enumerate(blocks):
-        if level == 1 and name.startswith(headline := one_line(unmarked(text))):
-            is_banner = not any(block.text.endswith(".") for block in blocks[:place])
-            title, blocks = headline, blocks[place * is_banner :]
-            break
+    tops = {at: one_line(unmarked(text)) for at, (text, level) in enumerate(blocks) if level == 1}
+    start = next((at for at, text in tops.items() if name.startswith(text)), None)
+    if start is not None:
+        title = tops[start]
+    else:
+        start = min(tops) if len(tops) == 1 else 0
+    above = blocks[:start]
+    # What stands above the headline is the site's banner, unless it is prose or warns staff.
+    if not any(block.text.endswith(".") for block in above) and not staff_label(above):
+        blocks = blocks[len(above) :]
     untitled = name or untitled
     return assembled(blocks, findings, title=title, untitled=untitled, url=url)
 

@@ -10,11 +10,22 @@ _LIST_OR_CODE = re.compile(r"(?:[-*•]|\d{1,3}[.)])\s|  ")
 _REFERS_BACK = re.compile(rf"\(?{cue('referring_back')}\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(cue("pointing_back"), re.IGNORECASE)
 _POINTS_ON = re.compile(cue("pointing_on"), re.IGNORECASE)
-_ASIDE = rf"(?:as )?{cue('pointing_verbs')} (?:{cue('pointing_back')}|{cue('pointing_on')})"
+# A pronoun that ends the opening clause, as in "To avoid that, ...", stands for something earlier.
+_OPENS_WITH_PRONOUN = re.compile(r"[^,.:\n]{1,60} (?:this|that)[,.]")
+_PLACE = rf"{cue('pointing_back')}|{cue('pointing_on')}|{cue('document_parts')} \d+(?:[.-]\d+)*"
+_ASIDE = rf"(?:as )?{cue('pointing_verbs')} (?:{_PLACE})"
 _POINTING_ASIDE = re.compile(
-    rf" \({_ASIDE}\)|(?<=[\w)])(?:[,;] | (?=as )){_ASIDE}(?=\.(?:\s|$))", re.IGNORECASE
+    rf" \({_ASIDE}\)|(?<=[\w)])(?:(?:[,;]| [+–-]) | (?=as )){_ASIDE}(?=\.(?:\s|$))", re.IGNORECASE
 )
 _ONLY_POINTS_ON = re.compile(rf"{cue('pointing_verbs')} {cue('pointing_on')}|[:：]$", re.IGNORECASE)
+# "See the Billing section." gives a customer nothing to open, unless it holds an address.
+_SIGNPOST = re.compile(
+    rf"(?!.*(?://|www\.))\(?{cue('sending_on')} (?:\S+ ){{0,6}}{cue('document_parts')}s?\b"
+    r"[^,;:]*[.!]\)?\s*",
+    re.IGNORECASE,
+)
+_SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]*\.\s*", re.IGNORECASE)
+_TERM = re.compile(r"\w\S*(?: \S+){0,4}(?<=[\w)])\n+")  # a line of up to five words, with no stop
 
 
 def is_list_or_code(text: str) -> bool:
@@ -23,7 +34,8 @@ def is_list_or_code(text: str) -> bool:
 
 def starts_mid_thought(text: str) -> bool:
     """Whether it opens with a list, with code, in lower case, or as "This takes a week." does."""
-    return is_list_or_code(text) or text[:1].islower() or bool(_REFERS_BACK.match(text))
+    refers_back = _REFERS_BACK.match(text) or _OPENS_WITH_PRONOUN.match(text)
+    return is_list_or_code(text) or text[:1].islower() or bool(refers_back)
 
 
 def announces(text: str) -> bool:
@@ -34,9 +46,15 @@ def announces(text: str) -> bool:
 
 def belong_together(before: str, after: str) -> bool:
     """Whether a reply that holds only one of two neighbouring texts would be incomplete."""
-    leads_on = announces(before) or before.rstrip().endswith(("?", "？"))
+    leads_on = announces(before) or before.rstrip().endswith(("?", "？")) or _ends_in_term(before)
     points_back = _POINTS_BACK.search(_POINTING_ASIDE.sub("", after))
     return leads_on or starts_mid_thought(after) or bool(points_back)
+
+
+def _ends_in_term(text: str) -> bool:
+    """Whether its last paragraph only names what the next one explains, as in a glossary."""
+    last = text[text.rstrip().rfind("\n\n") + 1 :].lstrip("\n")
+    return bool(_TERM.fullmatch(last)) and last.isascii() and not is_list_or_code(last)
 
 
 def joined_where_needed(pieces: Iterable[str]) -> list[str]:
@@ -50,12 +68,30 @@ def joined_where_needed(pieces: Iterable[str]) -> list[str]:
     return joined
 
 
+def without_self_description(text: str) -> str:
+    """A paragraph without an opening such as "This page explains returns.", which answers nothing.
+
+    It stays if it holds a figure, or if what follows needs it.
+    """
+    first, *rest = sentence_pieces(text) or [""]
+    is_needed = announces(first) or (rest and belong_together(first, "".join(rest)))
+    return "".join(rest) if _SELF_DESCRIPTION.fullmatch(first) and not is_needed else text
+
+
 def without_dead_pointers(text: str) -> str:
     """A reply without "(see above)", and without a last sentence such as "Fees are listed below."
 
     A sentence with a figure stays, and so does a reply's only sentence.
     """
     text = _POINTING_ASIDE.sub("", text)
+    text = "\n".join(map(_without_signposts, text.split("\n"))).strip("\n") or text
+    text = re.sub(r"\n{3,}", "\n\n", text)
     *kept, last = sentence_pieces(text) or [""]
     is_dead = _ONLY_POINTS_ON.search(last) and not is_list_or_code(text.rpartition("\n")[2])
     return "".join(kept).rstrip() if kept and is_dead and not re.search(r"\d", last) else text
+
+
+def _without_signposts(line: str) -> str:
+    pieces = sentence_pieces(line)
+    kept = [piece for piece in pieces if not _SIGNPOST.fullmatch(piece)]
+    return line if kept == pieces else "".join(kept).rstrip()

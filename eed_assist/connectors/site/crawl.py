@@ -154,8 +154,9 @@ class Crawl:
             self._follow(url, page_address(target, url))
             return
         if not self._listed:
-            links = page.css("a[href]:not([rel~=nofollow])")
-            hrefs = dict.fromkeys((a.attributes["href"] or "").partition("#")[0] for a in links)
+            links = [link.attributes["href"] for link in page.css("a[href]:not([rel~=nofollow])")]
+            links += [frame.attributes["src"] for frame in page.css("frame[src],iframe[src]")]
+            hrefs = dict.fromkeys((link or "").partition("#")[0] for link in links)
             self._enqueue(page_address(href, url) for href in hrefs)
         article = page_article(page, url, findings := Findings())
         self._changes.note(url, findings)
