@@ -28,6 +28,7 @@ from eed_assist.articles.table_text import table_text
 HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": IMPLIED, "dt": IMPLIED}
 MAX_CELLS = 200_000  # of one table, counting each place that a merged cell covers
 DEFINITION_CHARS = 400  # on average, in a list of terms; longer ones are sections
+CHECKLIST_CHARS = 1000  # a list of questions up to this long may be one answer's checklist
 _BLOCK_TAGS = {
     *HEADINGS,
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "form", "center"),
@@ -106,6 +107,11 @@ def _block(node: LexborNode, url: str) -> Iterator[Block]:
         for line_break in node.css("br"):
             line_break.insert_before("\n")
         yield code_block(node.text())
+    elif node.tag in ("ul", "ol") and _is_questions(node):
+        for item in node.iter():
+            for place, block in enumerate(blocks_in(item, url)):
+                yield block if place else Block(_opening(item), IMPLIED)
+        yield Block("", IMPLIED)
     elif node.tag in ("ul", "ol") and not node.css_first("h2,h3,h4,summary"):
         yield Block("\n".join(_items(node, url)))
     elif node.tag == "dl" and _is_glossary(node):
@@ -129,6 +135,19 @@ def _is_contents(listing: LexborNode, url: str) -> bool:
         if href.startswith("#") or (not announced and is_page_link(href, url))
     )
     return bool(linked) and _letters(linked) == _letters(listing.text())
+
+
+def _is_questions(listing: LexborNode) -> bool:
+    """A long list in which most items are a question with its answer. Each is then a section."""
+    openings = [_opening(item) for item in listing.iter()]
+    asked = sum(text.endswith(("?", "？")) for text in openings)
+    return all(openings) and asked > len(openings) / 2 and len(listing.text()) > CHECKLIST_CHARS
+
+
+def _opening(item: LexborNode) -> str:
+    """The first paragraph of a list's item, if others follow it."""
+    parts = [part for part in item.iter(include_text=True) if (part.text() or "").strip()]
+    return one_line(parts[0].text()) if len(parts) > 1 and parts[0].tag == "p" else ""
 
 
 def _letters(text: str) -> str:
@@ -158,11 +177,12 @@ def _items(listing: LexborNode, url: str) -> Iterator[str]:
 
 
 def _is_glossary(listing: LexborNode) -> bool:
-    """Terms with short meanings are a list. Questions, and terms with long texts, are headings."""
+    """Terms with short meanings are a list. Sentences, and terms with long texts, are headings."""
     terms = [term.text().strip() for term in listing.css("dt")]
     is_short = len(listing.text()) < DEFINITION_CHARS * len(terms)
     asks = any(term.endswith(("?", "？")) for term in terms)
-    return is_short and not asks and not listing.css_first("dd dl")
+    states = all(term.endswith(".") and " " in term for term in terms)
+    return is_short and not (asks or states) and not listing.css_first("dd dl")
 
 
 def _definitions(listing: LexborNode, url: str) -> Iterator[str]:

@@ -50,7 +50,7 @@ def assembled(
     blocks, properties = screening.without_bylines(screening.without_contents(blocks))
     blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
     title, blocks = _titled(_plain(screening.without_markup(one_line(title), findings)), blocks)
-    blocks = screening.without_prefaces(list(_with_callouts(blocks)))
+    blocks = screening.without_prefaces(list(_with_callouts(_with_lead_ins(blocks))))
     sections = _sections(screening.without_announcements(blocks))
     if had_text and not sections:
         findings.left_out[NO_ANSWER] += 1
@@ -77,6 +77,17 @@ def _titled(title: str, blocks: list[Block]) -> tuple[str, list[Block]]:
     if _plain(first.text).casefold() == title.casefold() or (outranks and not title):
         return title or _plain(first.text), rest
     return title, blocks
+
+
+def _with_lead_ins(blocks: Sequence[Block]) -> list[Block]:
+    """A heading such as "To return it:", between a paragraph and its steps, opens no section."""
+    kept = list(blocks)
+    for place in range(1, len(blocks) - 1):
+        before, (text, _), after = blocks[place - 1 : place + 2]
+        follows_prose = not before.level and before.text.endswith(".") and "\n" not in before.text
+        if follows_prose and text.endswith((":", "：")) and after.text.startswith("1. "):
+            kept[place] = Block(text)
+    return kept
 
 
 def _with_callouts(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -10,18 +10,18 @@ _LIST_OR_CODE = re.compile(r"(?:[-*•]|\d{1,3}[.)])\s|  ")
 _REFERS_BACK = re.compile(rf"\(?{cue('referring_back')}\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(cue("pointing_back"), re.IGNORECASE)
 _POINTS_ON = re.compile(cue("pointing_on"), re.IGNORECASE)
-# A pronoun that ends the opening clause, as in "To avoid that, ...", stands for something earlier.
-_OPENS_WITH_PRONOUN = re.compile(r"[^,.:\n]{1,60} (?:this|that)[,.]")
+# "To avoid that, ..." and "You can use these fields ..." speak of something earlier.
+_OPENS_WITH_PRONOUN = re.compile(r"[^,.:\n]{1,60} (?:(?:this|that)[,.]|(?<!ollow )these )")
 _PLACE = rf"{cue('pointing_back')}|{cue('pointing_on')}|{cue('document_parts')} \d+(?:[.-]\d+)*"
 _ASIDE = rf"(?:as )?{cue('pointing_verbs')} (?:{_PLACE})"
 _POINTING_ASIDE = re.compile(
     rf" \({_ASIDE}\)|(?<=[\w)])(?:(?:[,;]| [+–-]) | (?=as )){_ASIDE}(?=\.(?:\s|$))", re.IGNORECASE
 )
 _ONLY_POINTS_ON = re.compile(rf"{cue('pointing_verbs')} {cue('pointing_on')}|[:：]$", re.IGNORECASE)
-# "See the Billing section." gives a customer nothing to open, unless it holds an address.
+# "See the Billing section." gives a customer nothing to open. One "of your account" is a real place.
 _SIGNPOST = re.compile(
-    rf"(?!.*(?://|www\.))\(?{cue('sending_on')} (?:\S+ ){{0,6}}{cue('document_parts')}s?\b"
-    r"[^,;:]*[.!]\)?\s*",
+    rf"(?!.*(?://|www\.))\(?{cue('sending_on')} (?:\S+ ){{0,6}}{cue('document_parts')}s?"
+    r"(?: \d[\d.-]*)?(?: (?:above|below))?(?: for (?:more|further|details)[^\d,;:]*)?[.!]\)?\s*",
     re.IGNORECASE,
 )
 _SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]*\.\s*", re.IGNORECASE)
@@ -83,9 +83,8 @@ def without_dead_pointers(text: str) -> str:
 
     A sentence with a figure stays, and so does a reply's only sentence.
     """
-    text = _POINTING_ASIDE.sub("", text)
     text = "\n".join(map(_without_signposts, text.split("\n"))).strip("\n") or text
-    text = re.sub(r"\n{3,}", "\n\n", text)
+    text = _POINTING_ASIDE.sub("", re.sub(r"\n{3,}", "\n\n", text))
     *kept, last = sentence_pieces(text) or [""]
     is_dead = _ONLY_POINTS_ON.search(last) and not is_list_or_code(text.rpartition("\n")[2])
     return "".join(kept).rstrip() if kept and is_dead and not re.search(r"\d", last) else text

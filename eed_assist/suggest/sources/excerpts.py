@@ -17,7 +17,7 @@ from eed_assist.language.words import forms
 from eed_assist.retrieval.articles.index import label
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.sentences import sentence_pieces
-from eed_assist.suggest.sources.short_answers import with_question
+from eed_assist.suggest.sources.short_answers import asks_for_section, with_question
 
 WHOLE_CHARS = 500  # a passage this short is sent whole, and an excerpt grows to about this
 _NAMED_ITEM = re.compile(r"[^.:\n]{1,80}: ")  # an item without a bullet, as in "Express: one day"
@@ -26,7 +26,8 @@ _ROW = re.compile(r"^- (?P<name>[^:\n]+) – (?P<column>[^:\n]+): .*", re.MULTIL
 
 def reply_from(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
     """The passage, or its relevant sentences, with the link under them."""
-    text = passage.text if len(passage.text) <= WHOLE_CHARS else _excerpt(idf, passage, question)
+    is_whole = len(passage.text) <= WHOLE_CHARS or asks_for_section(passage, question)
+    text = passage.text if is_whole else _excerpt(idf, passage, question)
     text = without_dead_pointers(_asked_rows(text, question))
     text = with_question(replace(passage, text=text))
     link = ": ".join(filter(None, (passage.title, passage.url)))

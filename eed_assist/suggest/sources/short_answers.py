@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is lo
 SHORT_CHARS, FRAGMENT_WORDS = 200, 2
 SAME_THING = 0.75  # the cosine of two words such as "dog" and "puppy"
 ASKED_WORDS = 30
+SUBJECT_WORDS = 2  # one shared word, as in "How much is delivery?", names a topic and no section
 _SECTION_NUMBER = re.compile(r"^\d+\.(?:\d+\.?)* ")
 _PLAIN_HEADING = re.compile(cue("plain_headings"), re.IGNORECASE)
 
@@ -49,9 +50,20 @@ def _needed_heading(passage: Passage) -> str:
     if starts_mid_thought(passage.text):
         return headings[-1] if headings else _SECTION_NUMBER.sub("", passage.title)
     if not headings or headings[-1].endswith(("?", "？")):
-        return ""
+        return "".join(headings[-1:]) if YES_OR_NO.match(passage.text) else ""
     said, subject = content_words(passage.text), content_words(headings[-1])
     return headings[-1] if subject and not any(_holds(said, word) for word in subject) else ""
+
+
+def asks_for_section(passage: Passage, question: str) -> bool:
+    """Whether the question says little more than the title and headings do.
+
+    "How do I report a bug?" asks for all that stands under "Reporting bugs", and not for the
+    paragraph there that repeats those words.
+    """
+    asked, named = set(content_words(question)), content_words(f"{passage.title} {passage.heading}")
+    shared = sum(_holds(named, word) for word in asked)
+    return shared >= SUBJECT_WORDS and len(asked) - shared <= 1
 
 
 def is_for(passage: Passage, message: str, encoder: "Encoder") -> bool:
