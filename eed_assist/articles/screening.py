@@ -44,7 +44,7 @@ _BYLINE = re.compile(
 _BYLINE_WORDS = 14  # a longer line is a sentence that only starts like a byline
 _EDGE_BLOCKS = 4  # bylines and properties are looked for in so many blocks at either end
 _POINTING = re.compile(rf"\b{any_of(_WORDS['pointing'])}\b", re.IGNORECASE)
-_CAPTION = re.compile(rf"{any_of(_WORDS['figures'])} \d[\d.-]*[.:] .{{1,150}}", re.IGNORECASE)
+_CAPTION = re.compile(rf"{any_of(_WORDS['figures'])} \d[\d.-]*(?:[.:]| [–—-]) .{{1,150}}", re.IGNORECASE)
 _CAPTION_IN_LIST = re.compile(rf"(:?)\n +{_CAPTION.pattern}$", re.IGNORECASE | re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"[\s.·…]\d+$")
 

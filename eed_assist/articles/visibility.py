@@ -14,7 +14,12 @@ _SHOWN_CHARS = 40  # of a field's name and of its value, in the summary
 _PHRASE, _WORD = (any_of(word_lists("articles")[kind]) for kind in ("staff_labels", "staff_words"))
 _LABEL = rf"((?i:{_PHRASE})|{any_of(map(str.upper, word_lists('articles')['staff_words']))})"
 _LABEL_END = r" ?(?:[:.!)\]|–—]|- |$)"
-_IN_PARAGRAPH = re.compile(rf"(?:^[^\w\n]{{0,4}}|[.!?] [(\[]?){_LABEL}{_LABEL_END}", re.MULTILINE)
+_IN_PARAGRAPH = re.compile(
+    rf"(?:^[^\w\n]{{0,4}}|[.!?] [(\[]?){_LABEL}{_LABEL_END}"
+    rf"|^((?i:{_PHRASE})) [A-Z][a-z]"  # a label that only its bold type set apart
+    rf"|[:–] {_LABEL}:",  # one in a table's cell
+    re.MULTILINE,
+)
 _IN_HEADING = re.compile(rf"(?:^|[^\w ] ?){_LABEL}{_LABEL_END}|[(\[]((?i:{_WORD}))[)\]]")
 
 

@@ -30,6 +30,7 @@ _CHROME = re.compile(
     r"|subscribe|byline|author|meta|properties)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_CARD_PARTS = "a:not([href^='#'])>:is(span,div,p)"  # the title and summary in a link to a page
 _SAVED_FROM = re.compile(r"saved from url=\(\d+\)(\S+) -->")
 
 
@@ -122,7 +123,8 @@ def _is_poll(node: LexborNode) -> bool:
 def _is_menu(node: LexborNode, url: str) -> bool:
     """A row of links, or a grid of cards that are links. Lists are judged as they are read."""
     links = node.css("a[href]")
-    if len(links) < MENU_LINKS or node.css_first("h1,li"):
+    is_card = len(links) == 1 and len(links[0].css(_CARD_PARTS)) > 1
+    if (len(links) < MENU_LINKS and not is_card) or node.css_first("h1,li"):
         return False
     letters = sum(map(str.isalpha, node.text()))
     if letters != sum(sum(map(str.isalpha, link.text())) for link in links):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from eed_assist.language.words import cue
 from eed_assist.sentences import sentence_pieces
@@ -69,13 +70,16 @@ def joined_where_needed(pieces: Iterable[str]) -> list[str]:
 
 
 def without_self_description(text: str) -> str:
-    """A paragraph without an opening such as "This page explains returns.", which answers nothing.
+    """A paragraph without sentences such as "This page explains returns.", which answer nothing.
 
-    It stays if it holds a figure, or if what follows needs it.
+    One stays if it holds a figure, or if what follows needs it.
     """
-    first, *rest = sentence_pieces(text) or [""]
-    is_needed = announces(first) or (rest and belong_together(first, "".join(rest)))
-    return "".join(rest) if _SELF_DESCRIPTION.fullmatch(first) and not is_needed else text
+    kept = (
+        piece
+        for piece, after in pairwise([*sentence_pieces(text), ""])
+        if not _SELF_DESCRIPTION.fullmatch(piece) or belong_together(piece, after)
+    )
+    return "".join(kept).rstrip() if _SELF_DESCRIPTION.search(text) else text
 
 
 def without_dead_pointers(text: str) -> str:

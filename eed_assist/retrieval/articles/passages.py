@@ -11,6 +11,7 @@ from eed_assist.sentences import sentence_pieces
 
 MAX_CHARS = 1000  # about as much as the sentence encoder reads
 MAX_LIST_CHARS = 2000  # a list, or paragraphs that need each other, are kept whole up to here
+TAIL_CHARS = 250  # a shorter end of a section is an afterthought, and no passage of its own
 
 _PARAGRAPH_END = re.compile(r"(?<=\n\n)(?=\S)")  # indented code stays with the paragraph above it
 _LIST = re.compile(r"(?:[^\n]+\n\n(?=  ))?(?:(?:[-•] |\d+\. |  )[^\n]*\n+)+")
@@ -55,16 +56,17 @@ def _announced(section: Section, following: Sequence[Section]) -> str:
 
 def _packed(text: str) -> Iterator[str]:
     share = len(text) / -(-len(text) // MAX_CHARS) if text else 0
-    passage = ""
+    passage, left = "", len(text)
     for part in _parts(
         text, [_PARAGRAPH_END.split, _ITEM_END.split, _LINE_END.split, sentence_pieces]
     ):
         full = len(passage) >= share or len(passage) + len(part.rstrip()) > MAX_CHARS
         has_room = len(passage) + len(part) <= MAX_LIST_CHARS or len(passage) < MAX_CHARS
-        if full and passage.strip() and not (has_room and belong_together(passage, part)):
+        stays = belong_together(passage, part) or left < TAIL_CHARS
+        if full and passage.strip() and not (has_room and stays):
             yield passage.rstrip()
             passage = ""
-        passage += part
+        passage, left = passage + part, left - len(part)
     if passage.strip():
         yield passage.rstrip()
 

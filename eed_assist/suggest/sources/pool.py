@@ -13,6 +13,7 @@ from eed_assist.retrieval.articles.index import label, offered_parts
 from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.catalog import RuledReply
 from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.short_answers import asks_for_section
 from eed_assist.text import folded
 
 # How many each source proposes. More cost time, and found no further right replies in our data.
@@ -124,7 +125,8 @@ def _passages(evidence: Evidence) -> Iterator[Candidate]:
     index = evidence.context.catalog.articles
     for query in evidence.queries:
         for row, passage in query.passages.items():
-            for part in offered_parts(passage):
+            whole = asks_for_section(passage, query.text)
+            for part in [passage.text] if whole else offered_parts(passage):
                 ids = {digest(passage.id, part)}
                 one = Candidate(part, ["article"], ids, label(passage), passage=passage, row=row)
                 one.language = str(index.languages[row]) if index else ""
