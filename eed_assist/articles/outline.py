@@ -50,7 +50,7 @@ def assembled(
     blocks, properties = screening.without_bylines(screening.without_contents(blocks))
     blocks = [Block(screening.without_markup(text, findings), level) for text, level in blocks]
     title, blocks = _titled(_plain(screening.without_markup(one_line(title), findings)), blocks)
-    blocks = screening.without_prefaces(list(_with_callouts(_with_lead_ins(blocks))))
+    blocks = list(screening.without_prefaces(_with_callouts(_with_lead_ins(blocks))))
     sections = _sections(screening.without_announcements(blocks))
     if had_text and not sections:
         findings.left_out[NO_ANSWER] += 1

@@ -14,6 +14,7 @@ _MARKDOWN = re.compile(
     r"^#{1,6} \S.*\n\n|^##+ \S|\]\(https?:|\*\*\w|^```|^:::|^!!! |\{%|\{\{[<%]", re.MULTILINE
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*\n]*)\*\*")
 _UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-*•◦▪●–]|\d{1,3}[.)]|[A-Z]:)\s")
 _SEAM = re.compile(rf"(?<=[{UNSPACED}，。]) (?=[{UNSPACED}])")
@@ -36,14 +37,14 @@ def field_blocks(text: str, url: str = "") -> list[Block]:
 
 def text_blocks(text: str) -> Iterator[Block]:
     """A short line that opens a paragraph and is no sentence is a heading, as is a question."""
-    text = _UNDERLINED.sub(r"\n\1\n", _COMMENT.sub("", text))
+    text = _UNDERLINED.sub(r"\n\1\n", _BOLD.sub(r"\1", _COMMENT.sub("", text)))
     paragraphs = re.split(r"\n\s*\n|\n(?=Q:)", text.strip())
     for place, paragraph in enumerate(paragraphs):
         lines = [line.rstrip() for line in paragraph.split("\n")]
         if _is_heading(*lines[:2]):
             heading = lines.pop(0)
             level = IMPLIED if heading.endswith(("?", "？")) else 2 if place else 1
-            yield Block(heading.lstrip("# "), level)
+            yield Block(heading.lstrip("#= ").rstrip("= "), level)
         yield Block(unwrapped(lines))
 
 

@@ -1,7 +1,7 @@
 """Leaving out what is no answer: leftover markup, bylines, properties and lists of contents."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from eed_assist.articles.blocks import (
     CODE_END,
@@ -14,7 +14,7 @@ from eed_assist.articles.blocks import (
     unmarked,
 )
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
-from eed_assist.language.references import without_self_description
+from eed_assist.language.references import announces, is_signpost, without_self_description
 from eed_assist.sentences import sentence_pieces
 
 _WORDS = word_lists("articles")
@@ -29,6 +29,7 @@ _MARKUP = re.compile(
     | \]\([^\s)]*[/.\#][^\s)]*\) | \w\]\[[\w\ .-]*\] | \[\^\w+\] | ^\ *\[[^\]\n]+\]:\ \S+$
     | ^\ *(?::::|!!!\ |\?\?\?\+?\ \w|```|\+\+\+$|-+8<-+|///\ |@@?\w+[({]) | \|\ ?:?-{3,}  # Markdown
     | ^\ *\.\.\ [\w:-]+:: | :[a-z]+:[`\0] | ^\ *\w+::\S*\[  # reStructuredText and AsciiDoc
+    | \[\[[^\]\n]+\]\] | (?<![\w*])(\*\*|''|(?<!:)//)\w[^\n]{0,80}?(?<=\S)\1(?![\w/])  # wikis
     | ^(?:import\ .*\ from\ ["']|import\ ["']|export\ (?:const|default|function)\b)  # JavaScript
     """,
     re.VERBOSE | re.MULTILINE,
@@ -44,7 +45,9 @@ _BYLINE = re.compile(
 _BYLINE_WORDS = 14  # a longer line is a sentence that only starts like a byline
 _EDGE_BLOCKS = 4  # bylines and properties are looked for in so many blocks at either end
 _POINTING = re.compile(rf"\b{any_of(_WORDS['pointing'])}\b", re.IGNORECASE)
-_CAPTION = re.compile(rf"{any_of(_WORDS['figures'])} \d[\d.-]*(?:[.:]| [–—-]) .{{1,150}}", re.IGNORECASE)
+_CAPTION = re.compile(
+    rf"{any_of(_WORDS['figures'])} \d[\d.-]*(?:[.:]| [–—-]) .{{1,150}}", re.IGNORECASE
+)
 _CAPTION_IN_LIST = re.compile(rf"(:?)\n +{_CAPTION.pattern}$", re.IGNORECASE | re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"[\s.·…]\d+$")
 
@@ -126,12 +129,14 @@ def _entry(line: str) -> str:
     return bare(_PAGE_NUMBER.sub("", line)).lstrip("0123456789")
 
 
-def without_prefaces(blocks: Sequence[Block]) -> list[Block]:
-    """Leave out sentences in which the document says what it is about."""
-    return [
-        block if block.level or not block.text else Block(without_self_description(block.text) or GAP)
-        for block in blocks
-    ]
+def without_prefaces(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Leave out sentences that say what the document is about, and paragraphs that only point."""
+    for text, level in blocks:
+        if level or not text:
+            yield Block(text, level)
+        else:
+            points = is_signpost(text) and not announces(text)
+            yield Block(GAP if points else without_self_description(text) or GAP)
 
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:

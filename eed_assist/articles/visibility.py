@@ -20,7 +20,10 @@ _IN_PARAGRAPH = re.compile(
     rf"|[:–] {_LABEL}:",  # one in a table's cell
     re.MULTILINE,
 )
-_IN_HEADING = re.compile(rf"(?:^|[^\w ] ?){_LABEL}{_LABEL_END}|[(\[]((?i:{_WORD}))[)\]]")
+_BRACKETED = (
+    rf"[(\[]((?i:{_WORD}))[)\]]"  # amid a heading, as in "PCI (internal) cards", it is none
+)
+_IN_HEADING = re.compile(rf"(?:^|[^\w ] ?){_LABEL}{_LABEL_END}|^{_BRACKETED}|{_BRACKETED}(?! \w)")
 
 
 def internal_mark(record: Mapping[str, Any]) -> str:

@@ -16,13 +16,20 @@ _OPENS_WITH_PRONOUN = re.compile(r"[^,.:\n]{1,60} (?:(?:this|that)[,.]|(?<!ollow
 _PLACE = rf"{cue('pointing_back')}|{cue('pointing_on')}|{cue('document_parts')} \d+(?:[.-]\d+)*"
 _ASIDE = rf"(?:as )?{cue('pointing_verbs')} (?:{_PLACE})"
 _POINTING_ASIDE = re.compile(
-    rf" \({_ASIDE}\)|(?<=[\w)])(?:(?:[,;]| [+–-]) | (?=as )){_ASIDE}(?=\.(?:\s|$))", re.IGNORECASE
+    rf" \((?:{_ASIDE}|see [a-z ]*\b(?:above|below)\b[a-z ]*)\)"
+    rf"|(?<=[\w)])(?:(?:[,;]| [+–-]) | (?=as )){_ASIDE}(?=\.(?:\s|$))",
+    re.IGNORECASE,
 )
 _ONLY_POINTS_ON = re.compile(rf"{cue('pointing_verbs')} {cue('pointing_on')}|[:：]$", re.IGNORECASE)
-# "See the Billing section." gives a customer nothing to open. One "of your account" is a real place.
+# "See the Billing section." names nothing that a customer can open, but one "of your account" does.
+_FOR_MORE = r" for (?:more|further|details)[a-z ]*"
+_TITLE = r"(?-i:[A-Z])[a-z ]{1,50}?"
 _SIGNPOST = re.compile(
-    rf"(?!.*(?://|www\.))\(?{cue('sending_on')} (?:\S+ ){{0,6}}{cue('document_parts')}s?"
-    r"(?: \d[\d.-]*)?(?: (?:above|below))?(?: for (?:more|further|details)[^\d,;:]*)?[.!]\)?\s*",
+    rf"""\(?{cue("sending_on")} (?:"""
+    rf"(?:[\w'’“”\"-]+ ){{0,6}}{cue('document_parts')}s?(?: \d[\d.-]*)?(?:{_FOR_MORE})?"
+    r"|(?:[a-z]+ ){0,4}(?:above|below)(?: (?:for|to) [a-z ]+)?"
+    rf"|also {_TITLE}|{_TITLE}{_FOR_MORE}"
+    r")[.!]\)?\s*",
     re.IGNORECASE,
 )
 _SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]*\.\s*", re.IGNORECASE)
@@ -82,6 +89,11 @@ def without_self_description(text: str) -> str:
     return "".join(kept).rstrip() if _SELF_DESCRIPTION.search(text) else text
 
 
+def is_signpost(text: str) -> bool:
+    """Whether it only sends its reader to another part of the document, without a link."""
+    return bool(_SIGNPOST.fullmatch(text))
+
+
 def without_dead_pointers(text: str) -> str:
     """A reply without "(see above)", and without a last sentence such as "Fees are listed below."
 
@@ -96,5 +108,5 @@ def without_dead_pointers(text: str) -> str:
 
 def _without_signposts(line: str) -> str:
     pieces = sentence_pieces(line)
-    kept = [piece for piece in pieces if not _SIGNPOST.fullmatch(piece)]
+    kept = [piece for piece in pieces if not is_signpost(piece)]
     return line if kept == pieces else "".join(kept).rstrip()

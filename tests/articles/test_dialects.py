@@ -153,6 +153,12 @@ def test_a_workbooks_hidden_rows_are_not_read_and_merged_cells_count_for_each_ro
         (14, '0" days"', "14 days"),
         (2134, "00000", "02134"),
         (0.5, "# ?/?", "0.5"),
+        (0.125, "0.##%", "12.5%"),
+        (-0.15, "0%", "-15%"),
+        (-45, '"$"0.00;("$"0.00)', "($45.00)"),
+        (-45, '"$"0;[Red]"$"0', "-$45"),
+        (1200, '"$"#,###', "$1,200"),
+        (140, 'General" days"', "140 days"),
     ],
 )
 def test_a_number_in_a_workbook_reads_as_its_cell_shows_it(tmp_path, value, code, text):
@@ -172,6 +178,10 @@ def test_a_number_in_a_workbook_reads_as_its_cell_shows_it(tmp_path, value, code
         ("Yes. [Note for agents: we can go to $1.]", True),
         ("*For internal use only*\n\nWaive it.", True),
         ("# Refunds (internal)\n\nWaive it.", True),
+        ("Yes.\n\n**For internal use only** Waive it.", True),
+        ("| Case | Action |\n|-|-|\n| Late | Staff only: waive it |", True),
+        ("| Room | Access |\n|-|-|\n| Store | Staff only |", False),
+        ("Yes.\n\n## PCI (internal) adapters\n\nThey fit.", False),
         ("- Internal: 128 GB\n- External: 1 TB", False),
         ("Yes.\n\n## Internal doors\n\nThe yard is for staff only.", False),
         ("Yes.\n\n## Confidential\n\nInternal notes are never sent.", False),

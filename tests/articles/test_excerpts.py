@@ -37,6 +37,18 @@ def reply(text, heading="", question="Hello"):
         ("", "It is best to book early.", "It is best to book early."),
         ("", "Book early (see below), as explained above.", "Book early."),
         ("", "We take cats. Dogs are covered in the next section.", "We take cats."),
+        ("", "See the Fees section. We take cats. See also Pen sizes.", "We take cats."),
+        ("", "Do not feed it. Instead, see the next section.", "Do not feed it."),
+        ("", "Book early (see note below). If not, see below for more. Call.", "Book early. Call."),
+        ("", "Fit the seal as shown below. Close it (see Figure 2).", "Fit the seal. Close it."),
+        ("", "We bill you. See the Invoices section of your account.", None),
+        ("", "We bill you. See Fees (https://cats.example/fees) for details.", None),
+        ("", "We bill you. See below for the $4 fee.", None),
+        (
+            "Cats?",
+            f"Absolutely! {BOOSTER} {PENS}" * 2,
+            "Cats? " + f"Absolutely! {BOOSTER} {PENS}" * 2,
+        ),
         ("", "We take cats. Fees from $4 are listed below.", None),
         ("", "Yes, we do. Credit goes on the following invoice.", None),
     ],
@@ -52,6 +64,9 @@ def test_a_reply_gets_the_heading_that_it_needs_and_loses_dead_pointers(heading,
         (f"However, kittens need none. {PENS}", True),
         (f"{PENS} Bring proof of the jabs named above.", True),
         (f"  {PENS}", True),
+        (f"If you would rather avoid that, call us. {PENS}", True),
+        (f"You can get these jabs from us. {PENS}", True),
+        (f"Repeat step 2 for each cat. {PENS}", True),
         (f"Stays above $50 need a deposit. {PENS}", False),
         (f"We take cats aged one and above. {PENS}", False),
     ],
@@ -60,6 +75,25 @@ def test_a_paragraph_that_needs_the_one_before_is_not_offered_alone(second, join
     text = f"{BOOSTER}\n\n{second}\n\n{PENS}"
     parts = offered_parts(Passage("id", "Boarding", text))[1:]
     assert parts == ([f"{BOOSTER}\n\n{second}", PENS] if joined else [BOOSTER, second, PENS])
+
+
+def test_a_term_stays_with_its_meaning():
+    entries = [f"Twin pen\n\n{PENS}", f"Booster\n\n{BOOSTER}"]
+    assert offered_parts(Passage("id", "Glossary", "\n\n".join(entries)))[1:] == entries
+
+
+def test_the_short_end_of_a_section_is_no_passage_of_its_own():
+    text = f"{' '.join([PENS] * 10)}\n\n{BOOSTER}"
+    assert [one.text for one in passages(Article("id", "Pens", (Section("", text),)))] == [text]
+
+
+def test_a_question_that_names_a_section_gets_all_of_it(home, tmp_path):
+    text = "\n\n".join([BOOSTER, *[PENS] * 4, f"We never cancel a booked stay ourselves. {PENS}"])
+    add(home, tmp_path, {"Cancel a booked stay": text})
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(turns("How do I cancel a booked stay?"))
+    assert [one.text for one in answer.suggestions] == [text]
+    assert len(reply(text, "Cancel a booked stay", "Is a flu booster needed?")) < len(text)
 
 
 def test_an_excerpt_starts_where_the_thought_does():

@@ -244,3 +244,12 @@ def test_a_wrong_address_is_explained(home, site):
     site.answers["/help"] = 301, ("Location", "/support/")
     assert f"leads to {site.url}/support/" in add(home, site)[0]
     assert "login" in command(home, "articles", "add", site.url.replace("//", "//me:pw@"))[0]
+
+
+def test_the_pages_in_a_site_s_frames_are_read(home, site):
+    frames = '<frameset><frame src="menu.html"><frame src="/shop.html"></frameset>'
+    files = {"index.html": frames, "menu.html": '<a href="a.html">A</a>', "a.html": page("Yes.")}
+    write(site.folder / "help", files)
+    add(home, site)
+    assert stored(home, site)["/help/a.html"].text == "Yes."
+    assert "/shop.html" not in dict(site.log)
