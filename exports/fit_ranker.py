@@ -11,7 +11,6 @@ benchmarks/teams. WORK keeps each set's home and features, so delete it when the
 import argparse
 import os
 import pickle
-import random
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +30,8 @@ PENALTY = 0.5
 # The labelled sets have no agent's own replies, no accepts, and hardly an answer that was just
 # sent or is ruled out. So these are set by hand, in log odds, and the rest are fitted around them.
 GIVEN = {"own": 1.5, "accepts": 0.7, "echoes": -0.3, "differs": -3.0, "repeated": -3.0}
+# A seventh of `banking`'s questions have no answer, but a third or more of a small team's mail has none.
+FEW_UNANSWERED = 5
 # Every question of `manuals` has an answer, so it must not teach how likely it is that one has.
 ALWAYS_ANSWERED = "manuals"
 
@@ -40,6 +41,7 @@ class LabelledSet(NamedTuple):
     articles: Path | None
     requests: list[data.Request]
     weight: int  # the number of requests that it counts for
+    unanswered_weight: float = 1  # of a question that nothing answers, beside 1 for the others
 
 
 class Group(NamedTuple):
@@ -50,13 +52,11 @@ class Group(NamedTuple):
 
 
 def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
-    def questions(name: str, source: str, weight: int) -> LabelledSet:
+    def questions(name: str, source: str, weight: int, unanswered: float = 1) -> LabelledSet:
         found = list(map(data.question, data.read(corpora / f"{name}.questions.jsonl.gz")))
-        random.Random(0).shuffle(found)
         path = corpora / f"{name}.{source}.jsonl.gz"
-        return LabelledSet(
-            *((path, None) if source == "train" else (None, path)), found[:700], weight
-        )
+        paths = (path, None) if source == "train" else (None, path)
+        return LabelledSet(*paths, found, weight, unanswered)
 
     def chats(name: str, count: int, weight: int) -> LabelledSet:
         found = data.chat_replies(data.read(corpora / f"{name}.dev.jsonl.gz"), count)
@@ -67,10 +67,10 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         return LabelledSet(folder / "train.jsonl", folder / "articles.jsonl", mails, 250)
 
     return {folder.name: team(folder) for folder in sorted(TEAMS.glob("*/"))} | {
-        "banking": questions("banking", "train", 300),
-        "banking_varied": questions("banking_varied", "train", 500),
+        "banking": questions("banking", "train", 400, FEW_UNANSWERED),
+        "banking_varied": questions("banking_varied", "train", 900),
         "banking_articles": questions("banking", "articles", 500),
-        "wix": questions("wix", "articles", 250),
+        "wix": questions("wix", "articles", 350),
         "manuals": questions("manuals", "articles", 250),
         "letters": questions("letters", "train", 300),
         "abcd": chats("abcd", 700, 400),
@@ -113,7 +113,9 @@ def read_set(labelled: LabelledSet, folder: Path, models: Path | None) -> list[G
         shutil.rmtree(home.path)
         cache.write_bytes(pickle.dumps(found))
     share = labelled.weight / len(labelled.requests)
-    return [Group(*one[:3], one[3] * share) for one in pickle.loads(cache.read_bytes())]
+    found = [Group(*one) for one in pickle.loads(cache.read_bytes())]
+    more = (labelled.unanswered_weight if one.none_right else 1 for one in found)
+    return [one._replace(weight=one.weight * share * x) for one, x in zip(found, more, strict=True)]
 
 
 def fitted(sets: dict[str, list[Group]]) -> dict[str, float]:

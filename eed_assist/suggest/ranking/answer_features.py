@@ -115,6 +115,7 @@ class AnswerFeatures:
             subject_line=self._behind_nearest(message.subject),
             whole_message=self._behind_nearest(message.text if query.section else ""),
             best_match=match.max(),
+            best_vote=own_vote.max(),
             words=np.log1p(len(stems)),
             section=bool(query.section),
             own_question=message.is_own_question(query.section),
