@@ -53,7 +53,7 @@ def compose(selection: CandidateSelection, first: int) -> Composition:
             parts.append(Part(query, None, chance))
             confidence *= chance
         else:
-            confidence *= 1 - chance
+            confidence *= 1 - chance * apart
             spare += [Part(query, row, chance)] * (chance >= WORTH_READING)
     return Composition(sorted(parts), confidence, spare)
 

@@ -20,7 +20,7 @@ from eed_assist.suggest.sources.pool import Candidate
 
 # Between these two cosines, two answers come to count as wordings of one. On banking answers in
 # five wordings each, nearly all pairs of one answer lie above the first.
-SAME_ANSWER = 0.55, 0.8
+SAME_ANSWER = 0.55, 0.72
 
 
 class AnswerFeatures:
