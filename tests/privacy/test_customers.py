@@ -8,6 +8,7 @@ import pytest
 from eed_assist.chat import Chat, Turn
 from eed_assist.erasure.erase import erase
 from eed_assist.erasure.selection import select
+from eed_assist.packs import packfile
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
 from eed_assist.retrieval import sync
@@ -95,3 +96,18 @@ def test_the_packs_count_and_the_homes_own_are_not_added(home, tmp_path, packed,
         make_pack(home, tmp_path / "team.eedpack")
         install_pack(home := Home(tmp_path / further), tmp_path / "team.eedpack")
         assert customers(home) == 2
+
+
+def test_a_pack_of_a_home_with_a_pack_keeps_the_groups_and_their_customers(home, tmp_path):
+    path, lead, agent = tmp_path / "team.eedpack", Home(tmp_path / "a"), Home(tmp_path / "b")
+    index(lead, [chat(n, address=f"{n // 2}@mail.example") for n in range(4)])
+    make_pack(lead, path)
+    index(agent, [chat(n + 10, address=f"{n}@mail.example", said="Hm") for n in range(3)])
+    install_pack(agent, path)
+    make_pack(agent, path)
+    with packfile.opened(path) as pack:
+        chats = list(pack.lines(packfile.CHATS, packfile.PackedChat))
+    assert sorted(each.group for each in chats) == [0, 0, 0, 1, 1, 1, 1]
+    assert len({each.counts_with for each in chats if each.group}) == 2
+    install_pack(home, path)
+    assert customers(home) == 3

@@ -86,7 +86,7 @@ def offers(home, asked="is the ferry running"):
         return [one.text for one in assistant.suggest([Turn("customer", asked)]).suggestions]
 
 
-REPLY = "the ferry sails daily from the north pier at dawn"
+REPLY = "the ferry sails daily before dawn"
 
 
 def ferry(number, **customer):
