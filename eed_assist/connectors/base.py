@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from eed_assist.chat import Turn
 from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.entries import LiveContext, one_line, whole
 from eed_assist.connectors.http import Api
@@ -98,8 +99,8 @@ class WebHelpdesk(ABC):
     def watch(self, changed: Callable[[], object]) -> None:  # noqa: B027
         """These helpdesks are polled."""
 
-    def is_absent(self, message_id: str) -> bool:
-        return False
+    def is_absent(self, message: Turn) -> bool:
+        return True
 
     def close(self) -> None:
         self.api.close()

@@ -21,6 +21,7 @@ from eed_assist.progress import Report
 from eed_assist.settings import Home
 from eed_assist.store import deleting, synced
 from eed_assist.store.database import writing
+from eed_assist.store.staging import stored_chats
 from eed_assist.store.synced import SyncedChat
 
 BATCH = 250  # conversations; a kill loses no more than these
@@ -70,12 +71,27 @@ class HistoryPull:
                     self._fetch(Listed(listed_id, stamp))
         finally:
             self._store()
+        self._drop_joined()
         going = self._absent | kept_before if remove_absent else self._few_absent(kept_before)
         self._keep_missing = False
         for row in filter(None, map(self._known, going - self._absent - self._deleted)):
             self._fetch(Listed(row.id, row.stamp), anew=True)
         self._store()
         self._finish(self._deleted | (going & self._absent))
+
+    def _drop_joined(self) -> None:
+        """Delete the chats whose messages have all gone to others, as when a folder is back."""
+        rows = filter(None, map(self._known, self._absent))
+        joined = {row.id: row.key for row in rows if self._has_joined_others(row)}
+        with writing(self._db):
+            synced.drop_synced(self._db, self._name, set(joined))
+            self._result.stored.joined += self._delete(joined.values())
+        self._absent -= joined.keys()
+
+    def _has_joined_others(self, row: SyncedChat) -> bool:
+        stored = stored_chats(self._db, "key = ? AND origin != 'pack'", [row.key])
+        turns = [turn for each in stored for turn in each.chat.turns]
+        return bool(turns) and not any(map(self._connector.is_absent, turns))
 
     def _few_absent(self, kept_before: set[str]) -> set[str]:
         """The conversations whose absence, in whole or in part, may be taken for a deletion."""
@@ -94,7 +110,7 @@ class HistoryPull:
             synced.note_synced(db, self._name, rows)
             keys = [old.key for each in gone if (old := self._known(each))]
             synced.drop_synced(db, self._name, gone)
-            self._delete(keys)
+            self._result.deleted += self._delete(keys)
             synced.set_sync_note(db, self._name, "cursor", connector.cursor)
         count = len(synced.synced_ids(db, self._name, only_absent=True))
         line = kept_line("Chats, or some of their messages,", count)
@@ -176,7 +192,7 @@ class HistoryPull:
         rows = [self._stored(row, chats[row.id], counts) if each else row for row, each in fetched]
         with writing(self._db):
             synced.note_synced(self._db, self._name, rows)
-            self._delete(row.key for row, _ in fetched if row.id in chats)
+            self._result.deleted += self._delete(row.key for row, _ in fetched if row.id in chats)
 
     def _stored(self, row: SyncedChat, chat: Chat, counts: StoredCounts) -> SyncedChat:
         """A conversation's record, now that its chat has been through the import."""
@@ -201,9 +217,9 @@ class HistoryPull:
         findings.unanswered += bool(turns) and all(turn.role == "customer" for turn in turns)
         return Chat(conversation.id, turns, self._connector.source, conversation.subject)
 
-    def _delete(self, keys: Iterable[int | None]) -> None:
+    def _delete(self, keys: Iterable[int | None]) -> int:
         """Not remembered as erased: a conversation can come back from the helpdesk's bin."""
         if gone := synced.orphans(self._db, keys):
             deleting.delete_chats(self._db, gone, pack_copies=False)
             deleting.delete_traces(self._db, gone)
-            self._result.deleted += len(gone)
+        return len(gone)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from eed_assist.chat import Turn
 from eed_assist.connectors.tickets import SetAside, Ticket
 from eed_assist.errors import UserError
 from eed_assist.importers.reading import Conversation, ParseContext
@@ -69,11 +70,8 @@ class Connector(Protocol):
         It is None if the helpdesk says that it was deleted, and raises `NotFound` if it is absent.
         """
 
-    def is_absent(self, message_id: str) -> bool:
-        """Whether a message that its conversation lacks is gone without a word from the helpdesk.
-
-        It is not if it was deleted, or now belongs to another conversation.
-        """
+    def is_absent(self, message: Turn) -> bool:
+        """Whether a stored message that its conversation lacks is in no other conversation."""
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         """Each title and text, with the helpdesk's placeholders."""

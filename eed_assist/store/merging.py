@@ -24,7 +24,7 @@ from eed_assist.store.synced import is_synced
 from eed_assist.text import folded
 
 Change = Literal["new", "updated", "unchanged"]
-MessageTest = Callable[[str], bool]  # it is given a message's id
+MessageTest = Callable[[Turn], bool]
 
 _OPENING_BITS = (21, 14, 14, 14)
 _MOST_CANDIDATES = 100  # from any one look-up
@@ -126,7 +126,9 @@ class Merger:
         known = {turn.id: turn for turn in stored.chat.turns if turn.id}
         turns = tuple(_resynced(known.get(turn.id or "", turn), turn) for turn in chat.turns)
         missing = known.keys() - {turn.id for turn in turns}
-        if self._keep_missing and (kept := set(filter(self._keep_missing, missing))):
+        if kept := {
+            id_ for id_ in missing if self._keep_missing and self._keep_missing(known[id_])
+        }:
             self.incomplete.add(stored.key)
             old = tuple(t for t in stored.chat.turns if t.id in kept or t.id not in missing)
             turns = merged(replace(stored.chat, turns=old), replace(chat, turns=turns)).turns

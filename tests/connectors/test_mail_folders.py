@@ -194,3 +194,28 @@ def test_mail_that_is_moved_during_a_sync_stays_in_its_chat(home, mail, monkeypa
     monkeypatch.setattr(connector, "downloaded", download_after_a_move)
     pulled(home, full=True)
     assert sizes(home) == [2] * 4
+
+
+@pytest.mark.parametrize("folder", ["INBOX", "Sent"])
+def test_chats_that_fall_apart_while_a_folder_is_away_are_whole_when_it_is_back(home, mail, folder):
+    for n in range(4):
+        answer = mail.answers(mail.asks(f"Item {n}?", From=f"c{n}@home.example"))
+        mail.answers(mail.asks(f"Two of item {n}?", From=f"c{n}@work.example", answering=answer))
+    pulled(home)
+    before = stored(home)
+    move(mail, folder)
+    pulled(home)
+    assert sum(sizes(home)) == 16
+    move(mail, "Trash", folder)
+    result = pulled(home)
+    assert (stored(home), result.lines, result.deleted, result.stored.joined) == (before, [], 0, 4)
+
+
+def test_an_absent_mail_is_kept_though_another_has_its_id(home, mail):
+    for n in range(5):
+        first = mail.asks(f"Item {n}?", "Archive", From=f"c{n}@home.example")
+        mail.asks("Hello?", From=first["From"], answering=first, Message_ID="<same@web.example>")
+    pulled(home)
+    move(mail, "INBOX", count=4)
+    assert "kept here: 4" in pulled(home).lines[0]
+    assert sizes(home) == [2] * 5

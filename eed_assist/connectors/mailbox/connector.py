@@ -10,7 +10,7 @@ from imapclient import ANSWERED, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from msgspec.structs import replace
 
-from eed_assist.chat import digest
+from eed_assist.chat import Turn, digest
 from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.entries import EntryDetails, LiveContext, one_line
 from eed_assist.connectors.mailbox import smtp
@@ -24,6 +24,7 @@ from eed_assist.connectors.mailbox.recent import RecentMail
 from eed_assist.connectors.mailbox.threads import (
     FolderScan,
     MailThread,
+    ScannedMail,
     downloaded,
     scan,
     thread_messages,
@@ -69,7 +70,7 @@ class Mailbox:
         self._agents, self._lock = Agents(connection.staff), threading.RLock()
         self._folders = Folders({}, [])
         self._history: dict[str, MailThread] = {}
-        self._message_ids: set[int] = set()  # digests, of all the mails in that history
+        self._present: set[tuple[int, int]] = set()  # the id and writer of each mail in it
         self._recent = RecentMail(connection)
         self._filer = ReplyFiler(self._imap, self._recent)
         self._mine: set[int] = set()  # digests of the ids of the mails sent here
@@ -94,7 +95,7 @@ class Mailbox:
             known = msgspec.json.decode(self.cursor, type=dict[str, FolderScan])
         scans = self._imap.run(lambda client: self._scan_history(client, known))
         self._history = threads(scans)
-        self._message_ids = {m.links.own for each in scans.values() for m in each.mails.values()}
+        self._present = {_id_and_writer(m) for each in scans.values() for m in each.mails.values()}
         for name, thread in self._history.items():
             yield Listed(name, thread.stamp, former_ids=thread.former_ids)
         self.cursor = msgspec.json.encode(scans).decode()
@@ -121,7 +122,7 @@ class Mailbox:
         data = self._imap.run(lambda client: downloaded(client, thread, _SYNCED_BYTES))
         read = thread_messages(thread, data, context, self._agents, self._folders.of("sent"))
         # A mail that was moved since the scan cannot be downloaded, and must not seem to have left.
-        self._message_ids -= {mail.links.own for mail in thread.mails if mail.key not in read}
+        self._present -= {_id_and_writer(mail) for mail in thread.mails if mail.key not in read}
         if not (mails := list(read.values())):
             return Conversation(listed.id, [])
         # It is named as in an import, so that a chat from an mbox file is known again.
@@ -134,8 +135,10 @@ class Mailbox:
         said = [mails[place] for place in places if mails[place].text]
         return Conversation(name, said, in_order=True, subject=_subject(said))
 
-    def is_absent(self, message_id: str) -> bool:
-        return digest(message_id) not in self._message_ids
+    def is_absent(self, message: Turn) -> bool:
+        """The id alone does not tell, since some programs give every mail the same one."""
+        writer = digest(message.address or "") if message.role == "customer" else 0
+        return (digest(message.id or ""), writer) not in self._present
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
         return iter(())
@@ -258,6 +261,10 @@ class Mailbox:
 
     def close(self) -> None:
         self._imap.close()
+
+
+def _id_and_writer(mail: ScannedMail) -> tuple[int, int]:
+    return mail.links.own, mail.links.writer
 
 
 def _subject(mails: Sequence[Message]) -> str:
