@@ -9,6 +9,7 @@ from eed_assist.articles.blocks import GAP, Findings, one_line, unmarked, web_ad
 from eed_assist.articles.html import HEADINGS, blocks_in, is_page_link
 from eed_assist.articles.html_cleaning import clean, names
 from eed_assist.articles.outline import assembled
+from eed_assist.articles.visibility import staff_label
 
 POLL_CHARS, VOTE_CHARS = 150, 20  # the most text of a whole poll, and of one of its buttons
 MENU_LINKS = 2  # so many links to other pages, with no words between them, are a menu
@@ -29,6 +30,7 @@ _CHROME = re.compile(
     r"|subscribe|byline|author|meta|properties)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_CARD_PARTS = "a:not([href^='#'])>:is(span,div,p)"  # the title and summary in a link to a page
 _SAVED_FROM = re.compile(r"saved from url=\(\d+\)(\S+) -->")
 
 
@@ -46,11 +48,16 @@ def page_article(
     # The site's name is often a first h1, and the article's may stand above its body.
     headlines = [] if body.css_first("h1") else page.css("h1")
     title = headlines[-1].text() if headlines else ""
-    for place, (text, level) in enumerate(blocks):
-        if level == 1 and name.startswith(headline := one_line(unmarked(text))):
-            is_banner = not any(block.text.endswith(".") for block in blocks[:place])
-            title, blocks = headline, blocks[place * is_banner :]
-            break
+    tops = {at: one_line(unmarked(text)) for at, (text, level) in enumerate(blocks) if level == 1}
+    start = next((at for at, text in tops.items() if name.startswith(text)), None)
+    if start is not None:
+        title = tops[start]
+    else:
+        start = min(tops) if len(tops) == 1 else 0
+    above = blocks[:start]
+    # What stands above the headline is the site's banner, unless it is prose or warns staff.
+    if not any(block.text.endswith(".") for block in above) and not staff_label(above):
+        blocks = blocks[len(above) :]
     untitled = name or untitled
     return assembled(blocks, findings, title=title, untitled=untitled, url=url)
 
@@ -116,7 +123,8 @@ def _is_poll(node: LexborNode) -> bool:
 def _is_menu(node: LexborNode, url: str) -> bool:
     """A row of links, or a grid of cards that are links. Lists are judged as they are read."""
     links = node.css("a[href]")
-    if len(links) < MENU_LINKS or node.css_first("h1,li"):
+    is_card = len(links) == 1 and len(links[0].css(_CARD_PARTS)) > 1
+    if (len(links) < MENU_LINKS and not is_card) or node.css_first("h1,li"):
         return False
     letters = sum(map(str.isalpha, node.text()))
     if letters != sum(sum(map(str.isalpha, link.text())) for link in links):
