@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eed_assist.language.letters import GAP
 from eed_assist.language.words import content_stems, holds_answer, subject_words
+from eed_assist.privacy.repair import MENTION
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
@@ -80,7 +81,7 @@ class AnswerFeatures:
         asked = [vectors.stored(question) or own for question, own in stored]
         joint = meanings(asked) + self._meanings
         joint /= np.linalg.norm(joint, axis=1, keepdims=True) + 1e-9
-        texts = [f"{question}\n{one.original}" for question, one in pairs]
+        texts = [f"{question}\n{_as_compared(one)}" for question, one in pairs]
         return joint, list(map(self._catalog.spelt, texts)), list(map(_stems, texts))
 
     def of_query(self, place: int, repeated: NDArray[np.bool_]) -> Features:
@@ -164,6 +165,11 @@ class AnswerFeatures:
         return max(
             (self._match(n, self._found[self.places[row]]).accepts for n in queries), default=0
         )
+
+
+def _as_compared(candidate: Candidate) -> str:
+    """A product or a place is masked in the history but not in the question, so it is filled in."""
+    return (MENTION in candidate.original and candidate.text) or candidate.original
 
 
 @lru_cache(maxsize=2048)
