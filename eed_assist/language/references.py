@@ -33,6 +33,7 @@ _SIGNPOST = re.compile(
     re.IGNORECASE,
 )
 _SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]*\.\s*", re.IGNORECASE)
+_ENDS_IN_CODE = re.compile(r"\n\n(?:  .*\n)+\n*\Z")
 _TERM = re.compile(r"\w\S*(?: \S+){0,4}(?<=[\w)])\n+")  # a line of up to five words, with no stop
 
 
@@ -56,7 +57,9 @@ def belong_together(before: str, after: str) -> bool:
     """Whether a reply that holds only one of two neighbouring texts would be incomplete."""
     leads_on = announces(before) or before.rstrip().endswith(("?", "？")) or _ends_in_term(before)
     points_back = _POINTS_BACK.search(_POINTING_ASIDE.sub("", after))
-    return leads_on or starts_mid_thought(after) or bool(points_back)
+    # What follows a command is mostly the next step, or what the command does.
+    follows_code = bool(_ENDS_IN_CODE.search(before))
+    return leads_on or follows_code or starts_mid_thought(after) or bool(points_back)
 
 
 def _ends_in_term(text: str) -> bool:

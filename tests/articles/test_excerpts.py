@@ -49,6 +49,7 @@ def reply(text, heading="", question="Hello"):
             f"Absolutely! {BOOSTER} {PENS}" * 2,
             "Cats? " + f"Absolutely! {BOOSTER} {PENS}" * 2,
         ),
+        ("Can I visit?", f"Go ahead. {PENS * 2} Bye.", f"Can I visit? Go ahead. {PENS * 2} Bye."),
         ("", "We take cats. Fees from $4 are listed below.", None),
         ("", "Yes, we do. Credit goes on the following invoice.", None),
     ],
@@ -66,6 +67,7 @@ def test_a_reply_gets_the_heading_that_it_needs_and_loses_dead_pointers(heading,
         (f"  {PENS}", True),
         (f"If you would rather avoid that, call us. {PENS}", True),
         (f"You can get these jabs from us. {PENS}", True),
+        (f"You can also bring a blanket. {PENS}", True),
         (f"Repeat step 2 for each cat. {PENS}", True),
         (f"Stays above $50 need a deposit. {PENS}", False),
         (f"We take cats aged one and above. {PENS}", False),
@@ -75,6 +77,11 @@ def test_a_paragraph_that_needs_the_one_before_is_not_offered_alone(second, join
     text = f"{BOOSTER}\n\n{second}\n\n{PENS}"
     parts = offered_parts(Passage("id", "Boarding", text))[1:]
     assert parts == ([f"{BOOSTER}\n\n{second}", PENS] if joined else [BOOSTER, second, PENS])
+
+
+def test_the_paragraph_after_a_command_stays_with_it():
+    steps = f"Run:\n\n  cats book\n\nAnswer the questions. {PENS}"
+    assert offered_parts(Passage("id", "Booking", f"{steps}\n\n{BOOSTER}"))[1:] == [steps, BOOSTER]
 
 
 def test_a_term_stays_with_its_meaning():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from eed_assist.article import Passage
 from eed_assist.language.references import is_list_or_code, starts_mid_thought
 from eed_assist.language.words import YES_OR_NO, YES_OR_NO_QUESTION, content_words, cue, forms
+from eed_assist.sentences import sentence_pieces
 
 if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is loaded
     from eed_assist.retrieval.vectors.encoder import Encoder
@@ -14,6 +15,7 @@ if TYPE_CHECKING:  # the desk imports this, and starts before ONNX Runtime is lo
 SHORT_CHARS, FRAGMENT_WORDS = 200, 2
 SAME_THING = 0.75  # the cosine of two words such as "dog" and "puppy"
 ASKED_WORDS = 30
+VERDICT_WORDS = 3  # an opening sentence this short, as "Go right ahead.", only says yes or no
 SUBJECT_WORDS = 2  # one shared word, as in "How much is delivery?", names a topic and no section
 _SECTION_NUMBER = re.compile(r"^\d+\.(?:\d+\.?)* ")
 _PLAIN_HEADING = re.compile(cue("plain_headings"), re.IGNORECASE)
@@ -49,8 +51,12 @@ def _needed_heading(passage: Passage) -> str:
     headings = [one for one in unnumbered if one and not _PLAIN_HEADING.fullmatch(one)]
     if starts_mid_thought(passage.text):
         return headings[-1] if headings else _SECTION_NUMBER.sub("", passage.title)
-    if not headings or headings[-1].endswith(("?", "？")):
-        return "".join(headings[-1:]) if YES_OR_NO.match(passage.text) else ""
+    if not headings:
+        return ""
+    if headings[-1].endswith(("?", "？")):
+        opening = sentence_pieces(passage.text)[0]
+        is_bare = YES_OR_NO_QUESTION.match(headings[-1]) and len(opening.split()) <= VERDICT_WORDS
+        return headings[-1] if is_bare or YES_OR_NO.match(opening) else ""
     said, subject = content_words(passage.text), content_words(headings[-1])
     return headings[-1] if subject and not any(_holds(said, word) for word in subject) else ""
 
