@@ -15,7 +15,8 @@ _NOT_TEXT = (
     "script,style,template,noscript,svg,object,audio,select,textarea,dialog,del,s,strike,nav,"
     "[role=navigation],[role=search],[role=dialog],[role=tooltip],.headerlink,.hash-link,"
     ".sr-only,.visually-hidden,.screen-reader-text,.linenos,.lineno,.viewcode-link,"
-    ".material-icons,figcaption,p:has(>a[rel=next]),p:has(>a[rel=prev]),a[rel=next],a[rel=prev]"
+    ".material-icons,figcaption,.longdesc-link,"
+    "p:has(>a[rel=next]),p:has(>a[rel=prev]),a[rel=next],a[rel=prev]"
 )
 _HIDDEN = "[hidden],[aria-hidden=true],.hidden,.hide,.is-hidden,.d-none,.invisible"
 _HIDING_STYLE = re.compile(

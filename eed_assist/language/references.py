@@ -32,7 +32,7 @@ _SIGNPOST = re.compile(
     r")[.!]\)?\s*",
     re.IGNORECASE,
 )
-_SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]*\.\s*", re.IGNORECASE)
+_SELF_DESCRIPTION = re.compile(rf"{cue('self_description')}\b[^\d:\n]{{0,300}}\.\s*", re.IGNORECASE)
 _ENDS_IN_CODE = re.compile(r"\n\n(?:  .*\n)+\n*\Z")
 _TERM = re.compile(r"\w\S*(?: \S+){0,4}(?<=[\w)])\n+")  # a line of up to five words, with no stop
 

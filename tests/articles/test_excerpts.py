@@ -31,6 +31,7 @@ def reply(text, heading="", question="Hello"):
     [
         ("Returns > Sale items", "You have 7 days.", "Sale items: You have 7 days."),
         ("Sale items", "Items on sale are final.", "Items on sale are final."),
+        ("Errors > abort-job", "Aborts the job.", "abort-job: Aborts the job."),
         ("2.1. Stairs", "- Each step: $4", "Stairs:\n- Each step: $4"),
         ("Overview", "This takes a week.", "Boarding: This takes a week."),
         ("Overview", "We take cats.", "We take cats."),

@@ -21,6 +21,7 @@ STEPS = "<ol><li>Print it.</li><li>Post it.</li></ol>"
         ),
         ("<p>Press New <b>(A)</b>, then wait.</p><img src=a>", [("", "Press New, then wait.")]),
         ("<p>Clause <b>(A)</b> holds.</p>", [("", "Clause (A) holds.")]),
+        ("<p>Yes.</p><div class=longdesc-link>[<a href=d.html>D</a>]</div>", [("", "Yes.")]),
         ("<p>Yes.</p><p>Fig. 3 – The nut</p>", [("", "Yes.")]),
         (
             "<p>Yes.</p><div><a href=b.html><span>Fees</span><span>All</span></a></div>",

@@ -18,6 +18,7 @@ ASKED_WORDS = 30
 VERDICT_WORDS = 3  # an opening sentence this short, as "Go right ahead.", only says yes or no
 SUBJECT_WORDS = 2  # one shared word, as in "How much is delivery?", names a topic and no section
 _SECTION_NUMBER = re.compile(r"^\d+\.(?:\d+\.?)* ")
+_OPTION = re.compile(r"--?[a-z]|[a-z]+[-_=.][a-z]\S*$")  # a heading such as "-u" or "abort-job"
 _PLAIN_HEADING = re.compile(cue("plain_headings"), re.IGNORECASE)
 
 
@@ -57,6 +58,8 @@ def _needed_heading(passage: Passage) -> str:
         opening = sentence_pieces(passage.text)[0]
         is_bare = YES_OR_NO_QUESTION.match(headings[-1]) and len(opening.split()) <= VERDICT_WORDS
         return headings[-1] if is_bare or YES_OR_NO.match(opening) else ""
+    if _OPTION.match(headings[-1]):  # its words may well recur in "Aborts the job."
+        return "" if headings[-1] in passage.text else headings[-1]
     said, subject = content_words(passage.text), content_words(headings[-1])
     return headings[-1] if subject and not any(_holds(said, word) for word in subject) else ""
 
