@@ -12,6 +12,8 @@ _DONE = re.compile(rf"{cue('done')} {_CLAUSE}", re.IGNORECASE)
 _CORRECTION = re.compile(rf"(?<=[\n.!?])\s*{cue('corrections')} {_CLAUSE}\W*$", re.IGNORECASE)
 _NAME_OR_NUMBER = re.compile(r"(?<=\w )(?:[A-Z][\w-]+|\d[\w.-]*\b)(?: [A-Z\d][\w-]*)*")
 
+_WORD = re.compile(r"\w+")
+
 
 class Reservations(NamedTuple):
     text: str  # the message as it is searched for: corrected, and without what is not wanted
@@ -23,12 +25,16 @@ class Reservations(NamedTuple):
 def read_reservations(message: str) -> Reservations:
     unwanted = [match["words"] for match in _UNWANTED.finditer(message)]
     text = rest if subject_words(rest := _UNWANTED.sub("", message)) else message
-    # In "Do you ship to Canada? Sorry, I meant Austria", the last name gives way to the new one.
-    if (correction := _CORRECTION.search(text)) and (
-        names := list(_NAME_OR_NUMBER.finditer(text, 0, correction.start()))
-    ):
-        old = names[-1]
+    # In "Do you ship to Canada? Sorry, I meant Austria", the old words give way to the new ones.
+    if (correction := _CORRECTION.search(text)) and (old := _corrected(text[: correction.start()])):
         unwanted.append(old[0])
         text = text[: old.start()] + correction["words"] + text[old.end() : correction.start()]
     done = tuple(match["words"] for match in _DONE.finditer(message))
     return Reservations(text, tuple(unwanted), done)
+
+
+def _corrected(text: str) -> re.Match[str] | None:
+    """What a correction after a text replaces: its last name or number, or its last subject."""
+    subjects = (word for word in _WORD.finditer(text) if word[0] in subject_words(text))
+    found = list(_NAME_OR_NUMBER.finditer(text)) or list(subjects)
+    return found[-1] if found else None

@@ -204,9 +204,11 @@ class Assistant:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:
             # Not abridged: a detail that was not read would be saved as it stands.
-            whole = [
-                msgspec.structs.replace(t, text=_checked(t.text)) for t in _within_limits(turns)
-            ]
+            whole = []
+            for turn in _within_limits(turns):
+                # A reply that was sent is in the chat, where its own prices would count as quoted.
+                rest = turn.text.replace(text, "") if turn.role == "agent" else turn.text
+                whole.append(msgspec.structs.replace(turn, text=_checked(rest)))
             return self._masker.read(whole, self._resources.agent_name).mask(_checked(text))
 
     def saved_rule(self, template: str) -> Rule | None:

@@ -74,3 +74,9 @@ def test_what_was_just_sent_is_offered_and_a_confirmation_raises_it_but_leaves_i
             seen += assistant.suggest(turns("harp restringing?"), one_offs=True).suggestions[:1]
     assert [(one.text, one.confirmed) for one in seen] == [(ANSWER, 0), (ANSWER, 1)]
     assert seen[1].confidence > seen[0].confidence and seen[1].unshared
+
+
+def test_a_reply_that_was_sent_keeps_its_price_when_it_is_saved(home):
+    reply = "We run a pet taxi within 15 miles of the kennels for £12 each way."
+    with Assistant(home) as assistant:
+        assert assistant.template(turns("Can you fetch him?", reply), reply) == reply

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from eed_assist import Assistant
+from eed_assist.language.reservations import read_reservations
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.guards.checks import commitment
 from eed_assist.suggest.ranking import model
+from tests.articles.support import add
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
 
@@ -51,6 +54,43 @@ def test_a_saved_reply_for_the_opposite_wish_is_checked(home):
         unwanted = assistant.suggest(turns("Don't close my account, I only forgot my password"))
     assert wanted.text == CLOSE and not wanted.check
     assert all(one.check and one.cue != "likely" for one in unwanted.suggestions)
+
+
+def test_the_opposite_wish_alone_gets_at_most_a_guess(home, real_encoder):
+    rule(home, Rule("saved", "I have closed your account for good.", title="Close my account"))
+    with Assistant(home) as assistant:
+        [offered] = assistant.suggest(turns("Don't close my account")).suggestions
+    assert offered.cue == "guess" and "rules out" in offered.check
+
+
+def test_a_correction_replaces_the_last_subject_where_there_is_no_name():
+    read = read_reservations("Do you board cats?\nSorry, I meant puppies")
+    assert (read.text, read.unwanted) == ("Do you board puppies?", ("cats",))
+
+
+def test_the_verb_of_a_step_is_matched_too(home):
+    store(home, *told("The app still crashes", "Please reinstall the app from the store page."))
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(turns("I have reinstalled the app twice and it still crashes"))
+    assert "has done already" in answer.suggestions[0].check
+
+
+def test_an_article_is_no_finding_about_one_case(home, tmp_path):
+    text = "We are on Mill Lane, two miles north of Hexley. There is free parking in the yard."
+    assert commitment(text)
+    add(home, tmp_path, {"Where can I park?": text})
+    with Assistant(home) as assistant:
+        [offered] = assistant.suggest(turns("Where can I park?")).suggestions
+    assert (offered.text, offered.check) == (text, None)
+
+
+def test_a_translation_takes_no_chance_from_the_customers_language(home, tmp_path, real_encoder):
+    english = "Press the pin-hole on the back for ten seconds."
+    german = "Drücken Sie zehn Sekunden lang in die kleine Öffnung auf der Rückseite."
+    titles = "Restore the factory settings of your Lumo Hub", "Lumo Hub Factory Reset"
+    add(home, tmp_path, dict(zip(titles, (english, german), strict=True)))
+    with Assistant(home) as assistant:
+        assert texts(assistant.suggest(turns("How do I factory reset my Lumo Hub?"))) == [english]
 
 
 def test_a_step_that_the_customer_has_done_is_checked(home):

@@ -56,9 +56,9 @@ class ReplyWriter:
             marks += [(start + first, start + last) for first, last in part.unshared]
             start += len(part.text) + len(GAP)
         lead = next(part for part in body if part.purpose == "answer")
-        confidence = (
-            min(composition.confidence, POSSIBLE / 2) if partial else composition.confidence
-        )
+        # The words of "Don't close my account" match the opposite reply as well as any could.
+        refused = self._context.message.reservations.unwanted and self._difference(composition)
+        confidence = min(composition.confidence, POSSIBLE / 2 if partial or refused else 1)
         return Suggestion(
             GAP.join(part.text for part in parts),
             lead.source,
@@ -130,17 +130,17 @@ class ReplyWriter:
     ) -> str | None:
         ranked, rules = self._ranked, self._context.catalog.rules
         rows = [part.row for part in composition.parts if part.row is not None]
-        body = GAP.join(part.template for part in parts if part.purpose == "answer")
+        answers = [part for part in parts if part.purpose == "answer"]
+        body = GAP.join(part.template for part in answers)
         if found := rules.phrase_rules.found(GAP.join(part.text for part in parts), "check"):
             return f'holds "{found[0].words}"'
         if partial or len(rows) < len(composition.parts):
             return "leaves a question open"
         if any(map(ranked.is_foreign, rows)):
             return IN_ANOTHER_LANGUAGE
-        differences = (
-            ranked.features.answers.difference(p.query, p.row) for p in composition.parts
-        )
-        if reason := next(filter(None, differences), None) or checks.commitment(body):
+        # An article is published for everyone, so it claims nothing about one case.
+        claims = GAP.join(part.template for part in answers if part.source != "article")
+        if reason := self._difference(composition) or checks.commitment(claims):
             return reason
         is_answer = ranked[rows[0]].is_answer
         if is_answer and self._selection.vetoes.reads_cold(body):
@@ -152,6 +152,10 @@ class ReplyWriter:
         if any(ranked[row].shortened for row in rows):
             return "leaves out a sentence of the past reply"
         return next(filter(None, map(self._thin_support, rows)), None)
+
+    def _difference(self, composition: Composition) -> str | None:
+        difference = self._ranked.features.answers.difference
+        return next(filter(None, (difference(p.query, p.row) for p in composition.parts)), None)
 
     def _thin_support(self, row: int) -> str | None:
         """Even a sentence of everyday words may have been meant for one customer alone."""

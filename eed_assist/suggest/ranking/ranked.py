@@ -30,10 +30,14 @@ class RankedPool:
         routine = odds(logits(coefficients, self.features.of_routine()))
         self.by_query[0, self.features.routine] = routine / (1 + routine)
         wording, answers = self.by_query.copy(), self.features.answers
+        # An answer in another language may be a translation, so it is no rival of the others.
+        foreign = np.array([self.is_foreign(row) for row in answers.rows])
+        rivals = np.equal.outer(foreign, foreign)
         for query, features in enumerate(self.features.of_answers()):
             each = odds(logits(coefficients, features))
-            wording[query, answers.rows] = each = each / (1 + each.sum())
-            self.by_query[query, answers.rows] = answers.same @ each  # any wording of it is right
+            wording[query, answers.rows] = each = each / (1 + rivals @ each)
+            # Any wording of an answer is right.
+            self.by_query[query, answers.rows] = (answers.same * rivals) @ each
         self.probabilities = self.by_query.max(0, initial=0)
         self.wordings = wording.max(0, initial=0)  # the chance that this very wording is wanted
         # The order: by the chance of the answer, and among its wordings by the chance of each.
