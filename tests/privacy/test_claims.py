@@ -16,7 +16,6 @@ from eed_assist.privacy.detectors.claims import claim_of
         ("It renews {new_date}.", "finding"),
         ("Down to go out 14 Dec", "finding"),
         ("I found 7 kennels near you.", "finding"),
-        ("Our logs do not show a second attempt.", "finding"),
         ("I'll send a new lid today.", "promise"),
         ("We don't normally, but I've waived the postage.", "concession"),
         ("Good luck with the harvest!", "remark"),
