@@ -60,7 +60,9 @@ class LookupController:
         self._session.ask("use", reuse, use)
 
     def use(self, item: SearchItem) -> None:
-        if isinstance(item, Passage):
+        if isinstance(item, Passage) and item.text == item.url:  # a link needs no heading
+            self.use_link(item)
+        elif isinstance(item, Passage):
             self._replies.insert(with_question(_sendable(item)), "article")
         else:
             self._replies.insert(item.result.text, item.result.source, item.unshared)

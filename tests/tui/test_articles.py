@@ -8,6 +8,7 @@ from tests.tui.support import ANSWER, ARTICLES, LEAK, StandIn, answering, at_des
 
 WITH_ARTICLES = answering(*ANSWER.suggestions, articles=ARTICLES)
 WARRANTY, INTERNAL, _ = ARTICLES
+LIMITS = f"Limits: {ARTICLES[2].text}"  # a passage that never names its subject gets its heading
 FIRST, WITH_SLOTS, TO_CHECK = (each.text for each in ANSWER.suggestions)
 
 
@@ -25,9 +26,9 @@ async def test_a_passage_and_its_link_are_inserted_at_the_cursor(sam):
         await agent.press(*"Hi. See: Bye", *["left"] * 8)
         await agent.press("ctrl+k", "down", "down", "enter")
         await agent.press(*["right"] * 5, "ctrl+k", "l")
-        assert agent.draft == f"Hi. {ARTICLES[2].text} See: {WARRANTY.url} Bye"
+        assert agent.draft == f"Hi. {LIMITS} See: {WARRANTY.url} Bye"
         await agent.press("ctrl+z")
-        assert agent.draft == f"Hi. {ARTICLES[2].text} See: Bye"
+        assert agent.draft == f"Hi. {LIMITS} See: Bye"
 
 
 async def test_an_article_is_read_whole_and_gives_a_paragraph(sam):
@@ -37,7 +38,7 @@ async def test_an_article_is_read_whole_and_gives_a_paragraph(sam):
         assert "Scale is not covered" in agent.screen
         await agent.press("down")
         await agent.press("enter")
-        assert agent.draft == WARRANTY.text.split("\n\n")[1]
+        assert agent.draft == "Leaks: " + WARRANTY.text.split("\n\n")[1]
 
 
 async def test_an_internal_article_can_be_read_but_never_inserted(sam):
@@ -61,7 +62,7 @@ async def test_search_inserts_an_articles_passage_link_or_paragraph(sam):
             await agent.press("ctrl+f", *"scale")
             for key in ("down", *keys):
                 await agent.press(key)
-        assert agent.draft == f"{ARTICLES[2].text} {WARRANTY.url} {ARTICLES[2].text}"
+        assert agent.draft == f"{LIMITS} {WARRANTY.url} {LIMITS}"
 
 
 async def test_an_articles_text_stays_text(sam):

@@ -100,7 +100,7 @@ async def test_what_is_typed_before_the_frame_is_known_gets_it(sam, monkeypatch)
 @pytest.mark.parametrize(
     ("key", "body"),
     [
-        ("ctrl+k", ARTICLES[2].text),
+        ("ctrl+k", f"Limits: {ARTICLES[2].text}"),
         ("ctrl+e", ANSWER.exemplars[0].reply),
         ("ctrl+f", "Returns are free for 30 days."),
     ],
