@@ -27,6 +27,7 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     keys: int | None = None  # keys pressed to write it
     id: str | None = None  # the message's own id in the system that it came from
     address: str | None = None  # the author's e-mail address, phone number or account there
+    adapted: bool = False  # it was accepted, but slots were filled or offered texts were joined
 
     def anonymous(self, text: str) -> "Turn":
         """The turn with its masked text, and without the fields that point to a person."""

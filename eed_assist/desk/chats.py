@@ -183,7 +183,7 @@ class LiveChat:
     def _replace_draft(self, text: str, via: Source | None) -> None:
         """The old text's marks go with it, and come back if the agent undoes this."""
         self._replaced[self.draft.text] = self.draft.unshared
-        self.draft = replace(self.draft, text=text, basis=text, via=via, unshared=())
+        self.draft = replace(self.draft, text=text, basis=text, via=via, unshared=(), adapted=False)
         self.reminder = ""
 
     def write_body(self, body: str) -> None:
@@ -198,9 +198,11 @@ class LiveChat:
         self.draft = replace(self.draft, role="agent")
 
     def note_insertion(self, before: Draft, text: str, source: Source) -> None:
-        """A draft that was put together from offered texts alone counts as accepted."""
+        """A draft that was put together from offered texts alone holds no new wording."""
         basis = self.draft.text if before.text == before.basis else f"{before.basis} {text}"
-        self.draft = replace(self.draft, basis=basis.strip(), via=before.via or source)
+        self.draft = replace(
+            self.draft, basis=basis.strip(), via=before.via or source, adapted=True
+        )
 
     def mark(self, phrases: Iterable[str]) -> None:
         """Mark a one-off's words wherever the draft holds them."""
@@ -227,6 +229,8 @@ class LiveChat:
         text = self.draft.text.strip()
         outcome, via = _how_written(text, self.draft)
         turn = Turn("agent", text, time := now(), author or None, outcome, via, self.draft.keys)
+        if outcome == "accepted" and (self.draft.adapted or text != self.draft.basis.strip()):
+            turn = replace(turn, adapted=True)
         unshared = self.unshared
         self._change("reply", (*self.turns, turn), typed or self.draft)
         self.sent_unshared = unshared

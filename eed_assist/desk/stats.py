@@ -26,9 +26,10 @@ class ReplyCounts(msgspec.Struct):
 
     def add(self, turn: Turn) -> None:
         self.replies += 1
-        self.accepted += turn.outcome == "accepted"
-        self.edited += turn.outcome == "edited"
-        self.typed += turn.outcome == "typed"
+        outcome = "edited" if turn.adapted else turn.outcome  # it did not go out as offered
+        self.accepted += outcome == "accepted"
+        self.edited += outcome == "edited"
+        self.typed += outcome == "typed"
         if turn.keys is not None:
             self.characters += len(turn.text)
             self.keys_saved += max(0, len(turn.text) - turn.keys)

@@ -153,7 +153,8 @@ class TicketChat(LiveChat):
         basis = text if turn and turn.outcome == "accepted" else ""
         text = f"{text} {self.draft.text}" if self.draft.text else text
         unshared = *self.draft.unshared, *self.sent_unshared
-        self.draft = Draft(text, "agent", basis, via, (turn and turn.keys) or 0, unshared, note)
+        keys, adapted = (turn.keys or 0, turn.adapted) if turn else (0, False)
+        self.draft = Draft(text, "agent", basis, via, keys, unshared, note, adapted)
         self.touched = True
 
     def undo(self) -> str | None:

@@ -56,6 +56,7 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     keys: int | None = None
     refers_to: tuple[str, str] | None = None  # a mail's oldest reference, and the mail it answers
     subject: str = ""  # a mail's own, since its thread may be split
+    adapted: bool = False
 
 
 class Conversation(msgspec.Struct, gc=False):

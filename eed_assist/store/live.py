@@ -31,6 +31,7 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
     keys: int = 0  # pressed for it so far
     unshared: tuple[str, ...] = ()  # the marked words of a one-off
     note: bool = False  # for colleagues, and never for the customer
+    adapted: bool = False  # `basis` is no longer one offered text as it stood
 
 
 class Offer(msgspec.Struct, frozen=True):

@@ -1,11 +1,14 @@
 import json
 
+import msgspec
 import pytest
 from typer.testing import CliRunner
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.cli.desk import commands
+from eed_assist.desk.chats import LiveChat
 from eed_assist.importers.run import import_chats
+from tests.connectors.support import command
 
 
 def reply(text, day, author, outcome, via, keys):
@@ -55,3 +58,23 @@ def test_the_table_has_plots_and_keeps_names_as_text(team):
 
 def test_no_replies_yet():
     assert "No replies yet" in stats()
+
+
+def test_only_a_reply_that_went_out_as_offered_is_accepted_also_after_an_import(tmp_path):
+    chat = LiveChat()
+    chat.paste("Where is it?")
+    for offered, sent in [("It left.", "It left."), ("It left on {date}.", "It left on Monday.")]:
+        chat.start_from(offered, "history")
+        chat.write(sent)
+        chat.reply("Sam", [])
+    chat.start_from("Sorry.", "history")
+    before = chat.draft
+    chat.write("Sorry. It is on its way.")
+    chat.note_insertion(before, "It is on its way.", "saved")
+    chat.reply("Sam", [])
+    # None of them is new wording, so all three stay out of what is learned.
+    assert [turn.outcome for turn in chat.turns[1:]] == ["accepted"] * 3
+    (export := tmp_path / "sam.jsonl").write_bytes(msgspec.json.encode(Chat("1", chat.turns)))
+    command("import", str(export))
+    total = json.loads(stats("--json"))["total"]
+    assert (total["accepted"], total["edited"], total["typed"]) == (1, 2, 0)

@@ -21,6 +21,7 @@ class _WrittenTurn(msgspec.Struct):
     keys: Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None = None
     id: str | int | None = None
     address: str | int | None = None
+    adapted: bool = False
 
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
@@ -36,6 +37,7 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time
             message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
+            message.adapted = turn.adapted
             messages.append(message)
     chat_id, source = identifier(record.get("id")), identifier(record.get("source"))
     subject = msgspec.convert(record.get("subject") or "", str | int | float)
