@@ -47,6 +47,12 @@ def connect(
         list[str] | None,
         typer.Option(metavar="ADDRESS", help="An alias, a member of staff, or a whole @domain."),
     ] = None,
+    display_name: Annotated[
+        str, typer.Option(metavar="NAME", help="The name from which a mailbox's replies come.")
+    ] = "",
+    signature: Annotated[
+        str, typer.Option(metavar="TEXT", help="What stands below them; \\n starts a new line.")
+    ] = "",
     account: Annotated[
         str, typer.Option(metavar="ID", help="The Chatwoot account, if you have several.")
     ] = "",
@@ -86,6 +92,8 @@ def connect(
             account=account,
             smtp=smtp,
             agents=tuple(agent or ()),
+            display_name=printable(display_name).strip(),
+            signature=printable(signature).replace("\\n", "\n").strip(),
             client_id=client_id,
             authority=authority,
             docs=docs,
@@ -104,6 +112,8 @@ def connect(
         console().print(f"  {role}: {printable(', '.join(names)) or 'none found'}")
     if folders:
         remark("If a folder is wrong or missing, connect again with --folder ROLE=NAME.")
+    if found.smtp and not found.signature:
+        remark("To sign replies as your team, add --display-name NAME and --signature TEXT.")
     if vault.file.exists():
         remark(f"No keyring took the secret, so it is in {vault.file}, which only you can read.")
     if limit := linking.limitation(home, found):

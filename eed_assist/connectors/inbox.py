@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
-from eed_assist.connectors.protocol import Forbidden, HelpdeskError, LiveConnector, Unreachable
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.protocol import Forbidden, HelpdeskError, LiveConnector, MailConnector, Unreachable
+from eed_assist.connectors.tickets import Ticket, TicketPreview
 from eed_assist.importers.reading import MALFORMED
 
 _LONGEST_PAUSE = 30.0  # between tries while a helpdesk cannot be reached
 _REFUSED_PAUSE = 300.0  # servers lock an account after a few wrong passwords
+FETCHED_AHEAD = 12  # of a mailbox's longest waiting conversations: enough to fill the tab bar
 
 
 class TicketLeft(NamedTuple):
@@ -25,7 +27,14 @@ class LinkStatus(NamedTuple):
     problem: str  # "" while the helpdesk answers
 
 
-InboxEvent = Ticket | TicketLeft | LinkStatus
+class Unfetched(NamedTuple):
+    """All of a connection's waiting conversations that nobody has asked to `read` yet."""
+
+    connection: str
+    previews: dict[str, TicketPreview]
+
+
+InboxEvent = Ticket | TicketLeft | LinkStatus | Unfetched
 
 
 class _Watched:
@@ -36,6 +45,7 @@ class _Watched:
         self.lock = threading.RLock()
         self.stamps: dict[str, str] = {}
         self.tickets: dict[str, Ticket] = {}
+        self.unfetched: dict[str, TicketPreview] = {}
         self.problem: str | None = None
 
 
@@ -87,8 +97,12 @@ class Inbox:
 
     def _follow(self, connection: str, listed: dict[str, str]) -> None:
         watched, unreadable = self._watched[connection], []
+        later: dict[str, TicketPreview] = {}
+        if isinstance(watched.connector, MailConnector):
+            later = dict(islice(watched.connector.previews.items(), FETCHED_AHEAD, None))
         for ticket_id, stamp in listed.items():
-            if watched.stamps.get(ticket_id) != stamp:
+            is_wanted = ticket_id not in later or ticket_id in watched.tickets
+            if is_wanted and watched.stamps.get(ticket_id) != stamp:
                 try:
                     self.read(connection, ticket_id)
                     watched.stamps[ticket_id] = stamp
@@ -98,6 +112,10 @@ class Inbox:
             for ticket_id in watched.tickets.keys() - listed.keys():
                 del watched.tickets[ticket_id]
                 self._emit(TicketLeft((connection, ticket_id)))
+            later = {each: later[each] for each in later if each not in watched.tickets}
+            if later != watched.unfetched:
+                watched.unfetched = later
+                self._emit(Unfetched(connection, later))
         watched.stamps = {each: stamp for each, stamp in watched.stamps.items() if each in listed}
         if unreadable:
             raise HelpdeskError(f"Conversation {unreadable[0]} cannot be read: open it there.")

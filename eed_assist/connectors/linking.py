@@ -39,6 +39,8 @@ _TAKES = {
         "agents",
         "client_id",
         "authority",
+        "display_name",
+        "signature",
     },
     "chatwoot": {"user", "account"},
     "zendesk": {"user", "client_id"},

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +13,17 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from eed_assist.chat import digest
+from eed_assist.connectors.filing_queue import FilingQueue
 from eed_assist.connectors.inbox import Inbox, InboxEvent
 from eed_assist.connectors.protocol import HelpdeskError, Overtaken, Unanswered
-from eed_assist.connectors.sending import arrival, reason_to_stop, wording
+from eed_assist.connectors.sending import arrival, cause, reason_to_stop, wording
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
-from eed_assist.store.outbox import Outgoing, SendState, discard, record, recorded
+from eed_assist.store.outbox import FolderRole, Outgoing, SendState, discard, record, recorded
 
 _KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
 _TICKET_LOCKS = 64
-_FILING_PAUSES = (1, 2, 4, 8, 15, 30)  # seconds between tries; the last is repeated
 
 
 @dataclass
@@ -45,7 +44,7 @@ class Outbox:
     until then. One that is `sent` turns `failed` if the helpdesk could not deliver it.
 
     A mail that has left is filed in its mailbox. That is tried until it is done, by a later run of
-    the app if need be.
+    the app if need be. So are the drafts and moves that `file` takes.
     """
 
     def __init__(self, home: Home, inbox: Inbox, report: Callable[[Outgoing], object]) -> None:
@@ -54,7 +53,7 @@ class Outbox:
         self._alive = self._file_lock(f"window-{self._window}")
         self._lock = threading.RLock()
         self._holds: dict[str, _Hold] = {}
-        self._filing, self._closed = threading.Lock(), threading.Event()
+        self._filing = FilingQueue(home, inbox.connectors, self._lock, report)
 
     def start(self) -> None:
         """Take over what an app that was closed or killed has left."""
@@ -71,19 +70,23 @@ class Outbox:
         """Send what is still held. Call it before the inbox is closed."""
         for hold in list(self._holds.values()):
             hold.over.set()
-        self._closed.set()
+        self._filing.close()
         if self.wait(seconds):  # otherwise this window answers for them until its process ends
             self._alive.release()
             Path(self._alive.lock_file).unlink(missing_ok=True)
 
     def wait(self, seconds: float) -> bool:
         end = time.monotonic() + seconds
-        return all(hold.done.wait(end - time.monotonic()) for hold in list(self._holds.values()))
+        ends = [*(hold.done for hold in list(self._holds.values())), *self._filing.first_tries]
+        return all(each.wait(end - time.monotonic()) for each in ends)
 
     def submit(
         self, ticket: Ticket, text: str, *, note: bool = False, delay: float = 0
     ) -> Outgoing:
-        """Record a reply to the ticket as the agent saw it, and send it after `delay` seconds."""
+        """Record a reply to the ticket as the agent saw it, and send it after `delay` seconds.
+
+        A mail is copied to those in the ticket's envelope, where the agent may have added some.
+        """
         if reason := ticket.cannot_note if note else ticket.cannot_reply:
             raise HelpdeskError(reason)
         reply = Outgoing(
@@ -95,6 +98,8 @@ class Outbox:
             wording=wording(text),
             window=self._window,
             recipients=ticket.recipients,
+            envelope=ticket.envelope,
+            mails=ticket.inbox_mails,
         )
         with self._lock:
             reply = self._set(reply, "held")
@@ -102,6 +107,24 @@ class Outbox:
             self._holds[reply.id] = _Hold(reply.key)
         threading.Thread(target=self._run, args=[reply, delay, earlier], daemon=True).start()
         return reply
+
+    def file(self, ticket: Ticket, folder: FolderRole, text: str = "") -> None:
+        """Put a reply into a mailbox's drafts, or move the ticket's mails to another folder."""
+        is_draft = folder == "drafts"
+        work = Outgoing(
+            secrets.token_hex(16) if is_draft else f"move-{digest(*ticket.key):x}",
+            *ticket.key,
+            text,
+            state="filing",
+            window=self._window,
+            time=time.time(),
+            envelope=ticket.envelope if is_draft else None,
+            folder=folder,
+            mails=ticket.inbox_mails,
+        )
+        with self._lock:
+            record(self._home, work)
+        self._filing.start(work)
 
     def cancel(self, reply_id: str, keep_as: Outgoing | None = None) -> bool:
         """Take back a reply. False if it is too late. `keep_as` stays until it is dismissed."""
@@ -145,7 +168,7 @@ class Outbox:
                     self._deliver(reply, hold, any(each.failed for each in earlier))
         except Exception as error:  # such as a full disk; its message may quote a customer
             state: SendState = "unknown" if hold.started else "failed"
-            reply, hold.failed = replace(reply, state=state, detail=_cause(error)), True
+            reply, hold.failed = replace(reply, state=state, detail=cause(error)), True
             self._report(reply)
             with suppress(Exception):
                 record(self._home, reply)
@@ -176,7 +199,7 @@ class Outbox:
                 self._set(reply, state, reason)
                 return
             seen = frozenset(entry.id for entry in ticket.entries)
-            reply = self._set(reply, "sending", seen=seen, envelope=ticket.envelope)
+            reply = self._set(reply, "sending", seen=seen)
         reply = self._send(reply, ticket)
         hold.failed = reply.state in ("failed", "stopped")
         self._look(reply)
@@ -191,7 +214,7 @@ class Outbox:
         except HelpdeskError as error:
             return self._set(reply, "failed", str(error))
         except Exception as error:
-            return self._set(reply, "unknown", f"{_cause(error)} {self._doubt(reply)}")
+            return self._set(reply, "unknown", f"{cause(error)} {self._doubt(reply)}")
         return self._arrived(replace(reply, message_id=message_id))
 
     def _arrived(self, reply: Outgoing) -> Outgoing:
@@ -200,34 +223,9 @@ class Outbox:
             with suppress(UserError):  # it has left, even if a full disk cannot record that
                 record(self._home, reply)
             self._report(reply)
-        if not self._file(reply):
-            self._file_later(reply)
+        if not self._filing.try_once(reply):
+            self._filing.start(reply)
         return reply
-
-    def _file(self, reply: Outgoing) -> bool:
-        """Try once to file a mail, and say whether nothing is left to do."""
-        if not reply.envelope:
-            return True
-        try:
-            with self._filing:
-                self._inbox.connectors[reply.connection].file_reply(reply)
-            with self._lock:  # meanwhile it may have bounced, or been erased
-                for now in recorded(self._home):
-                    if now.id == reply.id:
-                        state = "failed" if now.state == "failed" else "sent"
-                        record(self._home, replace(now, state=state, envelope=None))
-        except Exception:
-            return False
-        return True
-
-    def _file_later(self, reply: Outgoing) -> None:
-        def keep_trying() -> None:
-            for seconds in chain([0], _FILING_PAUSES, repeat(_FILING_PAUSES[-1])):
-                if self._closed.wait(seconds) or self._file(reply):
-                    return
-
-        if reply.envelope:
-            threading.Thread(target=keep_trying, name="filing", daemon=True).start()
 
     def _doubt(self, reply: Outgoing) -> str:
         where = self._inbox.connectors[reply.connection].where_to_look
@@ -254,7 +252,7 @@ class Outbox:
                     if entry.error:
                         self._set(reply, "failed", entry.error, text=reply.text or entry.text)
                     elif reply.state == "unknown":
-                        self._file_later(self._set(reply, "sent", message_id=entry.id))
+                        self._filing.start(self._set(reply, "sent", message_id=entry.id))
 
     def _renamed(self, reply: Outgoing, ticket: Ticket) -> Outgoing:
         """Move a reply to its conversation's new id, so that it still blocks a second one."""
@@ -283,8 +281,8 @@ class Outbox:
                     detail = f"The app was closed while sending. {self._doubt(reply)}"
                 reply = replace(reply, window=self._window, state=state, detail=detail)
                 record(self._home, reply)
-                if state == "sent":
-                    self._file_later(reply)
+                if state in ("sent", "filing"):
+                    self._filing.start(reply)
                 else:
                     self._report(reply)
                     adopted.append(reply)
@@ -308,7 +306,3 @@ class Outbox:
 
     def _file_lock(self, name: str) -> FileLock:
         return FileLock(self._home.folder(self._home.outbox) / f"{name}.lock", thread_local=False)
-
-
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, OSError | UserError) else f"{type(error).__name__}."

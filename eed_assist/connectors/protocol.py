@@ -1,9 +1,9 @@
 """What a connector does, and the ways in which it can fail."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from eed_assist.connectors.tickets import SetAside, Ticket
+from eed_assist.connectors.tickets import Attachment, SetAside, Ticket, TicketPreview
 from eed_assist.errors import UserError
 from eed_assist.importers.reading import Conversation, ParseContext
 from eed_assist.store.connections import Connection
@@ -103,9 +103,23 @@ class LiveConnector(Protocol):
         """Try once, and return the new entry's id, or "" if the helpdesk names none."""
 
     def file_reply(self, reply: Outgoing) -> None:
-        """Show colleagues a mail that has left. It is called again until it does not raise."""
+        """Do what its `folder` asks of a mailbox. It is called again until it does not raise."""
 
     def watch(self, changed: Callable[[], object]) -> None:
         """Where the helpdesk can push, call `changed` at each change from now on."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class MailConnector(LiveConnector, Protocol):
+    """What a mailbox adds, since it has no web page on which the agent could do the rest."""
+
+    # Of the last `open_tickets`, longest waiting first, so that not all of them need be fetched.
+    previews: Mapping[str, TicketPreview]
+
+    def attachments(self, ticket_id: str) -> list[Attachment]:
+        """Download a conversation's files, those of its newest mail first."""
+
+    def earlier(self, ticket_id: str, most: int) -> list[Ticket]:
+        """The same customer's other conversations among the recent mail, newest first."""

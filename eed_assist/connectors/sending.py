@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from eed_assist.chat import digest
 from eed_assist.connectors.tickets import Ticket, TicketEntry
+from eed_assist.errors import UserError
 from eed_assist.store.outbox import Outgoing
 
 # How long a helpdesk may take to show a reply that it has accepted.
@@ -56,3 +57,8 @@ def reason_to_stop(reply: Outgoing, ticket: Ticket, others: Sequence[Outgoing], 
     if not reply.note and reply.recipients != ticket.recipients:
         return "The recipients have changed meanwhile."
     return ""
+
+
+def cause(error: Exception) -> str:
+    """What the agent is told of an error. Other errors' messages may quote a customer."""
+    return str(error) if isinstance(error, OSError | UserError) else f"{type(error).__name__}."

@@ -34,6 +34,19 @@ class SetAside(NamedTuple):
     is_routine: bool = False  # it is answered or old, so it needs no look
 
 
+class TicketPreview(NamedTuple):
+    """What a listing tells of a conversation that waits, before it is fetched."""
+
+    customer: str
+    subject: str
+    waiting_since: str  # ISO 8601
+
+
+class Attachment(NamedTuple):
+    name: str  # as its sender gave it, so not fit to be a file's
+    data: bytes
+
+
 class Ticket(msgspec.Struct, frozen=True):
     connection: str
     id: str
@@ -51,6 +64,11 @@ class Ticket(msgspec.Struct, frozen=True):
     channel: str = ""  # the helpdesk's name for the way to the customer
     envelope: MailEnvelope | None = None  # of a reply by mail
     former_ids: tuple[str, ...] = ()  # under which a draft or a reply may have been stored
+    to: tuple[str, ...] = ()  # the addresses in the To of the customer's last mail
+    cc: tuple[str, ...] = ()  # and in its Cc
+    others: tuple[str, ...] = ()  # those of both who get a reply only if the agent adds them
+    inbox_mails: tuple[int, ...] = ()  # the keys of its mails that lie in INBOX
+    drafted: bool = False  # the mailbox's Drafts folder holds a reply
 
     @property
     def key(self) -> tuple[str, str]:

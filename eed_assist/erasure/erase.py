@@ -120,7 +120,8 @@ def _discard_replies(
 
     def is_erased(reply: Outgoing) -> bool:
         recent = cutoff is not None and reply.time >= cutoff.timestamp()
-        return (chat_id(reply.key) in tickets and not recent) or bool(holds and holds(reply.text))
+        text = f"{reply.text}\n{reply.envelope.quote}" if reply.envelope else reply.text
+        return (chat_id(reply.key) in tickets and not recent) or bool(holds and holds(text))
 
     discard(home, is_erased)
 

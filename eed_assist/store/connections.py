@@ -18,6 +18,8 @@ class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
     account: str = ""  # where one host serves several
     smtp: str = ""
     agents: tuple[str, ...] = ()  # a mailbox's other senders, as `import --agent` names them
+    display_name: str = ""  # from whom a mailbox's replies come
+    signature: str = ""  # below them
     client_id: str = ""  # of an OAuth client
     authority: str = ""  # the OAuth server, where it is not the helpdesk itself
     docs: str = ""  # where Help Scout's articles are

@@ -15,7 +15,8 @@ from eed_assist.errors import UserError
 from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Home
 
-SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown"]
+SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown", "filing"]
+FolderRole = Literal["sent", "drafts", "archive", "junk", "inbox"]
 
 
 class MailEnvelope(msgspec.Struct, frozen=True):
@@ -26,10 +27,17 @@ class MailEnvelope(msgspec.Struct, frozen=True):
     subject: str
     references: tuple[str, ...]  # Message-IDs, ending with that of the mail that it answers
     answers: int  # that mail's key in the mailbox
+    copies: tuple[str, ...] = ()  # in Cc
+    name: str = ""  # the sender's display name
+    signature: str = ""
+    quote: str = ""  # of the mail that it answers, without its secrets
 
 
 class Outgoing(msgspec.Struct, frozen=True):
-    """A reply or a note. `held` can still be taken back; `failed` and `stopped` never left."""
+    """A reply or a note. `held` can still be taken back; `failed` and `stopped` never left.
+
+    In the state `filing`, nothing is sent: it is a draft or a move that waits for the mailbox.
+    """
 
     id: str
     connection: str
@@ -45,6 +53,8 @@ class Outgoing(msgspec.Struct, frozen=True):
     time: float = 0.0  # of its last change
     recipients: int = 0  # a digest of the addresses that the agent was shown
     envelope: MailEnvelope | None = None  # a mail's, from its sending until it is filed
+    folder: FolderRole = "sent"  # where it is filed, or where its `mails` are moved
+    mails: tuple[int, ...] = ()  # the keys of the conversation's mails that lay in INBOX
 
     @property
     def key(self) -> tuple[str, str]:

@@ -73,5 +73,19 @@ def doubt_about_others(mails: Iterable[Message], to: str, agents: Agents) -> str
     return f"The reply goes only to {to}, and not to {others}, who wrote here too." * bool(others)
 
 
+def copied_in(
+    listed: Iterable[str], headers: dict[str, str], route: ReplyRoute, team: Agents
+) -> tuple[str, ...]:
+    """Those of a mail's `listed` recipients who are people outside the team, and get no reply."""
+    fields = [headers.get(name, "") for name in ("list-post", *_DELIVERED_TO)]
+    left_out = {route.to, route.sender, *addresses(fields)}
+    return tuple(
+        each
+        for each in dict.fromkeys(listed)
+        if ascii_address(each) and each not in left_out
+        if not (team.include(None, each) or is_unattended(each))
+    )
+
+
 def _domain(address: str) -> str:
     return address.rpartition("@")[2].lower()

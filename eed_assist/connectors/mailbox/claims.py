@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 from imapclient import DRAFT, SEEN, IMAPClient
 
-from eed_assist.connectors.mailbox.imap import fetched, searched
+from eed_assist.chat import digest
+from eed_assist.connectors.mailbox.imap import delete, fetched, searched
+from eed_assist.importers.formats.mail import mail_headers, mail_ids
 
 _DOMAIN = "claim.eed-assist.invalid"
 _CLAIM_ID = re.compile(rf"<([0-9a-f]+)\.([0-9a-f]+)@{re.escape(_DOMAIN)}>".encode())
 _NEWEST_DRAFTS = 200  # are looked at; some servers' searches of headers lag
-_ID_FIELD = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID)]"
+_ID_FIELDS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO)]"
 
 
 class Claim(NamedTuple):
@@ -30,16 +32,22 @@ class Claim(NamedTuple):
         return f"claim-{self.reply:x}"
 
 
-def read_claims(client: IMAPClient, folders: Iterable[str]) -> list[Claim]:
-    """Oldest first. Claims lie in the first of the `folders` for drafts."""
-    found = []
+class DraftsFolder(NamedTuple):
+    claims: list[Claim]  # oldest first
+    answered: set[int]  # digests of the Message-IDs of the mails that a draft answers
+
+
+def read_drafts(client: IMAPClient, folders: Iterable[str]) -> DraftsFolder:
+    """Claims lie in the first of the `folders` for drafts."""
+    claims, answered = [], set[int]()
     for folder in list(folders)[:1]:
         count = client.select_folder(folder, readonly=True)[b"EXISTS"]
         uids = searched(client, count, ["UNDELETED"])[-_NEWEST_DRAFTS:]
-        for uid, _, data in fetched(client, uids, _ID_FIELD, drafts=True):
+        for uid, _, data in fetched(client, uids, _ID_FIELDS, drafts=True):
             if named := _CLAIM_ID.search(data):
-                found.append(Claim(uid, int(named[1], 16), int(named[2], 16)))
-    return sorted(found)
+                claims.append(Claim(uid, int(named[1], 16), int(named[2], 16)))
+            answered.update(map(digest, mail_ids(mail_headers(data))[1]))
+    return DraftsFolder(sorted(claims), answered)
 
 
 def add_claim(client: IMAPClient, folder: str, mail: int, reply: int) -> None:
@@ -57,6 +65,4 @@ def add_claim(client: IMAPClient, folder: str, mail: int, reply: int) -> None:
 def remove_claims(client: IMAPClient, folder: str, claims: Iterable[Claim]) -> None:
     if uids := [claim.uid for claim in claims]:
         client.select_folder(folder)
-        client.delete_messages(uids)
-        if client.has_capability("UIDPLUS"):  # a plain EXPUNGE would take the user's drafts too
-            client.uid_expunge(uids)
+        delete(client, uids)

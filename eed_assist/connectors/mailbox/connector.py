@@ -1,7 +1,7 @@
 """The connector: every thread for the lead, and those that wait for an answer for the agent."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,12 +14,13 @@ from eed_assist.chat import digest
 from eed_assist.connectors.credentials import Vault
 from eed_assist.connectors.entries import EntryDetails, LiveContext, one_line
 from eed_assist.connectors.mailbox import smtp
-from eed_assist.connectors.mailbox.addressing import doubt_about_others, reply_route
-from eed_assist.connectors.mailbox.filing import ReplyFiler
+from eed_assist.connectors.mailbox.addressing import copied_in, doubt_about_others, reply_route
+from eed_assist.connectors.mailbox.filing import MailFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import ImapSession
 from eed_assist.connectors.mailbox.login import MailLogin
-from eed_assist.connectors.mailbox.reading import attachment_names
+from eed_assist.connectors.mailbox.quoting import subject_and_quote
+from eed_assist.connectors.mailbox.reading import attachment_names, attachments
 from eed_assist.connectors.mailbox.recent import RecentMail
 from eed_assist.connectors.mailbox.threads import (
     FolderScan,
@@ -37,16 +38,19 @@ from eed_assist.connectors.protocol import (
     Pause,
     Unanswered,
 )
-from eed_assist.connectors.tickets import SetAside, Ticket, TicketEntry
+from eed_assist.connectors.tickets import Attachment, SetAside, Ticket, TicketEntry, TicketPreview
 from eed_assist.importers.assembling import ordered
 from eed_assist.importers.formats.mail import READER, mail_headers, mail_ids
 from eed_assist.importers.mail.conversations import conversation_id, links_of, parents_first
+from eed_assist.importers.mail.participants import addresses
 from eed_assist.importers.reading import Conversation, Message, ParseContext
 from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import MailEnvelope, Outgoing
 
 _SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
+_WHOLE_BYTES = 200_000_000  # more than any provider lets a mail have
+_DRAFTED = "The Drafts folder holds a reply to this mail."
 _ANSWERED_ELSEWHERE = "This mail is marked as answered, but the answer is not in the mailbox."
 _CLAIMED = "Someone began to send a reply, which is not in Sent yet. It may have arrived."
 _UNREADABLE = "(This mail cannot be shown here: open it in your mail program.)"
@@ -63,6 +67,7 @@ class Mailbox:
         self.pause: Pause | None = None
         self.remarks: list[str] = []
         self.set_aside: Sequence[SetAside] = ()
+        self.previews: Mapping[str, TicketPreview] = {}
         self._login = MailLogin(connection, vault)
         self.sign_in = self._login.sign_in
         self._imap = ImapSession(connection.url, self._login)
@@ -71,7 +76,7 @@ class Mailbox:
         self._history: dict[str, MailThread] = {}
         self._message_ids: set[int] = set()  # digests, of all the mails in that history
         self._recent = RecentMail(connection)
-        self._filer = ReplyFiler(self._imap, self._recent)
+        self._filer = MailFiler(self._imap, self._recent)
         self._mine: set[int] = set()  # digests of the ids of the mails sent here
 
     def identify(self) -> Connection:
@@ -149,12 +154,12 @@ class Mailbox:
     def open_tickets(self) -> dict[str, str]:
         with self._lock:
             self._imap.run(self._recent.refresh)
-            waiting, self.set_aside = self._recent.triage()
-            found = {name: self._recent.threads[name] for name in waiting}
-            return {
-                name: " ".join([thread.stamp, *(each.id for each in self._claim_notes(thread))])
-                for name, thread in found.items()
-            }
+            self.previews, self.set_aside = self._recent.triage()
+            return {name: self._stamp(self._recent.threads[name]) for name in self.previews}
+
+    def _stamp(self, thread: MailThread) -> str:
+        claims = (each.id for each in self._claim_notes(thread))
+        return " ".join([thread.stamp, *claims, *["drafted"] * self._recent.is_drafted(thread)])
 
     def _claim_notes(self, thread: MailThread) -> list[TicketEntry]:
         claims = (each for each in self._recent.claims_on(thread) if each.reply not in self._mine)
@@ -193,6 +198,8 @@ class Mailbox:
             cannot_reply="No customer has written in this thread.",
             cannot_note="A mailbox has no notes.",
             former_ids=thread.former_ids,
+            inbox_mails=tuple(p.mail.key for p in thread.places if p.folder == INBOX),
+            drafted=recent.is_drafted(thread),
         )
         if not (keys := [key for key, entry in entries.items() if entry.kind == "customer"]):
             return ticket
@@ -200,12 +207,25 @@ class Mailbox:
         latest = next(entry for entry in reversed(ticket.entries) if entry.kind != "bot")
         if key in flagged and latest is last:  # a colleague files their mail elsewhere
             notes.append(TicketEntry(f"answered-{last.id}", "note", _ANSWERED_ELSEWHERE))
-        headers = mail_headers(data[key])
-        route = reply_route(whole[key], headers, self.connection, recent.senders)
+        headers, senders = mail_headers(data[key]), recent.senders
+        route = reply_route(whole[key], headers, self.connection, senders)
         others = route.to and doubt_about_others(whole.values(), route.to, self._agents)
-        doubts = *(note.text for note in notes[:1]), route.doubt, others
+        doubts = *(note.text for note in notes[:1]), _DRAFTED * ticket.drafted, route.doubt, others
         own, earlier = mail_ids(headers)
-        references = *dict.fromkeys(earlier), own
+        before = [turn for turn in ticket.turns if turn.id != last.id]
+        subject, quote = subject_and_quote(ticket.subject, before, last)
+        envelope = MailEnvelope(
+            route.sender,
+            route.to,
+            subject,
+            (*dict.fromkeys(earlier), own),
+            key,
+            name=self.connection.display_name or _only(senders.get(route.sender.lower(), set())),
+            signature=self.connection.signature,
+            quote=quote,
+        )
+        to, cc = addresses(headers.get("to")), addresses(headers.get("cc"))
+        outside = (each for each in (*to, *cc) if each not in senders)
         return replace(
             ticket,
             entries=(*ticket.entries, *notes),
@@ -214,8 +234,29 @@ class Mailbox:
             sender=route.sender * (route.sender != self.connection.user),
             doubt=" ".join(filter(None, doubts)),
             cannot_reply=self._obstacle(route.to),
-            envelope=MailEnvelope(route.sender, route.to, ticket.subject, references, key),
+            envelope=envelope,
+            to=to,
+            cc=cc,
+            others=copied_in(outside, headers, route, self._agents),
         )
+
+    def attachments(self, ticket_id: str) -> list[Attachment]:
+        def read(client: IMAPClient) -> list[bytes]:
+            self._recent.refresh_if_changed(client)
+            if not (thread := self._recent.threads.get(ticket_id)):
+                raise NotFound("The mailbox no longer has this conversation.")
+            data = downloaded(client, thread, _WHOLE_BYTES)
+            return [data[mail.key] for mail in reversed(thread.mails) if mail.key in data]
+
+        with self._lock:
+            mails = self._imap.run(read)
+        return [each for mail in mails for each in attachments(mail)]
+
+    def earlier(self, ticket_id: str, most: int) -> list[Ticket]:
+        with self._lock:
+            thread = self._recent.threads.get(ticket_id)
+            names = self._recent.same_customer(thread)[:most] if thread else []
+        return [ticket for name in names if (ticket := self.ticket(name))]
 
     def _obstacle(self, address: str) -> str:
         if not self.connection.smtp:
@@ -250,10 +291,17 @@ class Mailbox:
             raise Overtaken("The conversation has changed meanwhile.")
 
     def file_reply(self, reply: Outgoing) -> None:
-        mail = smtp.reply_mail(reply)
-        self._mine.add(digest(mail.id))
         with self._lock:
-            self._filer.file(mail)
+            if reply.folder == "sent":
+                mail = smtp.reply_mail(reply)
+                self._mine.add(digest(mail.id))
+                self._filer.file(mail, reply.mails)
+            elif reply.folder == "drafts":
+                self._filer.save_draft(smtp.reply_mail(reply))
+            elif reply.folder == "inbox":
+                self._filer.bring_back(reply.mails)
+            else:
+                self._filer.put_away(reply.mails, reply.folder)
 
     def close(self) -> None:
         self._imap.close()
@@ -261,6 +309,11 @@ class Mailbox:
 
 def _subject(mails: Sequence[Message]) -> str:
     return next((mail.subject for mail in mails if mail.subject), "")
+
+
+def _only(names: set[str]) -> str:
+    """Where agents send under their own names, none of these is the team's."""
+    return next(iter(names)) if len(names) == 1 else ""
 
 
 def _flagged(client: IMAPClient, thread: MailThread) -> set[int]:

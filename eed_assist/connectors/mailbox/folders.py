@@ -28,6 +28,7 @@ class Folders:
         """The role's folder, which is made if the mailbox has none."""
         if not self.of(role):
             client.create_folder(role.title())
+            client.subscribe_folder(role.title())  # or some mail programs would not show it
             self.roles[role] = [role.title()]
         return self.of(role)[0]
 

@@ -140,6 +140,22 @@ def searched(client: IMAPClient, count: int, criteria: list[Any]) -> list[int]:
     return sorted(found)
 
 
+def delete(client: IMAPClient, uids: Sequence[int]) -> None:
+    """Delete some mails in the open folder."""
+    client.delete_messages(uids)
+    if client.has_capability("UIDPLUS"):  # a plain EXPUNGE would take the user's own ones too
+        client.uid_expunge(uids)
+
+
+def move(client: IMAPClient, uids: Sequence[int], folder: str) -> None:
+    """Move some mails from the open folder to another."""
+    if client.has_capability("MOVE"):
+        client.move(uids, folder)
+    else:
+        client.copy(uids, folder)
+        delete(client, uids)
+
+
 def fetched(
     client: IMAPClient, uids: Sequence[int], *parts: str, drafts: bool = False
 ) -> Iterator[tuple[int, Any, bytes]]:

@@ -3,7 +3,9 @@
 from contextlib import suppress
 from email import message_from_bytes
 from email.errors import MessageError
+from email.message import Message as MimePart
 
+from eed_assist.connectors.tickets import Attachment
 from eed_assist.importers.formats.mail import read_mail
 from eed_assist.importers.mail.mime import header_text
 from eed_assist.importers.mail.participants import stays_in_team
@@ -29,7 +31,22 @@ def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool)
 
 
 def attachment_names(data: bytes) -> list[str]:
+    return [name for name, _ in _named_parts(data)]
+
+
+def attachments(data: bytes) -> list[Attachment]:
+    return [Attachment(name, _content(part)) for name, part in _named_parts(data)]
+
+
+def _named_parts(data: bytes) -> list[tuple[str, MimePart]]:
     with suppress(*_UNREADABLE):
-        names = (part.get_filename() for part in message_from_bytes(data).walk())
-        return [header_text(name) for name in names if name]
+        parts = ((part.get_filename(), part) for part in message_from_bytes(data).walk())
+        return [(header_text(name), part) for name, part in parts if name]
     return []
+
+
+def _content(part: MimePart) -> bytes:
+    """An attached mail is not encoded, but parsed as a part of its own."""
+    if isinstance(content := part.get_payload(decode=True), bytes):
+        return content
+    return part.as_bytes().partition(b"\n\n")[2]

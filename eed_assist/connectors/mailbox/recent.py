@@ -1,6 +1,6 @@
 """The last weeks of a mailbox: which conversations wait, and why the other mails do not."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -8,11 +8,11 @@ from typing import NamedTuple
 from imapclient import IMAPClient
 
 from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
-from eed_assist.connectors.mailbox.claims import Claim, read_claims
+from eed_assist.connectors.mailbox.claims import Claim, DraftsFolder, read_drafts
 from eed_assist.connectors.mailbox.folders import INBOX, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import searched
 from eed_assist.connectors.mailbox.threads import FolderScan, MailThread, scan, threads
-from eed_assist.connectors.tickets import SetAside, TicketEntry
+from eed_assist.connectors.tickets import SetAside, Ticket, TicketEntry, TicketPreview
 from eed_assist.importers.mail.participants import is_unattended
 from eed_assist.importers.reading import Conversation, Message
 from eed_assist.store.connections import Connection
@@ -31,6 +31,7 @@ _OVERTAKEN = "A later mail of the conversation was marked as answered, or filed 
 class _Standing(NamedTuple):
     waiting: set[int]  # the keys of the mails that wait, as long as they lie unflagged in INBOX
     reasons: dict[int, str]  # why each mail is set aside otherwise
+    preview: TicketPreview
 
 
 class RecentMail:
@@ -41,7 +42,7 @@ class RecentMail:
         self.folders = Folders({}, [])
         self.threads: dict[str, MailThread] = {}
         self.heads: dict[int, Message | None] = {}  # each mail without its text, by its key
-        self._claims: list[Claim] = []
+        self._drafts = DraftsFolder([], set())
         self._scans: dict[str, FolderScan] = {}
         self._state: dict[str, tuple[int, ...]] = {}  # of each folder, just before its scan
         self._answered: set[int] = set()  # the keys of the mails that are flagged so
@@ -50,29 +51,32 @@ class RecentMail:
 
     def refresh(self, client: IMAPClient) -> None:
         """Folders are listed anew each time, since they may be renamed."""
-        since = ["SINCE", date.today() - timedelta(days=INBOX_DAYS)]
         folders = find_folders(client, self._connection.folders)
         state = _state_of(client, folders)
         # Before Sent is read, since a claim is removed only after its reply has been filed there.
-        claims = read_claims(client, folders.of("drafts"))
+        drafts = read_drafts(client, folders.of("drafts"))
         self._scans = {
-            name: scan(
-                client,
-                name,
-                self._scans.get(name),
-                self._connection.staff,
-                is_sent=name in folders.of("sent"),
-                criteria=since,
-                on_new=self.heads.__setitem__,
-            )
+            name: self.scan(client, name, is_sent=name in folders.of("sent"))
             for name in _scanned(folders)
         }
         inbox, count = self._scans[INBOX].mails, client.select_folder(INBOX, True)[b"EXISTS"]
-        flagged = searched(client, count, ["ANSWERED", *since])
+        flagged = searched(client, count, ["ANSWERED", *_since()])
         self._answered = {inbox[uid].key for uid in flagged if uid in inbox}
         self._unscanned = state[INBOX][-1] - len(inbox)
-        self.folders, self._state, self._claims = folders, state, claims
+        self.folders, self._state, self._drafts = folders, state, drafts
         self.threads = threads(self._scans)
+
+    def scan(self, client: IMAPClient, name: str, *, is_sent: bool = False) -> FolderScan:
+        """The last weeks of any folder."""
+        return scan(
+            client,
+            name,
+            self._scans.get(name),
+            self._connection.staff,
+            is_sent=is_sent,
+            criteria=_since(),
+            on_new=self.heads.__setitem__,
+        )
 
     def refresh_if_changed(self, client: IMAPClient) -> None:
         """A full inbox is read ticket by ticket, and must not be searched anew for each."""
@@ -81,19 +85,36 @@ class RecentMail:
             self.refresh(client)
 
     @property
-    def senders(self) -> set[str | None]:
-        """The addresses from which the team has sent mail."""
-        scans = (self._scans[name] for name in self.folders.of("sent") if name in self._scans)
-        heads = (self.heads[mail.key] for each in scans for mail in each.mails.values())
-        return {head.handle for head in heads if head and head.role == "agent"}
+    def senders(self) -> dict[str | None, set[str]]:
+        """The addresses from which the team has sent mail, each with its display names."""
+        found: dict[str | None, set[str]] = {}
+        for each in (self._scans[name] for name in self.folders.of("sent") if name in self._scans):
+            for head in (self.heads[mail.key] for mail in each.mails.values()):
+                if head and head.role == "agent":
+                    found.setdefault(head.handle, set()).update(filter(None, [head.author]))
+        return found
 
-    def inbox_uids(self, key: int) -> list[int]:
-        return [uid for uid, mail in self._scans[INBOX].mails.items() if mail.key == key]
+    def inbox_uids(self, keys: Collection[int]) -> list[int]:
+        return [uid for uid, mail in self._scans[INBOX].mails.items() if mail.key in keys]
 
     def claims_on(self, thread: MailThread) -> list[Claim]:
         """Those whose reply is not in the conversation."""
         keys, ids = {mail.key for mail in thread.mails}, {mail.links.own for mail in thread.mails}
-        return [claim for claim in self._claims if claim.mail in keys and claim.reply not in ids]
+        return [c for c in self._drafts.claims if c.mail in keys and c.reply not in ids]
+
+    def is_drafted(self, thread: MailThread) -> bool:
+        """Whether a draft, from any mail program, answers the conversation's last mail."""
+        return thread.mails[-1].links.own in self._drafts.answered
+
+    def same_customer(self, thread: MailThread) -> list[str]:
+        """The ids of the other conversations with this one's last writer, newest first."""
+        writer = next((m.links.writer for m in reversed(thread.mails) if m.links.writer), None)
+        times = {
+            name: other.mails[-1].received
+            for name, other in self.threads.items()
+            if other is not thread and any(mail.links.writer == writer for mail in other.mails)
+        }
+        return sorted(times, key=times.__getitem__, reverse=True)
 
     def entries(
         self, thread: MailThread, mails: Mapping[int, Message], details: Mapping[int, EntryDetails]
@@ -123,16 +144,16 @@ class RecentMail:
         is_own = head.handle == self._connection.user.lower() or is_unattended(head.handle)
         return is_own and not any(m.links.writer or m.links.recipients for m in thread.mails)
 
-    def triage(self) -> tuple[list[str], list[SetAside]]:
-        """The ids of the conversations that wait, and every other mail in INBOX."""
-        waiting, aside, known, self._standings = [], [], self._standings, {}
+    def triage(self) -> tuple[dict[str, TicketPreview], list[SetAside]]:
+        """The conversations that wait, the longest first, and every other mail in INBOX."""
+        waiting, aside, known, self._standings = {}, [], self._standings, {}
         for name, thread in self.threads.items():
             if not (keys := [place.mail.key for place in thread.places if place.folder == INBOX]):
                 continue
             stamp = thread.stamp
             standing = self._standings[stamp] = known.get(stamp) or self._standing(thread)
             if standing.waiting.intersection(keys) - self._answered:
-                waiting.append(name)
+                waiting[name] = standing.preview
                 continue
             for key in keys:
                 head = self.heads[key] or Message("", "")
@@ -144,7 +165,7 @@ class RecentMail:
         if self._unscanned > 0:
             label = "Open them in your mail program."
             aside.append(SetAside(_OLD, label, number=self._unscanned, is_routine=True))
-        return waiting, aside
+        return dict(sorted(waiting.items(), key=lambda each: each[1].waiting_since)), aside
 
     def _standing(self, thread: MailThread) -> _Standing:
         heads = {mail.key: head for mail in thread.mails if (head := self.heads[mail.key])}
@@ -168,7 +189,17 @@ class RecentMail:
                 reasons[key] = _ANSWERED_TO_ANOTHER if answered else _OVERTAKEN
             if entry.kind == "agent" and not entry.error:
                 answered.update(heads[key].to or ())
-        return _Standing(waiting, reasons)
+        writer = next((e for e in reversed(entries.values()) if e.kind == "customer"), None)
+        preview = TicketPreview(
+            one_line(writer and (writer.author or writer.address)),
+            one_line(next((head.subject for head in heads.values() if head.subject), "")),
+            Ticket("", "", tuple(entries.values())).waiting_since or "",
+        )
+        return _Standing(waiting, reasons, preview)
+
+
+def _since() -> list[object]:
+    return ["SINCE", date.today() - timedelta(days=INBOX_DAYS)]
 
 
 def _scanned(folders: Folders) -> list[str]:

@@ -4,13 +4,12 @@ import re
 import smtplib
 import ssl
 from base64 import b64encode
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from email.charset import QP, Charset
 from email.header import Header
 from email.mime.text import MIMEText
 from email.policy import compat32
-from email.utils import formatdate
+from email.utils import formataddr, formatdate
 from typing import NamedTuple, cast
 from urllib.parse import SplitResult, urlsplit
 
@@ -21,12 +20,13 @@ from eed_assist.connectors.entries import one_line
 from eed_assist.connectors.http import TIMEOUT_SECONDS
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unanswered, Unreachable
-from eed_assist.store.outbox import Outgoing
+from eed_assist.store.outbox import MailEnvelope, Outgoing
 
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*", re.ASCII)
 _MAIL_ID = re.compile(r"[!-;=?-~]{1,900}")
 _REPLY_ID = re.compile(r"[0-9a-f]{32}\.([0-9a-f]{1,16})@")
 _MOST_REFERENCES = 20
+_NAME_CHARS = 100  # of a display name, so that its encoded form fits on one line
 # Some programs misread a Message-ID that is folded. RFC 5322 allows lines of 998 characters.
 _LONG_LINES = compat32.clone(max_line_length=990)
 _PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
@@ -36,7 +36,7 @@ _GREETING = "[127.0.0.1]"  # smtplib would look up this machine's name, and tell
 class ReplyMail(NamedTuple):
     id: str
     sender: str
-    to: str
+    recipients: tuple[str, ...]
     answers: int  # the key of the customer's mail
     data: bytes
 
@@ -53,12 +53,10 @@ def reply_mail(reply: Outgoing) -> ReplyMail:
     """Its Message-ID names the mail that it answers, which References cannot always do."""
     envelope = reply.envelope
     assert envelope
-    sender, to = ascii_address(envelope.sender), ascii_address(envelope.to)
+    sender, *recipients = map(ascii_address, (envelope.sender, envelope.to, *envelope.copies))
     mail_id = f"{reply.id}.{envelope.answers:x}@{sender.rpartition('@')[2]}"
-    data = composed(
-        sender, to, envelope.subject, reply.text, mail_id, envelope.references, reply.time
-    )
-    return ReplyMail(mail_id, sender, to, envelope.answers, data)
+    data = composed(envelope, reply.text, mail_id, reply.time)
+    return ReplyMail(mail_id, sender, tuple(recipients), envelope.answers, data)
 
 
 def answered_key(mail_id: str) -> int:
@@ -66,27 +64,27 @@ def answered_key(mail_id: str) -> int:
     return int(found[1], 16) if (found := _REPLY_ID.match(mail_id)) else 0
 
 
-def composed(
-    sender: str,
-    to: str,
-    subject: str,
-    text: str,
-    mail_id: str,
-    earlier: Sequence[str],
-    time: float | None = None,
-) -> bytes:
-    """`earlier` holds the ids of the thread's mails, and ends with the one that is answered."""
+def composed(envelope: MailEnvelope, text: str, mail_id: str, time: float | None = None) -> bytes:
+    """The text is followed by the signature, and then by the quote."""
     charset = Charset("utf-8")
     charset.body_encoding = QP
-    mail = MIMEText(text + "\n", "plain", charset)  # type: ignore[arg-type]
-    subject = f"Re: {one_line(subject)}".strip()
+    signature = envelope.signature and f"-- \n{envelope.signature}"
+    body = "\n\n".join([text, *filter(None, [signature, envelope.quote])])
+    mail = MIMEText(body + "\n", "plain", charset)  # type: ignore[arg-type]
+    subject = f"Re: {one_line(envelope.subject)}".strip()
     is_plain = subject.isascii() and "=?" not in subject
-    mail["From"], mail["To"], mail["Date"] = sender, to, formatdate(time, localtime=True)
+    name = one_line(envelope.name).replace("=?", "= ?")[:_NAME_CHARS]
+    mail["From"] = formataddr((name, ascii_address(envelope.sender)))
+    if envelope.to:  # a draft may have no recipient yet
+        mail["To"] = ascii_address(envelope.to)
+    if envelope.copies:
+        mail["Cc"] = ", ".join(map(ascii_address, envelope.copies))
+    mail["Date"] = formatdate(time, localtime=True)
     mail["Subject"] = (
         subject if is_plain else Header(subject, "utf-8", header_name="Subject").encode()
     )
     mail["Message-ID"] = f"<{mail_id}>"
-    if ids := [f"<{each}>" for each in earlier if _MAIL_ID.fullmatch(each)]:
+    if ids := [f"<{each}>" for each in envelope.references if _MAIL_ID.fullmatch(each)]:
         mail["In-Reply-To"] = ids[-1]
         mail["References"] = " ".join([ids[0], *ids[1:][-_MOST_REFERENCES:]])
     return mail.as_bytes(policy=_LONG_LINES).replace(b"\n", b"\r\n")
@@ -101,8 +99,9 @@ def submit(url: str, login: MailLogin, mail: ReplyMail) -> None:
     with closing(_connect(parts, login)) as server:
         try:
             code, said = server.mail(mail.sender)
-            if code == 250:
-                code, said = server.rcpt(mail.to)
+            for address in mail.recipients:  # if one is refused, nobody gets the mail
+                if code in (250, 251):
+                    code, said = server.rcpt(address)
         except OSError:
             raise Unreachable(f"{parts.hostname} hung up before the mail was sent.") from None
         if code in (250, 251):
