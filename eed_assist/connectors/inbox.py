@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from eed_assist.connectors.protocol import Forbidden, HelpdeskError, LiveConnector, MailConnector, Unreachable
+from eed_assist.connectors.protocol import (
+    Forbidden,
+    HelpdeskError,
+    LiveConnector,
+    MailConnector,
+    Unreachable,
+)
 from eed_assist.connectors.tickets import Ticket, TicketPreview
 from eed_assist.importers.reading import MALFORMED
 

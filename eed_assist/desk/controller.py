@@ -10,6 +10,7 @@ from eed_assist.desk.clipboard import Clipboard, has_desktop
 from eed_assist.desk.events import Notice, Signal
 from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.lookups import LookupController
+from eed_assist.desk.mail import MailController
 from eed_assist.desk.paragraphs import ParagraphController
 from eed_assist.desk.pasting import PasteController
 from eed_assist.desk.replying import ReplyController
@@ -17,6 +18,7 @@ from eed_assist.desk.session import Session
 from eed_assist.desk.spelling import SpellingController
 from eed_assist.desk.suggesting import SuggestionController
 from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.waiting import WaitingController
 from eed_assist.desk.worker import CoalescingWorker
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
@@ -37,6 +39,8 @@ class DeskController(Session):
         self.suggestions = SuggestionController(self)
         self.paragraphs = ParagraphController(self, self.suggestions)
         self.replies = ReplyController(self, self.suggestions, self.copier, self.inbox)
+        self.waiting = WaitingController(self, self.inbox)
+        self.mail = MailController(self, self.inbox, self.waiting, self.replies)
         self.lookups = LookupController(self, self.suggestions, self.replies)
         self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
@@ -59,6 +63,8 @@ class DeskController(Session):
         for chat in self.desk.chats:
             self.desk.save(chat)
         self.copier.worker.close(2)
+        self.waiting.close()
+        self.mail.worker.close(2)
         self.inbox.close()
         self.writer.close()
         self.assistant.close()
@@ -73,8 +79,10 @@ class DeskController(Session):
 
     def close_chat(self) -> None:
         chat = self.chat
-        if isinstance(chat, TicketChat) and (chat.troubled or chat.replies("held", "sending")):
-            raise UserError("A reply in this chat has not gone out yet.")
+        if self.mail.put_away("archive"):
+            return
+        if isinstance(chat, TicketChat):
+            chat.refuse_if_sending()
         self.desk.close()
         self.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
         if isinstance(chat, TicketChat) and not chat.left:

@@ -8,6 +8,7 @@ class Signal(Enum):
     CHAT = auto()  # another chat is in front, or its turns changed
     TURNS = auto()  # the helpdesk changed the conversation in front; the draft is as it was
     NAMES = auto()  # a name was found, or other chats came, went or changed
+    WAITING = auto()  # the list of those who wait, or how ready an answer is for one of them
     DRAFT = auto()
     FRAME = auto()  # a mail's greeting and closing have come into the composer, or left it
     TYPOS = auto()

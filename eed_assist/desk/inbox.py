@@ -1,29 +1,29 @@
 """The agent's open conversations as chats on the desk, and the channel that answers them."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
-from datetime import datetime
+from contextlib import closing
 from threading import Thread
 from time import monotonic
 
 from msgspec.structs import replace
 
 from eed_assist.chat import Turn
-from eed_assist.connectors.inbox import Inbox, InboxEvent, LinkStatus, TicketLeft
+from eed_assist.connectors.inbox import Inbox, InboxEvent, LinkStatus, TicketLeft, Unfetched
 from eed_assist.connectors.outbox import Outbox
 from eed_assist.connectors.protocol import LiveConnector
 from eed_assist.connectors.sending import arrival
-from eed_assist.connectors.tickets import SetAside, Ticket
+from eed_assist.connectors.tickets import Ticket
 from eed_assist.desk.channels import Delivery, DeliveryState
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.events import Event, Notice, Signal
 from eed_assist.desk.session import Session
 from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.waiting_rows import WaitingRow, is_troubled, urgency
 from eed_assist.errors import UserError
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.live import Draft
-from eed_assist.store.outbox import Outgoing
+from eed_assist.store.outbox import FolderRole, Outgoing
 from eed_assist.store.ticket_links import SEPARATOR, chat_id
 
 UNDO_SECONDS = 5.0
@@ -35,9 +35,11 @@ class InboxController:
     def __init__(self, session: Session, connectors: Iterable[LiveConnector]) -> None:
         self._session, self._desk, self._inbox = session, session.desk, Inbox(connectors)
         self._outbox: Outbox | None = None
-        self.connected = bool(self._inbox.connectors)
+        self.connectors = self._inbox.connectors
+        self.connected = bool(self.connectors)
         self.takes_front = True  # from a blank chat
-        self.problems: dict[str, str] = {}  # why a connection cannot be reached
+        self.problems: dict[str, str] = {}  # why a connection, or some filing, has to wait
+        self.unfetched: dict[str, WaitingRow] = {}  # by the id that each would have as a chat
         self._cancelled: set[str] = set()
         session.listeners.append(self._follow)
 
@@ -59,48 +61,19 @@ class InboxController:
     def chats(self) -> list[TicketChat]:
         return [chat for chat in self._desk.chats if isinstance(chat, TicketChat)]
 
-    @property
-    def waiting(self) -> list[LiveChat]:
-        """Replies that went wrong come first, then whoever has waited longest."""
-        chats = (c for c in self._desk.chats if c.waiting_since is not None or _troubled(c))
-        return sorted(chats, key=_urgency)
+    def open(self, key: tuple[str, str]) -> TicketChat:
+        """A conversation's chat, which is put on the desk if need be. `fetch` fills it."""
+        return self._find(key) or self._admit(key)
 
-    @property
-    def set_aside(self) -> list[tuple[str, SetAside]]:
-        """The mail in each connection's inbox folder that has no tab, with the connection."""
-        connectors = self._inbox.connectors.items()
-        return [(name, mail) for name, each in connectors for mail in each.set_aside]
+    def fetch(self, key: tuple[str, str]) -> None:
+        """Read a conversation, and show it on the desk. Call it on a background thread."""
+        if ticket := self._inbox.read(*key):
+            self._announce(ticket)  # the inbox announces only what has changed
 
-    def open_set_aside(self, connection: str, mail: SetAside) -> None:
-        """Show its conversation in a tab, which goes when the agent moves on."""
-        if not mail.ticket:
-            raise UserError(mail.label)
-
-        def read() -> None:
-            try:
-                if ticket := self._inbox.read(*key):
-                    self._announce(ticket)  # the inbox announces only what has changed
-            except Exception as error:
-                self._session.report_error(error)
-
-        key = connection, mail.ticket
-        self._desk.chat = self._find(key) or self._admit(key)
-        Thread(target=read, name="inbox", daemon=True).start()
-        self._session.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
-
-    def go_to_next(self) -> None:
-        front = self._desk.chat
-        order = self.waiting
-        # From one who still waits it goes on round, so that nobody blocks the others.
-        order = (
-            order[order.index(front) + 1 :] + order[: order.index(front)]
-            if front in order
-            else order
-        )
-        if not order:
-            raise UserError("Nobody else is waiting.")
-        self._desk.chat = order[0]
-        self._session.emit(Signal.FOCUS_COMPOSER, Signal.CHAT)
+    def file(self, ticket: Ticket, folder: FolderRole, text: str = "") -> None:
+        """Record work for a mailbox, which is then tried until it is done."""
+        assert self._outbox
+        self._outbox.file(ticket, folder, text)
 
     def deliver(self, chat: LiveChat, text: str, report: Callable[[DeliveryState], object]) -> None:
         """Its states come from the outbox, which also reports on replies of earlier runs."""
@@ -111,7 +84,7 @@ class InboxController:
         try:
             if not (self._outbox and chat.ticket):
                 raise UserError("The helpdesk has not answered yet, so nothing can be sent.")
-            reply = self._outbox.submit(chat.ticket, text, note=note, delay=UNDO_SECONDS)
+            reply = self._outbox.submit(chat.addressed(), text, note=note, delay=UNDO_SECONDS)
         except Exception:  # nothing was recorded, so nothing will leave
             chat.restore(text, None if note else chat.withdraw(text), note=note)
             self._session.set_delivery(None)
@@ -174,12 +147,15 @@ class InboxController:
             self.problems[event.connection] = event.problem
             self._first_listing(event)
             self._session.emit(Signal.STATUS)
+        elif isinstance(event, Unfetched):
+            self._note_unfetched(event)
         elif isinstance(event, TicketLeft):
             if chat := self._find(event.key):
                 chat.leave()
                 self._show(chat)
         else:
-            chat = self._find(event.key) or self._admit(event.key)
+            chat = self.open(event.key)
+            self.unfetched.pop(chat.id, None)
             chat.update(event, stored or self._inherit(chat, event))
             for reply in chat.replies("sent"):
                 if arrival(reply, event):
@@ -187,6 +163,13 @@ class InboxController:
             if chat.touched:
                 self._desk.save(chat)
             self._show(chat)
+
+    def _note_unfetched(self, event: Unfetched) -> None:
+        name = event.connection
+        kept = (row for row in self.unfetched.values() if row.key[0] != name)
+        new = (WaitingRow.of_preview((name, each), seen) for each, seen in event.previews.items())
+        self.unfetched = {row.id: row for row in (*kept, *new)}
+        self._session.emit(Signal.WAITING)
 
     def _inherit(self, chat: TicketChat, ticket: Ticket) -> tuple[Turn, ...]:
         """Take over the draft of the tab that has the ticket's former id, and return its turns."""
@@ -206,12 +189,18 @@ class InboxController:
     def _first_listing(self, status: LinkStatus) -> None:
         """Chats that were kept from the last run, and that the helpdesk no longer lists."""
         for chat in self.chats if not status.problem else ():
-            if not chat.ticket and chat.id.startswith(status.connection + SEPARATOR):
+            is_listed = chat.ticket or chat.id in self.unfetched
+            if not is_listed and chat.id.startswith(status.connection + SEPARATOR):
                 chat.left = True
         self._show(None)
 
     def _reply_changed(self, reply: Outgoing) -> None:
-        if reply.id in self._cancelled:
+        if reply.state == "filing":
+            self.problems.pop(reply.id, None)
+            if reply.detail:
+                self.problems[reply.id] = f"Not yet done in the mailbox: {reply.detail}"
+            self._session.emit(Signal.STATUS)
+        if reply.state == "filing" or reply.id in self._cancelled:
             return
         chat, session = self._find(reply.key), self._session
         if reply.state in ("held", "sending", "sent") and not (chat and reply.id in chat.outgoing):
@@ -248,7 +237,7 @@ class InboxController:
             self._session.writer.worker.submit(object(), lambda: outbox.dismiss(reply.id))
 
     def _follow(self, event: Event) -> None:
-        if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT) and _troubled(self._desk.chat):
+        if event in (Signal.CHAT, Signal.TURNS, Signal.DRAFT) and is_troubled(self._desk.chat):
             self._session.on_ui_thread(self._return_unsent)()
         if event is Signal.CHAT:
             self._tidy()
@@ -266,29 +255,17 @@ class InboxController:
             busy = chat.draft.text or chat.troubled or chat.replies("held", "sending")
             if chat.left and not busy and chat is not self._desk.chat:
                 self._desk.retire(chat)
-        self._desk.chats.sort(key=lambda c: (1, _urgency(c)) if isinstance(c, TicketChat) else (0,))
+        self._desk.chats.sort(key=lambda c: (1, urgency(c)) if isinstance(c, TicketChat) else (0,))
 
     def _show(self, changed: TicketChat | None) -> None:
         self._tidy()
         front = self._desk.chat
         # Not before the first listing is whole, or the first to be fetched would come first.
         listed = changed is None or changed.id.partition(SEPARATOR)[0] in self.problems
-        if front.blank and self.takes_front and listed and (waiting := self.waiting):
-            self._desk.chat = waiting[0]
-            if isinstance(waiting[0], TicketChat):
-                waiting[0].changed_at = monotonic()
+        waiting = [c for c in self.chats if c.waiting_since is not None or c.troubled]
+        if front.blank and self.takes_front and listed and waiting:
+            self._desk.chat, waiting[0].changed_at = waiting[0], monotonic()
             self._desk.retire(front)
             self._session.emit(Signal.CHAT)
         else:
             self._session.emit(Signal.TURNS if changed is front else Signal.NAMES)
-
-
-def _troubled(chat: LiveChat) -> bool:
-    return isinstance(chat, TicketChat) and chat.troubled
-
-
-def _urgency(chat: LiveChat) -> tuple[bool, bool, float]:
-    since = 0.0
-    with suppress(ValueError):
-        since = datetime.fromisoformat(chat.waiting_since or "").timestamp()
-    return not _troubled(chat), chat.waiting_since is None, since

@@ -68,7 +68,9 @@ class ReplyController:
         """False if nothing was accepted."""
         if not (suggestion := self.suggestion(index)) or self._just_acted(BOUNCE_SECONDS):
             return False
-        if needs_review(suggestion):
+        chat = self._chat
+        is_stopped = isinstance(chat, TicketChat) and chat.missing_file(suggestion.text)
+        if needs_review(suggestion) or is_stopped:
             self.edit(index)
             self._note_action()
         elif self._may_go():
@@ -148,7 +150,7 @@ class ReplyController:
             self._chat.add_message()
             self._session.turns_changed()
         elif draft.text.strip() and draft.note:
-            self._post_note()
+            self.post_note()
         elif body.strip() and self._may_go(lone_digit=body in _ACCEPT_DIGITS):
             self._chat.count_keys()
             author, offered = self._author_and_offers
@@ -159,6 +161,14 @@ class ReplyController:
         elif draft.text.strip() and not body.strip():
             self._session.emit(Notice("Write a reply between the greeting and the closing first."))
         return True
+
+    def post_note(self) -> None:
+        chat, text = self._chat, self._chat.draft.text.strip()
+        assert isinstance(chat, TicketChat)
+        chat.clear_draft()
+        self._inbox.submit(chat, text, note=True)
+        self._session.turns_changed()
+        self._note_action()
 
     def clear(self) -> None:
         if self._chat.draft.text:
@@ -218,14 +228,6 @@ class ReplyController:
         self._note_action()
         self._session.emit(Signal.DRAFT, Notice(why, "warning"))
         return False
-
-    def _post_note(self) -> None:
-        chat, text = self._chat, self._chat.draft.text.strip()
-        assert isinstance(chat, TicketChat)
-        chat.clear_draft()
-        self._inbox.submit(chat, text, note=True)
-        self._session.turns_changed()
-        self._note_action()
 
     def _remind(self, suggestion: Suggestion) -> None:
         if suggestion.check:

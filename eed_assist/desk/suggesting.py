@@ -61,8 +61,7 @@ class SuggestionController:
         return self._slot_values.get(slot[1], ()) if slot else ()
 
     def context(self) -> Callable[[], Sequence[Turn]]:
-        """The chat as it stands now, to be called for on the assistant's thread."""
-        return partial(_with_subject, self._session.chat.turns, self._session.chat.subject)
+        return context_of(self._session.chat)
 
     def select(self, text: str) -> None:
         before, self.selected = self.slot_values, text
@@ -196,6 +195,11 @@ class SuggestionController:
             session.ask("complete", complete, show)
         else:
             show("")
+
+
+def context_of(chat: LiveChat) -> Callable[[], Sequence[Turn]]:
+    """The chat as it stands now, to be called for on the assistant's thread."""
+    return partial(_with_subject, chat.turns, chat.subject)
 
 
 def _with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:

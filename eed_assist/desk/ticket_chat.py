@@ -1,5 +1,6 @@
 """A chat whose messages come from the helpdesk, joined with the replies written here."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -12,11 +13,16 @@ from rapidfuzz import fuzz
 from eed_assist.chat import MAX_MESSAGE_CHARS, Source, Turn
 from eed_assist.connectors.tickets import EntryKind, Ticket
 from eed_assist.desk.chats import MAX_TURNS, LiveChat, ReplyMode
+from eed_assist.errors import UserError
+from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.store.live import Draft
 from eed_assist.store.outbox import Outgoing
-from eed_assist.text import folded
+from eed_assist.text import LETTER, folded
 
 _SAME = 90  # of 100: a helpdesk may add a signature or change the markup
+_ATTACHED = re.compile(
+    rf"(?<!{LETTER}){any_of(word_lists('mail')['attached'])}(?!{LETTER})", re.IGNORECASE
+)
 
 
 class ShownMessage(NamedTuple):
@@ -36,6 +42,9 @@ class TicketChat(LiveChat):
     changed_at: float = -1.0  # when something came into view that the agent did not ask for
     caution: str = ""  # why the next Enter only asks whether the draft should go
     confirmed: object = None  # the doubt, and the message, for which the agent has been asked
+    confirmed_text: str = ""  # the draft whose missing file the agent has been told of
+    replies_to_all: bool = False
+    handed_over: object = None  # the turns as they were when a reply was last put into Drafts
     outgoing: dict[str, Outgoing] = field(default_factory=dict)  # all but those that arrived
 
     @property
@@ -62,12 +71,42 @@ class TicketChat(LiveChat):
         return self.subject or (super().opening if self.turns else self.id)
 
     @property
+    def others(self) -> tuple[str, ...]:
+        """The people whom the customer copied in."""
+        return self.ticket.others if self.ticket else ()
+
+    @property
+    def copies(self) -> tuple[str, ...]:
+        """Everyone who gets the reply besides the customer."""
+        return (*self.ticket.copies, *self.others * self.replies_to_all) if self.ticket else ()
+
+    def addressed(self) -> Ticket:
+        """The ticket, with those whom the agent has added in its envelope."""
+        assert self.ticket
+        if not (envelope := self.ticket.envelope):
+            return self.ticket
+        return replace(self.ticket, envelope=replace(envelope, copies=self.copies))
+
+    def missing_file(self, text: str) -> str:
+        """A warning if a reply that would be sent speaks of a file, since none can be attached."""
+        if self.mode != "send" or not (said := _ATTACHED.search(text)):
+            return ""
+        return (
+            f"It says “{said[0]}”, but has no file: {{finish_elsewhere}} hands it over to add one."
+        )
+
+    def refuse_if_sending(self) -> None:
+        if self.troubled or self.replies("held", "sending"):
+            raise UserError("A reply in this chat has not gone out yet.")
+
+    @property
     def cautions(self) -> list[str]:
         """What the agent must know before sending: who else gets it, and what is in doubt."""
         if not self.ticket or self.mode != "send":
             return []
-        copies = self.ticket.copies and f"It also goes to {', '.join(self.ticket.copies)}."
-        return list(filter(None, [copies or "", self.ticket.doubt, self.caution]))
+        copies = f"It also goes to {', '.join(self.copies)}." * bool(self.copies)
+        doubts = self.ticket.doubt, self.missing_file(self.draft.text), self.caution
+        return list(filter(None, [copies, *doubts]))
 
     def take_caution(self) -> str:
         """Why this Enter only asks whether the reply should go. Each reason asks once."""
@@ -76,6 +115,10 @@ class TicketChat(LiveChat):
             asked = self.ticket.doubt, self.ticket.entries[-1].id
             if asked != self.confirmed:
                 self.confirmed, caution = asked, f"{caution} {self.ticket.doubt}".strip()
+        if (
+            missing := self.missing_file(self.draft.text)
+        ) and self.confirmed_text != self.draft.text:
+            self.confirmed_text, caution = self.draft.text, f"{caution} {missing}".strip()
         return caution
 
     def replies(self, *states: str) -> list[Outgoing]:
@@ -92,6 +135,8 @@ class TicketChat(LiveChat):
         if turns != self.turns:
             self.turns, self.without = turns, frozenset()
         self.name = ticket.customer or self.name
+        if before and before.others != ticket.others:
+            self.replies_to_all = False
         seen = {entry.id for entry in before.entries} if before else {t.id for t in stored}
         news = [e for e in ticket.entries if e.id not in seen and not e.mine and e.kind != "bot"]
         if before and before.recipients != ticket.recipients and self.draft.text:

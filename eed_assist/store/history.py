@@ -1,6 +1,7 @@
 """Reading the chats that the assistant learns from, and noting which of them changed."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import msgspec
 from sqlite_utils import Database
@@ -21,7 +22,7 @@ def encode_turns(turns: Iterable[Turn]) -> str:
     return msgspec.json.encode(tuple(turns)).decode()
 
 
-def _records(db: Database, condition: str, values: list[int]) -> Iterator[Record]:
+def _records(db: Database, condition: str, values: list[int | str]) -> Iterator[Record]:
     query = f"SELECT key, origin, source, id, turns, subject {_HISTORY} {condition}"
     for key, origin, source, chat_id, turns, subject in db.execute(query, values):
         yield Record(key, origin, Chat(chat_id, decode_turns(turns), source, subject))
@@ -34,6 +35,20 @@ def records(db: Database) -> Iterator[Record]:
 
 def record(db: Database, key: int) -> Record | None:
     return next(_records(db, "AND key = ?", [key]), None)
+
+
+def with_customer(db: Database, address: str, most: int) -> list[Chat]:
+    """The newest finished chats in which a customer with this address has written."""
+    address = address.lower()
+    rows = _records(db, "AND instr(lower(turns), ?) ORDER BY time DESC", [address])
+    theirs = (
+        row.chat
+        for row in (rows if address else ())
+        if any(
+            t.role == "customer" and (t.address or "").lower() == address for t in row.chat.turns
+        )
+    )
+    return list(islice(theirs, most))
 
 
 def count(db: Database) -> int:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from eed_assist.connectors.tickets import SetAside
 from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
 from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.errors import UserError
+from eed_assist.tui.inbox_actions import InboxActions
 from eed_assist.tui.keys import ACCEPTS
 from eed_assist.tui.lookup_actions import LookupActions
 from eed_assist.tui.paragraph_actions import ParagraphActions
@@ -41,10 +41,7 @@ class Actions:
             "clear": replies.clear,
             "undo": self._undo,
             "copy_again": self._copy_again,
-            "next_waiting": controller.inbox.go_to_next,
-            "open_ticket": self._open_ticket,
-            "set_aside": self._set_aside,
-            "switch_sending": controller.toggle_sending,
+            **InboxActions(screen).handlers,
             "paste": lambda: pastes.read_clipboard(partial(self.run, "pasted")),
             "switch_side": pastes.switch_side,
             "move_paste": pastes.move,
@@ -159,44 +156,26 @@ class Actions:
         return True
 
     def _undo(self) -> None:
-        if self._controller.inbox.take_back():  # typing can still be undone later; a send cannot
+        # Typing can still be undone later, and a send cannot.
+        if self._controller.mail.bring_back() or self._controller.inbox.take_back():
             return
         typing = (
             self._screen.scope in ("composer", "paragraphs") and self._composer.history.undo_stack
         )
         (self._composer if typing else self._controller).undo()
 
-    def _open_ticket(self) -> bool:
-        """A mailbox has no web page on which to read what was cut from a mail."""
+    def _copy_again(self) -> bool | None:
         chat = self._controller.chat
-        if isinstance(chat, TicketChat) and chat.ticket and not chat.ticket.url:
-            self._screen.open(dialogs.WholeMails(chat))
-            return True
-        return self._controller.open_in_browser()
-
-    def _set_aside(self) -> None:
-        """First the reasons with their counts, and then the mails of one reason."""
-        inbox, groups = self._controller.inbox, dict[str, list[tuple[str, SetAside]]]()
-        for each in sorted(inbox.set_aside, key=lambda each: each[1].is_routine):
-            groups.setdefault(each[1].reason, []).append(each)
-        if not groups:
-            raise UserError("No mail is set aside.")
-
-        def show(choice: int) -> None:
-            reason, mails = list(groups.items())[choice]
-            picker = dialogs.Pick(reason, [mail.label for _, mail in mails])
-            self._screen.open(picker, lambda at: inbox.open_set_aside(*mails[at]))
-
-        counts = [f"{why}: {sum(m.number for _, m in mails):,}" for why, mails in groups.items()]
-        self._screen.open(dialogs.Pick("Mail in the inbox folder that has no tab", counts), show)
-
-    def _copy_again(self) -> None:
+        if isinstance(chat, TicketChat) and chat.others and chat.waiting_since is not None:
+            return False  # its key then replies to all
         replies = [turn.text for turn in self._controller.chat.turns if turn.outcome]
         if not replies:
-            return self._say("There is no reply in this chat to copy yet.")
+            self._say("There is no reply in this chat to copy yet.")
+            return None
         self._controller.deliver(replies[-1], self._controller.copier)
         if self._screen.status.by_terminal:
             self._screen.open(dialogs.CopyByHand(replies[-1]))
+        return None
 
     def _take_offer(self) -> None:
         if self._screen.samples and not self._controller.pastes.offer:

@@ -8,7 +8,7 @@ from eed_assist.desk.replying import needs_review
 from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
-from eed_assist.tui.keys import Keymap, Scope
+from eed_assist.tui.keys import EVERYDAY, Keymap, Scope
 from eed_assist.tui.widgets.composer import ComposerLabel
 
 _VERBS = {"copy": "Copy", "send": "Send", "note": "Add note"}
@@ -58,17 +58,36 @@ def composer_label(chat: LiveChat) -> ComposerLabel:
             "copy a reply",
         )
     if ticket and chat.mode == "send":
-        others = f" and {len(ticket.copies)} more" if ticket.copies else ""
+        others = f" and {len(chat.copies)} more" if chat.copies else ""
         alias = f" from {ticket.sender}" if ticket.sender else ""
         return ComposerLabel(
             "send",
             f"Sends to {whom}{others}{alias}",
             "Type your reply",
             "write a note" if can_note else "copy instead",
+            _left_out(chat),
         )
     why = ticket.cannot_reply if ticket else "The helpdesk has not listed this conversation."
     other = "send instead" if not why else "write a note" if can_note else ""
     return ComposerLabel("copy", f"Copies a reply for {whom}", why or "Type your reply", other)
+
+
+def _left_out(chat: TicketChat) -> str:
+    """What the key for replying to all does."""
+    if not chat.others:
+        return ""
+    if chat.replies_to_all:
+        return "leaves out those in copy"
+    return f"adds those left out: {', '.join(chat.others)}"
+
+
+def waiting_words(controller: DeskController, keymap: Keymap) -> Content:
+    """The way to the inbox list, at the end of the tabs."""
+    if not controller.inbox.connected:
+        return Content()
+    key = words.plain(keymap.label("inbox_list", short=True), "bold $primary")
+    waiting = words.plain(f" {controller.waiting.count:,} waiting ", "$accent")
+    return words.clickable(key + waiting, "show_list")
 
 
 def opening_words(keymap: Keymap, *, demo: bool, inbox: bool) -> Content:
@@ -104,7 +123,8 @@ def hints(
     if scope == "composer":
         wanted = _at_rest(controller, demo) if empty else _while_writing(controller)
         state = controller.paragraphs
-        if state.parts or (empty and state.draft_index is not None):
+        is_everyday = empty and isinstance(controller.chat, TicketChat)
+        if state.parts or (empty and state.draft_index is not None and not is_everyday):
             wanted = dict([*wanted.items()][:1]) | {"paragraphs": "Paragraphs"} | wanted
         last = (keymap.label("help", empty=empty), "Help", "help")
     elif scope == "paragraphs":
@@ -129,8 +149,21 @@ def _accept_label(controller: DeskController) -> str:
     return "Review" if marked and needs_review(marked) else _VERBS[controller.chat.mode]
 
 
+def _in_inbox(controller: DeskController) -> dict[str, str]:
+    wanted = EVERYDAY | {"send": _accept_label(controller)}
+    if not controller.mail.mailbox:
+        wanted |= {"close_chat": "Hide", "finish_elsewhere": "Note"}
+    if not controller.replies.suggestion(controller.suggestions.marked):
+        del wanted["send"], wanted["tab"]
+    if any(each.replies("held") for each in controller.inbox.chats):
+        wanted["undo"] = "Take back"
+    return wanted
+
+
 def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
     chat = controller.chat
+    if isinstance(chat, TicketChat):
+        return _in_inbox(controller)
     wanted: dict[str, str] = {}
     if demo and not (chat.turns or controller.suggestions.greeting):
         wanted |= {"send": "Try it", "next": "Another"}
@@ -142,19 +175,9 @@ def _at_rest(controller: DeskController, demo: bool) -> dict[str, str]:
         wanted["switch_side"] = "Greet"
     if any(each.replies("held") for each in controller.inbox.chats):
         wanted["undo"] = "Take back"
-    if controller.inbox.connected and (others := len(set(controller.inbox.waiting) - {chat})):
+    others = controller.waiting.count - (chat.waiting_since is not None)
+    if controller.inbox.connected and others:
         wanted["next_waiting"] = f"Next of {others} waiting"
-    if isinstance(chat, TicketChat):
-        if chat.ticket and chat.ticket.url:
-            wanted["open_ticket"] = "Browser"
-        elif chat.ticket and any(e.whole not in ("", e.text) for e in chat.ticket.entries):
-            wanted["open_ticket"] = "Whole mail"
-        return wanted | {
-            "search": "Search",
-            "next_chat": "Next tab",
-            "new_chat": "New",
-            "palette": "Commands",
-        }
     if demo and chat.turns:
         wanted["take_offer"] = "Try a message"
     if len(controller.desk.chats) > 1:
@@ -187,5 +210,7 @@ def _while_writing(controller: DeskController) -> dict[str, str]:
             wanted["fix_typo"] = f"Fix “{typos[-1].correction}”"
         if not (draft.via or draft.note):
             wanted |= {"take_all": "Complete", "take_word": "One word"}
+    if controller.mail.mailbox:
+        wanted = dict([*wanted.items()][:2]) | {"finish_elsewhere": "Draft"} | wanted
     wanted |= {"clear": "Clear", "new_line": "New line"}
     return wanted | ({"save_reply": "Save"} if draft.role == "agent" and not draft.note else {})

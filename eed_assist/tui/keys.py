@@ -63,7 +63,7 @@ GROUPS = {
         ),
         *_actions(
             "desk",
-            ("undo", "ctrl+z", "Undo typing, an accept, a send, a paste or a closing"),
+            ("undo", "ctrl+z", "Undo typing, an accept, a send, a paste, a closing or a filing"),
             ("copy_again", "ctrl+r", "Copy the last reply again, or show it to copy by hand"),
         ),
     ],
@@ -84,6 +84,12 @@ GROUPS = {
     "Inbox": _actions(
         "desk",
         ("next_waiting", "ctrl+y", "Go to the next customer who waits"),
+        ("inbox_list", "ctrl+l", "List everyone who waits"),
+        ("finish_elsewhere", "f4", "Put the reply into Drafts, or into the helpdesk as a note"),
+        ("reply_all", "ctrl+r", "Add those whom the customer copied in, or leave them out"),
+        ("attachments", "f10 ampersand", "Save or open a mail's attachment"),
+        ("earlier", "f11 at", "Show this sender's earlier conversations"),
+        ("junk", "shift+f8 exclamation_mark", "Move the mail to junk"),
         ("open_ticket", "ctrl+g", "Open it in the browser, or show a mail whole"),
         ("set_aside", "", "Show the mail that was set aside, and why"),
         ("switch_sending", "", "Switch between sending and copying, for the whole inbox"),
@@ -105,7 +111,7 @@ GROUPS = {
         ("new_chat", "ctrl+n", "Open a new chat"),
         ("next_chat", "ctrl+o right", "Go to the next chat"),
         ("previous_chat", "shift+tab left", "Go to the chat before"),
-        ("close_chat", "ctrl+d", "Close this chat, which adds it to the history"),
+        ("close_chat", "ctrl+d", "Close this chat, which adds it to the history; file a mail"),
     ),
     "Saved replies": _actions(
         "desk",
@@ -153,6 +159,18 @@ GROUPS = {
         ("start", "", "Import chats and train a model"),
         ("quit", "ctrl+q", "Quit; chats and drafts are kept"),
     ),
+}
+
+# What a day in the inbox needs, each with its word in the key bar.
+EVERYDAY = {
+    "send": "Send",
+    "tab": "Edit",
+    "next_waiting": "Next",
+    "inbox_list": "List",
+    "close_chat": "File",
+    "finish_elsewhere": "Draft",
+    "search": "Find",
+    "undo": "Undo",
 }
 
 _ACTION_NAME = re.compile(rf"{{({'|'.join(a.id for each in GROUPS.values() for a in each)})}}")

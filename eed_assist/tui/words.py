@@ -1,7 +1,10 @@
 """Turning text into styled lines. Users' words go through `plain`, so they are never markup."""
 
 import re
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date
 
 from textual.content import Content
 from textual.style import Style
@@ -46,6 +49,14 @@ def hanging(first: Content, rest: Content, body: Content, width: int) -> list[Co
     return [(rest if place else first) + line for place, line in enumerate(lines)]
 
 
+def first_lines(content: Content, width: int, most: int) -> list[Content]:
+    """The content wrapped, and cut short after so many lines."""
+    wrapped = content.wrap(max(width, 8))
+    if len(wrapped) > most:
+        wrapped[most - 1 :] = [one_line(wrapped[most - 1].rstrip() + "…", width)]
+    return wrapped
+
+
 def spread(left: Content, right: Content, width: int) -> Content:
     """One line with something at each end. The left gives way."""
     room = max(width - right.cell_length, 2)
@@ -79,3 +90,21 @@ def links(actions: Mapping[str, str], index: int) -> Content:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day(when: str | None) -> str:
+    """The day of an ISO 8601 time, or "" if there is none."""
+    with suppress(ValueError):
+        found = date.fromisoformat((when or "")[:10])
+        return f"{found.day} {found:%b %Y}"
+    return ""
+
+
+def waited(since: float) -> str:
+    """How long ago a Unix time was, or "" for 0."""
+    if not since:
+        return ""
+    minutes = max(0, int(time.time() - since) // 60)
+    if minutes < 60:
+        return f"{minutes} min"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days"

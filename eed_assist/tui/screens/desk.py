@@ -26,14 +26,16 @@ from eed_assist.desk.events import (
     WordReplaced,
 )
 from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.waiting_rows import unix_time
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
-from eed_assist.tui.hints import composer_label, hints, opening_words
+from eed_assist.tui.hints import composer_label, hints, opening_words, waiting_words
 from eed_assist.tui.keys import Keymap, Scope
 from eed_assist.tui.widgets.articles import Articles
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar, StatusBar, TabBar
 from eed_assist.tui.widgets.composer import Composer
 from eed_assist.tui.widgets.conversation import ConversationPanel
+from eed_assist.tui.widgets.envelope import EnvelopeBar
 from eed_assist.tui.widgets.exemplars import Exemplars
 from eed_assist.tui.widgets.paragraphs import Paragraphs, caption
 from eed_assist.tui.widgets.suggestions import Suggestions
@@ -65,6 +67,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             id="opening",
         )
         self.conversation = ConversationPanel("conversation", keymap.label("conversation"))
+        self.envelope = EnvelopeBar(keymap)
         self.exemplars = Exemplars(keymap.label("exemplars"))
         self.articles = Articles(keymap.label("articles"))
         self.sources = Container(self.exemplars, self.articles, id="sources")
@@ -74,6 +77,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.tabs
+        yield self.envelope
         with Vertical(id="body"):
             yield from (self.opening, self.conversation, self.sources, self.suggestions)
             yield from (self.problems, self.offer, self.reminder, self.note)
@@ -112,9 +116,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
                 self._share_rows()
                 self.report_composer()
             case Signal.NAMES | Signal.TURNS:
-                self.tabs.show(self.controller.desk.chats, chat)
+                self.draw(Signal.WAITING)
                 self._draw_conversation()
                 self._draw_draft()
+            case Signal.WAITING:
+                waiting = waiting_words(self.controller, self.keymap)
+                self.tabs.show(self.controller.desk.chats, chat, waiting)
             case Signal.DRAFT | Signal.TYPOS:
                 self._draw_draft()
             case Signal.SUGGESTIONS | Signal.PARAGRAPHS:
@@ -187,7 +194,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         """The composer comes first, then the suggestions' warnings, then the conversation."""
         tall, below = self.conversation.roomy, (self.problems, self.offer, self.reminder, self.note)
         room = self.size.height - BAR_ROWS
-        room -= sum(bar.outer_size.height for bar in below if bar.display)
+        room -= sum(bar.outer_size.height for bar in (self.envelope, *below) if bar.display)
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
         free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
         drafted = self.controller.paragraphs.parts
@@ -202,8 +209,6 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         else:
             room -= self.composer.outer_size.height + bool(drafted)
         kept = BESIDE_A_DRAFT if drafted else CONVERSATION_ROWS
-        if not drafted and self.controller.paragraphs.draft_index is not None:
-            least = 0  # the mail and the answers to it come before the exemplars
         room -= min(self.conversation.wanted_rows, kept[tall])
         room -= self.suggestions.fit(room - least)
         if self.has_class("-wide") or self.has_class("-reading"):
@@ -222,15 +227,25 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         title = words.one_line(words.plain(chat.subject), 36).plain or "Conversation"
         self.set_class(not (chat.turns or isinstance(chat, TicketChat)), "-empty")
         if isinstance(chat, TicketChat):
+            if waited := words.waited(unix_time(chat.waiting_since)):
+                title += f" · waiting {waited}"
             title += " · no longer in your inbox" * chat.left
             self.conversation.show_messages(chat.shown(), chat.name)
         else:
             self.conversation.show(chat.turns, chat.name)
+        self.conversation.key = self.keymap.label("conversation") * (
+            not isinstance(chat, TicketChat)
+        )
         self.conversation.set_title(title)
 
     def _draw_draft(self) -> None:
         controller, chat = self.controller, self.controller.chat
-        self.composer.label(composer_label(chat), self.keymap.label("switch_side"))
+        keys = self.keymap.label("switch_side"), self.keymap.label("reply_all")
+        self.composer.label(composer_label(chat), *keys)
+        mail = controller.mail
+        self.envelope.show(
+            mail.ticket, is_mailbox=bool(mail.mailbox), is_writing=bool(chat.draft.text)
+        )
         typos = [(typo.start, typo.end) for typo in controller.spelling.typos]
         self.composer.highlight(chat.draft.unshared, typos)
         reminder = self.keymap.name_keys(controller.replies.reminder)
@@ -265,7 +280,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if drafted.parts:  # no suggestion is on screen for an exemplar to point to
             sources = replace(drafted.answer or sources, suggestions=())
         self.exemplars.show(sources, len(chat.without))
-        self.articles.show(sources.articles)
+        self.articles.show(sources)
         # A team with articles alone has no exemplars to make room for.
         self.exemplars.set_class(
             bool(sources.articles) and not (sources.exemplars or chat.without), "-unused"

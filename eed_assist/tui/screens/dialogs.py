@@ -11,7 +11,6 @@ from textual.widgets import Button, Input, Label, OptionList, Static, TextArea
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.desk.gaps import gap_pattern, remaining
-from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.privacy.secrets import scrub
 from eed_assist.settings import Settings
 from eed_assist.store.rules import Rule
@@ -188,20 +187,6 @@ class PastChat(Dialog[None]):
         conversation = self.query_one(ConversationPanel)
         conversation.show(self._chat.turns)
         conversation.highlighted = self._position
-
-
-class WholeMails(Dialog[None]):
-    heading = "With quotes, forwards and signatures"
-
-    def __init__(self, chat: TicketChat) -> None:
-        super().__init__(classes="-large")
-        self._messages, self._customer = chat.shown(uncut=True), chat.name
-
-    def body(self) -> ComposeResult:
-        yield ConversationPanel("past")
-
-    def on_mount(self) -> None:
-        self.query_one(ConversationPanel).show_messages(self._messages, self._customer)
 
 
 class CopyByHand(ModalScreen[None]):

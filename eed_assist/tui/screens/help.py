@@ -9,12 +9,12 @@ from textual.content import Content
 from textual.widget import Widget
 
 from eed_assist.tui import words
-from eed_assist.tui.keys import GROUPS, Keymap, key_name
+from eed_assist.tui.keys import EVERYDAY, GROUPS, Keymap, key_name
 from eed_assist.tui.screens.dialogs import Dialog
 
 _INTRODUCTION = (
     "Paste what the customer wrote, accept a suggestion, and paste it into your helpdesk. "
-    "Digits, / ? ← and → are commands only while the composer is empty."
+    "Digits, signs such as / and ?, ← and → are commands only while the composer is empty."
 )
 
 
@@ -25,7 +25,8 @@ class _KeyTable(Widget):
 
     def _lines(self, width: int) -> list[Content]:
         lines = words.plain(_INTRODUCTION, words.MUTED).wrap(width)
-        for title, group in GROUPS.items():
+        everyday = [self._keymap.actions[name] for name in EVERYDAY]
+        for title, group in {"Enough for a day in the inbox": everyday, **GROUPS}.items():
             lines += [Content(), Content.styled(title, "bold $secondary")]
             for action in (self._keymap.actions[each.id] for each in group):
                 keys = ", ".join(map(key_name, action.keys))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from eed_assist.article import Passage
+from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import SourcePanel
 
@@ -15,18 +16,23 @@ def passage_title(passage: Passage) -> Content:
     """The mark comes first, so that it is never cut off."""
     mark = words.plain("INTERNAL", "bold reverse $warning") + " " if passage.internal else Content()
     title = " › ".join(dict.fromkeys(filter(None, (passage.title, passage.heading))))
-    return mark + words.plain(title or "Article", "bold $secondary")
+    return mark + words.plain(title or "Article", "$secondary")
 
 
 class Articles(SourcePanel):
     def __init__(self, key: str) -> None:
         super().__init__("articles", key)
         self.passages: Sequence[Passage] = ()
+        self._suggested: set[str] = set()  # the titles of the articles that a suggestion quotes
         self.display = False
 
-    def show(self, passages: Sequence[Passage]) -> None:
-        if passages != self.passages:
-            self.passages, self.display = passages, bool(passages)
+    def show(self, answer: Answer) -> None:
+        """Each article is shown once, by its best passage."""
+        best = {each.id: each for each in reversed(answer.articles)}
+        passages = [each for each in answer.articles if best[each.id] is each]
+        suggested = {each.title for each in answer.suggestions if each.source == "article"}
+        if (passages, suggested) != (self.passages, self._suggested):
+            self.passages, self._suggested, self.display = passages, suggested, bool(passages)
             self.set_title("Articles")
             self.redraw()
 
@@ -34,12 +40,13 @@ class Articles(SourcePanel):
         return [self._row(index, each, width - 2) for index, each in enumerate(self.passages)]
 
     def _row(self, index: int, passage: Passage, width: int) -> Content:
+        """Until the agent comes here, only the best has room, and only if it is not suggested."""
         title, text = passage_title(passage), words.plain(" ".join(passage.text.split()))
-        if not self.full:
+        if not self.has_focus and passage.title in self._suggested:
+            return " " + words.one_line(title + words.plain(" is suggested", words.MUTED), width)
+        if not (self.has_focus or (self.full and not index)):
             return " " + words.one_line(title + " " + text.stylize(words.MUTED), width)
-        body = text.stylize("$foreground 80%").wrap(max(width, 8))
-        if len(body) > _TEXT_ROWS:
-            body[_TEXT_ROWS - 1 :] = [words.one_line(body[_TEXT_ROWS - 1].rstrip() + "…", width)]
+        body = words.first_lines(text.stylize("$foreground 80%"), width, _TEXT_ROWS)
         actions = {"insert": "article_use"} if not passage.internal else {}
         actions["read"] = "article_read"
         if passage.url and not passage.internal:

@@ -28,22 +28,25 @@ class TabBar(Widget):
     ALLOW_SELECT = False
     _chats: Sequence[LiveChat] = ()
     _front = 0
+    _inbox = Content()
 
-    def show(self, chats: Sequence[LiveChat], front: LiveChat) -> None:
-        self._chats, self._front = list(chats), chats.index(front)
+    def show(self, chats: Sequence[LiveChat], front: LiveChat, inbox: Content) -> None:
+        """`inbox` says how many wait, if a helpdesk is connected."""
+        self._chats, self._front, self._inbox = list(chats), chats.index(front), inbox
         self.refresh()
 
     def render(self) -> Content:
         width = self.size.width
         brand = Content.styled("eed-assist ", f"bold {words.MUTED}") if width >= 100 else Content()
-        room = width - brand.cell_length - 7
+        brand = self._inbox or brand
+        room = width - brand.cell_length - (4 if self._inbox else 7)
         shown = max(1, min(len(self._chats), room // _NARROWEST_TAB))
         first = max(0, min(self._front - shown // 2, len(self._chats) - shown))
         tabs = [
             self._tab(place, chat, min(room // shown, 30))
             for place, chat in enumerate(self._chats[first : first + shown], first)
         ]
-        if hidden := len(self._chats) - shown:
+        if (hidden := len(self._chats) - shown) and not self._inbox:
             tabs.append(words.clickable(Content.styled(f"…{hidden}", words.MUTED), "next_chat"))
         tabs.append(words.clickable(Content.styled(" + ", "bold $primary"), "new_chat"))
         return words.spread(Content().join(tabs), brand, width)
@@ -98,7 +101,7 @@ class StatusBar(Widget):
             self.by_terminal = delivery.state == "unconfirmed"
             if self.by_terminal:
                 self.app.copy_to_clipboard(delivery.text)
-        self._set_aside = sum(not mail.is_routine for _, mail in self._controller.inbox.set_aside)
+        self._set_aside = sum(not mail.is_routine for _, mail in self._controller.waiting.set_aside)
         shown = delivery, self._controller.status, self._controller.pastes.watching, self._set_aside
         if shown != self._shown:  # an idle app draws nothing
             self._shown = shown
@@ -178,9 +181,10 @@ class KeyBar(Widget):
         if not self._hints:
             return Content()
         *hints, last = (words.hint(*each) for each in self._hints)
-        line = Content()
+        line, spare = Content(), self.size.width - sum(h.cell_length for h in (*hints, last))
+        gap = " " if len(hints) <= spare < 2 * len(hints) else "  "  # so that all of them fit
         for hint in hints:
-            if line.cell_length + hint.cell_length + last.cell_length + 2 > self.size.width:
+            if line.cell_length + hint.cell_length + last.cell_length + len(gap) > self.size.width:
                 break
-            line += hint + "  "
+            line += hint + gap
         return line.truncate(self.size.width - last.cell_length, pad=True) + last

@@ -26,6 +26,7 @@ class ComposerLabel(NamedTuple):
     title: str
     prompt: str
     switch: str  # what the switch key leads to
+    others: str = ""  # who is left out of the reply, or that they were added
 
 
 class Composer(Editor):
@@ -86,7 +87,7 @@ class Composer(Editor):
             self._select(found)
         return bool(found)
 
-    def label(self, label: ComposerLabel, switch_key: str) -> None:
+    def label(self, label: ComposerLabel, switch_key: str, reply_all_key: str) -> None:
         if label != self._label:
             self._label = label
             self.set_classes(f"-{label.kind}")
@@ -95,7 +96,10 @@ class Composer(Editor):
                 words.plain(label.prompt),
             )
             switch = words.hint(switch_key, label.switch, "switch_side")
-            self.border_subtitle = switch if label.switch else ""
+            if label.others:
+                switch = words.clickable(words.plain(reply_all_key, "bold $primary"), "reply_all")
+                switch += words.plain(f" {label.others}", "$accent")
+            self.border_subtitle = switch if label.switch or label.others else ""
 
     def offer(self, after: str, ghost: str) -> None:
         self._earlier = after, self.ghost, monotonic()

@@ -21,17 +21,20 @@ _LOOKS = {
 
 
 @lru_cache(maxsize=600)
-def _row(message: ShownMessage, label: str, gap: bool, width: int) -> Content:
+def _row(message: ShownMessage, label: str, gap: bool, width: int, is_open: bool) -> Content:
+    """`is_open`: it waits for an answer, so it should catch the eye before anything else."""
     colour, edge, style = _LOOKS[message.kind]
     name = words.one_line(words.plain(label, f"bold {colour}"), _GUTTER - 1)
     bar = Content.styled(edge, colour)
-    body = words.with_slots(message.text, "italic").stylize_before(style)
+    body = words.with_slots(message.text, "italic").stylize_before("bold" if is_open else style)
     if message.kind == "note":
         body = words.plain("Internal note: ", f"bold {colour}") + body
     if message.remark:
         body += words.plain(f"{' ' * bool(body)}({message.remark})", f"italic {words.MUTED}")
     first = name.pad_left(_GUTTER - name.cell_length) + bar
     rows = words.hanging(first, bar.pad_left(_GUTTER), body, width)
+    if is_open:
+        rows = [row.truncate(width, pad=True).stylize_before("on $accent 14%") for row in rows]
     return words.lines([Content(), *rows] if gap else rows)
 
 
@@ -53,10 +56,13 @@ class ConversationPanel(Panel):
     def rows(self, width: int) -> list[Content]:
         roomy = self.roomy
         rows, before = [], None
-        for message in self._messages:
+        kinds = [message.kind for message in self._messages]
+        answered = max((n for n, kind in enumerate(kinds) if kind == "agent"), default=-1)
+        for place, message in enumerate(self._messages):
+            is_open = self.id == "conversation" and message.kind == "customer" and place > answered
             speaker = self._speaker(message)
             label = "" if (message.kind, speaker) == before else speaker
-            rows.append(_row(message, label, bool(roomy and label and before), width))
+            rows.append(_row(message, label, bool(roomy and label and before), width, is_open))
             before = message.kind, speaker
         return rows
 
@@ -79,6 +85,12 @@ class ConversationPanel(Panel):
 
     def _follow(self) -> None:
         if self.highlighted is None:
-            self.scroll_end(animate=False)
+            self.call_after_refresh(self._show_last)
         else:
             self.scroll_to_highlight()
+
+    def _show_last(self) -> None:
+        """A message that is too long for the panel is shown from its start."""
+        if self.highlighted is None:
+            above = sum(row.plain.count("\n") + 1 for row in self._drawn[:-1])
+            self.scroll_to(y=min(above, self.max_scroll_y), animate=False, immediate=True)

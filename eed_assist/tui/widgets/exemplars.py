@@ -1,17 +1,19 @@
 """The past exchanges behind the suggestions."""
 
-from contextlib import suppress
-from datetime import date
+import re
 
 from textual.content import Content
 
+from eed_assist.sentences import sentences
 from eed_assist.suggest.results import Answer, Exemplar
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import SourcePanel
 
 _LINKS = {"use reply": "exemplar_use", "open chat": "exemplar_chat", "rule out": "exemplar_out"}
 _FULL_CHARS = 400
-_DATED = 56  # cells from which a brief row has room for its date
+_GLANCE_ROWS = 1, 3  # of a question and of its reply, while the focus is elsewhere
+_SLIGHT = 0.05  # a smaller weight would draw less than one cell of its bar
+_DATED = 76  # cells from which a brief row has room for its date
 
 
 class Exemplars(SourcePanel):
@@ -33,7 +35,13 @@ class Exemplars(SourcePanel):
 
     def rows(self, width: int) -> list[Content]:
         draw = self._in_full if self.full else self._in_brief
-        return [draw(place, each, width) for place, each in enumerate(self.answer.exemplars)]
+        exemplars = self.answer.exemplars  # heaviest first
+        shown = len(exemplars) if self.has_focus else sum(e.weight >= _SLIGHT for e in exemplars)
+        rows = [draw(place, each, width) for place, each in enumerate(exemplars[:shown])]
+        if folded := len(exemplars) - shown:
+            more = words.plain(f" +{folded} with hardly any weight", f"italic {words.MUTED}")
+            rows.append(words.clickable(more, "exemplars"))
+        return rows
 
     def _weight(self, place: int, exemplar: Exemplar, cells: int) -> Content:
         """The bar, the number, and the suggestions that this exemplar fed."""
@@ -50,29 +58,27 @@ class Exemplars(SourcePanel):
         )
 
     def _in_brief(self, place: int, exemplar: Exemplar, width: int) -> Content:
-        left, context = self._weight(place, exemplar, 5).pad_left(1), _context(exemplar)
-        day = Content.styled(_day(exemplar) if width >= _DATED else "", words.MUTED)
-        reply = Content.styled(" ↳ ", "$primary") + words.plain(exemplar.reply, words.MUTED)
-        if width < _DATED:  # with room for one of the two, only replies tell like questions apart
-            left += reply[1:]
-        elif (left := left + context).cell_length + day.cell_length + 12 < width:
-            left += reply
-        return words.spread(left, day, width - 1)
+        day = Content.styled(words.day(exemplar.time) if width >= _DATED else "", words.MUTED)
+        reply = words.plain(" ".join(exemplar.reply.split()), words.MUTED)
+        return words.spread(self._weight(place, exemplar, 5).pad_left(1) + reply, day, width - 1)
 
     def _in_full(self, place: int, exemplar: Exemplar, width: int) -> Content:
+        """Until the agent comes here, the question is cut to its nearest sentence."""
         head = self._weight(place, exemplar, min(max(width - 27, 5), 20)).pad_left(1)
-        links = words.links(_LINKS, place)
         asked, answered = Content.styled(" ┃ ", "$accent"), Content.styled(" │ ", "$primary")
         asked = answered if exemplar.speaker == "agent" else asked
-        context = words.one_line(_context(exemplar), _FULL_CHARS)
+        context = _context(exemplar) if self.has_focus else _nearest_sentence(exemplar)
+        context = words.one_line(context, _FULL_CHARS).stylize_before(words.MUTED)
         reply = words.with_slots(exemplar.reply, "italic").stylize_before("$foreground 80%")
+        reply = words.one_line(reply, _FULL_CHARS)
+        most = (_FULL_CHARS, _FULL_CHARS) if self.has_focus else _GLANCE_ROWS
+        day = Content.styled(words.day(exemplar.time), words.MUTED)
         return words.lines(
             [
-                words.spread(head, Content.styled(_day(exemplar), words.MUTED), width - 1),
-                *words.hanging(asked, asked, context, width - 1),
-                *words.hanging(answered, answered, words.one_line(reply, _FULL_CHARS), width - 1),
-                words.spread(Content(), links, width - 1),
-                *([Content()] if self.roomy else []),
+                words.spread(head, day, width - 1),
+                *(asked + line for line in words.first_lines(context, width - 4, most[0])),
+                *(answered + line for line in words.first_lines(reply, width - 4, most[1])),
+                words.spread(Content(), words.links(_LINKS, place), width - 1),
             ]
         )
 
@@ -80,12 +86,16 @@ class Exemplars(SourcePanel):
 def _context(exemplar: Exemplar) -> Content:
     content = words.with_slots(exemplar.context, "italic")
     for start, end in exemplar.matches:
-        content = content.stylize("bold $accent", start, end)
+        content = content.stylize("$accent", start, end)
     return content
 
 
-def _day(exemplar: Exemplar) -> str:
-    with suppress(ValueError):
-        day = date.fromisoformat((exemplar.time or "")[:10])
-        return f"{day.day} {day:%b %Y}"
-    return ""
+def _nearest_sentence(exemplar: Exemplar) -> Content:
+    """The one that shares most with this chat; failing that, a question, or else the longest."""
+
+    def nearness(sentence: re.Match[str]) -> tuple[int, bool, int]:
+        shared = sum(sentence.start() <= start < sentence.end() for start, _ in exemplar.matches)
+        return shared, sentence[0].endswith(("?", "？")), len(sentence[0])
+
+    best = max(sentences(exemplar.context), key=nearness, default=None)
+    return _context(exemplar)[best.start() : best.end()] if best else Content()

@@ -15,7 +15,7 @@ class Panel(OptionList):
     def __init__(self, id: str, key: str = "") -> None:
         """`key` is the one that brings the focus here."""
         super().__init__(id=id, markup=False)
-        self._key, self._title = key, ""
+        self.key, self._title = key, ""
         self._drawn: list[Content] = []
         self._drawn_width = self._text_rows = 0
 
@@ -33,7 +33,7 @@ class Panel(OptionList):
 
     def set_title(self, title: str) -> None:
         self._title = title
-        key = Content.styled(f" {self._key}", "bold $primary") if self._key else Content()
+        key = Content.styled(f" {self.key}", "bold $primary") if self.key else Content()
         margin = "" if self.roomy else " "  # a frame leaves its own
         self.border_title = Content.assemble(margin, title, key, margin)
 

@@ -110,9 +110,10 @@ class Suggestions(Panel, can_focus=False):
         number, marked = place + 1, place == self.marked
         edge = Content.styled("▌" if marked else " ", "$primary")
         first = edge + Content.styled(f"{number} ", "bold $primary")
+        style = "" if marked else "$foreground 75%"  # only the customer's words are bold
         rows = [
             words.clickable(
-                (edge + "  " if n else first) + line.stylize_before("bold" * marked), "mark", place
+                (edge + "  " if n else first) + line.stylize_before(style), "mark", place
             )
             for n, line in enumerate(body)
         ]
