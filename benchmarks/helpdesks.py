@@ -1,10 +1,12 @@
 """The connectors, against the tests' servers on loopback. Run it from the repository's root.
 
     python -m benchmarks.helpdesks push [--mails 20]      # needs Dovecot
+    python -m benchmarks.helpdesks start [--mails 3000]   # needs Dovecot
     python -m benchmarks.helpdesks sync [--kind chatwoot] [--conversations 10000]
 
 `push` times a mail from its delivery until the app has drawn it with suggestions, among the demo's
-chats. `sync` shows the memory of a first sync, and the requests of later ones.
+chats. `start` opens the app on that many waiting mails, and then its list, and gives the CPU time
+and the memory. `sync` shows the memory of a first sync, and the requests of later ones.
 """
 
 import argparse
@@ -33,6 +35,7 @@ from tests.connectors.support import command, link, pulled
 from tests.tui.support import at_desk
 
 CHANGED = 10
+LISTED = 20  # rows of the inbox list
 
 
 async def push(count: int) -> None:
@@ -51,7 +54,7 @@ async def push(count: int) -> None:
             await agent.until(lambda: desk.inbox.problems and desk.status)
             for number, text in enumerate(islice(cycle(MESSAGES[:8]), count), 1):
                 await asyncio.sleep(1)
-                before, start = desk.suggestions.answer, time.perf_counter()
+                before, sent = desk.suggestions.answer, time.perf_counter()
                 mail = shop.put(customer.writes(shop, text, answering=mail))
                 await agent.until(
                     lambda before=before, number=number: (
@@ -61,8 +64,48 @@ async def push(count: int) -> None:
                     )
                 )
                 await agent.pilot.pause(0)
-                times.append(time.perf_counter() - start)
+                times.append(time.perf_counter() - sent)
     print(f"{count} mails: median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
+
+
+async def open_inbox(home: Home, count: int) -> None:
+    def report(step: str) -> None:
+        memory = psutil.Process().memory_info().rss / 1e6
+        print(f"  {step}: {time.process_time() - begun:.1f} CPU s so far, {memory:.0f} MB")
+
+    begun = time.process_time()
+    async with at_desk(home, (120, 36)) as agent:
+        desk = agent.controller
+        while not (desk.inbox.problems and desk.suggestions.answer.exemplars):
+            await asyncio.sleep(0.1)
+        assert desk.waiting.count == count
+        report("the first mail with its suggestions")
+        await agent.press("ctrl+l")
+        while not all(map(desk.waiting.readiness, desk.waiting.rows[:LISTED])):
+            await asyncio.sleep(0.1)
+        report(f"the list, with {LISTED} answers worked out")
+
+
+def run_inbox(home: Home, count: int) -> None:
+    """In a process of its own, which has not filled the mailbox or built the index."""
+    asyncio.run(open_inbox(home, count))
+
+
+def start(count: int) -> None:
+    with ExitStack() as stack:
+        home = stack.enter_context(demo_home())
+        os.environ["EED_ASSIST_HOME"] = str(home.path)
+        dovecot = mail_servers.Dovecot(trustme.CA().issue_cert("127.0.0.1"))
+        mail = stack.enter_context(
+            closing(mail_servers.Shop(stack.enter_context(closing(dovecot))))
+        )
+        mail.connect()
+        for number, text in enumerate(islice(cycle(MESSAGES[:8]), count)):
+            mail.asks(text, From=f"Customer {number} <customer{number}@mail.example>")
+        print(f"{count:,} waiting mails:", flush=True)
+        child = multiprocessing.get_context("spawn").Process(target=run_inbox, args=(home, count))
+        child.start()
+        child.join()
 
 
 def first_sync(home: Home, step: int) -> None:
@@ -108,13 +151,15 @@ def syncs(kind: str, count: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["push", "sync"])
+    parser.add_argument("what", choices=["push", "start", "sync"])
     parser.add_argument("--mails", type=int, default=20)
     parser.add_argument("--kind", default="chatwoot", choices={each.kind for each in fakes.ALL})
     parser.add_argument("--conversations", type=int, default=10_000)
     options = parser.parse_args()
     if options.what == "push":
         asyncio.run(push(options.mails))
+    elif options.what == "start":
+        start(options.mails)
     else:
         syncs(options.kind, options.conversations)
 

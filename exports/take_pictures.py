@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from textual.pilot import Pilot
 
-from eed_assist.demo.helpdesk import DemoHelpdesk
+from eed_assist.demo.helpdesk import CUSTOMERS, DemoHelpdesk
 from eed_assist.demo.sample import MAILS, MESSAGES, demo_home
 from eed_assist.desk.clipboard import Clipboard
 from eed_assist.desk.replying import BOUNCE_SECONDS
@@ -117,6 +117,9 @@ async def main() -> None:
     async with staged(90, 26, DemoHelpdesk()) as stage:
         await stage.press("ctrl+y", "ctrl+y")
         stage.take("inbox")
+    async with staged(90, 20, DemoHelpdesk(at_once=len(CUSTOMERS))) as stage:
+        await stage.press("ctrl+y", "ctrl+l")
+        stage.take("list")
     async with staged(90, 30) as stage:
         await stage.paste(f"Subject: {ONE_OFF}\n\n{MAILS[ONE_OFF]}")
         stage.take("mail")

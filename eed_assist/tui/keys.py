@@ -121,7 +121,7 @@ GROUPS = {
         ("sign_off", "", "Write your sign-off"),
     ),
     "Conversation": [
-        Action("conversation", ("ctrl+l",), "Go to the conversation, to correct a message"),
+        Action("conversation", ("ctrl+l",), "Go to a pasted conversation, to correct a message"),
         *_actions(
             "conversation",
             ("turn_edit", "e enter", "Edit the message"),

@@ -35,7 +35,8 @@ def with_slots(text: str, style: str = OPEN_SLOT, gaps: re.Pattern[str] = SLOT) 
 
 def with_marks(text: str, marks: Iterable[tuple[int, int]]) -> Content:
     """With its open slots, and the unshared stretches of a one-off, highlighted."""
-    return with_slots(text, gaps=gap_pattern(phrases_at(text, marks)))
+    content = with_slots(text, "underline $warning", gap_pattern(phrases_at(text, marks)))
+    return content.highlight_regex(SLOT, style=OPEN_SLOT)
 
 
 def one_line(content: Content, width: int) -> Content:

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from imapclient import IMAPClient
 
-from eed_assist.connectors import outbox
+from eed_assist.connectors import filing_queue
 from eed_assist.connectors.mailbox.bounces import read_report
 from eed_assist.connectors.registry import live_connectors
 from eed_assist.errors import UserError
@@ -97,7 +97,7 @@ def test_a_reply_is_filed_and_flagged_once_imap_is_back(
         outage.setattr(IMAPClient, "select_folder", hung_up)
         return answer
 
-    monkeypatch.setattr(outbox, "_FILING_PAUSES", (600 if restart else 0.05,))
+    monkeypatch.setattr(filing_queue, "_PAUSES", (600 if restart else 0.05,))
     question, window = mail.asks(), opened(Window(home))
     (ticket,), (theirs,) = window.waiting(), colleague.waiting()
     mail.post.faults.append(go_down)

@@ -13,6 +13,7 @@ from eed_assist.connectors.mailbox.smtp import composed
 from eed_assist.connectors.mailbox.threads import FolderScan, ScannedMail, threads
 from eed_assist.errors import UserError
 from eed_assist.importers.mail.conversations import MailLinks
+from eed_assist.store.outbox import MailEnvelope
 from eed_assist.text import printable
 from tests.connectors.support import Window, command, pulled, stored
 
@@ -228,8 +229,10 @@ def test_mail_servers_need_a_trusted_certificate_and_the_password(
     st.lists(st.text(), max_size=3),
 )
 def test_no_subject_text_or_id_changes_a_mails_headers(subject, text, earlier):
-    data = composed("a@b.c", "d@e.f", subject, text, "id@b.c", ["first@e.f", *earlier])
+    envelope = MailEnvelope("a@b.c", "d@e.f", subject, ("first@e.f", *earlier), 0, name=subject)
+    data = composed(envelope, text, "id@b.c")
     mail = message_from_bytes(data, policy=policy.default)
+    assert [each.addr_spec for each in mail["From"].addresses] == ["a@b.c"]
     assert len(mail.keys()) == 10 and mail["To"] == "d@e.f"
     assert "\n" not in mail["Subject"]
     assert mail.get_content().replace("\r\n", "\n") == text + "\n"

@@ -386,3 +386,36 @@ async def test_erased_messages_are_not_stored_again_from_the_helpdesk(sam, helpd
     assert helpdesk.sent == [(MAYA, "reply", "Soon")]
     assert b"Zanzibar" not in everything_on_disk(sam)
     assert b"Any news?" in everything_on_disk(sam)
+
+
+async def test_the_next_customer_is_not_one_whom_the_agent_has_just_passed_over(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press("ctrl+y")
+        for name in ("Ines", "Maya"):
+            await agent.press("enter", "ctrl+y")
+            assert f"Sends to {name}" in agent.screen
+
+
+async def test_a_reply_is_handed_to_a_helpdesk_as_a_note_and_does_not_count(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press("tab", "f4")
+        await let_go(agent)
+        assert (agent.draft, agent.said) == ("", [("customer", LEAK)])
+    assert (helpdesk.sent, rows(sam, "SELECT * FROM log")) == ([(MAYA, "note", FIRST)], [])
+
+
+async def test_the_key_bar_shows_a_days_eight_keys_in_a_small_window(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        keys = "Enter Send Tab Edit ^Y Next ^L List ^D Hide F4 Note / Find ^Z Undo ? Help"
+        assert agent.lines[-1].split() == keys.split()
+
+
+async def test_the_list_opens_a_conversation_by_key_or_click(sam, helpdesk):
+    async with at_inbox(sam, helpdesk) as agent:
+        await agent.press("ctrl+l")
+        assert agent.screen.count("●●● ready") == 3
+        await agent.press("down", "enter")
+        assert "Sends to Omar" in agent.screen
+        await agent.click("3 waiting")
+        await agent.click("Hello?")
+        assert ("Sends to Ines" in agent.screen, helpdesk.sent) == (True, [])

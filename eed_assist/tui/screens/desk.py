@@ -43,7 +43,7 @@ from eed_assist.tui.widgets.suggestions import Suggestions
 WIDE = 110  # columns from which the exemplars stand beside the chat
 BAR_ROWS = 3  # the tabs, the status and the keys
 # Rows with their frames, in a short terminal and in a tall one.
-CONVERSATION_ROWS = 6, 12  # kept free for it
+CONVERSATION_ROWS = 6, 14  # kept free for it
 BESIDE_A_DRAFT = 3, 8  # the same while a drafted reply is worked on
 SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
@@ -301,9 +301,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.status.update()
         why, offer = self.controller.writer.error, self.controller.pastes.offer
         unsaved = why and f"Not in the database yet ({why}). Trying again."
-        problems = [
-            f"{each} Trying again." for each in self.controller.inbox.problems.values() if each
-        ]
+        causes = dict.fromkeys(self.controller.inbox.problems.values())
+        problems = [f"{each} Trying again." for each in causes if each]
         self.problems.show(words.plain(" ".join(filter(None, [unsaved, *problems]))), "warning")
         key = self.keymap.label("take_offer")
         take = words.button("Add to this chat", key, "take_offer", main=True)

@@ -85,15 +85,19 @@ def _described(readiness: Readiness | None) -> Content:
 
 
 class InboxList(Dialog[WaitingRow]):
+    # Enter has priority in every dialog, and must not overtake the keys before it.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", "Up"),
-        Binding("down", "move(1)", "Down"),
-        Binding("pageup", "page(-1)", "Page up"),
-        Binding("pagedown", "page(1)", "Page down"),
-        Binding("home", "end(-1)", "First"),
-        Binding("end", "end(1)", "Last"),
-        Binding("tab", "next_answer", "Next with an answer"),
-        Binding("ctrl+l", "cancel", "Close"),
+        Binding(key, action, priority=True)
+        for key, action in {
+            "up": "move(-1)",
+            "down": "move(1)",
+            "pageup": "page(-1)",
+            "pagedown": "page(1)",
+            "home": "end(-1)",
+            "end": "end(1)",
+            "tab": "next_answer",
+            "ctrl+l": "cancel",
+        }.items()
     ]
 
     def __init__(self, controller: DeskController) -> None:
@@ -113,11 +117,10 @@ class InboxList(Dialog[WaitingRow]):
         self._controller.listeners.append(self._follow)
         self._follow(Signal.WAITING)
 
-    def finish(self, result: WaitingRow | None) -> None:
+    def on_unmount(self) -> None:
         if self._follow in self._controller.listeners:
             self._controller.listeners.remove(self._follow)
-        self._waiting.look_at(())
-        super().finish(result)
+            self._waiting.look_at(())
 
     def _follow(self, event: Event) -> None:
         """The mark stays with its customer while others come and go."""
@@ -126,7 +129,8 @@ class InboxList(Dialog[WaitingRow]):
             marked = table.rows[table.marked].id if table.rows else None
             table.rows = self._waiting.rows
             table.mark(next((n for n, r in enumerate(table.rows) if r.id == marked), table.marked))
-            self.query(".dialog").first().border_title = f"{len(table.rows):,} waiting"
+            for box in self.query(".dialog"):
+                box.border_title = f"{len(table.rows):,} waiting"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return True  # Enter confirms, although there is no button

@@ -17,6 +17,7 @@ _CUES = {
     "possible": ("●●○ possible", "$foreground 80%"),
     "guess": ("●○○ guess", words.MUTED),
 }
+_UNMARKED = "$foreground 75%"
 _GUTTER = 3
 _USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
 _ALL_BUTTONS = 76  # cells
@@ -85,17 +86,22 @@ class Suggestions(Panel, can_focus=False):
         indent, suggestions = Content("  "), self.answer.suggestions
         message = words.hanging(indent, indent, self._message, width) if self._message else []
         bodies = [_body(each, width - _GUTTER) for each in suggestions]
+        room, marked = self._room - len(message), self.marked
         gaps = (len(bodies) - 1) * self.roomy
-        shares = share(
-            [*map(len, bodies)], self._room - len(bodies) - gaps - len(message), self.marked
+        shares = share([*map(len, bodies)], room - len(bodies) - gaps, marked)
+        # The marked one is read before it is sent, so the others give up their buttons for it.
+        is_tight = self._room > 0 and any(
+            place == marked and shares[place] < sum(bool(line.plain.strip()) for line in body)
+            for place, body in enumerate(bodies)
         )
         rows = [self._choice(place, text, width) for place, text in enumerate(self.choices)]
         for place, (body, rows_left) in enumerate(zip(bodies, shares, strict=True)):
-            rows.append(
-                self._card(
-                    place, _shortened(suggestions[place], body, rows_left, width - _GUTTER), width
-                )
-            )
+            if is_tight and place != marked:
+                rows.append(self._one_line(place, body, width))
+                continue
+            rows_left = max(room - len(bodies) - self.roomy, 1) if is_tight else rows_left
+            body = _shortened(suggestions[place], body, rows_left, width - _GUTTER)
+            rows.append(self._card(place, body, width))
         return [*rows, words.lines(message)] if message else rows
 
     def _choice(self, place: int, text: str, width: int) -> Content:
@@ -105,12 +111,20 @@ class Suggestions(Panel, can_focus=False):
         row = words.one_line(edge + words.plain(text, "bold" * marked), width)
         return words.clickable(row, "choose", place)
 
+    def _one_line(self, place: int, body: list[Content], width: int) -> Content:
+        suggestion = self.answer.suggestions[place]
+        cue, colour = _CUES[suggestion.cue]
+        facts = Content.assemble(("! " * bool(suggestion.check), "bold $warning"), (cue, colour))
+        (text,) = cut(body, 1, width - _GUTTER - facts.cell_length - 1)
+        line = Content.styled(f" {place + 1} ", "bold $primary") + text.stylize_before(_UNMARKED)
+        return words.clickable(words.spread(line, facts, width), "mark", place)
+
     def _card(self, place: int, body: list[Content], width: int) -> Content:
         suggestion = self.answer.suggestions[place]
         number, marked = place + 1, place == self.marked
         edge = Content.styled("▌" if marked else " ", "$primary")
         first = edge + Content.styled(f"{number} ", "bold $primary")
-        style = "" if marked else "$foreground 75%"  # only the customer's words are bold
+        style = "" if marked else _UNMARKED  # only the customer's words are bold
         rows = [
             words.clickable(
                 (edge + "  " if n else first) + line.stylize_before(style), "mark", place
