@@ -59,7 +59,7 @@ class Actions:
             "swap_speakers": partial(self._correct, LiveChat.switch_speakers),
             **LookupActions(screen).handlers,
             **ParagraphActions(screen, self._send).handlers,
-            "help": lambda: screen.open(Help(screen.keymap)),
+            "help": lambda: screen.open(Help(screen.keymap, has_inbox=controller.inbox.connected)),
             "palette": lambda: screen.app.action_command_palette(),
             "stats": lambda: screen.open(StatsScreen(controller.home)),
             "switch_theme": self._switch_theme,

@@ -89,7 +89,7 @@ GROUPS = {
         ("reply_all", "ctrl+r", "Add those whom the customer copied in, or leave them out"),
         ("attachments", "f10 ampersand", "Save or open a mail's attachment"),
         ("earlier", "f11 at", "Show this sender's earlier conversations"),
-        ("junk", "shift+f8 exclamation_mark", "Move the mail to junk"),
+        ("junk", "shift+f8 f16 exclamation_mark", "Move the mail to junk"),
         ("open_ticket", "ctrl+g", "Open it in the browser, or show a mail whole"),
         ("set_aside", "", "Show the mail that was set aside, and why"),
         ("switch_sending", "", "Switch between sending and copying, for the whole inbox"),

@@ -39,7 +39,7 @@ async def test_a_mail_arrives_and_one_key_answers_it(home, mail, monkeypatch):
         await agent.until(lambda: mail.post.delivered)
 
     (reply,) = customer.mails()
-    assert reply.get_content().strip() == ANSWER
+    assert reply.get_content().splitlines()[0] == ANSWER
     assert reply["In-Reply-To"] == question["Message-ID"]
 
 

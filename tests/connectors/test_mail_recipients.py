@@ -253,7 +253,7 @@ def test_random_mail_and_two_agents_at_once(dovecot, tmp_path, monkeypatch, seed
                 assert all(window.outbox.wait(60) for window in windows)
             for envelope in mail.post.delivered[before:]:
                 reply = message_from_bytes(envelope.content, policy=policy.default)
-                answered.append(text := reply.get_payload().strip().removeprefix("Re "))
+                answered.append(text := reply.get_content().splitlines()[0].removeprefix("Re "))
                 assert [address[:2] for address in envelope.rcpt_tos] == [text[:2]]
                 replies[int(text[1])].append(reply)
             assert sorted(answered[before:]) == sorted(texts(each)[-1] for each in views[0])

@@ -38,7 +38,7 @@ def test_a_pushed_mail_is_answered_once_in_its_thread(mail, window):
     assert window.send(ticket, TEXT).state == "sent"
 
     (reply,) = mail.customer.mails()
-    assert reply.get_content().replace("\r\n", "\n") == TEXT + "\n"
+    assert reply.get_content().replace("\r\n", "\n").startswith(TEXT + "\n\nOn ")
     assert reply["In-Reply-To"] == reply["References"] == question["Message-ID"]
     assert reply["Subject"] == "Re: Wo ist mein Zelt, bitte schön?"
     assert [each.rcpt_tos for each in mail.post.delivered] == [[mail.customer.address]]

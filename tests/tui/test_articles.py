@@ -24,7 +24,9 @@ async def test_a_passage_and_its_link_are_inserted_at_the_cursor(sam):
     async with at_desk(sam, (80, 24), load=WITH_ARTICLES) as agent:
         await agent.paste(LEAK)
         await agent.press(*"Hi. See: Bye", *["left"] * 8)
-        await agent.press("ctrl+k", "down", "down", "enter")
+        await agent.press("ctrl+k", "o")
+        await agent.press("down", "down")
+        await agent.press("enter")
         await agent.press(*["right"] * 5, "ctrl+k", "l")
         assert agent.draft == f"Hi. {LIMITS} See: {WARRANTY.url} Bye"
         await agent.press("ctrl+z")

@@ -51,3 +51,11 @@ async def test_no_article_is_shown_twice(sam):
     async with at_desk(sam, (160, 45), load=answering(quoted, articles=ARTICLES)) as agent:
         await agent.paste(LEAK)
         assert agent.screen.count("A kettle that leaks") == agent.screen.count("Warranty ›") == 1
+
+
+async def test_undoing_a_draft_that_needed_a_scroll_bar_leaves_the_composer_empty(sam):
+    async with at_desk(sam, (80, 24), load=answering(suggestion("Line.\n" * 20))) as agent:
+        await agent.paste(LEAK)
+        await agent.press("tab")
+        await agent.press("ctrl+z")
+        assert agent.draft == ""

@@ -12,21 +12,20 @@ from eed_assist.tui import words
 from eed_assist.tui.keys import EVERYDAY, GROUPS, Keymap, key_name
 from eed_assist.tui.screens.dialogs import Dialog
 
-_INTRODUCTION = (
-    "Paste what the customer wrote, accept a suggestion, and paste it into your helpdesk. "
-    "Digits, signs such as / and ?, ← and → are commands only while the composer is empty."
-)
+_PASTING = "Paste what the customer wrote, accept a suggestion, and paste it into your helpdesk. "
+_SIGNS = "Digits, / ? & @ ! ← and → are commands only while the composer is empty."
 
 
 class _KeyTable(Widget):
-    def __init__(self, keymap: Keymap) -> None:
+    def __init__(self, keymap: Keymap, has_inbox: bool) -> None:
         super().__init__()
-        self._keymap = keymap
+        self._keymap, self._has_inbox = keymap, has_inbox
 
     def _lines(self, width: int) -> list[Content]:
-        lines = words.plain(_INTRODUCTION, words.MUTED).wrap(width)
+        lines = words.plain(_PASTING * (not self._has_inbox) + _SIGNS, words.MUTED).wrap(width)
         everyday = [self._keymap.actions[name] for name in EVERYDAY]
-        for title, group in {"Enough for a day in the inbox": everyday, **GROUPS}.items():
+        first_groups = {"Enough for a day in the inbox": everyday} if self._has_inbox else {}
+        for title, group in (first_groups | GROUPS).items():
             lines += [Content(), Content.styled(title, "bold $secondary")]
             for action in (self._keymap.actions[each.id] for each in group):
                 keys = ", ".join(map(key_name, action.keys))
@@ -50,10 +49,10 @@ class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,f12,q", "cancel", "Close")]
     heading = "Keys"
 
-    def __init__(self, keymap: Keymap) -> None:
+    def __init__(self, keymap: Keymap, *, has_inbox: bool) -> None:
         super().__init__(classes="-large")
-        self._keymap = keymap
+        self._table = _KeyTable(keymap, has_inbox)
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            yield _KeyTable(self._keymap)
+            yield self._table

@@ -164,6 +164,6 @@ class InboxList(Dialog[WaitingRow]):
 
     def on_click(self, event: events.Click) -> None:
         place = self._table.top + event.screen_y - self._table.region.y
-        if event.widget is self._table and place < len(self._table.rows):
+        if event.screen_offset in self._table.region and place < len(self._table.rows):
             self._table.mark(place)
             self.action_confirm()

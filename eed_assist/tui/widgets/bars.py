@@ -14,6 +14,7 @@ from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
 _NARROWEST_TAB = 16
+_ROOMY_KEY_BAR = 90  # cells from which the everyday keys fit with two spaces between them
 _SEND_STATES = {
     "held": (f"leaves in {UNDO_SECONDS:.0f} s", ""),
     "sending": ("sending…", words.MUTED),
@@ -181,8 +182,7 @@ class KeyBar(Widget):
         if not self._hints:
             return Content()
         *hints, last = (words.hint(*each) for each in self._hints)
-        line, spare = Content(), self.size.width - sum(h.cell_length for h in (*hints, last))
-        gap = " " if len(hints) <= spare < 2 * len(hints) else "  "  # so that all of them fit
+        line, gap = Content(), " " if self.size.width < _ROOMY_KEY_BAR else "  "
         for hint in hints:
             if line.cell_length + hint.cell_length + last.cell_length + len(gap) > self.size.width:
                 break

@@ -2,6 +2,7 @@
 
 import regex
 from rich.text import Text
+from textual.geometry import Offset
 from textual.widgets import TextArea
 from textual.widgets.text_area import Location
 
@@ -30,6 +31,12 @@ class Editor(TextArea):
     def get_cursor_right_location(self) -> Location:
         row, column = super().get_cursor_right_location()
         return row, self._emoji_at(row, column - 1, (column, column))[1]
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        """If an undo takes away the scroll bar, TextArea calls this before it moves the cursor."""
+        if self.cursor_location[0] >= self.document.line_count:
+            return Offset()
+        return super().scroll_cursor_visible(center, animate)
 
     def action_cut(self) -> None:
         """TextArea would cut the whole line when nothing is selected."""

@@ -86,7 +86,7 @@ class Exemplars(SourcePanel):
 def _context(exemplar: Exemplar) -> Content:
     content = words.with_slots(exemplar.context, "italic")
     for start, end in exemplar.matches:
-        content = content.stylize("$accent", start, end)
+        content = content.stylize("bold $accent", start, end)
     return content
 
 

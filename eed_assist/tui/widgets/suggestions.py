@@ -17,6 +17,7 @@ _CUES = {
     "possible": ("●●○ possible", "$foreground 80%"),
     "guess": ("●○○ guess", words.MUTED),
 }
+_CHECK_FIRST = Content.styled("! check first", "bold $warning")
 _UNMARKED = "$foreground 75%"
 _GUTTER = 3
 _USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
@@ -113,8 +114,7 @@ class Suggestions(Panel, can_focus=False):
 
     def _one_line(self, place: int, body: list[Content], width: int) -> Content:
         suggestion = self.answer.suggestions[place]
-        cue, colour = _CUES[suggestion.cue]
-        facts = Content.assemble(("! " * bool(suggestion.check), "bold $warning"), (cue, colour))
+        facts = _CHECK_FIRST if suggestion.check else Content.styled(*_CUES[suggestion.cue])
         (text,) = cut(body, 1, width - _GUTTER - facts.cell_length - 1)
         line = Content.styled(f" {place + 1} ", "bold $primary") + text.stylize_before(_UNMARKED)
         return words.clickable(words.spread(line, facts, width), "mark", place)
@@ -149,8 +149,7 @@ class Suggestions(Panel, can_focus=False):
         if self._adding:
             buttons += " " + words.button("Add", self._keymap.label(add, short=True), add)
         if suggestion.check:
-            warning = words.plain("! check first", "bold $warning")
-            facts = warning + words.plain(" · ", words.MUTED) + facts
+            facts = _CHECK_FIRST + words.plain(" · ", words.MUTED) + facts
             reason = words.plain(f" · {suggestion.check}", words.MUTED)
             if facts.cell_length + reason.cell_length + buttons.cell_length + 4 <= width:
                 facts += reason
