@@ -76,15 +76,19 @@ class Inbox:
             watched.wake.set()
             watched.connector.close()
 
-    def read(self, connection: str, ticket_id: str) -> Ticket | None:
-        """Fetch a conversation now, and announce it if it has changed."""
+    def read(self, connection: str, ticket_id: str, *, again: bool = False) -> Ticket | None:
+        """Fetch a conversation now, and announce it if it has changed or is wanted `again`."""
         watched = self._watched[connection]
         with watched.lock:
             ticket = watched.connector.ticket(ticket_id)
-            if ticket and ticket != watched.tickets.get(ticket_id):
+            if ticket and (again or ticket != watched.tickets.get(ticket_id)):
                 watched.tickets[ticket_id] = ticket
                 self._emit(ticket)
             return ticket
+
+    def wake(self, connection: str) -> None:
+        """Start the next round now."""
+        self._watched[connection].wake.set()
 
     def poll(self, connection: str) -> Exception | None:
         """One round: list the open conversations, and fetch those that changed."""

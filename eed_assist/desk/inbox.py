@@ -67,8 +67,7 @@ class InboxController:
 
     def fetch(self, key: tuple[str, str]) -> None:
         """Read a conversation, and show it on the desk. Call it on a background thread."""
-        if ticket := self._inbox.read(*key):
-            self._announce(ticket)  # the inbox announces only what has changed
+        self._inbox.read(*key, again=True)
 
     def file(self, ticket: Ticket, folder: FolderRole, text: str = "") -> None:
         """Record work for a mailbox, which is then tried until it is done."""
@@ -193,13 +192,18 @@ class InboxController:
                 chat.left = True
         self._show(None)
 
+    def _filing_tried(self, work: Outgoing) -> None:
+        if work.detail:
+            self.problems[work.id] = f"Not yet done in the mailbox: {work.detail}"
+        else:
+            self.problems.pop(work.id, None)
+            self._inbox.wake(work.connection)  # a mailbox pushes only what changes in INBOX
+        self._session.emit(Signal.STATUS)
+
     def _reply_changed(self, reply: Outgoing) -> None:
         if reply.state == "filing":
-            self.problems.pop(reply.id, None)
-            if reply.detail:
-                self.problems[reply.id] = f"Not yet done in the mailbox: {reply.detail}"
-            self._session.emit(Signal.STATUS)
-        if reply.state == "filing" or reply.id in self._cancelled:
+            return self._filing_tried(reply)
+        if reply.id in self._cancelled:
             return
         chat, session = self._find(reply.key), self._session
         if reply.state in ("held", "sending", "sent") and not (chat and reply.id in chat.outgoing):

@@ -59,8 +59,8 @@ class MailController:
         if not (isinstance(chat, TicketChat) and chat.ticket and self.mailbox):
             return False
         chat.refuse_if_sending()
-        if not (chat.ticket.inbox_mails and self._session.claim()):
-            return bool(chat.ticket.inbox_mails)
+        if not chat.ticket.inbox_mails:
+            return False
         self._inbox.file(chat.ticket, folder)
         if following := self._waiting.following:
             self._waiting.go_to(following[0])
@@ -110,11 +110,11 @@ class MailController:
             self._replies.post_note()
         elif not chat.ticket.envelope:
             raise UserError(chat.ticket.cannot_reply)
-        elif not chat.draft.text and (chat.ticket.drafted or chat.handed_over is chat.turns):
+        elif not chat.draft.text and (chat.ticket.drafted or chat.is_drafting):
             raise UserError("Drafts holds a reply to this mail already.")
         else:
             self._inbox.file(chat.addressed(), "drafts", chat.composer_text)
-            chat.handed_over = chat.turns
+            chat.is_drafting = True
             if chat.draft.text:
                 self._replies.clear()
             self._session.emit(Notice(_DRAFTED))

@@ -44,7 +44,7 @@ class TicketChat(LiveChat):
     confirmed: object = None  # the doubt, and the message, for which the agent has been asked
     confirmed_text: str = ""  # the draft whose missing file the agent has been told of
     replies_to_all: bool = False
-    handed_over: object = None  # the turns as they were when a reply was last put into Drafts
+    is_drafting: bool = False  # a reply is on its way into Drafts
     outgoing: dict[str, Outgoing] = field(default_factory=dict)  # all but those that arrived
 
     @property
@@ -135,6 +135,7 @@ class TicketChat(LiveChat):
         if turns != self.turns:
             self.turns, self.without = turns, frozenset()
         self.name = ticket.customer or self.name
+        self.is_drafting = False
         if before and before.others != ticket.others:
             self.replies_to_all = False
         seen = {entry.id for entry in before.entries} if before else {t.id for t in stored}

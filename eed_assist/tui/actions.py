@@ -166,7 +166,7 @@ class Actions:
 
     def _copy_again(self) -> bool | None:
         chat = self._controller.chat
-        if isinstance(chat, TicketChat) and chat.others and chat.waiting_since is not None:
+        if isinstance(chat, TicketChat) and chat.others and chat.mode == "send":
             return False  # its key then replies to all
         replies = [turn.text for turn in self._controller.chat.turns if turn.outcome]
         if not replies:

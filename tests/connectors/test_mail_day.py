@@ -20,7 +20,7 @@ from eed_assist.importers.run import import_chats
 from eed_assist.settings import Settings
 from eed_assist.store.outbox import recorded
 from tests.connectors.support import Window, command, everything_on_disk
-from tests.tui.support import ANSWER, StandIn, answering, at_desk, suggestion
+from tests.tui.support import ANSWER, StandIn, answering, at_desk, rows, suggestion
 
 FIRST = ANSWER.suggestions[0].text
 PAT = "pat@club.example"
@@ -169,6 +169,7 @@ async def test_filing_holds_on_the_server_and_can_be_undone(home, mail, key, fol
         assert "Sends to Customer1" in agent.screen
     assert flags(mail.shop) == {"Subject 2.": set(), "Subject 1.": set()}
     assert list(flags(mail.shop, folder)) == ["Subject 0."]
+    assert rows(home, "SELECT * FROM chats") == [], "what is only filed is not stored"
     async with at_mailbox(home) as agent:
         assert "Customer0" not in agent.screen and "2 waiting" in agent.screen
 

@@ -162,7 +162,7 @@ def test_the_agent_is_asked_where_several_people_have_written(mail, window):
     passed_on = mail.answers(question, "Where is it?", To="depot@carrier.example")
     mail.asks("We lost it.", From="depot@carrier.example", answering=passed_on, Cc=IDA)
     (ticket,) = window.waiting()
-    assert "only to depot@carrier.example, and not to ida@home.example" in ticket.doubt
+    assert "ida@home.example wrote here too, but the reply is addressed to depot@" in ticket.doubt
 
 
 def test_a_reply_to_all_does_not_make_a_third_party_the_customer(mail, window):

@@ -41,9 +41,9 @@ def reply_route(
     sender = aliases[0] if aliases and main.lower() not in recipients else main
     doubt = ""
     if lists and not any(agents.include(None, each) for each in lists):
-        doubt = f"This mail came through the list {lists[0]}. The reply goes only to {to}."
+        doubt = f"This mail came through the list {lists[0]}. The reply is addressed to {to}."
     elif mail.reply_to and mail.reply_to[1] != to and not agents.include(None, mail.reply_to[1]):
-        doubt = f"This mail asks for replies to {mail.reply_to[1]}. The reply goes only to {to}."
+        doubt = f"This mail asks for replies to {mail.reply_to[1]}. The reply is addressed to {to}."
     elif named := _named_by_form(mail, to, main):
         doubt = f"{to} may be a contact form. The reply goes there, and not to {named}."
     elif recipients and not aliases:
@@ -70,7 +70,7 @@ def doubt_about_others(mails: Iterable[Message], to: str, agents: Agents) -> str
     """What the agent must confirm where several people outside the team have written."""
     writers = dict.fromkeys(outside_writer(mail, agents) for mail in mails if mail.role != BOT)
     others = ", ".join(each for each in writers if each and each != to and not is_unattended(each))
-    return f"The reply goes only to {to}, and not to {others}, who wrote here too." * bool(others)
+    return f"{others} wrote here too, but the reply is addressed to {to}." * bool(others)
 
 
 def copied_in(

@@ -8,19 +8,16 @@ from typing import Any
 import msgspec
 from imapclient import ANSWERED, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
-from msgspec.structs import replace
 
 from eed_assist.chat import Turn, digest
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import EntryDetails, LiveContext, one_line
+from eed_assist.connectors.entries import one_line
 from eed_assist.connectors.mailbox import smtp
-from eed_assist.connectors.mailbox.addressing import copied_in, doubt_about_others, reply_route
 from eed_assist.connectors.mailbox.filing import MailFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import ImapSession
 from eed_assist.connectors.mailbox.login import MailLogin
-from eed_assist.connectors.mailbox.quoting import subject_and_quote
-from eed_assist.connectors.mailbox.reading import attachment_names, attachments
+from eed_assist.connectors.mailbox.reading import attachments
 from eed_assist.connectors.mailbox.recent import RecentMail
 from eed_assist.connectors.mailbox.threads import (
     FolderScan,
@@ -31,6 +28,7 @@ from eed_assist.connectors.mailbox.threads import (
     thread_messages,
     threads,
 )
+from eed_assist.connectors.mailbox.ticket_builder import CLAIMED, TicketBuilder, first_subject
 from eed_assist.connectors.protocol import (
     HelpdeskError,
     Listed,
@@ -39,22 +37,17 @@ from eed_assist.connectors.protocol import (
     Pause,
     Unanswered,
 )
-from eed_assist.connectors.tickets import Attachment, SetAside, Ticket, TicketEntry, TicketPreview
+from eed_assist.connectors.tickets import Attachment, SetAside, Ticket, TicketPreview
 from eed_assist.importers.assembling import ordered
-from eed_assist.importers.formats.mail import READER, mail_headers, mail_ids
+from eed_assist.importers.formats.mail import READER
 from eed_assist.importers.mail.conversations import conversation_id, links_of, parents_first
-from eed_assist.importers.mail.participants import addresses
-from eed_assist.importers.reading import Conversation, Message, ParseContext
+from eed_assist.importers.reading import Conversation, ParseContext
 from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
-from eed_assist.store.outbox import MailEnvelope, Outgoing
+from eed_assist.store.outbox import Outgoing
 
 _SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
 _WHOLE_BYTES = 200_000_000  # more than any provider lets a mail have
-_DRAFTED = "The Drafts folder holds a reply to this mail."
-_ANSWERED_ELSEWHERE = "This mail is marked as answered, but the answer is not in the mailbox."
-_CLAIMED = "Someone began to send a reply, which is not in Sent yet. It may have arrived."
-_UNREADABLE = "(This mail cannot be shown here: open it in your mail program.)"
 
 
 class Mailbox:
@@ -79,6 +72,7 @@ class Mailbox:
         self._recent = RecentMail(connection)
         self._filer = MailFiler(self._imap, self._recent)
         self._mine: set[int] = set()  # digests of the ids of the mails sent here
+        self._tickets = TicketBuilder(connection, self._recent, self._mine)
 
     def identify(self) -> Connection:
         def look(client: IMAPClient) -> Folders:
@@ -138,7 +132,7 @@ class Mailbox:
         )  # mail that was migrated may all have arrived at once
         places = parents_first([links_of(mail, self._agents) for mail in mails])
         said = [mails[place] for place in places if mails[place].text]
-        return Conversation(name, said, in_order=True, subject=_subject(said))
+        return Conversation(name, said, in_order=True, subject=first_subject(said))
 
     def is_absent(self, message: Turn) -> bool:
         """The id alone does not tell, since some programs give every mail the same one."""
@@ -158,16 +152,7 @@ class Mailbox:
         with self._lock:
             self._imap.run(self._recent.refresh)
             self.previews, self.set_aside = self._recent.triage()
-            return {name: self._stamp(self._recent.threads[name]) for name in self.previews}
-
-    def _stamp(self, thread: MailThread) -> str:
-        claims = (each.id for each in self._claim_notes(thread))
-        return " ".join([thread.stamp, *claims, *["drafted"] * self._recent.is_drafted(thread)])
-
-    def _claim_notes(self, thread: MailThread) -> list[TicketEntry]:
-        claims = (each for each in self._recent.claims_on(thread) if each.reply not in self._mine)
-        names = dict.fromkeys(claim.entry_id for claim in claims)
-        return [TicketEntry(name, "note", _CLAIMED) for name in names]
+            return {name: self._tickets.stamp(self._recent.threads[name]) for name in self.previews}
 
     def ticket(self, ticket_id: str) -> Ticket | None:
         def read(client: IMAPClient) -> tuple[MailThread, dict[int, bytes], set[int]] | None:
@@ -178,71 +163,7 @@ class Mailbox:
 
         with self._lock:
             found = self._imap.run(read)
-            return self._ticket(ticket_id, *found) if found else None
-
-    def _ticket(
-        self, ticket_id: str, thread: MailThread, data: dict[int, bytes], flagged: set[int]
-    ) -> Ticket:
-        recent, details = self._recent, {}
-        whole = thread_messages(
-            thread, data, LiveContext(), self._agents, recent.folders.of("sent")
-        )
-        for mail in (mail for mail in thread.mails if mail.key in data):
-            is_mine = mail.links.own in self._mine  # the address is shared with colleagues
-            details[mail.key] = EntryDetails(is_mine, attachment_names(data[mail.key]))
-            if mail.key not in whole and (head := recent.heads[mail.key]):
-                whole[mail.key] = replace(head, text=_UNREADABLE)
-        entries = recent.entries(thread, whole, details)
-        ticket = Ticket(
-            self.name,
-            ticket_id,
-            tuple(entries.values()),
-            _subject([whole[key] for key in entries]),
-            cannot_reply="No customer has written in this thread.",
-            cannot_note="A mailbox has no notes.",
-            inbox_mails=tuple(p.mail.key for p in thread.places if p.folder == INBOX),
-            drafted=recent.is_drafted(thread),
-            # Release 0.2 showed these conversations in one tab, whose draft may be for any of them.
-            former_ids=thread.former_ids if thread.is_alone else (),
-        )
-        if not (keys := [key for key, entry in entries.items() if entry.kind == "customer"]):
-            return ticket
-        last, notes = entries[key := keys[-1]], self._claim_notes(thread)
-        latest = next(entry for entry in reversed(ticket.entries) if entry.kind != "bot")
-        if key in flagged and latest is last:  # a colleague files their mail elsewhere
-            notes.append(TicketEntry(f"answered-{last.id}", "note", _ANSWERED_ELSEWHERE))
-        headers, senders = mail_headers(data[key]), recent.senders
-        route = reply_route(whole[key], headers, self.connection, senders)
-        others = route.to and doubt_about_others(whole.values(), route.to, self._agents)
-        doubts = *(note.text for note in notes[:1]), _DRAFTED * ticket.drafted, route.doubt, others
-        own, earlier = mail_ids(headers)
-        before = [turn for turn in ticket.turns if turn.id != last.id]
-        subject, quote = subject_and_quote(ticket.subject, before, last)
-        envelope = MailEnvelope(
-            route.sender,
-            route.to,
-            subject,
-            (*dict.fromkeys(earlier), own),
-            key,
-            name=self.connection.display_name or _only(senders.get(route.sender.lower(), set())),
-            signature=self.connection.signature,
-            quote=quote,
-        )
-        to, cc = addresses(headers.get("to")), addresses(headers.get("cc"))
-        outside = (each for each in (*to, *cc) if each not in senders)
-        return replace(
-            ticket,
-            entries=(*ticket.entries, *notes),
-            customer=last.author or "",
-            address=route.to,
-            sender=route.sender * (route.sender != self.connection.user),
-            doubt=" ".join(filter(None, doubts)),
-            cannot_reply=self._obstacle(route.to),
-            envelope=envelope,
-            to=to,
-            cc=cc,
-            others=copied_in(outside, headers, route, self._agents),
-        )
+            return self._tickets.ticket(ticket_id, *found) if found else None
 
     def attachments(self, ticket_id: str) -> list[Attachment]:
         def read(client: IMAPClient) -> list[bytes]:
@@ -261,13 +182,6 @@ class Mailbox:
             thread = self._recent.threads.get(ticket_id)
             names = self._recent.same_customer(thread)[:most] if thread else []
         return [ticket for name in names if (ticket := self.ticket(name))]
-
-    def _obstacle(self, address: str) -> str:
-        if not self.connection.smtp:
-            return "This mailbox was connected without --smtp, so replies are copied."
-        if not address:
-            return "The mail gives no address that takes a reply, so replies are copied."
-        return ""
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:
         mail = smtp.reply_mail(reply)
@@ -290,7 +204,7 @@ class Mailbox:
             now = self.ticket(ticket.id)
         if any(c.reply not in self._mine and c.entry_id not in reply.seen for c in earlier):
             raise Overtaken("A colleague is answering this mail.")
-        said = (each for each in (now.entries if now else ()) if each.text != _CLAIMED)
+        said = (each for each in (now.entries if now else ()) if each.text != CLAIMED)
         if not now or any(each.id not in reply.seen and each.kind != "bot" for each in said):
             raise Overtaken("The conversation has changed meanwhile.")
 
@@ -313,15 +227,6 @@ class Mailbox:
 
 def _id_and_writer(mail: ScannedMail) -> tuple[int, int]:
     return mail.links.own, mail.links.writer
-
-
-def _subject(mails: Sequence[Message]) -> str:
-    return next((mail.subject for mail in mails if mail.subject), "")
-
-
-def _only(names: set[str]) -> str:
-    """Where agents send under their own names, none of these is the team's."""
-    return next(iter(names)) if len(names) == 1 else ""
 
 
 def _flagged(client: IMAPClient, thread: MailThread) -> set[int]:

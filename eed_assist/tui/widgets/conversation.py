@@ -60,6 +60,9 @@ class ConversationPanel(Panel):
         answered = max((n for n, kind in enumerate(kinds) if kind == "agent"), default=-1)
         for place, message in enumerate(self._messages):
             is_open = self.id == "conversation" and message.kind == "customer" and place > answered
+            if is_open and not roomy:  # a mail's blank lines would take half of the few rows
+                lines = filter(str.strip, message.text.split("\n"))
+                message = message._replace(text="\n".join(lines))
             speaker = self._speaker(message)
             label = "" if (message.kind, speaker) == before else speaker
             rows.append(_row(message, label, bool(roomy and label and before), width, is_open))

@@ -38,7 +38,8 @@ class Panel(OptionList):
         self.border_title = Content.assemble(margin, title, key, margin)
 
     def redraw(self) -> None:
-        self._drawn_width = self.scrollable_content_region.width
+        # A hidden panel has no width, and comes back at its old size without a resize event.
+        self._drawn_width = self.scrollable_content_region.width or self._drawn_width
         rows = self.rows(self._drawn_width or 60)
         kept = len(self._drawn)
         if kept <= len(rows) and all(map(Content.is_same, self._drawn, rows)):
