@@ -155,8 +155,6 @@ def _in_inbox(controller: DeskController) -> dict[str, str]:
         wanted |= {"close_chat": "Hide", "finish_elsewhere": "Note"}
     if not controller.replies.suggestion(controller.suggestions.marked):
         del wanted["send"], wanted["tab"]
-    if any(each.replies("held") for each in controller.inbox.chats):
-        wanted["undo"] = "Take back"
     return wanted
 
 
