@@ -71,9 +71,8 @@ async def push(count: int) -> None:
 async def open_inbox(home: Home, count: int) -> None:
     def report(step: str) -> None:
         memory = psutil.Process().memory_info().rss / 1e6
-        print(f"  {step}: {time.process_time() - begun:.1f} CPU s so far, {memory:.0f} MB")
+        print(f"  {step}: {time.process_time():.1f} CPU s so far, {memory:.0f} MB")
 
-    begun = time.process_time()
     async with at_desk(home, (120, 36)) as agent:
         desk = agent.controller
         while not (desk.inbox.problems and desk.suggestions.answer.exemplars):

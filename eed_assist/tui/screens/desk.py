@@ -45,7 +45,7 @@ BAR_ROWS = 3  # the tabs, the status and the keys
 # Rows with their frames, in a short terminal and in a tall one.
 CONVERSATION_ROWS = 6, 14  # kept free for it
 BESIDE_A_DRAFT = 6, 8  # the same while a drafted reply is worked on
-SOURCE_ROWS = (3, 4), (5, 7)  # the least and the most, unless they stand beside the chat
+SOURCE_ROWS = (2, 4), (5, 7)  # the least and the most, unless they stand beside the chat
 
 
 class DeskScreen(Screen[None], inherit_bindings=False):
@@ -196,12 +196,13 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         room = self.size.height - BAR_ROWS
         room -= sum(bar.outer_size.height for bar in (self.envelope, *below) if bar.display)
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
-        if (drafted := self.controller.paragraphs.parts) and not tall:
+        chat, drafted, rows = self.controller.chat, self.controller.paragraphs.parts, 0
+        if (drafted or chat.unshared) and not tall:
             least = 0  # the mail and the reply to it come before the exemplars
         free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
-        chat, rows = self.controller.chat, 0
         if drafted or chat.unshared:  # all that the agent confirms should be in view
-            rows = max(free - self.composer.gutter.height - 1, self.composer.usual_rows)
+            above = 1 if drafted else self.suggestions.gutter.height + self.suggestions.count
+            rows = max(free - self.composer.gutter.height - above, self.composer.usual_rows)
         elif chat.frame and not chat.draft.text:
             rows = max(self.size.height // 3 - 5, 3)  # it leaves the room to the suggestions
         self.composer.set_limits(rows, completes_inside=bool(drafted or chat.frame))

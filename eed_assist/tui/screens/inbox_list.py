@@ -41,8 +41,10 @@ class _WaitingTable(Widget):
 
     def mark(self, place: int) -> None:
         """Scroll to it, and have the rows around it looked at, the nearest first."""
-        height, last = max(self.size.height, 1), len(self.rows) - 1
+        height, last = self.size.height, len(self.rows) - 1
         self.marked = max(0, min(place, last))
+        if not height:  # it is not laid out yet
+            return
         self.top = max(0, min(self.top, self.marked, last - height + 1), self.marked - height + 1)
         near = range(self.top, min(self.top + height + 1, last + 1))
         by_distance = sorted(near, key=lambda each: abs(each - self.marked))
@@ -65,7 +67,7 @@ class _WaitingTable(Widget):
         subject += words.plain(" &" * bool(has_files), words.MUTED)
         cells = [
             (words.plain("▌" * is_marked, "$primary"), 1),
-            (words.plain(row.sender, "bold $accent") + " ", room // 3),
+            (words.plain(row.sender, "bold $accent"), room // 3),
             (subject, room - room // 3),
         ]
         line = Content().join(

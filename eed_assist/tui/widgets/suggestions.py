@@ -36,7 +36,7 @@ class Suggestions(Panel, can_focus=False):
         self.marked: int | None = None
         self._message = Content()
         self._adding, self._verb = False, "Accept"
-        self._room = 0  # rows inside the frame
+        self._room: int | None = None  # rows inside the frame, once they are shared out
 
     def show(
         self,
@@ -87,14 +87,15 @@ class Suggestions(Panel, can_focus=False):
         indent, suggestions = Content("  "), self.answer.suggestions
         message = words.hanging(indent, indent, self._message, width) if self._message else []
         bodies = [_body(each, width - _GUTTER) for each in suggestions]
-        room, marked = self._room - len(message), self.marked
+        room, marked = (self._room or 0) - len(message), self.marked
         gaps = (len(bodies) - 1) * self.roomy
         shares = share([*map(len, bodies)], room - len(bodies) - gaps, marked)
         # The marked one is read before it is sent, so the others give up their buttons for it.
-        is_tight = self._room > 0 and any(
+        is_cut = any(
             place == marked and shares[place] < sum(bool(line.plain.strip()) for line in body)
             for place, body in enumerate(bodies)
         )
+        is_tight = self._room is not None and (is_cut or room < 2 * len(bodies))
         rows = [self._choice(place, text, width) for place, text in enumerate(self.choices)]
         for place, (body, rows_left) in enumerate(zip(bodies, shares, strict=True)):
             if is_tight and place != marked:
