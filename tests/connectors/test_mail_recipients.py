@@ -85,7 +85,7 @@ def test_a_third_party_whom_staff_brought_in_is_set_aside_and_can_be_opened(mail
     assert (aside.label, "brought in" in aside.reason) == ("Lee: My order", True)
     ticket = window.read(aside.ticket)
     assert (ticket.entries[-1].kind, ticket.address) == ("note", mail.customer.address)
-    assert "not to lee@carrier.example" in ticket.doubt
+    assert "lee@carrier.example wrote here too" in ticket.doubt
 
 
 def test_mails_with_one_message_id_are_each_shown_and_flagged_alone(mail, window):
