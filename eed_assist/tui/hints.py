@@ -85,7 +85,8 @@ def waiting_words(controller: DeskController, keymap: Keymap) -> Content:
     """The way to the inbox list, at the end of the tabs."""
     if not controller.inbox.connected:
         return Content()
-    key = words.plain(keymap.label("inbox_list", short=True), "bold $primary")
+    is_pasted = controller.chat.turns and not isinstance(controller.chat, TicketChat)
+    key = words.plain("" if is_pasted else keymap.label("inbox_list", short=True), "bold $primary")
     waiting = words.plain(f" {controller.waiting.count:,} waiting ", "$accent")
     return words.clickable(key + waiting, "show_list")
 

@@ -90,7 +90,8 @@ class MailTrial:
     def arrived(self):
         thread = f"In-Reply-To: {self.question['Message-ID']}".encode()
         contents = [envelope.content for envelope in self.mail.post.delivered]
-        return [(each.splitlines()[-1].decode(), thread in each) for each in contents]
+        # The reply is the body's first paragraph, and the quote follows it.
+        return [(each.split(b"\r\n\r\n")[1].decode(), thread in each) for each in contents]
 
 
 def send_and_die(ticket, text, moment):
