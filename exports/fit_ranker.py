@@ -31,7 +31,7 @@ PENALTY = 0.5
 # sent or is ruled out. So these are set by hand, in log odds, and the rest are fitted around them.
 GIVEN = {"own": 1.5, "accepts": 0.7, "echoes": -0.3, "differs": -3.0, "repeated": -3.0}
 # A seventh of `banking`'s questions have no answer, but a third or more of a small team's mail.
-FEW_UNANSWERED = 5
+FEW_UNANSWERED = 4
 # Every question of `manuals` has an answer, so it must not teach how likely it is that one has.
 ALWAYS_ANSWERED = "manuals"
 

@@ -16,7 +16,13 @@ from typing import NamedTuple, Self
 
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.holdout import holdout
-from eed_assist.evaluation.outcomes import ENOUGH_REPLIES, Comparison, ReplyScore, compare
+from eed_assist.evaluation.outcomes import (
+    ENOUGH_REPLIES,
+    Comparison,
+    ReplyScore,
+    compare,
+    overconfidence,
+)
 from eed_assist.progress import Report
 from eed_assist.retrieval.vectors.encoder import TOKENIZER, Encoder, pretrained_encoder
 from eed_assist.retrieval.vectors.encoder_files import trainable_weights, write_encoder
@@ -99,7 +105,7 @@ class EncoderStage:
             return None
         sizes = [len(self._without(held)) for held in (*folds, set())]
 
-        def adapt(number: int, held: Set[int]) -> Encoder:
+        def adapt(number: int, held: Set[int], surer: float = 0.0) -> Encoder:
             def stepped(done: float) -> None:
                 report("Adapting the sentence encoder", number + done, len(sizes))
                 if interrupted():
@@ -111,7 +117,7 @@ class EncoderStage:
                 self._without(held), full_steps(sizes[number]), seconds, stepped
             )
             self.session.require_chats()
-            return self._written(model, self.session.folder / f"encoder-{number}")
+            return self._written(model, self.session.folder / f"encoder-{number}", surer)
 
         before: list[ReplyScore] = []
         after: list[ReplyScore] = []
@@ -122,7 +128,11 @@ class EncoderStage:
                     before += bench.outcomes(None, self.trainer.encoder)
                     after += bench.outcomes(None, encoder)
             comparison = compare(after, before)
-            final = adapt(len(folds), set()) if comparison.no_worse else None
+            final = (
+                adapt(len(folds), set(), overconfidence(after, before))
+                if comparison.no_worse
+                else None
+            )
         except _Interrupted:
             return None
         return Adaptation(comparison, len(after), final)
@@ -152,12 +162,12 @@ class EncoderStage:
         """Each encoder is exported and embeds the history. A fold also indexes and tests."""
         return (folds + 1) * self.export_seconds + (3 * folds + 2) * self.embedding_seconds
 
-    def _written(self, model: Bert, folder: Path) -> Encoder:
+    def _written(self, model: Bert, folder: Path, surer: float) -> Encoder:
         shutil.rmtree(folder, ignore_errors=True)  # a killed run's
         folder.mkdir(mode=0o700)
         pretrained, graph = self.trainer.encoder, export_encoder(model, folder)
         name = f"{pretrained.name} (adapted)"
-        return write_encoder(folder, name, graph, pretrained.read(TOKENIZER))
+        return write_encoder(folder, name, graph, pretrained.read(TOKENIZER), surer)
 
 
 def _timed(work: Callable[..., object], *arguments: object) -> float:

@@ -14,12 +14,17 @@ from eed_assist.text import folded, similarities
 NO_CREDIT, FULL_CREDIT = 0.5, 0.8
 ANSWER_WEIGHT = 2  # agents need help with answers more than with courtesies
 ENOUGH_REPLIES, ENOUGH_CHATS = 100, 10
+MOST_CONFIDENCE = 0.98  # so that a few certain answers do not decide a mean of log odds
+# Answers also compete with each other, so on banking questions a change of 1 in the intercept moved
+# their mean log odds by only this much.
+INTERCEPT_EFFECT = 0.5
 
 
 class ReplyScore(NamedTuple):
     chat: int
     credit: float  # of the first suggestion and of the best, weighted
     usable: list[bool]
+    confidence: float = 0.0  # of the first suggestion, where the real reply holds an answer
 
     @classmethod
     def of(cls, case: EvalCase, suggestions: Sequence[Suggestion]) -> Self:
@@ -28,7 +33,8 @@ class ReplyScore(NamedTuple):
         credits = np.interp(alike, (NO_CREDIT, FULL_CREDIT), (0, 1))
         credit = (credits[:1].sum() + credits.max(initial=0)) / 2
         weight = ANSWER_WEIGHT if case.holds_answer else 1
-        return cls(case.key, weight * float(credit), case.usable(texts))
+        confidence = suggestions[0].confidence if suggestions and case.holds_answer else 0
+        return cls(case.key, weight * float(credit), case.usable(texts), confidence)
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,16 @@ def compare(new: Sequence[ReplyScore], old: Sequence[ReplyScore]) -> Comparison:
     error = np.linalg.norm(np.bincount(rows, gains - gains.mean())) / len(gains)
     enough = len(gains) >= ENOUGH_REPLIES and len(chats) >= ENOUGH_CHATS
     return Comparison(float(gains.mean()), float(error), enough)
+
+
+def overconfidence(new: Sequence[ReplyScore], old: Sequence[ReplyScore]) -> float:
+    """The change of the ranker's intercept that explains how much surer the new answers are."""
+    both = np.array(
+        [(one.confidence, other.confidence) for one, other in zip(new, old, strict=True)]
+    )
+    both = both[both.all(1)].clip(1 - MOST_CONFIDENCE, MOST_CONFIDENCE)
+    now, before = np.log(both / (1 - both)).mean(0) if len(both) else (0, 0)
+    return max(float(now - before), 0) / INTERCEPT_EFFECT
 
 
 def usable_share(outcomes: Sequence[ReplyScore]) -> float | None:

@@ -11,7 +11,7 @@ from eed_assist.suggest.explanation import exemplar, weighed_pairs, with_exempla
 from eed_assist.suggest.ranking.model import Coefficients
 from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
 from eed_assist.suggest.ranking.selection import CandidateSelection
-from eed_assist.suggest.results import POSSIBLE, Answer
+from eed_assist.suggest.results import UNANSWERED, Answer
 from eed_assist.suggest.sources.evidence import gather
 
 ARTICLES = 3
@@ -69,7 +69,7 @@ class Pipeline:
         """Whether anything answers the message, or the team has a usual reply to it."""
         evidence = self.evidence
         usual = USUAL_REPLY if evidence.is_known else 1
-        least = {row: POSSIBLE if ranked[row].is_answer else usual for row in chosen}
+        least = {row: UNANSWERED if ranked[row].is_answer else usual for row in chosen}
         known = any(ranked.probabilities[row] >= least[row] for row in chosen)
         return known or not evidence.context.message.asks
 

@@ -9,6 +9,7 @@ from eed_assist.chat import Role, Source
 
 ConfidenceLevel = Literal["likely", "possible", "guess"]
 LIKELY, POSSIBLE = 0.75, 0.45  # the least probability for these two cues
+UNANSWERED = 0.2  # if no answer is as likely as this, nothing answers the message
 Purpose = Literal["opening", "answer", "unanswered", "closing"]
 Stretches = tuple[tuple[int, int], ...]  # the start and end of each stretch of a text
 

@@ -1,7 +1,9 @@
+import math
+
 import pytest
 
 from eed_assist.evaluation.cases import EvalCase
-from eed_assist.evaluation.outcomes import ReplyScore, compare
+from eed_assist.evaluation.outcomes import INTERCEPT_EFFECT, ReplyScore, compare, overconfidence
 from eed_assist.suggest.results import Suggestion
 from tests.support import turns
 
@@ -31,3 +33,12 @@ def test_few_replies_or_chats_show_nothing(replies, chats):
     comparison = compare(outcomes([1] * replies, chats), outcomes([0] * replies, chats))
     assert not comparison.no_worse
     assert not comparison.better
+
+
+def test_only_a_rise_in_the_confidence_of_answers_is_overconfidence():
+    def scores(*confidences):
+        return [ReplyScore(0, 0, [], confidence) for confidence in confidences]
+
+    rise = overconfidence(scores(0.75, 0.9, 0), scores(0.5, 0.75, 0.1))
+    assert rise == pytest.approx(math.log(3) / INTERCEPT_EFFECT)
+    assert overconfidence(scores(0.5), scores(0.75)) == overconfidence(scores(0), scores(0)) == 0

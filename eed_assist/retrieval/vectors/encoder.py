@@ -31,6 +31,7 @@ Vectors = NDArray[np.float32]
 class EncoderManifest(msgspec.Struct, frozen=True):
     name: str
     files: dict[str, str]  # name -> SHA-256
+    overconfidence: float = 0.0  # log odds by which adapting it has made every answer likelier
 
     @property
     def identity(self) -> str:
@@ -48,7 +49,7 @@ class Encoder:
             self.manifest = msgspec.json.decode(data, type=EncoderManifest)
         except (OSError, msgspec.DecodeError) as error:
             raise self._damaged(MANIFEST) from error
-        self.name = self.manifest.name
+        self.name, self.overconfidence = self.manifest.name, self.manifest.overconfidence
         self.english_only = self.name.startswith("english")  # adapted or not
         self.identity = self.manifest.identity  # vectors made under another one are stale
         self._cached = lru_cache(maxsize=1024)(self._embed)

@@ -26,10 +26,12 @@ _ONNX = "onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", 
 Converter = Callable[[Path], bytes]  # from a folder of PyTorch weights to an ONNX model
 
 
-def write_encoder(folder: Path, name: str, model: bytes, tokenizer: bytes) -> Encoder:
+def write_encoder(
+    folder: Path, name: str, model: bytes, tokenizer: bytes, overconfidence: float = 0.0
+) -> Encoder:
     files = {MODEL: model, TOKENIZER: tokenizer}
     digests = {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
-    files[MANIFEST] = msgspec.json.encode(EncoderManifest(name, digests))
+    files[MANIFEST] = msgspec.json.encode(EncoderManifest(name, digests, overconfidence))
     for file, data in files.items():
         (folder / file).write_bytes(data)
     return Encoder(folder)

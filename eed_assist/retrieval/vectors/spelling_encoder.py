@@ -17,7 +17,7 @@ class SpellingEncoder(Encoder):
 
     def __init__(self) -> None:
         self.name = self.identity = "spelling"
-        self.english_only, self.dimensions = False, DIMENSIONS
+        self.english_only, self.dimensions, self.overconfidence = False, DIMENSIONS, 0.0
 
     def prefetch(self, text: str) -> None:
         """There is nothing to wait for."""

@@ -65,5 +65,6 @@ def alternatives(selection: CandidateSelection, query: int) -> list[int]:
     found: list[int] = []
     for row in sorted(answers, key=lambda row: -ranked.scores[query, row]):
         if len(found) <= ALTERNATIVES and (not found or chances[row] >= WORTH_READING / 3):
-            found += [row] * selection.allowed(row)
+            repeats = any(ranked[other].text in ranked[row].text for other in found)
+            found += [row] * (not repeats and selection.allowed(row))
     return found

@@ -84,11 +84,11 @@ class Vetoes:
 
     @property
     def _is_unasked(self) -> bool:
-        """Whether the chat opens with no question, and unlike any past one."""
+        """Whether no question waits in an answered mail, or in an opening unlike any past one."""
         message = self._context.message
-        return message.stage == Stage.OPENING and not (
-            message.open_question or self._evidence.is_known
-        )
+        if message.stage == Stage.OPENING:
+            return not (message.open_question or self._evidence.is_known)
+        return message.stage == Stage.FOLLOW_UP and message.is_mail and not message.open_question
 
     def conflict(self, template: str) -> Conflict | None:
         """The figure in a reply that an article or a saved reply now gives differently."""

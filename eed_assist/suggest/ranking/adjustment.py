@@ -44,6 +44,7 @@ FEWEST_PAIRS = 200  # a shorter history keeps the shipped coefficients
 
 def team_coefficients(index_folder: Path, encoder: Encoder) -> Coefficients:
     coefficients = dict(shipped(encoder is not SPELLING))
+    coefficients["answer"] -= encoder.overconfidence
     with suppress(OSError, msgspec.DecodeError):
         data = _file(index_folder, encoder).read_bytes()
         for name, change in msgspec.json.decode(data, type=dict[str, float]).items():

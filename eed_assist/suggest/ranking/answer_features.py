@@ -22,6 +22,7 @@ from eed_assist.suggest.sources.pool import Candidate
 # Between these two cosines, two answers come to count as wordings of one. On banking answers in
 # five wordings each, nearly all pairs of one answer lie above the first.
 SAME_ANSWER = 0.55, 0.72
+SURELY_SAME = 0.5  # on the scale from 0 to 1 between them
 
 
 class AnswerFeatures:
@@ -94,9 +95,12 @@ class AnswerFeatures:
         held = np.array([[stem in one for stem in stems] for one in self._exchanges[2]], float)
         rarity = np.log((len(found) + 1) / (held.sum(0) + 0.5)) / np.log(len(found) + 2)
         match = self.same @ own_vote + cosine + spelling
-        # The turns before the question choose among answers, and never make one likelier as such.
+        best = int(match.argmax())
+        # The turns before the question and the subject line only choose among the answers.
         earlier = message.earlier
         context = sum(self._similarities(earlier)) * ~repeated if earlier else 0 * match
+        subject = self._similarities(message.subject)[0] if message.subject else 0 * match
+        whole = self._similarities(message.text)[0] if query.section else 0 * match
         replies = self._evidence.past.replies
         courtesies = (
             r for r in query.meaning if r in replies and not holds_answer(replies[r].reply.text)
@@ -112,11 +116,11 @@ class AnswerFeatures:
             trusted=trusted,
             trusted_spelling=trusted * spelling,
             rare_words=held @ rarity / np.sqrt(len(stems) or 1),
-            context=context - context[match.argmax()],
-            subject_line=self._behind_nearest(message.subject),
-            whole_message=self._behind_nearest(message.text if query.section else ""),
+            context=context - context[best],
+            subject_line=subject - subject[best],
+            whole_message=whole - whole.max(),
             best_match=match.max(),
-            best_vote=own_vote.max(),
+            rival=cosine[self.same[best] < SURELY_SAME].max(initial=0),
             words=np.log1p(len(stems)),
             section=bool(query.section),
             own_question=message.is_own_question(query.section),
@@ -137,13 +141,6 @@ class AnswerFeatures:
         joint, spelt, _ = self._exchanges
         meaning = meanings([self._catalog.vectors.vector(text)])[0]
         return joint @ meaning, char_ngrams.dots(self._catalog.spelt(text).dense(), spelt)
-
-    def _behind_nearest(self, text: str) -> Floats | float:
-        """Each exchange's cosine with a text, less the highest. It is 0 if there is no text."""
-        if not text:
-            return 0.0
-        cosines = self._exchanges[0] @ meanings([self._catalog.vectors.vector(text)])[0]
-        return cosines - cosines.max()
 
     def _match(self, query: int, candidate: Candidate) -> MeaningMatch:
         meaning = self._evidence.queries[query].meaning

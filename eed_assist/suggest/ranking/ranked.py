@@ -6,6 +6,7 @@ import numpy as np
 
 from eed_assist.article import Passage
 from eed_assist.suggest.guards.hard_rules import restrict
+from eed_assist.suggest.ranking.answer_features import SURELY_SAME
 from eed_assist.suggest.ranking.features import PoolFeatures
 from eed_assist.suggest.ranking.model import Coefficients, logits, odds
 from eed_assist.suggest.sources.evidence import Evidence
@@ -33,7 +34,9 @@ class RankedPool:
         # An answer in another language may be a translation, so it is no rival of the others.
         foreign = np.array([self.is_foreign(row) for row in answers.rows])
         rivals = np.equal.outer(foreign, foreign)
+        self.cosines = np.zeros(len(self.pool))  # of each answer, with the query nearest to it
         for query, features in enumerate(self.features.of_answers()):
+            self.cosines[answers.rows] = np.maximum(self.cosines[answers.rows], features["cosine"])
             each = odds(logits(coefficients, features))
             wording[query, answers.rows] = each = each / (1 + rivals @ each)
             # Any wording of an answer is right.
@@ -67,7 +70,7 @@ class RankedPool:
         places = self.features.answers.places
         known = one in places and other in places
         return one == other or (
-            known and self.features.answers.same[places[one], places[other]] > 0.5
+            known and self.features.answers.same[places[one], places[other]] >= SURELY_SAME
         )
 
     def is_foreign(self, row: int) -> bool:

@@ -13,12 +13,14 @@ from eed_assist.language.terms import terms
 from eed_assist.language.words import wording_key
 from eed_assist.suggest.guards.hard_rules import Vetoes
 from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
-from eed_assist.suggest.results import POSSIBLE
+from eed_assist.suggest.results import POSSIBLE, UNANSWERED
 from eed_assist.suggest.sources.pool import DRAFT_TERMS
 from eed_assist.text import USABLE, folded
 
 SUGGESTIONS = 3
-FOREIGN_LEAD = 4  # times the chance of the best answer in the chat's language, for one in another
+# An answer in another language needs so many times the chance of any in the chat's language, and a
+# cosine higher by so much, or it is taken for a translation of that one.
+FOREIGN_LEAD, FOREIGN_MARGIN = 4, 0.15
 DRAFT_WORDS = 0.75  # the share of a draft's words that a reply must hold, if it starts otherwise
 
 
@@ -72,6 +74,8 @@ class CandidateSelection:
         answers_question = (
             self.ranked[chosen[0]].is_answer and self.ranked.evidence.context.message.asks
         )
+        if answers_question and self.ranked[row].is_answer and chances[chosen[0]] < UNANSWERED:
+            return self._narrowed
         least = WORTH_READING * (
             1 if answers_question or self.ranked[row].trusted else chances[chosen[0]]
         )
@@ -84,21 +88,17 @@ class CandidateSelection:
             return not any(ranked.same_answer(row, other) for other in chosen)
         # One word can turn a long reply round, so a twin that is often sent is another reply.
         turned = len(text) > LONG_CHARS and wording_key(text) not in map(wording_key, others)
-        return turned and ranked.wordings[row] >= POSSIBLE / 2 and not ranked[row].one_off
+        is_macro = not (ranked[row].one_off or ranked[row].passage)
+        return turned and is_macro and ranked.wordings[row] >= POSSIBLE / 2
 
 
 def _in_language(ranked: RankedPool, rows: list[int]) -> list[int]:
     """An answer in another language stays only if the customer's language has none as good."""
-    best = max((ranked.probabilities[row] for row in rows if not ranked.is_foreign(row)), default=0)
-    return [
-        row
-        for row in rows
-        if not ranked.is_foreign(row)
-        or (
-            row in ranked.features.answers.places
-            and ranked.probabilities[row] > FOREIGN_LEAD * best
-        )
-    ]
+    native = [row for row in rows if not ranked.is_foreign(row)]
+    chance = FOREIGN_LEAD * ranked.probabilities[native].max(initial=0)
+    cosine = FOREIGN_MARGIN + ranked.cosines[native].max(initial=0)
+    leads = (ranked.probabilities > chance) & (ranked.cosines > cosine)
+    return [row for row in rows if leads[row] or not ranked.is_foreign(row)]
 
 
 def _matching_draft(ranked: RankedPool, rows: list[int], draft: str) -> list[int]:
