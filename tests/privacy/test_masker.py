@@ -44,6 +44,8 @@ MASKED = [
     (["c order 5566778, under ottoline varga"], "order {order_id}, under {full_name}"),
     (["c o@example.org, undre Ottoline Varga"], "{email}, undre {full_name}"),
     (["c I'm Ottoline", "a I think Ottoline Varga paid"], "I think {full_name} paid"),
+    (["c hi", "a Can do. Teal, ochre, plum, grey."], "Can do. Teal, ochre, plum, grey."),
+    (["c hi", "a £7 a skein, merino only, all aran."], "£7 a skein, merino only, all aran."),
     (["c hi", "a Only Dmitri Oyelaran can."], "Only {person} can."),
     (["c hi", "a Poor luggage Greta. *HRS"], "Poor luggage {person}. *{agent_name}"),
     (["c hi", "a We will look. ^JK 1/2"], "We will look. ^{agent_name} 1/2"),

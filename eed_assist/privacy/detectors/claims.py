@@ -64,16 +64,16 @@ def _score(weights: dict[str, int], found: set[str]) -> int:
     return sum(filter(None, map(weights.get, found)))
 
 
-def _english_score(sentence: str, words: list[str]) -> int:
+def _english_score(sentence: str, words: list[str]) -> float:
     """By how many words more speak for English than against it."""
-    known, total = _english_votes(), 0
+    known, total = _english_votes(), 0.0
     for word in words:
         if word in known:
             total += known[word]
         elif word.endswith(("ed", "ing")):
             total += 1
         elif word.isalpha() and word in sentence:  # with a capital, it may be a name
-            total -= 1
+            total -= 0.5  # every trade has English words that are not listed
     return total
 
 

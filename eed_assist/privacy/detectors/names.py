@@ -122,7 +122,7 @@ def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> Mentio
         return "none"
     if (
         (first in _INTERJECTIONS and mark in ("", ","))
-        or (opens and after.startswith(","))
+        or (opens and after.startswith(",") and not _opens_list(parts, end))
         or (mark == "," and (first in COMMON or not ends_name) and after[:1] in ("?", "!", "."))
         or (first and not second and first not in COMMON and after[:1] in ("!", ","))
     ):
@@ -130,6 +130,12 @@ def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> Mentio
     if first == "under" and not mark:
         return "filed"
     return "set_off" if opens or mark or first in _LINKING or first == "its" else "none"
+
+
+def _opens_list(parts: list[str], end: int) -> bool:
+    """Whether single words follow a run between commas, as in "Gold, red, blue"."""
+    gaps, words = parts[2 * end + 2 : 2 * end + 5 : 2], parts[2 * end + 1 : 2 * end + 4 : 2]
+    return gaps == [", ", ", "] and _INTERJECTIONS.isdisjoint(map(str.lower, words))
 
 
 def _run_end(parts: list[str], lower: list[str], start: int, named: bool, lexicon: Lexicon) -> int:

@@ -40,11 +40,7 @@ def general_part(
         if not goes and any(sentence.start <= start < sentence.end for start, _ in unshared):
             echoed = sum(_bare(token.word) in story for token in sentence.tokens)
             # A doubtful claim stays, and is flagged, unless the reply is about one order.
-            goes = (
-                bool(claim_of(text, surely=not of_one_case))
-                or claim_of(text) == "concession"
-                or _retells(sentence, story, told)
-            )
+            goes = bool(claim_of(text, surely=not of_one_case)) or _retells(sentence, story, told)
         kept.append(None if goes else text)
         echoes += 0 if goes else echoed
     return without_sentences(template, kept), echoes
