@@ -3,15 +3,18 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
 Role = Literal["customer", "agent"]
 Outcome = Literal["accepted", "edited", "typed"]
-Source = Literal["model", "history", "saved", "article"]
+Source = Literal["model", "history", "saved", "article", "record"]
 Origin = Literal["imported", "live", "pack"]
+# A record's state, in terms such as "status=on_hold", and "tracking_number" for any other value.
+State = tuple[str, ...]
 
+NEW_RECORD = "<new>"  # the first term of a state, if its record had not been in view before
 MAX_MESSAGE_CHARS = 100_000
 
 
@@ -27,10 +30,18 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     keys: int | None = None  # keys pressed to write it
     id: str | None = None  # the message's own id in the system that it came from
     address: str | None = None  # the author's e-mail address, phone number or account there
+    # On a reply, the customer's record as it then was. On a message, what a helpdesk handed over.
+    record: dict[str, Any] | None = None
+    state: State = ()  # in a masked chat, of the record that was in view for the next reply
+
+    def __hash__(self) -> int:
+        return hash((self.role, self.text, self.time))
 
     def anonymous(self, text: str) -> "Turn":
         """The turn with its masked text, and without the fields that point to a person."""
-        return Turn(self.role, text, self.time, None, self.outcome, self.via, self.keys)
+        return Turn(
+            self.role, text, self.time, None, self.outcome, self.via, self.keys, state=self.state
+        )
 
     def reworded(self, text: str) -> "Turn":
         """The turn with other words, which make an accepted suggestion an edited one."""

@@ -6,6 +6,7 @@ from eed_assist.chat import Chat
 from eed_assist.erasure.retention import apply_retention
 from eed_assist.importers.run import StoredCounts, import_chats
 from eed_assist.progress import Report, silent
+from eed_assist.records.keeping import with_current_records
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
 from eed_assist.store.merging import MessageTest
@@ -28,6 +29,7 @@ def ingest(
 
     With `more_follows` it only stores, and `finish_ingest` does the rest after the last batch.
     """
+    chats = chats if dry_run else with_current_records(home, chats)
     counts = import_chats(
         home, chats, saved, dry_run=dry_run, synced=synced, keep_missing=keep_missing
     )

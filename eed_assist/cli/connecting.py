@@ -93,10 +93,10 @@ def connect(
     )
     secret = docs_key = ""
     if not linking.signs_in_by_browser(given):
-        secret = _secret("EED_ASSIST_SECRET", about.secret, about.where)
+        secret = ask_for_secret("EED_ASSIST_SECRET", about.secret, about.where)
     if docs:
         where = "The Docs API key is under Your Profile, then Authentication, then API Keys."
-        docs_key = _secret("EED_ASSIST_DOCS_KEY", "Docs API key", where)
+        docs_key = ask_for_secret("EED_ASSIST_DOCS_KEY", "Docs API key", where)
     credential = Credential(secret, docs_key=docs_key)
     found, vault, folders = linking.link(home, given, credential, _show_page)
     console().print(f"Connected to {found.name} as {linking.identity(found)}.")
@@ -173,7 +173,7 @@ def _list(home: "Home") -> None:
         remark(_NONE_YET)
 
 
-def _secret(variable: str, label: str, where: str) -> str:
+def ask_for_secret(variable: str, label: str, where: str) -> str:
     if value := os.environ.get(variable, "").strip():
         return value
     if not sys.stdin.isatty():

@@ -15,6 +15,7 @@ from eed_assist.cli import (
     desk,
     evaluation,
     privacy,
+    records,
     suggesting,
     team,
     training,
@@ -26,7 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print chat text
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (desk, connecting, chats, articles, training, suggesting, evaluation, privacy, team):
+_SOURCES = connecting, chats, articles, records
+for module in (desk, *_SOURCES, training, suggesting, evaluation, privacy, team):
     app.add_typer(module.commands)
 
 

@@ -20,6 +20,7 @@ from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import LIVE
 from eed_assist.store.outbox import Outgoing, discard
+from eed_assist.store.records import delete_rows, rows_before
 from eed_assist.store.rules import remove_rule
 from eed_assist.store.staging import own_stored_chats
 from eed_assist.store.ticket_links import chat_id, ticket_ids
@@ -36,6 +37,7 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             for rule in selection.rules:
                 remove_rule(db, rule)
             exchange_articles(db, selection.articles, ())
+            delete_rows(db, list(selection.records))
             deleting.delete_chats(db, keys)
             deleting.delete_traces(db, keys, finder.holds if finder else None)
             _delete_side_files(home, keys)
@@ -61,9 +63,12 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
             if (rest := remembered.remainder(chat, common=common)) != chat
         }
         gone = {key for key, rest in rests.items() if not rest.turns or rest.source == LIVE}
-        if rests:
+        rows = rows_before(db, None) if remembered else ()
+        records = [row for row, one in rows if remembered.erases_record(one.cells, one.day)]
+        if rests or records:
             tickets = ticket_ids(db, gone)
             with writing(db):
+                delete_rows(db, records)
                 deleting.delete_chats(db, gone, pack_copies=False)
                 for key in rests.keys() - gone:
                     deleting.shorten_chat(db, key, rests[key])

@@ -20,6 +20,7 @@ from eed_assist.store.articles import all_articles
 from eed_assist.store.erasures import ErasureRequest
 from eed_assist.store.fingerprints import LIVE, given_source, salted
 from eed_assist.store.live import Draft, LiveChatState
+from eed_assist.store.records import rows_before
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
 from eed_assist.store.stock_wording import distinctive
@@ -45,13 +46,14 @@ class Selection:
     cutoff: datetime | None = None  # where only older chats are erased
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
+    records: dict[int, str] = field(default_factory=dict)  # customers': each row's id or address
     # With no condition but a text, whatever else holds it:
     rules: Sequence[Rule] = ()
     articles: Sequence[Article] = ()
     finder: TermFinder | None = None  # for the logged suggestions
 
     def __bool__(self) -> bool:
-        return bool(self.chats or self.rules or self.articles)
+        return bool(self.chats or self.rules or self.articles or self.records)
 
     def consider(self, key: int, chat: Chat, draft: Draft, finder: TermFinder | None) -> None:
         """Choose a chat, unless there is a text to find and it lacks that."""
@@ -102,6 +104,10 @@ def select(
             selection.consider(stored.key, stored.chat, drafts.get(stored.key, Draft()), finder)
     if not cutoff:  # a copy may have later messages
         _add_copies(selection, home, db)
+    if not ids and source is None:
+        for row, record in rows_before(db, cutoff and f"{cutoff:%Y-%m-%d}"):
+            if not finder or finder.holds("\n\0\n".join(record.cells)):
+                selection.records[row] = record.id or record.address
     if finder and not ids and source is None and not cutoff:
         _add_other_holders(selection, home, db, finder)
     return selection

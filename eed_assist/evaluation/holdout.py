@@ -51,7 +51,7 @@ def holdout(
             else:
                 lexicon, chats = whole.lexicon, _masked(whole, db, held)
             records = counted(islice(chats, history_limit), "Indexing for the test", total, report)
-            metadata = IndexMetadata(old.format, old.masker, old.hide, old.keep)
+            metadata = IndexMetadata(old.format, old.masker, old.hide, old.keep, fields=old.fields)
             writer.build(folder, records, lexicon, metadata)
         index = Index(folder) if relearn else _SharingWording(folder, whole)
         index.ngrams = copy.deepcopy(index.ngrams)  # caches would keep its files mapped

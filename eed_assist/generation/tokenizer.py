@@ -15,7 +15,7 @@ PAD, CUSTOMER, AGENT, END = range(4)
 _SPECIAL = ["<pad>", "<customer>", "<agent>", "<end>"]
 # No token crosses these pieces, so a slot can become one token and a word ends with a token.
 _PIECES = (
-    rf" ?\{{[a-z_]+\}}| ?[{UNSPACED}]+| ?[\p{{L}}\p{{M}}]+(?:['’]\p{{L}}+)?| ?\p{{N}}+| ?\S|\s"
+    rf" ?\{{[\w.:]+\}}| ?[{UNSPACED}]+| ?[\p{{L}}\p{{M}}]+(?:['’]\p{{L}}+)?| ?\p{{N}}+| ?\S|\s"
 )
 Ids = NDArray[np.int64]
 

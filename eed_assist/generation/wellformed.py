@@ -4,7 +4,7 @@ import re
 
 from eed_assist.text import LETTER, UNSPACED
 
-_UNIT = re.compile(rf"\{{\w+\}}|[{UNSPACED}]|(?:{LETTER}|['’]|(?<=\d)[.,:](?=\d))+")
+_UNIT = re.compile(rf"\{{[\w.:]+\}}|[{UNSPACED}]|(?:{LETTER}|['’]|(?<=\d)[.,:](?=\d))+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DANGLING = re.compile(r"(?:[,(，、]|\b(?:the|an?|and|or|your|my|of|but))$", re.IGNORECASE)
 # How long a repeat must be to count as a loop: straight after itself, after a linking word

@@ -63,7 +63,6 @@ def turns_of(
             left_out[NO_TEXT] += 1
         else:
             role: Role = "agent" if it.role == "agent" else "customer"
-            turns.append(
-                Turn(role, text, it.time, it.author, it.outcome, it.via, it.keys, it.id, it.handle)
-            )
+            logged = it.outcome, it.via, it.keys
+            turns.append(Turn(role, text, it.time, it.author, *logged, it.id, it.handle, it.record))
     return tuple(turns)

@@ -56,6 +56,7 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     keys: int | None = None
     refers_to: tuple[str, str] | None = None  # a mail's oldest reference, and the mail it answers
     subject: str = ""  # a mail's own, since its thread may be split
+    record: dict[str, str] | None = None  # the customer's, as it was when this was written
 
 
 class Conversation(msgspec.Struct, gc=False):

@@ -99,11 +99,11 @@ def csv_reader(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _head_rows(document: Document, separator: str) -> Rows:
+def head_rows(document: Document, separator: str) -> Rows:
     return enumerate(csv_reader(io.StringIO(document.head[:50_000]), separator, strict=False))
 
 
-def _rows(document: Document, separator: str, context: ParseContext) -> Rows:
+def text_rows(document: Document, separator: str, context: ParseContext) -> Rows:
     rows = csv_reader(document.lines(), separator, strict=True)
     while True:
         line = rows.line_num + 1
@@ -120,11 +120,11 @@ def text_table(document: Document, context: ParseContext) -> SourceTable | None:
     known = {
         separator: len(found[1])
         for separator in SEPARATORS
-        if (found := _header(_head_rows(document, separator), context.options))
+        if (found := _header(head_rows(document, separator), context.options))
     }
     if not known:
         return None
-    rows = _rows(document, max(known, key=known.__getitem__), context)
+    rows = text_rows(document, max(known, key=known.__getitem__), context)
     found = _header(rows, context.options)
     return found and SourceTable(*found, rows)
 
@@ -158,7 +158,7 @@ def read_workbook(document: Document, context: ParseContext) -> Iterator[Convers
 
 
 def unknown_text_columns(document: Document) -> UnknownFormat:
-    rows = (islice(_head_rows(document, separator), 5) for separator in SEPARATORS)
+    rows = (islice(head_rows(document, separator), 5) for separator in SEPARATORS)
     return unknown_columns(document, [cells for some in rows for _, cells in some])
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from eed_assist.chat import Turn
+from eed_assist.chat import NEW_RECORD, Turn
 from eed_assist.text import LETTER, UNSPACED
 
 CONTEXT_TURNS = 4
@@ -34,12 +34,16 @@ def fields(context: Sequence[Turn]) -> dict[str, Sequence[str]]:
     previous = next((turn for turn in reversed(context) if turn.role == "agent"), None)
     # Marks of who spoke and how far the chat has come; no word can look like one.
     marks = f"<{last.role}>", f"<{len(context).bit_length()}>"
+    # A record that has just come tells as much as the last message, and an older one far less.
+    state = [f"<{term}>" for term in last.state]
+    is_new = NEW_RECORD in last.state
     return {
-        "last": (*terms(last.text), marks[0]),
+        "last": (*terms(last.text), marks[0], *state * is_new),
         "previous": terms(previous.text) if previous else ("<none>",),
         "context": [
             *(term for turn in context[-CONTEXT_TURNS - 1 : -1] for term in terms(turn.text)),
             marks[1],
+            *state,
         ],
     }
 

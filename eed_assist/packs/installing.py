@@ -174,7 +174,7 @@ def _chats(pack: Pack, is_erased: Callable[[Chat], bool], report: Report) -> Ite
         if chat.key <= before:  # which also shows that none comes twice
             raise ValueError("its chats are out of order")
         before = chat.key
-        turns = [Turn(turn.role, turn.text, outcome=turn.outcome) for turn in chat.turns]
+        turns = [Turn(t.role, t.text, outcome=t.outcome, state=t.state) for t in chat.turns]
         turns[-1] = msgspec.structs.replace(turns[-1], time=chat.day or None)
         if chat.counts_with is not None:
             turns = list(numbered(turns, chat.counts_with, chat.group))

@@ -14,7 +14,7 @@ from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
 
-from eed_assist.chat import Outcome, Role
+from eed_assist.chat import Outcome, Role, State
 from eed_assist.errors import UserError
 from eed_assist.privacy.masker import VERSION
 
@@ -60,6 +60,7 @@ class PackedTurn(msgspec.Struct, frozen=True, omit_defaults=True):
     role: Role
     text: str
     outcome: Outcome | None = None
+    state: State = ()
 
 
 class PackedChat(msgspec.Struct, frozen=True, omit_defaults=True):

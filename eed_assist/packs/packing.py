@@ -132,7 +132,7 @@ def _add_chats(writer: PackWriter, index: Index, report: Report) -> set[int]:
         for key, chat in counted(index.numbered_chats(), "Packing", index.metadata.chats, report):
             if chat.turns:
                 keys.add(key)
-                turns = tuple(PackedTurn(turn.role, turn.text, turn.outcome) for turn in chat.turns)
+                turns = tuple(PackedTurn(t.role, t.text, t.outcome, t.state) for t in chat.turns)
                 _, witness, group = pack_customer(chat.turns)
                 yield PackedChat(key, turns, (chat.time or "")[:10], witness, group)
 

@@ -19,6 +19,8 @@ from eed_assist.privacy.detectors.people import natural
 from eed_assist.privacy.detectors.quantities import written
 from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.entities import ChatEntities
+from eed_assist.privacy.fields.in_view import RecordInView
+from eed_assist.privacy.fields.values import ID
 from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.mentions import mentioned, word_before
@@ -32,6 +34,7 @@ from eed_assist.privacy.words import BLANK, words_of
 MOST_CANDIDATES = 9
 _NEUTRAL = BEFORE_NAME | cue_words("interjections") | cue_words("linking") | {"my", "on", "at"}
 _CUSTOMER = frozenset({"name", "full_name", "surname"})
+_RECORD_IDS = "order_id", "account_id", "reference"
 _DIGIT = re.compile(r"\d")
 _RELATIVE_DAYS = WEEKDAYS | {"today", "tomorrow", "tonight"}
 # The slots that an agent may fill with a value of another slot's kind.
@@ -55,9 +58,10 @@ class SlotValues:
         lexicon: Lexicon,
         agent_name: str,
         unsure: int,
+        record: RecordInView,
     ) -> None:
         self._messages, self._entities, self._lexicon = messages, entities, lexicon
-        self._agent_name, self._unsure = agent_name, unsure
+        self._agent_name, self._unsure, self._record = agent_name, unsure, record
         self._mentions: dict[str, set[str]] = {}
 
     @cached_property
@@ -135,6 +139,8 @@ class SlotValues:
             values = {k: v for k, v in values.items() if k not in _CUSTOMER}
         if values.keys() - _CUSTOMER - {"agent_name"}:
             values = {k: v for k, v in values.items() if "name" in k or k not in self._doubted}
+        if len(ids := {values[kind] for kind in _RECORD_IDS if kind in values}) == 1:
+            values[f"record.{ID}"] = ids.pop()  # where there is no record
         values["agent_name"] = self._agent_name or values.get("agent_name", "")
         return values | {"titled": self._titled()}
 
@@ -196,13 +202,14 @@ class SlotValues:
         qualifiers = self._sum_qualifiers if "{quoted_amount}" in template else None
         if qualifiers and qualifiers.isdisjoint(words_of(template)):  # a fee is not the refund
             values = {k: v for k, v in values.items() if k != "quoted_amount"}
-        return fill(self._with_mentions(template), values)
+        return fill(self._record.fill(self._with_mentions(template)), values)
 
     @cached_property
     def _filled(self) -> re.Pattern[str]:
-        values = sorted(filter(None, self.certain.values()), key=len, reverse=True)
+        values = {*filter(None, self.certain.values()), *self._record.written}
+        longest_first = map(re.escape, sorted(values, key=len, reverse=True))
         return re.compile(
-            rf"(?<![A-Za-z\d])(?:{'|'.join(map(re.escape, values)) or '(?!)'})(?![A-Za-z\d])"
+            rf"(?<![A-Za-z\d])(?:{'|'.join(longest_first) or '(?!)'})(?![A-Za-z\d])"
         )
 
     def blanked(self, text: str) -> str:

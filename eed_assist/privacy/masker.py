@@ -13,6 +13,7 @@ from eed_assist.privacy.detectors.name_resolution import agent_means
 from eed_assist.privacy.detectors.people import Edit, People
 from eed_assist.privacy.detectors.redactions import with_slots
 from eed_assist.privacy.entities import ChatEntities
+from eed_assist.privacy.fields.in_view import NO_RECORD, RecordInView
 from eed_assist.privacy.filling import SlotValues
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.mentions import personal_stretches
@@ -22,7 +23,7 @@ from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.privacy.tokens import words_in
 
 # Raise it when the same chats would be masked differently: indexes are then built again.
-VERSION = 7
+VERSION = 8
 
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\w")
 
@@ -53,9 +54,15 @@ class Masker:
         """A finished chat with its details as slots, and without its authors."""
         return self.without_personal_words(self.read(turns).turns)
 
-    def read(self, turns: Sequence[Turn], agent_name: str = "", unsure: int = 0) -> "MaskedChat":
+    def read(
+        self,
+        turns: Sequence[Turn],
+        agent_name: str = "",
+        unsure: int = 0,
+        record: RecordInView = NO_RECORD,
+    ) -> "MaskedChat":
         """No value in the first `unsure` turns fills a slot unasked."""
-        return MaskedChat(self, turns, agent_name, unsure)
+        return MaskedChat(self, turns, agent_name, unsure, record)
 
     def without_secrets(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
         """What only looks like a password, and stands in many customers' chats, is none."""
@@ -116,10 +123,15 @@ class MaskedChat:
     """A chat's masked turns, and the values that its slots stand for."""
 
     def __init__(
-        self, masker: Masker, turns: Sequence[Turn], agent_name: str = "", unsure: int = 0
+        self,
+        masker: Masker,
+        turns: Sequence[Turn],
+        agent_name: str = "",
+        unsure: int = 0,
+        record: RecordInView = NO_RECORD,
     ):
         self._masker, self._agent_name, self._original = masker, agent_name, turns
-        self._unsure = unsure
+        self._unsure, self.record = unsure, record
         turns = masker.without_secrets(turns)
         self.messages = [masker.analysed(t.text, t.role == "agent") for t in turns]
         self.entities = entities = ChatEntities(turns, self.messages, masker.lexicon, agent_name)
@@ -157,8 +169,8 @@ class MaskedChat:
 
     @cached_property
     def slots(self) -> SlotValues:
-        lexicon = self._masker.lexicon
-        return SlotValues(self.messages, self.entities, lexicon, self._agent_name, self._unsure)
+        lexicon, name = self._masker.lexicon, self._agent_name
+        return SlotValues(self.messages, self.entities, lexicon, name, self._unsure, self.record)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -171,7 +183,7 @@ class MaskedChat:
 
     def mask(self, text: str) -> str:
         """An agent's next reply in this chat, or the start of one, with its details as slots."""
-        masker = self._masker
+        masker, text = self._masker, self.record.slotted(text)
         message = masker.analysed(masker.without_secrets([Turn("agent", text)])[0].text, True)
         edits = self.entities.edits(message) + list(self._people_with(message).edits(message))
         text = masker.apply(message.text, edits)

@@ -20,12 +20,25 @@ NAMES = PEOPLE | IDS | CONTACTS | MOMENTS | UNFILLED | {"quoted_amount", "mentio
 _UNANSWERED = r"answer to “[^{}\n]{1,200}”"
 NAMED_CHARS = 90  # of the question, in the slot that stands for its answer
 
-SLOT = re.compile(r"\{(?<![${]\{)(" + "|".join([*sorted(NAMES), _UNANSWERED]) + r")\}")
+# A field of the customer's record, its style, and whether it is a date that must still lie ahead.
+FIELD_SLOT = re.compile(
+    r"\{record\.(?P<key>\w{1,60})(?::(?!coming)(?P<style>[a-z_]{1,30}))?(?P<coming>:coming)?\}"
+)
+_FIELD = r"record\.\w{1,60}(?::[a-z_]{1,30})?(?::coming)?"
+
+# After a dollar sign or a brace it is code, but a field's sum may follow a dollar sign.
+SLOT = re.compile(
+    r"\{(?<!\{\{)(?:(?<!\$\{)|(?=record\.))(" + "|".join([*sorted(NAMES), _UNANSWERED, _FIELD]) + r")\}"
+)
 UNANSWERED = re.compile(rf"\{{{_UNANSWERED}\}}")
 
 
 def slot(name: str) -> str:
     return "{" + name + "}"
+
+
+def field_slot(key: str, style: str = "", coming: bool = False) -> str:
+    return slot(":".join(filter(None, (f"record.{key}", style, "coming" * coming))))
 
 
 def unanswered(question: str) -> str:

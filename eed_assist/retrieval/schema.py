@@ -7,6 +7,7 @@ import msgspec
 import tantivy
 
 from eed_assist.files import sqlite_uri
+from eed_assist.privacy.fields.states import FieldUsage
 
 FORMAT = 7
 TABLES_FILE = "masked.db"
@@ -63,6 +64,7 @@ class IndexMetadata(msgspec.Struct, frozen=True):
     languages: tuple[str, ...] = ()
     english: float = 1.0  # its share of the chats whose language could be told
     stock: tuple[int, ...] = ()  # keys of the sentences that open and close any letter
+    fields: FieldUsage = msgspec.field(default_factory=FieldUsage)
 
 
 def contexts_schema() -> tantivy.Schema:

@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,11 @@ import msgspec
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, Record
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder, make_current
 from eed_assist.language.questions import as_searched
+from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
@@ -22,6 +23,7 @@ from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import erasing, schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index
+from eed_assist.retrieval.record_join import joiner, learn_usage
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.vectors.sync import (
     embed_history,
@@ -153,9 +155,8 @@ def _erase(
     report("Clearing the index", 0, None)
     try:
         index.reload()
-        erasing.remove_chats(
-            index, erased, seq, partial(history.record, db), partial(_with_leads, db)
-        )
+        look_up = _look_up(db, index.metadata)
+        erasing.remove_chats(index, erased, seq, look_up, partial(_with_leads, db))
         with _new_folder(home) as folder:
             erasing.copy_what_is_left(index, folder, index_encoder(home, index), saved_texts(home))
     except DAMAGE:
@@ -171,14 +172,20 @@ def _update(db: Database, index: Index, keys: list[int], seq: int, report: Repor
     try:
         masker = Masker(index.lexicon, metadata.hide, metadata.keep)
         changed = counted(keys, "Indexing", len(keys), report)
-        writer.update(index.folder, masker, metadata, changed, lambda key: history.record(db, key))
+        writer.update(index.folder, masker, metadata, changed, _look_up(db, metadata))
     except DAMAGE:
         return None
     return len(keys)
 
 
+def _look_up(db: Database, metadata: IndexMetadata) -> Callable[[int], Record | None]:
+    join = joiner(db, metadata.fields)
+    return lambda key: (record := history.record(db, key)) and join(record)
+
+
 def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
-    total = history.count(db)
+    total, usage = history.count(db), learn_usage(db)
+    join = joiner(db, usage)
 
     read: list[int] = []  # the keys of the chats in the latest pass
 
@@ -187,13 +194,16 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
         for record in counted(history.records(db), "Learning what is private", total, report):
             if not writer.is_masked(record):
                 read.append(record.key)
-                yield as_searched(record.chat)
+                chat = as_searched(join(record).chat)
+                turns, _ = with_records_as_slots(chat.turns, usage)
+                yield msgspec.structs.replace(chat, turns=tuple(turns))
 
-    metadata = IndexMetadata(schema.FORMAT, VERSION, *_privacy_rules(db), get_meta(db, "salt"), seq)
+    rules, salt = _privacy_rules(db), get_meta(db, "salt")
+    metadata = IndexMetadata(schema.FORMAT, VERSION, *rules, salt, seq, fields=usage)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
     with _new_folder(home) as folder:
-        records = counted(history.records(db), "Indexing", total, report)
+        records = counted(map(join, history.records(db)), "Indexing", total, report)
         writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
         keep_vectors(home, folder, report)
     return total

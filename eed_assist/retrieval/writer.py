@@ -19,6 +19,7 @@ from eed_assist.language.letters import stock_sentences
 from eed_assist.language.questions import as_searched
 from eed_assist.language.terms import MAX_CHARS, fields, terms
 from eed_assist.privacy.customers import Customer, pack_customer
+from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
 from eed_assist.retrieval import schema
@@ -150,7 +151,7 @@ class Writer:
         if is_masked(record):
             customer = pack_customer(record.chat.turns)
             return [turn.anonymous(turn.text) for turn in turns], customer
-        chat = self.masker.read(turns)
+        chat = self.masker.read(with_records_as_slots(turns, self.metadata.fields)[0])
         # In a pack, different customers' chats may read alike once they are masked.
         in_pack = record.origin == "pack"
         customer = Customer(pack_witness=record.key) if in_pack else Customer(chat.identifiers)

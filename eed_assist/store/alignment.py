@@ -82,6 +82,7 @@ def updated(old: Turn, new: Turn) -> Turn:
         author=new.author or old.author,
         id=new.id or old.id,
         address=new.address or old.address,
+        record=old.record or new.record,
     )
 
 

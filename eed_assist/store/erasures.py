@@ -3,6 +3,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Annotated
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn, digest, parse_time
+from eed_assist.privacy.fields.values import date_of
 from eed_assist.store.database import get_meta, upgraded_from_0_1, writing
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
 from eed_assist.store.fingerprints import (
@@ -233,6 +235,20 @@ class ErasureFilter:
         terms = (term for finder in self._finders for term, _ in finder.find(text))
         requests = (request for term in terms for request in self._by_term[term])
         return any(request.source is None and not request.by_age for request in requests)
+
+    def erases_record(self, values: Collection[str], last_day: str) -> bool:
+        """Whether a `forget` reaches a customer's record. One that began after it is a new one."""
+        if not self._by_term:
+            return False
+        text = "\n\0\n".join(values)
+        terms = {term for finder in self._finders for term, _ in finder.find(text)}
+        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+            until = datetime.fromtimestamp(request.until, UTC).date()
+            began = min(filter(None, map(date_of, values)), default=until)
+            is_older = last_day < until.isoformat() if request.by_age else began <= until
+            if request.source is None and is_older:
+                return True
+        return False
 
     def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
         texts = (

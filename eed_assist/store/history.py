@@ -1,6 +1,6 @@
 """Reading the chats that the assistant learns from, and noting which of them changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from sqlite_utils import Database
@@ -21,7 +21,7 @@ def encode_turns(turns: Iterable[Turn]) -> str:
     return msgspec.json.encode(tuple(turns)).decode()
 
 
-def _records(db: Database, condition: str, values: list[int]) -> Iterator[Record]:
+def _records(db: Database, condition: str, values: Sequence[int]) -> Iterator[Record]:
     query = f"SELECT key, origin, source, id, turns, subject {_HISTORY} {condition}"
     for key, origin, source, chat_id, turns, subject in db.execute(query, values):
         yield Record(key, origin, Chat(chat_id, decode_turns(turns), source, subject))
@@ -34,6 +34,12 @@ def records(db: Database) -> Iterator[Record]:
 
 def record(db: Database, key: int) -> Record | None:
     return next(_records(db, "AND key = ?", [key]), None)
+
+
+def with_records(db: Database, limit: int) -> Iterator[Chat]:
+    """Some of the chats that may hold a customer's record, or a state."""
+    holding = """AND (instr(turns, '"record":{') OR instr(turns, '"state":[')) ORDER BY key"""
+    return (record.chat for record in _records(db, f"{holding} LIMIT ?", [limit]))
 
 
 def count(db: Database) -> int:

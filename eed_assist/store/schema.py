@@ -188,3 +188,25 @@ def m009_site_pages(db: Database) -> None:
         ) WITHOUT ROWID
         """
     )
+
+
+_RECORDS = """
+CREATE TABLE record_sources (name TEXT PRIMARY KEY, source TEXT NOT NULL);
+-- A reading of a file is staged under a new version, and shown once its source names that.
+CREATE TABLE records (
+    row INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    id TEXT NOT NULL,                 -- without letter case and punctuation
+    address TEXT NOT NULL,            -- in lower case
+    day TEXT NOT NULL,                -- its latest date, or else that of its file
+    cells TEXT NOT NULL               -- JSON: a value for each of its source's columns
+);
+CREATE INDEX records_id ON records (id);
+CREATE INDEX records_address ON records (address)
+"""
+
+
+@migrations()
+def m010_records(db: Database) -> None:
+    for statement in _RECORDS.split(";\n"):
+        db.execute(statement)

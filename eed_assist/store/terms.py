@@ -13,6 +13,7 @@ from opencc import OpenCC
 
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
+from eed_assist.privacy.fields.values import flat
 from eed_assist.store.fingerprints import PACK, idless_format, salted
 from eed_assist.text import LETTER, UNSPACED
 
@@ -200,3 +201,5 @@ def searched_texts(chat: Chat) -> Iterator[tuple[str, str]]:
             yield f"{turn.role}'s name", turn.author
         if turn.address and chat.source != PACK:
             yield f"{turn.role}'s address", turn.address
+        if turn.record:
+            yield "record", "\n".join(flat(turn.record).values())

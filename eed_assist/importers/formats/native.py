@@ -8,6 +8,7 @@ import msgspec
 from eed_assist.chat import Outcome, Source, parse_time
 from eed_assist.importers.reading import Conversation, ParseContext, RecordFormat, identifier
 from eed_assist.importers.roles import role_of
+from eed_assist.privacy.fields.values import flat
 from eed_assist.text import printable
 
 
@@ -21,6 +22,7 @@ class _WrittenTurn(msgspec.Struct):
     keys: Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None = None
     id: str | int | None = None
     address: str | int | None = None
+    record: dict[str, Any] | None = None
 
 
 def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:
@@ -36,6 +38,7 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time
             message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
+            message.record = flat(turn.record or {}) or None
             messages.append(message)
     chat_id, source = identifier(record.get("id")), identifier(record.get("source"))
     subject = msgspec.convert(record.get("subject") or "", str | int | float)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from eed_assist.privacy.detectors.quantities import MONTHS
 from eed_assist.privacy.languages import languages, listed
-from eed_assist.privacy.slots import IDS
+from eed_assist.privacy.slots import FIELD_SLOT, IDS
 
 _MONTH = "(?:" + "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)]).lower() + r")\b"
 _NUMBER, _ORDINAL = r"\d+(?:[.,]\d+)*", "(?:st|nd|rd|th)"
@@ -47,8 +47,17 @@ _PAIRED_WITH_ALL = frozenset({"DATE", "SUM", "ID", "PAST", "will", "your"})
 
 def tokens(sentence: str) -> list[str]:
     """The words in lower case and the marks, with SUM, DATE, ID and the like for values."""
-    found = _TOKEN.findall(sentence.lower().replace("’", "'"))
+    plain = FIELD_SLOT.sub(_like_field, sentence) if "{record." in sentence else sentence
+    found = _TOKEN.findall(plain.lower().replace("’", "'"))
     return [token for text in found for token in _normalised(text)]
+
+
+def _like_field(slot: re.Match[str]) -> str:
+    """A value such as the classifier was fitted to, in place of a record's field."""
+    style = slot["style"] or ""
+    if "day" in style or "nth" in style:
+        return "{date}"
+    return "{amount}" if style else "order" if slot["key"] == "item" else "{reference}"
 
 
 @lru_cache(maxsize=16_384)

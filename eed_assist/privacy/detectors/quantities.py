@@ -115,7 +115,7 @@ def same_moment(first: str, second: str) -> bool:
     return first == second or (first[2:] == second[2:] and "00|" in (first[:3], second[:3]))
 
 
-def _ordinal(day: int) -> str:
+def ordinal(day: int) -> str:
     return f"{day}{'th' if 10 < day < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
 
 
@@ -135,9 +135,9 @@ _WRITERS: dict[str, list[Callable[[int, int], str]]] = {
     ]
     + [lambda hour, minute: f"{hour:02}:{minute:02}"],
     "date": [
-        lambda month, day: f"{MONTHS[month - 1]} {_ordinal(day)}",
+        lambda month, day: f"{MONTHS[month - 1]} {ordinal(day)}",
         lambda month, day: f"{MONTHS[month - 1]} {day}",
-        lambda month, day: f"{_ordinal(day)} {MONTHS[month - 1]}",
+        lambda month, day: f"{ordinal(day)} {MONTHS[month - 1]}",
         lambda month, day: f"{day} {MONTHS[month - 1]}",
     ],
 }
@@ -159,7 +159,7 @@ def styles_of(kind: str, key: str, text: str) -> list[str]:
 def written(kind: str, key: str, text: str, style: str) -> str:
     """A date or time in the team's style; failing that, as it was written."""
     if key.startswith("00|"):
-        return "the " + _ordinal(int(key[3:]))
+        return "the " + ordinal(int(key[3:]))
     exact, write = _EXACT.fullmatch(key), _STYLES[kind].get(style)
     has_year = kind == "date" and text[-4:].isdigit()
     return write(int(exact[1]), int(exact[2])) if exact and write and not has_year else text

@@ -1,0 +1,145 @@
+"""The record that an agent has in view for a reply, and what may be said from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from eed_assist.chat import State, Turn, parse_time
+from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.fields.slotting import with_field_slots
+from eed_assist.privacy.fields.states import FieldUsage
+from eed_assist.privacy.fields.styles import AS_IT_STANDS, writings
+from eed_assist.privacy.fields.values import ID, Fields, date_of, flat, is_item, key_of
+from eed_assist.privacy.slots import FIELD_SLOT, SLOT
+from eed_assist.privacy.words import words_of
+from eed_assist.sentences import paragraphs, sentences
+
+_SIGNS = {"GBP": "£", "EUR": "€", "INR": "₹", "RUB": "₽", "JPY": "¥", "CNY": "¥"}
+_SIGNS |= dict.fromkeys(("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "$")
+_SIGN = re.compile("[€£$₹₽¥]")
+
+
+@dataclass(frozen=True, eq=False)
+class RecordInView:
+    fields: Fields = field(default_factory=dict)
+    usage: FieldUsage = field(default_factory=FieldUsage)
+    day: date | None = None  # on which the reply is written
+    is_new: bool = False  # it was not in view for an earlier reply of the chat
+
+    def __bool__(self) -> bool:
+        return bool(self.fields)
+
+    @cached_property
+    def state(self) -> State:
+        return self.usage.state_of(self.fields, self.is_new) if self else ()
+
+    def slotted(self, text: str) -> str:
+        return with_field_slots(text, self.fields, self.usage, self.day) if self else text
+
+    def fill(self, template: str) -> str:
+        """The reverse of `slotted`. A slot stays open where the record has no value that fits."""
+        if not self or "{record." not in template:
+            return template
+        return FIELD_SLOT.sub(lambda match: self._value(match) or match[0], template)
+
+    def _value(self, match: re.Match[str]) -> str | None:
+        if not (value := self.fields.get(match["key"])):
+            return None
+        if match["coming"] and (day := date_of(value)) and day < (self.day or date.today()):
+            return None
+        signs = _SIGN.findall(match.string[max(0, match.start() - 1) : match.end() + 2])
+        if signs and self._currencies and signs[0] not in self._currencies:
+            return None
+        if match["key"] == ID:
+            value = value.lstrip("#")
+        return writings(value).get(match["style"] or AS_IT_STANDS, value)
+
+    @cached_property
+    def _currencies(self) -> set[str]:
+        values = self.fields.values()
+        return {*_SIGN.findall("".join(values)), *filter(None, map(_SIGNS.get, values))}
+
+    @cached_property
+    def written(self) -> set[str]:
+        """Every text that may fill a slot, but for plain words in lower case."""
+        values = (value for value in self.fields.values() if not value.isalpha() or value[0].isupper())
+        return {text for value in values for text in writings(value).values()}
+
+    def lacks_field(self, template: str) -> bool:
+        """Whether a reply needs a field that is empty, or a coming date that has passed."""
+        if not self or "{record." not in template:
+            return False
+        return any(m["key"] != ID and not self._value(m) for m in FIELD_SLOT.finditer(template))
+
+    def claims_other_state(self, template: str) -> bool:
+        """Whether a reply says of this customer's case what holds in another state than theirs."""
+        if not self or not (named := self.usage.named(SLOT.sub(" ", template)) - set(self.state)):
+            return False
+        words = set(words_of(SLOT.sub(" ", template)))
+        # "Refunded the way you paid" does not contradict the status "partially_refunded".
+        contradicted = {
+            term
+            for term in named
+            if (key := term.partition("=")[0]) in self.fields or key in self.usage.columns
+            if key_of(self.fields.get(key, "")).rpartition("_")[2] not in words
+        }
+        return bool(contradicted) and any(
+            not contradicted.isdisjoint(self.usage.named(SLOT.sub(" ", sentence[0])))
+            and (quoted_fields(paragraph[0]) or claim_of(sentence[0]) in ("finding", "action"))
+            for paragraph in paragraphs(template)
+            for sentence in sentences(paragraph[0])
+        )
+
+    def supports(self, sentence: str) -> bool:
+        """Whether a sentence rests on this record, and so is no claim about another's case."""
+        if not self or (claim := claim_of(sentence)) in ("concession", "remark"):
+            return False
+        quoted = quoted_fields(sentence)
+        if not all(map(is_item, quoted)):
+            return True
+        names_state = not self.usage.named(SLOT.sub(" ", sentence)).isdisjoint(self.state)
+        return claim in (None, "finding") and bool(quoted or names_state)
+
+    def agreement(self, template: str, sent_in: State) -> float:
+        """From 0 to 1, how like this state the one is that a reply names, or was sent in."""
+        named = self.usage.named(SLOT.sub(" ", template)) if quoted_fields(template) else set()
+        renamed = {term.partition("=")[0] for term in named.intersection(self.state)}
+        kept = (term for term in sent_in if term.partition("=")[0] not in renamed)
+        return self.usage.agreement(self.state, [*kept, *named.intersection(self.state)])
+
+
+NO_RECORD = RecordInView()
+
+
+def quoted_fields(template: str) -> list[str]:
+    """The fields that a text quotes. The id tells the customer nothing, so it is none of them."""
+    found = FIELD_SLOT.finditer(template) if "{record." in template else ()
+    return [match["key"] for match in found if match["key"] != ID]
+
+
+def with_records_as_slots(
+    turns: Sequence[Turn], usage: FieldUsage, current: Fields | None = None
+) -> tuple[list[Turn], RecordInView]:
+    """A chat whose replies have their records' values as slots, and the record for the next one.
+
+    The turn before each such reply gets the state, so that it is a part of the reply's context.
+    """
+    result, seen = list(turns), Fields()
+    for place, turn in enumerate(turns):
+        if turn.role == "agent" and turn.record and (fields := flat(turn.record)):
+            view = RecordInView(fields, usage, day_of(turn), fields != seen)
+            result[place], seen = replace(turn, text=view.slotted(turn.text)), fields
+            if place:
+                result[place - 1] = replace(result[place - 1], state=view.state)
+    view = RecordInView(current or {}, usage, day_of(turns[-1]) if turns else None, current != seen)
+    if view and turns:
+        result[-1] = replace(result[-1], state=view.state)
+    return result, view
+
+
+def day_of(turn: Turn) -> date | None:
+    return time.date() if (time := parse_time(turn.time)) else None

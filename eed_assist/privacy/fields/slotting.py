@@ -1,0 +1,180 @@
+"""Turning the values that a reply quotes from a record into slots for their fields."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.fields.states import FieldUsage
+from eed_assist.privacy.fields.styles import AS_IT_STANDS, writings
+from eed_assist.privacy.fields.values import (
+    EMAIL,
+    NAME,
+    Fields,
+    date_of,
+    has_word,
+    is_item,
+    number_of,
+    time_of,
+)
+from eed_assist.privacy.slots import SLOT, field_slot
+from eed_assist.privacy.words import BLANK, COMMON
+from eed_assist.sentences import sentence_pieces
+from eed_assist.text import LETTER
+
+SMALL_NUMBER = 100  # a smaller whole number is a quote only beside a word for its field
+SENTENCE_WORDS = 4  # a value with as many words is a quote in any letter case
+_STEM = 4  # letters in which a word must agree with one of a heading
+_WORD = re.compile(rf"{LETTER}+(?:-{LETTER}+)*")
+_CURRENCY_BEFORE = re.compile(r"[€£$₹₽¥] ?$")
+# A value is no quote where it is a part of a longer word, number, time or date.
+_GLUED_BEFORE = re.compile(rf"(?:{LETTER}|\d[.,:/-])$")
+_GLUED_AFTER = re.compile(rf"{LETTER}|[.,:/-]\d|%| ?[ap]m\b")
+_YEAR_AFTER = re.compile(r",? (?:19|20)\d\d\b")
+
+
+class Quote(NamedTuple):
+    start: int
+    end: int
+    key: str
+    style: str = AS_IT_STANDS
+    is_sure: bool = True  # False for a word that could as well be meant in general
+
+
+def with_field_slots(text: str, fields: Fields, usage: FieldUsage, day: date | None = None) -> str:
+    """A reply with the record's values as slots. `day` is the one on which it was written.
+
+    A state in lower case, such as "cancelled", stays: the rest of the reply depends on it.
+    """
+    long = [key for key, value in fields.items() if len(value.split()) >= SENTENCE_WORDS]
+    for key in long:  # these may hold several sentences
+        text = _replaced(text, _chosen(text, list(_whole(text, key, fields[key])), fields, day))
+    return "".join(_sentence(one, fields, usage, day) for one in sentence_pieces(text))
+
+
+def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None) -> str:
+    bare = SLOT.sub(lambda match: BLANK * len(match[0]), text)
+    found = [
+        quote
+        for key, value in fields.items()
+        if key != EMAIL and value != fields.get(NAME)
+        for quote in _quotes(bare, key, value, usage)
+    ]
+    quotes = _chosen(bare, found, fields, day)
+    if doubtful := [quote for quote, _ in quotes if not quote.is_sure]:
+        # "Plus is $4.50 a seat" holds for anyone, and "You have 9 seats on Plus" does not.
+        rest = SLOT.sub("", _replaced(text, quotes))
+        is_of_case = len(quotes) + (bare != text) > 1 or claim_of(text.strip())
+        rivals = {term.partition("=")[0] for term in usage.named(rest)}
+        has_figure = any(map(str.isdigit, rest))
+        for quote in doubtful:
+            if not is_of_case or (not is_item(quote.key) and (has_figure or quote.key in rivals)):
+                quotes = [one for one in quotes if one[0] != quote]
+    return _replaced(text, quotes)
+
+
+def _quotes(text: str, key: str, value: str, usage: FieldUsage) -> Iterator[Quote]:
+    if date_of(value) or time_of(value) or number_of(value) is not None:
+        for style, written in writings(value).items():
+            for start, end in _places(text, written) if written in text else ():
+                if not _YEAR_AFTER.match(text, end) and _is_meant(text, start, end, key, usage):
+                    yield Quote(start, end, key, style)
+    elif is_item(key):
+        yield from _whole(text, key, value)
+        yield from _item_words(text, key, value)
+    elif any(map(str.isdigit, value)) and not usage.state_value(key, value):
+        yield from _whole(text, key, value.lstrip("#"))
+    elif not value.islower() and value.lower() not in COMMON:
+        is_state = bool(usage.state_value(key, value))
+        for start, end in _places(text, value):
+            if start or not is_state or " " in value:  # "Shipped on Monday." names no name
+                yield Quote(start, end, key, is_sure=not is_state)
+
+
+def _whole(text: str, key: str, value: str) -> Iterator[Quote]:
+    lower = text.lower()
+    same_places = len(lower) == len(text)  # "İ" grows in lower case
+    found = _places(lower, value.lower()) if same_places else _places(text, value)
+    return (Quote(start, end, key) for start, end in found)
+
+
+def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
+    start = text.find(value) if value else -1
+    while start >= 0:
+        end = start + len(value)
+        if not (_GLUED_BEFORE.search(text[max(0, start - 2) : start]) or _GLUED_AFTER.match(text, end)):
+            yield start, end
+        start = text.find(value, end)
+
+
+def _is_meant(text: str, start: int, end: int, key: str, usage: FieldUsage) -> bool:
+    """With 14 seats, "14 seats" is a quote, and "within 14 days" is none."""
+    written = text[start:end]
+    if not written.isdecimal() or int(written) >= SMALL_NUMBER:
+        return True
+    if _CURRENCY_BEFORE.search(text[max(0, start - 2) : start]):
+        return True
+    after = _WORD.findall(text[end : end + 40].lower())[:1]
+    before = _WORD.findall(text[max(0, start - 40) : start].lower())[-2:]
+    return any(word in usage.units.get(key, ()) for word in after) or _names(key, after or before)
+
+
+def _names(key: str, words: list[str]) -> bool:
+    """Whether some words share one with a field's heading."""
+    stems = {word[:_STEM] for word in key.split("_") if word not in COMMON}
+    return any(word[:_STEM] in stems for word in words)
+
+
+def _item_words(text: str, key: str, value: str) -> Iterator[Quote]:
+    """Agents shorten "Tubus Logo Evo rack" to "Tubus rack"."""
+    wanted, start, end = _singulars(value), -1, -1
+    for word in _WORD.finditer(text):
+        if word[0].lower().removesuffix("s") in wanted:
+            if start >= 0 and text[end : word.start()] != " ":
+                yield Quote(start, end, key, is_sure=False)
+                start = -1
+            start, end = word.start() if start < 0 else start, word.end()
+    if start >= 0:
+        yield Quote(start, end, key, is_sure=False)
+
+
+@lru_cache(maxsize=256)
+def _singulars(value: str) -> frozenset[str]:
+    words = (word for word in _WORD.findall(value.lower()) if word not in COMMON)
+    return frozenset(w.removesuffix("s") for w in words if len(w) > 2 and not w.isdecimal())
+
+
+def _chosen(
+    text: str, found: list[Quote], fields: Fields, day: date | None
+) -> list[tuple[Quote, str]]:
+    """Quotes that do not overlap, in order, each with its slot. The longest come first."""
+
+    def is_coming(quote: Quote) -> bool:
+        return bool(day and (quoted := date_of(fields[quote.key])) and quoted > day)
+
+    def rank(quote: Quote) -> tuple[object, ...]:
+        """Of two fields with one value, it is the nearer date or the one that the words name."""
+        quoted = date_of(fields[quote.key])
+        is_sum = _CURRENCY_BEFORE.search(text[max(0, quote.start - 2) : quote.start])
+        return (
+            quote.start - quote.end,
+            not quote.is_sure,
+            abs((quoted - day).days) if quoted and day else 0,
+            is_coming(quote) != has_word(quote.key, "planned"),
+            not _names(quote.key, _WORD.findall(text.lower())),
+            bool(is_sum or quoted) == (quote.style == AS_IT_STANDS),
+        )
+
+    chosen: list[Quote] = []
+    for quote in sorted(found, key=rank):
+        if all(quote.end <= other.start or other.end <= quote.start for other in chosen):
+            chosen.append(quote)
+    return [(one, field_slot(one.key, one.style, is_coming(one))) for one in sorted(chosen)]
+
+
+def _replaced(text: str, quotes: list[tuple[Quote, str]]) -> str:
+    for quote, slot in reversed(quotes):
+        text = text[: quote.start] + slot + text[quote.end :]
+    return text

@@ -1,0 +1,124 @@
+"""A record's state: which fields it has, and the values of those that take only a few.
+
+A status or a kind is shared by many customers, so unlike the other values it may be indexed.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import msgspec
+
+from eed_assist.chat import NEW_RECORD, State
+from eed_assist.privacy.fields.values import (
+    EMAIL,
+    ID,
+    NAME,
+    Fields,
+    date_of,
+    is_item,
+    key_of,
+    number_of,
+    time_of,
+)
+from eed_assist.privacy.words import COMMON
+
+StateShares = dict[str, dict[str, float]]  # by field and value, the share of records that have it
+
+# A field is part of the state if it has at most so many values, so many records for each of them
+# on average, and only values of a few words. They were chosen on shops' and booking systems' data.
+MOST_STATES, RECORDS_PER_STATE, STATE_WORDS = 30, 4, 5
+FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its customer
+
+
+class FieldUsage(msgspec.Struct, frozen=True):
+    """What the team's records and replies show about its fields."""
+
+    states: StateShares = {}
+    units: dict[str, list[str]] = {}  # by field, the words that follow its number in replies
+    columns: list[str] = []  # the fields of tables, where an empty one is known to be empty
+
+    def state_of(self, fields: Fields, new: bool) -> State:
+        terms = (
+            f"{key}={value}" if (value := self.state_value(key, text)) else key
+            for key, text in fields.items()
+        )
+        return (*[NEW_RECORD] * new, *sorted(terms))
+
+    def state_value(self, key: str, text: str) -> str:
+        """The value as the state has it, or "" if it is no part of the state."""
+        return value if key in self.states and (value := key_of(text)) in self.states[key] else ""
+
+    def agreement(self, one: Iterable[str], other: Iterable[str]) -> float:
+        """From 0 to 1, how far two states have the same values. The rarer ones count more."""
+        ours, theirs = set(one), set(other)
+        total = sum(map(self._surprise, ours | theirs))
+        return sum(map(self._surprise, ours & theirs)) / total if total else 0.0
+
+    def _surprise(self, term: str) -> float:
+        key, _, value = term.partition("=")
+        return -math.log(self.states.get(key, {}).get(value, 1))
+
+    def named(self, text: str) -> set[str]:
+        """The terms of the states that a text names, as "past due" does "status=past_due"."""
+        phrases = _phrases(text)
+        return {
+            f"{key}={value}"
+            for key, values in self.states.items()
+            for value in values
+            if not phrases.isdisjoint(_names(value))
+        }
+
+
+@lru_cache(maxsize=4096)
+def _phrases(text: str) -> frozenset[str]:
+    """Each run of a few words, without its spaces: "back order" is "backorder"."""
+    words = text.lower().translate(_PUNCTUATION).split()
+    runs = ((n, n + size) for n in range(len(words)) for size in range(1, STATE_WORDS + 1))
+    return frozenset("".join(words[start:end]) for start, end in runs)
+
+
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
+
+
+@lru_cache(maxsize=4096)
+def _names(value: str) -> frozenset[str]:
+    """A long value goes by its first word too, as "DPD Next Day" does by "DPD"."""
+    words = value.split("_")
+    return frozenset(["".join(words), *words[: len(words) > 2]]) - COMMON - {"true", "false"}
+
+
+class StateCounts:
+    """Finds the fields that make up the state, in any number of records."""
+
+    def __init__(self) -> None:
+        self._values = defaultdict[str, Counter[str]](Counter)
+        self._varied = {ID, EMAIL, NAME}
+        self._records = 0
+
+    def add(self, fields: Mapping[str, str]) -> None:
+        self._records += 1
+        for key in fields.keys() - self._varied:
+            values = self._values[key]
+            values[fields[key]] += 1
+            if len(values) > MOST_STATES:
+                self._varied.add(key)
+                del self._values[key]
+
+    def shares(self) -> StateShares:
+        found = {}
+        for key, written in sorted(self._values.items()):
+            values = Counter[str]()
+            for text, count in written.items():
+                values[key_of(text) if _is_word(text) else ""] += count
+            few = len(written) * RECORDS_PER_STATE <= self._records
+            if few and not is_item(key) and written.total() >= 2 * len(written):
+                shared = ((v, n) for v, n in sorted(values.items()) if v and n >= FEWEST_HOLDERS)
+                found[key] = {value: count / self._records for value, count in shared}
+        return {key: shares for key, shares in found.items() if shares}
+
+
+def _is_word(text: str) -> bool:
+    figure = date_of(text) or time_of(text) or number_of(text) is not None
+    return not figure and text[0].isalpha() and "@" not in text and len(text.split()) <= STATE_WORDS

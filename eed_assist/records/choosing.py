@@ -1,0 +1,87 @@
+"""Which record a chat is about. A record is filled in only for the address that it belongs to."""
+
+import re
+import time
+from collections.abc import Sequence
+
+import msgspec
+
+from eed_assist.chat import Turn
+from eed_assist.language.words import content_stems
+from eed_assist.privacy.fields.values import ID, Fields, id_key, is_item
+from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
+
+OLD_HOURS = 36  # a nightly export is never older, unless it has stopped
+UNCONFIRMED = "rests on a record that may not be this customer's"
+SEVERAL = "This customer has several records, and names none of them."
+
+
+class RecordChoice(msgspec.Struct, frozen=True):
+    records: tuple[CustomerRecord, ...] = ()  # all that may be this customer's
+    chosen: CustomerRecord | None = None
+    fields: Fields = {}  # what may be filled in: the chosen record's, and the helpdesk's
+    check: str = ""  # why a reply that rests on them must be read first
+    warning: str = ""  # a sentence for the agent
+
+
+def choose_record(
+    turns: Sequence[Turn],
+    address: str,
+    found: Sequence[CustomerRecord],
+    picked: CustomerRecord | None = None,
+) -> RecordChoice:
+    """`found` holds the records of the address and of the chat's ids. `picked` is the agent's."""
+    own = tuple(one for one in found if not address or one.address in ("", address))
+    for one in own:
+        if picked and (one.id or one.fields) == (picked.id or picked.fields):
+            return _choice(own, one, address)
+    for ids in named_ids(turns):
+        keys = set(map(id_key, ids))
+        if named := [one for one in own if one.id in keys]:
+            return _choice(own, _only(named, turns), address)
+        if other := next((one for one in found if one.id in keys), None):
+            warning = f"{other.fields[ID]} belongs to another address, so nothing is filled in."
+            return RecordChoice(own, warning=warning)
+        shapes = {_shape(one.id) for one in own}
+        if unknown := next((one for one in ids if _shape(id_key(one)) in shapes), None):
+            return RecordChoice(own, warning=f"{unknown} is not in the records.")
+    return _choice(own, _only(own, turns), address)
+
+
+def _choice(
+    own: tuple[CustomerRecord, ...], chosen: CustomerRecord | None, address: str
+) -> RecordChoice:
+    if not chosen:
+        return RecordChoice(own, warning=SEVERAL if own else "")
+    check = ""
+    if not address or not chosen.address:
+        check = UNCONFIRMED
+    elif chosen.exported and time.time() - chosen.exported > OLD_HOURS * 3600:
+        check = f"rests on a record that is {age(chosen.exported)}"
+    return RecordChoice(own, chosen, chosen.fields, check)
+
+
+def _only(records: Sequence[CustomerRecord], turns: Sequence[Turn]) -> CustomerRecord | None:
+    """The one record, or the one whose item the customer's words name more than any other's."""
+    if len(records) <= 1:
+        return next(iter(records), None)
+    asked = [turn.text[:SEARCHED_CHARS] for turn in turns if turn.role == "customer"]
+    said = set(content_stems(" ".join(asked[-SEARCHED_TURNS:])))
+    items = (" ".join(v for key, v in one.fields.items() if is_item(key)) for one in records)
+    named = [len(said.intersection(content_stems(item))) for item in items]
+    return records[named.index(max(named))] if named.count(max(named)) == 1 else None
+
+
+def _shape(key: str) -> str:
+    """The same for "hl5482" and "hl6001"."""
+    return re.sub(r"\d", "0", key)
+
+
+def age(exported: float | None) -> str:
+    if exported is None:
+        return "live"
+    minutes = max(0, int(time.time() - exported) // 60)
+    for unit, length in ("day", 1440), ("hour", 60):
+        if minutes >= 2 * length:
+            return f"{minutes // length} {unit}s old"
+    return f"{minutes} minute{'s' * (minutes != 1)} old"
