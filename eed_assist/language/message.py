@@ -8,7 +8,7 @@ from eed_assist.chat import Turn
 from eed_assist.language import clauses
 from eed_assist.language.letters import GAP, is_greeting_or_signature
 from eed_assist.language.questions import (
-    Section,
+    MessageSection,
     SubjectTurn,
     latest_messages,
     question,
@@ -34,28 +34,33 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Message:
+class MessageReading:
     stage: Stage
     text: str  # masked, with its subject line, and without what the customer has taken back
     subject: str  # that line, or "" if this is not the first message of a mail
-    sections: tuple[Section, ...]  # of its body; none if they would only repeat the text
+    sections: tuple[MessageSection, ...]  # of its body; none if they would only repeat the text
     open_question: str  # what still waits for an answer: this text, an earlier one, or ""
     earlier: str  # the turns before the open question
     is_mail: bool  # it has a subject line, a greeting or a signature
     reservations: Reservations
 
     @property
+    def is_open(self) -> bool:
+        """Whether these very words wait for an answer, however few they are."""
+        return bool(self.text) and self.open_question.endswith(self.text)
+
+    @property
     def asks(self) -> bool:
         """Whether the customer has just asked for something."""
-        return self.stage <= Stage.QUESTION and self.open_question == self.text != ""
+        return self.stage <= Stage.QUESTION and self.is_open
 
-    def is_own_question(self, section: Section | None) -> bool:
+    def is_own_question(self, section: MessageSection | None) -> bool:
         """Whether a section is one of several questions that the customer has set apart."""
         asking = [one for one in self.sections if one.asks and one.set_apart]
         return len(asking) > 1 and section in asking
 
 
-def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
+def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> MessageReading:
     """`masked` and `written` are the same turns, with their details as slots and as typed."""
     places = latest_messages(masked)
     reservations = read_reservations(question(masked))
@@ -70,7 +75,7 @@ def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> Message:
     is_mail = len(framing) > 1 and (
         isinstance(written[first], SubjectTurn) or any(map(is_greeting_or_signature, framing))
     )
-    return Message(
+    return MessageReading(
         stage(masked),
         text,
         framing[0] if first in places and isinstance(written[first], SubjectTurn) else "",
@@ -98,12 +103,9 @@ def stage(turns: Sequence[Turn]) -> Stage:
     if all(turn.role == "customer" for turn in turns[first:]):
         return Stage.OPENING
     asked = question(turns)
-    substantial = len(terms(asked)) >= SUBSTANTIAL_TERMS or _is_question(asked)
+    asks = any(clause.asks for clause in clauses.clauses(asked))
+    substantial = asks or len(terms(asked)) >= SUBSTANTIAL_TERMS
     return Stage.QUESTION if substantial else Stage.REMARK
-
-
-def _is_question(text: str) -> bool:
-    return any(clause.asks for clause in clauses.clauses(text))
 
 
 def _open_question(turns: Sequence[Turn], places: range, text: str) -> tuple[str, int]:
@@ -113,17 +115,24 @@ def _open_question(turns: Sequence[Turn], places: range, text: str) -> tuple[str
     """
     if any(holds_answer(turn.text) for turn in turns[places.stop :]):
         return "", 0
+    brief = "", 0  # a few words such as "gift card", which stand if nothing before them is open
     while places:
-        words = subject_words(text)
+        words, closing = subject_words(text), CLOSINGS.search(text.casefold())
+        before = latest_messages(turns[: places.start])
+        earlier = question(turns[: places.start])
+        is_first = not before or any(
+            holds_answer(t.text) for t in turns[before.stop : places.start]
+        )
+        if asking := [one.text for one in clauses.clauses(text) if one.asks]:
+            leans = not is_first and not any(map(subject_words, asking))  # "How much is it?"
+            return (f"{earlier}\n{text}", before.start) if leans else (text, places.start)
         # In "Thanks for writing, but …" the thanks close nothing.
         closes = bool(CLOSINGS.search(THANKS_FOR.sub(" ", text).casefold()))
-        if _is_question(text) or len(words) >= NEW_SUBJECT_WORDS + closes:
+        if len(words) >= NEW_SUBJECT_WORDS + closes:
             return text, places.start
-        if CLOSINGS.search(text.casefold()):
+        if words and not closing:
+            brief = text, places.start
+        if closing or is_first:
             break
-        before = latest_messages(turns[: places.start])
-        between = turns[before.stop : places.start]
-        if not before or any(holds_answer(turn.text) for turn in between):
-            return text if words else "", places.start
-        places, text = before, question(turns[: places.start])
-    return "", 0
+        places, text = before, earlier
+    return brief

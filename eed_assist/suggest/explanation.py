@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from eed_assist.language.questions import question
 from eed_assist.language.terms import content_terms, spans, terms
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.pair_search import WeightedUse
 from eed_assist.retrieval.vectors.encoder import Encoder
+from eed_assist.retrieval.vectors.examples import MESSAGE
+from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.drafting.replies import IN_ANOTHER_LANGUAGE
 from eed_assist.suggest.ranking.ranked import RankedPool
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import POSSIBLE, Answer, Exemplar, Suggestion
 from eed_assist.suggest.sources.exemplars import PastPair, past_pairs
 from eed_assist.text import folded, similarities
@@ -45,7 +48,9 @@ def why_unanswered(ranked: RankedPool, found: Answer, encoder: Encoder | None) -
     return HELD_BACK if held and not found.familiar and not context.one_offs else None
 
 
-def weighed_pairs(selection: Selection, chosen: Sequence[int]) -> list[tuple[PastPair, float]]:
+def weighed_pairs(
+    selection: CandidateSelection, chosen: Sequence[int]
+) -> list[tuple[PastPair, float]]:
     """Heaviest first: by the model if it has read some, and else by the odds that each is right."""
     ranked = selection.ranked
     evidence = ranked.evidence
@@ -54,7 +59,7 @@ def weighed_pairs(selection: Selection, chosen: Sequence[int]) -> list[tuple[Pas
     else:
         odds = ranked.overall / (1.001 - ranked.overall)
         uses = {
-            use: (ruled, WeightedUse(ruled.reply.id, *use, float(odds[row])))
+            use: (ruled, WeightedUse(ruled.reply.id, *use, float(odds[row]), ranked[row].section))
             for row in reversed([*chosen, *ranked.order])
             if (ruled := ranked[row].ruled) and (use := ranked[row].use)
         }
@@ -78,9 +83,16 @@ def with_exemplars(suggestion: Suggestion, pairs: Sequence[PastPair]) -> Suggest
     return replace(suggestion, exemplars=tuple(fed))
 
 
-def exemplar(selection: Selection, pair: PastPair, weight: float) -> Exemplar:
+def _answered(context: SuggestionContext, pair: PastPair) -> str:
+    """The message before a past reply, without its greeting, or the section that it answered."""
+    past = context.catalog.exchange(pair.key, pair.position) if pair.section > MESSAGE else None
+    last = pair.context[-1]
+    return past.section_text(pair.section) if past else question([last]) or last.text
+
+
+def exemplar(selection: CandidateSelection, pair: PastPair, weight: float) -> Exemplar:
     context, conflict = selection.ranked.evidence.context, selection.vetoes.conflict(pair.reply)
-    index, message = context.catalog.index, context.catalog.rules.redact(pair.context[-1].text)
+    index, message = context.catalog.index, context.catalog.rules.redact(_answered(context, pair))
     shared = content_terms(set(terms(message)), SLOT.sub(" ", context.masked.turns[-1].text))
     return Exemplar(
         chat=pair.chat.id,

@@ -12,7 +12,7 @@ from eed_assist.privacy.slots import SLOT, unanswered
 from eed_assist.suggest.drafting.composing import Composition, Part, alternatives
 from eed_assist.suggest.drafting.frames import frame, wants_frame
 from eed_assist.suggest.guards import checks
-from eed_assist.suggest.ranking.selection import Selection
+from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import (
     LIKELY,
     POSSIBLE,
@@ -28,7 +28,7 @@ IN_ANOTHER_LANGUAGE = "is in another language than the customer's"
 
 
 class ReplyWriter:
-    def __init__(self, selection: Selection, source: Source | None) -> None:
+    def __init__(self, selection: CandidateSelection, source: Source | None) -> None:
         self._selection, self._ranked, self._source = selection, selection.ranked, source
         evidence = self._ranked.evidence
         self._context, self._queries = evidence.context, evidence.queries
@@ -142,9 +142,10 @@ class ReplyWriter:
         )
         if reason := next(filter(None, differences), None) or checks.commitment(body):
             return reason
-        if self._selection.vetoes.reads_cold(body):
+        is_answer = ranked[rows[0]].is_answer
+        if is_answer and self._selection.vetoes.reads_cold(body):
             return "may read as cold to an upset customer"
-        if confidence < POSSIBLE and ranked[rows[0]].is_answer and self._context.message.asks:
+        if confidence < POSSIBLE and is_answer and self._context.message.asks:
             return "may not answer the question"
         if any(part.unshared for part in parts):
             return "was written for another customer"
