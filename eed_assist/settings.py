@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from eed_assist.errors import UserError
 from eed_assist.files import write_atomically
 
 Device = Literal["auto", "cpu", "gpu"]
+_CENTURY = 36_500  # days; a longer setting would reach back past the calendar's start
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -24,6 +26,11 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     keys: dict[str, str] = {}  # action -> keys, separated by commas
     retention_days: int = 0  # 0 keeps chats for ever
     device: Device = "auto"  # where models run and train; "auto" takes a GPU that works
+
+    def retention_cutoff(self) -> datetime | None:
+        """What is older is erased. None if everything is kept."""
+        days = min(self.retention_days, _CENTURY)
+        return datetime.now(UTC) - timedelta(days) if days > 0 else None
 
 
 def shared_encoders() -> Path:
