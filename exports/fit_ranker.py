@@ -40,6 +40,7 @@ class LabelledSet(NamedTuple):
     articles: Path | None
     requests: list[data.Request]
     weight: int  # the number of requests that it counts for
+    records: Path | None = None
 
 
 class Group(NamedTuple):
@@ -63,8 +64,9 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         return LabelledSet(corpora / f"{name}.train.jsonl.gz", None, found, weight)
 
     def team(folder: Path) -> LabelledSet:
-        mails = list(map(data.team_mail, data.read(folder / "shift.jsonl")))
-        return LabelledSet(folder / "train.jsonl", folder / "articles.jsonl", mails, 250)
+        records = next(folder.glob("records.csv"), None)
+        mails = [data.team_mail(one, bool(records)) for one in data.read(folder / "shift.jsonl")]
+        return LabelledSet(folder / "train.jsonl", folder / "articles.jsonl", mails, 250, records)
 
     return {folder.name: team(folder) for folder in sorted(TEAMS.glob("*/"))} | {
         "banking": questions("banking", "train", 300),
@@ -74,12 +76,15 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         "manuals": questions("manuals", "articles", 250),
         "letters": questions("letters", "train", 300),
         "abcd": chats("abcd", 700, 400),
+        "star_records": chats("star_records", 500, 100),
+        "sgd_records": chats("sgd_records", 500, 100),
         "abcd_model": chats("abcd", 700, 400),
     }
 
 
 def groups_of(assistant: Assistant, request: data.Request) -> Iterator[Group]:
-    ranked = assistant.pipeline(request.turns, one_offs=request.one_offs).ranked
+    pipeline = assistant.pipeline(request.turns, one_offs=request.one_offs, record=request.record)
+    ranked = pipeline.ranked
     subjects = np.array([request.subject_of(one) for one in ranked.pool], int)
     rows = np.array(ranked.features.routine, int)
     offered = np.array([bool(ranked[row].text) for row in rows], bool)
@@ -103,7 +108,7 @@ def groups_of(assistant: Assistant, request: data.Request) -> Iterator[Group]:
 def read_set(labelled: LabelledSet, folder: Path, models: Path | None) -> list[Group]:
     if not (cache := folder.with_suffix(".pickle")).exists():
         if not folder.exists():
-            data.load(Home(folder), labelled.chats, labelled.articles)
+            data.load(Home(folder), labelled.chats, labelled.articles, labelled.records)
         home = Home(shutil.copytree(folder, folder.with_suffix(".replay"), dirs_exist_ok=True))
         if models:
             shutil.copytree(models, home.models)

@@ -1,9 +1,11 @@
 """Labelled requests for fitting the ranker, read from the three kinds of labelled set.
 
 - A team is a folder with train.jsonl, articles.jsonl and shift.jsonl. Each mail of the shift lists
-  the `facts` that a right answer holds, and its real reply is imported after it.
+  the `facts` that a right answer holds, and its real reply is imported after it. It may have a
+  records.csv too.
 - A set of questions gives each one's right `reply`, `wordings`, `articles` or `parts`.
-- In held-out chats, a candidate is right if it is within 30% of the agent's real reply.
+- In held-out chats, a candidate is right if it is within 30% of the agent's real reply. It is
+  asked for with the record that the agent had in view, if any.
 """
 
 import gzip
@@ -20,6 +22,7 @@ from eed_assist import Assistant, Chat, Turn
 from eed_assist.articles.adding import add_files
 from eed_assist.ingest import ingest
 from eed_assist.language.questions import with_subject
+from eed_assist.records.following import add_table
 from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.settings import Home
 from eed_assist.suggest.sources.pool import Candidate
@@ -34,6 +37,7 @@ class Request(NamedTuple):
     answerable: bool = True
     one_offs: bool = True
     then: Chat | None = None  # to import afterwards
+    record: dict | None = None
 
 
 def read(path: Path) -> list[dict]:
@@ -43,7 +47,9 @@ def read(path: Path) -> list[dict]:
     )
 
 
-def load(home: Home, chats: Path | None, articles: Path | None) -> None:
+def load(home: Home, chats: Path | None, articles: Path | None, records: Path | None) -> None:
+    if records:
+        add_table(home, records)
     if chats:
         ingest(home, msgspec.convert(read(chats), list[Chat]))
     if articles:
@@ -73,7 +79,7 @@ def _near(candidate: Candidate, replies: list[str]) -> bool:
     return bool(similarities(list(texts), list(map(folded, replies)), USABLE).any())
 
 
-def team_mail(mail: dict) -> Request:
+def team_mail(mail: dict, has_records: bool) -> Request:
     def holds(text: str, strings: list[str]) -> bool:
         return any(one.casefold() in text.casefold() for one in strings)
 
@@ -84,9 +90,10 @@ def team_mail(mail: dict) -> Request:
     subjects = list(filter(None, subjects)) or [mail["facts"]]
 
     def subject_of(candidate: Candidate) -> int:
-        text = candidate.template or candidate.original
+        from_record = mail["known"] == "record"
+        text = candidate.text if from_record else candidate.template or candidate.original
         too_long = len(text) > len(mail["reply"]) + SPARE_CHARS
-        if mail["known"] == "record" or too_long or holds(text, mail["wrong"]):
+        if (from_record and not has_records) or too_long or holds(text, mail["wrong"]):
             return 0
         return _first(
             bool(facts) and all(holds(text, fact) for fact in facts) for facts in subjects
@@ -96,7 +103,7 @@ def team_mail(mail: dict) -> Request:
     sent = Chat(
         mail["id"], (*turns, Turn("agent", mail["reply"], turns[0].time)), "", mail["subject"]
     )
-    answerable = bool(mail["facts"]) and mail["known"] != "record"
+    answerable = bool(mail["facts"]) and (has_records or mail["known"] != "record")
     return Request(tuple(with_subject(turns, mail["subject"])), subject_of, answerable, then=sent)
 
 
@@ -116,7 +123,8 @@ def question(one: dict) -> Request:
 
 def chat_replies(chats: list[dict], count: int) -> list[Request]:
     def request(turns: tuple[Turn, ...], at: int) -> Request:
-        return Request(turns[:at], lambda one: _near(one, [turns[at].text]), one_offs=False)
+        reply, record = turns[at].text, turns[at].record
+        return Request(turns[:at], lambda one: _near(one, [reply]), one_offs=False, record=record)
 
     every = [
         request(turns, at)

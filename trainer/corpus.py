@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.chat import Chat, pairs
-from eed_assist.generation.tokenizer import PAD, Ids, Tokenizer
+from eed_assist.generation.tokenizer import PAD, Ids, Tokenizer, with_record_turns
 
 PIECE_TURNS = 48  # a longer chat is cut into pieces, so that batches stay alike in size
 NONE = -1
@@ -18,10 +18,11 @@ class Corpus:
 
     def __init__(self, chats: Iterable[tuple[int, Chat]], tokenizer: Tokenizer, limit: int) -> None:
         keys, chat_starts, turn_starts = array("q"), array("q", [0]), array("q", [0])
-        tokens, learned = array("H"), bytearray()
+        tokens, learned, positions = array("H"), bytearray(), array("i")
         for key, chat in chats:
             replies = {pair.position for pair in pairs(chat.turns) if pair.reply.text}
-            for position, turn in enumerate(chat.turns):
+            for position, turn in with_record_turns(chat.turns):
+                positions.append(NONE if position is None else position)
                 tokens.extend(tokenizer.turn(turn.role, turn.text, limit))
                 turn_starts.append(len(tokens))
                 learned.append(position in replies)
@@ -31,6 +32,8 @@ class Corpus:
         self.keys, self.chat_starts = np.array(keys), np.array(chat_starts)
         self.turn_starts = np.array(turn_starts)
         self._turns = dict(zip(keys, map(range, chat_starts, chat_starts[1:]), strict=True))
+        self._positions = np.frombuffer(positions, np.int32)  # in its chat; a record's has NONE
+        self.has_records = bool((self._positions == NONE).any())
         self.is_reply = np.frombuffer(learned, np.bool_)
 
     def chat_of(self, turns: NDArray) -> NDArray:
@@ -38,14 +41,13 @@ class Corpus:
 
     def places(self, turns: NDArray) -> list[tuple[int, int]]:
         """Each turn's chat key and position."""
-        chats = self.chat_of(turns)
-        positions = turns - self.chat_starts[chats]
+        chats, positions = self.chat_of(turns), self._positions[turns]
         return list(zip(self.keys[chats].tolist(), positions.tolist(), strict=True))
 
     def turn(self, key: int, position: int) -> int:
         """The reverse, or NONE."""
-        turns = self._turns.get(key, ())
-        return turns[position] if position < len(turns) else NONE
+        later = self._turns.get(key, ())[position:]
+        return next((turn for turn in later if self._positions[turn] == position), NONE)
 
     def pieces(self, keys: Iterable[int]) -> NDArray:
         """The (first turn, end) of each piece of these chats that holds a reply."""

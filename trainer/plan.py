@@ -10,7 +10,7 @@ from eed_assist.chat import digest, pairs
 from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle, bundles
-from eed_assist.generation.tokenizer import Tokenizer
+from eed_assist.generation.tokenizer import Tokenizer, with_record_turns
 from eed_assist.retrieval.index import Index
 from eed_assist.settings import Home
 from trainer.checkpoints import weights_file
@@ -59,7 +59,7 @@ def make_plan(
         training, validation = _split(chats - held, VALIDATION_SHARE)
         wanted = set(training)
         sample = islice((chat for key, chat in index.chats() if key in wanted), TOKENIZER_CHATS)
-        texts = (turn.text[:2000] for chat in sample for turn in chat.turns)
+        texts = (turn.text[:2000] for chat in sample for _, turn in with_record_turns(chat.turns))
         tokenizer = Tokenizer.learn(texts, preset.vocabulary).dumps()
         return Plan(options, preset, tokenizer, training, validation)
     new, checked = _split(chats - held - parent.seen(), 0.1)

@@ -176,6 +176,7 @@ class TrainingSession:
             weights=self.weights,
             steps=progress.step,
             validation_loss=progress.best_loss,
+            reads_records=self.batches.corpus.has_records,
         )
         folder.mkdir(mode=0o700)
         export(model, self.tokenizer, manifest, self._recalled_replies(), folder)

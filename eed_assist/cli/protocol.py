@@ -20,6 +20,7 @@ class Request(msgspec.Struct):
     draft: str | None = None
     subject: str | None = None
     one_offs: bool = False
+    record: dict[str, Any] | None = None
 
 
 _decode = msgspec.json.Decoder(Request).decode
@@ -44,8 +45,10 @@ def _respond(assistant: Assistant, line: bytes | None, source: Source | None) ->
     turns = with_subject(request.turns, request.subject or "")
     assistant.reload(quick=request.draft is not None)
     if request.draft is not None:
-        return {"completion": assistant.complete(turns, request.draft, source=source)}
-    return as_json(assistant.suggest(turns, source=source, one_offs=request.one_offs))
+        completion = assistant.complete(turns, request.draft, source=source, record=request.record)
+        return {"completion": completion}
+    one_offs, record = request.one_offs, request.record
+    return as_json(assistant.suggest(turns, source=source, one_offs=one_offs, record=record))
 
 
 def as_json(answer: Answer) -> dict[str, Any]:

@@ -97,7 +97,10 @@ def add(
 @records.command()
 def remove(
     name: Annotated[
-        str, typer.Argument(metavar="PATH", help="Its path, file name or address, if there are several.")
+        str,
+        typer.Argument(
+            metavar="PATH", help="Its path, file name or address, if there are several."
+        ),
     ] = "",
 ) -> None:
     """Remove a table or a live system. The file itself stays."""

@@ -39,11 +39,11 @@ class SystemUnderTest:
 
     def suggest(self, case: EvalCase, source: Source | None = None) -> Answer:
         self._resources.agent_name = case.agent
-        return self._assistant.suggest(case.context, source=source)
+        return self._assistant.suggest(case.context, source=source, record=case.record)
 
     def complete(self, case: EvalCase, draft: str) -> str:
         self._resources.agent_name = case.agent
-        return self._assistant.complete(case.context, draft)
+        return self._assistant.complete(case.context, draft, record=case.record)
 
 
 class Bench:

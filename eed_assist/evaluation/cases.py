@@ -1,6 +1,6 @@
 """The replies that a system is tested on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import Record, Turn, digest, pairs
@@ -28,6 +28,10 @@ class EvalCase:
     @property
     def reply(self) -> str:
         return printable(self.turns[self.position].text).strip()
+
+    @property
+    def record(self) -> Mapping[str, object] | None:
+        return self.turns[self.position].record
 
     @property
     def agent(self) -> str:

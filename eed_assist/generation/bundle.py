@@ -40,6 +40,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     validation_loss: float
     score: float | None = None  # usable@3 on held-out chats
     influence: float | None = None  # on suggestions, from 0 for none; 1 is the usual strength
+    reads_records: bool = False  # earlier models were shown no turn for a record
     files: dict[str, str] = {}  # name -> SHA-256
 
     def influence_or_guess(self) -> float:

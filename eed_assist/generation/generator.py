@@ -11,7 +11,7 @@ from eed_assist.chat import Turn
 from eed_assist.generation.beam import WIDTH, beam_search
 from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.reply_embeddings import ReplyEmbeddings
-from eed_assist.generation.tokenizer import AGENT, PAD, Ids, Tokenizer, padded
+from eed_assist.generation.tokenizer import AGENT, PAD, Ids, Tokenizer, padded, with_record_turns
 from eed_assist.runtime import CUDA, OnnxSession, cuda_driver
 
 GRAPHS = ("context", "exemplars", "step")
@@ -64,7 +64,7 @@ class Generator:
         return feed | self._context(feed)
 
     def encode(self, context: Sequence[Turn]) -> dict[str, Any]:
-        return self._encoded(tuple(context[-self.manifest.context_turns :]))
+        return self._encoded(tuple(_as_read(self.manifest, context, self.manifest.context_turns)))
 
     def begin(
         self,
@@ -90,6 +90,14 @@ class Generator:
         return DecodingSession(self, tensors, len(exemplars))
 
 
+def _as_read(manifest: Manifest, context: Sequence[Turn], count: int) -> Sequence[Turn]:
+    """The last turns, as the model has learned to read them."""
+    last = context[-count:]
+    return (
+        [turn for _, turn in with_record_turns(last)][-count:] if manifest.reads_records else last
+    )
+
+
 def exemplar_feed(
     tokenizer: Tokenizer, manifest: Manifest, exemplars: Sequence[ExemplarText]
 ) -> dict[str, Ids]:
@@ -100,7 +108,10 @@ def exemplar_feed(
     if depth:
         rows: list[list[int]] = []
         for context, _ in exemplars:
-            turns = [tokenizer.turn(turn.role, turn.text, limit) for turn in context[-depth:]]
+            turns = [
+                tokenizer.turn(turn.role, turn.text, limit)
+                for turn in _as_read(manifest, context, depth)
+            ]
             rows += turns + [[]] * (depth - len(turns))
         feed["contexts"] = padded(rows).reshape(len(exemplars), depth, -1)
     return feed

@@ -1,6 +1,6 @@
 """A lossless subword tokenizer, learned from the team's masked text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ import tokenizers
 from numpy.typing import NDArray
 from tokenizers import Regex, decoders, models, pre_tokenizers, trainers
 
-from eed_assist.chat import Role, Turn
+from eed_assist.chat import NEW_RECORD, Role, Turn
 from eed_assist.text import UNSPACED
 
 PAD, CUSTOMER, AGENT, END = range(4)
@@ -78,3 +78,15 @@ def padded(rows: Sequence[Sequence[int] | NDArray]) -> Ids:
     for place, row in enumerate(rows):
         table[place, : len(row)] = row
     return table
+
+
+def with_record_turns(turns: Sequence[Turn]) -> Iterator[tuple[int | None, Turn]]:
+    """What a model reads: each turn with its position, and a turn of its own for a new record.
+
+    That turn holds the record's state and the names of its fields, and none of its other values.
+    """
+    for position, turn in enumerate(turns):
+        yield position, turn
+        if NEW_RECORD in turn.state:
+            valued_first = sorted(turn.state[1:], key=lambda term: "=" not in term)
+            yield None, Turn("customer", " ".join([NEW_RECORD, *valued_first]).replace("_", " "))

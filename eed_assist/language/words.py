@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import regex
 
-from eed_assist.privacy.slots import SLOT
+from eed_assist.privacy.slots import FIELD_SLOT, SLOT
 from eed_assist.sentences import sentences
 from eed_assist.text import LETTER, UNSPACED, folded
 
@@ -69,7 +69,7 @@ def holds_answer(reply: str) -> bool:
     stated = " ".join(one for one in said if one[-1] not in "?？؟" and not DEFERRAL.search(one))
     # In scripts without spaces each character is listed, and about three make a word.
     words = sum(1 if len(word) > 1 else 1 / 3 for word in subject_words(stated))
-    return words + len(_FIGURE.findall(stated)) >= ANSWER_WORDS
+    return words + len(_FIGURE.findall(stated)) + len(FIELD_SLOT.findall(stated)) >= ANSWER_WORDS
 
 
 def _long_words(text: str) -> list[str]:

@@ -208,9 +208,7 @@ class SlotValues:
     def _filled(self) -> re.Pattern[str]:
         values = {*filter(None, self.certain.values()), *self._record.written}
         longest_first = map(re.escape, sorted(values, key=len, reverse=True))
-        return re.compile(
-            rf"(?<![A-Za-z\d])(?:{'|'.join(longest_first) or '(?!)'})(?![A-Za-z\d])"
-        )
+        return re.compile(rf"(?<![A-Za-z\d])(?:{'|'.join(longest_first) or '(?!)'})(?![A-Za-z\d])")
 
     def blanked(self, text: str) -> str:
         """A filled text with this chat's values blanked out, so that they count as slots again."""

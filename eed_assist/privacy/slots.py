@@ -28,7 +28,9 @@ _FIELD = r"record\.\w{1,60}(?::[a-z_]{1,30})?(?::coming)?"
 
 # After a dollar sign or a brace it is code, but a field's sum may follow a dollar sign.
 SLOT = re.compile(
-    r"\{(?<!\{\{)(?:(?<!\$\{)|(?=record\.))(" + "|".join([*sorted(NAMES), _UNANSWERED, _FIELD]) + r")\}"
+    r"\{(?<!\{\{)(?:(?<!\$\{)|(?=record\.))("
+    + "|".join([*sorted(NAMES), _UNANSWERED, _FIELD])
+    + r")\}"
 )
 UNANSWERED = re.compile(rf"\{{{_UNANSWERED}\}}")
 

@@ -113,7 +113,9 @@ class RecordTable:
     def _record(self, key: str, address: str, parts: list[list[str]]) -> RecordRow:
         cells = parts[0]
         if len(parts) > 1:
-            cells = [", ".join(filter(None, dict.fromkeys(one))) for one in zip(*parts, strict=True)]
+            cells = [
+                ", ".join(filter(None, dict.fromkeys(one))) for one in zip(*parts, strict=True)
+            ]
         days = (cells[at][:10] for at in self._dated if cells[at][4:5] == "-")
         return RecordRow(key, address, max(days, default=""), [cells[at] for at in self._kept])
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from copy import copy
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
@@ -16,12 +16,16 @@ from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
 from eed_assist.language.message import read_message
 from eed_assist.privacy.abridging import WHOLE_CHARS, abridged
+from eed_assist.privacy.fields.in_view import with_records_as_slots
+from eed_assist.privacy.fields.values import flat
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
+from eed_assist.records.choosing import RecordChoice
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.settings import Home
+from eed_assist.store.records import CustomerRecord
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion.completer import Completer
@@ -119,33 +123,42 @@ class Assistant:
         without: Set[int] = frozenset(),
         focus: str = "",
         one_offs: bool = False,
+        record: Mapping[str, Any] | None = None,
     ) -> Answer:
         """Up to three replies to a chat, and the past exchanges behind them.
 
         `draft` narrows them to what is being typed, `source` to one source, and `without` rules
         out exemplars by their `reply_id`. With a paragraph's `question` as `focus`, they are for
-        that paragraph alone. `one_offs` allows wording that few customers share, marked.
+        that paragraph alone. `one_offs` allows wording that few customers share, marked. `record`
+        is this customer's, on the caller's word; without it, one is looked up.
         """
         resources, rules = self._resources, self._catalog.rules
         if source == "model" and not resources.generator:
             raise UserError(resources.model_error or NO_MODEL)
-        if not resources.index.pairs and not rules.saved and not resources.articles:
+        choice = self._choice(turns, record)
+        if not (resources.index.pairs or rules.saved or resources.articles or choice.fields):
             return Answer(familiar=False, notice=NO_CHATS)
         if not turns:
             return Answer(notice=resources.model_error)
         one_offs = one_offs and resources.one_offs and rules.one_offs
-        pipeline = self.pipeline(turns, source, without, focus, one_offs)
+        pipeline = self.pipeline(turns, source, without, focus, one_offs, record)
         found = pipeline.answer(_checked(draft), source)
         notice = resources.model_error or why_unanswered(pipeline.ranked, found, resources.encoder)
-        return msgspec.structs.replace(found, notice=notice)
+        return msgspec.structs.replace(found, notice=notice or choice.warning or None)
 
     @_repairing
     def complete(
-        self, turns: Sequence[Turn], draft: str, *, source: Source | None = None, focus: str = ""
+        self,
+        turns: Sequence[Turn],
+        draft: str,
+        *,
+        source: Source | None = None,
+        focus: str = "",
+        record: Mapping[str, Any] | None = None,
     ) -> str:
         """What probably follows the draft of the next reply, or "" if that would be a guess."""
         pipeline = self.pipeline(
-            turns or [Turn("customer", "")], source, focus=focus, one_offs=None
+            turns or [Turn("customer", "")], source, focus=focus, one_offs=None, record=record
         )
         if not (completer := self._completers.get((pipeline, source))):
             sources = [source] if source else get_args(Source)
@@ -155,14 +168,21 @@ class Assistant:
     @_repairing
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
-        return search(self._context(turns), _checked(query), self._as_question(query), limit)
+        return search(
+            self._context(turns, self._choice(turns)),
+            _checked(query),
+            self._as_question(query),
+            limit,
+        )
 
     @_repairing
     def search_articles(self, query: str, limit: int = 10) -> list[Passage]:
         """Passages of help articles by their words and their meaning, typos forgiven."""
         if not self._catalog.articles:
             return []
-        found = search_passages(self._context(()), _checked(query), self._as_question(query), limit)
+        found = search_passages(
+            self._context((), RecordChoice()), _checked(query), self._as_question(query), limit
+        )
         return list(self._catalog.ruled_passages(found))
 
     def article(self, article_id: str) -> list[Passage]:
@@ -207,7 +227,7 @@ class Assistant:
             whole = [
                 msgspec.structs.replace(t, text=_checked(t.text)) for t in _within_limits(turns)
             ]
-            return self._masker.read(whole, self._resources.agent_name).mask(_checked(text))
+            return self._masked(whole, self._choice(turns)).mask(_checked(text))
 
     def saved_rule(self, template: str) -> Rule | None:
         """The saved reply behind a search result."""
@@ -221,7 +241,14 @@ class Assistant:
 
     def customer_name(self, turns: Sequence[Turn]) -> str | None:
         with self._lock:
-            return self._read(turns).name
+            return self._context(turns, RecordChoice()).masked.name
+
+    def records(self, turns: Sequence[Turn], pick: CustomerRecord | None = None) -> RecordChoice:
+        """This customer's records, and which is filled in. `pick` chooses that for the chat."""
+        with self._lock:
+            if pick and self._resources.records:
+                self._resources.records.pick(turns, pick)
+            return self._choice(turns)
 
     def status(self) -> Status:
         with self._lock:
@@ -260,27 +287,46 @@ class Assistant:
         self.close()
 
     def _read(self, turns: Sequence[Turn]) -> MaskedChat:
-        return self._context(turns).masked
+        return self._context(turns, self._choice(turns)).masked
+
+    def _choice(
+        self, turns: Sequence[Turn], given: Mapping[str, Any] | None = None
+    ) -> RecordChoice:
+        finder = self._resources.records
+        if given is not None or not finder:
+            return RecordChoice(fields=flat(given or {}))
+        return finder.choice(_within_limits(turns))
+
+    def _masked(self, turns: Sequence[Turn], choice: RecordChoice, unsure: int = 0) -> MaskedChat:
+        usage = self._resources.index.metadata.fields
+        slotted, record = with_records_as_slots(turns, usage, choice.fields)
+        return self._masker.read(slotted, self._resources.agent_name, unsure, record)
 
     def _as_question(self, query: str) -> RankedPool | None:
         """The pool for a query, as if a customer had asked it."""
         if not (text := _checked(query).strip()):
             return None
-        context = self._context([Turn("customer", text)], one_offs=True)
+        context = self._context([Turn("customer", text)], RecordChoice(), one_offs=True)
         return Pipeline(context, self._resources.coefficients).ranked
 
-    def _context(self, turns: Sequence[Turn], focus: str = "", **options: Any) -> SuggestionContext:
+    def _context(
+        self, turns: Sequence[Turn], choice: RecordChoice, focus: str = "", **options: Any
+    ) -> SuggestionContext:
         """With a `focus`, it is as if the customer had asked that alone, in the same chat."""
         turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
-        masked = self._masker.read(turns, self._resources.agent_name, unsure)
+        masked = self._masked(turns, choice, unsure)
         searched = searched_turns(masked, self._catalog.articles)
         if focus:
             turns, masked = [Turn("customer", _checked(focus))], copy(masked)
-            masked.turns = (Turn("customer", masked.mask(turns[0].text)),)
+            masked.turns = (
+                Turn("customer", masked.mask(turns[0].text), state=masked.record.state),
+            )
             searched = list(masked.turns)
         message = read_message(searched, turns)
         options |= {"sign_off": self._resources.sign_off, "one_paragraph": bool(focus)}
-        return SuggestionContext(turns, masked, message, self._catalog, **options)
+        return SuggestionContext(
+            turns, masked, message, self._catalog, record_check=choice.check, **options
+        )
 
     def pipeline(
         self,
@@ -289,6 +335,7 @@ class Assistant:
         without: Set[int] = frozenset(),
         focus: str = "",
         one_offs: bool | None = False,
+        record: Mapping[str, Any] | None = None,
     ) -> Pipeline:
         """The work for a chat. Completion holds no one-offs, so it takes either kind, with None."""
         model = self._resources.generator
@@ -298,11 +345,12 @@ class Assistant:
             and (not model.influence or source in ("history", "article"))
         ):
             model = None
-        chat = tuple(turns), frozenset(without), model, focus
+        choice = self._choice(turns, record)
+        chat = tuple(turns), frozenset(without), model, focus, *choice.fields.items(), choice.check
         one_offs = (chat, True) in self._pipelines if one_offs is None else one_offs
         if not (pipeline := self._pipelines.get((chat, one_offs))):
             context = self._context(
-                turns, focus, generator=model, without=without, one_offs=one_offs
+                turns, choice, focus, generator=model, without=without, one_offs=one_offs
             )
             pipeline = self._pipelines[chat, one_offs] = Pipeline(
                 context, self._resources.coefficients

@@ -26,6 +26,7 @@ class SuggestionContext:
     sign_off: str = ""  # the agent's own
     one_paragraph: bool = False  # a single paragraph of a longer reply is all that is wanted
     held_out: int | None = None  # when a past chat is replayed, its key
+    record_check: str = ""  # why a reply that rests on the customer's record must be read first
 
 
 def searched_turns(masked: MaskedChat, articles: ArticleIndex | None) -> list[Turn]:

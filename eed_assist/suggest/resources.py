@@ -9,6 +9,7 @@ from eed_assist.files import current_folder
 from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.progress import Report, silent
+from eed_assist.records.finder import RecordFinder
 from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import DAMAGE, Index
@@ -45,6 +46,7 @@ class Resources:
     articles: ArticleIndex | None = None
     sign_off: str = ""
     one_offs: bool = True  # the settings allow them
+    records: RecordFinder | None = None
 
     def __post_init__(self) -> None:
         self._open_vectors(suited_encoder(self.encoder, self.index.metadata.english))
@@ -90,6 +92,7 @@ class HomeResources(Resources):
         self._data_version = data_version(self._db)
         super().__init__(open_index(home, report), None, all_rules(self._db), name)
         self.sign_off, self.one_offs = settings.sign_off, settings.one_offs
+        self.records = self._records = RecordFinder(home, self._db)
         self._model = current_folder(home.models)
         self._load_model()
         self._background = BackgroundEmbedding(home)
@@ -159,7 +162,7 @@ class HomeResources(Resources):
             self._model = model
             self._load_model()
         changed = self._reload_index() | self._reload_articles() | self._reload_vectors()
-        return changed or before != self._settings_and_rules
+        return changed | self._records.reload() or before != self._settings_and_rules
 
     @property
     def _settings_and_rules(self) -> tuple[object, ...]:
@@ -188,6 +191,7 @@ class HomeResources(Resources):
 
     def close(self) -> None:
         self._background.stop()
+        self._records.close()
         self.vectors.close()
         self.index.close()
         self._db.close()

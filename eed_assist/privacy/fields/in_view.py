@@ -20,6 +20,7 @@ from eed_assist.sentences import paragraphs, sentences
 
 _SIGNS = {"GBP": "£", "EUR": "€", "INR": "₹", "RUB": "₽", "JPY": "¥", "CNY": "¥"}
 _SIGNS |= dict.fromkeys(("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "$")
+_RELATIVE_DAY = re.compile(r"\b(?:yesterday|today|tonight|tomorrow|same day)\b", re.I)
 _SIGN = re.compile("[€£$₹₽¥]")
 
 
@@ -66,7 +67,9 @@ class RecordInView:
     @cached_property
     def written(self) -> set[str]:
         """Every text that may fill a slot, but for plain words in lower case."""
-        values = (value for value in self.fields.values() if not value.isalpha() or value[0].isupper())
+        values = (
+            value for value in self.fields.values() if not value.isalpha() or value[0].isupper()
+        )
         return {text for value in values for text in writings(value).values()}
 
     def lacks_field(self, template: str) -> bool:
@@ -97,6 +100,8 @@ class RecordInView:
     def supports(self, sentence: str) -> bool:
         """Whether a sentence rests on this record, and so is no claim about another's case."""
         if not self or (claim := claim_of(sentence)) in ("concession", "remark"):
+            return False
+        if _RELATIVE_DAY.search(sentence):  # "It went out yesterday, {date}" held only then
             return False
         quoted = quoted_fields(sentence)
         if not all(map(is_item, quoted)):

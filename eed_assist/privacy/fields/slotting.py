@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from eed_assist.privacy.detectors.claims import claim_of
-from eed_assist.privacy.fields.states import FieldUsage
+from eed_assist.privacy.fields.states import YES_OR_NO, FieldUsage
 from eed_assist.privacy.fields.styles import AS_IT_STANDS, writings
 from eed_assist.privacy.fields.values import (
     EMAIL,
@@ -86,10 +86,11 @@ def _quotes(text: str, key: str, value: str, usage: FieldUsage) -> Iterator[Quot
         yield from _item_words(text, key, value)
     elif any(map(str.isdigit, value)) and not usage.state_value(key, value):
         yield from _whole(text, key, value.lstrip("#"))
-    elif not value.islower() and value.lower() not in COMMON:
+    elif not value.islower() and len(value) > 1 and value.lower() not in YES_OR_NO:
         is_state = bool(usage.state_value(key, value))
         for start, end in _places(text, value):
-            if start or not is_state or " " in value:  # "Shipped on Monday." names no name
+            # The capital in "Shipped on Monday." marks no name.
+            if start or " " in value or not (is_state or value.lower() in COMMON):
                 yield Quote(start, end, key, is_sure=not is_state)
 
 
@@ -104,7 +105,9 @@ def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
     start = text.find(value) if value else -1
     while start >= 0:
         end = start + len(value)
-        if not (_GLUED_BEFORE.search(text[max(0, start - 2) : start]) or _GLUED_AFTER.match(text, end)):
+        if not (
+            _GLUED_BEFORE.search(text[max(0, start - 2) : start]) or _GLUED_AFTER.match(text, end)
+        ):
             yield start, end
         start = text.find(value, end)
 

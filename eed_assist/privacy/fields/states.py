@@ -30,6 +30,8 @@ StateShares = dict[str, dict[str, float]]  # by field and value, the share of re
 # on average, and only values of a few words. They were chosen on shops' and booking systems' data.
 MOST_STATES, RECORDS_PER_STATE, STATE_WORDS = 30, 4, 5
 FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its customer
+YES_OR_NO = frozenset({"yes", "no", "true", "false"})  # such a value is never what a reply means
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
 
 
 class FieldUsage(msgspec.Struct, frozen=True):
@@ -73,20 +75,21 @@ class FieldUsage(msgspec.Struct, frozen=True):
 
 @lru_cache(maxsize=4096)
 def _phrases(text: str) -> frozenset[str]:
-    """Each run of a few words, without its spaces: "back order" is "backorder"."""
-    words = text.lower().translate(_PUNCTUATION).split()
+    """Each run of a few words, without its spaces: "back order" is "backorder".
+
+    An everyday word alone names a state only with a capital, as "Plus" does.
+    """
+    words = text.translate(_PUNCTUATION).split()
     runs = ((n, n + size) for n in range(len(words)) for size in range(1, STATE_WORDS + 1))
-    return frozenset("".join(words[start:end]) for start, end in runs)
-
-
-_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
+    phrases = ("".join(words[start:end]) for start, end in runs)
+    return frozenset(phrase.lower() for phrase in phrases if phrase not in COMMON)
 
 
 @lru_cache(maxsize=4096)
 def _names(value: str) -> frozenset[str]:
     """A long value goes by its first word too, as "DPD Next Day" does by "DPD"."""
     words = value.split("_")
-    return frozenset(["".join(words), *words[: len(words) > 2]]) - COMMON - {"true", "false"}
+    return frozenset(["".join(words), *words[: len(words) > 2]]) - YES_OR_NO
 
 
 class StateCounts:

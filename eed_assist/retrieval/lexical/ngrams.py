@@ -21,7 +21,9 @@ from eed_assist.text import LETTER, UNSPACED
 ORDER = 6  # words of history
 START, END = "\x02", "\x03"
 # A word carries the space before it, so that joining words gives the text back.
-WORD = re.compile(rf"\s*(?:\{{(?:[a-z_]+|record\.[\w:]+)\}}|{LETTER}+(?:['’]{LETTER}*)?|[{UNSPACED}]|\S)|\s+")
+WORD = re.compile(
+    rf"\s*(?:\{{(?:[a-z_]+|record\.[\w:]+)\}}|{LETTER}+(?:['’]{LETTER}*)?|[{UNSPACED}]|\S)|\s+"
+)
 
 
 def words(text: str) -> list[str]:

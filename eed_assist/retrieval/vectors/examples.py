@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.chat import Turn, digest
+from eed_assist.chat import State, Turn, digest
 from eed_assist.language.letters import Letter, split_letter
 from eed_assist.language.questions import SEARCHED_TURNS, question, sections
 from eed_assist.language.words import holds_answer
@@ -30,12 +30,14 @@ class PastExchange(NamedTuple):
     letter: Letter
     reply: int  # the id of the whole reply
     follows_answer: bool  # the agent had told the customer something before
+    state: State  # of the customer's record, if the reply had one
 
     @classmethod
     def at(cls, turns: Sequence[Turn], position: int, stock: Set[int]) -> "PastExchange":
         before, reply = turns[max(0, position - SEARCHED_TURNS) : position], turns[position].text
         follows = any(turn.role == "agent" and holds_answer(turn.text) for turn in before)
-        return cls(question(before), split_letter(reply, stock), digest(reply), follows)
+        state = before[-1].state if before else ()
+        return cls(question(before), split_letter(reply, stock), digest(reply), follows, state)
 
     def examples(self, accepted: bool) -> Iterator[Example]:
         """The message calls for the body, and an answer is an example of its own subject.

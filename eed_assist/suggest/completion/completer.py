@@ -170,8 +170,14 @@ class Completer:
     @cached_property
     def _filled_slots(self) -> dict[str, str]:
         """The history's words that are slots with a value here, as they would be typed."""
-        known, filled = self._next_words.global_table.numbers, {}
-        for name in NAMES:
+        table, context, filled = self._next_words.global_table, self._evidence.context, {}
+        known, names = table.numbers, set(NAMES)
+        if context.masked.record and not context.record_check:  # a completion shows no warning
+            for start in "{record.", " {record.":
+                names.update(
+                    w.strip(" {}") for w in table.vocabulary[slice(*table.starting(start))]
+                )
+        for name in names:
             # Between signs that no sentence has, a slot is neither dropped nor reworded.
             value = self._masked.fill(f"|{slot(name)}|").strip("|")
             for space in "", " ":

@@ -9,6 +9,7 @@ from eed_assist.language.letters import GAP
 from eed_assist.language.message import body_text
 from eed_assist.language.questions import sections
 from eed_assist.privacy.slots import SLOT, unanswered
+from eed_assist.sentences import sentences
 from eed_assist.suggest.drafting.composing import Composition, Part, alternatives
 from eed_assist.suggest.drafting.frames import frame, wants_frame
 from eed_assist.suggest.guards import checks
@@ -140,7 +141,10 @@ class ReplyWriter:
         differences = (
             ranked.features.answers.difference(p.query, p.row) for p in composition.parts
         )
-        if reason := next(filter(None, differences), None) or checks.commitment(body):
+        record, doubt = self._context.masked.record, self._context.record_check
+        if doubt and ("{record." in body or any(record.supports(s[0]) for s in sentences(body))):
+            return doubt
+        if reason := next(filter(None, differences), None) or checks.commitment(body, record):
             return reason
         is_answer = ranked[rows[0]].is_answer
         if is_answer and self._selection.vetoes.reads_cold(body):
@@ -156,6 +160,8 @@ class ReplyWriter:
     def _thin_support(self, row: int) -> str | None:
         """Even a sentence of everyday words may have been meant for one customer alone."""
         one, features = self._ranked[row], self._ranked.features
+        if one.plain_values:
+            return "only quotes the record"
         if one.trusted or self._context.catalog.rules.approves(one.template):
             return None
         replies = self._ranked.evidence.past.replies.values()

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.detectors.labels import kinds_named
+from eed_assist.privacy.fields.in_view import NO_RECORD, RecordInView
 from eed_assist.privacy.languages import cue_pattern
 from eed_assist.privacy.slots import IDS, SLOT
 from eed_assist.sentences import sentences
@@ -53,16 +54,17 @@ def _requested(template: str) -> set[str]:
     return kinds
 
 
-@lru_cache(maxsize=1024)
-def commitment(template: str) -> str | None:
-    """Why sending a reply would commit the team to something."""
-    found = [match[0] for match in sentences(template)]
+def commitment(template: str, record: RecordInView = NO_RECORD) -> str | None:
+    """Why sending a reply would commit the team to something that the record does not show."""
+    every = (match[0] for match in sentences(template))
+    found = [text for text in every if not record.supports(text) or claim_of(text) == "action"]
     claims = set(map(claim_of, found))
     if reason := next((reason for claim, reason in _REASONS.items() if claim in claims), None):
         return reason
     # This needs no language: a statement about one customer's order, date or sum.
     slots = (name for text in found if text[-1] not in "?？" for name in SLOT.findall(text))
-    return None if _OF_ONE_CASE.isdisjoint(slots) else "states a detail of this case"
+    of_case = any(name in _OF_ONE_CASE or name.startswith("record.") for name in slots)
+    return "states a detail of this case" if of_case else None
 
 
 def grounded(text: str, sources: Iterable[str]) -> bool:

@@ -10,6 +10,7 @@ from eed_assist.language.message import Stage
 from eed_assist.language.terms import terms
 from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
 from eed_assist.privacy.repair import MENTION, repaired
+from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.privacy.wording import sentence_keys
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.guards import checks
@@ -28,11 +29,20 @@ def restrict(context: SuggestionContext, candidate: Candidate) -> None:
     if candidate.passage:
         ruled = context.catalog.rules.for_display(candidate.original)
         template = "" if candidate.passage.internal else ruled or ""
+    elif not _suits_record(context, candidate.original):
+        template = ""
+    elif candidate.plain_values:
+        template = context.catalog.rules.for_sending(candidate.original) or ""
     elif candidate.trusted:
         template = candidate.original
     else:
         template = _shared_or_marked(context, candidate)
     candidate.template, candidate.text = template, template and context.masked.fill(template)
+
+
+def _suits_record(context: SuggestionContext, template: str) -> bool:
+    record = context.masked.record
+    return not (record.lacks_field(template) or record.claims_other_state(template))
 
 
 def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
@@ -49,7 +59,7 @@ def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
         words = story_words(catalog.index, *candidate.use).items()
         story = {word: is_name for word, is_name in words if word not in masked.words}
         told = catalog.index.customers_told
-        left, candidate.echoes = general_part(template, unshared, story, told, masked.fill)
+        left, candidate.echoes = general_part(template, unshared, story, told, masked)
         candidate.one_off = bool(catalog.wording.unshared(left, masked.words))
         left = left if holds_answer(left) else ""
     else:
@@ -138,7 +148,7 @@ class Vetoes:
         """Whether a decoded reply is whole, states only known figures, and is in the language."""
         evidence, context = self._evidence, self._context
         sources = [*(turn.text for turn in context.turns), *(p.whole for p in evidence.exemplars)]
-        if broken(decoded) or not checks.grounded(decoded, sources):
+        if broken(decoded) or not checks.grounded(FIELD_SLOT.sub(" ", decoded), sources):
             return False
         # A new sentence in an answer is a splice of two others, and may be false.
         told = map(context.catalog.index.customers_told, sentence_keys(decoded))

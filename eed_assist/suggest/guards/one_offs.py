@@ -9,6 +9,7 @@ from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import OWN_NAMES
 from eed_assist.language.words import content_words, cue
 from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.masker import MaskedChat
 from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import Sentence, tokenised
@@ -25,23 +26,23 @@ def general_part(
     unshared: list[Stretch],
     story: Mapping[str, bool],
     told: Callable[[str], int],
-    fill: Callable[[str], str],
+    chat: MaskedChat,
 ) -> tuple[str, int]:
     """The sentences that could be said to anyone, and the number of story words left in them.
 
     A sentence stays or goes whole. `story` is what `story_words` gives, `told` counts the
-    customers who were told a word, and `fill` puts the present chat's values into slots.
+    customers who were told a word, and `chat` is the present one.
     """
     kept, echoes = [], 0
     of_one_case = not OWN_NAMES.issuperset(SLOT.findall(template))
     for sentence in tokenised(template):
         text = template[sentence.start : sentence.end]
-        goes, echoed = not OWN_NAMES.issuperset(SLOT.findall(fill(text))), 0
+        goes, echoed = not OWN_NAMES.issuperset(SLOT.findall(chat.fill(text))), 0
         if not goes and any(sentence.start <= start < sentence.end for start, _ in unshared):
             echoed = sum(_bare(token.word) in story for token in sentence.tokens)
             # A doubtful claim stays, and is flagged, unless the reply is about one order.
             goes = (
-                bool(claim_of(text, surely=not of_one_case))
+                bool(claim_of(text, surely=not of_one_case) and not chat.record.supports(text))
                 or claim_of(text) == "concession"
                 or _retells(sentence, story, told)
             )

@@ -40,7 +40,7 @@ class AnswerFeatures:
     def _vector(self, candidate: Candidate) -> bytes | None:
         """A past reply's is missing while a long history is being embedded."""
         vectors = self._catalog.vectors
-        if candidate.trusted:
+        if candidate.trusted or candidate.plain_values:
             return vectors.vector(candidate.original)
         return vectors.stored(candidate.ruled.reply.text) if candidate.ruled else None
 

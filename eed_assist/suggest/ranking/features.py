@@ -11,6 +11,7 @@ from eed_assist.language.terms import MAX_CHARS
 from eed_assist.privacy.slots import SLOT
 from eed_assist.suggest.ranking.answer_features import AnswerFeatures
 from eed_assist.suggest.ranking.model import Features, as_features
+from eed_assist.suggest.ranking.record_features import record_features
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.text import USABLE, folded
@@ -25,10 +26,14 @@ class PoolFeatures:
 
     def __init__(self, evidence: Evidence, pool: Sequence[Candidate]) -> None:
         self._evidence, self._pool = evidence, pool
-        self.texts = [folded(one.original) for one in pool]
+        record = evidence.context.masked.record  # a field counts as long as its value is
+        self.texts = [folded(record.fill(one.original)) for one in pool]
         # The replies that the agent might write, their weights, and how like each a candidate is.
         replies, decoded = evidence.past.replies, [n for n, one in enumerate(pool) if one.decoded]
-        likely = [*(one.folded for one in replies.values()), *(self.texts[n] for n in decoded)]
+        likely = [
+            folded(record.fill(r.shown or "")) if record else r.folded for r in replies.values()
+        ]
+        likely += (self.texts[n] for n in decoded)
         shares = [evidence.past.shares[reply] for reply in replies]
         self.weights = np.array([*shares, *(DECODED_SHARE * pool[n].decoded for n in decoded)])
         self.alike = likeness(self.texts, likely)
@@ -42,7 +47,7 @@ class PoolFeatures:
         past, message, meaning = evidence.past, evidence.context.message, evidence.matches.meaning
         found = [self._pool[row] for row in rows]
         votes = [max(meaning[reply].score, 0) if reply in meaning else 0 for reply in past.replies]
-        return as_features(
+        return {name: column[rows] for name, column in self._of_record.items()} | as_features(
             len(rows),
             routine=1,
             routine_support=common["support"][rows],
@@ -58,7 +63,7 @@ class PoolFeatures:
     def of_answers(self) -> Iterator[Features]:
         """For each query in turn, and the rows in `answers.rows`."""
         rows, evidence = self.answers.rows, self._evidence
-        common = {name: column[rows] for name, column in self._common.items()}
+        common = {name: column[rows] for name, column in (self._common | self._of_record).items()}
         # Amid a chat, what a team says next depends more on its script than on the question.
         amid = evidence.context.message.stage != Stage.OPENING
         scripted = np.array([amid and not self._pool[row].trusted for row in rows])
@@ -68,10 +73,16 @@ class PoolFeatures:
             yield shared | self.answers.of_query(query, common["repeated"] > 0)
 
     @cached_property
+    def _of_record(self) -> Features:
+        return record_features(self._evidence, self._pool)
+
+    @cached_property
     def _common(self) -> Features:
         turns = self._evidence.context.masked.turns[-RECENT_TURNS:]
         letter = self._evidence.context.catalog.letter
-        said = [folded(letter(t.text[:MAX_CHARS]).body) for t in turns if t.role == "agent"]
+        record = self._evidence.context.masked.record
+        said = [letter(t.text[:MAX_CHARS]).body for t in turns if t.role == "agent"]
+        said = [folded(text if record.is_new else record.fill(text)) for text in said]
         return as_features(
             len(self._pool),
             support=np.log(self.credit @ self.weights + LEAST_SUPPORT),

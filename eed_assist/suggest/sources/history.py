@@ -41,6 +41,8 @@ def past_replies(
     rankings = [matches.by_meaning, *_with_model(context, matches, scores)]
     fused = fuse(rankings, LIKELIEST)
     found = catalog.bodies(fused, matches.meaning)
+    if record := context.masked.record:  # a reply that needs another record cannot come next
+        found = {r: one for r, one in found.items() if not record.lacks_field(one.reply.text)}
     closeness, language = hits.closeness().tolist(), chat_language(context, hits)
     spoken = set(catalog.index.metadata.languages)
     others = spoken - {language} if language in spoken else ()

@@ -12,6 +12,7 @@ from eed_assist.language.words import holds_answer
 from eed_assist.retrieval.articles.index import label, offered_parts
 from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.catalog import RuledReply
+from eed_assist.suggest.sources.asked_values import plain_line
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.short_answers import asks_for_section
 from eed_assist.text import folded
@@ -53,10 +54,14 @@ class Candidate:
         return self.sources == ["model"]
 
     @property
+    def plain_values(self) -> bool:
+        """It holds nothing but some of the record's headings and values."""
+        return self.sources == ["record"]
+
+    @property
     def is_answer(self) -> bool:
-        return (
-            bool(self.title and not self.ruled) or bool(self.passage) or holds_answer(self.original)
-        )
+        titled = bool(self.title and not self.ruled) or bool(self.passage)
+        return titled or self.plain_values or holds_answer(self.original)
 
 
 def candidates(evidence: Evidence, draft: str = "") -> list[Candidate]:
@@ -67,6 +72,7 @@ def candidates(evidence: Evidence, draft: str = "") -> list[Candidate]:
         saved_candidates(evidence, draft),
         _decoded(evidence),
         _past(evidence, draft),
+        _asked_values(evidence),
     )
     for one in chain(*proposals):
         key = f"{one.row} {one.original}" if one.passage else folded(one.original)
@@ -140,3 +146,8 @@ def _decoded(evidence: Evidence) -> Iterator[Candidate]:
         unruled = not catalog.rules.restricts or catalog.rules.for_sending(one.text) == one.text
         if unruled and (body := catalog.letter(one.text).body) not in evidence.past.outdated:
             yield Candidate(body, ["model"], decoded=one.share, exemplar=one.exemplar)
+
+
+def _asked_values(evidence: Evidence) -> Iterator[Candidate]:
+    if line := plain_line(evidence.context, evidence.asked_fields):
+        yield Candidate(line, ["record"])
