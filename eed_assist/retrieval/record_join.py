@@ -23,7 +23,7 @@ COMPARED = 20  # of one customer's records, the last in the table
 # A word is a field's unit if it follows that field's value in so many replies, with more than one
 # value, and if that is this share of the times that it follows any number.
 UNIT_REPLIES, UNIT_SHARE = 3, 0.6
-_COUNTED = re.compile(r"(?<![\w.,:])(\d\d?) ([^\W\d]+)")
+_COUNTED = re.compile(r"(?<![\w.,:])(\d\d?) ([^\W\d]{4,})")
 
 
 def joiner(db: Database, usage: FieldUsage) -> Callable[[Record], Record]:

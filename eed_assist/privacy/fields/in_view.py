@@ -30,6 +30,7 @@ class RecordInView:
     usage: FieldUsage = field(default_factory=FieldUsage)
     day: date | None = None  # on which the reply is written
     is_new: bool = False  # it was not in view for an earlier reply of the chat
+    is_amid_chat: bool = False  # the agent has written before
 
     def __bool__(self) -> bool:
         return bool(self.fields)
@@ -38,8 +39,14 @@ class RecordInView:
     def state(self) -> State:
         return self.usage.state_of(self.fields, self.is_new) if self else ()
 
+    @property
+    def has_come(self) -> bool:
+        """Whether it was looked up just now, so that the reply will probably tell of it."""
+        return self.is_new and self.is_amid_chat
+
     def slotted(self, text: str) -> str:
-        return with_field_slots(text, self.fields, self.usage, self.day) if self else text
+        fields = self.fields
+        return with_field_slots(text, fields, self.usage, self.day, self.has_come) if self else text
 
     def fill(self, template: str) -> str:
         """The reverse of `slotted`. A slot stays open where the record has no value that fits."""
@@ -133,17 +140,18 @@ def with_records_as_slots(
 
     The turn before each such reply gets the state, so that it is a part of the reply's context.
     """
-    result, seen = list(turns), Fields()
+    result, seen, amid = list(turns), Fields(), False
     for place, turn in enumerate(turns):
         if turn.role == "agent" and turn.record and (fields := flat(turn.record)):
-            view = RecordInView(fields, usage, day_of(turn), fields != seen)
+            view = RecordInView(fields, usage, day_of(turn), fields != seen, amid)
             result[place], seen = replace(turn, text=view.slotted(turn.text)), fields
             if place:
                 result[place - 1] = replace(result[place - 1], state=view.state)
-    view = RecordInView(current or {}, usage, day_of(turns[-1]) if turns else None, current != seen)
-    if view and turns:
-        result[-1] = replace(result[-1], state=view.state)
-    return result, view
+        amid |= turn.role == "agent"
+    if not (current and turns):
+        return result, NO_RECORD
+    view = RecordInView(current, usage, day_of(turns[-1]), current != seen, amid)
+    return [*result[:-1], replace(result[-1], state=view.state)], view
 
 
 def day_of(turn: Turn) -> date | None:

@@ -29,9 +29,10 @@ SENTENCE_WORDS = 4  # a value with as many words is a quote in any letter case
 _STEM = 4  # letters in which a word must agree with one of a heading
 _WORD = re.compile(rf"{LETTER}+(?:-{LETTER}+)*")
 _CURRENCY_BEFORE = re.compile(r"[€£$₹₽¥] ?$")
+_PRICE = re.compile(r"[€£$₹₽¥] ?\d|\d ?[€£$₹₽¥%]|\d[.,]\d\d\b")
 # A value is no quote where it is a part of a longer word, number, time or date.
 _GLUED_BEFORE = re.compile(rf"(?:{LETTER}|\d[.,:/-])$")
-_GLUED_AFTER = re.compile(rf"{LETTER}|[.,:/-]\d|%| ?[ap]m\b")
+_GLUED_AFTER = re.compile(rf"{LETTER}|(?<=\d)[.,:/-]\d|%| ?[ap]m\b")
 _YEAR_AFTER = re.compile(r",? (?:19|20)\d\d\b")
 
 
@@ -43,19 +44,27 @@ class Quote(NamedTuple):
     is_sure: bool = True  # False for a word that could as well be meant in general
 
 
-def with_field_slots(text: str, fields: Fields, usage: FieldUsage, day: date | None = None) -> str:
-    """A reply with the record's values as slots. `day` is the one on which it was written.
+def with_field_slots(
+    text: str, fields: Fields, usage: FieldUsage, day: date | None = None, has_come: bool = False
+) -> str:
+    """A reply with the record's values as slots. A state in lower case, such as "cancelled", stays.
 
-    A state in lower case, such as "cancelled", stays: the rest of the reply depends on it.
+    `day` is the one on which it was written. If the record `has_come` just now, it is about that.
     """
     long = [key for key, value in fields.items() if len(value.split()) >= SENTENCE_WORDS]
     for key in long:  # these may hold several sentences
-        text = _replaced(text, _chosen(text, list(_whole(text, key, fields[key])), fields, day))
-    return "".join(_sentence(one, fields, usage, day) for one in sentence_pieces(text))
+        if not usage.state_value(key, fields[key]):
+            found = list(_whole(_without_slots(text), key, fields[key]))
+            text = _replaced(text, _chosen(text, found, fields, day))
+    return "".join(_sentence(one, fields, usage, day, has_come) for one in sentence_pieces(text))
 
 
-def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None) -> str:
-    bare = SLOT.sub(lambda match: BLANK * len(match[0]), text)
+def _without_slots(text: str) -> str:
+    return SLOT.sub(lambda match: BLANK * len(match[0]), text)
+
+
+def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None, sure: bool) -> str:
+    bare = _without_slots(text)
     found = [
         quote
         for key, value in fields.items()
@@ -66,11 +75,11 @@ def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None) ->
     if doubtful := [quote for quote, _ in quotes if not quote.is_sure]:
         # "Plus is $4.50 a seat" holds for anyone, and "You have 9 seats on Plus" does not.
         rest = SLOT.sub("", _replaced(text, quotes))
-        is_of_case = len(quotes) + (bare != text) > 1 or claim_of(text.strip())
+        is_of_case = sure or len(quotes) + (bare != text) > 1 or claim_of(text.strip())
         rivals = {term.partition("=")[0] for term in usage.named(rest)}
-        has_figure = any(map(str.isdigit, rest))
         for quote in doubtful:
-            if not is_of_case or (not is_item(quote.key) and (has_figure or quote.key in rivals)):
+            compares = not is_item(quote.key) and (_PRICE.search(rest) or quote.key in rivals)
+            if compares or not is_of_case:
                 quotes = [one for one in quotes if one[0] != quote]
     return _replaced(text, quotes)
 
@@ -84,7 +93,7 @@ def _quotes(text: str, key: str, value: str, usage: FieldUsage) -> Iterator[Quot
     elif is_item(key):
         yield from _whole(text, key, value)
         yield from _item_words(text, key, value)
-    elif any(map(str.isdigit, value)) and not usage.state_value(key, value):
+    elif (" " in value or any(map(str.isdigit, value))) and not usage.state_value(key, value):
         yield from _whole(text, key, value.lstrip("#"))
     elif not value.islower() and len(value) > 1 and value.lower() not in YES_OR_NO:
         is_state = bool(usage.state_value(key, value))
@@ -120,13 +129,13 @@ def _is_meant(text: str, start: int, end: int, key: str, usage: FieldUsage) -> b
     if _CURRENCY_BEFORE.search(text[max(0, start - 2) : start]):
         return True
     after = _WORD.findall(text[end : end + 40].lower())[:1]
-    before = _WORD.findall(text[max(0, start - 40) : start].lower())[-2:]
-    return any(word in usage.units.get(key, ()) for word in after) or _names(key, after or before)
+    before = _WORD.findall(text[max(0, start - 40) : start].lower())[-2:] * (not after)
+    return any(word in usage.units.get(key, ()) for word in after) or _names(key, after + before)
 
 
 def _names(key: str, words: list[str]) -> bool:
     """Whether some words share one with a field's heading."""
-    stems = {word[:_STEM] for word in key.split("_") if word not in COMMON}
+    stems = {word[:_STEM] for word in key.split("_") if len(word) >= _STEM}
     return any(word[:_STEM] in stems for word in words)
 
 

@@ -16,11 +16,8 @@ from eed_assist.privacy.fields.values import (
     ID,
     NAME,
     Fields,
-    date_of,
     is_item,
     key_of,
-    number_of,
-    time_of,
 )
 from eed_assist.privacy.words import COMMON
 
@@ -104,24 +101,28 @@ class StateCounts:
         self._records += 1
         for key in fields.keys() - self._varied:
             values = self._values[key]
-            values[fields[key]] += 1
+            values[_as_state(fields[key])] += 1
             if len(values) > MOST_STATES:
                 self._varied.add(key)
                 del self._values[key]
 
     def shares(self) -> StateShares:
-        found = {}
-        for key, written in sorted(self._values.items()):
-            values = Counter[str]()
-            for text, count in written.items():
-                values[key_of(text) if _is_word(text) else ""] += count
-            few = len(written) * RECORDS_PER_STATE <= self._records
-            if few and not is_item(key) and written.total() >= 2 * len(written):
-                shared = ((v, n) for v, n in sorted(values.items()) if v and n >= FEWEST_HOLDERS)
-                found[key] = {value: count / self._records for value, count in shared}
+        found = {
+            key: {
+                value: count / self._records
+                for value, count in sorted(values.items())
+                if value and count >= FEWEST_HOLDERS
+            }
+            for key, values in sorted(self._values.items())
+            if len(values) * RECORDS_PER_STATE <= self._records
+            and len(values) * FEWEST_HOLDERS <= values.total()
+            and not is_item(key)
+        }
         return {key: shares for key, shares in found.items() if shares}
 
 
-def _is_word(text: str) -> bool:
-    figure = date_of(text) or time_of(text) or number_of(text) is not None
-    return not figure and text[0].isalpha() and "@" not in text and len(text.split()) <= STATE_WORDS
+@lru_cache(maxsize=4096)
+def _as_state(text: str) -> str:
+    """A few words as a state has them, and "" for a figure, an address or a sentence."""
+    figure = not text[0].isalpha() or "@" in text
+    return "" if figure or len(text.split()) > STATE_WORDS else key_of(text)

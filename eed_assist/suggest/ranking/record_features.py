@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from eed_assist.language.message import Stage
 from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.suggest.ranking.model import Features, as_features
 from eed_assist.suggest.sources.evidence import Evidence
@@ -14,7 +13,6 @@ def record_features(evidence: Evidence, pool: Sequence[Candidate]) -> Features:
     if not record:
         return as_features(len(pool), quotes_record=0, new_record=0, asked_field=0, same_state=0)
     quoted = [quoted_fields(one.template) for one in pool]
-    has_come = record.is_new and context.message.stage != Stage.OPENING
     asked = evidence.asked_fields
 
     def same_state(one: Candidate) -> float:
@@ -25,7 +23,7 @@ def record_features(evidence: Evidence, pool: Sequence[Candidate]) -> Features:
     return as_features(
         len(pool),
         quotes_record=[bool(keys) for keys in quoted],
-        new_record=[has_come and bool(keys) for keys in quoted],
+        new_record=[record.has_come and bool(keys) for keys in quoted],
         asked_field=[max((asked.get(key, 0) for key in keys), default=0) for keys in quoted],
         same_state=[same_state(one) if one.template else 0 for one in pool],
     )
