@@ -81,7 +81,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
             "weighed_by": answer.weighed_by,
             "familiar": answer.familiar,
         }
-        | ({"notice": answer.notice} if answer.notice else {})
+        | ({"notice": notice} if (notice := answer.notice or answer.record_warning) else {})
         | ({"frame": answer.frame} if answer.frame else {})
     )
 

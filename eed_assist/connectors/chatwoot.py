@@ -17,6 +17,7 @@ from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound, Unre
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.formats.chatwoot import FORMAT
 from eed_assist.importers.markup import from_markdown
+from eed_assist.privacy.fields.values import flat
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
@@ -153,6 +154,11 @@ class Chatwoot(WebHelpdesk):
             f"{link.url}/app/accounts/{segment(link.account)}/conversations/{segment(ticket_id)}",
             cannot_reply="" if record.get("can_reply", True) else closed,
             channel=meta.get("channel") or _MARKDOWN_CHANNELS[0],
+            fields=flat(
+                {"identifier": customer.get("identifier"), "phone": customer.get("phone_number")}
+                | (customer.get("custom_attributes") or {})
+                | (record.get("custom_attributes") or {})
+            ),
         )
 
     def _details(self, message: Json) -> EntryDetails:

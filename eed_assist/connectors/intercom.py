@@ -13,6 +13,7 @@ from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Listed, Not
 from eed_assist.connectors.sending import arrival
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.formats.intercom import FORMAT
+from eed_assist.privacy.fields.values import flat
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
@@ -147,6 +148,11 @@ class Intercom(WebHelpdesk):
             one_line(customer and customer.author),
             one_line(customer and "@" in (customer.address or "") and customer.address),
             f"{site}/a/inbox/{segment(link.account)}/inbox/conversation/{segment(conversation.id)}",
+            fields=flat(
+                {"company": (record.get("company") or {}).get("name")}
+                | {"tags": [tag.get("name") for tag in (record.get("tags") or {}).get("tags", ())]}
+                | (record.get("custom_attributes") or {})
+            ),
         )
 
     def send(self, ticket: Ticket, reply: Outgoing) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from eed_assist.chat import Turn, digest
+from eed_assist.privacy.fields.values import EMAIL
 from eed_assist.store.outbox import MailEnvelope
 
 EntryKind = Literal["customer", "agent", "note", "bot"]
@@ -51,6 +52,7 @@ class Ticket(msgspec.Struct, frozen=True):
     channel: str = ""  # the helpdesk's name for the way to the customer
     envelope: MailEnvelope | None = None  # of a reply by mail
     former_ids: tuple[str, ...] = ()  # under which a draft or a reply may have been stored
+    fields: dict[str, str] = {}  # the helpdesk's own, of the contact and of the conversation
 
     @property
     def key(self) -> tuple[str, str]:
@@ -77,13 +79,21 @@ class Ticket(msgspec.Struct, frozen=True):
 
     @property
     def turns(self) -> tuple[Turn, ...]:
-        """What suggestions may draw on, which notes never are."""
-        return tuple(
+        """What suggestions may draw on, which notes never are.
+
+        The customer's last message has the helpdesk's fields, and any other address for the reply.
+        """
+        turns = [
             Turn(role, e.text, e.time, e.author, id=e.id, address=e.address)
             for e in self.said
             for role in ("customer", "agent")
             if e.kind == role and e.text
-        )
+        ]
+        for place in [n for n, turn in enumerate(turns) if turn.role == "customer"][-1:]:
+            elsewhere = "@" in self.address and self.address != turns[place].address
+            record = self.fields | ({EMAIL: self.address} if elsewhere else {})
+            turns[place] = msgspec.structs.replace(turns[place], record=record or None)
+        return tuple(turns)
 
     @property
     def waiting_since(self) -> str | None:

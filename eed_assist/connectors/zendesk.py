@@ -14,6 +14,7 @@ from eed_assist.connectors.protocol import Forbidden, Listed, NotFound
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.importers.formats.zendesk import FORMAT
 from eed_assist.importers.markup import from_html
+from eed_assist.privacy.fields.values import flat
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
@@ -37,6 +38,7 @@ class Zendesk(WebHelpdesk):
     def __init__(self, connection: Connection, vault: Vault) -> None:
         super().__init__(connection, vault)
         self._log_lengths: dict[str, int] = {}  # of the open chats, the one read longest ago first
+        self._field_titles: Json | None = None
 
     def oauth_client(self) -> OAuthClient | None:
         url, client = f"{self.connection.url}/oauth/tokens", self.connection.client_id
@@ -176,6 +178,22 @@ class Zendesk(WebHelpdesk):
             closed,
             record["updated_at"],
             self._copies(record),
+            fields=self._fields(record, customer),
+        )
+
+    def _fields(self, record: Json, customer: Json) -> dict[str, str]:
+        """A ticket has only the numbers of its custom fields, so their titles are fetched once."""
+        custom = [one for one in record.get("custom_fields") or () if one.get("value")]
+        if custom and self._field_titles is None:
+            titles: Json = {}
+            with suppress(Forbidden, NotFound):
+                titles = {f["id"]: f["title"] for f in self._all("/ticket_fields", "ticket_fields")}
+            self._field_titles = titles
+        titled = self._field_titles or {}
+        return flat(
+            {"external_id": record.get("external_id"), "tags": record.get("tags")}
+            | (customer.get("user_fields") or {})
+            | {titled.get(one["id"], f"field {one['id']}"): one["value"] for one in custom}
         )
 
     def _copies(self, record: Json) -> tuple[str, ...]:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from eed_assist.connectors.tickets import EntryKind, SetAside, Ticket, TicketEntry
-from eed_assist.demo.sample import AGENT, MAILS
+from eed_assist.demo.orders import address_of
+from eed_assist.demo.sample import AGENT, MAILS, ORDER_QUESTION
 from eed_assist.store.outbox import Outgoing
 
 
@@ -44,6 +45,8 @@ CUSTOMERS = (
     InventedCustomer("Priya Raman", ("Do you ship to Portugal?", "Good to know, that's all.")),
     _by_mail("Solveig Holm", "Old boots"),
     _by_mail("Desmond Pike", "Work experience"),
+    InventedCustomer("Ivo Brandt", (f"Hello,\n\n{ORDER_QUESTION}\n\nIvo",), subject="My order"),
+    InventedCustomer("Lena Ferro", (f"Hi,\n\n{ORDER_QUESTION}\n\nLena",), subject="Waiting"),
     InventedCustomer(
         "Callum Reid",
         ("hey i think you charged my card twice??", "order is FH-215508", "ok cheers"),
@@ -154,7 +157,7 @@ class DemoHelpdesk:
             return
         name, says, note, attachment, subject = self._queue.popleft()
         ticket_id = str(1001 + len(self.tickets))
-        address = f"{name.lower().replace(' ', '.')}@mail.example"
+        address = address_of(name)
         self.tickets[ticket_id] = Ticket(self.name, ticket_id, (), subject, name, address)
         self._to_say[ticket_id] = deque(says[1:])
         files = (attachment,) if attachment else ()

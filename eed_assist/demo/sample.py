@@ -11,10 +11,12 @@ import msgspec
 
 from eed_assist.articles.adding import add_files
 from eed_assist.chat import Chat
+from eed_assist.demo.orders import order_tickets, write_orders
 from eed_assist.demo.tickets import one_off_tickets, tickets
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.ingest import ingest
+from eed_assist.records.following import add_table
 from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.settings import Home, Settings
 from eed_assist.store.rules import Rule
@@ -38,6 +40,9 @@ MAILS = {
     "Would you take on an apprentice?\n\nKind regards,\nDesmond",
 }
 
+# Two customers ask this. One's order has been shipped, and the other's has not.
+ORDER_QUESTION = "Is there any news of my order? Nothing has come so far."
+
 # None of them stands word for word in the chats.
 MESSAGES = (
     "Hi, I'm Noemi. My tent still hasn't arrived and I leave on Friday. It's order FH-482913.",
@@ -54,6 +59,7 @@ MESSAGES = (
     "can I buy a spare? The tent is filthy too, so how should I wash it?\n\n"
     "Also, do you run navigation courses?\n\nBest wishes,\nNoemi",
     *MAILS.values(),
+    f"{ORDER_QUESTION} It is FH-552159.",
 )
 
 SAVED = {
@@ -77,7 +83,9 @@ def demo_home() -> Iterator[Home]:
         home.save_settings(Settings(agent_name=AGENT, welcomed=True))
         add_files(home, [ARTICLES], base_url="https://fernhollow.example/help")
         saved = [Rule("saved", text, "", title) for title, text in SAVED.items()]
-        ingest(home, chain(chats(), tickets(SOURCE), one_off_tickets(SOURCE)), saved)
+        add_table(home, write_orders(home.path / "orders.csv"))
+        mail = chain(tickets(SOURCE), one_off_tickets(SOURCE), order_tickets(SOURCE))
+        ingest(home, chain(chats(), mail), saved)
         refresh_articles(home)
         make_current(Bundle.open(MODEL).install(home).folder)
         yield home

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
 T = TypeVar("T")
+LOOKUP_SECONDS = 0.3  # a live record that takes longer is picked up by the next check
 
 
 class AssistantStatus(NamedTuple):
@@ -35,7 +36,7 @@ AssistantLoader = Callable[[Home, Report], "Assistant"]
 def load_assistant(home: Home, report: Report) -> "Assistant":
     from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
 
-    return Assistant(home, report=report)
+    return Assistant(home, report=report, lookup_seconds=LOOKUP_SECONDS)
 
 
 class AssistantWorker:

@@ -79,6 +79,7 @@ class LiveChat:
     pasted_subject: str = ""  # of the mail that began the chat
     usual_frame: Frame | None = None  # for a mail, once the assistant has answered
     sent_unshared: tuple[str, ...] = ()  # the marked words of the last reply
+    record: dict[str, str] | None = None  # the customer's, which is kept with each reply
     _replaced: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the marks of each text
     _steps: deque[_UndoStep] = field(default_factory=lambda: deque(maxlen=_UNDO_STEPS))
 
@@ -228,6 +229,7 @@ class LiveChat:
         outcome, via = _how_written(text, self.draft)
         turn = Turn("agent", text, time := now(), author or None, outcome, via, self.draft.keys)
         unshared = self.unshared
+        turn = replace(turn, record=self.record)
         self._change("reply", (*self.turns, turn), typed or self.draft)
         self.sent_unshared = unshared
         self.offers[time] = tuple(Offer(each.text, each.source, each.chats) for each in offered)

@@ -12,6 +12,7 @@ from eed_assist.desk.inbox import InboxController
 from eed_assist.desk.lookups import LookupController
 from eed_assist.desk.paragraphs import ParagraphController
 from eed_assist.desk.pasting import PasteController
+from eed_assist.desk.records import RecordController
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
 from eed_assist.desk.spelling import SpellingController
@@ -38,6 +39,7 @@ class DeskController(Session):
         self.paragraphs = ParagraphController(self, self.suggestions)
         self.replies = ReplyController(self, self.suggestions, self.copier, self.inbox)
         self.lookups = LookupController(self, self.suggestions, self.replies)
+        self.records = RecordController(self, self.suggestions, self.replies, self.copier)
         self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
 

@@ -13,6 +13,7 @@ class Signal(Enum):
     TYPOS = auto()
     SUGGESTIONS = auto()
     PARAGRAPHS = auto()  # those of a drafted reply, the marked one, or its exemplars
+    RECORDS = auto()  # of the customer in front
     STATUS = auto()  # of the assistant, the database, the clipboard or the last delivery
     FOCUS_COMPOSER = auto()
     LOADED = auto()  # the assistant is ready

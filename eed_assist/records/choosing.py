@@ -8,7 +8,7 @@ import msgspec
 
 from eed_assist.chat import Turn
 from eed_assist.language.words import content_stems
-from eed_assist.privacy.fields.values import ID, Fields, id_key, is_item
+from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, is_item
 from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
 
 OLD_HOURS = 36  # a nightly export is never older, unless it has stopped
@@ -22,6 +22,10 @@ class RecordChoice(msgspec.Struct, frozen=True):
     fields: Fields = {}  # what may be filled in: the chosen record's, and the helpdesk's
     check: str = ""  # why a reply that rests on them must be read first
     warning: str = ""  # a sentence for the agent
+
+    @property
+    def summary(self) -> str:
+        return summary(self.chosen or CustomerRecord(self.fields))
 
 
 def choose_record(
@@ -75,6 +79,13 @@ def _only(records: Sequence[CustomerRecord], turns: Sequence[Turn]) -> CustomerR
 def _shape(key: str) -> str:
     """The same for "hl5482" and "hl6001"."""
     return re.sub(r"\d", "0", key)
+
+
+def summary(record: CustomerRecord) -> str:
+    """Its id, its age, and then its item and other values, for a line that may be cut short."""
+    keys = [key for key in record.fields if key not in (ID, EMAIL, NAME)]
+    values = (record.fields[key] for key in sorted(keys, key=lambda key: not is_item(key)))
+    return " · ".join(filter(None, [record.fields.get(ID), age(record.exported), *values]))[:200]
 
 
 def age(exported: float | None) -> str:

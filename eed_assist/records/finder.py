@@ -14,7 +14,7 @@ from eed_assist.privacy.fields.values import EMAIL, flat
 from eed_assist.records.choosing import RecordChoice, choose_record
 from eed_assist.records.columns import address_in
 from eed_assist.records.following import changed_bytes, refresh_tables
-from eed_assist.records.live import FRESH_SECONDS, TIMEOUT_SECONDS, LiveRecords
+from eed_assist.records.live import FRESH_SECONDS, LiveRecords
 from eed_assist.settings import Home
 from eed_assist.store.records import (
     SEARCHED_CHARS,
@@ -36,7 +36,6 @@ class _Closed(Exception):
 class RecordFinder:
     def __init__(self, home: Home, db: Database) -> None:
         self._home, self._db, self._live = home, db, LiveRecords(home)
-        self.wait_seconds = TIMEOUT_SECONDS  # for a live system; `reload` tells of a later answer
         self._sources = record_sources(db)
         self._choices = TTLCache[tuple[Turn, ...], RecordChoice](CACHED_CHATS, FRESH_SECONDS)
         self._picked = LRUCache[tuple[Turn, ...], CustomerRecord](CACHED_CHATS)
@@ -75,21 +74,23 @@ class RecordFinder:
         self._picked[_opening(turns)] = record
         self._choices.clear()
 
-    def choice(self, turns: Sequence[Turn]) -> RecordChoice:
+    def choice(self, turns: Sequence[Turn], seconds: float) -> RecordChoice:
+        """It waits so many `seconds` for a live system. `reload` tells of a later answer."""
         if (known := self._choices.get(tuple(turns))) is None:
-            known = self._choices[tuple(turns)] = self._choose(turns)
+            known = self._choices[tuple(turns)] = self._choose(turns, seconds)
         return known
 
-    def _choose(self, turns: Sequence[Turn]) -> RecordChoice:
+    def _choose(self, turns: Sequence[Turn], seconds: float) -> RecordChoice:
         given = (turn.record for turn in reversed(turns) if turn.role == "customer")
         handed_over = flat(next(filter(None, given), {}))
-        address = handed_over.pop(EMAIL, "").lower() or customer_address(turns)
+        handed_over.pop(EMAIL, None)
+        address = customer_address(turns)
         if not self._sources:
             return RecordChoice(fields=handed_over)
         ids = list(dict.fromkeys(chain(*named_ids(turns))))
         sought = address or _typed_address(turns)
         live = [source for source in self._sources if source.is_live]
-        found, problem = self._live.find(live, sought, ids, self.wait_seconds) if live else ([], "")
+        found, problem = self._live.find(live, sought, ids, seconds) if live else ([], "")
         # A live record takes the place of an exported one with its id.
         stored = find_records(self._db, sought, ids)
         by_id = {(one.id or n, one.address): one for n, one in enumerate([*stored, *found])}

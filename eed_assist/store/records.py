@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.fields.states import StateShares
-from eed_assist.privacy.fields.values import Fields, flat, id_key, ids_in
+from eed_assist.privacy.fields.values import EMAIL, Fields, flat, id_key, ids_in
 from eed_assist.store.database import writing
 from eed_assist.store.staging import LISTED, listed
 
@@ -130,8 +130,9 @@ def _joined(source: RecordSource, parts: Sequence[Sequence[str]]) -> Fields:
 
 def customer_address(turns: Sequence[Turn]) -> str:
     """The e-mail address that a reply goes to, or "" if the chat names none."""
-    found = (turn.address or "" for turn in reversed(turns) if turn.role == "customer")
-    address = next(filter(None, found), "")
+    asked = (turn for turn in reversed(turns) if turn.role == "customer")
+    found = ((turn.record or {}).get(EMAIL) or turn.address for turn in asked)
+    address = str(next(filter(None, found), ""))
     return address.strip().lower() if "@" in address else ""
 
 

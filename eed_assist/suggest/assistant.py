@@ -21,6 +21,7 @@ from eed_assist.privacy.fields.values import flat
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
 from eed_assist.records.choosing import RecordChoice
+from eed_assist.records.live import TIMEOUT_SECONDS
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
 from eed_assist.retrieval.vectors.encoder import Encoder
@@ -80,7 +81,10 @@ class Assistant:
         *,
         report: Report = silent,
         resources: Resources | None = None,
+        lookup_seconds: float = TIMEOUT_SECONDS,
     ) -> None:
+        """A suggestion waits up to `lookup_seconds` for a record from a live system."""
+        self._lookup_seconds = lookup_seconds
         self._lock = threading.RLock()
         self._resources = resources or HomeResources(
             home if isinstance(home, Home) else Home.locate(home), report
@@ -144,7 +148,7 @@ class Assistant:
         pipeline = self.pipeline(turns, source, without, focus, one_offs, record)
         found = pipeline.answer(_checked(draft), source)
         notice = resources.model_error or why_unanswered(pipeline.ranked, found, resources.encoder)
-        return msgspec.structs.replace(found, notice=notice or choice.warning or None)
+        return msgspec.structs.replace(found, notice=notice, record_warning=choice.warning)
 
     @_repairing
     def complete(
@@ -295,7 +299,7 @@ class Assistant:
         finder = self._resources.records
         if given is not None or not finder:
             return RecordChoice(fields=flat(given or {}))
-        return finder.choice(_within_limits(turns))
+        return finder.choice(_within_limits(turns), self._lookup_seconds)
 
     def _masked(self, turns: Sequence[Turn], choice: RecordChoice, unsure: int = 0) -> MaskedChat:
         usage = self._resources.index.metadata.fields

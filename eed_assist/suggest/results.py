@@ -74,6 +74,7 @@ class Answer(msgspec.Struct, frozen=True):
     notice: str | None = None  # a sentence for the user, such as how to begin
     articles: tuple[Passage, ...] = ()  # up to three, best first; internal ones are only to read
     frame: Frame | None = None  # only for a mail
+    record_warning: str = ""  # why no record is filled in, as a sentence for the agent
 
 
 class SearchResult(msgspec.Struct, frozen=True):

@@ -143,6 +143,10 @@ GROUPS = {
             ("article_link", "l", "Insert its link"),
         ),
     ],
+    # The Mac's Terminal sends F17 for Shift+F9.
+    "Records": [
+        Action("records", ("shift+f9", "f17", "number_sign"), "Show the customer's records")
+    ],
     "App": _actions(
         "desk",
         ("help", "f12 question_mark", "Show the keys"),

@@ -12,6 +12,7 @@ from eed_assist.suggest.results import Exemplar, Paragraph, Suggestion
 from eed_assist.tui.screens.article import ArticleReader
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.dialogs import Confirm, PastChat, SaveReply
+from eed_assist.tui.screens.records import open_records
 from eed_assist.tui.screens.search import Search
 from eed_assist.tui.widgets.panel import SourcePanel
 
@@ -32,6 +33,7 @@ class LookupActions:
             "exemplar_chat": partial(on_exemplar, self._past_chat),
             "exemplar_out": partial(on_exemplar, suggestions.rule_out),
             "exemplars_back": suggestions.restore_exemplars,
+            "records": partial(open_records, screen),
             "articles": self._articles,
             "article_use": partial(on_article, lookups.use),
             "article_read": partial(on_article, self._read),

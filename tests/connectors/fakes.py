@@ -276,6 +276,11 @@ class Zendesk(FakeHelpdesk):
         ]
         return self._page(request, "comments", found, users=list(map(self._user, PEOPLE)))
 
+    @route("GET", "/api/v2/ticket_fields")
+    def ticket_fields(self, request):
+        fields = [{"id": 7, "title": "Order status", "type": "text"}]
+        return {"ticket_fields": fields, "meta": {"has_more": False}}
+
     @route("GET", r"/api/v2/tickets/(\d+)/conversation_log")
     def conversation_log(self, request, number):
         found = [

@@ -217,3 +217,17 @@ def test_a_killed_sync_is_resumed(home, linked):
     fork = Fork(home, pull_in_small_batches)
     assert fork.wait().code == -signal.SIGKILL
     assert (len(stored(home)), pulled(home).stored.new) == (6, 4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra"),
+    [
+        (fakes.Chatwoot, {"custom_attributes": {"Order status": "sent"}}),
+        (fakes.Intercom, {"custom_attributes": {"Order status": "sent"}}),
+        (fakes.Zendesk, {"custom_fields": [{"id": 7, "value": "sent"}, {"id": 8, "value": None}]}),
+    ],
+)
+def test_a_ticket_hands_over_its_fields(home, linked, opened, kind, extra):
+    linked(kind).add("Hello?", assignee=ME, open=True).extra = extra
+    (ticket,) = opened(Window(home)).waiting()
+    assert ticket.turns[-1].record["order_status"] == "sent"

@@ -10,6 +10,7 @@ from textual.keys import _character_to_key
 
 from eed_assist.article import Passage
 from eed_assist.chat import Chat, Turn
+from eed_assist.records.choosing import RecordChoice
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import Answer, Exemplar, SearchResult, Status, Suggestion
@@ -150,6 +151,9 @@ class StandIn:
     def past_chat(self, key):
         first = self.answer.exemplars[0]
         return Chat("c1", (Turn("customer", first.context), Turn("agent", first.reply)))
+
+    def records(self, turns, pick=None):
+        return RecordChoice()
 
     def customer_name(self, turns):
         return next((turn.author for turn in turns if turn.role == "customer"), None)

@@ -36,6 +36,7 @@ from eed_assist.tui.widgets.composer import Composer
 from eed_assist.tui.widgets.conversation import ConversationPanel
 from eed_assist.tui.widgets.exemplars import Exemplars
 from eed_assist.tui.widgets.paragraphs import Paragraphs, caption
+from eed_assist.tui.widgets.record_bar import RecordBar
 from eed_assist.tui.widgets.suggestions import Suggestions
 
 WIDE = 110  # columns from which the exemplars stand beside the chat
@@ -70,12 +71,14 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.sources = Container(self.exemplars, self.articles, id="sources")
         self.suggestions, self.composer = Suggestions(keymap), Composer()
         self.paragraphs = Paragraphs(controller.paragraphs, keymap.label("paragraphs"))
+        self.record = RecordBar(controller, keymap.label("records"))
         self.caption = NoticeBar(id="caption")
 
     def compose(self) -> ComposeResult:
         yield self.tabs
         with Vertical(id="body"):
             yield from (self.opening, self.conversation, self.sources, self.suggestions)
+            yield self.record
             yield from (self.problems, self.offer, self.reminder, self.note)
             yield from (self.caption, self.composer, self.paragraphs)
         yield from (self.status, self.key_bar)
@@ -188,6 +191,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         tall, below = self.conversation.roomy, (self.problems, self.offer, self.reminder, self.note)
         room = self.size.height - BAR_ROWS
         room -= sum(bar.outer_size.height for bar in below if bar.display)
+        room -= self.record.display
         least, most = (0, 0) if self.has_class("-wide") else SOURCE_ROWS[tall]
         free = room - least - min(self.conversation.wanted_rows, BESIDE_A_DRAFT[tall])
         drafted = self.controller.paragraphs.parts
