@@ -53,7 +53,8 @@ def abridged(turns: Sequence[Turn], known: Set[str]) -> Abridged:
     for place in sorted(range(len(turns)), key=lambda place: (place in unread, -place)):
         texts[place] = search.masked(texts[place])
     read = [
-        type(one)(one.role, text, author=one.author) for one, text in zip(turns, texts, strict=True)
+        type(one)(one.role, text, one.time, one.author, record=one.record)
+        for one, text in zip(turns, texts, strict=True)
     ]
     return Abridged(read, search.last_with_values() + 1)
 

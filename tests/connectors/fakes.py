@@ -361,6 +361,7 @@ class Intercom(FakeHelpdesk):
             "created_at": talk.created,
             "updated_at": talk.updated,
             "open": talk.open,
+            "custom_attributes": talk.extra.get("custom_attributes", {}),
             "source": self._part(talk.said[0])
             | {"type": "conversation"}
             | talk.extra.get("source", {}),

@@ -99,7 +99,10 @@ class RecordInView:
         }
         return bool(contradicted) and any(
             not contradicted.isdisjoint(self.usage.named(SLOT.sub(" ", sentence[0])))
-            and (quoted_fields(paragraph[0]) or claim_of(sentence[0]) in ("finding", "action"))
+            and (
+                quoted_fields(paragraph[0])
+                or claim_of(sentence[0], surely=True) in ("finding", "action")
+            )
             for paragraph in paragraphs(template)
             for sentence in sentences(paragraph[0])
         )

@@ -79,7 +79,9 @@ def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None, su
         rivals = {term.partition("=")[0] for term in usage.named(rest)}
         for quote in doubtful:
             compares = not is_item(quote.key) and (_PRICE.search(rest) or quote.key in rivals)
-            if compares or not is_of_case:
+            # In "Purple is on back order at Hope", only one of two words is the item.
+            again = is_item(quote.key) and any(o.key == quote.key for o in doubtful if o < quote)
+            if compares or again or not is_of_case:
                 quotes = [one for one in quotes if one[0] != quote]
     return _replaced(text, quotes)
 

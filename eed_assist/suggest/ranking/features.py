@@ -11,7 +11,7 @@ from eed_assist.language.terms import MAX_CHARS
 from eed_assist.privacy.slots import SLOT
 from eed_assist.suggest.ranking.answer_features import AnswerFeatures
 from eed_assist.suggest.ranking.model import Features, as_features
-from eed_assist.suggest.ranking.record_features import record_features
+from eed_assist.suggest.ranking.record_features import RecordFeatures
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.text import USABLE, folded
@@ -39,6 +39,7 @@ class PoolFeatures:
         self.alike = likeness(self.texts, likely)
         self.credit = credit(self.texts, self.alike)
         self.answers = AnswerFeatures(evidence, pool)
+        self._of_record = RecordFeatures(evidence, pool)
         self.routine = [row for row in range(len(pool)) if row not in self.answers.places]
 
     def of_routine(self) -> Features:
@@ -47,7 +48,7 @@ class PoolFeatures:
         past, message, meaning = evidence.past, evidence.context.message, evidence.matches.meaning
         found = [self._pool[row] for row in rows]
         votes = [max(meaning[reply].score, 0) if reply in meaning else 0 for reply in past.replies]
-        return {name: column[rows] for name, column in self._of_record.items()} | as_features(
+        return self._of_record.of_rows(rows) | as_features(
             len(rows),
             routine=1,
             routine_support=common["support"][rows],
@@ -63,18 +64,16 @@ class PoolFeatures:
     def of_answers(self) -> Iterator[Features]:
         """For each query in turn, and the rows in `answers.rows`."""
         rows, evidence = self.answers.rows, self._evidence
-        common = {name: column[rows] for name, column in (self._common | self._of_record).items()}
+        common = {name: column[rows] for name, column in self._common.items()}
         # Amid a chat, what a team says next depends more on its script than on the question.
         amid = evidence.context.message.stage != Stage.OPENING
         scripted = np.array([amid and not self._pool[row].trusted for row in rows])
         support = scripted * (common.pop("support") - np.log(LEAST_SUPPORT))
         shared = common | as_features(len(rows), answer=1, scripted=scripted, support=support)
+        shared |= self._of_record.of_rows(rows)
         for query in range(len(evidence.queries) if rows else 0):
-            yield shared | self.answers.of_query(query, common["repeated"] > 0)
-
-    @cached_property
-    def _of_record(self) -> Features:
-        return record_features(self._evidence, self._pool)
+            own = self.answers.of_query(query, common["repeated"] > 0)
+            yield shared | own | {"record_vote": self._of_record.vote(rows, own["own_vote"])}
 
     @cached_property
     def _common(self) -> Features:

@@ -2,28 +2,36 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from eed_assist.privacy.fields.in_view import quoted_fields
-from eed_assist.suggest.ranking.model import Features, as_features
+from eed_assist.suggest.ranking.model import Features, Floats, as_features
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 
 
-def record_features(evidence: Evidence, pool: Sequence[Candidate]) -> Features:
-    context, record = evidence.context, evidence.context.masked.record
-    if not record:
-        return as_features(len(pool), quotes_record=0, new_record=0, asked_field=0, same_state=0)
-    quoted = [quoted_fields(one.template) for one in pool]
-    asked = evidence.asked_fields
+class RecordFeatures:
+    def __init__(self, evidence: Evidence, pool: Sequence[Candidate]) -> None:
+        self._evidence, self._pool = evidence, pool
+        self._record = record = evidence.context.masked.record
+        self._needs = np.array([bool(record and quoted_fields(one.original)) for one in pool])
+        self._quotes = np.array([bool(record and quoted_fields(one.template)) for one in pool])
 
-    def same_state(one: Candidate) -> float:
-        past = context.catalog.exchange(*one.use) if one.use else None
-        return record.agreement(one.template, past.state if past else ())
+    def of_rows(self, rows: list[int]) -> Features:
+        quotes = self._quotes[rows]
+        return as_features(
+            len(rows),
+            quotes_record=quotes,
+            new_record=quotes * self._record.has_come,
+            same_state=[self._same_state(self._pool[row]) for row in rows] if self._record else 0,
+        )
 
-    # Amid a chat, a record that has just come is mostly told at once, and one that was is not.
-    return as_features(
-        len(pool),
-        quotes_record=[bool(keys) for keys in quoted],
-        new_record=[record.has_come and bool(keys) for keys in quoted],
-        asked_field=[max((asked.get(key, 0) for key in keys), default=0) for keys in quoted],
-        same_state=[same_state(one) if one.template else 0 for one in pool],
-    )
+    def vote(self, rows: list[int], own_votes: Floats) -> Floats:
+        """A question may call for the record, though its nearest replies suit other states."""
+        return self._quotes[rows] * (self._needs[rows] @ own_votes)
+
+    def _same_state(self, candidate: Candidate) -> float:
+        if not candidate.template:
+            return 0.0
+        past = self._evidence.context.catalog.exchange(*candidate.use) if candidate.use else None
+        return self._record.agreement(candidate.template, past.state if past else ())

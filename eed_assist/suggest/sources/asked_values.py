@@ -12,7 +12,7 @@ MOST_VALUES = 2
 ASKED, RUNNER_UP = 0.3, 0.8
 
 
-def asked_fields(context: SuggestionContext) -> dict[str, float]:
+def _asked_fields(context: SuggestionContext) -> dict[str, float]:
     """From 0 to 1, how far the open question names each field, by words and by meaning."""
     question, vector = context.message.open_question, context.catalog.vectors.vector
     keys = [key for key in context.masked.record.fields if key not in (ID, EMAIL, NAME)]
@@ -27,9 +27,9 @@ def asked_fields(context: SuggestionContext) -> dict[str, float]:
     }
 
 
-def plain_line(context: SuggestionContext, asked: dict[str, float]) -> str:
+def plain_line(context: SuggestionContext) -> str:
     """Such as "Tracking number: {record.tracking_number}.", or "" if no field is asked for."""
-    fields = context.masked.record.fields
+    fields, asked = context.masked.record.fields, _asked_fields(context)
     best = sorted(asked, key=lambda key: -asked[key])[:MOST_VALUES]
     return " ".join(
         f"{label(key)}: {field_slot(key, 'day_month_year' if date_of(fields[key]) else '')}."

@@ -17,7 +17,6 @@ from eed_assist.retrieval.vectors.index import trusted_examples
 from eed_assist.retrieval.vectors.regression import MeaningMatch
 from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.suggest.context import SuggestionContext
-from eed_assist.suggest.sources.asked_values import asked_fields
 from eed_assist.suggest.sources.exemplars import PastPair, model_exemplars
 from eed_assist.suggest.sources.history import PastReplies, past_replies
 
@@ -46,10 +45,6 @@ class Evidence:
         return (
             self.matches.nearest >= ON_SUBJECT[self.context.catalog.vectors.encoder is not SPELLING]
         )
-
-    @cached_property
-    def asked_fields(self) -> dict[str, float]:
-        return asked_fields(self.context)
 
     @cached_property
     def decoded(self) -> list[Decoded]:

@@ -149,5 +149,5 @@ def _decoded(evidence: Evidence) -> Iterator[Candidate]:
 
 
 def _asked_values(evidence: Evidence) -> Iterator[Candidate]:
-    if line := plain_line(evidence.context, evidence.asked_fields):
+    if line := plain_line(evidence.context):
         yield Candidate(line, ["record"])
