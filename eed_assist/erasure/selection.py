@@ -105,7 +105,7 @@ def select(
     if not cutoff:  # a copy may have later messages
         _add_copies(selection, home, db)
     if not ids and source is None:
-        for row, record in rows_before(db, cutoff and f"{cutoff:%Y-%m-%d}"):
+        for row, record in rows_before(db, f"{cutoff:%Y-%m-%d}" if cutoff else None):
             if not finder or finder.holds("\n\0\n".join(record.cells)):
                 selection.records[row] = record.id or record.address
     if finder and not ids and source is None and not cutoff:
