@@ -73,7 +73,7 @@ def _summary(selection: "Selection") -> str:
         parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
     if articles := len(selection.articles):
         parts.append(f"{articles:,} article{'s' * (articles != 1)}")
-    if records := len(selection.records):
+    if records := len(selection.records or ()):
         parts.append(f"{records:,} record{'s' * (records != 1)}")
     return " and ".join(parts)
 
@@ -89,7 +89,8 @@ def _preview(selection: "Selection") -> None:
         lines.append(f"and {len(selection.chats) - _PREVIEWED:,} more")
     lines += (f"{rule.kind}: {rule.text}" for rule in selection.rules)
     lines += (f"article: {article.id}  {article.title}" for article in selection.articles)
-    lines += (f"record: {name}" for name in islice(selection.records.values(), _PREVIEWED))
+    if records := selection.records:
+        lines += (f"record: {name}" for name in islice(records.names.values(), _PREVIEWED))
     if matched := selection.matched.most_common():
         lines += ["", "Chats, by what matched:"]
         lines += (

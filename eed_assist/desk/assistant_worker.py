@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
 T = TypeVar("T")
-LOOKUP_SECONDS = 0.3  # a live record that takes longer is picked up by the next check
+RECORD_SECONDS = 0.3  # a live record that takes longer is picked up by the next check
 
 
 class AssistantStatus(NamedTuple):
@@ -36,7 +36,7 @@ AssistantLoader = Callable[[Home, Report], "Assistant"]
 def load_assistant(home: Home, report: Report) -> "Assistant":
     from eed_assist.suggest.assistant import Assistant  # slow: it would hold up the first paint
 
-    return Assistant(home, report=report, lookup_seconds=LOOKUP_SECONDS)
+    return Assistant(home, report=report, lookup_seconds=RECORD_SECONDS)
 
 
 class AssistantWorker:

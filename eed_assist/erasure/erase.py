@@ -37,7 +37,8 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             for rule in selection.rules:
                 remove_rule(db, rule)
             exchange_articles(db, selection.articles, ())
-            delete_rows(db, list(selection.records))
+            if selection.records is not None:
+                selection.records.delete(db)
             deleting.delete_chats(db, keys)
             deleting.delete_traces(db, keys, finder.holds if finder else None)
             _delete_side_files(home, keys)

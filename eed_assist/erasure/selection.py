@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from eed_assist.article import Article
 from eed_assist.chat import Chat, parse_time
+from eed_assist.erasure.records import RecordSelection
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
@@ -20,7 +21,6 @@ from eed_assist.store.articles import all_articles
 from eed_assist.store.erasures import ErasureRequest
 from eed_assist.store.fingerprints import LIVE, given_source, salted
 from eed_assist.store.live import Draft, LiveChatState
-from eed_assist.store.records import rows_before
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
 from eed_assist.store.stock_wording import distinctive
@@ -46,7 +46,7 @@ class Selection:
     cutoff: datetime | None = None  # where only older chats are erased
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
-    records: dict[int, str] = field(default_factory=dict)  # customers': each row's id or address
+    records: RecordSelection | None = None
     # With no condition but a text, whatever else holds it:
     rules: Sequence[Rule] = ()
     articles: Sequence[Article] = ()
@@ -105,9 +105,7 @@ def select(
     if not cutoff:  # a copy may have later messages
         _add_copies(selection, home, db)
     if not ids and source is None:
-        for row, record in rows_before(db, f"{cutoff:%Y-%m-%d}" if cutoff else None):
-            if not finder or finder.holds("\n\0\n".join(record.cells)):
-                selection.records[row] = record.id or record.address
+        selection.records = RecordSelection(db, finder, cutoff)
     if finder and not ids and source is None and not cutoff:
         _add_other_holders(selection, home, db, finder)
     return selection

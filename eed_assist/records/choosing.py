@@ -12,6 +12,8 @@ from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, is
 from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
 
 OLD_HOURS = 36  # a nightly export is never older, unless it has stopped
+LOOKUP_SECONDS = 5.0  # that a live system has to answer
+FRESH_SECONDS = 60  # for which its answer, or its failure, is kept in memory
 UNCONFIRMED = "rests on a record that may not be this customer's"
 SEVERAL = "This customer has several records, and names none of them."
 

@@ -1,9 +1,11 @@
 """Finding a chat's record for the assistant, and keeping the tables current while it runs."""
 
+import sqlite3
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache, TTLCache
 from msgspec.structs import replace
@@ -11,10 +13,8 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.fields.values import EMAIL, flat
-from eed_assist.records.choosing import RecordChoice, choose_record
+from eed_assist.records.choosing import FRESH_SECONDS, RecordChoice, choose_record
 from eed_assist.records.columns import address_in
-from eed_assist.records.following import changed_bytes, refresh_tables
-from eed_assist.records.live import FRESH_SECONDS, LiveRecords
 from eed_assist.settings import Home
 from eed_assist.store.records import (
     SEARCHED_CHARS,
@@ -24,6 +24,9 @@ from eed_assist.store.records import (
     named_ids,
     record_sources,
 )
+
+if TYPE_CHECKING:
+    from eed_assist.records.live import LiveRecords
 
 READ_AT_ONCE = 2_000_000  # bytes; a larger file is read while suggestions go on
 CACHED_CHATS = 64
@@ -35,7 +38,8 @@ class _Closed(Exception):
 
 class RecordFinder:
     def __init__(self, home: Home, db: Database) -> None:
-        self._home, self._db, self._live = home, db, LiveRecords(home)
+        self._home, self._db = home, db
+        self._live: LiveRecords | None = None
         self._sources = record_sources(db)
         self._choices = TTLCache[tuple[Turn, ...], RecordChoice](CACHED_CHATS, FRESH_SECONDS)
         self._picked = LRUCache[tuple[Turn, ...], CustomerRecord](CACHED_CHATS)
@@ -45,14 +49,14 @@ class RecordFinder:
 
     def reload(self) -> bool:
         """Read the files that have changed, and say whether any chat's record may have."""
-        sizes = [size for size in map(changed_bytes, self._sources) if size is not None]
+        sizes = [source.stamp_now()[0] for source in self._sources if source.has_changed()]
         if sizes and not (self._reader and self._reader.is_alive()):
             self._reader = threading.Thread(target=self._read, name="records")
             self._reader.start()
             if sum(sizes) <= READ_AT_ONCE:
                 self._reader.join()
         before, self._sources = self._sources, record_sources(self._db)
-        if changed := self._live.have_come() | (before != self._sources):
+        if changed := bool(self._live and self._live.have_come()) | (before != self._sources):
             self._choices.clear()
         return changed
 
@@ -62,11 +66,13 @@ class RecordFinder:
             self._reader.join()
 
     def _read(self) -> None:
+        from eed_assist.records.following import refresh_tables  # slow to load, and seldom needed
+
         def stop_if_closed(*progress: object) -> None:
             if self._closed or not threading.main_thread().is_alive():
                 raise _Closed
 
-        with suppress(_Closed):
+        with suppress(_Closed, OSError, sqlite3.OperationalError):  # the next reload tries again
             refresh_tables(self._home, stop_if_closed)
 
     def pick(self, turns: Sequence[Turn], record: CustomerRecord) -> None:
@@ -89,8 +95,7 @@ class RecordFinder:
             return RecordChoice(fields=handed_over)
         ids = list(dict.fromkeys(chain(*named_ids(turns))))
         sought = address or _typed_address(turns)
-        live = [source for source in self._sources if source.is_live]
-        found, problem = self._live.find(live, sought, ids, seconds) if live else ([], "")
+        found, problem = self._ask_live(sought, ids, seconds)
         # A live record takes the place of an exported one with its id.
         stored = find_records(self._db, sought, ids)
         by_id = {(one.id or n, one.address): one for n, one in enumerate([*stored, *found])}
@@ -98,6 +103,16 @@ class RecordFinder:
         choice = choose_record(turns, address, list(by_id.values()), picked)
         warning = choice.warning or problem
         return replace(choice, fields=handed_over | choice.fields, warning=warning)
+
+    def _ask_live(
+        self, address: str, ids: Sequence[str], seconds: float
+    ) -> tuple[list[CustomerRecord], str]:
+        if not (sources := [source for source in self._sources if source.is_live]):
+            return [], ""
+        from eed_assist.records.live import LiveRecords  # slow to load, and few teams need it
+
+        self._live = self._live or LiveRecords(self._home)
+        return self._live.find(sources, address, ids, seconds)
 
 
 def _opening(turns: Sequence[Turn]) -> tuple[Turn, ...]:

@@ -58,18 +58,12 @@ def remove_source(home: Home, name: str) -> None:
             ask_for_rebuild(db)
 
 
-def changed_bytes(source: RecordSource) -> int | None:
-    """The size of its file, if that is not as it was when it was last tried."""
-    stamp = source.stamp if source.is_live else _stamp(source)
-    return None if stamp == source.stamp else stamp[0]
-
-
 def refresh_tables(home: Home, report: Report = silent) -> None:
     """Read the files that have changed, unless another process is doing so."""
     with suppress(Timeout), _locked(home, wait=False) as db:
         for source in records.record_sources(db):
-            if changed_bytes(source) is not None:
-                stamp = _stamp(source)
+            if source.has_changed():
+                stamp = source.stamp_now()
                 try:
                     _read(home, db, source, report, again=True)
                 except (UserError, OSError) as error:
@@ -82,18 +76,11 @@ def _locked(home: Home, wait: bool = True) -> Iterator[Database]:
         yield db
 
 
-def _stamp(source: RecordSource) -> tuple[int, int]:
-    with suppress(OSError):
-        status = Path(source.name).stat()
-        return status.st_size, status.st_mtime_ns
-    return 0, 0
-
-
 def _read(
     home: Home, db: Database, old: RecordSource, report: Report, again: bool = False
 ) -> TableSummary:
     """Read `again`, a table must have the key columns that it had."""
-    stamp, version, erased_before = _stamp(old), secrets.randbits(31), erasures.count(db)
+    stamp, version, erased_before = old.stamp_now(), secrets.randbits(31), erasures.count(db)
     exported = stamp[1] / 1e9
     chosen = old.chosen | old.headings if again else old.chosen
     try:
@@ -119,7 +106,7 @@ def _read(
         )
         source = replace(source, exported=exported, stamp=stamp)
         with writing(db):
-            if _stamp(old) != stamp:
+            if old.stamp_now() != stamp:
                 raise UserError(f"{old.name} changed while it was read: try again.")
             if erasures.count(db) != erased_before:
                 raise UserError(f"Something was erased while {old.name} was read: add it again.")

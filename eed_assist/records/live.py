@@ -16,6 +16,7 @@ from eed_assist.connectors.http import Api
 from eed_assist.connectors.protocol import NotFound
 from eed_assist.errors import UserError
 from eed_assist.privacy.fields.values import flat, id_key
+from eed_assist.records.choosing import FRESH_SECONDS, LOOKUP_SECONDS
 from eed_assist.records.columns import address_in, field_keys, find_key_columns
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
@@ -23,8 +24,6 @@ from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.records import MOST_ROWS, CustomerRecord, RecordSource, save_source
 
 BY_ADDRESS, BY_ID = "{email}", "{id}"
-TIMEOUT_SECONDS = 5.0
-FRESH_SECONDS = 60  # for which an answer, or a failure, is kept in memory
 MOST_IDS = 3  # that are asked for in one chat
 
 
@@ -107,7 +106,7 @@ class LiveRecords:
         url = source.name.replace(BY_ADDRESS, sent).replace(BY_ID, sent)
         api = Api(url, lambda: {header: token} if header else {}, hide=credential.hidden_in)
         try:
-            answer = api.read("GET", url, timeout=TIMEOUT_SECONDS)
+            answer = api.read("GET", url, timeout=LOOKUP_SECONDS)
         except NotFound:
             return []
         finally:

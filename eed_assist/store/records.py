@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -32,6 +34,15 @@ class RecordSource(msgspec.Struct, frozen=True, omit_defaults=True):
     exported: float = 0.0  # the Unix time at which the file with those rows was written
     stamp: tuple[int, int] = (0, 0)  # the file's size and time in ns, when it was last tried
     error: str = ""  # why that failed
+
+    def stamp_now(self) -> tuple[int, int]:
+        with suppress(OSError):
+            status = Path(self.name).stat()
+            return status.st_size, status.st_mtime_ns
+        return 0, 0
+
+    def has_changed(self) -> bool:
+        return not self.is_live and self.stamp_now() != self.stamp
 
     @property
     def shown_name(self) -> str:

@@ -20,8 +20,7 @@ from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.fields.values import flat
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.progress import Report, silent
-from eed_assist.records.choosing import RecordChoice
-from eed_assist.records.live import TIMEOUT_SECONDS
+from eed_assist.records.choosing import LOOKUP_SECONDS, RecordChoice
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.integrity import is_damage
 from eed_assist.retrieval.vectors.encoder import Encoder
@@ -81,7 +80,7 @@ class Assistant:
         *,
         report: Report = silent,
         resources: Resources | None = None,
-        lookup_seconds: float = TIMEOUT_SECONDS,
+        lookup_seconds: float = LOOKUP_SECONDS,
     ) -> None:
         """A suggestion waits up to `lookup_seconds` for a record from a live system."""
         self._lookup_seconds = lookup_seconds

@@ -8,6 +8,7 @@ import pytest
 from eed_assist import Assistant
 from eed_assist.connectors.tickets import Ticket, TicketEntry
 from eed_assist.errors import UserError
+from eed_assist.language.questions import with_subject
 from eed_assist.records.live import add_live_source
 from tests.connectors.server import Answer, FakeServer, route
 from tests.records.support import QUESTION, asking
@@ -81,5 +82,5 @@ def test_a_ticket_hands_over_its_fields_and_the_address_that_the_reply_goes_to(h
     entry = TicketEntry("1", "customer", QUESTION, address="c20@mail.example")
     ticket = Ticket("desk", "1", (entry,), address="c22@mail.example", fields={"tier": "Gold"})
     with Assistant(home) as assistant:
-        fields = assistant.records(ticket.turns).fields
+        fields = assistant.records(with_subject(ticket.turns, "Hello")).fields
     assert (fields["tier"], fields["id"]) == ("Gold", "SH7022")

@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from eed_assist.cli.main import app
+from eed_assist.erasure.forgetting import carry_out, prepare
 from eed_assist.erasure.retention import apply_retention
 from eed_assist.errors import UserError
 from eed_assist.records.following import add_table, refresh_tables
@@ -124,6 +125,14 @@ def test_forget_reaches_a_record_also_when_the_file_is_read_again(home, table, t
     rewrite(table, map(order, range(31)))
     refresh_tables(home)
     assert found(home, "c30@mail.example") and traces(tracking) == []
+
+
+def test_forget_reaches_a_table_that_was_read_again_after_the_preview(home, table):
+    selection = prepare(home, matching="c20@mail.example")
+    rewrite(table, map(order, range(10, 31)))
+    refresh_tables(home)
+    carry_out(home, selection)
+    assert [n for n in range(10, 31) if not found(home, f"c{n}@mail.example")] == [20]
 
 
 def test_retention_reaches_old_records_also_when_the_file_is_read_again(home, tmp_path):

@@ -27,8 +27,9 @@ class RecordFeatures:
         )
 
     def vote(self, rows: list[int], own_votes: Floats) -> Floats:
-        """A question may call for the record, though its nearest replies suit other states."""
-        return self._quotes[rows] * (self._needs[rows] @ own_votes)
+        """An opening question may call for the record, though its nearest replies suit others."""
+        opens = not self._record.is_amid_chat
+        return opens * self._quotes[rows] * (self._needs[rows] @ own_votes)
 
     def _same_state(self, candidate: Candidate) -> float:
         if not candidate.template:
