@@ -117,7 +117,7 @@ class RecordInView:
         if not all(map(is_item, quoted)):
             return True
         names_state = not self.usage.named(SLOT.sub(" ", sentence)).isdisjoint(self.state)
-        return claim in (None, "finding") and bool(quoted or names_state)
+        return names_state or (bool(quoted) and claim in (None, "finding"))
 
     def agreement(self, template: str, sent_in: State) -> float:
         """From 0 to 1, how like this state the one is that a reply names, or was sent in."""
