@@ -139,9 +139,10 @@ def _summarise(summary: "TableSummary") -> None:
 
     source, context = summary.source, summary.table.context
     _say(f"Read {_counted(source.count)} from {source.name}.")
+    states = [key for key, shares in source.states.items() if any(shares)]
     for kind in KINDS:
         _say(f"  {kind:<8} {source.headings.get(kind, '(none found)')}")
-    _say(f"  {'state':<8} {', '.join(source.states) or '(none found)'}")
+    _say(f"  {'state':<8} {', '.join(states) or '(none found)'}")
     _say(f"  {'fields':<8} {' '.join(map(field_slot, source.columns))}")
     remarks = [f"Left out {problem}." for problem in context.skipped]
     if more := context.left_out.total() - len(context.skipped):

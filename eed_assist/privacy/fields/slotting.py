@@ -53,7 +53,7 @@ def with_field_slots(
     """
     long = [key for key, value in fields.items() if len(value.split()) >= SENTENCE_WORDS]
     for key in long:  # these may hold several sentences
-        if not usage.state_value(key, fields[key]):
+        if not usage.is_state_word(key, fields[key]):
             found = list(_whole(_without_slots(text), key, fields[key]))
             text = _replaced(text, _chosen(text, found, fields, day))
     return "".join(_sentence(one, fields, usage, day, has_come) for one in sentence_pieces(text))
@@ -95,14 +95,18 @@ def _quotes(text: str, key: str, value: str, usage: FieldUsage) -> Iterator[Quot
     elif is_item(key):
         yield from _whole(text, key, value)
         yield from _item_words(text, key, value)
-    elif (" " in value or any(map(str.isdigit, value))) and not usage.state_value(key, value):
+    elif (" " in value or any(map(str.isdigit, value))) and not usage.is_state_word(key, value):
         yield from _whole(text, key, value.lstrip("#"))
     elif not value.islower() and len(value) > 1 and value.lower() not in YES_OR_NO:
-        is_state = bool(usage.state_value(key, value))
+        is_state = usage.is_state_word(key, value)
         for start, end in _places(text, value):
             # The capital in "Shipped on Monday." marks no name.
             if start or " " in value or not (is_state or value.lower() in COMMON):
                 yield Quote(start, end, key, is_sure=not is_state)
+    else:  # a word in lower case is a quote only between quotation marks
+        for start, end in _places(text, value):
+            if text[max(0, start - 1) : start] + text[end : end + 1] in ("''", '""', "“”", "‘’"):
+                yield Quote(start, end, key)
 
 
 def _whole(text: str, key: str, value: str) -> Iterator[Quote]:

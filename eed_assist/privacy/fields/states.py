@@ -4,13 +4,14 @@ A status or a kind is shared by many customers, so unlike the other values it ma
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import msgspec
 
-from eed_assist.chat import NEW_RECORD, State
+from eed_assist.chat import NEW_RECORD, State, digest
 from eed_assist.privacy.fields.values import (
     EMAIL,
     ID,
@@ -21,13 +22,16 @@ from eed_assist.privacy.fields.values import (
 )
 from eed_assist.privacy.words import COMMON
 
-StateShares = dict[str, dict[str, float]]  # by field and value, the share of records that have it
+# By field and value, the share of records that have it. The value "" stands for all the others.
+StateShares = dict[str, dict[str, float]]
 
-# A field is part of the state if it has at most so many values, so many records for each of them
-# on average, and only values of a few words. They were chosen on shops' and booking systems' data.
-MOST_STATES, RECORDS_PER_STATE, STATE_WORDS = 30, 4, 5
+# A field's values are a part of the state if there are at most so many, and so many records for
+# each of them on average. Both were chosen on shops' and booking systems' data.
+MOST_STATES, RECORDS_PER_STATE = 50, 4
+STATE_WORDS = 4  # a longer value, such as a system's message, stands in the state as a hash
 FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its customer
 YES_OR_NO = frozenset({"yes", "no", "true", "false"})  # such a value is never what a reply means
+_HASH = r"~[0-9a-f]{4}"
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
 
 
@@ -47,10 +51,13 @@ class FieldUsage(msgspec.Struct, frozen=True):
 
     def state_value(self, key: str, text: str) -> str:
         """The value as the state has it, or "" if it is no part of the state."""
-        return value if key in self.states and (value := key_of(text)) in self.states[key] else ""
+        return value if (value := _as_state(text)) in self.states.get(key, ()) else ""
+
+    def is_state_word(self, key: str, text: str) -> bool:
+        return self.state_value(key, text)[:1].isalpha()
 
     def agreement(self, one: Iterable[str], other: Iterable[str]) -> float:
-        """From 0 to 1, how far two states have the same values. The rarer ones count more."""
+        """From 0 to 1, how far two states have the same terms. The rarer ones count more."""
         ours, theirs = set(one), set(other)
         total = sum(map(self._surprise, ours | theirs))
         return sum(map(self._surprise, ours & theirs)) / total if total else 0.0
@@ -65,7 +72,7 @@ class FieldUsage(msgspec.Struct, frozen=True):
         return {
             f"{key}={value}"
             for key, values in self.states.items()
-            for value in values
+            for value in filter(None, values)
             if not phrases.isdisjoint(_names(value))
         }
 
@@ -90,39 +97,41 @@ def _names(value: str) -> frozenset[str]:
 
 
 class StateCounts:
-    """Finds the fields that make up the state, in any number of records."""
+    """Finds the fields and values that make up the state, in any number of records."""
 
     def __init__(self) -> None:
         self._values = defaultdict[str, Counter[str]](Counter)
+        self._filled = Counter[str]()
         self._varied = {ID, EMAIL, NAME}
         self._records = 0
 
     def add(self, fields: Mapping[str, str]) -> None:
         self._records += 1
+        self._filled.update(fields.keys())
         for key in fields.keys() - self._varied:
             values = self._values[key]
             values[_as_state(fields[key])] += 1
-            if len(values) > MOST_STATES:
+            if len(values) > MOST_STATES or is_item(key):
                 self._varied.add(key)
                 del self._values[key]
 
     def shares(self) -> StateShares:
-        found = {
-            key: {
-                value: count / self._records
-                for value, count in sorted(values.items())
-                if value and count >= FEWEST_HOLDERS
-            }
-            for key, values in sorted(self._values.items())
-            if len(values) * RECORDS_PER_STATE <= self._records
-            and len(values) * FEWEST_HOLDERS <= values.total()
-            and not is_item(key)
-        }
-        return {key: shares for key, shares in found.items() if shares}
+        return {key: self._shares_of(key) for key in sorted(self._filled)}
+
+    def _shares_of(self, key: str) -> dict[str, float]:
+        values, filled = self._values.get(key, Counter()), self._filled[key]
+        few = len(values) <= min(self._records / RECORDS_PER_STATE, filled / FEWEST_HOLDERS)
+        counts = {v: n for v, n in sorted(values.items()) if few and v and n >= FEWEST_HOLDERS}
+        if others := filled - sum(counts.values()):
+            counts[""] = others
+        return {value: count / self._records for value, count in counts.items()}
 
 
 @lru_cache(maxsize=4096)
 def _as_state(text: str) -> str:
-    """A few words as a state has them, and "" for a figure, an address or a sentence."""
-    figure = not text[0].isalpha() or "@" in text
-    return "" if figure or len(text.split()) > STATE_WORDS else key_of(text)
+    """A value as a state would have it, and "" for a figure or an address."""
+    if re.fullmatch(_HASH, text):  # it comes from a pack's state
+        return text
+    if not text[:1].isalpha() or "@" in text:
+        return ""
+    return key_of(text) if len(text.split()) <= STATE_WORDS else f"~{digest(text) % 16**4:04x}"

@@ -48,7 +48,7 @@ class PoolFeatures:
         past, message, meaning = evidence.past, evidence.context.message, evidence.matches.meaning
         found = [self._pool[row] for row in rows]
         votes = [max(meaning[reply].score, 0) if reply in meaning else 0 for reply in past.replies]
-        return self._of_record.of_rows(rows) | as_features(
+        return self._of_record.of_routine(rows) | as_features(
             len(rows),
             routine=1,
             routine_support=common["support"][rows],
@@ -70,7 +70,7 @@ class PoolFeatures:
         scripted = np.array([amid and not self._pool[row].trusted for row in rows])
         support = scripted * (common.pop("support") - np.log(LEAST_SUPPORT))
         shared = common | as_features(len(rows), answer=1, scripted=scripted, support=support)
-        shared |= self._of_record.of_rows(rows)
+        shared |= self._of_record.of_answers(rows)
         for query in range(len(evidence.queries) if rows else 0):
             own = self.answers.of_query(query, common["repeated"] > 0)
             yield shared | own | {"record_vote": self._of_record.vote(rows, own["own_vote"])}
