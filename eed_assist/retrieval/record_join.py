@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, Turn
 from eed_assist.language.questions import as_searched
-from eed_assist.privacy.fields.in_view import day_of, quoted_fields
+from eed_assist.privacy.fields.in_view import LaterRecord, day_of, quoted_fields
 from eed_assist.privacy.fields.slotting import with_field_slots
 from eed_assist.privacy.fields.states import FieldUsage, StateCounts
 from eed_assist.privacy.fields.values import Fields, flat
@@ -50,7 +50,9 @@ def _with_quoted(turn: Turn, records: list[Fields], usage: FieldUsage) -> Turn:
         return turn
     slotted = [with_field_slots(turn.text, one, usage, day_of(turn)) for one in records]
     best = max(range(len(records)), key=lambda n: len(FIELD_SLOT.findall(slotted[n])))
-    return replace(turn, record=records[best]) if quoted_fields(slotted[best]) else turn
+    return (
+        replace(turn, record=LaterRecord(records[best])) if quoted_fields(slotted[best]) else turn
+    )
 
 
 def learn_usage(db: Database) -> FieldUsage:
@@ -70,7 +72,7 @@ def _different_records(chat: Chat) -> list[Fields]:
     found: dict[object, Fields] = {}
     for turn in chat.turns:
         terms = (term.partition("=") for term in turn.state)
-        if fields := flat(turn.record or {key: value for key, _, value in terms}):
+        if fields := flat(turn.record or {key: value for key, _, value in terms if value}):
             found[frozenset(fields)] = fields
     return list(found.values())
 

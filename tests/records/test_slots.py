@@ -7,7 +7,7 @@ import pytest
 from eed_assist.chat import Turn
 from eed_assist.generation.tokenizer import with_record_turns
 from eed_assist.privacy.fields.in_view import RecordInView, with_records_as_slots
-from eed_assist.privacy.fields.states import FieldUsage, StateCounts
+from eed_assist.privacy.fields.states import LATER, FieldUsage, StateCounts
 from eed_assist.privacy.fields.values import flat
 
 USAGE = FieldUsage(
@@ -73,6 +73,14 @@ def test_a_reply_claims_a_state_only_of_this_customers_case():
     assert view(NOW).claims_other_state("You are past due by ${record.total:sum}.")
     assert view(NOW).claims_other_state("You have {record.seats} seats on Plus.")
     assert not view(NOW).claims_other_state("Accounts that are past due become read-only.")
+
+
+def test_a_reply_that_was_always_sent_in_one_state_needs_it_unless_a_later_export_says_so():
+    overdue, active = ("plan=plus", "status=past_due"), ("plan=basic", "status=active")
+    assert USAGE.rules_out([overdue] * 6, active)
+    assert not USAGE.rules_out([overdue] * 6, ("plan=basic", "status=past_due"))
+    assert not USAGE.rules_out([overdue] * 2, active)
+    assert not USAGE.rules_out([(*overdue, LATER)] * 6, active)
 
 
 def test_the_state_holds_only_words_that_several_records_share():

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from eed_assist.chat import State, Turn, parse_time
 from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.fields.slotting import with_field_slots
-from eed_assist.privacy.fields.states import FieldUsage
+from eed_assist.privacy.fields.states import LATER, FieldUsage
 from eed_assist.privacy.fields.styles import AS_IT_STANDS, writings
 from eed_assist.privacy.fields.values import ID, Fields, date_of, flat, is_item, key_of
 from eed_assist.privacy.slots import FIELD_SLOT, SLOT
@@ -22,6 +22,10 @@ _SIGNS = {"GBP": "£", "EUR": "€", "INR": "₹", "RUB": "₽", "JPY": "¥", "C
 _SIGNS |= dict.fromkeys(("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"), "$")
 _RELATIVE_DAY = re.compile(r"\b(?:yesterday|today|tonight|tomorrow|same day)\b", re.I)
 _SIGN = re.compile("[€£$₹₽¥]")
+
+
+class LaterRecord(dict[str, str]):
+    """A past reply's record as a later export shows it. Its state may have been another then."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +153,8 @@ def with_records_as_slots(
             view = RecordInView(fields, usage, day_of(turn), fields != seen, amid)
             result[place], seen = replace(turn, text=view.slotted(turn.text)), fields
             if place:
-                result[place - 1] = replace(result[place - 1], state=view.state)
+                later = [LATER] * isinstance(turn.record, LaterRecord)
+                result[place - 1] = replace(result[place - 1], state=(*view.state, *later))
         amid |= turn.role == "agent"
     if not (current and turns):
         return result, NO_RECORD

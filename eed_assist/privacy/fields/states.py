@@ -6,7 +6,7 @@ A status or a kind is shared by many customers, so unlike the other values it ma
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -30,6 +30,8 @@ StateShares = dict[str, dict[str, float]]
 MOST_STATES, RECORDS_PER_STATE = 50, 4
 STATE_WORDS = 4  # a longer value, such as a system's message, stands in the state as a hash
 FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its customer
+LATER = "<later>"  # the last term of a state that is known only from a later export
+BY_CHANCE = 0.001  # if one value in all of a reply's states is less likely, the reply needs it
 YES_OR_NO = frozenset({"yes", "no", "true", "false"})  # such a value is never what a reply means
 _HASH = r"~[0-9a-f]{4}"
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
@@ -61,6 +63,18 @@ class FieldUsage(msgspec.Struct, frozen=True):
         ours, theirs = set(one), set(other)
         total = sum(map(self._surprise, ours | theirs))
         return sum(map(self._surprise, ours & theirs)) / total if total else 0.0
+
+    def rules_out(self, sent_in: Sequence[State], state: State) -> bool:
+        """Whether a reply was always sent with one value of a field, and this state has another."""
+        known = [set(one) for one in sent_in if LATER not in one]
+        fields = {term.partition("=")[0] for term in state}
+        for term in set.intersection(*known).difference(state) if known else ():
+            key, _, value = term.partition("=")
+            shares = self.states.get(key, {})
+            share = shares[value] / sum(shares.values()) if value and value in shares else 1
+            if key in fields and share ** (len(known) - 1) < BY_CHANCE:
+                return True
+        return False
 
     def _surprise(self, term: str) -> float:
         key, _, value = term.partition("=")

@@ -9,6 +9,7 @@ from eed_assist.generation.wellformed import broken
 from eed_assist.language.message import Stage
 from eed_assist.language.terms import terms
 from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
+from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.repair import MENTION, repaired
 from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.privacy.wording import sentence_keys
@@ -21,6 +22,7 @@ from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.suggest.sources.short_answers import is_for
 
+STATE_USES = 12  # of a reply, the latest, whose states are compared
 _LIGHT, _CLOSING = "cheerful", "closing"
 
 
@@ -83,6 +85,8 @@ class Vetoes:
         asked, encoder = self._context.message.open_question, self._context.catalog.vectors.encoder
         if candidate.passage and not is_for(candidate.passage, asked, encoder):
             return False
+        if self._is_for_other_state(candidate):
+            return False
         if candidate.generated and not self._is_sound(template):
             return False
         # An agent who has begun to type a reply has chosen it.
@@ -99,6 +103,15 @@ class Vetoes:
         return message.stage == Stage.OPENING and not (
             message.open_question or self._evidence.is_known
         )
+
+    def _is_for_other_state(self, candidate: Candidate) -> bool:
+        """It need not name the state: "It is booked for {time}" was never sent after a failure."""
+        record, catalog = self._context.masked.record, self._context.catalog
+        if not (record and quoted_fields(candidate.template)) or candidate.trusted:
+            return False
+        uses = (use for one in candidate.ids for use in catalog.index.last_uses(one, STATE_USES))
+        past = filter(None, (catalog.exchange(*use) for use in dict(uses).items()))
+        return record.usage.rules_out([one.state for one in past], record.state)
 
     def conflict(self, template: str) -> Conflict | None:
         """The figure in a reply that an article or a saved reply now gives differently."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eed_assist.language.letters import GAP
 from eed_assist.language.words import content_stems, holds_answer, subject_words
+from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.repair import MENTION
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.embeddings import meanings
@@ -32,7 +33,7 @@ class AnswerFeatures:
         stored = {
             row: vector
             for row, one in enumerate(pool if evidence.queries else ())
-            if one.is_answer and (vector := self._vector(one))
+            if one.is_answer and not _tells_lookup(evidence, one) and (vector := self._vector(one))
         }
         self.rows = list(stored)
         self.places = {row: place for place, row in enumerate(stored)}
@@ -171,6 +172,13 @@ class AnswerFeatures:
 def _as_compared(candidate: Candidate) -> str:
     """A product or a place is masked in the history but not in the question, so it is filled in."""
     return (MENTION in candidate.original and candidate.text) or candidate.original
+
+
+def _tells_lookup(evidence: Evidence, candidate: Candidate) -> bool:
+    """Amid a chat, telling what was just looked up is a routine step, whatever was last said."""
+    context = evidence.context
+    is_step = context.masked.record.has_come and not context.message.is_mail
+    return is_step and bool(candidate.ruled and quoted_fields(candidate.original))
 
 
 @lru_cache(maxsize=2048)
