@@ -77,10 +77,11 @@ def test_a_reply_claims_a_state_only_of_this_customers_case():
 
 def test_a_reply_that_was_always_sent_in_one_state_needs_it_unless_a_later_export_says_so():
     overdue, active = ("plan=plus", "status=past_due"), ("plan=basic", "status=active")
-    assert USAGE.rules_out([overdue] * 6, active)
-    assert not USAGE.rules_out([overdue] * 6, ("plan=basic", "status=past_due"))
-    assert not USAGE.rules_out([overdue] * 2, active)
-    assert not USAGE.rules_out([(*overdue, LATER)] * 6, active)
+    assert USAGE.rules_out([overdue] * 6, active, "Pay now.")
+    assert not USAGE.rules_out([overdue] * 6, ("plan=basic", "status=past_due"), "Pay now.")
+    assert not USAGE.rules_out([overdue] * 2, active, "Pay now.")
+    assert USAGE.rules_out([("status=past_due",)], active, "It shows as Pastdue.")
+    assert not USAGE.rules_out([(*overdue, LATER)] * 6, active, "Pay now.")
 
 
 def test_the_state_holds_only_words_that_several_records_share():

@@ -20,6 +20,7 @@ from eed_assist.privacy.fields.values import (
     is_item,
     key_of,
 )
+from eed_assist.privacy.tokens import proper_names
 from eed_assist.privacy.words import COMMON
 
 # By field and value, the share of records that have it. The value "" stands for all the others.
@@ -64,15 +65,19 @@ class FieldUsage(msgspec.Struct, frozen=True):
         total = sum(map(self._surprise, ours | theirs))
         return sum(map(self._surprise, ours & theirs)) / total if total else 0.0
 
-    def rules_out(self, sent_in: Sequence[State], state: State) -> bool:
-        """Whether a reply was always sent with one value of a field, and this state has another."""
+    def rules_out(self, sent_in: Sequence[State], state: State, reply: str) -> bool:
+        """Whether a reply was always sent with one value of a field, and this state has another.
+
+        Once is enough if it has that value as a name, as in "Your driver is Zoe".
+        """
+        names = self.named(" ".join(proper_names(reply)))
         known = [set(one) for one in sent_in if LATER not in one]
         fields = {term.partition("=")[0] for term in state}
         for term in set.intersection(*known).difference(state) if known else ():
             key, _, value = term.partition("=")
             shares = self.states.get(key, {})
             share = shares[value] / sum(shares.values()) if value and value in shares else 1
-            if key in fields and share ** (len(known) - 1) < BY_CHANCE:
+            if key in fields and (term in names or share ** (len(known) - 1) < BY_CHANCE):
                 return True
         return False
 

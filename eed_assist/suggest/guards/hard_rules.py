@@ -107,11 +107,12 @@ class Vetoes:
     def _is_for_other_state(self, candidate: Candidate) -> bool:
         """It need not name the state: "It is booked for {time}" was never sent after a failure."""
         record, catalog = self._context.masked.record, self._context.catalog
-        if not (record and quoted_fields(candidate.template)) or candidate.trusted:
+        text = candidate.template
+        if candidate.trusted or not (record and (quoted_fields(text) or record.usage.named(text))):
             return False
         uses = (use for one in candidate.ids for use in catalog.index.last_uses(one, STATE_USES))
         past = filter(None, (catalog.exchange(*use) for use in dict(uses).items()))
-        return record.usage.rules_out([one.state for one in past], record.state)
+        return record.usage.rules_out([one.state for one in past], record.state, text)
 
     def conflict(self, template: str) -> Conflict | None:
         """The figure in a reply that an article or a saved reply now gives differently."""

@@ -175,9 +175,9 @@ def _as_compared(candidate: Candidate) -> str:
 
 
 def _tells_lookup(evidence: Evidence, candidate: Candidate) -> bool:
-    """Amid a chat, telling what was just looked up is a routine step, whatever was last said."""
-    context = evidence.context
-    is_step = context.masked.record.has_come and not context.message.is_mail
+    """Amid a chat, telling a new record is a routine step, and so is quoting one unasked."""
+    record, message = evidence.context.masked.record, evidence.context.message
+    is_step = record.is_amid_chat and (record.is_new or not message.asks) and not message.is_mail
     return is_step and bool(candidate.ruled and quoted_fields(candidate.original))
 
 
