@@ -123,12 +123,12 @@ class RecordInView:
         names_state = not self.usage.named(SLOT.sub(" ", sentence)).isdisjoint(self.state)
         return names_state or (bool(quoted) and claim in (None, "finding"))
 
-    def agreement(self, template: str, sent_in: State) -> float:
-        """From 0 to 1, how like this state the one is that a reply names, or was sent in."""
+    def as_named(self, template: str, sent_in: State) -> State:
+        """The state that a reply was sent in, corrected by any of this record's that it names."""
         named = self.usage.named(SLOT.sub(" ", template)) if quoted_fields(template) else set()
         renamed = {term.partition("=")[0] for term in named.intersection(self.state)}
         kept = (term for term in sent_in if term.partition("=")[0] not in renamed)
-        return self.usage.agreement(self.state, [*kept, *named.intersection(self.state)])
+        return *kept, *named.intersection(self.state)
 
 
 NO_RECORD = RecordInView()

@@ -75,7 +75,8 @@ def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None, su
     if doubtful := [quote for quote, _ in quotes if not quote.is_sure]:
         # "Plus is $4.50 a seat" holds for anyone, and "You have 9 seats on Plus" does not.
         rest = SLOT.sub("", _replaced(text, quotes))
-        is_of_case = sure or len(quotes) + (bare != text) > 1 or claim_of(text.strip())
+        several = len({quote.key for quote, _ in quotes}) + (bare != text) > 1
+        is_of_case = sure or several or claim_of(text.strip())
         rivals = {term.partition("=")[0] for term in usage.named(rest)}
         for quote in doubtful:
             compares = not is_item(quote.key) and (_PRICE.search(rest) or quote.key in rivals)

@@ -6,7 +6,7 @@ A status or a kind is shared by many customers, so unlike the other values it ma
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -59,11 +59,14 @@ class FieldUsage(msgspec.Struct, frozen=True):
     def is_state_word(self, key: str, text: str) -> bool:
         return self.state_value(key, text)[:1].isalpha()
 
-    def agreement(self, one: Iterable[str], other: Iterable[str]) -> float:
+    def shared_rarity(self, one: State, other: State) -> float:
+        """How surprising the terms are that two states share, in nats."""
+        return sum(map(self._surprise, set(one).intersection(other)))
+
+    def agreement(self, one: State, other: State) -> float:
         """From 0 to 1, how far two states have the same terms. The rarer ones count more."""
-        ours, theirs = set(one), set(other)
-        total = sum(map(self._surprise, ours | theirs))
-        return sum(map(self._surprise, ours & theirs)) / total if total else 0.0
+        total = sum(map(self._surprise, {*one, *other}))
+        return self.shared_rarity(one, other) / total if total else 0.0
 
     def rules_out(self, sent_in: Sequence[State], state: State, reply: str) -> bool:
         """Whether a reply was always sent with one value of a field, and this state has another.
