@@ -72,6 +72,8 @@ def test_a_sum_is_not_given_another_currency():
 def test_a_reply_claims_a_state_only_of_this_customers_case():
     assert view(NOW).claims_other_state("You are past due by ${record.total:sum}.")
     assert view(NOW).claims_other_state("You have {record.seats} seats on Plus.")
+    overdue = view(NOW | {"status": "past_due"})
+    assert overdue.claims_other_state("The account is active until {record.renews:day_month}.")
     assert not view(NOW).claims_other_state("Accounts that are past due become read-only.")
 
 

@@ -34,6 +34,7 @@ FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its custo
 LATER = "<later>"  # the last term of a state that is known only from a later export
 BY_CHANCE = 0.001  # if one value in all of a reply's states is less likely, the reply needs it
 YES_OR_NO = frozenset({"yes", "no", "true", "false"})  # such a value is never what a reply means
+_SHORT_WORDS = frozenset(word for word in COMMON if len(word) <= 4)
 _HASH = r"~[0-9a-f]{4}"
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"“”'’/-–—_", " "))
 
@@ -103,12 +104,12 @@ class FieldUsage(msgspec.Struct, frozen=True):
 def _phrases(text: str) -> frozenset[str]:
     """Each run of a few words, without its spaces: "back order" is "backorder".
 
-    An everyday word alone names a state only with a capital, as "Plus" does.
+    A short everyday word alone names a state only with a capital, as "Plus" does.
     """
     words = text.translate(_PUNCTUATION).split()
     runs = ((n, n + size) for n in range(len(words)) for size in range(1, STATE_WORDS + 1))
     phrases = ("".join(words[start:end]) for start, end in runs)
-    return frozenset(phrase.lower() for phrase in phrases if phrase not in COMMON)
+    return frozenset(phrase.lower() for phrase in phrases if phrase not in _SHORT_WORDS)
 
 
 @lru_cache(maxsize=4096)
