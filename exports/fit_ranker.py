@@ -33,7 +33,7 @@ GIVEN = {"own": 1.5, "accepts": 0.7, "echoes": -0.3, "differs": -3.0, "repeated"
 # These were fitted on the two teams that have records. The first was then lowered by 1.2, since
 # a customer who speaks of their order and asks something else was too often told its state as sure.
 GIVEN |= {"quotes_record": -4.5, "rare_state": 4.2, "record_vote": 3.3}
-# A seventh of `banking`'s questions have no answer, but a third or more of a small team's mail has none.
+# A seventh of `banking`'s questions have no answer, against a third or more of a team's mail.
 FEW_UNANSWERED = 5
 # Every question of `manuals` has an answer, so it must not teach how likely it is that one has.
 ALWAYS_ANSWERED = "manuals"

@@ -72,7 +72,8 @@ def _different_records(chat: Chat) -> list[Fields]:
     found: dict[object, Fields] = {}
     for turn in chat.turns:
         terms = (term.partition("=") for term in turn.state)
-        if fields := flat(turn.record or {key: value for key, _, value in terms if value}):
+        in_view = turn.record if turn.role == "agent" else None
+        if fields := flat(in_view or {key: value for key, _, value in terms if value}):
             found[frozenset(fields)] = fields
     return list(found.values())
 
