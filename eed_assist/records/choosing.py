@@ -27,7 +27,8 @@ class RecordChoice(msgspec.Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        return summary(self.chosen or CustomerRecord(self.fields))
+        doubt = "Is it theirs? " * (self.check == UNCONFIRMED)
+        return doubt + summary(self.chosen or CustomerRecord(self.fields))
 
 
 def choose_record(

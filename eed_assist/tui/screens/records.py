@@ -55,9 +55,14 @@ class RecordDialog(Dialog[Callable[[], object]]):
                 yield words.plain("Use ", "bold $secondary") + words.plain(summary(record)), record
 
     def body(self) -> ComposeResult:
+        from eed_assist.records.choosing import age
+
         choice = self._choice
         if choice.chosen:
-            yield Static(words.plain(choice.summary, "bold $secondary"))
+            heading = (
+                f"Replies are filled from this record, which is {age(choice.chosen.exported)}."
+            )
+            yield Static(words.plain(heading, "bold $secondary"))
         if doubt := choice.warning or (choice.check and f"A reply from it {choice.check}."):
             yield Static(words.plain(doubt, "bold $warning"))
         yield OptionList(*(row for row, _ in self._rows), id="found")
