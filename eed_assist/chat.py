@@ -30,6 +30,7 @@ class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
     keys: int | None = None  # keys pressed to write it
     id: str | None = None  # the message's own id in the system that it came from
     address: str | None = None  # the author's e-mail address, phone number or account there
+    adapted: bool = False  # it was accepted, but slots were filled or offered texts were joined
     # On a reply, the customer's record as it then was. On a message, what a helpdesk handed over.
     record: dict[str, Any] | None = None
     state: State = ()  # in a masked chat, of the record that was in view for the next reply

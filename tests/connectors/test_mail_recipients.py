@@ -85,7 +85,7 @@ def test_a_third_party_whom_staff_brought_in_is_set_aside_and_can_be_opened(mail
     assert (aside.label, "brought in" in aside.reason) == ("Lee: My order", True)
     ticket = window.read(aside.ticket)
     assert (ticket.entries[-1].kind, ticket.address) == ("note", mail.customer.address)
-    assert "not to lee@carrier.example" in ticket.doubt
+    assert "lee@carrier.example wrote here too" in ticket.doubt
 
 
 def test_mails_with_one_message_id_are_each_shown_and_flagged_alone(mail, window):
@@ -162,7 +162,7 @@ def test_the_agent_is_asked_where_several_people_have_written(mail, window):
     passed_on = mail.answers(question, "Where is it?", To="depot@carrier.example")
     mail.asks("We lost it.", From="depot@carrier.example", answering=passed_on, Cc=IDA)
     (ticket,) = window.waiting()
-    assert "only to depot@carrier.example, and not to ida@home.example" in ticket.doubt
+    assert "ida@home.example wrote here too, but the reply is addressed to depot@" in ticket.doubt
 
 
 def test_a_reply_to_all_does_not_make_a_third_party_the_customer(mail, window):
@@ -253,7 +253,7 @@ def test_random_mail_and_two_agents_at_once(dovecot, tmp_path, monkeypatch, seed
                 assert all(window.outbox.wait(60) for window in windows)
             for envelope in mail.post.delivered[before:]:
                 reply = message_from_bytes(envelope.content, policy=policy.default)
-                answered.append(text := reply.get_payload().strip().removeprefix("Re "))
+                answered.append(text := reply.get_content().splitlines()[0].removeprefix("Re "))
                 assert [address[:2] for address in envelope.rcpt_tos] == [text[:2]]
                 replies[int(text[1])].append(reply)
             assert sorted(answered[before:]) == sorted(texts(each)[-1] for each in views[0])

@@ -22,6 +22,7 @@ class _WrittenTurn(msgspec.Struct):
     keys: Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None = None
     id: str | int | None = None
     address: str | int | None = None
+    adapted: bool = False
     record: dict[str, Any] | None = None
 
 
@@ -38,6 +39,7 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
             message.text = printable(str(turn.text))
             message.time = str(turn.time) if exact else message.time
             message.outcome, message.via, message.keys = turn.outcome, turn.via, turn.keys
+            message.adapted = turn.adapted
             message.record = flat(turn.record or {}) or None
             messages.append(message)
     chat_id, source = identifier(record.get("id")), identifier(record.get("source"))

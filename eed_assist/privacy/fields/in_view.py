@@ -89,16 +89,22 @@ class RecordInView:
             return False
         return any(m["key"] != ID and not self._value(m) for m in FIELD_SLOT.finditer(template))
 
-    def claims_other_state(self, template: str) -> bool:
-        """Whether a reply says of this customer's case what holds in another state than theirs."""
+    def claims_other_state(self, template: str, sent_in: Sequence[State] = ()) -> bool:
+        """Whether a reply says of this customer's case what holds in another state than theirs.
+
+        "It is not available" names a state, but not if it is known to have been sent in this one.
+        """
         if not self or not (named := self.usage.named(SLOT.sub(" ", template)) - set(self.state)):
             return False
+        known = (term for one in sent_in if LATER not in one for term in one if "=" in term)
+        alike = {term.partition("=")[0] for term in known if term in self.state}
         words = set(words_of(SLOT.sub(" ", template)))
         # "Refunded the way you paid" does not contradict the status "partially_refunded".
         contradicted = {
             term
             for term in named
             if (key := term.partition("=")[0]) in self.fields or key in self.usage.columns
+            if key not in alike
             if key_of(self.fields.get(key, "")).rpartition("_")[2] not in words
         }
         return bool(contradicted) and any(

@@ -26,12 +26,13 @@ STATE_USES = 12  # of a reply, the latest, whose states are compared
 _LIGHT, _CLOSING = "cheerful", "closing"
 
 
-def restrict(context: SuggestionContext, candidate: Candidate) -> None:
+def restrict(evidence: Evidence, candidate: Candidate) -> None:
     """Set what may be offered of a candidate: docs/privacy.md states the rule."""
+    context = evidence.context
     if candidate.passage:
         ruled = context.catalog.rules.for_display(candidate.original)
         template = "" if candidate.passage.internal else ruled or ""
-    elif not _suits_record(context, candidate.original):
+    elif not _suits_record(evidence, candidate):
         template = ""
     elif candidate.plain_values:
         template = context.catalog.rules.for_sending(candidate.original) or ""
@@ -42,9 +43,13 @@ def restrict(context: SuggestionContext, candidate: Candidate) -> None:
     candidate.template, candidate.text = template, template and context.masked.fill(template)
 
 
-def _suits_record(context: SuggestionContext, template: str) -> bool:
-    record = context.masked.record
-    return not (record.lacks_field(template) or record.claims_other_state(template))
+def _suits_record(evidence: Evidence, candidate: Candidate) -> bool:
+    if not (record := evidence.context.masked.record):
+        return True
+    if record.lacks_field(candidate.original):
+        return False
+    sent_in = evidence.states_of(candidate.use, candidate.ids)
+    return not record.claims_other_state(candidate.original, sent_in)
 
 
 def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:

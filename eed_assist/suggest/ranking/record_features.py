@@ -48,11 +48,7 @@ class RecordFeatures:
         ]
 
     def _states(self, candidate: Candidate) -> list[State]:
-        """Those of its nearest use, and of the one that the search by words and state has found."""
         if not (self._record and candidate.template):
             return []
-        by_words = map(self._evidence.past.uses.get, candidate.ids)
-        uses = filter(None, (candidate.use, *by_words))
-        past = filter(None, (self._evidence.context.catalog.exchange(*use) for use in uses))
-        states = {one.state for one in past} or {()}
+        states = self._evidence.states_of(candidate.use, candidate.ids) or [()]
         return [self._record.as_named(candidate.template, state) for state in states]

@@ -15,7 +15,7 @@ class Panel(OptionList):
     def __init__(self, id: str, key: str = "") -> None:
         """`key` is the one that brings the focus here."""
         super().__init__(id=id, markup=False)
-        self._key, self._title = key, ""
+        self.key, self._title = key, ""
         self._drawn: list[Content] = []
         self._drawn_width = self._text_rows = 0
 
@@ -33,12 +33,13 @@ class Panel(OptionList):
 
     def set_title(self, title: str) -> None:
         self._title = title
-        key = Content.styled(f" {self._key}", "bold $primary") if self._key else Content()
+        key = Content.styled(f" {self.key}", "bold $primary") if self.key else Content()
         margin = "" if self.roomy else " "  # a frame leaves its own
         self.border_title = Content.assemble(margin, title, key, margin)
 
     def redraw(self) -> None:
-        self._drawn_width = self.scrollable_content_region.width
+        # A hidden panel has no width, and comes back at its old size without a resize event.
+        self._drawn_width = self.scrollable_content_region.width or self._drawn_width
         rows = self.rows(self._drawn_width or 60)
         kept = len(self._drawn)
         if kept <= len(rows) and all(map(Content.is_same, self._drawn, rows)):
