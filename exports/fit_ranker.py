@@ -30,6 +30,9 @@ PENALTY = 0.5
 # The labelled sets have no agent's own replies, no accepts, and hardly an answer that was just
 # sent or is ruled out. So these are set by hand, in log odds, and the rest are fitted around them.
 GIVEN = {"own": 1.5, "accepts": 0.7, "echoes": -0.3, "differs": -3.0, "repeated": -3.0}
+# These were fitted on the two teams that have records. The first was then lowered by 1.2, since
+# a customer who speaks of their order and asks something else was too often told its state as sure.
+GIVEN |= {"quotes_record": -4.5, "rare_state": 4.2, "record_vote": 3.3}
 # A seventh of `banking`'s questions have no answer, but a third or more of a small team's mail.
 FEW_UNANSWERED = 4
 # Every question of `manuals` has an answer, so it must not teach how likely it is that one has.
@@ -42,6 +45,7 @@ class LabelledSet(NamedTuple):
     requests: list[data.Request]
     weight: int  # the number of requests that it counts for
     unanswered_weight: float = 1  # of a question that nothing answers, beside 1 for the others
+    records: Path | None = None
 
 
 class Group(NamedTuple):
@@ -63,8 +67,10 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         return LabelledSet(corpora / f"{name}.train.jsonl.gz", None, found, weight)
 
     def team(folder: Path) -> LabelledSet:
-        mails = list(map(data.team_mail, data.read(folder / "shift.jsonl")))
-        return LabelledSet(folder / "train.jsonl", folder / "articles.jsonl", mails, 250)
+        records = next(folder.glob("records.csv"), None)
+        mails = [data.team_mail(one, bool(records)) for one in data.read(folder / "shift.jsonl")]
+        paths = folder / "train.jsonl", folder / "articles.jsonl"
+        return LabelledSet(*paths, mails, 250, records=records)
 
     return {folder.name: team(folder) for folder in sorted(TEAMS.glob("*/"))} | {
         "banking": questions("banking", "train", 400, FEW_UNANSWERED),
@@ -74,12 +80,15 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         "manuals": questions("manuals", "articles", 250),
         "letters": questions("letters", "train", 300),
         "abcd": chats("abcd", 700, 400),
+        "star_records": chats("star_records", 500, 100),
+        "sgd_records": chats("sgd_records", 500, 100),
         "abcd_model": chats("abcd", 700, 400),
     }
 
 
 def groups_of(assistant: Assistant, request: data.Request) -> Iterator[Group]:
-    ranked = assistant.pipeline(request.turns, one_offs=request.one_offs).ranked
+    pipeline = assistant.pipeline(request.turns, one_offs=request.one_offs, record=request.record)
+    ranked = pipeline.ranked
     subjects = np.array([request.subject_of(one) for one in ranked.pool], int)
     rows = np.array(ranked.features.routine, int)
     offered = np.array([bool(ranked[row].text) for row in rows], bool)
@@ -103,7 +112,7 @@ def groups_of(assistant: Assistant, request: data.Request) -> Iterator[Group]:
 def read_set(labelled: LabelledSet, folder: Path, models: Path | None) -> list[Group]:
     if not (cache := folder.with_suffix(".pickle")).exists():
         if not folder.exists():
-            data.load(Home(folder), labelled.chats, labelled.articles)
+            data.load(Home(folder), labelled.chats, labelled.articles, labelled.records)
         home = Home(shutil.copytree(folder, folder.with_suffix(".replay"), dirs_exist_ok=True))
         if models:
             shutil.copytree(models, home.models)

@@ -13,6 +13,7 @@ from eed_assist.desk.lookups import LookupController
 from eed_assist.desk.mail import MailController
 from eed_assist.desk.paragraphs import ParagraphController
 from eed_assist.desk.pasting import PasteController
+from eed_assist.desk.records import RecordController
 from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
 from eed_assist.desk.spelling import SpellingController
@@ -42,6 +43,7 @@ class DeskController(Session):
         self.waiting = WaitingController(self, self.inbox)
         self.mail = MailController(self, self.inbox, self.waiting, self.replies)
         self.lookups = LookupController(self, self.suggestions, self.replies)
+        self.records = RecordController(self, self.suggestions, self.replies, self.copier)
         self.spelling = SpellingController(self)
         self.pastes = PasteController(self, clipboard, worker)
 

@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from eed_assist.article import Article
 from eed_assist.chat import Chat, parse_time
+from eed_assist.erasure.records import RecordSelection
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
@@ -45,13 +46,14 @@ class Selection:
     cutoff: datetime | None = None  # where only older chats are erased
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
+    records: RecordSelection | None = None
     # With no condition but a text, whatever else holds it:
     rules: Sequence[Rule] = ()
     articles: Sequence[Article] = ()
     finder: TermFinder | None = None  # for the logged suggestions
 
     def __bool__(self) -> bool:
-        return bool(self.chats or self.rules or self.articles)
+        return bool(self.chats or self.rules or self.articles or self.records)
 
     def consider(self, key: int, chat: Chat, draft: Draft, finder: TermFinder | None) -> None:
         """Choose a chat, unless there is a text to find and it lacks that."""
@@ -102,6 +104,8 @@ def select(
             selection.consider(stored.key, stored.chat, drafts.get(stored.key, Draft()), finder)
     if not cutoff:  # a copy may have later messages
         _add_copies(selection, home, db)
+    if not ids and source is None:
+        selection.records = RecordSelection(db, finder, cutoff)
     if finder and not ids and source is None and not cutoff:
         _add_other_holders(selection, home, db, finder)
     return selection

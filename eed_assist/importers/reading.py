@@ -57,6 +57,7 @@ class Message(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     refers_to: tuple[str, str] | None = None  # a mail's oldest reference, and the mail it answers
     subject: str = ""  # a mail's own, since its thread may be split
     adapted: bool = False
+    record: dict[str, str] | None = None  # the customer's, as it was when this was written
 
 
 class Conversation(msgspec.Struct, gc=False):

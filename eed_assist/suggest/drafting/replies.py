@@ -9,6 +9,7 @@ from eed_assist.language.letters import GAP
 from eed_assist.language.message import body_text
 from eed_assist.language.questions import sections
 from eed_assist.privacy.slots import SLOT, unanswered
+from eed_assist.sentences import sentences
 from eed_assist.suggest.drafting.composing import Composition, Part, alternatives
 from eed_assist.suggest.drafting.frames import frame, wants_frame
 from eed_assist.suggest.guards import checks
@@ -140,7 +141,12 @@ class ReplyWriter:
             return IN_ANOTHER_LANGUAGE
         # An article is published for everyone, so it claims nothing about one case.
         claims = GAP.join(part.template for part in answers if part.source != "article")
-        if reason := self._difference(composition) or checks.commitment(claims):
+        record, doubt = self._context.masked.record, self._context.record_check
+        if doubt and (
+            "{record." in claims or any(record.supports(s[0]) for s in sentences(claims))
+        ):
+            return doubt
+        if reason := self._difference(composition) or checks.commitment(claims, record):
             return reason
         is_answer = ranked[rows[0]].is_answer
         if is_answer and self._selection.vetoes.reads_cold(body):
@@ -160,6 +166,8 @@ class ReplyWriter:
     def _thin_support(self, row: int) -> str | None:
         """Even a sentence of everyday words may have been meant for one customer alone."""
         one, features = self._ranked[row], self._ranked.features
+        if one.plain_values:
+            return "only quotes the record"
         if one.trusted or self._context.catalog.rules.approves(one.template):
             return None
         replies = self._ranked.evidence.past.replies.values()

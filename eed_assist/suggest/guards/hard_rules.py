@@ -9,7 +9,9 @@ from eed_assist.generation.wellformed import broken
 from eed_assist.language.message import Stage
 from eed_assist.language.terms import terms
 from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
+from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.repair import MENTION, repaired
+from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.privacy.wording import sentence_keys
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.guards import checks
@@ -20,19 +22,34 @@ from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.suggest.sources.short_answers import is_for
 
+STATE_USES = 12  # of a reply, the latest, whose states are compared
 _LIGHT, _CLOSING = "cheerful", "closing"
 
 
-def restrict(context: SuggestionContext, candidate: Candidate) -> None:
+def restrict(evidence: Evidence, candidate: Candidate) -> None:
     """Set what may be offered of a candidate: docs/privacy.md states the rule."""
+    context = evidence.context
     if candidate.passage:
         ruled = context.catalog.rules.for_display(candidate.original)
         template = "" if candidate.passage.internal else ruled or ""
+    elif not _suits_record(evidence, candidate):
+        template = ""
+    elif candidate.plain_values:
+        template = context.catalog.rules.for_sending(candidate.original) or ""
     elif candidate.trusted:
         template = candidate.original
     else:
         template = _shared_or_marked(context, candidate)
     candidate.template, candidate.text = template, template and context.masked.fill(template)
+
+
+def _suits_record(evidence: Evidence, candidate: Candidate) -> bool:
+    if not (record := evidence.context.masked.record):
+        return True
+    if record.lacks_field(candidate.original):
+        return False
+    sent_in = evidence.states_of(candidate.use, candidate.ids)
+    return not record.claims_other_state(candidate.original, sent_in)
 
 
 def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
@@ -49,11 +66,13 @@ def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
         words = story_words(catalog.index, *candidate.use).items()
         story = {word: is_name for word, is_name in words if word not in masked.words}
         told = catalog.index.customers_told
-        left, candidate.echoes = general_part(template, unshared, story, told, masked.fill)
+        left, candidate.echoes = general_part(template, unshared, story, told, masked)
         candidate.one_off = bool(catalog.wording.unshared(left, masked.words))
         left = left if holds_answer(left) else ""
     else:
         left = repaired(template, unshared, masked.fill)
+    if quoted_fields(template) and not quoted_fields(left):  # the rest is only an aside
+        return ""
     candidate.shortened = len(sentence_keys(left)) < len(sentence_keys(template))
     return left and (catalog.rules.for_sending(left) or "")  # the lead may have ruled on the rest
 
@@ -73,6 +92,8 @@ class Vetoes:
         asked, encoder = self._context.message.open_question, self._context.catalog.vectors.encoder
         if candidate.passage and not is_for(candidate.passage, asked, encoder):
             return False
+        if self._is_for_other_state(candidate):
+            return False
         if candidate.generated and not self._is_sound(template):
             return False
         # An agent who has begun to type a reply has chosen it.
@@ -89,6 +110,16 @@ class Vetoes:
         if message.stage == Stage.OPENING:
             return not (message.open_question or self._evidence.is_known)
         return message.stage == Stage.FOLLOW_UP and message.is_mail and not message.open_question
+
+    def _is_for_other_state(self, candidate: Candidate) -> bool:
+        """It need not name the state: "It is booked for {time}" was never sent after a failure."""
+        record, catalog = self._context.masked.record, self._context.catalog
+        text = candidate.template
+        if candidate.trusted or not (record and (quoted_fields(text) or record.usage.named(text))):
+            return False
+        uses = (use for one in candidate.ids for use in catalog.index.last_uses(one, STATE_USES))
+        past = filter(None, (catalog.exchange(*use) for use in dict(uses).items()))
+        return record.usage.rules_out([one.state for one in past], record.state, text)
 
     def conflict(self, template: str) -> Conflict | None:
         """The figure in a reply that an article or a saved reply now gives differently."""
@@ -138,7 +169,7 @@ class Vetoes:
         """Whether a decoded reply is whole, states only known figures, and is in the language."""
         evidence, context = self._evidence, self._context
         sources = [*(turn.text for turn in context.turns), *(p.whole for p in evidence.exemplars)]
-        if broken(decoded) or not checks.grounded(decoded, sources):
+        if broken(decoded) or not checks.grounded(FIELD_SLOT.sub(" ", decoded), sources):
             return False
         # A new sentence in an answer is a splice of two others, and may be false.
         told = map(context.catalog.index.customers_told, sentence_keys(decoded))

@@ -1,12 +1,12 @@
 """Retrieval for one chat. No draft changes it, so it is kept while the agent types."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from eed_assist.article import Passage
-from eed_assist.chat import digest
+from eed_assist.chat import State, digest
 from eed_assist.generation.generator import Decoded, DecodingSession
 from eed_assist.language.message import Stage
 from eed_assist.language.questions import MessageSection
@@ -45,6 +45,12 @@ class Evidence:
         return (
             self.matches.nearest >= ON_SUBJECT[self.context.catalog.vectors.encoder is not SPELLING]
         )
+
+    def states_of(self, use: tuple[int, int] | None, ids: Iterable[int]) -> list[State]:
+        """Of a past reply's nearest use, and of those that the search by words and state found."""
+        uses = filter(None, (use, *map(self.past.uses.get, ids)))
+        found = filter(None, (self.context.catalog.exchange(*one) for one in uses))
+        return list({one.state for one in found})
 
     @cached_property
     def decoded(self) -> list[Decoded]:
