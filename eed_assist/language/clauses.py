@@ -73,8 +73,8 @@ def clauses(message: str) -> list[Clause]:
                     found.append(Clause(text, start, start + len(text), new_subject))
                     new_subject = False
     if len(found) > MAX_CLAUSES:
-        first, *last = found[-LAST_CLAUSES:]
-        found[MAX_CLAUSES - LAST_CLAUSES :] = first._replace(new_subject=True), *last
+        last = [one._replace(new_subject=True) for one in found[-LAST_CLAUSES:]]
+        found[MAX_CLAUSES - LAST_CLAUSES :] = last
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 from eed_assist.chat import Turn
 from eed_assist.demo import sample
 from eed_assist.language.questions import with_subject
+from eed_assist.privacy.slots import UNANSWERED
 from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.assistant import Assistant
 from exports import demo_chats
@@ -84,7 +85,6 @@ def test_the_weights_on_screen_follow_meaning(real_encoder):
     assert sum(one.weight for one in both.exemplars if "arrived" in one.context) > 0.25
     written = "\n".join(turn.text for chat in sample.chats() for turn in chat.turns)
     for suggestion in both.suggestions:  # no splice of two exemplars
-        assert set(re.split(r"(?<=[.?!])\s", suggestion.text)) <= set(
-            re.split(r"(?<=[.?!])\s|\n", written)
-        )
+        said = UNANSWERED.sub("", suggestion.text).strip()
+        assert set(re.split(r"(?<=[.?!])\s+", said)) <= set(re.split(r"(?<=[.?!])\s|\n", written))
     assert "damaged" in answer.exemplars[0].reply

@@ -64,7 +64,7 @@ def alternatives(selection: CandidateSelection, query: int) -> list[int]:
     answers = (row for row in selection.rows if row in ranked.features.answers.places)
     found: list[int] = []
     for row in sorted(answers, key=lambda row: -ranked.scores[query, row]):
-        if len(found) <= ALTERNATIVES and (not found or chances[row] >= WORTH_READING / 3):
+        if len(found) <= ALTERNATIVES and (len(found) < 2 or chances[row] >= WORTH_READING / 3):
             repeats = any(ranked[other].text in ranked[row].text for other in found)
             found += [row] * (not repeats and selection.allowed(row))
     return found
