@@ -23,7 +23,8 @@ _WITHIN = re.compile(
     rf"(?:[,;]| [-–—]| {_JOINS}) (?=(?:{_JOINS} )?{_NEW}{_END})"
     rf"|(?:;|,? {_JOINS}) (?=¿?{_ASKS}{_END})"
     rf"|, {_CUES['and']} (?=(?:(?:i|we) (?:was |were )?)?{_CUES['requests']}{_END})"
-    rf"|[，；](?={_NEW})",
+    rf"|[，；](?={_NEW})"
+    rf"|\n(?=(?-i:[A-Z]))(?={_ASKS}{_END})",  # a question on a line of its own, as below a log
     re.IGNORECASE,
 )
 _PAUSE = re.compile(rf"(?:[,;]| [-–—]| {_JOINS}) |[，；]", re.IGNORECASE)

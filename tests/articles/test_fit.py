@@ -111,7 +111,7 @@ def test_a_small_history_adds_no_filler(small_history):
     found = small_history.suggest(turns("How long does delivery take?")).suggestions
     assert [one.source for one in found] == ["article"]
     chat = turns("Does the tent have a warranty?", "May I have your name?", "Ann Lee")
-    assert GOODBYE not in texts(small_history.suggest(chat))
+    assert small_history.suggest(chat).suggestions[0].source == "article"
 
 
 def test_an_article_goes_before_a_guess(home, tmp_path):

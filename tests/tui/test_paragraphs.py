@@ -55,7 +55,7 @@ async def test_one_key_swaps_drops_or_adds_a_paragraph_and_each_can_be_undone(sh
         await agent.press("enter")
         assert clipboard[-1] == drafted
         assert agent.controller.chat.turns[-1].outcome == "accepted"
-        assert "Type your reply" in agent.screen
+        assert not agent.controller.chat.draft.text
 
 
 async def test_exemplars_and_completion_follow_the_marked_paragraph(shop):

@@ -171,9 +171,9 @@ class Vetoes:
         sources = [*(turn.text for turn in context.turns), *(p.whole for p in evidence.exemplars)]
         if broken(decoded) or not checks.grounded(FIELD_SLOT.sub(" ", decoded), sources):
             return False
-        # A new sentence in an answer is a splice of two others, and may be false.
+        # A new sentence in reply to a question is a splice of two others, and may be false.
         told = map(context.catalog.index.customers_told, sentence_keys(decoded))
-        if context.message.asks and holds_answer(decoded) and not all(told):
+        if context.message.asks and not all(told):
             return False
         unknown = set(terms(decoded) if evidence.past.language else ())
         return not unknown.difference(
