@@ -23,13 +23,13 @@ _WITHIN = re.compile(
     rf"(?:[,;]| [-–—]| {_JOINS}) (?=(?:{_JOINS} )?{_NEW}{_END})"
     rf"|(?:;|,? {_JOINS}) (?=¿?{_ASKS}{_END})"
     rf"|, {_CUES['and']} (?=(?:(?:i|we) (?:was |were )?)?{_CUES['requests']}{_END})"
-    rf"|[，；](?={_NEW})"
-    rf"|\n(?=(?-i:[A-Z]))(?={_ASKS}{_END})",  # a question on a line of its own, as below a log
+    rf"|[，；](?={_NEW})",
     re.IGNORECASE,
 )
 _PAUSE = re.compile(rf"(?:[,;]| [-–—]| {_JOINS}) |[，；]", re.IGNORECASE)
 _TURNS = re.compile(rf"(?:(?:\d{{1,2}}[.)]|[-*•]) |(?:{_JOINS},? )*{_NEW}{_END})[\s,:.，-]*", re.I)
 _ADDITION = re.compile(rf"(?:{_CUES['adds']}|{_CUES['and']}){_END}", re.IGNORECASE)
+_UNFINISHED_LINE = re.compile(r"[\w}]\n")
 COMMA_AND = re.compile(rf"[,;] {_CUES['and']} ", re.IGNORECASE)
 _REFERENCE = re.compile(rf"\b{_CUES['refers']}\b", re.IGNORECASE)
 _COMPLAINT = re.compile(rf"\b{_CUES['complaints']}\b", re.IGNORECASE)
@@ -69,13 +69,15 @@ def clauses(message: str) -> list[Clause]:
                 if turn := _TURNS.match(message, start, end):
                     start, new_subject = turn.end(), True
                 text = message[start:end].rstrip()
-                new_subject |= bool(_ADDITION.match(text))
+                # A question below a line without a stop, as in a pasted log, stands by itself.
+                stands_alone = start > 1 and _UNFINISHED_LINE.match(message, start - 2)
+                new_subject |= bool(_ADDITION.match(text) or (stands_alone and text.endswith("?")))
                 if any(map(str.isalpha, text)):
                     found.append(Clause(text, start, start + len(text), new_subject))
                     new_subject = False
     if len(found) > MAX_CLAUSES:
-        last = [one._replace(new_subject=True) for one in found[-LAST_CLAUSES:]]
-        found[MAX_CLAUSES - LAST_CLAUSES :] = last
+        first, *last = found[-LAST_CLAUSES:]
+        found[MAX_CLAUSES - LAST_CLAUSES :] = first._replace(new_subject=True), *last
     return found
 
 
