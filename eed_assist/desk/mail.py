@@ -61,6 +61,8 @@ class MailController:
         chat.refuse_if_sending()
         if not chat.ticket.inbox_mails:
             return False
+        if chat.draft.text:  # a slip while typing would lose it, and send the rest to someone else
+            raise UserError("Your reply has not been sent. Send it, or clear it with {clear}.")
         self._inbox.file(chat.ticket, folder)
         if following := self._waiting.following:
             self._waiting.go_to(following[0])
@@ -84,7 +86,7 @@ class MailController:
         self._desk.chat = chat = self._inbox.open(old.ticket.key)
         if not chat.ticket:  # unless the customer has written since, and it is back already
             chat.update(old.ticket, old.turns)
-            chat.draft, chat.touched = old.draft, old.touched
+            chat.touched = old.touched
         if front.blank:
             self._desk.retire(front)
         self._session.turns_changed()

@@ -68,7 +68,8 @@ class TicketChat(LiveChat):
 
     @property
     def opening(self) -> str:
-        return self.subject or (super().opening if self.turns else self.id)
+        unnamed = "(no subject)" if self.ticket else self.id
+        return self.subject or (super().opening if self.turns else unnamed)
 
     @property
     def others(self) -> tuple[str, ...]:

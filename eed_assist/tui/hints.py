@@ -11,6 +11,7 @@ from eed_assist.tui import words
 from eed_assist.tui.keys import EVERYDAY, Keymap, Scope
 from eed_assist.tui.widgets.composer import ComposerLabel
 
+_NAME_CELLS = 22  # in 80 columns, this leaves 40 for the address
 _VERBS = {"copy": "Copy", "send": "Send", "note": "Add note"}
 _IN_CONVERSATION = {
     "turn_edit": "Edit",
@@ -48,6 +49,8 @@ def composer_label(chat: LiveChat) -> ComposerLabel:
         )
     ticket = chat.ticket
     address = f"<{ticket.address}>" if ticket and ticket.address else ""
+    if name and address:  # the sender chose the name, which must not hide or mimic the address
+        name = None if "@" in name else words.one_line(words.plain(name), _NAME_CELLS).plain
     whom = " ".join(filter(None, (name, address))) or "the customer"
     can_note = bool(ticket and not ticket.cannot_note)
     if chat.mode == "note":

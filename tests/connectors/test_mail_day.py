@@ -151,6 +151,7 @@ async def test_a_suggestion_that_promises_a_file_takes_a_confirmation(home, mail
     async with at_mailbox(home, load=answering(suggestion("I enclose the label."))) as agent:
         await agent.press("enter", "enter")
         assert (agent.draft, recorded(home)) == ("I enclose the label.", [])
+        assert agent.screen.count("but has no file") == 1 and "press the key again" in agent.screen
         await agent.press("enter")
         await agent.until(lambda: mail.post.delivered)
 
@@ -172,6 +173,38 @@ async def test_filing_holds_on_the_server_and_can_be_undone(home, mail, key, fol
     assert rows(home, "SELECT * FROM chats") == [], "what is only filed is not stored"
     async with at_mailbox(home) as agent:
         assert "Customer0" not in agent.screen and "2 waiting" in agent.screen
+
+
+@pytest.mark.parametrize("key", ["ctrl+d", "f16"])
+async def test_a_mail_is_not_filed_while_its_reply_is_being_written(home, mail, key):
+    several_ask(mail, 2)
+    async with at_mailbox(home) as agent:
+        await agent.press(*"So", key)
+        await sees(agent, "Send it, or clear it with Esc")
+        await agent.press(*"rry")
+        assert "Sends to Customer0" in agent.screen
+        assert (agent.draft, recorded(home)) == ("Sorry", [])
+
+
+@pytest.mark.parametrize("name", ["Ann <ann@bank.example>", "Ann of the " + "long " * 20])
+async def test_a_display_name_neither_hides_nor_mimics_the_recipient(home, mail, name):
+    mail.asks(From=f'"{name}" <{PAT}>')
+    async with at_mailbox(home) as agent:
+        (title,) = (line for line in agent.screen.splitlines() if "Sends to" in line)
+        assert f"<{PAT}>" in title and title.count("@") == 1
+
+
+async def test_files_without_a_name_are_shown_on_a_mail_without_words(home, mail):
+    question = mail.customer.writes(mail.shop, "", subject="", From=PAT)
+    question.add_attachment(b"%PDF", "application", "pdf", filename="")
+    question.add_attachment(b"\xff", "image", "png", disposition="inline")
+    question.add_attachment(mail.customer.writes(mail.shop, "Your bill."))
+    mail.shop.put(question)
+    async with at_mailbox(home) as agent:
+        assert "(no subject)" in agent.screen and "& 3 files" in agent.screen
+        await agent.press("&")
+        await sees(agent, "Save and open")
+        assert all(f"attachment.{kind}  " in agent.screen for kind in ("pdf", "png", "eml"))
 
 
 def test_filing_leaves_a_mail_that_the_agent_has_not_seen(home, mail, monkeypatch):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from email import message_from_bytes
 from email.errors import MessageError
 from email.message import Message as MimePart
+from mimetypes import guess_extension
 
 from eed_assist.connectors.tickets import Attachment
 from eed_assist.importers.formats.mail import read_mail
@@ -40,9 +41,19 @@ def attachments(data: bytes) -> list[Attachment]:
 
 def _named_parts(data: bytes) -> list[tuple[str, MimePart]]:
     with suppress(*_UNREADABLE):
-        parts = ((part.get_filename(), part) for part in message_from_bytes(data).walk())
-        return [(header_text(name), part) for name, part in parts if name]
+        parts = ((_file_name(part), part) for part in message_from_bytes(data).walk())
+        return [(name, part) for name, part in parts if name]
     return []
+
+
+def _file_name(part: MimePart) -> str:
+    """Empty if the part is no file. A file that came without a name is named by its type."""
+    if name := header_text(part.get_filename() or "").strip():
+        return name
+    is_text_or_wrapper = part.get_content_maintype() in ("text", "multipart", "message")
+    if is_text_or_wrapper and part.get_content_disposition() != "attachment":
+        return ""
+    return "attachment" + (guess_extension(part.get_content_type()) or "")
 
 
 def _content(part: MimePart) -> bytes:
