@@ -9,6 +9,7 @@ from eed_assist.chat import Turn, digest
 from eed_assist.store.outbox import MailEnvelope
 
 EntryKind = Literal["customer", "agent", "note", "bot"]
+MORE_FILES = "perhaps more"  # ends the file names of a mail that is too large to fetch whole
 
 
 class TicketEntry(msgspec.Struct, frozen=True):

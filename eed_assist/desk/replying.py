@@ -220,9 +220,7 @@ class ReplyController:
         if monotonic() - chat.changed_at < READING_SECONDS:
             why = "Not sent: the conversation changed just now. Read it first."
         elif caution := chat.take_caution():
-            for shown in chat.cautions:  # these stand above the composer already
-                caution = caution.replace(shown, "").strip()
-            why = f"{caution or 'Not sent yet.'} To send all the same, press the key again."
+            why = f"{caution} To send all the same, press the key again."
         elif lone_digit and self._last_state != (chat.turns, chat.draft.text):
             why = f"“{chat.body}” accepted nothing. To send that digit, press the key again."
         else:

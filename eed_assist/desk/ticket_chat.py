@@ -107,7 +107,7 @@ class TicketChat(LiveChat):
             return []
         copies = f"It also goes to {', '.join(self.copies)}." * bool(self.copies)
         doubts = self.ticket.doubt, self.missing_file(self.draft.text), self.caution
-        return list(filter(None, [copies, *doubts]))
+        return list(filter(None, [*doubts, copies]))  # a long list would push the rest from view
 
     def take_caution(self) -> str:
         """Why this Enter only asks whether the reply should go. Each reason asks once."""

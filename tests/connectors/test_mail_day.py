@@ -1,10 +1,8 @@
 """A day of mail in the real app. What it did is read back from a real Dovecot."""
 
-import stat
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 from email.utils import formatdate
 
-import platformdirs
 import pytest
 from imapclient import ANSWERED, DRAFT, SEEN, IMAPClient
 
@@ -14,38 +12,23 @@ from eed_assist.connectors import inbox as watching
 from eed_assist.connectors.mailbox.connector import Mailbox
 from eed_assist.connectors.protocol import Unreachable
 from eed_assist.desk import inbox, replying
-from eed_assist.desk import mail as mail_desk
 from eed_assist.desk.stats import gather
 from eed_assist.importers.run import import_chats
-from eed_assist.settings import Settings
 from eed_assist.store.outbox import recorded
+from tests.connectors.at_mailbox import at_mailbox, sees
 from tests.connectors.support import Window, command, everything_on_disk
-from tests.tui.support import ANSWER, StandIn, answering, at_desk, rows, suggestion
+from tests.tui.support import ANSWER, StandIn, answering, rows, suggestion
 
 FIRST = ANSWER.suggestions[0].text
 PAT = "pat@club.example"
 
 
 @pytest.fixture(autouse=True)
-def no_waiting(home, monkeypatch):
+def no_waiting(monkeypatch):
     monkeypatch.setattr(inbox, "UNDO_SECONDS", 0)
     monkeypatch.setattr(replying, "READING_SECONDS", 0)
     monkeypatch.setattr(replying, "BOUNCE_SECONDS", 0)
     monkeypatch.setattr(filing_queue, "_PAUSES", (0.05,))
-    home.save_settings(Settings(agent_name="Robin", welcomed=True))
-
-
-@asynccontextmanager
-async def at_mailbox(home, size=(80, 24), load=StandIn):
-    async with at_desk(home, size, load=load) as agent:
-        await agent.until(lambda: agent.controller.inbox.problems)
-        await agent.rest()
-        yield agent
-
-
-async def sees(agent, text):
-    await agent.until(lambda: text in agent.screen)
-    await agent.rest()
 
 
 async def is_filed(agent):
@@ -146,12 +129,18 @@ async def test_one_key_puts_the_reply_into_drafts_and_it_is_not_sent(home, mail)
         await sees(agent, "in Drafts")
 
 
+async def test_many_people_in_copy_do_not_hide_a_warning(home, mail):
+    mail.asks(Cc=", ".join(f"member{n}@club.example" for n in range(20)))
+    async with at_mailbox(home) as agent:
+        await agent.press("ctrl+r", *"Attached")
+        assert "but has no file" in agent.screen and "It also goes to member0" in agent.screen
+
+
 async def test_a_suggestion_that_promises_a_file_takes_a_confirmation(home, mail):
     mail.asks()
     async with at_mailbox(home, load=answering(suggestion("I enclose the label."))) as agent:
         await agent.press("enter", "enter")
         assert (agent.draft, recorded(home)) == ("I enclose the label.", [])
-        assert agent.screen.count("but has no file") == 1 and "press the key again" in agent.screen
         await agent.press("enter")
         await agent.until(lambda: mail.post.delivered)
 
@@ -194,19 +183,6 @@ async def test_a_display_name_neither_hides_nor_mimics_the_recipient(home, mail,
         assert f"<{PAT}>" in title and title.count("@") == 1
 
 
-async def test_files_without_a_name_are_shown_on_a_mail_without_words(home, mail):
-    question = mail.customer.writes(mail.shop, "", subject="", From=PAT)
-    question.add_attachment(b"%PDF", "application", "pdf", filename="")
-    question.add_attachment(b"\xff", "image", "png", disposition="inline")
-    question.add_attachment(mail.customer.writes(mail.shop, "Your bill."))
-    mail.shop.put(question)
-    async with at_mailbox(home) as agent:
-        assert "(no subject)" in agent.screen and "& 3 files" in agent.screen
-        await agent.press("&")
-        await sees(agent, "Save and open")
-        assert all(f"attachment.{kind}  " in agent.screen for kind in ("pdf", "png", "eml"))
-
-
 def test_filing_leaves_a_mail_that_the_agent_has_not_seen(home, mail, monkeypatch):
     has_capability = IMAPClient.has_capability
     without_move = lambda client, name: name != "MOVE" and has_capability(client, name)  # noqa: E731
@@ -241,29 +217,19 @@ async def test_work_for_a_mailbox_that_is_away_is_shown_and_done_by_the_next_run
     assert list(flags(mail.shop, "Drafts")) == ["Re: Subject 1."]
 
 
-async def test_an_attachment_is_saved_only_when_asked_and_a_program_is_never_opened(
-    home, mail, tmp_path, monkeypatch
-):
-    downloads, opened = tmp_path / "downloads", []
-    monkeypatch.setattr(platformdirs, "user_downloads_path", lambda: downloads)
-    monkeypatch.setattr(mail_desk, "has_desktop", lambda: True)
-    monkeypatch.setattr(mail_desk.webbrowser, "open", lambda url: opened.append(url) or True)
-    question = mail.customer.writes(mail.shop, "See these.")
-    for name in ("../../rim.jpg", "bill.pdf.exe"):
-        question.add_attachment(b"\xff\x00" + name.encode(), "image", "jpeg", filename=name)
-    mail.shop.put(question)
-    async with at_mailbox(home, (120, 36)) as agent:
-        assert "& 2 files" in agent.screen and not downloads.exists()
-        for keys in (["enter"], ["o"], ["down", "o"]):
-            await agent.press("&")
-            await sees(agent, "Save and open")
-            for key in keys:
-                await agent.press(key)
-            await sees(agent, "Saved as")
-    assert {path.name for path in downloads.iterdir()} == {"rim.jpg", "rim-2.jpg", "bill_pdf.exe"}
-    assert (downloads / "rim.jpg").read_bytes() == b"\xff\x00../../rim.jpg"
-    assert stat.S_IMODE((downloads / "bill_pdf.exe").stat().st_mode) == 0o600
-    assert opened == [(downloads / "rim-2.jpg").as_uri()]
+async def test_a_server_that_is_away_is_named_once(home, mail, monkeypatch):
+    def away(*_):
+        raise Unreachable("The server is away.")
+
+    several_ask(mail, 2)
+    async with at_mailbox(home) as agent:
+        for method in ("file_reply", "open_tickets"):
+            monkeypatch.setattr(Mailbox, method, away)
+        mail.asks()
+        await sees(agent, "The server is away.")
+        await agent.press("ctrl+d")
+        await sees(agent, "Not yet done in the mailbox")
+        assert agent.screen.count("is away") == 1
 
 
 async def test_earlier_conversations_come_from_the_mailbox_and_the_store_once_each(home, mail):

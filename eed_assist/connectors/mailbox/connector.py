@@ -17,7 +17,7 @@ from eed_assist.connectors.mailbox.filing import MailFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import ImapSession
 from eed_assist.connectors.mailbox.login import MailLogin
-from eed_assist.connectors.mailbox.reading import attachments
+from eed_assist.connectors.mailbox.reading import SHOWN_BYTES, attachments
 from eed_assist.connectors.mailbox.recent import RecentMail
 from eed_assist.connectors.mailbox.threads import (
     FolderScan,
@@ -46,7 +46,7 @@ from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
-_SYNCED_BYTES, _SHOWN_BYTES = 500_000, 5_000_000  # of each mail
+_SYNCED_BYTES = 500_000  # of each mail
 _WHOLE_BYTES = 200_000_000  # more than any provider lets a mail have
 
 
@@ -159,7 +159,7 @@ class Mailbox:
             self._recent.refresh_if_changed(client)
             if not (thread := self._recent.threads.get(ticket_id)):
                 return None
-            return thread, downloaded(client, thread, _SHOWN_BYTES), _flagged(client, thread)
+            return thread, downloaded(client, thread, SHOWN_BYTES), _flagged(client, thread)
 
         with self._lock:
             found = self._imap.run(read)

@@ -6,13 +6,14 @@ from email.errors import MessageError
 from email.message import Message as MimePart
 from mimetypes import guess_extension
 
-from eed_assist.connectors.tickets import Attachment
+from eed_assist.connectors.tickets import MORE_FILES, Attachment
 from eed_assist.importers.formats.mail import read_mail
 from eed_assist.importers.mail.mime import header_text
 from eed_assist.importers.mail.participants import stays_in_team
 from eed_assist.importers.reading import MALFORMED, Message, ParseContext
 from eed_assist.importers.roles import Agents
 
+SHOWN_BYTES = 5_000_000  # of each mail in the inbox; two or three photos are more
 _UNREADABLE = (*MALFORMED, LookupError, MessageError)
 
 
@@ -32,7 +33,7 @@ def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool)
 
 
 def attachment_names(data: bytes) -> list[str]:
-    return [name for name, _ in _named_parts(data)]
+    return [name for name, _ in _named_parts(data)] + [MORE_FILES] * (len(data) >= SHOWN_BYTES)
 
 
 def attachments(data: bytes) -> list[Attachment]:

@@ -304,7 +304,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         why, offer = self.controller.writer.error, self.controller.pastes.offer
         unsaved = why and f"Not in the database yet ({why}). Trying again."
         causes = dict.fromkeys(self.controller.inbox.problems.values())
-        problems = [f"{each} Trying again." for each in causes if each]
+        repeated = {each for each in causes for other in causes if each != other and each in other}
+        problems = [f"{each} Trying again." for each in causes if each and each not in repeated]
         self.problems.show(words.plain(" ".join(filter(None, [unsaved, *problems]))), "warning")
         key = self.keymap.label("take_offer")
         take = words.button("Add to this chat", key, "take_offer", main=True)

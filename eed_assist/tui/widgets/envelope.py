@@ -4,7 +4,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from eed_assist.connectors.tickets import Ticket
+from eed_assist.connectors.tickets import MORE_FILES, Ticket
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
@@ -29,10 +29,11 @@ class EnvelopeBar(Widget):
             for name, addresses in fields.items()
             if addresses
         )
-        files = sum(len(entry.attachments) for entry in ticket.entries)
+        names = [name for entry in ticket.entries for name in entry.attachments]
+        files = "Files" if MORE_FILES in names else words.counted(len(names), "file")
         is_cut = any(entry.whole not in ("", entry.text) for entry in ticket.entries)
         actions = {
-            "attachments": words.counted(files, "file") * (is_mailbox and files > 0),
+            "attachments": files * (is_mailbox and bool(names)),
             "earlier": "Earlier",
             "junk": "Junk" * is_mailbox,
             "open_ticket": "Browser" if ticket.url else "Whole mail" * is_cut,
