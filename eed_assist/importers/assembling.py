@@ -64,5 +64,5 @@ def turns_of(
         else:
             role: Role = "agent" if it.role == "agent" else "customer"
             about = it.time, it.author, it.outcome, it.via, it.keys, it.id, it.handle
-            turns.append(Turn(role, text, *about, adapted=it.adapted))
+            turns.append(Turn(role, text, *about, adapted=it.adapted, record=it.record))
     return tuple(turns)

@@ -51,6 +51,12 @@ def with_customer(db: Database, address: str, most: int) -> list[Chat]:
     return list(islice(theirs, most))
 
 
+def with_records(db: Database, limit: int) -> Iterator[Chat]:
+    """Some of the chats that may hold a customer's record, or a state."""
+    holding = """AND (instr(turns, '"record":{') OR instr(turns, '"state":[')) ORDER BY key"""
+    return (record.chat for record in _records(db, f"{holding} LIMIT ?", [limit]))
+
+
 def count(db: Database) -> int:
     return db.execute(f"SELECT count(*) {_HISTORY}").fetchone()[0]
 

@@ -52,7 +52,10 @@ def answers(home):
     with Assistant(home) as assistant:
         found = [assistant.suggest(ask(question)) for question in QUESTIONS]
         return [
-            (one.suggestions, [(e.context, e.reply, e.weight, e.time[:10]) for e in one.exemplars])
+            (
+                one.suggestions,
+                [(e.context, e.reply, round(e.weight, 9), e.time[:10]) for e in one.exemplars],
+            )
             for one in found
         ], assistant.complete(ask(ASK_LEAK), "Could you se")
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eed_assist.language.letters import GAP
 from eed_assist.language.words import content_stems, holds_answer, subject_words
+from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.repair import MENTION
 from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.vectors.embeddings import meanings
@@ -33,7 +34,7 @@ class AnswerFeatures:
         stored = {
             row: vector
             for row, one in enumerate(pool if evidence.queries else ())
-            if one.is_answer and (vector := self._vector(one))
+            if one.is_answer and not _tells_lookup(evidence, one) and (vector := self._vector(one))
         }
         self.rows = list(stored)
         self.places = {row: place for place, row in enumerate(stored)}
@@ -42,7 +43,7 @@ class AnswerFeatures:
     def _vector(self, candidate: Candidate) -> bytes | None:
         """A past reply's is missing while a long history is being embedded."""
         vectors = self._catalog.vectors
-        if candidate.trusted:
+        if candidate.trusted or candidate.plain_values:
             return vectors.vector(candidate.original)
         return vectors.stored(candidate.ruled.reply.text) if candidate.ruled else None
 
@@ -168,6 +169,13 @@ class AnswerFeatures:
 def _as_compared(candidate: Candidate) -> str:
     """A product or a place is masked in the history but not in the question, so it is filled in."""
     return (MENTION in candidate.original and candidate.text) or candidate.original
+
+
+def _tells_lookup(evidence: Evidence, candidate: Candidate) -> bool:
+    """Amid a chat, telling a new record is a routine step, and so is quoting one unasked."""
+    record, message = evidence.context.masked.record, evidence.context.message
+    is_step = record.is_amid_chat and (record.is_new or not message.asks) and not message.is_mail
+    return is_step and bool(candidate.ruled and quoted_fields(candidate.original))
 
 
 @lru_cache(maxsize=2048)

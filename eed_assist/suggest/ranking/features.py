@@ -11,6 +11,7 @@ from eed_assist.language.terms import MAX_CHARS
 from eed_assist.privacy.slots import SLOT
 from eed_assist.suggest.ranking.answer_features import AnswerFeatures
 from eed_assist.suggest.ranking.model import Features, as_features
+from eed_assist.suggest.ranking.record_features import RecordFeatures
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate
 from eed_assist.text import USABLE, folded
@@ -25,15 +26,20 @@ class PoolFeatures:
 
     def __init__(self, evidence: Evidence, pool: Sequence[Candidate]) -> None:
         self._evidence, self._pool = evidence, pool
-        self.texts = [folded(one.original) for one in pool]
+        record = evidence.context.masked.record  # a field counts as long as its value is
+        self.texts = [folded(record.fill(one.original)) for one in pool]
         # The replies that the agent might write, their weights, and how like each a candidate is.
         replies, decoded = evidence.past.replies, [n for n, one in enumerate(pool) if one.decoded]
-        likely = [*(one.folded for one in replies.values()), *(self.texts[n] for n in decoded)]
+        likely = [
+            folded(record.fill(r.shown or "")) if record else r.folded for r in replies.values()
+        ]
+        likely += (self.texts[n] for n in decoded)
         shares = [evidence.past.shares[reply] for reply in replies]
         self.weights = np.array([*shares, *(DECODED_SHARE * pool[n].decoded for n in decoded)])
         self.alike = likeness(self.texts, likely)
         self.credit = credit(self.texts, self.alike)
         self.answers = AnswerFeatures(evidence, pool)
+        self._of_record = RecordFeatures(evidence, pool)
         self.routine = [row for row in range(len(pool)) if row not in self.answers.places]
 
     def of_routine(self) -> Features:
@@ -42,7 +48,7 @@ class PoolFeatures:
         past, message, meaning = evidence.past, evidence.context.message, evidence.matches.meaning
         found = [self._pool[row] for row in rows]
         votes = [max(meaning[reply].score, 0) if reply in meaning else 0 for reply in past.replies]
-        return as_features(
+        return self._of_record.of_routine(rows) | as_features(
             len(rows),
             routine=1,
             routine_support=common["support"][rows],
@@ -64,14 +70,18 @@ class PoolFeatures:
         scripted = np.array([amid and not self._pool[row].trusted for row in rows])
         support = scripted * (common.pop("support") - np.log(LEAST_SUPPORT))
         shared = common | as_features(len(rows), answer=1, scripted=scripted, support=support)
+        shared |= self._of_record.of_answers(rows)
         for query in range(len(evidence.queries) if rows else 0):
-            yield shared | self.answers.of_query(query, common["repeated"] > 0)
+            own = self.answers.of_query(query, common["repeated"] > 0)
+            yield shared | own | {"record_vote": self._of_record.vote(rows, own["own_vote"])}
 
     @cached_property
     def _common(self) -> Features:
         turns = self._evidence.context.masked.turns[-RECENT_TURNS:]
         letter = self._evidence.context.catalog.letter
-        said = [folded(letter(t.text[:MAX_CHARS]).body) for t in turns if t.role == "agent"]
+        record = self._evidence.context.masked.record
+        said = [letter(t.text[:MAX_CHARS]).body for t in turns if t.role == "agent"]
+        said = [folded(text if record.is_new else record.fill(text)) for text in said]
         return as_features(
             len(self._pool),
             support=np.log(self.credit @ self.weights + LEAST_SUPPORT),

@@ -23,7 +23,7 @@ class RankedPool:
     def __init__(self, evidence: Evidence, coefficients: Coefficients, draft: str = "") -> None:
         self.evidence, self.pool = evidence, candidates(evidence, draft)
         for candidate in self.pool:
-            restrict(evidence.context, candidate)
+            restrict(evidence, candidate)
         self.features = PoolFeatures(evidence, self.pool)
         # A row for each query: the chance that a candidate answers it. A routine reply has the
         # chance that it needs little editing, in the first row alone.
