@@ -10,6 +10,7 @@ from eed_assist.privacy.fields.values import EMAIL
 from eed_assist.store.outbox import MailEnvelope
 
 EntryKind = Literal["customer", "agent", "note", "bot"]
+MORE_FILES = "perhaps more"  # ends the file names of a mail that is too large to fetch whole
 
 
 class TicketEntry(msgspec.Struct, frozen=True):
