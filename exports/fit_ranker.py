@@ -27,6 +27,7 @@ from eed_assist.suggest.ranking import model
 TEAMS = Path(__file__).parents[1] / "benchmarks" / "teams"
 COEFFICIENTS = Path(model.__file__).with_name("coefficients.toml")
 PENALTY = 0.5
+MAIL_WEIGHT = 3.5  # the requests that a team's mail counts for, as it is nearest to real use
 # The labelled sets have no agent's own replies, no accepts, and hardly an answer that was just
 # sent or is ruled out. So these are set by hand, in log odds, and the rest are fitted around them.
 GIVEN = {"own": 1.5, "accepts": 0.7, "echoes": -0.3, "differs": -3.0, "repeated": -3.0}
@@ -43,7 +44,7 @@ class LabelledSet(NamedTuple):
     chats: Path | None
     articles: Path | None
     requests: list[data.Request]
-    weight: int  # the number of requests that it counts for
+    weight: float  # the number of requests that it counts for
     unanswered_weight: float = 1  # of a question that nothing answers, beside 1 for the others
     records: Path | None = None
 
@@ -70,7 +71,7 @@ def labelled_sets(corpora: Path) -> dict[str, LabelledSet]:
         records = next(folder.glob("records.csv"), None)
         mails = [data.team_mail(one, bool(records)) for one in data.read(folder / "shift.jsonl")]
         paths = folder / "train.jsonl", folder / "articles.jsonl"
-        return LabelledSet(*paths, mails, 250, records=records)
+        return LabelledSet(*paths, mails, MAIL_WEIGHT * len(mails), records=records)
 
     return {folder.name: team(folder) for folder in sorted(TEAMS.glob("*/"))} | {
         "banking": questions("banking", "train", 400, FEW_UNANSWERED),

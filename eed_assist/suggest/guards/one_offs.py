@@ -16,6 +16,9 @@ from eed_assist.privacy.tokens import Sentence, tokenised
 from eed_assist.privacy.wording import Stretch
 from eed_assist.retrieval.index import Index
 
+# In a reply that is not about one order, only these kinds of claim go. Too many general statements
+# look like a finding or a promise, so those stay, with their warning.
+_PERSONAL = "action", "concession", "remark"
 STORY_CHARS = 5000  # of what the past customer wrote, from its end
 USEFUL_WORDS = 3  # that other customers were told too; with fewer, a sentence is only a remark
 _OWN_THING = re.compile(rf"{cue('possessives')} .*", re.IGNORECASE)  # "…before my operation?"
@@ -40,9 +43,10 @@ def general_part(
         goes, echoed = not OWN_NAMES.issuperset(SLOT.findall(chat.fill(text))), 0
         if not goes and any(sentence.start <= start < sentence.end for start, _ in unshared):
             echoed = sum(_bare(token.word) in story for token in sentence.tokens)
-            # A doubtful claim stays, and is flagged, unless the reply is about one order.
-            claims = claim_of(text, surely=not of_one_case) and not chat.record.supports(text)
-            goes = bool(claims) or _retells(sentence, story, told)
+            claims = claim_of(text) if of_one_case else claim_of(text, surely=True) in _PERSONAL
+            goes = bool(claims and not chat.record.supports(text)) or _retells(
+                sentence, story, told
+            )
         kept.append(None if goes else text)
         echoes += 0 if goes else echoed
     return without_sentences(template, kept), echoes
