@@ -25,7 +25,7 @@ from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.mentions import mentioned, word_before
 from eed_assist.privacy.repair import MENTION
-from eed_assist.privacy.slots import NAMES, UNFILLED
+from eed_assist.privacy.slots import FIELD_SLOT, NAMES, UNFILLED, field_slot
 from eed_assist.privacy.templates import HONORIFIC_AFTER, TITLE, fill
 from eed_assist.privacy.tokens import tokenised
 from eed_assist.privacy.variation import place_of
@@ -202,7 +202,9 @@ class SlotValues:
         qualifiers = self._sum_qualifiers if "{quoted_amount}" in template else None
         if qualifiers and qualifiers.isdisjoint(words_of(template)):  # a fee is not the refund
             values = {k: v for k, v in values.items() if k != "quoted_amount"}
-        return fill(self._record.fill(self._with_mentions(template)), values)
+        text = self._record.fill(self._with_mentions(template))
+        # An agent who fills in a field by hand needs only its name, and not its style.
+        return fill(FIELD_SLOT.sub(lambda match: field_slot(match["key"]), text), values)
 
     @cached_property
     def _filled(self) -> re.Pattern[str]:

@@ -8,7 +8,7 @@ import msgspec
 
 from eed_assist.chat import Turn
 from eed_assist.language.words import content_stems
-from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, is_item
+from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, id_number, is_item
 from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
 
 OLD_HOURS = 36  # a nightly export is never older, unless it has stopped
@@ -44,7 +44,7 @@ def choose_record(
             return _choice(own, one, address)
     for ids in named_ids(turns):
         keys = set(map(id_key, ids))
-        if named := [one for one in own if one.id in keys]:
+        if named := [one for one in own if keys & {one.id, id_number(one.id)}]:
             return _choice(own, _only(named, turns), address)
         if other := next((one for one in found if one.id in keys), None):
             warning = f"{other.fields[ID]} belongs to another address, so nothing is filled in."

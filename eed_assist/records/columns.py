@@ -51,7 +51,9 @@ def find_key_columns(
     # Shopify heads its order numbers "Name", and has a longer "Id" that no customer sees.
     ids = [at for at, column in enumerate(cells) if _is_id_column(column, len(sample))]
     take("id", [at for at in by_heading("id") if at in ids or _has_codes(cells[at])])
-    take("id", [at for at in ids if at == 0 or keys[at].rpartition("_")[2] in _ID_WORDS])
+    # Every order has its number, while only some have a tracking code.
+    coded = [at for at in ids if at == 0 or keys[at].rpartition("_")[2] in _ID_WORDS]
+    take("id", sorted(coded, key=lambda at: -len(cells[at])))
     take("name", [at for at in by_heading("name") if at not in ids])
     take("item", by_heading("item"))
     return found

@@ -121,10 +121,20 @@ def _objects(answer: Any) -> Iterator[dict[str, Any]]:
     """One record, a list of them, or either in a wrapper such as {"orders": [...], "count": 2}."""
     if isinstance(answer, list):
         yield from (one for one in answer if isinstance(one, dict))
+    elif isinstance(answer, dict) and isinstance(answer.get("data"), list):
+        yield from _objects(answer["data"])
     elif isinstance(answer, dict):
-        inner = [value for value in answer.values() if isinstance(value, dict | list)]
-        has_text = any(isinstance(value, str) and len(value) > 2 for value in answer.values())
-        yield from _objects(inner[0]) if inner and not has_text else [answer]
+        own = {key: value for key, value in answer.items() if not isinstance(value, dict | list)}
+        inner = [list(_objects(value)) for key, value in answer.items() if key not in own]
+        fullest = max(inner, key=lambda found: sum(map(len, found[:1])), default=[])
+        has_text = any(isinstance(value, str) and len(value) > 2 for value in own.values())
+        holds_the_ids = not _has_id(own) and any(map(_has_id, fullest[:1]))
+        yield from fullest if inner and (holds_the_ids or not has_text) else [answer]
+
+
+def _has_id(answer: dict[str, Any]) -> bool:
+    given = flat(answer)
+    return "id" in find_key_columns(list(given), [list(given.values())], {})
 
 
 def _record(answer: dict[str, Any], source: RecordSource, asked: str) -> CustomerRecord | None:
@@ -133,6 +143,8 @@ def _record(answer: dict[str, Any], source: RecordSource, asked: str) -> Custome
     header, cells = list(given), list(given.values())
     places = find_key_columns(header, [cells], {})
     addresses = {address_in(cell): at for at, cell in enumerate(cells) if address_in(cell)}
+    if addresses and all(cells[at].count("@") > 1 for at in addresses.values()):
+        return None  # it is a list of several customers' records, flattened into one
     if BY_ID in source.name:
         matching = [at for at, cell in enumerate(cells) if id_key(cell) == id_key(asked)]
         if not matching:

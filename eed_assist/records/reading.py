@@ -97,7 +97,9 @@ class RecordTable:
         for line, cells in self._rows:
             own_key = "" if id_at is None else id_key(cells[id_at])
             own_address = "" if address_at is None else address_in(cells[address_at])
-            if not (own_key or own_address):
+            # A spreadsheet's last row may have the word "Total" where the others have their id.
+            is_label = address_at is not None and own_key.isalpha() and own_key != key
+            if not own_address and (is_label or not own_key):
                 self._bad(line, "it has neither an id nor an e-mail address")
                 continue
             if not (own_key and own_key == key and own_address in ("", address)):

@@ -9,6 +9,7 @@ from eed_assist.errors import UserError
 from eed_assist.importers.placeholders import with_slots
 from eed_assist.language.words import content_stems, wording_key
 from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.store.database import writing
 from eed_assist.store.rules import (
     APPROVED_ONLY,
@@ -45,6 +46,11 @@ def checked_rule(kind: Kind, text: str, replacement: str = "", title: str = "") 
     text, replacement, title = (turn.text for turn in scrub(typed))
     if not spelling(text):
         raise UserError("The text is empty: give the reply or the phrase to rule on.")
+    if "{record." in FIELD_SLOT.sub("", f"{text} {replacement}"):  # it would be sent as it stands
+        raise UserError(
+            "A field is misspelt: write it as `eed-assist records add` lists it, "
+            "such as {record.tracking_number}."
+        )
     if kind in ON_PHRASES and title and not content_stems(title):
         raise UserError(f"{title!r} names no subject: give a word such as returns or warranty.")
     if kind not in ("reword", "reword_phrase"):

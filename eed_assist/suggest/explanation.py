@@ -12,6 +12,7 @@ from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.drafting.replies import IN_ANOTHER_LANGUAGE
+from eed_assist.suggest.guards.hard_rules import suits_record
 from eed_assist.suggest.ranking.ranked import RankedPool
 from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import POSSIBLE, Answer, Exemplar, Suggestion
@@ -45,7 +46,8 @@ def why_unanswered(ranked: RankedPool, found: Answer, encoder: Encoder | None) -
     if any(one.check == IN_ANOTHER_LANGUAGE for one in found.suggestions[:1]):
         return ONLY_FOREIGN
     held = (ruled := ranked[best].ruled) and ruled.offered and not ranked[best].text
-    return HELD_BACK if held and not found.familiar and not context.one_offs else None
+    is_one_off = held and suits_record(ranked.evidence, ranked[best])
+    return HELD_BACK if is_one_off and not found.familiar and not context.one_offs else None
 
 
 def weighed_pairs(

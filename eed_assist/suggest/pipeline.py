@@ -10,7 +10,7 @@ from eed_assist.suggest.drafting.replies import ReplyWriter
 from eed_assist.suggest.explanation import exemplar, weighed_pairs, with_exemplars
 from eed_assist.suggest.ranking.model import Coefficients
 from eed_assist.suggest.ranking.ranked import WORTH_READING, RankedPool
-from eed_assist.suggest.ranking.selection import CandidateSelection
+from eed_assist.suggest.ranking.selection import SUGGESTIONS, CandidateSelection
 from eed_assist.suggest.results import UNANSWERED, Answer
 from eed_assist.suggest.sources.evidence import gather
 
@@ -46,6 +46,11 @@ class Pipeline:
             others = [row for row in chosen if row not in used]
         else:
             others = chosen
+        familiar = self._is_familiar(chosen, ranked)
+        if not (familiar or draft) and len(compositions) + len(others) < SUGGESTIONS:
+            # Beside mere guesses, the values that were asked for are worth a line.
+            plain = (row for row in selection.rows if ranked[row].plain_values)
+            others += [row for row in plain if row not in chosen and selection.allowed(row)]
         for row in others:
             chance = float(ranked.probabilities[row])
             query = int(ranked.by_query[:, row].argmax())
@@ -60,7 +65,7 @@ class Pipeline:
             tuple(with_exemplars(one, [pair for pair, _ in weighed]) for one in suggestions),
             tuple(exemplar(selection, *one) for one in weighed),
             "model" if evidence.exemplars else "retrieval",
-            familiar=self._is_familiar(chosen, ranked),
+            familiar=familiar,
             articles=evidence.context.catalog.ruled_passages(self._articles()),
             frame=writer.frame,
         )

@@ -84,3 +84,25 @@ def test_a_ticket_hands_over_its_fields_and_the_address_that_the_reply_goes_to(h
     with Assistant(home) as assistant:
         fields = assistant.records(with_subject(ticket.turns, "Hello")).fields
     assert (fields["tier"], fields["id"]) == ("Gold", "SH7022")
+
+
+OTHER = {"order_number": "SH1", "email": "x@mail.example", "shipment": {"tracking": "TK2"}}
+
+
+@pytest.mark.parametrize(
+    ("answer", "trackings"),
+    [
+        ({"status": "success", "orders": [ORDER, OTHER]}, ["TK1"]),
+        ({"code": 200, "message": "success", "data": [ORDER, OTHER]}, ["TK1"]),
+        ({"errors": [], "meta": {"page": 1}, "orders": [ORDER]}, ["TK1"]),
+        ({**ORDER, "lines": [{"id": 501, "title": "Stool"}]}, ["TK1"]),
+        ({"status": "success", "data": []}, []),
+        ({"request_id": "req-17", "orders": [ORDER, OTHER]}, []),
+    ],
+)
+def test_a_wrapper_never_joins_two_customers_records(home, shop, answer, trackings):
+    add_live_source(home, shop.url + "/orders?email={email}")
+    shop.faults.append(lambda work: Answer(200, answer))
+    with Assistant(home) as assistant:
+        records = assistant.records([asking(20)]).records
+    assert [one.fields.get("shipment_tracking") for one in records] == trackings

@@ -31,6 +31,7 @@ def view(fields, day=date(2027, 1, 5)):
         ("It renews on Tuesday 9th March.", "It renews on Tuesday 21st September."),
         ("Renews 9 Mar, or 09/03/2027.", "Renews 21 Sep, or 21/09/2027."),
         ("A-1001 came to $1,170.00.", "A-2002 came to $52.50."),
+        ("Job 1001, a1001 or A 1001.", "Job A-2002, A-2002 or A-2002."),
         ("Das macht 1.170,00 €.", "Das macht 52,50 €."),
         ("Doors open at 7:30 pm.", "Doors open at 8 am."),
         ("You have 14 seats on Plus.", "You have 3 seats on Basic."),
@@ -111,3 +112,16 @@ def test_any_object_becomes_flat_printable_fields_without_secrets():
     given = {"lineItems": [{"name": "Hat"}, {"name": "Cap\x1b[31m"}], "note": "{name}", "n": 3}
     given |= {"refunded": "0.00", "gone": None, "Password": "hunter2"}
     assert flat(given) == {"line_items_name": "Hat, Cap", "note": "(name)", "n": "3"}
+
+
+@pytest.mark.parametrize(
+    ("slot", "value", "filled"),
+    [
+        ("{record.x:cents}", "12.50, 30.00", None),
+        ("{record.x:day_month}", "2027-03-09, 2027-03-11", None),
+        ("{record.x:day_month}", "n/a", None),
+        ("{record.x:day_month}", "March 9, 2027", "March 9, 2027"),
+    ],
+)
+def test_what_is_not_one_sum_or_date_is_not_filled_in_as_one(slot, value, filled):
+    assert view({"x": value}).fill(slot) == (filled or slot)

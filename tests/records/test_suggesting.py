@@ -8,13 +8,17 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from eed_assist import Assistant, Turn
+from eed_assist import Assistant, Turn, UserError
 from eed_assist.ingest import ingest
+from eed_assist.privacy.slots import SLOT
 from eed_assist.records.choosing import SEVERAL, UNCONFIRMED
 from eed_assist.records.following import add_table
+from eed_assist.review.rule_edits import checked_rule
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 from eed_assist.store.rules import Rule
+from eed_assist.suggest.drafting.replies import NEEDS_RECORD
+from eed_assist.suggest.explanation import HELD_BACK
 from tests.records.support import PAST, QUESTION, asking, order, past_chat, write_table
 from tests.support import texts
 
@@ -69,7 +73,7 @@ def test_of_several_records_the_id_the_item_or_the_agent_picks_one(assistant, ta
     second = [order(22)[0], *order(20)[1:3], *order(22)[3:]]
     write_table(table, [*map(order, range(21)), second])
     assistant.reload()
-    for said in "It is sh7022.", "I mean the rug.":
+    for said in "It is sh7022.", "It is order no. 7022.", "I mean the rug.":
         assert assistant.records([asking(20, f"{QUESTION} {said}")]).fields["id"] == "SH7022"
     choice = assistant.records(chat := [asking(20)])
     assert (choice.fields, choice.warning) == ({}, SEVERAL)
@@ -122,3 +126,31 @@ def test_no_value_of_one_customers_record_is_offered_to_another(assistant):
             day = expected and date.fromisoformat(expected)
             value = tracking or f" {day.day} {day:%B}"
             assert not any(value in text for text in shown)
+
+
+def test_with_no_record_a_slot_names_its_field_and_is_never_completed(assistant):
+    stranger = [Turn("customer", QUESTION, address="new@mail.example")]
+    offered = assistant.suggest(stranger).suggestions
+    slots = {slot for one in offered for slot in SLOT.findall(one.text)}
+    assert slots and slots <= {"record.expected", "record.tracking"}
+    assert {(one.check, one.cue == "likely") for one in offered} == {(NEEDS_RECORD, False)}
+    assert assistant.complete(stranger, SHIPPED.removesuffix(" {}.")) == ""
+
+
+def test_a_reply_for_another_state_is_not_called_a_one_off(assistant, table):
+    write_table(table, [*map(order, range(20)), [*order(20)[:4], "cancelled", "", ""]])
+    assistant.reload()
+    answer = assistant.suggest([asking(20)])
+    assert not any("{record." in text for text in texts(answer)) and answer.notice != HELD_BACK
+
+
+def test_the_value_that_was_asked_for_is_offered_beside_guesses(home, tmp_path):
+    ingest(home, map(past_chat, range(PAST)))
+    with Assistant(home) as assistant:
+        chat = [asking(20, "What was the total of my order?")]
+        assert "Total: 52.50." in texts(assistant.suggest(chat, record={"total": "52.50"}))
+
+
+def test_a_saved_reply_with_a_misspelt_field_is_refused():
+    with pytest.raises(UserError, match="misspelt"):
+        checked_rule("saved", "Follow it with {record.Tracking code}.")

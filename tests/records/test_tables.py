@@ -142,3 +142,11 @@ def test_retention_reaches_old_records_also_when_the_file_is_read_again(home, tm
     apply_retention(home)
     assert not found(home, "c0@mail.example") and found(home, "c1@mail.example")
     assert add_table(home, path).erased == 1
+
+
+def test_a_tracking_code_is_not_the_id_and_a_row_of_totals_is_no_record(home, tmp_path):
+    rows = [["TK901", "J-11", "a@x.example"], ["", "J-12", "b@x.example"], ["", "Total", ""]]
+    rows += [[f"TK91{n}", f"J-2{n}", f"c{n}@x.example"] for n in range(5)]
+    path = write_table(tmp_path / "jobs.csv", rows, ["Tracking code", "Job no.", "Email"])
+    assert add_table(home, path).source.count == 7
+    assert found(home, "a@x.example")[0]["id"] == "J-11"

@@ -68,7 +68,12 @@ class RecordInView:
             return None
         if match["key"] == ID:
             value = value.lstrip("#")
-        return writings(value).get(match["style"] or AS_IT_STANDS, value)
+        if written := writings(value).get(match["style"] or AS_IT_STANDS):
+            return written
+        # "9 March" may stand for a date. "n/a" may not, nor may the sums of an order's two rows.
+        parts = value.split(", ")
+        is_list = len(parts) > 1 and all(match["style"] in writings(part) for part in parts)
+        return None if is_list or not any(map(str.isdigit, value)) else value
 
     @cached_property
     def _currencies(self) -> set[str]:

@@ -11,10 +11,13 @@ from eed_assist.privacy.fields.states import YES_OR_NO, FieldUsage
 from eed_assist.privacy.fields.styles import AS_IT_STANDS, writings
 from eed_assist.privacy.fields.values import (
     EMAIL,
+    ID,
     NAME,
     Fields,
     date_of,
     has_word,
+    id_key,
+    id_number,
     is_item,
     number_of,
     time_of,
@@ -98,6 +101,9 @@ def _quotes(text: str, key: str, value: str, usage: FieldUsage) -> Iterator[Quot
         yield from _item_words(text, key, value)
     elif (" " in value or any(map(str.isdigit, value))) and not usage.is_state_word(key, value):
         yield from _whole(text, key, value.lstrip("#"))
+        if key == ID and (number := id_number(value)):
+            for shortened in id_key(value), value.lstrip("#").replace("-", " "), number:
+                yield from _whole(text, key, shortened)
     elif not value.islower() and len(value) > 1 and value.lower() not in YES_OR_NO:
         is_state = usage.is_state_word(key, value)
         for start, end in _places(text, value):

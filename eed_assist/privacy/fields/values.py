@@ -35,6 +35,7 @@ _NUMBER = re.compile(
     r"[€£$₹₽¥]? ?(?P<whole>0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[,. ]\d{3}){1,2})"
     r"(?:[.,](?P<cents>\d\d?))?(?: ?[€£$₹₽¥])?"
 )
+_PREFIXED_ID = re.compile(r"\D+(\d{4,})")
 _BARE_ID = re.compile(r"\W*(\d{3,})\W*")
 
 
@@ -103,6 +104,12 @@ def number_of(value: str) -> Decimal | None:
 def id_key(value: str) -> str:
     """The same for "#HL-5482" and "hl5482"."""
     return "".join(filter(str.isalnum, value.casefold()))
+
+
+def id_number(value: str) -> str:
+    """ "5482" for "#HL-5482", as people shorten it. It is "" for an id of another shape."""
+    found = _PREFIXED_ID.fullmatch(id_key(value))
+    return found[1] if found else ""
 
 
 def ids_in(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from eed_assist.chat import Source
 from eed_assist.language.letters import GAP
 from eed_assist.language.message import body_text
 from eed_assist.language.questions import sections
+from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.slots import SLOT, unanswered
 from eed_assist.sentences import sentences
 from eed_assist.suggest.drafting.composing import Composition, Part, alternatives
@@ -26,6 +27,7 @@ from eed_assist.suggest.sources.excerpts import reply_from
 from eed_assist.text import USABLE
 
 IN_ANOTHER_LANGUAGE = "is in another language than the customer's"
+NEEDS_RECORD = "needs a record, and may not be true of this customer"
 
 
 class ReplyWriter:
@@ -60,6 +62,8 @@ class ReplyWriter:
         # The words of "Don't close my account" match the opposite reply as well as any could.
         refused = self._context.message.reservations.unwanted and self._difference(composition)
         confidence = min(composition.confidence, POSSIBLE / 2 if partial or refused else 1)
+        if self._needs_record(body):  # only the record could tell whether it is the right reply
+            confidence = min(confidence, POSSIBLE)
         return Suggestion(
             GAP.join(part.text for part in parts),
             lead.source,
@@ -142,6 +146,8 @@ class ReplyWriter:
         # An article is published for everyone, so it claims nothing about one case.
         claims = GAP.join(part.template for part in answers if part.source != "article")
         record, doubt = self._context.masked.record, self._context.record_check
+        if self._needs_record(answers):
+            return NEEDS_RECORD
         if doubt and (
             "{record." in claims or any(record.supports(s[0]) for s in sentences(claims))
         ):
@@ -158,6 +164,10 @@ class ReplyWriter:
         if any(ranked[row].shortened for row in rows):
             return "leaves out a sentence of the past reply"
         return next(filter(None, map(self._thin_support, rows)), None)
+
+    def _needs_record(self, parts: Sequence[Paragraph]) -> bool:
+        quotes = any(quoted_fields(part.template) for part in parts)
+        return quotes and not self._context.masked.record
 
     def _difference(self, composition: Composition) -> str | None:
         difference = self._ranked.features.answers.difference

@@ -32,7 +32,7 @@ def restrict(evidence: Evidence, candidate: Candidate) -> None:
     if candidate.passage:
         ruled = context.catalog.rules.for_display(candidate.original)
         template = "" if candidate.passage.internal else ruled or ""
-    elif not _suits_record(evidence, candidate):
+    elif not suits_record(evidence, candidate):
         template = ""
     elif candidate.plain_values:
         template = context.catalog.rules.for_sending(candidate.original) or ""
@@ -43,7 +43,7 @@ def restrict(evidence: Evidence, candidate: Candidate) -> None:
     candidate.template, candidate.text = template, template and context.masked.fill(template)
 
 
-def _suits_record(evidence: Evidence, candidate: Candidate) -> bool:
+def suits_record(evidence: Evidence, candidate: Candidate) -> bool:
     if not (record := evidence.context.masked.record):
         return True
     if record.lacks_field(candidate.original):
