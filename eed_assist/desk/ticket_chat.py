@@ -68,7 +68,8 @@ class TicketChat(LiveChat):
 
     @property
     def opening(self) -> str:
-        return self.subject or (super().opening if self.turns else self.id)
+        unnamed = "(no subject)" if self.ticket else self.id
+        return self.subject or (super().opening if self.turns else unnamed)
 
     @property
     def others(self) -> tuple[str, ...]:
@@ -106,7 +107,7 @@ class TicketChat(LiveChat):
             return []
         copies = f"It also goes to {', '.join(self.copies)}." * bool(self.copies)
         doubts = self.ticket.doubt, self.missing_file(self.draft.text), self.caution
-        return list(filter(None, [copies, *doubts]))
+        return list(filter(None, [*doubts, copies]))  # a long list would push the rest from view
 
     def take_caution(self) -> str:
         """Why this Enter only asks whether the reply should go. Each reason asks once."""
