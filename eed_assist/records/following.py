@@ -24,6 +24,7 @@ from eed_assist.store.index_queue import ask_for_rebuild
 from eed_assist.store.records import RecordRow, RecordSource
 
 STAGED_AT_ONCE = 5000  # records in one transaction
+LEAST_SHARE = 0.25  # of its records; a file that shrinks below this was probably written in part
 
 
 @dataclass
@@ -100,6 +101,11 @@ def _read(
                 records.stage_rows(db, version, staged)
                 read, kept = read + len(chunk), kept + len(staged)
         _check_mostly_good(old.name, table, read)
+        if again and read < LEAST_SHARE * old.count:
+            raise UserError(
+                f"{old.name} now has {read:,} records in place of {old.count:,}, so it may be "
+                "cut off: export it again, or add it again if that is right."
+            )
         headings = {kind: table.header[at] for kind, at in table.places.items()}
         source = RecordSource(
             old.name, False, old.chosen, headings, table.columns, counts.shares(), version, kept

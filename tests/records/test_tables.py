@@ -117,6 +117,15 @@ def test_the_file_is_followed_and_a_failed_reading_keeps_the_last_good_table(hom
         assert db.table("records").count == 0
 
 
+def test_a_file_that_was_cut_off_replaces_the_table_only_when_it_is_added_again(home, tmp_path):
+    add_table(home, path := write_table(tmp_path / "o.csv", map(order, range(20))))
+    rewrite(path, [order(0)])
+    assert "may be cut off" in " ".join(run("records").stdout.split())
+    assert found(home, "c19@mail.example")
+    add_table(home, path)
+    assert not found(home, "c19@mail.example")
+
+
 def test_forget_reaches_a_record_also_when_the_file_is_read_again(home, table, traces):
     tracking = order(20)[5]
     assert traces(tracking)
