@@ -19,8 +19,9 @@ from eed_assist.retrieval.vectors.regression import MeaningMatch
 
 Ranking = tuple[NDArray[np.int64], NDArray[np.floating]]  # reply ids, which may repeat, and weights
 # At each Stage, the weight of a squared score by meaning, beside 1 for all the hits by words.
-# Meaning decides where a customer asks something, and tells little where a chat follows a script.
-MEANING_WEIGHTS = 10, 3, 1, 0.3
+# Meaning decides where a chat opens, and tells little where it follows a script. They were chosen
+# on shop support. Exemplars for any question get the first weight, so that they are on its subject.
+MEANING_WEIGHTS = 10, 0.7, 0.2, 0.1
 
 
 class WeightedUse(NamedTuple):
@@ -59,7 +60,10 @@ class Matches:
 
     def exemplars(self, limit: int) -> list[WeightedUse]:
         """A use of each of the likeliest replies."""
-        fused = fuse([self.by_words, self.by_meaning], 2 * NEIGHBOURS)
+        ids, weights = self.by_meaning
+        if self.stage == Stage.QUESTION:
+            weights = weights * MEANING_WEIGHTS[Stage.OPENING] / MEANING_WEIGHTS[self.stage]
+        fused = fuse([self.by_words, (ids, weights)], 2 * NEIGHBOURS)
         uses: dict[tuple[int, int], WeightedUse] = {}
         for reply, weight in islice(fused.items(), limit):
             if use := self.use_of(reply):

@@ -72,7 +72,7 @@ class CandidateSelection:
     def _is_worth_reading(self, row: int, chosen: list[int]) -> bool:
         chances = self.ranked.probabilities
         answers_question = (
-            self.ranked[chosen[0]].is_answer and self.ranked.evidence.context.message.open_question
+            self.ranked[chosen[0]].is_answer and self.ranked.evidence.context.message.asks
         )
         if answers_question and self.ranked[row].is_answer and chances[chosen[0]] < UNANSWERED:
             return self._narrowed
