@@ -12,7 +12,7 @@ OLD_KEYS = [
     *map(chr, range(1, 27)),
     *(f"\x1bO{letter}" for letter in "PQRS"),
     *(f"\x1b[{number}~" for number in (3, 15, 17, 18, 19, 20, 21, 23, 24)),
-    *(f"\x1b[{number};2~" for number in (15, 17, 18, 19)),
+    *(f"\x1b[{number};2~" for number in (15, 17, 18, 19, 20)),
     *(f"\x1b[{code}" for code in ("A", "B", "C", "D", "Z", "1;5C")),
 ]
 
