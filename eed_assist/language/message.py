@@ -75,8 +75,9 @@ def read_message(masked: Sequence[Turn], written: Sequence[Turn]) -> MessageRead
     is_mail = len(framing) > 1 and (
         isinstance(written[first], SubjectTurn) or any(map(is_greeting_or_signature, framing))
     )
+    now = stage(masked)
     return MessageReading(
-        stage(masked),
+        Stage.QUESTION if now == Stage.REMARK and open_question == text != "" else now,
         text,
         framing[0] if first in places and isinstance(written[first], SubjectTurn) else "",
         tuple(found) if [one.text for one in found] != [" ".join(text.split())] else (),
