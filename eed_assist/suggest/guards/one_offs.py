@@ -44,9 +44,8 @@ def general_part(
         if not goes and any(sentence.start <= start < sentence.end for start, _ in unshared):
             echoed = sum(_bare(token.word) in story for token in sentence.tokens)
             claims = claim_of(text) if of_one_case else claim_of(text, surely=True) in _PERSONAL
-            goes = bool(claims and not chat.record.supports(text)) or _retells(
-                sentence, story, told
-            )
+            is_theirs = bool(claims) and not chat.record.supports(text)
+            goes = is_theirs or _retells(sentence, story, told)
         kept.append(None if goes else text)
         echoes += 0 if goes else echoed
     return without_sentences(template, kept), echoes

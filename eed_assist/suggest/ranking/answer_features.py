@@ -1,7 +1,7 @@
 """The features that tell whether a candidate answers a question, however either is worded."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,8 @@ class AnswerFeatures:
         self.rows = list(stored)
         self.places = {row: place for place, row in enumerate(stored)}
         self._found, self._stored = [pool[row] for row in stored], list(stored.values())
+        # Each section asks again about the subject, the whole message and the turns before it.
+        self._similarities = cache(self._similarities_of)
 
     def _vector(self, candidate: Candidate) -> bytes | None:
         """A past reply's is missing while a long history is being embedded."""
@@ -137,7 +139,7 @@ class AnswerFeatures:
             differs=[bool(self.difference(place, row)) for row in self.rows],
         )
 
-    def _similarities(self, text: str) -> tuple[Floats, Floats]:
+    def _similarities_of(self, text: str) -> tuple[Floats, Floats]:
         """The cosines of a text with each exchange, by meaning and by spelling."""
         joint, spelt, _ = self._exchanges
         meaning = meanings([self._catalog.vectors.vector(text)])[0]
