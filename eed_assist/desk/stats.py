@@ -9,7 +9,7 @@ import msgspec
 from eed_assist.chat import Turn
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
-from eed_assist.store.live import sent_replies
+from eed_assist.store.usage import sent_replies
 
 
 class ReplyCounts(msgspec.Struct):
@@ -56,7 +56,7 @@ def count(replies: Iterable[Turn]) -> Stats:
 
 def gather(home: Home) -> Stats:
     with closing(connect(home)) as db:
-        return count(sent_replies(db))
+        return count(reply.turn for reply in sent_replies(db))
 
 
 def _busiest(tallies: dict[str, ReplyCounts]) -> dict[str, ReplyCounts]:

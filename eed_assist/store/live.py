@@ -1,7 +1,7 @@
 """The chats on the agent's desk, their drafts, and the log of what was suggested and sent."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -168,13 +168,3 @@ def _stands(db: Database, offer: Offer) -> bool:
     """False when a chat that it was drawn from was erased while it stood on the screen."""
     query = "SELECT 1 FROM chats WHERE key = ?"
     return all(db.execute(query, [key]).fetchall() for key in offer.chats)
-
-
-def sent_replies(db: Database) -> Iterator[Turn]:
-    """Every reply that went through the app, here or on a desk whose export was imported."""
-    rows = db.execute(
-        "SELECT turns, max(row) FROM published_chats "
-        """WHERE origin != 'pack' AND instr(turns, '"outcome"') GROUP BY key"""
-    )
-    for turns, _ in rows:
-        yield from (turn for turn in decode_turns(turns) if turn.role == "agent" and turn.outcome)

@@ -210,3 +210,16 @@ CREATE INDEX records_address ON records (address)
 def m010_records(db: Database) -> None:
     for statement in _RECORDS.split(";\n"):
         db.execute(statement)
+
+
+@migrations()
+def m011_proposals(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE proposals (
+            kind TEXT NOT NULL, text TEXT NOT NULL, replacement TEXT NOT NULL, title TEXT NOT NULL,
+            agent TEXT NOT NULL, day TEXT NOT NULL,
+            PRIMARY KEY (kind, text, agent)
+        ) WITHOUT ROWID
+        """
+    )

@@ -20,7 +20,7 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home, Settings
-from eed_assist.store import history, live
+from eed_assist.store import history, usage
 from eed_assist.store.database import connect
 from eed_assist.suggest.assistant import Assistant
 
@@ -166,6 +166,6 @@ def check_replies_kept(home, times):
     writer.close()
     assert not errors
     with closing(connect(home)) as db:
-        in_chats = sorted(turn.time for turn in live.sent_replies(db))
+        in_chats = sorted(reply.turn.time for reply in usage.sent_replies(db))
     assert in_chats == [time for (time,) in rows(home, "SELECT time FROM log ORDER BY time")]
     assert set(times) <= set(in_chats)

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn, pairs
 from eed_assist.importers.run import import_chats
-from eed_assist.store import history, live
+from eed_assist.store import history, live, usage
 from eed_assist.store.database import connect
 from eed_assist.store.export import own_chats
 
@@ -42,7 +42,7 @@ def on_desk(home, *, is_open=False):
 def assert_superseded(db):
     (chat,) = own_chats(db)
     assert [turn.text for turn in chat.turns] == [turn.text for turn in SENT.turns]
-    assert [(turn.outcome, turn.via, turn.keys) for turn in live.sent_replies(db)] == [
+    assert [(turn.outcome, turn.via, turn.keys) for _, turn, _ in usage.sent_replies(db)] == [
         ("accepted", "history", 1),
         ("edited", "model", 1),
     ]
