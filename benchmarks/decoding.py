@@ -18,7 +18,7 @@ from eed_assist.settings import Home
 from eed_assist.suggest.assistant import Assistant
 from trainer import checkpoints
 from trainer.export import beam_step, tensor_feed
-from trainer.presets import PRESETS
+from trainer.models.presets import PRESETS
 from trainer.session import build_model
 
 

@@ -18,11 +18,10 @@ from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import open_index, refresh
 from eed_assist.settings import Home
-from trainer import checkpoints
 from trainer.devices import device_context
 from trainer.loop import Budget
+from trainer.models.presets import PRESETS
 from trainer.plan import TrainOptions, make_plan, usable_chats
-from trainer.presets import PRESETS
 from trainer.session import TrainingSession
 
 # isort: split
@@ -71,8 +70,6 @@ def main() -> None:
         home = Home(Path(folder))
         import_chats(home, sample.chats())
         refresh(home)
-        home.folder(home.checkpoints)
-        home.folder(checkpoints.run_folder(home))
         with closing(open_index(home)) as index:
             for name in options.preset or PRESETS:
                 chats = usable_chats(index)

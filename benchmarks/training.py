@@ -15,10 +15,11 @@ from timing import row
 
 from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
-from trainer import attentive, checkpoints, devices, paper
+from trainer import devices
 from trainer.loop import Budget
+from trainer.models import attentive, paper
+from trainer.models.presets import PRESETS
 from trainer.plan import TrainOptions, make_plan, usable_chats
-from trainer.presets import PRESETS
 from trainer.session import TrainingSession
 
 # isort: split
@@ -69,8 +70,6 @@ def main() -> None:
         Home.locate(),
         devices.DeviceContext(torch.device("cpu")),
     )
-    home.folder(home.checkpoints)
-    home.folder(checkpoints.run_folder(home))
     with closing(open_index(home)) as index:
         preset, chats = PRESETS[options.preset], usable_chats(index)
         plan = make_plan(home, index, TrainOptions(fresh=True), preset, chats, frozenset())

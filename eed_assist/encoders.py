@@ -67,8 +67,8 @@ def _convert(folder: Path) -> bytes:
         raise UserError(
             f"{folder} holds only PyTorch weights: to convert them, {INSTALL_TRAINING}."
         )
-    from trainer.bert import Bert
-    from trainer.bert_export import export_encoder
+    from trainer.encoder.bert import Bert
+    from trainer.encoder.export import export_encoder
 
     return export_encoder(Bert.load(folder))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from trainer.corpus import Corpus
 from trainer.devices import DeviceContext
 from trainer.exemplars import ExemplarCache
-from trainer.model import Model, Tensors
+from trainer.models.base import Model, Tensors
 
 _SCRAMBLE = 40_503  # 2**16 over the golden ratio
 

@@ -15,9 +15,9 @@ from eed_assist.generation.bundle import Bundle, Manifest
 from eed_assist.generation.generator import GRAPHS, ExemplarText, Generator, exemplar_feed
 from eed_assist.generation.tokenizer import AGENT, Tokenizer, padded
 from eed_assist.retrieval.index import Reply
-from trainer.attentive import AttentiveModel
 from trainer.graphs import Tensors, quantise, write_graph
-from trainer.model import Model
+from trainer.models.attentive import AttentiveModel
+from trainer.models.base import Model
 
 EMBEDDED_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
 # Which axes of each input vary.

@@ -13,7 +13,7 @@ from eed_assist.generation.generator import Generator
 from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from eed_assist.settings import Home
 from trainer.cross_validation import LEAST_INFLUENCE, FoldOutcomes
-from trainer.encoder_stage import Adaptation
+from trainer.encoder.adaptation import Adaptation
 
 INFLUENCES = 1.0, LEAST_INFLUENCE, 1.5  # in the order in which they are tried, while time remains
 RESERVED_TESTS = 2

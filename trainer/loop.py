@@ -13,7 +13,7 @@ from torch.optim.lr_scheduler import LambdaLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from trainer.batches import Batches
-from trainer.model import Model, Tensors
+from trainer.models.base import Model, Tensors
 
 WARM_UP = 0.03  # of the run
 VALIDATIONS = 20  # in a whole run
@@ -119,7 +119,10 @@ class Trainer:
         torch.manual_seed(
             (self.batches.seed * 1_000_003 + progress.step) * 1009 + self.hardware.rank
         )
-        model.regularise(progress.step / len(self.batches), len(self.batches) * self.batches.turns)
+        epoch_steps = len(self.batches)
+        model.regularise(
+            progress.done, progress.step / epoch_steps, epoch_steps * self.batches.turns
+        )
         with self.hardware.precision():
             loss = self.runner(batch)
         self.optimizer.zero_grad()

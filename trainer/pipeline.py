@@ -31,11 +31,11 @@ from eed_assist.store.database import connect
 from trainer import checkpoints
 from trainer.cross_validation import ENOUGH_TESTED, cross_validate
 from trainer.devices import DeviceContext, device_context
-from trainer.encoder_stage import Adaptation, EncoderStage
+from trainer.encoder.adaptation import Adaptation, EncoderStage
 from trainer.gate import Gate, Verdict
 from trainer.loop import TrainState
+from trainer.models.presets import choose_preset
 from trainer.plan import Plan, TrainOptions, make_plan, usable_chats
-from trainer.presets import choose_preset
 from trainer.session import TrainingSession
 
 TESTED_HISTORY_A_MINUTE = 400  # chats
@@ -88,8 +88,6 @@ def train(
             _plan(home, index, options, hardware, chats, held) if hardware.is_main else (None, None)
         )
         assert plan is not None
-        home.folder(home.checkpoints)
-        home.folder(checkpoints.run_folder(home))
         session = stack.enter_context(
             closing(TrainingSession(home, index, plan, hardware, require_chats))
         )

@@ -14,7 +14,7 @@ from eed_assist.generation.tokenizer import Tokenizer, with_record_turns
 from eed_assist.retrieval.index import Index
 from eed_assist.settings import Home
 from trainer.checkpoints import weights_file
-from trainer.presets import Preset
+from trainer.models.presets import Preset
 
 FEWEST_CHATS = 20
 VALIDATION_SHARE, MOST_VALIDATION = 0.03, 100

@@ -19,17 +19,18 @@ from eed_assist.retrieval.index import Index, Reply
 from eed_assist.retrieval.vectors.sync import usable_encoder
 from eed_assist.settings import Home
 from trainer import checkpoints
-from trainer.attentive import AttentiveModel
 from trainer.batches import Batches
 from trainer.corpus import Corpus
 from trainer.devices import DeviceContext
 from trainer.exemplars import ExemplarCache, ExemplarSearch
 from trainer.export import EMBEDDED_REPLIES, check, export
 from trainer.loop import Budget, Trainer, TrainState
-from trainer.model import Model
-from trainer.paper import PaperModel
+from trainer.models.attentive import AttentiveModel
+from trainer.models.base import Model
+from trainer.models.baselines import LstmModel, VhredModel
+from trainer.models.paper import PaperModel
+from trainer.models.presets import Preset
 from trainer.plan import Plan
-from trainer.presets import Preset
 
 # With more pairs than a CPU can decode several times over, the cheap matcher still sees them all.
 DECODED_PAIRS_A_SECOND, LEAST_DECODED = 20, 0.1
@@ -38,9 +39,10 @@ FEWEST_STEPS = 600  # however few the chats are; early stopping ends the run soo
 
 
 def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:
-    if preset.architecture == "paper":
-        return PaperModel(preset, tokenizer.size)
-    return AttentiveModel(preset, tokenizer.pieces())
+    if preset.architecture == "attentive":
+        return AttentiveModel(preset, tokenizer.pieces())
+    published = {"paper": PaperModel, "lstm": LstmModel, "vhred": VhredModel}
+    return published[preset.architecture](preset, tokenizer.size)
 
 
 class TrainingSession:
@@ -54,7 +56,8 @@ class TrainingSession:
     ) -> None:
         self.require_chats = require_chats  # called before anything learned is written
         self.home, self.index, self.plan, self.hardware = home, index, plan, hardware
-        self.folder, preset = checkpoints.run_folder(home), plan.preset
+        home.folder(home.checkpoints)
+        self.folder, preset = home.folder(checkpoints.run_folder(home)), plan.preset
         self.tokenizer = Tokenizer(plan.tokenizer)
         torch.manual_seed(plan.options.seed)
         model = build_model(preset, self.tokenizer)

@@ -20,7 +20,8 @@ commands = typer.Typer()
 @commands.command()
 def train(
     preset: Annotated[
-        str | None, typer.Option(help="default, small, large, paper, paper-large or hred.")
+        str | None,
+        typer.Option(help="default, small, large, paper, paper-large, hred, vhred or lstm."),
     ] = None,
     minutes: Annotated[
         float | None, typer.Option(min=0.1, help="The most time to take in all; 10 if not given.")

@@ -17,7 +17,7 @@ from eed_assist.language.identification import language_of
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.masker import Masker
 from eed_assist.runtime import onnxruntime
-from trainer.presets import PRESETS
+from trainer.models.presets import PRESETS
 
 PRESETS["tiny"] = msgspec.structs.replace(
     PRESETS["small"], name="tiny", vocabulary=400, embedding=16, hidden=32, batch_turns=60

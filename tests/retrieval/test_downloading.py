@@ -134,7 +134,7 @@ def test_a_folder_that_holds_no_working_encoder_changes_nothing(home, encoder, t
 
 
 def test_the_pretrained_weights_give_the_published_onnx_models_vectors(real_encoder):
-    from trainer.bert import Bert
+    from trainer.encoder.bert import Bert
 
     texts = ["Hi", "My parcel still is not here, and it has been two weeks."]
     model = Bert.load(fetch(PRETRAINED["english"].weights))

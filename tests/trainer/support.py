@@ -8,16 +8,15 @@ import trainer  # noqa: F401 (sets OpenMP up before torch loads)
 from eed_assist.demo import sample
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import open_index, refresh
-from trainer import checkpoints
 from trainer.devices import device_context
+from trainer.models.presets import PRESETS
 from trainer.plan import TrainOptions, make_plan, usable_chats
-from trainer.presets import PRESETS
 from trainer.session import TrainingSession
 
 SMALL = {"vocabulary": 500, "embedding": 32, "hidden": 48, "turn_tokens": 24, "batch_turns": 64}
 TINY = [
     replace(PRESETS[name], name=f"tiny-{name}", learning_rate=0.01, **SMALL)
-    for name in ("default", "paper", "hred")
+    for name in ("default", "paper", "hred", "lstm", "vhred")
 ]
 
 
@@ -33,8 +32,6 @@ def fitted(home, preset, steps):
     plan = make_plan(
         home, index, TrainOptions(steps=steps), preset, usable_chats(index), frozenset()
     )
-    home.folder(home.checkpoints)
-    home.folder(checkpoints.run_folder(home))
     with device_context() as hardware:
         run = TrainingSession(home, index, plan, hardware)
         run.fit(0, lambda: False, lambda progress: None, lambda progress: None)

@@ -15,9 +15,10 @@ from eed_assist.retrieval.vectors.encoder_files import install_from
 from eed_assist.suggest.assistant import Assistant
 from tests.stand_in_encoder import stand_in_weights
 from tests.support import store, turns
-from trainer import adaptation, bert_export, encoder_stage, pipeline
-from trainer.bert import Bert
-from trainer.bert_export import export_encoder
+from trainer import pipeline
+from trainer.encoder import export, fine_tuning
+from trainer.encoder.bert import Bert
+from trainer.encoder.export import export_encoder
 from trainer.plan import TrainOptions
 
 DRAW = random.Random(0)
@@ -41,10 +42,10 @@ def pretrained(home, tmp_path, monkeypatch):
     monkeypatch.setitem(query.WEIGHTS, "fields", {"context": 1.0})
     monkeypatch.setattr("trainer.session.FEWEST_STEPS", 2)
     monkeypatch.setattr("trainer.loop.PATIENCE", 1)
-    monkeypatch.setattr(adaptation, "LEARNING_RATE", 0.01)
-    monkeypatch.setattr(adaptation, "DROPPED_TOKENS", 0)  # one token alone carries the topic
-    monkeypatch.setattr(adaptation, "ANCHOR", 0)
-    monkeypatch.setattr(adaptation, "EPOCHS", 12)
+    monkeypatch.setattr(fine_tuning, "LEARNING_RATE", 0.01)
+    monkeypatch.setattr(fine_tuning, "DROPPED_TOKENS", 0)  # one token alone carries the topic
+    monkeypatch.setattr(fine_tuning, "ANCHOR", 0)
+    monkeypatch.setattr(fine_tuning, "EPOCHS", 12)
     monkeypatch.setattr("eed_assist.evaluation.answers.ROUTINE_SHARE", 0.5)
     folder = stand_in_weights(tmp_path / "weights")
     encoder = install_from(folder, home.encoders, "own", lambda f: export_encoder(Bert.load(f)))
@@ -82,8 +83,8 @@ def test_an_encoder_that_fails_cross_validation_is_dropped(home, pretrained, mon
         model.words.weight[:] = model.words.weight[model.words.weight[:, 0].gt(0).long() + 2]
         return model
 
-    fit = adaptation.EncoderTrainer.fit
-    monkeypatch.setattr(encoder_stage.EncoderTrainer, "fit", scrambled)
+    fit = fine_tuning.EncoderTrainer.fit
+    monkeypatch.setattr(fine_tuning.EncoderTrainer, "fit", scrambled)
     result = pipeline.train(home, OPTIONS, use=True)
     assert result.adaptation.comparison.gain < 0
     assert MODEL not in result.bundle.manifest.files
@@ -109,10 +110,10 @@ def test_an_export_is_refused_for_a_wrong_graph_and_not_for_what_int8_loses(tmp_
 
     torch.manual_seed(0)
     model = Bert.load(stand_in_weights(tmp_path / "weights"))
-    ids, coarse = {"input_ids": torch.arange(7)[None]}, shifted(bert_export.write_graph, 0.11)
+    ids, coarse = {"input_ids": torch.arange(7)[None]}, shifted(export.write_graph, 0.11)
     axes = {"input_ids": [1]}
-    monkeypatch.setattr(bert_export, "quantise", lambda _, to: coarse(model, None, ids, to, axes))
+    monkeypatch.setattr(export, "quantise", lambda _, to: coarse(model, None, ids, to, axes))
     assert export_encoder(model)
-    monkeypatch.setattr(bert_export, "write_graph", coarse)
+    monkeypatch.setattr(export, "write_graph", coarse)
     with pytest.raises(UserError, match=r"differs from PyTorch's \(cosine 0\.[89]"):
         export_encoder(model)

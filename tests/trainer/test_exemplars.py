@@ -20,7 +20,7 @@ from tests.faults.homes import copy
 from tests.support import store, turns
 from tests.trainer.support import TINY, fill, fitted
 from trainer.exemplars import ExemplarCache
-from trainer.model import replies_in
+from trainer.models.base import replies_in
 
 PLACES = ("attic", "cellar", "garden", "kitchen", "shed", "garage", "hall", "porch")
 COLOURS = ("red", "blue")

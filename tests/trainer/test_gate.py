@@ -9,7 +9,7 @@ from eed_assist.evaluation.outcomes import Comparison, ReplyScore
 from eed_assist.generation.registry import switch
 from tests.team.support import make_bundle
 from trainer.cross_validation import FoldOutcomes
-from trainer.encoder_stage import Adaptation
+from trainer.encoder.adaptation import Adaptation
 from trainer.gate import Gate
 
 

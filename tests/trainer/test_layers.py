@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.layers import Linear, lstm_states, of_rows, of_windows
+from trainer.models.layers import Linear, lstm_states, of_rows, of_windows
 
 
 @given(st.integers(1, 40), st.integers(1, 40))

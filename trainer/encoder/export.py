@@ -9,7 +9,7 @@ import torch
 
 from eed_assist.errors import UserError
 from eed_assist.runtime import OnnxSession
-from trainer.bert import Bert
+from trainer.encoder.bert import Bert
 from trainer.graphs import quantise, write_graph
 
 # The least cosines with PyTorch's vector. The probe is no real text, so int8 moves it more than any

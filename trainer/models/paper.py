@@ -11,9 +11,9 @@ from torch.nn import functional
 from eed_assist.generation.tokenizer import PAD
 from trainer.corpus import Corpus
 from trainer.exemplars import ExemplarCache
-from trainer.layers import Linear, lstm_states, lstm_step
-from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors, replies_in
-from trainer.presets import Preset
+from trainer.models.base import WORD_LR_SCALE, Loss, Model, Tensors, replies_in
+from trainer.models.layers import Linear, lstm_states, lstm_step
+from trainer.models.presets import Preset
 
 # The exemplar weights get a weak gradient. At the common rate its noise leaves them all equal.
 WEIGHT_ENCODER_LR_SCALE = 0.3
@@ -74,6 +74,7 @@ class ContextEncoder(nn.Module):
 class PaperModel(Model):
     query = "paper"
     state = ("hidden", "cell", "guide")
+    context_encoder_type: type[nn.Module] = ContextEncoder
 
     def __init__(self, preset: Preset, vocabulary: int) -> None:
         super().__init__(preset)
@@ -81,11 +82,11 @@ class PaperModel(Model):
         self.embedding = nn.Embedding(vocabulary, size)
         self.dropout = nn.Dropout(preset.dropout)
         embed = nn.Sequential(self.embedding, self.dropout)
-        self.context_encoder = ContextEncoder(embed, preset)
+        self.context_encoder = self.context_encoder_type(embed, preset)
         if preset.exemplars:
             self.weight_encoder = ContextEncoder(embed, preset)
             self.response_encoder = UtteranceEncoder(embed, preset)
-        self.start = Linear(hidden * (2 if preset.exemplars else 1), hidden + size)
+        self.start = Linear(hidden * (2 if preset.exemplars else 1) + preset.latent, hidden + size)
         self.decoder = nn.LSTM(size, hidden)
         self.output = nn.Sequential(self.dropout, Linear(hidden, size), Linear(size, vocabulary))
         for name, parameter in self.named_parameters():  # section 4.2
@@ -133,11 +134,14 @@ class PaperModel(Model):
         cell, guide = self.start(summary).split([self.preset.hidden, self.preset.embedding], 1)
         return {"hidden": cell.tanh(), "cell": cell, "guide": guide}
 
+    def decoder_inputs(self, tokens: Tensor) -> Tensor:
+        return self.dropout(self.embedding(tokens))
+
     def log_likelihoods(self, state: Tensors, targets: Tensor) -> Tensor:
         """log p(reply | exemplar vector) for each row."""
 
         def run(rows: Tensor, tokens: Tensor) -> Tensor:
-            inputs = self.dropout(self.embedding(tokens[:, :-1].T)) + state["guide"][rows]
+            inputs = self.decoder_inputs(tokens[:, :-1].T) + state["guide"][rows]
             first = state["hidden"][rows], state["cell"][rows]
             logits = self.output(lstm_states(self.decoder, inputs, *first))
             wanted = tokens[:, 1:].T

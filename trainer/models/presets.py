@@ -9,13 +9,14 @@ from eed_assist.errors import UserError
 
 class Preset(msgspec.Struct, frozen=True, kw_only=True):
     name: str
-    architecture: Literal["paper", "attentive"]
+    architecture: Literal["attentive", "paper", "lstm", "vhred"]
     vocabulary: int
     embedding: int
     hidden: int
     exemplars: int
     context_turns: int
-    exemplar_turns: int = 0
+    exemplar_turns: int = 0  # of each exemplar's context that the model reads
+    latent: int = 0  # dimensions of VHRED's latent variable
     turn_tokens: int = 64
     dropout: float
     learning_rate: float
@@ -54,6 +55,7 @@ _DEFAULT = Preset(
     epochs=30,
 )
 replace = msgspec.structs.replace
+_HRED = replace(_PAPER, name="hred", exemplars=0, exemplar_turns=0)
 PRESETS = {
     preset.name: preset
     for preset in (
@@ -72,7 +74,9 @@ PRESETS = {
             exemplars=5,
             learning_rate=5e-4,
         ),
-        replace(_PAPER, name="hred", exemplars=0, exemplar_turns=0),
+        _HRED,
+        replace(_HRED, name="lstm", architecture="lstm"),
+        replace(_HRED, name="vhred", architecture="vhred", latent=100),
     )
 }
 LARGE_HISTORY = 100_000  # pairs; a wider model only overfits a smaller history

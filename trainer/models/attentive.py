@@ -14,9 +14,17 @@ from eed_assist.generation.generator import LEARNED_SHARE
 from eed_assist.generation.tokenizer import AGENT, CUSTOMER, PAD
 from trainer.corpus import NONE, Corpus
 from trainer.exemplars import ExemplarCache
-from trainer.layers import Linear, linear, lstm_states, lstm_step, of_rows, of_windows, product
-from trainer.model import WORD_LR_SCALE, Loss, Model, Tensors
-from trainer.presets import Preset
+from trainer.models.base import WORD_LR_SCALE, Loss, Model, Tensors
+from trainer.models.layers import (
+    Linear,
+    linear,
+    lstm_states,
+    lstm_step,
+    of_rows,
+    of_windows,
+    product,
+)
+from trainer.models.presets import Preset
 
 COPIED_TURNS = 2  # of the chat itself that the decoder attends to
 KEY_SIZE = 64
@@ -72,7 +80,7 @@ class AttentiveModel(Model):
             {"params": layers, "lr": rate, "weight_decay": 0.05},
         ]
 
-    def regularise(self, epochs: float, turns: int) -> None:
+    def regularise(self, done: float, epochs: float, turns: int) -> None:
         """Dropout helps only once chats are seen again, so it grows with the epochs."""
         self.dropout.p = self.preset.dropout * epochs / (epochs + math.sqrt(turns) / 30)
 

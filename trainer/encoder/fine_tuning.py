@@ -20,8 +20,8 @@ from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.language.questions import question
 from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.text import USABLE, folded, similarities
-from trainer.bert import Bert
 from trainer.devices import DeviceContext
+from trainer.encoder.bert import Bert
 from trainer.loop import lr_factor
 
 EPOCHS, BATCH_PAIRS, LEARNING_RATE = 6, 32, 7e-5

@@ -26,10 +26,15 @@ from eed_assist.evaluation.outcomes import (
 from eed_assist.progress import Report
 from eed_assist.retrieval.vectors.encoder import TOKENIZER, Encoder, pretrained_encoder
 from eed_assist.retrieval.vectors.encoder_files import trainable_weights, write_encoder
-from trainer.adaptation import AnsweredQuestion, EncoderTrainer, answered_questions, full_steps
-from trainer.bert import Bert
-from trainer.bert_export import export_encoder
 from trainer.cross_validation import FOLDS, fold_order, split_into_folds
+from trainer.encoder.bert import Bert
+from trainer.encoder.export import export_encoder
+from trainer.encoder.fine_tuning import (
+    AnsweredQuestion,
+    EncoderTrainer,
+    answered_questions,
+    full_steps,
+)
 from trainer.session import TrainingSession
 
 TESTED = 300  # answers; a history that has so many in one fold needs no other

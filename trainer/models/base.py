@@ -11,7 +11,7 @@ from eed_assist.retrieval.lexical.query import QueryName
 from trainer.corpus import Corpus
 from trainer.exemplars import ExemplarCache
 from trainer.graphs import Tensors
-from trainer.presets import Preset
+from trainer.models.presets import Preset
 
 # A word is in few batches, so at the common rate its vector would stay close to its random start.
 WORD_LR_SCALE = 15
@@ -40,8 +40,11 @@ class Model(nn.Module, ABC):
     def parameter_groups(self) -> list[dict[str, Any]]:
         """For Adam, each with its peak learning rate."""
 
-    def regularise(self, epochs: float, turns: int) -> None:
-        """Prepare for a step that comes after some epochs over a history of so many turns."""
+    def regularise(self, done: float, epochs: float, turns: int) -> None:
+        """Set the regularisation of the next step.
+
+        The share `done` of the run is over, and has made `epochs` passes over `turns` turns.
+        """
 
     @abstractmethod
     def batch(

@@ -1,0 +1,1 @@
+"""Adapting the pretrained sentence encoder to a team's chats."""

@@ -1,0 +1,1 @@
+"""The networks that write replies, and the presets that name their sizes."""
