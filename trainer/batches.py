@@ -13,7 +13,7 @@ from trainer.devices import DeviceContext
 from trainer.exemplars import ExemplarCache
 from trainer.models.base import Model, Tensors
 
-_SCRAMBLE = 40_503  # 2**16 over the golden ratio
+_GOLDEN = (5**0.5 - 1) / 2  # the fractional parts of its multiples spread evenly from 0 to 1
 
 
 @dataclass
@@ -21,11 +21,11 @@ class Batches:
     model: Model
     corpus: Corpus
     exemplars: ExemplarCache
-    pieces: NDArray
+    pieces: NDArray  # a row for each chat, or part of a long one: its first turn and its end
     turns: int  # in one step, over all processes
     hardware: DeviceContext
     seed: int = 0
-    decoded: float = 1.0
+    decoded_share: float = 1.0  # of the pieces, whose replies the decoder learns from
     _order: tuple[int, NDArray] | None = field(default=None, init=False)
 
     def __len__(self) -> int:
@@ -39,9 +39,10 @@ class Batches:
             self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.pieces)
         first, end = (len(self.pieces) * n // len(self) for n in (part, part + 1))
         mine = self._order[1][first:end][self.hardware.rank :: self.hardware.processes]
-        # The first are decoded. Putting the same ones first each epoch saves retrieving exemplars.
-        mine = mine[np.argsort(mine[:, 0] * _SCRAMBLE % 2**16, kind="stable")]
-        arrays = self.model.batch(self.corpus, self.exemplars, mine, self.decoded)
+        # The same pieces are decoded in every epoch, so their exemplars are searched for only once.
+        draws = mine[:, 0] * _GOLDEN % 1
+        decoded = int((draws < self.decoded_share).sum())
+        arrays = self.model.batch(self.corpus, self.exemplars, mine[draws.argsort()], decoded)
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         if not self.hardware.gpu:
             return tensors

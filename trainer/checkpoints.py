@@ -28,7 +28,7 @@ def save(state: dict[str, Any], path: Path) -> None:
 
 
 def load(path: Path) -> dict[str, Any] | None:
-    """None if the file is missing or damaged: both only cost training time."""
+    """None if the file is missing or damaged. The run then starts afresh."""
     try:
         return torch.load(path, map_location="cpu", weights_only=True)
     except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):

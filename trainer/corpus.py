@@ -14,7 +14,7 @@ NONE = -1
 
 
 class Corpus:
-    """Turns are numbered through all chats. A million replies take about 100 MB."""
+    """The turns of all chats are numbered in one sequence. A million replies take about 100 MB."""
 
     def __init__(self, chats: Iterable[tuple[int, Chat]], tokenizer: Tokenizer, limit: int) -> None:
         keys, chat_starts, turn_starts = array("q"), array("q", [0]), array("q", [0])
@@ -32,7 +32,7 @@ class Corpus:
         self.keys, self.chat_starts = np.array(keys), np.array(chat_starts)
         self.turn_starts = np.array(turn_starts)
         self._turns = dict(zip(keys, map(range, chat_starts, chat_starts[1:]), strict=True))
-        self._positions = np.frombuffer(positions, np.int32)  # in its chat; a record's has NONE
+        self._positions = np.frombuffer(positions, np.int32)  # NONE for a turn made of a record
         self.has_records = bool((self._positions == NONE).any())
         self.is_reply = np.frombuffer(learned, np.bool_)
 
@@ -45,7 +45,7 @@ class Corpus:
         return list(zip(self.keys[chats].tolist(), positions.tolist(), strict=True))
 
     def turn(self, key: int, position: int) -> int:
-        """The reverse, or NONE."""
+        """The number of the turn at a position of a chat, or NONE if there is none."""
         later = self._turns.get(key, ())[position:]
         return next((turn for turn in later if self._positions[turn] == position), NONE)
 

@@ -28,14 +28,17 @@ from eed_assist.settings import Home
 from trainer.corpus import NONE, Corpus
 
 _UNKNOWN = -2
-FEWEST_SHARED = 2000  # turns; fewer are searched sooner than the processes would start
-MOST_PROCESSES = 16  # each holds the vectors of the history
+FEWEST_SHARED = 2000  # turns; a shorter history is searched faster than worker processes start
+MOST_PROCESSES = 16  # bounds the memory, since each process loads the history's vectors
 Place = tuple[int, int]  # a pair's chat key and position
 
 
 @dataclass(frozen=True)
 class ExemplarSearch:
-    """It holds no open file until it is used, so that it can be sent to another process."""
+    """Finds one pair's exemplars.
+
+    It opens no file until it is first used, so that it can be sent to another process.
+    """
 
     home: Home
     encoder_folder: Path | None
@@ -79,9 +82,12 @@ class ExemplarCache:
         self.processes = min(processes, MOST_PROCESSES) if len(self._found) >= FEWEST_SHARED else 1
         self._pool: ProcessPoolExecutor | None = None
 
-    def of(self, replies: NDArray) -> NDArray:
-        """The turn numbers of each pair's exemplar replies, then NONE where there are too few."""
-        if self.search.count:
+    def of(self, replies: NDArray, search: bool = True) -> NDArray:
+        """The turn numbers of each pair's exemplar replies, then NONE where there are too few.
+
+        Without `search`, a pair that has not been searched for yet gets none.
+        """
+        if search and self.search.count:
             new = np.unique(replies[self._found[replies, 0] == _UNKNOWN])
             self._found[new] = NONE
             for turn, uses in zip(new, self._retrieve(self.corpus.places(new)), strict=True):
@@ -89,10 +95,10 @@ class ExemplarCache:
                 known = [(n, use) for use in uses if (n := self.corpus.turn(*use[1:3])) != NONE]
                 for column, (number, use) in enumerate(known):
                     self._found[turn, column], self._weights[turn, column] = number, use.weight
-        return self._found[replies].astype(np.int64)
+        return self._found[replies].clip(NONE).astype(np.int64)
 
     def weights(self, replies: NDArray) -> NDArray[np.float32]:
-        """Those that `of` retrieved them with. Each pair's sum to 1."""
+        """The search's weights for the exemplars that `of` has found. Each row sums to 1."""
         weights = self._weights[replies]
         return weights / weights.sum(1, keepdims=True).clip(1e-30)
 

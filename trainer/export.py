@@ -19,7 +19,7 @@ from trainer.graphs import Tensors, quantise, write_graph
 from trainer.models.attentive import AttentiveModel
 from trainer.models.base import Model
 
-EMBEDDED_REPLIES = 100_000  # bounds the time and memory of recall; Tantivy finds the rest
+EMBEDDED_REPLIES = 100_000  # bounds the cost of recall; only the search by words finds the rest
 # Which axes of each input vary.
 _AXES = {
     "context": [0, 1],
@@ -33,7 +33,7 @@ _AXES = {
 
 
 def beam_step(model: Model, feed: Tensors) -> Tensors:
-    """One step for all beams. Each picks its parent's state here, so state need never be read."""
+    """One step for all beams. The graph picks each parent's state, so states can stay on a GPU."""
     inherited = {name: feed[name][feed["parent"]] for name in model.state}
     probabilities, state = model.step(feed["token"], feed | inherited)
     best, tokens = probabilities.topk(WIDTH)
@@ -68,13 +68,13 @@ def export(
 def _write_reply_embeddings(
     model: AttentiveModel, tokenizer: Tokenizer, replies: Sequence[Reply], folder: Path
 ) -> None:
-    """The replies' vectors, as one int8 product: reading them is most of the time of recall."""
+    """Write the graph that scores all replies at once. int8 makes that several times faster."""
     rows = [tokenizer.turn("agent", reply.text, model.preset.turn_tokens) for reply in replies]
     chunks = (torch.from_numpy(padded(rows[n : n + 500])) for n in range(0, len(rows), 500))
     vectors = torch.cat([model.reply_vectors(chunk) for chunk in chunks])
     table, path = nn.ParameterList([vectors.T.contiguous()]), folder / "recall.onnx"
     write_graph(table, lambda f: {"fits": f["query"] @ table[0]}, {"query": vectors[:1]}, path, {})
-    quantise(path, path)
+    quantise(path, path, per_channel=False)  # unit vectors can share one scale
     np.savez(
         folder / "replies.npz",
         ids=np.array([reply.id for reply in replies], np.int64),

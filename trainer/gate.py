@@ -1,4 +1,4 @@
-"""How much influence a new model gets, and whether it takes over from what is in use."""
+"""Testing a new model on held-out chats, to decide whether it goes into use."""
 
 import math
 import time
@@ -7,35 +7,34 @@ from dataclasses import dataclass
 
 from eed_assist.errors import UserError
 from eed_assist.evaluation.bench import Bench
-from eed_assist.evaluation.outcomes import ReplyScore, compare, usable_share
-from eed_assist.generation.bundle import Bundle, current_bundle
+from eed_assist.evaluation.outcomes import compare, usable_share
+from eed_assist.generation.bundle import TRUSTED_PAIRS, Bundle, current_bundle
 from eed_assist.generation.generator import Generator
-from eed_assist.retrieval.vectors.encoder import pretrained_encoder
+from eed_assist.retrieval.vectors.encoder import Encoder, pretrained_encoder
 from eed_assist.settings import Home
-from trainer.cross_validation import LEAST_INFLUENCE, FoldOutcomes
-from trainer.encoder.adaptation import Adaptation
 
-INFLUENCES = 1.0, LEAST_INFLUENCE, 1.5  # in the order in which they are tried, while time remains
-RESERVED_TESTS = 2
-TEST_TIME = 0.035  # of a run, for one test without a model
-MODEL_SLOWDOWN, SLOWDOWN_A_WEIGHT = 1.3, 3e-7  # of a test with a model, against one without
+SMALL_HISTORY_INFLUENCE = 0.5  # of a generator that learned from fewer than TRUSTED_PAIRS replies
+TEST_TIME = 0.035  # the share of a run that the test without a model may take
+# A test with a model takes this many times as long, and this much more for each million weights.
+# They were measured on a CPU with the default preset.
+MODEL_SLOWDOWN, SLOWDOWN_A_MILLION = 1.0, 0.2
 
 
 @dataclass(frozen=True)
 class Verdict:
     helps: bool
-    influence: float
+    influence: float  # of the generator on suggestions
     score: float | None  # usable@3 on all the test replies
-    baseline: str | None  # the model that was in use, if any
-    # These rest on the replies that neither model has seen.
+    baseline: str | None  # the name of the model that was in use, if any
+    # The rest is about the test replies that neither model has seen.
     replies: int
-    enough: bool
+    enough: bool  # whether they suffice to compare the two
     new_score: float | None
     baseline_score: float | None
 
 
 class Gate:
-    """What is in use is tested at once, which also tells how long the new model's tests take."""
+    """What is in use is tested before training, which also shows how long a test takes."""
 
     def __init__(self, bench: Bench, seconds: float = math.inf) -> None:
         """A slow machine tests fewer replies, so that most of the `seconds` go to training."""
@@ -47,58 +46,27 @@ class Gate:
         if self._baseline:
             self._in_use = bench.outcomes_of(bench.assistant(self._baseline))
 
-    def reserve(self, weights: int) -> float:
-        """The seconds that judging a model of so many weights takes."""
-        passes = RESERVED_TESTS if compare(self._history, self._history).enough else 1
-        return passes * self._test_seconds * (MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
+    def seconds_needed(self, weights: int, adapting: bool) -> float:
+        """For judging a model of so many weights. An adapted encoder is tested alone too."""
+        return self._test_seconds * (MODEL_SLOWDOWN + SLOWDOWN_A_MILLION * weights / 1e6 + adapting)
 
-    def test_seconds(self, replies: int, weights: int) -> float:
-        """What testing so many replies takes, once with a model and once without."""
-        each = self._test_seconds / max(len(self._history), 1)
-        return replies * each * (1 + MODEL_SLOWDOWN + SLOWDOWN_A_WEIGHT * weights)
-
-    def judge(
-        self,
-        bundle: Bundle,
-        adaptation: Adaptation | None,
-        deadline: float,
-        as_published: bool = False,
-        folds: FoldOutcomes | None = None,
-    ) -> Verdict:
-        bench, adapted = self._bench, adaptation.encoder if adaptation else None
-        encoder, model = adapted or self._pretrained, bench.generator(bundle)
-
-        def with_influence(influence: float) -> list[ReplyScore]:
-            model.influence = influence
-            return bench.outcomes(model, encoder)
-
-        folds = folds or FoldOutcomes([], [])
-        if as_published:
-            influence, outcomes = 1.0, with_influence(1)
-        elif folds.comparison.enough:  # they have tested more replies than are held out
-            influence = LEAST_INFLUENCE if folds.comparison.better else 0.0
-            outcomes = with_influence(influence) if influence or adapted else self._history
-        else:
-            influence, outcomes = 0.0, with_influence(0) if adapted else self._history
-            tried: dict[float, list[ReplyScore]] = {}
-            start = time.monotonic()
-            for one in INFLUENCES if compare(outcomes, outcomes).enough else ():
-                tried[one] = with_influence(one)
-                if time.monotonic() + (time.monotonic() - start) / len(tried) > deadline:
-                    break
-            if gains := [one for one in tried if compare(tried[one], outcomes).better]:
-                best = tried[max(gains, key=lambda one: compare(tried[one], outcomes).gain)]
-                # The least that does about as well: unforeseen messages are safer with retrieval.
-                influence = min(one for one in gains if not compare(best, tried[one]).better)
-                outcomes = tried[influence]
+    def judge(self, bundle: Bundle, adapted: Encoder | None, as_published: bool = False) -> Verdict:
+        """The generator keeps its influence if the assistant does better with it than without."""
+        bench, model = self._bench, self._bench.generator(bundle)
+        small = bundle.manifest.pairs < TRUSTED_PAIRS and not as_published
+        model.influence = SMALL_HISTORY_INFLUENCE if small else 1.0
+        influence, outcomes = 0.0, bench.outcomes(None, adapted) if adapted else self._history
+        if as_published or compare(outcomes, outcomes).enough:
+            with_model = bench.outcomes(model, adapted or self._pretrained)
+            if as_published or compare(with_model, outcomes).gain > 0:
+                influence, outcomes = model.influence, with_model
 
         seen = self._baseline.seen() if self._baseline else frozenset()
         new, old = ([o for o in each if o.chat not in seen] for each in (outcomes, self._in_use))
-        if influence and not self._baseline:
-            new, old = new + folds.with_model, old + folds.without
         comparison = compare(new, old)
         changes = bool(influence or adapted or self._baseline)
         return Verdict(
+            # With too few replies, only an encoder that cross-validation has approved is trusted.
             helps=changes and comparison.no_worse if comparison.enough else bool(adapted),
             influence=influence,
             score=usable_share(outcomes),
@@ -111,7 +79,7 @@ class Gate:
 
 
 def _model_in_use(home: Home) -> Bundle | None:
-    """A damaged one is not in use."""
+    """The current model, unless it is damaged."""
     with suppress(UserError):
         if bundle := current_bundle(home):
             bundle.verify()

@@ -71,7 +71,8 @@ def _unshare_gemm_weights(graph: onnx.GraphProto) -> None:
             readers[name] -= 1
 
 
-def quantise(source: Path, target: Path) -> None:
+def quantise(source: Path, target: Path, *, per_channel: bool = True) -> None:
+    """Store the weights as int8. A scale for each column is more exact, but slow to work out."""
     onnxruntime()
     from onnxruntime.quantization import quantize_dynamic
 
@@ -81,7 +82,7 @@ def quantise(source: Path, target: Path) -> None:
             source,
             target,
             op_types_to_quantize=["MatMul", "LSTM", "Gather"],
-            per_channel=True,
+            per_channel=per_channel,
             reduce_range=True,
         )
     finally:

@@ -15,19 +15,19 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from trainer.batches import Batches
 from trainer.models.base import Model, Tensors
 
-WARM_UP = 0.03  # of the run
+WARM_UP = 0.03  # the share of a run over which the learning rate rises
 VALIDATIONS = 20  # in a whole run
-PATIENCE = 5  # validations without a new best
+PATIENCE = 5  # a run stops after so many validations without a new best loss
 AVERAGED_STEPS = 200  # the model that is kept is a running average of about this many steps
 
 
 @dataclass
 class Budget:
-    """A number of steps, which repeats exactly, or else seconds, capped by a number of steps."""
+    """A run ends after so many steps or seconds, whichever come first."""
 
     steps: int
     seconds: float = math.inf
-    checks: int = VALIDATIONS
+    checks: int = VALIDATIONS  # the most validations that there is time for
 
 
 @dataclass
@@ -38,13 +38,16 @@ class TrainState:
     done: float = 0.0  # share of the budget
     best_loss: float = math.inf
     stale: int = 0  # validations since the best one
-    validation_batches: int = 0  # where time does not allow them all
+    validation_batches: int = 0  # how many of them are used, in a run by time
     # Each validation's step, training loss and validation loss.
     curve: list[tuple[int, float, float]] = field(default_factory=list)
 
 
 def lr_factor(done: float) -> float:
-    """Warm up, hold, then fall. It goes by the share of the budget, which may be one of time."""
+    """The learning rate as a share of its peak, after the share `done` of a run.
+
+    It rises during the warm-up, holds for a third of the run, and then falls almost to 0.
+    """
     return max(0, min(done / WARM_UP + 0.05, 1, 1.5 * (1.02 - done)))
 
 

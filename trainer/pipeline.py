@@ -29,7 +29,6 @@ from eed_assist.settings import Device, Home
 from eed_assist.store import erasures
 from eed_assist.store.database import connect
 from trainer import checkpoints
-from trainer.cross_validation import ENOUGH_TESTED, cross_validate
 from trainer.devices import DeviceContext, device_context
 from trainer.encoder.adaptation import Adaptation, EncoderStage
 from trainer.gate import Gate, Verdict
@@ -38,10 +37,11 @@ from trainer.models.presets import choose_preset
 from trainer.plan import Plan, TrainOptions, make_plan, usable_chats
 from trainer.session import TrainingSession
 
-TESTED_HISTORY_A_MINUTE = 400  # chats
+# The test of a new model grows with the run's minutes, so that it stays a small part of the run.
+TESTED_HISTORY_A_MINUTE = 400  # chats in the index that the test searches
 TESTED_REPLIES_A_MINUTE, MOST_TESTED_REPLIES = 60, 1500
-USED = 0.98  # of the time; the rest is for starting, storing and closing
-MARGIN = 1.2  # on the time kept for what follows training
+USED = 0.98  # the share of the minutes that is planned; the rest is for storing and closing
+MARGIN = 1.2  # the steps after training get this many times their measured seconds
 
 
 @dataclass
@@ -71,7 +71,10 @@ def train(
     callbacks: Callbacks | None = None,
     started: float | None = None,
 ) -> TrainResult | None:
-    """Returns None in every `torchrun` process but the first. `started` is when the clock began."""
+    """Returns None in every `torchrun` process but the first.
+
+    `started` is the time, on the monotonic clock, from which the run's minutes count.
+    """
     callbacks, started = callbacks or Callbacks(), started or time.monotonic()
     with device_context(device or home.load_settings().device) as hardware, ExitStack() as stack:
         if hardware.is_main:
@@ -112,7 +115,7 @@ def train(
 def _bench(
     session: TrainingSession, held: Set[int], report: Report
 ) -> AbstractContextManager[Bench]:
-    """The chats that it does not learn from, against as much history as the time allows."""
+    """A test on the chats that the model does not learn from."""
     plan, minutes = session.plan, session.plan.options.minutes or 3
     return holdout(
         session.home,
@@ -126,46 +129,35 @@ def _bench(
 def _fit_and_judge(
     session: TrainingSession, bench: Bench, started: float, callbacks: Callbacks
 ) -> tuple[Bundle, Verdict, Adaptation | None]:
-    """Each later step is timed beforehand, so that the whole ends in time on a busy machine too."""
+    """The steps after training are timed before it, so that the run ends within its minutes."""
     report, seconds = callbacks.report, 60 * (session.plan.options.minutes or 0)
-    gate = Gate(bench, seconds or math.inf)
-    exporting = session.try_export()
-    finishing = MARGIN * (exporting + gate.reserve(session.weights))
-    stage = EncoderStage.prepare(session, seconds)
-    adapting = MARGIN * stage.reserve(seconds) if isinstance(stage, EncoderStage) else 0
+    gate, exporting = Gate(bench, seconds or math.inf), session.try_export()
+    stage = EncoderStage.prepare(session, seconds, callbacks.say)
+    adapting = MARGIN * stage.reserve(seconds) if stage else 0
+    finishing = MARGIN * (exporting + gate.seconds_needed(session.weights, bool(adapting)))
     # A resumed run has already spent some of the generator's time.
     spent = session.trainer.progress.done * max(0, seconds - finishing - adapting)
     deadline, adaptation = started + USED * seconds - spent if seconds else math.inf, None
     with _interruptible() as interrupted:
-        began, resumed, folds = time.monotonic(), session.trainer.progress.step, None
         session.fit(
             deadline - finishing - adapting,
             interrupted.is_set,
             lambda progress: report("Training", progress.done, 1),
             callbacks.validated,
         )
-        if seconds and len(bench.cases) < ENOUGH_TESTED:
-            folds = cross_validate(
-                session,
-                (time.monotonic() - began) / max(session.trainer.progress.step - resumed, 1),
-                MARGIN * (exporting + gate.test_seconds(ENOUGH_TESTED, session.weights)),
-                deadline - finishing - adapting,
-                report,
-                interrupted.is_set,
-            )
-        if isinstance(stage, EncoderStage) and not interrupted.is_set():
+        if stage and not interrupted.is_set():
             adaptation = stage.run(deadline - finishing, report, interrupted.is_set)
-        if stage and not adaptation and not interrupted.is_set():
-            reason = stage if isinstance(stage, str) else stage.too_short()
-            callbacks.say(f"The sentence encoder was not adapted: {reason}.")
+            if not adaptation and not interrupted.is_set():
+                callbacks.say(stage.too_short())
+        adapted = adaptation.encoder if adaptation else None
 
         report("Exporting", 0, None)  # a first Ctrl+C from here on must not lose the model either
         session.require_chats()
         name = f"{datetime.now(UTC):%Y%m%d-%H%M}-{session.plan.preset.name}-{secrets.token_hex(2)}"
         bundle = session.export(session.folder / name)
-        verdict = gate.judge(bundle, adaptation, deadline, session.plan.preset.as_published, folds)
-    if adaptation and adaptation.encoder:
-        shutil.copytree(adaptation.encoder.folder, bundle.folder, dirs_exist_ok=True)
+        verdict = gate.judge(bundle, adapted, session.plan.preset.as_published)
+    if adapted:
+        shutil.copytree(adapted.folder, bundle.folder, dirs_exist_ok=True)
     manifest = msgspec.structs.replace(
         bundle.manifest, score=verdict.score, influence=verdict.influence
     )
@@ -208,7 +200,7 @@ def _opening(session: TrainingSession) -> str:
 
 
 def _store(session: TrainingSession, bundle: Bundle) -> Bundle:
-    """With the weights that a refresh will need."""
+    """Install the bundle, and keep its PyTorch weights for a later run to continue from."""
     session.require_chats()
     checkpoints.drop_orphans(session.home)
     weights = checkpoints.weights_file(session.home, bundle.name)

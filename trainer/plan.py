@@ -17,8 +17,8 @@ from trainer.checkpoints import weights_file
 from trainer.models.presets import Preset
 
 FEWEST_CHATS = 20
-VALIDATION_SHARE, MOST_VALIDATION = 0.03, 100
-TOKENIZER_CHATS = 10_000  # more would not change a vocabulary this small
+VALIDATION_SHARE, MOST_VALIDATION = 0.03, 100  # of the chats, and the most chats
+TOKENIZER_CHATS = 10_000  # that the vocabulary is learned from; more would not change it
 
 
 class TrainOptions(msgspec.Struct, frozen=True):
@@ -35,7 +35,7 @@ class Plan(msgspec.Struct, frozen=True):
     tokenizer: str
     training: list[int]  # chat keys
     validation: list[int]
-    parent: str | None = None
+    parent: str | None = None  # the name of the model that this run continues from
     new: list[int] = []  # those of the training chats that the parent never saw
 
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -32,10 +33,13 @@ from trainer.models.paper import PaperModel
 from trainer.models.presets import Preset
 from trainer.plan import Plan
 
-# With more pairs than a CPU can decode several times over, the cheap matcher still sees them all.
-DECODED_PAIRS_A_SECOND, LEAST_DECODED = 20, 0.1
-SEARCHED_PAIRS_A_SECOND = 40  # for each core; a GPU decodes as many as have their exemplars
-FEWEST_STEPS = 600  # however few the chats are; early stopping ends the run sooner
+# The decoder learns from so many different pairs for each second of a run, because finding their
+# exemplars and decoding them is slow. The cheap contrastive loss sees every pair.
+DECODED_PAIRS_A_SECOND = 20
+GPU_DECODED_PAIRS_A_SECOND = 40  # for each core, since only the search on the CPU limits it
+FEWEST_STEPS = 600  # that a run may take, however few the chats are; early stopping ends it sooner
+TRIAL_REPLIES = 100  # that a trial export embeds
+REPLIES_LIKE_GRAPHS = 15_000  # embedding so many replies takes as long as the rest of an export
 
 
 def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:
@@ -54,7 +58,7 @@ class TrainingSession:
         hardware: DeviceContext,
         require_chats: Callable[[], None] = lambda: None,
     ) -> None:
-        self.require_chats = require_chats  # called before anything learned is written
+        self.require_chats = require_chats  # raises if chats were erased; call before writing
         self.home, self.index, self.plan, self.hardware = home, index, plan, hardware
         home.folder(home.checkpoints)
         self.folder, preset = home.folder(checkpoints.run_folder(home)), plan.preset
@@ -79,7 +83,7 @@ class TrainingSession:
         exemplars = ExemplarCache(corpus, search, torch.get_num_threads())
         pieces = corpus.pieces(plan.training)
         self.pairs = sum(int(corpus.is_reply[first + 1 : end].sum()) for first, end in pieces)
-        if len(new := corpus.pieces(plan.new)):  # they get up to a third of the steps
+        if len(new := corpus.pieces(plan.new)):  # repeated, up to a third of the steps
             pieces = np.concatenate([pieces, *[new] * min(4, len(pieces) // (2 * len(new)))])
         turns = hardware.batch_turns(preset.batch_turns, preset.hidden, 2 * self.pairs)
         self.batches = Batches(model, corpus, exemplars, pieces, turns, hardware, plan.options.seed)
@@ -106,13 +110,13 @@ class TrainingSession:
             budget = Budget(options.steps)
         else:
             steps = max(self.plan.preset.epochs * len(self.batches), FEWEST_STEPS)
-            own = self._fit_validation(deadline) if self.hardware.is_main else (0.0, 0)
+            own = self._size_validation(deadline) if self.hardware.is_main else (0.0, 0)
             seconds, checks = self.hardware.broadcast(own)
             budget = Budget(steps, seconds, checks)
-            searched = SEARCHED_PAIRS_A_SECOND * self.batches.exemplars.processes
-            rate = searched if self.hardware.gpu else DECODED_PAIRS_A_SECOND
-            share = rate * 60 * (options.minutes or 0) / self.pairs
-            self.batches.decoded = min(1, max(LEAST_DECODED, share * self.hardware.processes))
+            gpu_rate = GPU_DECODED_PAIRS_A_SECOND * self.batches.exemplars.processes
+            rate = gpu_rate if self.hardware.gpu else DECODED_PAIRS_A_SECOND
+            decoded = rate * self.hardware.processes * 60 * (options.minutes or 0)
+            self.batches.decoded_share = decoded / self.pairs
 
         def save(progress: TrainState) -> None:
             if self.hardware.is_main:
@@ -125,8 +129,11 @@ class TrainingSession:
 
         self.trainer.fit(budget, interrupted=interrupted, stepped=stepped, validated=save)
 
-    def _fit_validation(self, deadline: float) -> tuple[float, int]:
-        """The seconds to train for, and the validations that fit in a tenth of them."""
+    def _size_validation(self, deadline: float) -> tuple[float, int]:
+        """Cut the validation set down, so that one validation takes a fiftieth of the time left.
+
+        Returns the seconds to train for, and how many validations fit in a tenth of them.
+        """
         trainer, start = self.trainer, time.monotonic()
         everything, trainer.validation = trainer.validation, trainer.validation[:1]
         trainer.validation_loss()
@@ -141,25 +148,30 @@ class TrainingSession:
         return max(seconds - 2 * each, 1e-3), max(1, math.floor(0.1 * seconds / each))
 
     def try_export(self) -> float:
-        """So that a broken export shows before the long work. Returns the seconds that it took."""
-        start = time.monotonic()
+        """Export the untrained model, so that a fault shows before the long work.
+
+        Returns the seconds that the real export should take.
+        """
+        replies, start = self._recalled_replies, time.monotonic()
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            self._export(Path(scratch, "bundle"))
-        return time.monotonic() - start
+            self._export(Path(scratch, "bundle"), replies[:TRIAL_REPLIES])
+        seconds = time.monotonic() - start
+        return seconds * (1 + len(replies[TRIAL_REPLIES:]) / REPLIES_LIKE_GRAPHS)
 
     def export(self, folder: Path) -> Bundle:
         if not math.isfinite(self.trainer.progress.best_loss):
             raise UserError("Training diverged, so nothing was kept: try another --seed.")
-        return self._export(folder)
+        return self._export(folder, self._recalled_replies)
 
+    @cached_property
     def _recalled_replies(self) -> list[Reply]:
-        """The commonest, with their uses in the training chats alone."""
+        """The commonest replies. Only their uses in the training chats are counted."""
         rows = self.index.replies_of(self.plan.training).values()
         uses = Counter(np.frombuffer(b"".join(rows), np.int64).tolist())
         replies = self.index.replies([reply for reply, _ in uses.most_common(EMBEDDED_REPLIES)])
         return [msgspec.structs.replace(reply, uses=uses[reply.id]) for reply in replies]
 
-    def _export(self, folder: Path) -> Bundle:
+    def _export(self, folder: Path, replies: list[Reply]) -> Bundle:
         plan, preset, progress = self.plan, self.plan.preset, self.trainer.progress
         model = self.trainer.best
         manifest = Manifest(
@@ -182,7 +194,7 @@ class TrainingSession:
             reads_records=self.batches.corpus.has_records,
         )
         folder.mkdir(mode=0o700)
-        export(model, self.tokenizer, manifest, self._recalled_replies(), folder)
+        export(model, self.tokenizer, manifest, replies, folder)
         for part, keys in ("training", plan.training), ("validation", plan.validation):
             (folder / f"{part}.keys").write_bytes(np.array(keys, "<i8").tobytes())
         bundle = Bundle.seal(folder, manifest)

@@ -103,7 +103,7 @@ def _verdict(result: "TrainResult") -> str:
             else f"Adapting the sentence encoder did not help {tested}, so that was undone."
         )
     if not verdict.influence:
-        lines.append("Its generator has shown no gain, so it has no say in the suggestions.")
+        lines.append("Its generator has shown no gain, so suggestions do not use it.")
     elif not result.current:
         lines.append(f"To use it anyway: `eed-assist models use {name}`.")
     return " ".join(lines)

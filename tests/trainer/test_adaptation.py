@@ -15,8 +15,10 @@ from eed_assist.retrieval.vectors.encoder_files import install_from
 from eed_assist.suggest.assistant import Assistant
 from tests.stand_in_encoder import stand_in_weights
 from tests.support import store, turns
+from tests.trainer.support import TINY, fitted
 from trainer import pipeline
 from trainer.encoder import export, fine_tuning
+from trainer.encoder.adaptation import EncoderStage
 from trainer.encoder.bert import Bert
 from trainer.encoder.export import export_encoder
 from trainer.plan import TrainOptions
@@ -117,3 +119,10 @@ def test_an_export_is_refused_for_a_wrong_graph_and_not_for_what_int8_loses(tmp_
     monkeypatch.setattr(export, "write_graph", coarse)
     with pytest.raises(UserError, match=r"differs from PyTorch's \(cosine 0\.[89]"):
         export_encoder(model)
+
+
+def test_a_history_of_mostly_courtesies_is_neither_adapted_to_nor_remarked_on(home, pretrained):
+    store(home, *((f"hello {n}", "Hi!", "thanks", "Welcome!", "bye", "Bye!") for n in range(200)))
+    session, said = fitted(home, TINY[0], 1), []
+    assert EncoderStage.prepare(session, 3600, said.append) is None
+    assert not said

@@ -144,3 +144,22 @@ def test_a_search_that_starts_after_a_rebuild_finds_the_same(base, tmp_path):
     replies = replies_in(batches.corpus, batches.pieces[:5])
     # A rebuild may put examples that are equally near into another order.
     assert (late.of(replies) == batches.exemplars.of(replies)).all(1).mean() > 0.8
+
+
+def test_a_share_of_the_chats_is_decoded_and_only_the_first_epoch_searches(base, tmp_path):
+    def retrieve(places):
+        searched.extend(places)
+        return ExemplarCache._retrieve(batches.exemplars, places)
+
+    session, searched = fitted(copy(base, tmp_path), TINY[0], 1), []
+    batches = session.batches
+    batches.exemplars = ExemplarCache(batches.corpus, batches.exemplars.search)
+    batches.exemplars._retrieve, batches.decoded_share = retrieve, 0.2
+    first = [batches.at(step) for step in range(len(batches))]
+    assert len(searched) / session.pairs == pytest.approx(0.2, abs=0.1)
+    without = next(batch for batch in first if (batch["sources"][:, 0] == -1).all())
+    assert batches.model(without).total.isfinite()
+    searched.clear()
+    for step in range(len(batches), 3 * len(batches)):
+        batches.at(step)
+    assert not searched

@@ -1,8 +1,9 @@
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.models.layers import Linear, lstm_states, of_rows, of_windows
+from trainer.models.layers import Dropout, Linear, lstm_states, of_rows, of_windows
 
 
 @given(st.integers(1, 40), st.integers(1, 40))
@@ -30,3 +31,12 @@ def test_work_on_distinct_rows_gives_the_plain_values_and_gradients(rows, width)
         inputs = [table, *layer.parameters()]
         ours, theirs = (torch.autograd.grad(y.sin().sum(), inputs) for y in (quick, plain))
         torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+
+
+@given(st.floats(0.05, 0.6))
+def test_dropout_hides_its_share_and_keeps_the_mean(share):
+    torch.manual_seed(0)
+    dropout, ones = Dropout(share), torch.ones(201, 199)
+    assert float((dropout(ones) == 0).float().mean()) == pytest.approx(share, abs=0.015)
+    assert float(dropout(ones).mean()) == pytest.approx(1, abs=0.03)
+    assert torch.equal(dropout.eval()(ones), ones)

@@ -8,13 +8,14 @@ import math
 import random
 import shutil
 import time
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from eed_assist.evaluation.answers import AnswerDetector
+from eed_assist.chat import Chat, digest, pairs
+from eed_assist.evaluation.answers import SAMPLED_CHATS, AnswerDetector
 from eed_assist.evaluation.holdout import holdout
 from eed_assist.evaluation.outcomes import (
     ENOUGH_REPLIES,
@@ -26,7 +27,6 @@ from eed_assist.evaluation.outcomes import (
 from eed_assist.progress import Report
 from eed_assist.retrieval.vectors.encoder import TOKENIZER, Encoder, pretrained_encoder
 from eed_assist.retrieval.vectors.encoder_files import trainable_weights, write_encoder
-from trainer.cross_validation import FOLDS, fold_order, split_into_folds
 from trainer.encoder.bert import Bert
 from trainer.encoder.export import export_encoder
 from trainer.encoder.fine_tuning import (
@@ -37,17 +37,21 @@ from trainer.encoder.fine_tuning import (
 )
 from trainer.session import TrainingSession
 
-TESTED = 300  # answers; a history that has so many in one fold needs no other
+FOLDS = 3
+TESTED = 300  # answers; a history that has so many in one fold needs no other fold
 MOST_EXAMPLES = 50_000
-MOST_TIME = 0.6  # of a run, where every reply holds an answer; and less in proportion
+# The least share of a history's replies that must answer a question. A scripted chat has fewer,
+# and adapting gained nothing there: see docs/model.md.
+ANSWER_SHARE = 0.25
+MOST_TIME = 0.6  # the share of a run that adapting gets if every reply is an answer, else less
 FEWEST_STEPS = 15  # for each encoder; fewer would change nothing
-EMBEDDING_TIME = 0.25  # of a run, at most, for embedding the history anew
+EMBEDDING_TIME = 0.25  # the largest share of a run that embedding the history anew may take
 
 
 class Adaptation(NamedTuple):
     comparison: Comparison  # with the pretrained encoder, across the folds
     replies: int  # on which the two were compared
-    encoder: Encoder | None  # None if the pretrained one did better
+    encoder: Encoder | None  # the adapted one, or None if the pretrained one did better
 
 
 class _Interrupted(Exception):
@@ -64,22 +68,35 @@ class EncoderStage:
     embedding_seconds: float  # for the whole history
 
     @classmethod
-    def prepare(cls, session: TrainingSession, seconds: float) -> Self | str:
-        """The stage for a run of so many seconds, or else why there is none, or ""."""
+    def prepare(
+        cls, session: TrainingSession, seconds: float, say: Callable[[str], None]
+    ) -> Self | None:
+        """The stage for a run of so many seconds, if there is anything to adapt."""
         encoder, index = pretrained_encoder(session.home), session.index
         weights = trainable_weights(encoder) if encoder else None
         if not (encoder and weights and seconds) or session.plan.preset.as_published:
-            return ""
+            return None
         wanted, detector = set(session.plan.training), AnswerDetector(c for _, c in index.chats())
-        chats = ((key, chat) for key, chat in index.chats() if key in wanted)
-        examples = list(islice(answered_questions(chats, detector), MOST_EXAMPLES))
+
+        def chats() -> Iterator[tuple[int, Chat]]:
+            return ((key, chat) for key, chat in index.chats() if key in wanted)
+
+        sample = list(islice(chats(), SAMPLED_CHATS))
+        replies = sum(1 for _, chat in sample for _ in pairs(chat.turns))
+        if sum(1 for _ in answered_questions(sample, detector)) < ANSWER_SHARE * replies:
+            return None
+        examples = list(islice(answered_questions(chats(), detector), MOST_EXAMPLES))
         if len(examples) < ENOUGH_REPLIES:
-            return f"it needs {ENOUGH_REPLIES} replies that hold an answer"
+            say(
+                f"Adapting the sentence encoder needs {ENOUGH_REPLIES} replies that hold an answer."
+            )
+            return None
         some = [one.question for one in random.Random(0).sample(examples, ENOUGH_REPLIES)]
-        encoder.embed_one("")  # loads it
+        encoder.embed_one("")  # loads the encoder, which must not be timed
         embedding = _timed(encoder.embed, some) / len(some) * index.pairs
         if embedding > EMBEDDING_TIME * seconds:
-            return f"that takes --minutes {math.ceil(embedding / EMBEDDING_TIME / 50)} or more"
+            say(_needs_longer(embedding / EMBEDDING_TIME))
+            return None
         model, seed = Bert.load(weights), session.plan.options.seed
         trainer = EncoderTrainer(model, encoder, session.hardware, seed)
         ends: list[float] = []
@@ -89,17 +106,16 @@ class EncoderStage:
         return cls(session, trainer, examples, step, export, embedding)
 
     def reserve(self, seconds: float) -> float:
-        """The part of a run to keep for it. It also gets what the generator leaves."""
-        most = seconds * self._share
+        """The seconds of a run to keep for this stage. It also gets what the generator leaves."""
+        most = seconds * self._time_share
         return min(most, self._full_time(folds)) if (folds := self._folds(most)) else 0
 
     def too_short(self) -> str:
-        """Why a run had no time for it."""
-        minutes = self._least_time(self._folds(math.inf)) / self._share / 60
-        return f"that takes about --minutes {math.ceil(minutes)}"
+        """Tells how long a run must be to have time for this stage."""
+        return _needs_longer(self._least_time(self._folds(math.inf)) / self._time_share)
 
     @property
-    def _share(self) -> float:
+    def _time_share(self) -> float:
         return MOST_TIME * min(1, len(self.examples) / self.session.pairs)
 
     def run(
@@ -110,7 +126,7 @@ class EncoderStage:
             return None
         sizes = [len(self._without(held)) for held in (*folds, set())]
 
-        def adapt(number: int, held: Set[int], surer: float = 0.0) -> Encoder:
+        def adapt(number: int, held: Set[int], overconfident_by: float = 0.0) -> Encoder:
             def stepped(done: float) -> None:
                 report("Adapting the sentence encoder", number + done, len(sizes))
                 if interrupted():
@@ -122,7 +138,7 @@ class EncoderStage:
                 self._without(held), full_steps(sizes[number]), seconds, stepped
             )
             self.session.require_chats()
-            return self._written(model, self.session.folder / f"encoder-{number}", surer)
+            return self._written(model, self.session.folder / f"encoder-{number}", overconfident_by)
 
         before: list[ReplyScore] = []
         after: list[ReplyScore] = []
@@ -144,8 +160,9 @@ class EncoderStage:
 
     def _folds(self, seconds: float) -> list[set[int]]:
         """The keys of the chats that each fold tests on: as many folds as the time allows."""
-        order = sorted(self.examples, key=lambda one: fold_order(one.chat))
-        folds = split_into_folds(one.chat for one in order)
+        order = sorted(self.examples, key=lambda one: digest("fold", str(one.chat)))
+        chats = list(dict.fromkeys(one.chat for one in order))
+        folds = [set(chats[first::FOLDS]) for first in range(FOLDS)]
         if len(order) >= FOLDS * TESTED:
             folds = [{one.chat for one in order[:TESTED]}]
         fewest = min(len(folds), math.ceil(FOLDS * ENOUGH_REPLIES / len(order)))
@@ -164,15 +181,23 @@ class EncoderStage:
         return [example for example in self.examples if example.chat not in held]
 
     def _overhead(self, folds: int) -> float:
-        """Each encoder is exported and embeds the history. A fold also indexes and tests."""
+        """The seconds outside training: each encoder is exported and embeds the history.
+
+        Indexing and testing a fold take about twice as long as embedding does.
+        """
         return (folds + 1) * self.export_seconds + (3 * folds + 2) * self.embedding_seconds
 
-    def _written(self, model: Bert, folder: Path, surer: float) -> Encoder:
-        shutil.rmtree(folder, ignore_errors=True)  # a killed run's
+    def _written(self, model: Bert, folder: Path, overconfident_by: float) -> Encoder:
+        shutil.rmtree(folder, ignore_errors=True)  # a killed run may have left it
         folder.mkdir(mode=0o700)
         pretrained, graph = self.trainer.encoder, export_encoder(model, folder)
         name = f"{pretrained.name} (adapted)"
-        return write_encoder(folder, name, graph, pretrained.read(TOKENIZER), surer)
+        return write_encoder(folder, name, graph, pretrained.read(TOKENIZER), overconfident_by)
+
+
+def _needs_longer(seconds: float) -> str:
+    minutes = math.ceil(1.2 * seconds / 60)  # with a margin, since timings vary
+    return f"This run is too short to adapt the sentence encoder: that needs --minutes {minutes}."
 
 
 def _timed(work: Callable[..., object], *arguments: object) -> float:

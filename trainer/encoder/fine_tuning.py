@@ -25,9 +25,9 @@ from trainer.encoder.bert import Bert
 from trainer.loop import lr_factor
 
 EPOCHS, BATCH_PAIRS, LEARNING_RATE = 6, 32, 7e-5
-SCALE = 20  # of the cosines in the contrastive loss
+SCALE = 20  # multiplies the cosines in the contrastive loss; it is 1 over the temperature
 ANCHOR = 2  # the weight of the pull towards the pretrained vectors
-QUESTION_TOKENS, DROPPED_TOKENS = 64, 0.2
+QUESTION_TOKENS, DROPPED_TOKENS = 64, 0.2  # the most tokens that are read, and the share dropped
 REPLY_TOKENS = 14  # a random stretch of the reply: about as long as a question, and cheap
 
 
@@ -40,7 +40,7 @@ class AnsweredQuestion(NamedTuple):
 def answered_questions(
     chats: Iterable[tuple[int, Chat]], detector: AnswerDetector
 ) -> Iterator[AnsweredQuestion]:
-    """Courtesies follow any question, so they would only blur the topics."""
+    """The pairs whose reply answers the customer. A courtesy would only blur the topics."""
     for key, chat in chats:
         for pair in pairs(chat.turns):
             asked = chat.turns[pair.position - 1].role == "customer"

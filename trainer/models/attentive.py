@@ -16,6 +16,7 @@ from trainer.corpus import NONE, Corpus
 from trainer.exemplars import ExemplarCache
 from trainer.models.base import WORD_LR_SCALE, Loss, Model, Tensors
 from trainer.models.layers import (
+    Dropout,
     Linear,
     linear,
     lstm_states,
@@ -26,10 +27,12 @@ from trainer.models.layers import (
 )
 from trainer.models.presets import Preset
 
-COPIED_TURNS = 2  # of the chat itself that the decoder attends to
+COPIED_TURNS = 2  # the chat's last turns, which the decoder attends to beside the exemplars
 KEY_SIZE = 64
 LENGTH_GROUPS = 3  # on a CPU, short and long replies run apart, to spend little on padding
-CUSTOMER_WEIGHT = 0.5  # predicting the customer's turns too is free training data
+# The weights of two losses, beside 1 for picking the agent's reply. Picking the customer's next
+# turn is of no use by itself, but doubles the examples that the encoders learn from.
+CUSTOMER_WEIGHT, DECODER_WEIGHT = 0.5, 2
 
 
 def families(pieces: Sequence[str]) -> Tensor:
@@ -48,7 +51,7 @@ class AttentiveModel(Model):
     def __init__(self, preset: Preset, pieces: Sequence[str]) -> None:
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
-        self.dropout = nn.Dropout(preset.dropout)
+        self.dropout = Dropout(preset.dropout)
         self.register_buffer("family", families(pieces))
         self.own_vectors = nn.Parameter(0.1 * torch.randn(len(pieces), size))
         self.family_vectors = nn.Parameter(0.25 * torch.randn(len(pieces), size))
@@ -113,7 +116,7 @@ class AttentiveModel(Model):
         return functional.normalize(self.to_query(summaries), dim=-1) * self.sharpness.exp()
 
     def matches(self, turns: Tensor) -> Tensor:
-        """A reply fits a chat by the dot product of this and the chat's query."""
+        """Each turn's vector as a reply. Its dot product with a chat's query is its score."""
         return functional.normalize(self.to_match(turns), dim=-1)
 
     def reply_vectors(self, replies: Tensor) -> Tensor:
@@ -184,8 +187,13 @@ class AttentiveModel(Model):
         return linear(vector, table, self.word_bias), gate.sigmoid()
 
     def batch(
-        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: int
     ) -> dict[str, NDArray]:
+        """`turns` holds each turn's tokens once, and the other arrays point into it.
+
+        `chats` is [steps, pieces] rows of `turns`. Each example has its `context`, a place in
+        `chats`, and the row of the `following` turn. `written` lists the examples that are decoded.
+        """
         lengths = pieces[:, 1] - pieces[:, 0]
         steps = np.arange(lengths.max())[:, None]
         turns = np.concatenate([np.arange(first, end) for first, end in pieces])
@@ -194,8 +202,9 @@ class AttentiveModel(Model):
         following = chats[step + 1, chat]
         is_reply = corpus.is_reply[turns[following]]
 
-        written = np.flatnonzero(is_reply & (chat < math.ceil(decoded * len(pieces))))
-        found = exemplars.of(turns[following[written]])
+        # Every step trains the decoder: if need be on one piece without exemplars, which is cheap.
+        written = np.flatnonzero(is_reply & (chat < max(decoded, 1)))
+        found = exemplars.of(turns[following[written]], search=decoded > 0)
         others, places = np.unique(found, return_inverse=True)
         places = np.where(found == NONE, NONE, len(turns) + places.reshape(found.shape))
         back = step[written, None] - np.arange(COPIED_TURNS)[::-1]
@@ -230,7 +239,7 @@ class AttentiveModel(Model):
             summaries[batch["written"]], turns, vectors, tokens, sources, chat, batch["retrieved"]
         )
         decoder_loss = self.nll(batch["target"], memory, table)
-        total = reply_loss + CUSTOMER_WEIGHT * customer_loss + 2 * decoder_loss
+        total = reply_loss + CUSTOMER_WEIGHT * customer_loss + DECODER_WEIGHT * decoder_loss
         return Loss(total, (reply_loss + decoder_loss).detach())
 
     def nll(self, target: Tensor, memory: Tensors, table: Tensor) -> Tensor:

@@ -13,7 +13,8 @@ from trainer.exemplars import ExemplarCache
 from trainer.graphs import Tensors
 from trainer.models.presets import Preset
 
-# A word is in few batches, so at the common rate its vector would stay close to its random start.
+# Word vectors learn this many times faster than the layers. A word is in few batches, so its vector
+# would otherwise stay close to its random start.
 WORD_LR_SCALE = 15
 
 
@@ -29,8 +30,8 @@ class Model(nn.Module, ABC):
     """
 
     query: QueryName
-    state: tuple[str, ...]
-    memory: tuple[str, ...] = ()
+    state: tuple[str, ...]  # names of the tensors that each decoder step replaces
+    memory: tuple[str, ...] = ()  # names of those that it only reads
 
     def __init__(self, preset: Preset) -> None:
         super().__init__()
@@ -48,11 +49,11 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def batch(
-        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: int
     ) -> dict[str, NDArray]:
         """The arguments of `forward` for some pieces of chats.
 
-        A model that learns without its decoder too may decode only the share `decoded` of them.
+        A model that has another loss than its decoder's decodes only the first `decoded` pieces.
         """
 
     @abstractmethod

@@ -1,12 +1,27 @@
-"""PyTorch's layers, in forms that train quickly on a CPU. They compute the same."""
+"""PyTorch's layers, in forms that train quickly on a CPU. They give the same results."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, drawing a random number for each element takes a tenth of a training step.
+
+    So this draws one for every eight elements, and gives each element one of its bytes.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or input.is_cuda or not self.p:
+            return super().forward(input)
+        numbers = torch.empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        kept = numbers.view(torch.uint8)[: input.numel()].view(input.shape) >= dropped
+        return input * kept.view(torch.uint8).to(input.dtype).mul_(256 / (256 - dropped))
+
+
 def _padding(size: int) -> int:
-    """What rounds a size up to one of four in each octave.
+    """What to add to a size, so that only four sizes occur between two powers of two.
 
     A CPU compiles a bfloat16 kernel for each new shape, which takes longer than running it.
     """
@@ -31,7 +46,10 @@ class Linear(nn.Linear):
 
 
 def _cpu_training(x: Tensor) -> bool:
-    """A GPU would lose more by waiting for `unique` than it saves, and a graph reads one chat."""
+    """Whether it pays to find a batch's distinct rows first.
+
+    A GPU would lose more by waiting for `unique`, and an exported graph reads only one chat.
+    """
     return not (x.is_cuda or torch.jit.is_tracing())
 
 
@@ -57,7 +75,7 @@ def of_rows(layer: Linear, x: Tensor, rows: Tensor) -> Tensor:
 
 
 def product(left: Tensor, right: Tensor) -> Tensor:
-    """A matrix product too small to be worth a kernel of its own, or to lose precision in."""
+    """A matrix product in float32, for small matrices whose shapes change with every batch."""
     with torch.autocast(left.device.type, enabled=False):
         return left.float() @ right.float()
 

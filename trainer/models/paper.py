@@ -12,7 +12,7 @@ from eed_assist.generation.tokenizer import PAD
 from trainer.corpus import Corpus
 from trainer.exemplars import ExemplarCache
 from trainer.models.base import WORD_LR_SCALE, Loss, Model, Tensors, replies_in
-from trainer.models.layers import Linear, lstm_states, lstm_step
+from trainer.models.layers import Dropout, Linear, lstm_states, lstm_step
 from trainer.models.presets import Preset
 
 # The exemplar weights get a weak gradient. At the common rate its noise leaves them all equal.
@@ -80,7 +80,7 @@ class PaperModel(Model):
         super().__init__(preset)
         size, hidden = preset.embedding, preset.hidden
         self.embedding = nn.Embedding(vocabulary, size)
-        self.dropout = nn.Dropout(preset.dropout)
+        self.dropout = Dropout(preset.dropout)
         embed = nn.Sequential(self.embedding, self.dropout)
         self.context_encoder = self.context_encoder_type(embed, preset)
         if preset.exemplars:
@@ -105,7 +105,7 @@ class PaperModel(Model):
         return [{"params": [p], "lr": lr_scale(n) * rate, "weight_decay": 0} for n, p in named]
 
     def batch(
-        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: float
+        self, corpus: Corpus, exemplars: ExemplarCache, pieces: NDArray, decoded: int
     ) -> dict[str, NDArray]:
         preset, replies = self.preset, replies_in(corpus, pieces)
         batch = {

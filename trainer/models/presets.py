@@ -21,8 +21,8 @@ class Preset(msgspec.Struct, frozen=True, kw_only=True):
     dropout: float
     learning_rate: float
     batch_turns: int  # turns of whole chats in one step
-    epochs: int  # at most
-    as_published: bool = False  # no adapted encoder, and no learned influence
+    epochs: int  # the most that a run by time takes
+    as_published: bool = False  # the paper's models adapt no encoder, and keep their influence
 
 
 _PAPER = Preset(
