@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from eed_assist.generation.reply_embeddings import Scores
-from eed_assist.retrieval.pair_search import Matches, Ranking, fuse
+from eed_assist.language.message import Stage
+from eed_assist.language.words import holds_answer
+from eed_assist.retrieval.pair_search import MEANING_WEIGHTS, Matches, Ranking, fuse
 from eed_assist.suggest.catalog import RuledReply
 from eed_assist.suggest.context import SuggestionContext
 from eed_assist.suggest.guards.recency import successors
@@ -38,7 +40,7 @@ def past_replies(
 ) -> PastReplies:
     """`scores` are the model's, for every reply that it has an embedding of."""
     catalog, hits = context.catalog, matches.hits
-    rankings = [matches.by_meaning, *_with_model(context, matches, scores)]
+    rankings = [_by_meaning(context, matches), *_with_model(context, matches, scores)]
     fused = fuse(rankings, LIKELIEST)
     found = catalog.bodies(fused, matches.meaning)
     if record := context.masked.record:  # a reply that needs another record cannot come next
@@ -68,6 +70,20 @@ def past_replies(
                 own.setdefault(body, closeness[row])
     ordered = dict(sorted(replies.items(), key=lambda item: -shares[item[0]]))
     return PastReplies(ordered, shares, own, uses, language, outdated, newer)
+
+
+def _by_meaning(context: SuggestionContext, matches: Matches) -> Ranking:
+    """An opening question's meaning tells which answer is wanted, but not which courtesy.
+
+    So a reply that holds no answer gets only the weight that it would get later in a chat.
+    """
+    ids, weights = matches.by_meaning
+    if matches.stage != Stage.OPENING:
+        return ids, weights
+    found = context.catalog.bodies(ids[weights > 0].tolist(), matches.meaning)
+    routine = [reply for reply, ruled in found.items() if not holds_answer(ruled.reply.text)]
+    later = MEANING_WEIGHTS[Stage.QUESTION] / MEANING_WEIGHTS[Stage.OPENING]
+    return ids, np.where(np.isin(ids, routine), later * weights, weights)
 
 
 def _with_model(
