@@ -39,7 +39,7 @@ DECODED_PAIRS_A_SECOND = 20
 GPU_DECODED_PAIRS_A_SECOND = 40  # for each core, since only the search on the CPU limits it
 FEWEST_STEPS = 600  # that a run may take, however few the chats are; early stopping ends it sooner
 TRIAL_REPLIES = 100  # that a trial export embeds
-REPLIES_LIKE_GRAPHS = 15_000  # embedding so many replies takes as long as the rest of an export
+REPLIES_LIKE_GRAPHS = 30_000  # embedding so many replies takes about as long as a trial export
 
 
 def build_model(preset: Preset, tokenizer: Tokenizer) -> Model:

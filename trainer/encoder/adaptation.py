@@ -95,7 +95,7 @@ class EncoderStage:
         encoder.embed_one("")  # loads the encoder, which must not be timed
         embedding = _timed(encoder.embed, some) / len(some) * index.pairs
         if embedding > EMBEDDING_TIME * seconds:
-            say(_needs_longer(embedding / EMBEDDING_TIME))
+            say(_needs_longer(_embeddings(1) * embedding / _time_share(examples, session)))
             return None
         model, seed = Bert.load(weights), session.plan.options.seed
         trainer = EncoderTrainer(model, encoder, session.hardware, seed)
@@ -107,16 +107,14 @@ class EncoderStage:
 
     def reserve(self, seconds: float) -> float:
         """The seconds of a run to keep for this stage. It also gets what the generator leaves."""
-        most = seconds * self._time_share
+        most = seconds * _time_share(self.examples, self.session)
         return min(most, self._full_time(folds)) if (folds := self._folds(most)) else 0
 
     def too_short(self) -> str:
         """Tells how long a run must be to have time for this stage."""
-        return _needs_longer(self._least_time(self._folds(math.inf)) / self._time_share)
-
-    @property
-    def _time_share(self) -> float:
-        return MOST_TIME * min(1, len(self.examples) / self.session.pairs)
+        return _needs_longer(
+            self._least_time(self._folds(math.inf)) / _time_share(self.examples, self.session)
+        )
 
     def run(
         self, deadline: float, report: Report, interrupted: Callable[[], bool]
@@ -181,11 +179,8 @@ class EncoderStage:
         return [example for example in self.examples if example.chat not in held]
 
     def _overhead(self, folds: int) -> float:
-        """The seconds outside training: each encoder is exported and embeds the history.
-
-        Indexing and testing a fold take about twice as long as embedding does.
-        """
-        return (folds + 1) * self.export_seconds + (3 * folds + 2) * self.embedding_seconds
+        """The seconds that the stage spends outside training."""
+        return (folds + 1) * self.export_seconds + _embeddings(folds) * self.embedding_seconds
 
     def _written(self, model: Bert, folder: Path, overconfident_by: float) -> Encoder:
         shutil.rmtree(folder, ignore_errors=True)  # a killed run may have left it
@@ -193,6 +188,18 @@ class EncoderStage:
         pretrained, graph = self.trainer.encoder, export_encoder(model, folder)
         name = f"{pretrained.name} (adapted)"
         return write_encoder(folder, name, graph, pretrained.read(TOKENIZER), overconfident_by)
+
+
+def _time_share(examples: Sequence[AnsweredQuestion], session: TrainingSession) -> float:
+    return MOST_TIME * min(1, len(examples) / session.pairs)
+
+
+def _embeddings(folds: int) -> int:
+    """The work besides training and export, in units of embedding the whole history once.
+
+    A fold embeds, indexes and tests. The final encoder embeds for its test, and for use.
+    """
+    return 3 * folds + 2
 
 
 def _needs_longer(seconds: float) -> str:

@@ -29,7 +29,9 @@ from trainer.models.presets import Preset
 
 COPIED_TURNS = 2  # the chat's last turns, which the decoder attends to beside the exemplars
 KEY_SIZE = 64
-LENGTH_GROUPS = 3  # on a CPU, short and long replies run apart, to spend little on padding
+# A CPU decodes short and long replies apart, to spend little on padding. Each group has a fixed
+# cost too, so there is one for every so many replies, up to a limit.
+GROUP_REPLIES, LENGTH_GROUPS = 32, 3
 # The weights of two losses, beside 1 for picking the agent's reply. Picking the customer's next
 # turn is of no use by itself, but doubles the examples that the encoders learn from.
 CUSTOMER_WEIGHT, DECODER_WEIGHT = 0.5, 2
@@ -246,7 +248,7 @@ class AttentiveModel(Model):
         """The mean negative log-likelihood of the targets' tokens."""
         parts = []
         lengths = (target != PAD).sum(1)
-        groups = 1 if target.is_cuda else min(LENGTH_GROUPS, len(target))
+        groups = 1 if target.is_cuda else min(LENGTH_GROUPS, math.ceil(len(target) / GROUP_REPLIES))
         for rows in lengths.argsort(stable=True).tensor_split(groups):
             some = {name: tensor[rows] for name, tensor in memory.items()}
             tokens = target[rows, : int(lengths[rows[-1]])]
