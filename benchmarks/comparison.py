@@ -1,7 +1,7 @@
 """Print the paper's comparison for docs/quality.md: five generators, retrieval and a constant.
 
     eed-assist models download
-    python benchmarks/comparison.py CORPORA WORK [--steps 1200] [--corpus NAME] [--system NAME]
+    python benchmarks/comparison.py CORPORA WORK [--steps 600] [--corpus NAME] [--system NAME]
 
 CORPORA holds NAME.train.jsonl.gz and NAME.dev.jsonl.gz. WORK keeps each corpus's home and each
 system's replies, so a stopped run goes on where it was. Delete it when the models change.
@@ -106,7 +106,7 @@ def replier(home: Home, index: Index, masker: Masker, name: str, steps: int) -> 
         return [one.text for one in (*found[:1], *sorted(found[1:], key=lambda one: -one.share))]
 
     if name not in PRESETS:
-        commonest = index.commonest(1000)
+        commonest = list(index.commonest(1000))
         return constant if name == "constant" else retrieved
     model = trained(home, index, name, steps)
     assistant = Assistant.of(index, model, encoder=pretrained_encoder(home))
@@ -186,7 +186,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=1200)
+    parser.add_argument("--steps", type=int, default=600)
     parser.add_argument("--corpus", choices=CORPORA, action="append")
     parser.add_argument("--system", choices=SYSTEMS, action="append")
     options = parser.parse_args()
