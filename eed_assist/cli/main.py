@@ -1,5 +1,6 @@
 """The `eed-assist` command. Commands import what they need when run, so that --help is instant."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -21,6 +22,8 @@ from eed_assist.cli import (
     training,
 )
 from eed_assist.errors import UserError
+
+NEW_OBJECTS_PER_COLLECTION = 50_000  # Python's default is 700
 
 app = typer.Typer(
     help="Suggests replies to support agents, from your team's own chats, on your own machine.",
@@ -53,6 +56,8 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Matrices here are small: a second BLAS thread only spins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Caches hold many long-lived objects, and by default Python walks them all again and again.
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
     try:
         app()
     except UserError as error:

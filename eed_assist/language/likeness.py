@@ -23,12 +23,14 @@ LETTERWISE_CHARS = 300  # longer replies are compared word by word, which is far
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
-def likeness(rows: Sequence[str], columns: Sequence[str]) -> NDArray[np.float32]:
-    """The similarity of each two whole folded texts, or 0 below NEAR."""
+def likeness(
+    rows: Sequence[str], columns: Sequence[str], floor: float = NEAR
+) -> NDArray[np.float32]:
+    """The similarity of each two whole folded texts, or 0 below `floor`."""
     if max(map(len, [*rows, *columns]), default=0) <= LETTERWISE_CHARS:
-        return similarities(rows, columns, NEAR)
+        return similarities(rows, columns, floor)
     starts = [[text[:LETTERWISE_CHARS] for text in side] for side in (rows, columns)]
-    alike = similarities(starts[0], starts[1], NEAR)
+    alike = similarities(starts[0], starts[1], min(floor, NEAR))
     cut = np.logical_or.outer(*(_longer(side, LETTERWISE_CHARS) for side in (rows, columns)))
     if (cut := cut & (alike > 0)).any():
         numbers: dict[str, int] = defaultdict(count().__next__)
@@ -40,7 +42,7 @@ def likeness(rows: Sequence[str], columns: Sequence[str]) -> NDArray[np.float32]
         whole = cdist(*numbered, scorer=Levenshtein.normalized_similarity, score_cutoff=NEAR)
         block = np.ix_(*some)
         alike[block] = np.where(cut[block], whole, alike[block])
-    return alike
+    return alike * (alike >= floor)
 
 
 def credit(rows: Sequence[str], alike: NDArray[np.float32]) -> NDArray[np.float32]:

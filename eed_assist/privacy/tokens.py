@@ -100,6 +100,8 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(token.word for one in tokenised(text) for token in one.tokens) - {""}
 
 
-def proper_names(text: str) -> set[str]:
+@lru_cache(maxsize=CACHED_TEXTS)
+def proper_names(text: str) -> frozenset[str]:
     """The words that are written as names, such as those of countries, products and plans."""
-    return {token.text for one in tokenised(text[:2000]) for token in one.tokens if token.proper}
+    tokens = (token for sentence in tokenised(text[:2000]) for token in sentence.tokens)
+    return frozenset(token.text for token in tokens if token.proper)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eed_assist.article import Passage
 from eed_assist.chat import digest
-from eed_assist.language.letters import Letter, split_letter
+from eed_assist.language.letters import split_letter
 from eed_assist.privacy.wording import SHARED_DETAIL, SharedWording, sentence_keys
 from eed_assist.retrieval.articles.index import ArticleIndex
 from eed_assist.retrieval.index import Reply
@@ -54,6 +54,7 @@ class ReplyCatalog:
         self._bodies: dict[int, RuledReply] = {}  # a plain dictionary, as it is read so often
         self.exchange = lru_cache(CACHED_EXCHANGES)(self._exchange)
         self.spelt = lru_cache(CACHED_EXCHANGES)(lambda text: char_ngrams.vectorise(text, self.idf))
+        self.letter = lru_cache(CACHED_EXCHANGES)(partial(split_letter, stock=self.index.stock))
         self.answering = lru_cache(CACHED_REPLIES)(self._answering)
 
     @cached_property
@@ -91,9 +92,6 @@ class ReplyCatalog:
     def tones(self) -> Tones | None:
         """Spelling alone tells nothing of tone."""
         return None if self.vectors.encoder is SPELLING else _tones(self.vectors)
-
-    def letter(self, text: str) -> Letter:
-        return split_letter(text, self.index.stock)
 
     def bodies(
         self, ids: Collection[int], meaning: Mapping[int, MeaningMatch] = {}

@@ -20,10 +20,24 @@ class SparseVector(NamedTuple):
     buckets: NDArray[np.uint32]
     values: NDArray[np.float32]
 
-    def dense(self) -> NDArray[np.float32]:
-        vector = np.zeros(1 << BITS, np.float32)
-        vector[self.buckets] = self.values
-        return vector
+
+class SparseMatrix:
+    """Some vectors as its rows, to be compared with one query after another."""
+
+    def __init__(self, rows: Sequence[SparseVector]) -> None:
+        sizes = np.array([len(row.buckets) for row in rows])
+        self._filled, self._starts = sizes > 0, (np.cumsum(sizes) - sizes)[sizes > 0]
+        self._buckets = np.concatenate([row.buckets for row in rows])
+        self._values = np.concatenate([row.values for row in rows])
+        self._query = np.zeros(1 << BITS, np.float32)
+
+    def dots(self, query: SparseVector) -> NDArray[np.float32]:
+        self._query[query.buckets] = query.values
+        products = self._query.take(self._buckets) * self._values
+        self._query[query.buckets] = 0
+        sums = np.zeros(len(self._filled), np.float32)
+        sums[self._filled] = np.add.reduceat(products, self._starts)
+        return sums
 
 
 def _spaced(text: str) -> str:
@@ -55,22 +69,23 @@ def inverse_frequencies(texts: Iterable[str]) -> NDArray[np.float32]:
 
 def vectorise(text: str, idf: NDArray[np.float32]) -> SparseVector:
     """A unit vector, or an empty one for a text without letters."""
-    buckets, values = _weighted(_hashed(text), idf)
-    return SparseVector(buckets, values / (np.linalg.norm(values) or 1))
+    buckets, values = _counted(text)
+    values *= idf[buckets]
+    return SparseVector(buckets, values / (np.sqrt(values @ values) or 1))
 
 
 def hashed_vector(text: str, dimensions: int) -> NDArray[np.floating]:
     """A text's n-grams, unweighted, in so many dimensions. Signs make collisions cancel out."""
-    buckets, counts = np.unique(_hashed(text), return_counts=True)
+    buckets, values = _counted(text)
     signs = np.where(buckets >> (BITS - 1), -1, 1)
-    return np.bincount(buckets % dimensions, (1 + np.log(counts)) * signs, dimensions).astype(float)
+    return np.bincount(buckets % dimensions, values * signs, dimensions).astype(float)
 
 
-def dots(query: NDArray[np.float32], vectors: Sequence[SparseVector]) -> NDArray[np.float32]:
-    """The product of a dense vector with each sparse one."""
-    return np.array([query[buckets] @ values for buckets, values in vectors], np.float32)
-
-
-def _weighted(hashes: NDArray[np.uint32], idf: NDArray[np.float32]) -> SparseVector:
-    buckets, counts = np.unique(hashes, return_counts=True)
-    return SparseVector(buckets, (1 + np.log(counts, dtype=np.float32)) * idf[buckets])
+def _counted(text: str) -> SparseVector:
+    """Each n-gram of a text once, with 1 plus the logarithm of its count."""
+    hashes = _hashed(text)
+    hashes.sort()
+    changes = np.ones(len(hashes) + 1, bool)
+    changes[1:-1] = hashes[1:] != hashes[:-1]
+    edges = changes.nonzero()[0]
+    return SparseVector(hashes[edges[:-1]], 1 + np.log(edges[1:] - edges[:-1], dtype=np.float32))

@@ -88,7 +88,11 @@ class Tones:
 
     def has(self, reply: str, *tones: str) -> bool:
         """Whether any of the sentences at a reply's start or end has one of the tones."""
-        return not self.of(reply).isdisjoint(tones)
+        return any(self._tone(sentence) in tones for sentence in _sentences(reply))
+
+    def are_all(self, reply: str, *tones: str) -> bool:
+        """Whether all of them have. One sentence often settles it, and the rest is not embedded."""
+        return all(self._tone(sentence) in tones for sentence in _sentences(reply))
 
     def of(self, reply: str) -> set[str]:
         return set(map(self._tone, _sentences(reply)))

@@ -1,11 +1,13 @@
 """Turning the chosen candidates into suggestions, each with its marks and its reason to check."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from msgspec.structs import replace
 
 from eed_assist.chat import Source
 from eed_assist.language.letters import GAP
+from eed_assist.language.likeness import likeness
 from eed_assist.language.message import body_text
 from eed_assist.language.questions import sections
 from eed_assist.privacy.fields.in_view import quoted_fields
@@ -180,12 +182,11 @@ class ReplyWriter:
             return "only quotes the record"
         if one.trusted or self._context.catalog.rules.approves(one.template):
             return None
+        if one.ruled and one.ruled.reply.chats > 1:
+            return None
         replies = self._ranked.evidence.past.replies.values()
-        like = {
-            r.reply
-            for r, alike in zip(replies, features.alike[row], strict=False)
-            if alike >= USABLE
-        }
+        alike = likeness([features.texts[row]], features.likely, USABLE)[0]
+        like = {ruled.reply for ruled in compress(replies, alike)}
         chats = sum(reply.chats for reply in like.union([one.ruled.reply] if one.ruled else ()))
         return (
             None if chats > 1 else "rests on one past chat" if chats else "is unlike any past reply"

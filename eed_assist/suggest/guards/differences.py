@@ -20,21 +20,18 @@ def difference(
         words = _stems(step)
         if any(len(words & _stems(one[0])) >= min(2, len(words)) > 0 for one in sentences(text)):
             return f"may ask for what the customer has done already ({step})"
-    # Each side names a country, a model or a plan that the other does not.
-    theirs = proper_names(answered) & proper_names(text) | proper_names(
-        candidate.title.rpartition(" > ")[2]
-    ) & proper_names(text)
-    ours = {
-        name
-        for name in proper_names(asked)
-        if name.casefold() not in f"{answered} {text}".casefold()
-    }
-    others = sorted(name for name in theirs if name.casefold() not in asked.casefold())
-    return (
-        f"is about {others[0]}, not {min(ours)}"
-        if others and ours and len(others) == len(theirs)
-        else None
-    )
+    return _other_name(asked, answered, candidate.title, text) if proper_names(asked) else None
+
+
+def _other_name(asked: str, answered: str, title: str, text: str) -> str | None:
+    """Says so if each side names a country, a model or a plan that the other does not."""
+    heading = title.rpartition(" > ")[2]
+    theirs = (proper_names(answered) | proper_names(heading)) & proper_names(text)
+    if not theirs or any(name.casefold() in asked.casefold() for name in theirs):
+        return None
+    exchange = f"{answered} {text}".casefold()
+    ours = [name for name in proper_names(asked) if name.casefold() not in exchange]
+    return f"is about {min(theirs)}, not {min(ours)}" if ours else None
 
 
 def _stems(text: str) -> set[str]:

@@ -152,9 +152,9 @@ class Vetoes:
             or not (message.asks and subject_words(message.text))
         ):
             return True
-        if self._tones and self._tones.of(template) <= {_LIGHT, _CLOSING, "neutral"}:
+        if not (DEFERRAL.search(template) or subject_words(template)):
             return False
-        return bool(DEFERRAL.search(template) or subject_words(template))
+        return not (self._tones and self._tones.are_all(template, _LIGHT, _CLOSING, "neutral"))
 
     @cached_property
     def grave(self) -> bool:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import permutations
 from math import comb
+
+import numpy as np
 
 from eed_assist.language.likeness import likeness
 from eed_assist.suggest.catalog import RuledReply
@@ -20,10 +21,10 @@ def successors(
     """For each outdated reply's id, that of its newest wording."""
     ids = [ruled.reply.id for ruled in replies[:COMPARED]]
     texts = [ruled.folded for ruled in replies[:COMPARED]]
-    twins, days = (likeness(texts, texts) >= TWIN).tolist(), cache(days_used)
+    twins, days = np.argwhere(likeness(texts, texts, TWIN)).tolist(), cache(days_used)
     found: dict[int, int] = {}
-    for one, other in permutations(range(len(ids)), 2):
-        if twins[one][other] and replies[other].reply.chats >= FEWEST_USES:
+    for one, other in twins:
+        if one != other and replies[other].reply.chats >= FEWEST_USES:
             old, new = days(ids[one]), days(ids[other])
             last = max(old, default="")
             run = sum(day > last for day in new) if last else 0

@@ -1,7 +1,10 @@
 """The features that tell whether a candidate answers a question, however either is worded."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain
+from math import log, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +13,7 @@ from eed_assist.language.letters import GAP
 from eed_assist.language.words import content_stems, holds_answer, subject_words
 from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.repair import MENTION
-from eed_assist.retrieval.lexical import char_ngrams
+from eed_assist.retrieval.lexical.char_ngrams import SparseMatrix
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
 from eed_assist.retrieval.vectors.examples import PastExchange
@@ -24,6 +27,7 @@ from eed_assist.suggest.sources.pool import Candidate
 # five wordings each, nearly all pairs of one answer lie above the first.
 SAME_ANSWER = 0.55, 0.72
 SURELY_SAME = 0.5  # on the scale from 0 to 1 between them
+_NO_MATCH = MeaningMatch()
 
 
 class AnswerFeatures:
@@ -41,6 +45,7 @@ class AnswerFeatures:
         self._found, self._stored = [pool[row] for row in stored], list(stored.values())
         # Each section asks again about the subject, the whole message and the turns before it.
         self._similarities = cache(self._similarities_of)
+        self._matches = cache(self._matches_of)
 
     def _vector(self, candidate: Candidate) -> bytes | None:
         """A past reply's is missing while a long history is being embedded."""
@@ -78,7 +83,7 @@ class AnswerFeatures:
         return [past.section_text(one.section) if past else one.title for one, past in pairs]
 
     @cached_property
-    def _exchanges(self) -> tuple[Vectors, list[char_ngrams.SparseVector], list[frozenset[str]]]:
+    def _exchanges(self) -> tuple[Vectors, SparseMatrix, list[frozenset[str]]]:
         """Each answer together with its question: by meaning, by spelling, and as word stems."""
         vectors, pairs = self._catalog.vectors, list(zip(self._questions, self._found, strict=True))
         stored = zip(self._questions, self._stored, strict=True)
@@ -86,18 +91,17 @@ class AnswerFeatures:
         joint = meanings(asked) + self._meanings
         joint /= np.linalg.norm(joint, axis=1, keepdims=True) + 1e-9
         texts = [f"{question}\n{_as_compared(one)}" for question, one in pairs]
-        return joint, list(map(self._catalog.spelt, texts)), list(map(_stems, texts))
+        return joint, SparseMatrix(list(map(self._catalog.spelt, texts))), list(map(_stems, texts))
 
     def of_query(self, place: int, repeated: NDArray[np.bool_]) -> Features:
         query, found = self._evidence.queries[place], self._found
         message = self._evidence.context.message
-        matches = [self._match(place, one) for one in found]
+        matches = self._matches(place)
         own_vote = np.array([match.score for match in matches])
         cosine, spelling = self._similarities(query.text)
         stems = _stems(" ".join(subject_words(query.text)))
-        held = np.array([[stem in one for stem in stems] for one in self._exchanges[2]], float)
-        rarity = np.log((len(found) + 1) / (held.sum(0) + 0.5)) / np.log(len(found) + 2)
-        match = self.same @ own_vote + cosine + spelling
+        vote = self.same @ own_vote
+        match = vote + cosine + spelling
         best = int(match.argmax())
         # The turns before the question and the subject line only choose among the answers.
         earlier = message.earlier
@@ -108,17 +112,14 @@ class AnswerFeatures:
         courtesies = (
             r for r in query.meaning if r in replies and not holds_answer(replies[r].reply.text)
         )
-        index, trusted = self._catalog.articles, np.array([one.trusted for one in found])
-        return as_features(
+        return self._of_any_query | as_features(
             len(found),
-            vote=self.same @ own_vote,
+            vote=vote,
             own_vote=own_vote,
-            wordings=np.log(self.same.sum(1).clip(1)),
             cosine=cosine,
             spelling=spelling,
-            trusted=trusted,
-            trusted_spelling=trusted * spelling,
-            rare_words=held @ rarity / np.sqrt(len(stems) or 1),
+            trusted_spelling=self._of_any_query["trusted"] * spelling,
+            rare_words=self._rare_words(stems),
             context=context - context[best],
             subject_line=subject - subject[best],
             whole_message=whole - whole.max(),
@@ -128,6 +129,19 @@ class AnswerFeatures:
             section=bool(query.section),
             own_question=message.is_own_question(query.section),
             courtesy_vote=sum(max(query.meaning[reply].score, 0) for reply in courtesies),
+            accepts=np.log1p([match.accepts for match in matches]),
+            differs=[bool(self.difference(place, row)) for row in self.rows],
+        )
+
+    @cached_property
+    def _of_any_query(self) -> Features:
+        """The features of the answers themselves."""
+        found, index = self._found, self._catalog.articles
+        trusted = np.array([one.trusted for one in found])
+        return as_features(
+            len(found),
+            wordings=np.log(self.same.sum(1).clip(1)),
+            trusted=trusted,
             hubness=[index.hubness[one.row] if index and one.passage else 0 for one in found],
             length=~trusted * np.log([len(one.original) for one in found]),
             paragraphs=[not one.trusted and GAP in one.original for one in found],
@@ -135,20 +149,30 @@ class AnswerFeatures:
             follow_up=[bool(past and past.follows_answer) for past in self._past],
             left_out=[1 - len(one.template or one.original) / len(one.original) for one in found],
             echoes=[min(one.echoes, 2) for one in found],
-            accepts=np.log1p([match.accepts for match in matches]),
-            differs=[bool(self.difference(place, row)) for row in self.rows],
         )
+
+    def _rare_words(self, stems: frozenset[str]) -> list[float]:
+        """How many of a query's stems each exchange holds. One that few hold counts for more."""
+        held, count = [stems & one for one in self._exchanges[2]], len(self._found)
+        scale = log(count + 2) * sqrt(len(stems) or 1)
+        holders = Counter(chain.from_iterable(held))
+        rarity = {stem: log((count + 1) / (n + 0.5)) / scale for stem, n in holders.items()}
+        return [sum(map(rarity.__getitem__, one)) for one in held]
 
     def _similarities_of(self, text: str) -> tuple[Floats, Floats]:
         """The cosines of a text with each exchange, by meaning and by spelling."""
         joint, spelt, _ = self._exchanges
-        meaning = meanings([self._catalog.vectors.vector(text)])[0]
-        return joint @ meaning, char_ngrams.dots(self._catalog.spelt(text).dense(), spelt)
+        spelling = spelt.dots(self._catalog.spelt(text))
+        return joint @ meanings([self._catalog.vectors.vector(text)])[0], spelling
 
-    def _match(self, query: int, candidate: Candidate) -> MeaningMatch:
-        meaning = self._evidence.queries[query].meaning
-        matches = (meaning[reply] for reply in candidate.ids if reply in meaning)
-        return max(matches, key=lambda match: match.score, default=MeaningMatch())
+    def _matches_of(self, query: int) -> list[MeaningMatch]:
+        """For each answer, the best match that a query has under any of the answer's ids."""
+        meaning, best = self._evidence.queries[query].meaning, [_NO_MATCH] * len(self._found)
+        for place, candidate in enumerate(self._found):
+            for match in filter(None, map(meaning.get, candidate.ids)):
+                if best[place] is _NO_MATCH or match.score > best[place].score:
+                    best[place] = match
+        return best
 
     def difference(self, query: int, row: int | None) -> str | None:
         """Why the answer in a row of the pool may not fit a query, however near the two are."""
@@ -163,9 +187,7 @@ class AnswerFeatures:
     def accepts(self, row: int) -> int:
         """How often agents have sent an answer unedited for such a question."""
         queries = range(len(self._evidence.queries) if row in self.places else 0)
-        return max(
-            (self._match(n, self._found[self.places[row]]).accepts for n in queries), default=0
-        )
+        return max((self._matches(n)[self.places[row]].accepts for n in queries), default=0)
 
 
 def _as_compared(candidate: Candidate) -> str:

@@ -27,20 +27,25 @@ class PoolFeatures:
     def __init__(self, evidence: Evidence, pool: Sequence[Candidate]) -> None:
         self._evidence, self._pool = evidence, pool
         record = evidence.context.masked.record  # a field counts as long as its value is
-        self.texts = [folded(record.fill(one.original)) for one in pool]
+        self.texts = [folded(record.fill(one.original)) if record else one.folded for one in pool]
         # The replies that the agent might write, their weights, and how like each a candidate is.
         replies, decoded = evidence.past.replies, [n for n, one in enumerate(pool) if one.decoded]
-        likely = [
+        self.likely = likely = [
             folded(record.fill(r.shown or "")) if record else r.folded for r in replies.values()
         ]
         likely += (self.texts[n] for n in decoded)
         shares = [evidence.past.shares[reply] for reply in replies]
         self.weights = np.array([*shares, *(DECODED_SHARE * pool[n].decoded for n in decoded)])
-        self.alike = likeness(self.texts, likely)
-        self.credit = credit(self.texts, self.alike)
         self.answers = AnswerFeatures(evidence, pool)
         self._of_record = RecordFeatures(evidence, pool)
         self.routine = [row for row in range(len(pool)) if row not in self.answers.places]
+        # Amid a chat, what a team says next depends more on its script than on the question.
+        # An answer to a first message is judged by that message alone, and gets no credit.
+        self._is_amid_chat = evidence.context.message.stage != Stage.OPENING
+        compared = list(range(len(pool))) if self._is_amid_chat else self.routine
+        texts = [self.texts[row] for row in compared]
+        self.credit = np.zeros((len(pool), len(likely)), np.float32)
+        self.credit[compared] = credit(texts, likeness(texts, likely))
 
     def of_routine(self) -> Features:
         """For the rows in `routine`."""
@@ -65,9 +70,7 @@ class PoolFeatures:
         """For each query in turn, and the rows in `answers.rows`."""
         rows, evidence = self.answers.rows, self._evidence
         common = {name: column[rows] for name, column in self._common.items()}
-        # Amid a chat, what a team says next depends more on its script than on the question.
-        amid = evidence.context.message.stage != Stage.OPENING
-        scripted = np.array([amid and not self._pool[row].trusted for row in rows])
+        scripted = np.array([self._is_amid_chat and not self._pool[row].trusted for row in rows])
         support = scripted * (common.pop("support") - np.log(LEAST_SUPPORT))
         shared = common | as_features(len(rows), answer=1, scripted=scripted, support=support)
         shared |= self._of_record.of_answers(rows)
@@ -86,5 +89,5 @@ class PoolFeatures:
             len(self._pool),
             support=np.log(self.credit @ self.weights + LEAST_SUPPORT),
             open_slot=["{" in one.text and bool(SLOT.search(one.text)) for one in self._pool],
-            repeated=(likeness(self.texts, said) >= USABLE).any(1),
+            repeated=likeness(self.texts, said, USABLE).any(1),
         )

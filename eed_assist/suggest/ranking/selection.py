@@ -48,12 +48,12 @@ class CandidateSelection:
             fitting = (
                 row
                 for row in rows
-                if self._differs(row, chosen)
-                and (
+                if (
                     self._is_worth_reading(row, chosen)
                     if chosen
                     else self.vetoes.may_lead(ranked[row])
                 )
+                and self._differs(row, chosen)
                 and self.allowed(row)
             )
             if (row := next(fitting, None)) is None:
@@ -67,7 +67,7 @@ class CandidateSelection:
         uncovered = features.weights * (1 - features.credit[chosen].max(0))
         novelty = (features.credit @ uncovered + 1e-6) / (features.credit @ features.weights + 1e-6)
         scores = self.ranked.overall * np.maximum(novelty, 0.01)
-        return sorted(self.rows, key=lambda row: -scores[row])
+        return sorted(self.rows, key=(-scores).tolist().__getitem__)
 
     def _is_worth_reading(self, row: int, chosen: list[int]) -> bool:
         chances = self.ranked.probabilities
@@ -83,8 +83,10 @@ class CandidateSelection:
 
     def _differs(self, row: int, chosen: list[int]) -> bool:
         ranked = self.ranked
+        if not chosen:
+            return True
         text, *others = (folded(ranked[one].text) for one in (row, *chosen))
-        if not (likeness([text], others) >= USABLE).any():
+        if not likeness([text], others, USABLE).any():
             return not any(ranked.same_answer(row, other) for other in chosen)
         # One word can turn a long reply round, so a twin that is often sent is another reply.
         turned = len(text) > LONG_CHARS and wording_key(text) not in map(wording_key, others)

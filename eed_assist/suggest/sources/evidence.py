@@ -63,15 +63,20 @@ def gather(context: SuggestionContext) -> Evidence:
     search, asked = context.catalog.search, message.open_question
     sections = message.sections if message.asks else ()
     # A second core embeds the message and runs the model while this one searches by words.
-    for text in filter(None, (message.text, asked, message.subject, *(s.text for s in sections))):
+    for text in filter(None, (message.text, asked)):
         search.vectors.prefetch(text)
     recall = model.recall if model else None
     recalling = Started(lambda: recall.scores(model.encode(turns))) if model and recall else None
+    # These are needed later, so whichever core is free first embeds them.
+    later = *(one.text for one in reversed(sections)), message.subject, asked and message.earlier
+    for text in filter(None, later):
+        search.vectors.prefetch(text)
     # A model recalls the replies of the chats in this agent's style by itself.
     hits, styles = search.by_words(turns, context.held_out, widen=not recalling)
 
-    queries = [_query(context, asked, None)] if asked else []
-    queries += [_query(context, section.text, section) for section in sections]
+    # The whole message takes the longest to embed, so its sections are searched first.
+    queries = [_query(context, section.text, section) for section in sections]
+    queries = [_query(context, asked, None), *queries] if asked else queries
     if queries and asked == message.text:
         meaning = queries[0].meaning
     else:

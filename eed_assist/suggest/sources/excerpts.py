@@ -63,10 +63,10 @@ def _excerpt(idf: NDArray[np.float32], passage: Passage, question: str) -> str:
         else:
             pieces += [line] if is_list_or_code(line) else sentence_pieces(line)
     parts = joined_where_needed(pieces)
-    asked = char_ngrams.vectorise(question, idf).dense()
+    asked = char_ngrams.vectorise(question, idf)
     # Where the heading is the best match, the answer starts straight under it.
     vectors = [char_ngrams.vectorise(text, idf) for text in (label(passage), *parts)]
-    start = max(int(np.argmax(char_ngrams.dots(asked, vectors))) - 1, 0)
+    start = max(int(np.argmax(char_ngrams.SparseMatrix(vectors).dots(asked))) - 1, 0)
     end = start + 1
 
     def fits(first: int, last: int) -> bool:

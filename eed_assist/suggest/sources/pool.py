@@ -44,6 +44,11 @@ class Candidate:
     echoes: int = 0  # words in it that only its own customer has written
 
     @property
+    def folded(self) -> str:
+        is_as_ruled = self.ruled and self.ruled.shown == self.original
+        return self.ruled.folded if self.ruled and is_as_ruled else folded(self.original)
+
+    @property
     def trusted(self) -> bool:
         """A person chose it for reuse."""
         return "saved" in self.sources or "article" in self.sources
@@ -75,7 +80,7 @@ def candidates(evidence: Evidence, draft: str = "") -> list[Candidate]:
         _asked_values(evidence),
     )
     for one in chain(*proposals):
-        key = f"{one.row} {one.original}" if one.passage else folded(one.original)
+        key = f"{one.row} {one.original}" if one.passage else one.folded
         if (first := merged.setdefault(key, one)) is not one:
             first.sources += [source for source in one.sources if source not in first.sources]
             first.ids |= one.ids
