@@ -16,6 +16,8 @@ State = tuple[str, ...]
 
 NEW_RECORD = "<new>"  # the first term of a state, if its record had not been in view before
 MAX_MESSAGE_CHARS = 100_000
+MAX_TURNS = 10_000  # of one chat that a suggestion is asked for
+MAX_REPLY_CHARS = 8000  # about three pages; a longer reply is a pasted log or document
 
 
 class Turn(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -95,10 +97,12 @@ class Pair(msgspec.Struct, frozen=True):
 def pairs(turns: Sequence[Turn]) -> Iterator[Pair]:
     """The replies worth learning from.
 
-    An unedited accept is left out, or the assistant would teach itself its own habits.
+    An unedited accept is left out, or the assistant would teach itself its own habits. So is a
+    reply that is too long for anyone to send again.
     """
     for position, turn in enumerate(turns):
-        if position and turn.role == "agent" and turn.outcome != "accepted":
+        is_reply = position and turn.role == "agent" and len(turn.text) <= MAX_REPLY_CHARS
+        if is_reply and turn.outcome != "accepted":
             yield Pair(turns, position)
 
 

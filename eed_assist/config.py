@@ -46,7 +46,8 @@ def change(home: Home, name: str, typed: str | None) -> object:
         except msgspec.ValidationError:
             value = -1
         if isinstance(value, int) and not 0 <= value < 2**31:
-            choices = " or ".join(get_args(kind)) or "a whole number, 0 or more"
+            listed = ("true", "false") if kind is bool else get_args(kind)
+            choices = " or ".join(listed) or "a whole number, 0 or more"
             raise UserError(f"{name} cannot be {typed!r}: give {choices}.")
     home.save_settings(msgspec.structs.replace(home.load_settings(), **{name: value}))
     return value

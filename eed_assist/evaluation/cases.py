@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from eed_assist.chat import Record, Turn, digest, pairs
+from eed_assist.chat import MAX_TURNS, Record, Turn, digest, pairs
 from eed_assist.language.questions import as_searched
-from eed_assist.suggest.assistant import MAX_TURNS
 from eed_assist.text import USABLE, folded, printable, similarities
 
 EDGE_TURNS = 2  # an agent's first and last ones, which are mostly greetings

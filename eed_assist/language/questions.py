@@ -65,11 +65,12 @@ def latest_messages(turns: Sequence[Turn]) -> range:
 
 def question(turns: Sequence[Turn], chars: int = MAX_CHARS) -> str:
     """The customer's latest messages, without their greetings and signatures."""
-    texts = (_unframed(_ends(turns[place].text, chars)) for place in latest_messages(turns))
-    return _ends("\n".join(texts).strip(), chars)
+    texts = (_unframed(ends(turns[place].text, chars)) for place in latest_messages(turns))
+    return ends("\n".join(texts).strip(), chars)
 
 
-def _ends(text: str, chars: int) -> str:
+def ends(text: str, chars: int) -> str:
+    """The text, or if it is longer than `chars`, its start and its end in exactly so many."""
     return text if len(text) <= chars else text[: chars - END_CHARS - 2] + GAP + text[-END_CHARS:]
 
 

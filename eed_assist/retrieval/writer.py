@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 import tantivy
 
-from eed_assist.chat import Chat, Pair, Record, Turn, digest, pairs
+from eed_assist.chat import MAX_REPLY_CHARS, Chat, Pair, Record, Turn, digest, pairs
 from eed_assist.errors import index_file_errors
 from eed_assist.language.identification import english_share, in_use, language_of
 from eed_assist.language.letters import stock_sentences
-from eed_assist.language.questions import as_searched
+from eed_assist.language.questions import as_searched, ends
 from eed_assist.language.terms import MAX_CHARS, fields, terms
 from eed_assist.privacy.customers import Customer, pack_customer
 from eed_assist.privacy.fields.in_view import with_records_as_slots
@@ -122,6 +122,7 @@ class Writer:
 
     def add(self, record: Record) -> None:
         turns, customer = self._masked(record)
+        turns = list(map(_shortened, turns))
         self.chats += 1
         uses = _uses(record.key, turns)
         replies = array("q", (use[0] for use in uses))
@@ -225,6 +226,12 @@ def reply_id(text: str) -> int:
 def _clean(turn: Turn) -> Turn:
     text = printable(turn.text).strip()
     return turn if text == turn.text else msgspec.structs.replace(turn, text=text)
+
+
+def _shortened(turn: Turn) -> Turn:
+    """Only the ends of a huge message are ever read. It stays too long to be taken for a reply."""
+    text = ends(turn.text, MAX_REPLY_CHARS + 1)
+    return turn if text is turn.text else msgspec.structs.replace(turn, text=text)
 
 
 def _uses(key: int, turns: Sequence[Turn]) -> list[tuple[int, str, int, int]]:

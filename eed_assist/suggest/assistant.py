@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence, Set
-from copy import copy
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 
@@ -11,14 +10,10 @@ import msgspec
 from cachetools import LRUCache
 
 from eed_assist.article import Passage
-from eed_assist.chat import MAX_MESSAGE_CHARS, Chat, Source, Turn
+from eed_assist.chat import Chat, Source, Turn
 from eed_assist.errors import UserError
 from eed_assist.generation.generator import Generator
-from eed_assist.language.message import read_message
-from eed_assist.privacy.abridging import WHOLE_CHARS, abridged
-from eed_assist.privacy.fields.in_view import with_records_as_slots
-from eed_assist.privacy.fields.values import flat
-from eed_assist.privacy.masker import MaskedChat, Masker
+from eed_assist.privacy.abridging import WHOLE_CHARS
 from eed_assist.progress import Report, silent
 from eed_assist.records.choosing import LOOKUP_SECONDS, RecordChoice
 from eed_assist.retrieval.index import Index
@@ -31,20 +26,17 @@ from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.completion.completer import Completer
 from eed_assist.suggest.completion.from_articles import completed
 from eed_assist.suggest.completion.spelling import Typo
-from eed_assist.suggest.context import SuggestionContext, searched_turns
 from eed_assist.suggest.explanation import why_unanswered
 from eed_assist.suggest.pipeline import Pipeline
 from eed_assist.suggest.ranking.ranked import RankedPool
+from eed_assist.suggest.reading import ChatReader, checked
 from eed_assist.suggest.resources import HomeResources, Resources
 from eed_assist.suggest.results import Answer, SearchResult, Status
 from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.suggest.search import search, search_passages
-from eed_assist.text import printable
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
-TOO_LONG = f"A message may hold {MAX_MESSAGE_CHARS:,} characters: shorten this one."
-MAX_TURNS = 10_000
 P = ParamSpec("P")
 T = TypeVar("T")
 CACHED_CHATS = 8  # one for each chat that an agent may switch between
@@ -105,14 +97,11 @@ class Assistant:
 
     def _take_resources(self) -> None:
         """Each closed chat changes the index, so what does not rest on that is kept."""
-        resources, index = self._resources, self._resources.index
+        resources = self._resources
         if resources.rules != self._rules:
             self._rules, self._rulebook = resources.rules, Rulebook(resources.rules)
-        rules = self._rulebook
-        self._catalog = ReplyCatalog(resources.search(), rules, resources.articles)
-        self._masker = Masker(
-            index.lexicon, index.metadata.hide, (*index.metadata.keep, *rules.approved_texts)
-        )
+        self._catalog = ReplyCatalog(resources.search(), self._rulebook, resources.articles)
+        self._reader = ChatReader(resources, self._catalog, self._lookup_seconds)
         self._pipelines: LRUCache[tuple, Pipeline] = LRUCache(CACHED_CHATS)
         self._completers: LRUCache[tuple, Completer] = LRUCache(CACHED_CHATS)
 
@@ -138,14 +127,14 @@ class Assistant:
         resources, rules = self._resources, self._catalog.rules
         if source == "model" and not resources.generator:
             raise UserError(resources.model_error or NO_MODEL)
-        choice = self._choice(turns, record)
+        choice = self._reader.record(turns, record)
         if not (resources.index.pairs or rules.saved or resources.articles or choice.fields):
             return Answer(familiar=False, notice=NO_CHATS)
         if not turns:
             return Answer(notice=resources.model_error)
         one_offs = one_offs and resources.one_offs and rules.one_offs
         pipeline = self.pipeline(turns, source, without, focus, one_offs, record)
-        found = pipeline.answer(_checked(draft), source)
+        found = pipeline.answer(checked(draft), source)
         notice = resources.model_error or why_unanswered(pipeline.ranked, found, resources.encoder)
         return msgspec.structs.replace(found, notice=notice, record_warning=choice.warning)
 
@@ -166,14 +155,14 @@ class Assistant:
         if not (completer := self._completers.get((pipeline, source))):
             sources = [source] if source else get_args(Source)
             completer = self._completers[pipeline, source] = Completer(pipeline.evidence, sources)
-        return completed(pipeline, completer.complete, _checked(draft), source in (None, "article"))
+        return completed(pipeline, completer.complete, checked(draft), source in (None, "article"))
 
     @_repairing
     def search(self, query: str, turns: Sequence[Turn] = (), limit: int = 20) -> list[SearchResult]:
         """Saved and past replies by their content, typos forgiven, filled from the chat."""
         return search(
-            self._context(turns, self._choice(turns)),
-            _checked(query),
+            self._reader.context(turns, self._reader.record(turns)),
+            checked(query),
             self._as_question(query),
             limit,
         )
@@ -184,7 +173,10 @@ class Assistant:
         if not self._catalog.articles:
             return []
         found = search_passages(
-            self._context((), RecordChoice()), _checked(query), self._as_question(query), limit
+            self._reader.context((), RecordChoice()),
+            checked(query),
+            self._as_question(query),
+            limit,
         )
         return list(self._catalog.ruled_passages(found))
 
@@ -210,29 +202,23 @@ class Assistant:
         with self._lock:
             rules = self._catalog.rules
             template = rules.approved_as(reply) if rules.approved_only else reply
-            return template and self._read(turns).fill(template)
+            return template and self._reader.masked(turns).fill(template)
 
     def slot_candidates(self, turns: Sequence[Turn]) -> dict[str, tuple[str, ...]]:
         """This chat's values that could fill each slot, the latest first."""
         with self._lock:
-            return self._read(turns).slots.candidates
+            return self._reader.masked(turns).slots.candidates
 
     @_repairing
     def unshared(self, turns: Sequence[Turn], text: str) -> tuple[tuple[int, int], ...]:
         """The stretches of a text that are neither trusted, in this chat, nor shared."""
-        chat = self._read(turns)
+        chat = self._reader.masked(turns)
         return tuple(self._catalog.wording.unshared(chat.slots.blanked(text), chat.words))
 
     def template(self, turns: Sequence[Turn], text: str) -> str:
         """A reply with this chat's details turned into slots, fit to be saved."""
         with self._lock:
-            # Not abridged: a detail that was not read would be saved as it stands.
-            whole = []
-            for turn in _within_limits(turns):
-                # A reply that was sent is in the chat, where its own prices would count as quoted.
-                rest = turn.text.replace(text, "") if turn.role == "agent" else turn.text
-                whole.append(msgspec.structs.replace(turn, text=_checked(rest)))
-            return self._masked(whole, self._choice(turns)).mask(_checked(text))
+            return self._reader.template(turns, text)
 
     def saved_rule(self, template: str) -> Rule | None:
         """The saved reply behind a search result."""
@@ -242,18 +228,18 @@ class Assistant:
     def typos(self, turns: Sequence[Turn], draft: str) -> tuple[Typo, ...]:
         with self._lock:
             chat = (f"{turn.author or ''} {turn.text[:WHOLE_CHARS]}" for turn in turns)
-            return self._catalog.spelling.typos(_checked(draft), chat)
+            return self._catalog.spelling.typos(checked(draft), chat)
 
     def customer_name(self, turns: Sequence[Turn]) -> str | None:
         with self._lock:
-            return self._context(turns, RecordChoice()).masked.name
+            return self._reader.context(turns, RecordChoice()).masked.name
 
     def records(self, turns: Sequence[Turn], pick: CustomerRecord | None = None) -> RecordChoice:
         """This customer's records, and which is filled in. `pick` chooses that for the chat."""
         with self._lock:
             if pick and self._resources.records:
                 self._resources.records.pick(turns, pick)
-            return self._choice(turns)
+            return self._reader.record(turns)
 
     def status(self) -> Status:
         with self._lock:
@@ -291,47 +277,12 @@ class Assistant:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _read(self, turns: Sequence[Turn]) -> MaskedChat:
-        return self._context(turns, self._choice(turns)).masked
-
-    def _choice(
-        self, turns: Sequence[Turn], given: Mapping[str, Any] | None = None
-    ) -> RecordChoice:
-        finder = self._resources.records
-        if given is not None or not finder:
-            return RecordChoice(fields=flat(given or {}))
-        return finder.choice(_within_limits(turns), self._lookup_seconds)
-
-    def _masked(self, turns: Sequence[Turn], choice: RecordChoice, unsure: int = 0) -> MaskedChat:
-        usage = self._resources.index.metadata.fields
-        slotted, record = with_records_as_slots(turns, usage, choice.fields)
-        return self._masker.read(slotted, self._resources.agent_name, unsure, record)
-
     def _as_question(self, query: str) -> RankedPool | None:
         """The pool for a query, as if a customer had asked it."""
-        if not (text := _checked(query).strip()):
+        if not (text := checked(query).strip()):
             return None
-        context = self._context([Turn("customer", text)], RecordChoice(), one_offs=True)
+        context = self._reader.context([Turn("customer", text)], RecordChoice(), one_offs=True)
         return Pipeline(context, self._resources.coefficients).ranked
-
-    def _context(
-        self, turns: Sequence[Turn], choice: RecordChoice, focus: str = "", **options: Any
-    ) -> SuggestionContext:
-        """With a `focus`, it is as if the customer had asked that alone, in the same chat."""
-        turns, unsure = abridged(_within_limits(turns), self._masker.lexicon.known)
-        masked = self._masked(turns, choice, unsure)
-        searched = searched_turns(masked, self._catalog.articles)
-        if focus:
-            turns, masked = [Turn("customer", _checked(focus))], copy(masked)
-            masked.turns = (
-                Turn("customer", masked.mask(turns[0].text), state=masked.record.state),
-            )
-            searched = list(masked.turns)
-        message = read_message(searched, turns)
-        options |= {"sign_off": self._resources.sign_off, "one_paragraph": bool(focus)}
-        return SuggestionContext(
-            turns, masked, message, self._catalog, record_check=choice.check, **options
-        )
 
     def pipeline(
         self,
@@ -350,28 +301,14 @@ class Assistant:
             and (not model.influence or source in ("history", "article"))
         ):
             model = None
-        choice = self._choice(turns, record)
+        choice = self._reader.record(turns, record)
         chat = tuple(turns), frozenset(without), model, focus, *choice.fields.items(), choice.check
         one_offs = (chat, True) in self._pipelines if one_offs is None else one_offs
         if not (pipeline := self._pipelines.get((chat, one_offs))):
-            context = self._context(
+            context = self._reader.context(
                 turns, choice, focus, generator=model, without=without, one_offs=one_offs
             )
             pipeline = self._pipelines[chat, one_offs] = Pipeline(
                 context, self._resources.coefficients
             )
         return pipeline
-
-
-def _checked(text: str) -> str:
-    if len(text) > MAX_MESSAGE_CHARS:
-        raise UserError(TOO_LONG)
-    return printable(text)
-
-
-def _within_limits(turns: Sequence[Turn]) -> Sequence[Turn]:
-    if len(turns) > MAX_TURNS:
-        raise UserError(f"A chat may hold {MAX_TURNS:,} turns: pass the latest ones.")
-    if any(len(turn.text) > MAX_MESSAGE_CHARS for turn in turns):
-        raise UserError(TOO_LONG)
-    return turns

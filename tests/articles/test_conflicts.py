@@ -260,3 +260,13 @@ def test_the_time_that_an_agent_asks_for_is_no_policy():
     facts = CurrentFacts(Rulebook([Rule("saved", "Allow me two minutes, please.")]), None)
     assert not facts.conflict("Please allow 10 minutes.")
     assert not facts.conflict("Allow me five minutes, please.")
+
+
+def test_a_price_for_a_country_named_in_another_sentence_is_not_outdated(home, tmp_path):
+    add(home, tmp_path, {"Delivery charges": "Wheels travel in a box and cost £12.50 to deliver."})
+    ask = "What do you charge to deliver wheels?"
+    abroad = "Wheels go for £34 by courier. The Irish VAT is taken when you order."
+    store(home, *[(f"{ask} {'.' * n}", abroad) for n in range(5)])
+    with Assistant(home) as assistant:
+        found = assistant.suggest(turns(ask))
+    assert [one.outdated for one in found.exemplars] == [""]

@@ -114,3 +114,22 @@ def test_many_saved_replies_still_outdate_a_past_figure(crowded):
 def test_a_title_is_found_among_more_like_it_than_are_proposed(crowded):
     number = 20 * SAVED
     assert str(number) in texts(crowded.suggest(turns(f"Plan {number}")))[0]
+
+
+def test_a_huge_past_reply_is_never_offered_nor_any_part_of_it(home):
+    log = "The printer log says: " + PROSE
+    store(home, *told("Why does the printer stop?", log), *ORDERS)
+    with Assistant(home) as assistant:
+        found = assistant.suggest(turns("Why does the printer stop?"), one_offs=True)
+    assert not any("waited" in one.text for one in found.suggestions)
+    assert not any("waited" in one.reply for one in found.exemplars)
+
+
+def test_the_end_of_a_huge_past_message_is_still_found(home):
+    answer = "Gift cards are valid for 24 months from the day of purchase."
+    store(home, *told(PROSE + "\n\nHow long is a gift card valid?", answer), *ORDERS)
+    with Assistant(home) as assistant:
+        found = assistant.suggest(turns("How long is a gift card valid?"))
+        past = assistant.past_chat(found.exemplars[0].key)
+    assert texts(found)[0] == answer
+    assert len(past.turns[0].text) < len(PROSE) / 3

@@ -79,6 +79,7 @@ def test_config_shows_sets_and_unsets(home):
     assert "[b]Zoë" in said and str(home.database) in said
     for value in "soon", "1.5", "9" * 30:
         assert "whole number" in command(home, "config", "set", "retention_days", value)[0]
+    assert "true or false" in command(home, "config", "set", "one_offs", "maybe")[0]
     assert "no setting" in command(home, "config", "set", "colour", "red")[0]
     command(home, "config", "unset", "retention_days")
     assert home.load_settings().retention_days == 0

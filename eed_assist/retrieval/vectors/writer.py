@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eed_assist.chat import digest
+from eed_assist.chat import MAX_REPLY_CHARS, digest
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors import embeddings
@@ -110,7 +110,7 @@ def list_pending(
         report("Embedding", 0, None)  # which also lets it be stopped
         day, turns = (chat.time or "")[:10], chat.turns
         for position, turn in enumerate(turns):
-            if turn.role != "agent" or not turn.text:
+            if turn.role != "agent" or not 0 < len(turn.text) <= MAX_REPLY_CHARS:
                 continue
             exchange, accepted = PastExchange.at(turns, position, stock), turn.outcome == "accepted"
             follows = turns[position - 1].role == "agent"

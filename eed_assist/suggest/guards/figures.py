@@ -99,9 +99,11 @@ class CurrentFacts:
                     match = self._newer(trusted, figure)
                 else:
                     match = self._closest(said, figure, self._related(said, figure))
+                    # A loose match must suit the whole reply, whose country may be named elsewhere.
+                    scope = said.text if match else reply
                     match = match or self._in_answer(said, figure, article)
                     match = match and self._standing(match, figure)
-                    match = match if match and _covers(match.source, said, figure) else None
+                    match = match if match and _covers(match.source, said, figure, scope) else None
                 conflict = match and _difference(said, figure, match)
                 if conflict and not self._rules.both_hold(reply, conflict.sentence):
                     return conflict
@@ -245,14 +247,14 @@ def _may_overrule(new: _Statement, old: _Statement) -> bool:
     return not all(extra) and set(names).isdisjoint(extra[0] | extra[1])
 
 
-def _covers(source: _SourceText, said: _Statement, figure: Measurement) -> bool:
-    """Whether a trusted text has the names that a past sentence has, and nowhere gives its figure.
+def _covers(source: _SourceText, said: _Statement, figure: Measurement, scope: str) -> bool:
+    """Whether a trusted text has the names in `scope`, and nowhere gives a past sentence's figure.
 
     A price for Norway is not outdated by the one for home deliveries.
     """
     whole = f"{source.title}\n{source.text}"
     stems, own = set(content_stems(whole)), set(said.stems)
-    names = content_stems(" ".join(proper_names(said.text)))
+    names = content_stems(" ".join(proper_names(scope)))
     related = (one for one in _statements(source) if not own or not own.isdisjoint(one.stems))
     return stems.issuperset(names) and not any(_agrees(figure, one) for one in related)
 

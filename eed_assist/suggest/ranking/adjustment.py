@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from eed_assist.chat import Turn
+from eed_assist.chat import MAX_REPLY_CHARS, Turn
 from eed_assist.files import current_folder, write_atomically
 from eed_assist.language.likeness import likeness
 from eed_assist.language.message import read_message
@@ -100,7 +100,7 @@ def _replays(catalog: ReplyCatalog, coefficients: Coefficients) -> Iterator[tupl
         (key, chat.turns[:position], turn)
         for key, chat in islice(index.chats(), SAMPLED_CHATS)  # keys are hashes, so this is fair
         for position, turn in enumerate(chat.turns)
-        if position and turn.role == "agent"
+        if position and turn.role == "agent" and len(turn.text) <= MAX_REPLY_CHARS
     ]
     for key, turns, reply in random.Random(0).sample(replies, min(REPLAYED, len(replies))):
         masked = masker.read(())
