@@ -1,8 +1,8 @@
 """The features that tell whether a candidate answers a question, however either is worded."""
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain
 from math import log, sqrt
 
@@ -44,8 +44,8 @@ class AnswerFeatures:
         self.places = {row: place for place, row in enumerate(stored)}
         self._found, self._stored = [pool[row] for row in stored], list(stored.values())
         # Each section asks again about the subject, the whole message and the turns before it.
-        self._similarities = cache(self._similarities_of)
-        self._matches = cache(self._matches_of)
+        self._compared: dict[str, tuple[Floats, Floats]] = {}
+        self._matches = [self._matches_of(query.meaning) for query in evidence.queries]
 
     def _vector(self, candidate: Candidate) -> bytes | None:
         """A past reply's is missing while a long history is being embedded."""
@@ -96,7 +96,7 @@ class AnswerFeatures:
     def of_query(self, place: int, repeated: NDArray[np.bool_]) -> Features:
         query, found = self._evidence.queries[place], self._found
         message = self._evidence.context.message
-        matches = self._matches(place)
+        matches = self._matches[place]
         own_vote = np.array([match.score for match in matches])
         cosine, spelling = self._similarities(query.text)
         stems = _stems(" ".join(subject_words(query.text)))
@@ -159,15 +159,18 @@ class AnswerFeatures:
         rarity = {stem: log((count + 1) / (n + 0.5)) / scale for stem, n in holders.items()}
         return [sum(map(rarity.__getitem__, one)) for one in held]
 
-    def _similarities_of(self, text: str) -> tuple[Floats, Floats]:
+    def _similarities(self, text: str) -> tuple[Floats, Floats]:
         """The cosines of a text with each exchange, by meaning and by spelling."""
-        joint, spelt, _ = self._exchanges
-        spelling = spelt.dots(self._catalog.spelt(text))
-        return joint @ meanings([self._catalog.vectors.vector(text)])[0], spelling
+        if text not in self._compared:
+            joint, spelt, _ = self._exchanges
+            spelling = spelt.dots(self._catalog.spelt(text))
+            meaning = joint @ meanings([self._catalog.vectors.vector(text)])[0]
+            self._compared[text] = meaning, spelling
+        return self._compared[text]
 
-    def _matches_of(self, query: int) -> list[MeaningMatch]:
+    def _matches_of(self, meaning: Mapping[int, MeaningMatch]) -> list[MeaningMatch]:
         """For each answer, the best match that a query has under any of the answer's ids."""
-        meaning, best = self._evidence.queries[query].meaning, [_NO_MATCH] * len(self._found)
+        best = [_NO_MATCH] * len(self._found)
         for place, candidate in enumerate(self._found):
             for match in filter(None, map(meaning.get, candidate.ids)):
                 if best[place] is _NO_MATCH or match.score > best[place].score:
@@ -186,8 +189,9 @@ class AnswerFeatures:
 
     def accepts(self, row: int) -> int:
         """How often agents have sent an answer unedited for such a question."""
-        queries = range(len(self._evidence.queries) if row in self.places else 0)
-        return max((self._matches(n)[self.places[row]].accepts for n in queries), default=0)
+        if row not in self.places:
+            return 0
+        return max(matches[self.places[row]].accepts for matches in self._matches)
 
 
 def _as_compared(candidate: Candidate) -> str:

@@ -38,7 +38,8 @@ class CandidateSelection:
         self._narrowed = bool(draft or source == "model")
         self.rows = _matching_draft(ranked, rows, draft) if draft else rows
         self._by_draft = bool(draft)
-        self.allowed: Callable[[int], bool] = cache(lambda row: self.vetoes.allow(ranked[row]))
+        allow = self.vetoes.allow  # a reference to `self` would keep the pool alive for longer
+        self.allowed: Callable[[int], bool] = cache(lambda row: allow(ranked[row]))
 
     def choose(self, first: Sequence[int] = ()) -> list[int]:
         """Up to three rows. `first` holds those that the first suggestion is already made of."""
