@@ -1,26 +1,28 @@
 """Give a long history stand-ins for its vectors, which would take hours to embed.
 
-    EED_ASSIST_ENCODERS=EMPTY_FOLDER eed-assist import million.jsonl
-    python benchmarks/stand_in_vectors.py
+    python benchmarks/stand_in_vectors.py million.jsonl
 
-It uses the current home, which is then good for timing only. A sample of the questions is really
-embedded, and a linear map from their spelling to their meaning is fitted. Each stand-in is what the
-map gives for its text, plus what the map missed of one real vector. So the stand-ins have the size
-and the spread of real vectors, and lie near the real vectors of like texts.
+It imports the chats into the current home, which is then good for timing only. A sample of the
+questions is really embedded, and a linear map from their spelling to their meaning is fitted. Each
+stand-in is what the map gives for its text, plus what the map missed of one real vector. So the
+stand-ins have the size and the spread of real vectors, and lie near the real vectors of like texts.
 """
 
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
-import timing  # noqa: F401
+from timing import read_chats
 
-from eed_assist.retrieval.sync import open_index
+from eed_assist.importers.run import import_chats
+from eed_assist.retrieval.sync import open_index, refresh_words
 from eed_assist.retrieval.vectors import embeddings
 from eed_assist.retrieval.vectors.encoder import home_encoder
 from eed_assist.retrieval.vectors.sync import embed_history
 from eed_assist.retrieval.vectors.writer import list_pending
 from eed_assist.settings import Home
+from eed_assist.suggest.ranking.adjustment import adjust_to_team
 
 SAMPLE, BATCH = 5000, 20_000
 WITH_USES = "SELECT digest, text FROM pending WHERE digest IN (SELECT digest FROM uses) LIMIT ?"
@@ -48,7 +50,10 @@ def fill(home: Home) -> None:
             rows = zip((key for key, _ in batch), vectors, strict=True)
             tables.executemany("INSERT INTO embedded VALUES (?, ?)", rows)
     embed_history(home)
+    adjust_to_team(home)
 
 
 if __name__ == "__main__":
+    import_chats(Home.locate(), read_chats(Path(sys.argv[1])))
+    refresh_words(Home.locate())
     fill(Home.locate())

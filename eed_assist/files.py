@@ -1,6 +1,8 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
+import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +42,24 @@ def current_folder(parent: Path) -> Path | None:
     except FileNotFoundError:
         return None
     return parent / Path(name).name if name else None
+
+
+@contextmanager
+def new_version(parent: Path) -> Iterator[Path]:
+    """An empty folder that becomes the current version once the block has ended well."""
+    folder = parent / f"v-{secrets.token_hex(6)}"
+    try:
+        folder.mkdir(mode=0o700)
+        yield folder
+        make_current(folder)
+    finally:
+        remove_old_versions(parent)
+
+
+def remove_old_versions(parent: Path) -> None:
+    for folder in set(parent.glob("v-*")) - {current_folder(parent)}:
+        # Windows keeps a folder that an open app still maps, and the next call removes it.
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def make_current(folder: Path) -> None:

@@ -1,11 +1,8 @@
 """Keeping a home's index level with its store."""
 
-import secrets
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -13,7 +10,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record
 from eed_assist.errors import UserError
-from eed_assist.files import current_folder, make_current
+from eed_assist.files import current_folder, new_version, remove_old_versions
 from eed_assist.language.questions import as_searched
 from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.learning import learn
@@ -65,7 +62,7 @@ def refresh_words(
             full = False
             if not index_queue.has_changes(db):
                 break
-        _remove_old_folders(home)
+        remove_old_versions(home.indexes)
     return handled
 
 
@@ -157,7 +154,7 @@ def _erase(
         index.reload()
         look_up = _look_up(db, index.metadata)
         erasing.remove_chats(index, erased, seq, look_up, partial(_with_leads, db))
-        with _new_folder(home) as folder:
+        with new_version(home.indexes) as folder:
             erasing.copy_what_is_left(index, folder, index_encoder(home, index), saved_texts(home))
     except DAMAGE:
         return None
@@ -202,23 +199,11 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     metadata = IndexMetadata(schema.FORMAT, VERSION, *rules, salt, seq, fields=usage)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
-    with _new_folder(home) as folder:
+    with new_version(home.indexes) as folder:
         records = counted(map(join, history.records(db)), "Indexing", total, report)
         writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
         keep_vectors(home, folder, report)
     return total
-
-
-@contextmanager
-def _new_folder(home: Home) -> Iterator[Path]:
-    """An empty folder that becomes the current index once the block has ended well."""
-    folder = home.indexes / f"v-{secrets.token_hex(6)}"
-    try:
-        folder.mkdir(mode=0o700)
-        yield folder
-        make_current(folder)
-    finally:
-        _remove_old_folders(home)
 
 
 def _with_leads(db: Database, lexicon: Lexicon) -> Lexicon:
@@ -239,11 +224,3 @@ def _privacy_rules(db: Database) -> tuple[tuple[str, ...], tuple[str, ...]]:
     rules = all_rules(db)
     hide, keep = ({r.text for r in rules if r.kind == kind} for kind in ("hide", "keep"))
     return tuple(sorted(hide)), tuple(sorted(keep))
-
-
-def _remove_old_folders(home: Home) -> None:
-    current: Path | None = current_folder(home.indexes)
-    for folder in home.indexes.glob("v-*"):
-        if folder != current:
-            # Windows keeps a folder that an open app still maps; the next refresh takes it.
-            shutil.rmtree(folder, ignore_errors=True)

@@ -1,7 +1,5 @@
 """Building the article index, and keeping it in step with the store."""
 
-import secrets
-import shutil
 import sqlite3
 import zlib
 from collections import Counter
@@ -18,7 +16,7 @@ from sqlite_utils import Database
 
 from eed_assist.article import Article, Passage
 from eed_assist.chat import Turn, digest
-from eed_assist.files import current_folder, make_current, sqlite_uri
+from eed_assist.files import current_folder, new_version, remove_old_versions, sqlite_uri
 from eed_assist.language.identification import english_share, language_of
 from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import VERSION
@@ -61,11 +59,9 @@ def refresh_articles(
             if not (version := store_version(db)):
                 (home.articles / "CURRENT").unlink(missing_ok=True)
             elif not index or _is_stale(home, index, version, wait):
-                folder = home.folder(home.articles / f"v-{secrets.token_hex(6)}")
-                _write(home, folder, version, current_articles(db), wait, report)
-                make_current(folder)
-            for folder in set(home.articles.glob("v-*")) - {current_folder(home.articles)}:
-                shutil.rmtree(folder, ignore_errors=True)
+                with new_version(home.articles) as folder:
+                    _write(home, folder, version, current_articles(db), wait, report)
+            remove_old_versions(home.articles)
 
 
 def store_version(db: Database) -> str:
