@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tantivy
 
-from eed_assist import Assistant
+from eed_assist import Assistant, files
 from eed_assist.chat import Chat, Turn, digest, pairs
 from eed_assist.demo import sample
 from eed_assist.erasure.erase import sweep
@@ -169,7 +169,7 @@ def test_no_paragraph_of_an_erased_mail_stays(home, encoder, rebuilds):
 
 @pytest.mark.parametrize(
     "step", [(writer.Writer, "remove"), (schema, "write_metadata"), (erasing, "write_ngrams"),
-             (sync, "make_current"), (sync, "_remove_old_folders"), (sync.index_queue, "clear")]
+             (files, "make_current"), (files, "remove_old_versions"), (sync.index_queue, "clear")]
 )  # fmt: skip
 def test_an_erasure_that_stops_at_any_step_is_finished(home, encoder, rebuilds, monkeypatch, step):
     def stop(*_):
@@ -178,7 +178,8 @@ def test_an_erasure_that_stops_at_any_step_is_finished(home, encoder, rebuilds, 
     ingest(home, [*usual(), *advised(6)])
     with monkeypatch.context() as patch:
         patch.setattr(*step, stop)
-        patch.setattr(sync, "_remove_old_folders", stop)  # a killed process tidies nothing
+        for module in files, sync:  # a killed process tidies nothing
+            patch.setattr(module, "remove_old_versions", stop)
         with pytest.raises(KeyboardInterrupt):
             forget(home, matching="zorblat")
     assert "zorblat" not in offered(home)
