@@ -16,13 +16,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from eed_assist.privacy.detectors.claim_features import (
-    features,
-    shape_by_ending,
-    tokens,
-    word_classes,
-)
+from eed_assist.privacy.detectors.claim_features import features, shape_by_ending, tokens
 from eed_assist.privacy.detectors.claims import CLASSIFIER_FILE, Classifier
+from eed_assist.privacy.languages import languages, listed
 
 SENTENCES_FILE = Path(__file__).with_name("claim_sentences.toml")
 # These two were chosen by cross-validation.
@@ -74,7 +70,9 @@ def _shapes(sentences: list[list[str]]) -> dict[str, str]:
     own = [word for word in frequent if shape_by_ending(word) != "PAST"]
     own += [word for word in counts if not word.islower()]  # marks and values
     endings = {word: shape_by_ending(word) for word in counts}
-    return endings | {word: word for word in own} | word_classes()
+    table = languages()["en"]["word_classes"]
+    classes = {word: name.upper() for name, words in table.items() for word in listed(words)}
+    return endings | {word: word for word in own} | classes
 
 
 def _regression(rows, labels: np.ndarray) -> LogisticRegression:

@@ -1,19 +1,18 @@
 """The readers' words in many languages, which `words/` holds as lists separated by commas."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib.resources import files
+
+from eed_assist.word_lists import read_word_lists
 
 
 @cache
 def word_lists(name: str) -> dict[str, list[str]]:
-    text = (files("eed_assist.importers") / "words" / f"{name}.toml").read_text(encoding="utf-8")
     return {
         key: [entry.strip() for entry in re.split("[,\n]", entries) if entry.strip()]
-        for key, entries in tomllib.loads(text).items()
+        for key, entries in read_word_lists(__package__, f"words/{name}").items()
     }
 
 

@@ -15,9 +15,9 @@ from eed_assist.privacy.secret_words import (
     CARD_TALK,
     OTHER,
     OTHER_BEFORE,
-    any_of,
     caseless,
     listed_words,
+    words_pattern,
 )
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.words import COMMON
@@ -27,25 +27,25 @@ PASSWORD = "{password}"
 
 _NAMES = listed_words("password", "pin", "code")
 _NAME = caseless(
-    rf"(?<![/-])(?:(?P<password>{any_of('password')})|(?P<pin>{any_of('pin')})|{any_of('code')})"
+    rf"(?<![/-])(?:(?P<password>{words_pattern('password')})|(?P<pin>{words_pattern('pin')})|{words_pattern('code')})"
     r"(?! (?:manager|hint|policy|field|link|pad)\b)"
     r"(?P<suffix>[ -](?:code|number|nummer|no|value)\b)?(?: \(\w+\))?"
 )
-_MENTION_BEFORE = caseless(rf"{any_of('mention')} (?:\w+ ){{0,2}}$")
-_REQUEST_BEFORE = caseless(rf"{any_of('request')} ?(?:[\w-]+ ){{0,3}}$")
+_MENTION_BEFORE = caseless(rf"{words_pattern('mention')} (?:\w+ ){{0,2}}$")
+_REQUEST_BEFORE = caseless(rf"{words_pattern('request')} ?(?:[\w-]+ ){{0,3}}$")
 _FIRST_WORDS = caseless(r"\W*(?:\w+ ){0,2}")
 _VERB_AFTER = caseless(r" (?!(?:please|pls|for|of|is|again)\b)[a-z]")
 _YES_OR_NO = caseless(r"\W*(?:did|does|has|have|is|was|were|are) ")
 _ASKS_FOR_VALUE = caseless(r"\b(?:what|tell|give|send|provide|share|(?:i|we) (?:have|get))\b")
-_OWNER_BEFORE = caseless(rf"{any_of('owner')} (?:\w+ )?$")
-_COUNTED, _REPLY = caseless(any_of("counted")), caseless(any_of("reply"))
+_OWNER_BEFORE = caseless(rf"{words_pattern('owner')} (?:\w+ )?$")
+_COUNTED, _REPLY = caseless(words_pattern("counted")), caseless(words_pattern("reply"))
 _CHANGED_BEFORE = caseless(r"(?:changed|updated|\bset|(?:ve|\bi|\bwe|just) reset) (?:\w+ ){0,2}$")
 _ISSUED_BEFORE = caseless(r"\b(?:new|temporary|temp) (?:\w+ )?$")
 _USED_BEFORE = caseless(r"(?:\b(?:with|use|using|and|here is|here's)|,) (?:the |your )?(?:new )?$")
 _OWNED_BEFORE = caseless(r"(?:^|\s)(\S{3,64}) is (?:my|your|the) (?:\w+ )?$")
-_FOUND_PIN = caseless(rf"\b(?:have|found|know|remember) \w+ {any_of('pin')}")
-_ADDRESS_TALK = caseless(any_of("address"))
-_DESCRIBING = caseless(any_of("describing"))
+_FOUND_PIN = caseless(rf"\b(?:have|found|know|remember) \w+ {words_pattern('pin')}")
+_ADDRESS_TALK = caseless(words_pattern("address"))
+_DESCRIBING = caseless(words_pattern("describing"))
 
 # What may follow a secret's name: "for the app", then a link, then the value.
 _VALUE = rf"[^\s{UNSPACED}가-힣，。！？、；]{{3,64}}+"
@@ -58,18 +58,18 @@ _GIVEN = (
 _LINKED = caseless(
     r"(?P<aside> (?:for|on|of|to|from) (?:[\w@.-]+ ){0,3}?[\w@.-]+?|, [\w. ]{1,24}(?:,|(?=:)))??"
     rf"\s{{0,3}}(?P<link>(?:(?:has been|was|is) )?(?:(?:re)?set|changed) to:?|[:：=]"
-    rf"|{any_of('link')}\s?[:：]?|(?<= )to\b(?! \S+ is\b)){_GIVEN}"
+    rf"|{words_pattern('link')}\s?[:：]?|(?<= )to\b(?! \S+ is\b)){_GIVEN}"
 )
 _UNLINKED = caseless(rf"(?P<aside>)(?P<link>)\s?[,#–—-]?{_GIVEN}")
 _IN_NEXT_SENTENCE = caseless(rf"(?P<aside>[^.?!]{{0,60}}[.!] )(?P<link>it(?: is|[’']?s)):?{_GIVEN}")
 _HANDING_OVER = caseless(
-    rf"(?::|as follows\W*|here(?: is|'s) \w+ (?:\w+ )?{any_of('password')}\W*)$"
+    rf"(?::|as follows\W*|here(?: is|'s) \w+ (?:\w+ )?{words_pattern('password')}\W*)$"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？\n])\s*(?=\S)")
 _NUMBER = re.compile(rf"(?<![\w/$€£.,:-])(?:\d{{3,}}|{_SPELT_OUT})(?![\w/%]|[.,:-]\d)", re.ASCII)
 _GUESS = caseless(r"\b(?:either|try|maybe|it[’']?s|it is|be|\d{4}\?? or) (?=(\d{4})(?![\w/-]))")
 _LONE_VALUE = caseless(
-    rf"(?:\w+[,.!] )?(?:(?:\w+ )?{any_of('link')}:? ?)?[\"“']?(?P<value>{_VALUE})(?: \w+\W*)?"
+    rf"(?:\w+[,.!] )?(?:(?:\w+ )?{words_pattern('link')}:? ?)?[\"“']?(?P<value>{_VALUE})(?: \w+\W*)?"
 )
 _NO_PASSWORD = re.compile(
     r"[/\\]|@.+\.[a-z]{2,}$|\.[a-z]{2,4}$|^-"  # a path, an address, a file or an option

@@ -1,18 +1,17 @@
 """Telling a chat's own messages from the greetings, menus and courtesies that any chat may hold."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 
 from eed_assist.chat import Turn
 from eed_assist.privacy.slots import SLOT
 from eed_assist.text import LETTER, UNSPACED
+from eed_assist.word_lists import read_word_lists
 
 WORD = re.compile(rf"{LETTER}+|[{UNSPACED}]")
 VALUE = re.compile(r"\d(?:[ -]?\d){4}|\w@\w+\.")  # a long number or an e-mail address
 
-_LISTS = tomllib.loads(files(__package__).joinpath("stock_words.toml").read_text("utf-8"))
+_LISTS = read_word_lists(__package__, "stock_words")
 _STOCK = frozenset(" ".join(_LISTS.values()).casefold().split())
 _HELLO, _WELCOME = (frozenset(_LISTS[name].casefold().split()) for name in ("hello", "welcome"))
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")

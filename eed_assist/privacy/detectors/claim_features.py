@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from eed_assist.privacy.detectors.quantities import MONTHS
-from eed_assist.privacy.languages import languages, listed
+from eed_assist.privacy.languages import languages
 from eed_assist.privacy.slots import FIELD_SLOT, IDS
 
 _MONTH = "(?:" + "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)]).lower() + r")\b"
@@ -68,12 +68,6 @@ def _normalised(text: str) -> list[str]:
     word, apostrophe, ending = text.partition("'")
     spelt_out = contractions.get(text) or f"{word} {contractions.get(apostrophe + ending, '')}"
     return _SLOT_KINDS.get(text, spelt_out).split()
-
-
-@cache
-def word_classes() -> dict[str, str]:
-    table = languages()["en"]["word_classes"]
-    return {word: name.upper() for name, words in table.items() for word in listed(words)}
 
 
 def shape_by_ending(word: str) -> str:

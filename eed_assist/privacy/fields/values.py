@@ -1,18 +1,17 @@
 """A record as flat fields, and what its headings and values tell."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from importlib.resources import files
 from typing import Any
 
 from eed_assist.privacy.detectors.values import find_values
 from eed_assist.privacy.slots import IDS
 from eed_assist.text import printable
+from eed_assist.word_lists import read_word_lists
 
 Fields = dict[str, str]  # the values that are not empty, by the key of their field
 
@@ -21,10 +20,7 @@ ID, EMAIL, NAME, ITEM = "id", "customer_email", "customer_name", "item"
 MOST_FIELDS, KEY_CHARS, VALUE_CHARS = 120, 60, 500
 DEPTH = 3  # of the nested objects that are read
 HEADINGS: dict[str, list[str]] = {
-    kind: words.split()
-    for kind, words in tomllib.loads(
-        files(__package__).joinpath("headings.toml").read_text("utf-8")
-    ).items()
+    kind: words.split() for kind, words in read_word_lists(__package__, "headings").items()
 }
 
 _BRACES = str.maketrans("{}", "()")  # or a value could pass for a slot

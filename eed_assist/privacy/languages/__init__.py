@@ -8,15 +8,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from eed_assist.word_lists import read_word_lists
+
 
 @cache
 def languages() -> dict[str, dict[str, Any]]:
-    found = sorted(files(__package__).iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
-        for file in found
-        if file.name.endswith(".toml")
-    }
+    names = sorted(file.name for file in files(__package__).iterdir())
+    codes = [name.removesuffix(".toml") for name in names if name.endswith(".toml")]
+    return {code: read_word_lists(__package__, code) for code in codes}
 
 
 def listed(text: str) -> frozenset[str]:
