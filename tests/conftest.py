@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -10,6 +12,31 @@ from tests.stand_in_encoder import stand_in_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def _fail_unplanned_skip(report):
+    """In CI, a test that lacks a download, a package or a server fails and is not skipped."""
+    if report.skipped and os.environ.get("EED_ASSIST_NO_SKIPS") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = (
+            f"EED_ASSIST_NO_SKIPS is set, so this may not be skipped. {report.longrepr[2]}"
+        )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Only a `skipif` mark whose condition holds, such as one for the platform, may skip in CI."""
+    report = yield
+    if not any(mark.args[0] for mark in item.iter_markers("skipif")):
+        _fail_unplanned_skip(report)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    report = yield
+    _fail_unplanned_skip(report)
+    return report
 
 
 @pytest.fixture(autouse=True, scope="session")

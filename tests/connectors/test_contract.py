@@ -92,6 +92,11 @@ def test_a_sync_that_was_cut_off_goes_on_where_it_stopped(home, fake, monkeypatc
     assert stored(home) == truth(fake)
 
 
+# The other two list by cursor, and a cursor does not shift.
+PAGED = [kind for kind in fakes.ALL if kind not in (fakes.Intercom, fakes.ZendeskForAgents)]
+
+
+@pytest.mark.parametrize("fake", PAGED, ids=lambda kind: kind.__name__, indirect=True)
 def test_pages_that_shift_lose_nothing(home, fake):
     def shift(work):
         fake.say(fake.talks[2], CUSTOMER, "One more thing.")
@@ -99,8 +104,6 @@ def test_pages_that_shift_lose_nothing(home, fake):
         return work()
 
     fill(fake, 102 if fake.kind == "freshdesk" else 27)
-    if type(fake) in (fakes.Intercom, fakes.ZendeskForAgents):
-        pytest.skip("their cursors do not shift")
     fake.faults.extend([None] * 8 + [shift])
     pulled(home)
     pulled(home)

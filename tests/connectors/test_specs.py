@@ -45,14 +45,13 @@ def traffic(home, fake, opened):
     return fake.log
 
 
+@pytest.mark.skipif(not SPECS.is_dir(), reason=f"the vendors' descriptions are not in {SPECS}")
 @pytest.mark.parametrize(
     ("kind", "file"),
     [(fakes.Chatwoot, "chatwoot.json.gz"), (fakes.Intercom, "intercom-2.16.yaml.gz")],
     ids=["chatwoot", "intercom"],
 )
 def test_requests_and_answers_match_the_description(home, opened, kind, file):
-    if not (SPECS / file).exists():
-        pytest.skip(f"{SPECS / file} is missing")
     from openapi_core import Config, OpenAPI
     from openapi_core.exceptions import OpenAPIError
     from openapi_core.testing import MockRequest, MockResponse
