@@ -47,8 +47,15 @@ class Outbox:
     the app if need be. So are the drafts and moves that `file` takes.
     """
 
-    def __init__(self, home: Home, inbox: Inbox, report: Callable[[Outgoing], object]) -> None:
-        self._home, self._inbox, self._report = home, inbox, report
+    def __init__(
+        self,
+        home: Home,
+        inbox: Inbox,
+        report: Callable[[Outgoing], object],
+        wait: Callable[[threading.Event, float], object] = threading.Event.wait,
+    ) -> None:
+        """`wait` is the clock for held replies. It returns at an event, or after some seconds."""
+        self._home, self._inbox, self._report, self._wait = home, inbox, report, wait
         self._window = secrets.token_hex(8)
         self._alive = self._file_lock(f"window-{self._window}")
         self._lock = threading.RLock()
@@ -158,7 +165,7 @@ class Outbox:
 
     def _run(self, reply: Outgoing, delay: float, earlier: list[_Hold]) -> None:
         hold = self._holds[reply.id]
-        hold.over.wait(delay)
+        self._wait(hold.over, delay)
         for each in earlier:
             each.done.wait()
         try:

@@ -11,7 +11,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui.keys import Keymap
 from tests.tui.support import ARTICLES, CONVERSATION, LEAK, at_desk
 from tests.tui.test_frames import EMPTY, FRAME
-from tests.tui.test_inbox import Helpdesk, at_inbox, let_go
+from tests.tui.test_inbox import CLOCK, Helpdesk, at_inbox, let_go
 from tests.tui.test_one_offs import OneOff, TwoParcels
 
 LEFT_OUT = {"ctrl+q", "ctrl+p", "ctrl+s"}
@@ -45,7 +45,7 @@ async def test_no_keys_crash_the_app_or_copy_what_must_not_go(sam, clipboard, se
 
 @pytest.mark.parametrize("seed", range(2))
 async def test_in_the_inbox_only_what_was_shown_as_leaving_is_sent(sam, monkeypatch, seed):
-    monkeypatch.setattr(inbox, "UNDO_SECONDS", 3600)
+    monkeypatch.setattr(inbox, "Outbox", CLOCK.open_outbox)
     rng, helpdesk, announced = random.Random(seed), Helpdesk(), []
     keys = [*KEYS, *["enter", "ctrl+y", "ctrl+t", "escape", "a"] * 8]
     async with at_inbox(sam, helpdesk, load=(Everything, Mail)[seed]) as agent:

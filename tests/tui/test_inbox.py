@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat
+from eed_assist.connectors.outbox import Outbox
 from eed_assist.connectors.protocol import HelpdeskError, Unanswered, Unreachable
 from eed_assist.demo.helpdesk import DemoHelpdesk, InventedCustomer
 from eed_assist.desk import controller, inbox, replying
@@ -49,9 +50,33 @@ class Helpdesk(DemoHelpdesk):
         self.tickets[ticket_id] = replace(self.tickets[ticket_id], **fields)
 
 
+class UndoClock:
+    """The seconds in which a reply can be taken back, which pass only when a test says so."""
+
+    def __init__(self):
+        self.outbox, self._held = None, []
+
+    def open_outbox(self, *arguments):
+        self.outbox = Outbox(*arguments, wait=self._wait)
+        return self.outbox
+
+    def _wait(self, event, seconds):
+        self._held.append(event)
+        event.wait()
+
+    def run_out(self):
+        """Whether every reply has now been dealt with."""
+        while self._held:
+            self._held.pop().set()
+        return self.outbox.wait(0)
+
+
+CLOCK = UndoClock()
+
+
 @pytest.fixture
 def helpdesk(monkeypatch):
-    monkeypatch.setattr(inbox, "UNDO_SECONDS", 3600)
+    monkeypatch.setattr(inbox, "Outbox", CLOCK.open_outbox)
     return Helpdesk()
 
 
@@ -65,10 +90,7 @@ async def at_inbox(home, helpdesk, size=(80, 24), load=StandIn):
 
 async def let_go(agent):
     """The seconds in which a reply can be taken back run out."""
-    outbox = agent.controller.inbox._outbox
-    for hold in list(outbox._holds.values()):
-        hold.over.set()
-    await agent.until(lambda: not outbox._holds)
+    await agent.until(CLOCK.run_out)
     await agent.rest()
 
 
