@@ -69,7 +69,7 @@ def _is_odd(value: str) -> bool:
     )
 
 
-def _stated(text: str) -> Iterator[str]:
+def _stated(text: str, ordinary: Set[str]) -> Iterator[str]:
     for match in _STATED.finditer(text):
         raw = match["value"] or match["near"]
         value = raw.rstrip(".,;:)\"'`*?")
@@ -84,7 +84,7 @@ def _stated(text: str) -> Iterator[str]:
         direct = link in ("is", ":", "=", "is:", "is :") or bool(match["tight"])
         quoted = text[start - 1] in "\"'“‘`" and link != ""
         word = value.lower().rstrip("!")
-        plain = ends and value.rstrip("!").isalpha() and word not in COMMON
+        plain = ends and value.rstrip("!").isalpha() and word not in ordinary
         # "Your new password is sunshine" gives one away. "My password is rejected" does not.
         issued = re.search(
             r"(?:new|temporary|temp) $", text[max(0, match.start() - 10) : match.start()], re.I
@@ -116,7 +116,7 @@ def mentions_password(lower: str) -> bool:
     return any(map(lower.__contains__, PASSWORD_NAMES))
 
 
-def possible_secrets_in(text: str) -> dict[str, str]:
+def _secrets_in(text: str, ordinary: Set[str]) -> dict[str, str]:
     """The secrets that a text gives away by itself, each with its slot."""
     found: dict[str, str] = {}
     lower = text.lower()
@@ -127,7 +127,7 @@ def possible_secrets_in(text: str) -> dict[str, str]:
             if match["card"] or len(match["code"]) > 3:
                 found[match["code"]] = "{code}"
     if mentions_password(lower):
-        found |= dict.fromkeys(_stated(text), "{password}")
+        found |= dict.fromkeys(_stated(text, ordinary), "{password}")
     return found
 
 
@@ -161,18 +161,24 @@ def _without(text: str, secrets: list[tuple[str, str]]) -> str:
     return text
 
 
-def possible_secrets(turns: Sequence[Turn]) -> dict[str, str]:
-    """The texts that may be secrets, each with its slot."""
+def possible_secrets(turns: Sequence[Turn], ordinary: Set[str] = COMMON) -> dict[str, str]:
+    """The texts that may be secrets, each with its slot. An `ordinary` word is no password."""
     whole = "\n\0\n".join([turn.text for turn in turns])
-    found = possible_secrets_in(whole)
+    found = _secrets_in(whole, ordinary)
     if mentions_password(whole.lower()):
         found = dict.fromkeys(_answers(turns), "{password}") | found
     return found
 
 
-def mask_possible_secrets(turns: Iterable[Turn], but: Set[str] = frozenset()) -> tuple[Turn, ...]:
+def mask_possible_secrets(
+    turns: Iterable[Turn], but: Set[str] = frozenset(), ordinary: Set[str] = COMMON
+) -> tuple[Turn, ...]:
+    """The turns with a slot for each possible secret, except for the texts in `but`."""
     turns = tuple(turns)
-    if not (found := {k: slot for k, slot in possible_secrets(turns).items() if k not in but}):
+    found = {
+        text: slot for text, slot in possible_secrets(turns, ordinary).items() if text not in but
+    }
+    if not found:
         return turns
     secrets = sorted(found.items(), key=lambda item: -len(item[0]))
     return tuple(msgspec.structs.replace(turn, text=_without(turn.text, secrets)) for turn in turns)

@@ -11,10 +11,12 @@ from collections.abc import Iterable, Sequence
 from eed_assist.chat import Turn
 from eed_assist.privacy.possible_secrets import mask_possible_secrets
 from eed_assist.store.stock_wording import distinctive
+from eed_assist.word_lists import read_word_lists
 
 ErasureHash = tuple[str, str]  # salt, hash
 
 _LONG_OPENING = 300  # characters
+_ORDINARY = frozenset(read_word_lists(__package__, "erasure_hashes")["ordinary"].split())
 _NUMBER = re.compile(r"\d{6}")
 
 
@@ -46,7 +48,7 @@ class ErasureHashes:
         text, opening = _hasher(b"text "), _hasher(b"opening")
         whole = opened = said = 0
         numbered = personal = False
-        for count, turn in enumerate(mask_possible_secrets(turns), 1):
+        for count, turn in enumerate(mask_possible_secrets(turns, ordinary=_ORDINARY), 1):
             bare = "".join(turn.text.casefold().split())
             text.update(bare.encode("utf-8", "replace"))
             whole = count if self._has(text) else whole

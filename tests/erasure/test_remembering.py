@@ -146,6 +146,20 @@ def test_what_0_1_erased_stays_erased_and_its_id_is_free(home):
     assert len(texts(home)) == 1
 
 
+@pytest.mark.parametrize(
+    ("reply", "as_0_1_masked_it"),
+    [
+        ("Ihr Passwort: Wochenende", "Ihr Passwort: {password}"),  # Now it is a common word.
+        ("Password: thanks", "Password: thanks"),
+        ("The PIN is 4826 for 4111 1111 1111 1111", "The PIN is {code} for {card}"),
+    ],
+)
+def test_secrets_are_masked_for_the_old_hashes_as_0_1_did(home, reply, as_0_1_masked_it):
+    with closing(connect(home)) as db:
+        hash_as_0_1_did(db, "text mykilnisbroken" + "".join(as_0_1_masked_it.lower().split()))
+    assert import_chats(home, [chat("7", "My kiln is broken", reply)]).erased == 1
+
+
 def test_a_mail_that_0_1_erased_stays_erased_though_it_is_now_read_differently(home):
     old = Turn("customer", "Without its quote", "2020-01-01T10:00:00Z", id="<a1@mail.example>")
     new = Turn("customer", "Me again", "2999-01-01T10:00:00Z", id="<a2@mail.example>")
