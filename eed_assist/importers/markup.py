@@ -3,10 +3,15 @@
 import html
 import re
 from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser
 
 from eed_assist.importers.limits import MAX_TAGS
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _TAG = re.compile(
     r"<(?:/?(?:p|div|br|span|a|b|i|u|em|strong|font|ul|ol|li|h[1-6]|table|tr|td|img|hr|pre|code"
@@ -30,12 +35,11 @@ _BREAKS = re.compile(f"[{_LINE}{BLOCK_BREAK}][{_LINE}{BLOCK_BREAK} ]*")
 _EMPTY_BLOCK = re.compile(rf"{BLOCK_BREAK}[ \t\r\n]*\xa0\s*(?={BLOCK_BREAK})")
 _PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|$)", re.IGNORECASE | re.DOTALL)
 _TEXT_NEWLINE = re.compile(r"(?<!<pre>)\n(?![ \t]*[\w-]+=[\"'])")  # not one between attributes
-_EMPHASIS = re.compile(
-    r"(?<![\w*\\])(\*{1,3}|_{1,3}|~~)([^\s*_~][^*~\n]{0,500}?)(?<!\s)\1(?![\w*])"
-)
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-_HIDDEN = re.compile(f"{_LINE}([0-9]{{2,3}}){BLOCK_BREAK}")
-_LINK = re.compile(r"(!?)\[([^\[\]\n]{0,200})\]\(([^()\s]{1,2000})\)")
+_MARKDOWN_SIGN = re.compile(r"[*_~\[\\]|&#32;")
+# CommonMark would read "10*20*30 cm" as emphasis, and so join the three numbers into one.
+_STARS_IN_WORD = re.compile(r"(?<=[^\W_])\*+(?=[^\W_])")
+# Only these rules apply. Lists, headings and backticks read well enough as they were typed.
+_INLINE_RULES = "emphasis", "strikethrough", "link", "image", "escape"
 
 
 def looks_like_html(text: str) -> bool:
@@ -104,15 +108,30 @@ def _linked(label: str, address: str) -> str:
 
 
 def from_markdown(text: str | None) -> str:
-    """The text without emphasis marks. A link keeps its address."""
-    # Escaped marks wait as noncharacters and a number, so that none is taken for markup.
-    text = _ESCAPED.sub(lambda found: f"{_LINE}{ord(found[1])}{BLOCK_BREAK}", text or "")
-    text = _EMPHASIS.sub(r"\2", _LINK.sub(_link, text)).replace("\\\n", "\n")
-    return _HIDDEN.sub(lambda found: chr(int(found[1])), text).replace("&#32;", " ")
+    """The text without its marks for emphasis and without pictures. A link keeps its address."""
+    if not text or not _MARKDOWN_SIGN.search(text):
+        return text or ""
+    text = _STARS_IN_WORD.sub(lambda stars: "\\*" * len(stars[0]), text)
+    return "\n\n".join(map(_markdown_paragraph, text.split("\n\n"))).replace("&#32;", " ")
 
 
-def _link(match: re.Match[str]) -> str:
-    image, label, address = match.groups()
-    if image:
-        return ""
-    return _linked(label, address) if label else address
+def _markdown_paragraph(text: str) -> str:
+    parts, start, address = list[str](), 0, ""
+    for token in _markdown_parser().parseInline(text)[0].children or ():
+        if token.type == "link_open":
+            start, address = len(parts), str(token.attrs["href"])
+        elif token.type == "link_close":
+            label = "".join(parts[start:])
+            parts[start:] = [_linked(label, address) if label else address]
+        elif token.type != "image":
+            parts.append("\n" if token.type == "hardbreak" else token.content)
+    return "".join(parts)
+
+
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # It takes a while to load, and few formats need it.
+
+    parser = MarkdownIt("zero").enable(_INLINE_RULES)
+    parser.normalizeLink = str  # type: ignore[assignment]  # An address stays as it was written.
+    return parser

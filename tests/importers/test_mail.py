@@ -68,6 +68,19 @@ def test_html(markup, text):
     assert from_html(markup) == text
 
 
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("It is 10*20*30 cm.\n\n* one\n* two", "It is 10*20*30 cm.\n\n* one\n* two"),
+        ("*Fees apply.\n\nSee the list*", "*Fees apply.\n\nSee the list*"),
+        ("**Do *not* wash it**", "Do not wash it"),
+        ("[Size](https://a.example/ü_(eu) 'Chart')![](x.png)", "Size (https://a.example/ü_(eu))"),
+    ],
+)
+def test_markdown_that_is_nested_or_only_looks_like_markup(markdown, text):
+    assert from_markdown(markdown) == text
+
+
 def test_markdown_loses_its_marks_only():
     text = "**Hold** _it_, 2 * 3 * 4, my_file_name, [help](https://example.com)"
     assert from_markdown(text) == "Hold it, 2 * 3 * 4, my_file_name, help (https://example.com)"
