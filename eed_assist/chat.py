@@ -117,3 +117,8 @@ def parse_time(time: str | None) -> datetime | None:
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def unix_time(time: str | None) -> float:
+    """An ISO 8601 time in seconds since 1970, or 0 if it is missing or cannot be read."""
+    return parsed.timestamp() if (parsed := parse_time(time)) else 0.0

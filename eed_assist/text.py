@@ -1,6 +1,7 @@
 """Plain-text helpers shared by every layer."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +22,7 @@ _UNPRINTABLE = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # whole escape sequences
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_EMAIL_ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 
 
 def printable(text: str) -> str:
@@ -33,6 +35,17 @@ def printable(text: str) -> str:
 def folded(text: str) -> str:
     """The text with letter case and spacing evened out."""
     return " ".join(text.casefold().split())
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+def email_addresses(text: str) -> tuple[str, ...]:
+    """The e-mail addresses in a text such as "Ann Lee <ann@example.org>", in lower case."""
+    return tuple(_EMAIL_ADDRESS.findall(printable(text).lower())) if "@" in text else ()
 
 
 def similarities(

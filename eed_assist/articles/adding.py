@@ -22,7 +22,7 @@ from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document, check_encoding, files_in, opened
 from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
-from eed_assist.store.articles import all_articles, exchange_articles
+from eed_assist.store.articles import all_articles, exchange_articles, own_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import ErasureFilter
 from eed_assist.text import folded, printable
@@ -114,7 +114,7 @@ def add_files(
     reader = _FileReader(changes, base_url, encoding, report)
     files = {file.source: file for path in paths for file in reader.read(path)}
     with closing(connect(home)) as db, writing(db):
-        stored = [article for article in all_articles(db) if article.origin != "pack"]
+        stored = own_articles(db)
         incoming = without_erased(
             db, (a for file in files.values() for a in file.articles), changes
         )

@@ -1,10 +1,8 @@
 """Files with an article in each record: FAQ tables and JSON lines."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 
@@ -13,9 +11,17 @@ from eed_assist.articles.blocks import Findings, cleaned, one_line, web_address
 from eed_assist.articles.outline import assembled
 from eed_assist.articles.plain import field_blocks
 from eed_assist.articles.workbook import visible_sheets
-from eed_assist.importers import tables
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats.table import cell_id, flag
+from eed_assist.importers.sheets import (
+    SEPARATORS,
+    TITLE_ROWS,
+    Rows,
+    cell_text,
+    fitted,
+    head_rows,
+    text_rows,
+)
 from eed_assist.importers.vocabulary import bare, word_lists
 
 # Each field's usual names, best first.
@@ -48,7 +54,7 @@ def fields_of(record: Mapping[str, Any]) -> dict[str, str]:
     for field, value in fields.items():
         if isinstance(value, list | dict):
             raise ValueError(f"its {field} is a list or an object, where text belongs")
-    return {field: tables.cell_text(value).strip() for field, value in fields.items()}
+    return {field: cell_text(value).strip() for field, value in fields.items()}
 
 
 def is_draft(fields: Mapping[str, str]) -> bool:
@@ -80,7 +86,7 @@ def record_articles(
             article = assembled(blocks, findings, title=title, url=url, fields=record)
             yield msgspec.structs.replace(article, id=one_line(cell_id(fields.get("id", ""))))
         except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from error
+            _refuse(f"line {line}", error)
 
 
 def json_articles(document: Document, findings: Findings) -> Iterator[Article]:
@@ -109,7 +115,8 @@ def table_articles(document: Document, findings: Findings) -> Iterator[Article]:
     if document.workbook:
         sheets = visible_sheets(document, findings)
     else:
-        sheets = {"": _csv_rows(document, separator)} if (separator := _separator(document)) else {}
+        separator = next((one for one in SEPARATORS if _header(head_rows(document, one))), None)
+        sheets = {"": text_rows(document, separator, _refuse)} if separator else {}
     headers = {name: header for name, rows in sheets.items() if (header := _header(rows))}
     if not headers:
         raise ValueError("no row names its columns, as Question and Answer, or Title and Text")
@@ -118,33 +125,20 @@ def table_articles(document: Document, findings: Findings) -> Iterator[Article]:
         yield from record_articles(records, findings)
 
 
-def _header(rows: tables.Rows) -> list[str] | None:
-    top = (cells for _, cells in islice(rows, tables.TITLE_ROWS))
+def _header(rows: Rows) -> list[str] | None:
+    top = (cells for _, cells in islice(rows, TITLE_ROWS))
     return next((cells for cells in top if {"title", "text"} <= _known(cells).keys()), None)
 
 
-def _separator(document: Document) -> str:
-    """The one under which a header shows, if there is any."""
-    head = document.head[:50_000]
-    fitting = (
-        separator
-        for separator in tables.SEPARATORS
-        if _header(enumerate(tables.csv_reader(io.StringIO(head), separator, strict=False)))
-    )
-    return next(fitting, "")
+def _refuse(place: str, cause: object) -> NoReturn:
+    raise ValueError(f"{place}: {cause}")
 
 
-def _csv_rows(document: Document, separator: str) -> tables.Rows:
-    rows = tables.csv_reader(document.lines(), separator, strict=True)
-    try:
-        yield from ((rows.line_num, cells) for cells in rows)
-    except csv.Error as error:
-        raise ValueError(f"line {rows.line_num}: its quotation marks do not pair up") from error
-
-
-def _records(header: list[str], rows: tables.Rows) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(header: list[str], rows: Rows) -> Iterator[tuple[int, dict[str, str]]]:
     for line, cells in rows:
-        if "".join(cells[len(header) :]).strip():
-            raise ValueError(f"line {line} has more cells than the header: a text may lack quotes")
-        if cells != header and sum(bool(cell.strip()) for cell in cells) > 1:
-            yield line, dict(zip(header, cells + [""] * len(header), strict=False))
+        try:
+            row = fitted(cells, len(header))
+        except ValueError as error:
+            _refuse(f"line {line}", error)
+        if row != header and sum(bool(cell.strip()) for cell in row) > 1:
+            yield line, dict(zip(header, row, strict=True))

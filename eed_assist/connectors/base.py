@@ -141,6 +141,15 @@ def numbered_pages(page: Callable[[int], list[Json]], size: int = 1) -> Iterator
         before = ids
 
 
+def counted_pages(page: Callable[[int], tuple[list[Json], bool]]) -> Iterator[Json]:
+    """The records of pages 1, 2 and so on. `page` also says whether more pages follow."""
+    for number in count(1):
+        records, more = page(number)
+        yield from records
+        if not more:
+            return
+
+
 def by_rising_time(
     page: Callable[[str, int], tuple[list[Json], bool]], field: str, since: int
 ) -> Iterator[Json]:

@@ -2,11 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import count
+from functools import partial
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.base import Json, WebHelpdesk, basic, by_rising_time, segment
+from eed_assist.connectors.base import (
+    Json,
+    WebHelpdesk,
+    basic,
+    by_rising_time,
+    counted_pages,
+    segment,
+)
 from eed_assist.connectors.http import Api
 from eed_assist.connectors.oauth import OAuthClient
 from eed_assist.connectors.protocol import Listed
@@ -37,11 +44,7 @@ class HelpScout(WebHelpdesk):
         return records, number < answer["page"]["totalPages"]
 
     def _all(self, path: str) -> Iterator[Json]:
-        for number in count(1):
-            records, more = self._page(path, number)
-            yield from records
-            if not more:
-                return
+        return counted_pages(partial(self._page, path))
 
     def changed_since(self, since: int) -> Iterator[Listed]:
         def page(start: str, number: int) -> tuple[list[Json], bool]:
@@ -100,8 +103,8 @@ class HelpScout(WebHelpdesk):
 
 
 def _docs_items(docs: Api, path: str) -> Iterator[Json]:
-    for number in count(1):
-        page = docs.get(path, {"page": number})[path.rpartition("/")[2]]
-        yield from page["items"]
-        if number >= page["pages"]:
-            return
+    def page(number: int) -> tuple[list[Json], bool]:
+        answer = docs.get(path, {"page": number})[path.rpartition("/")[2]]
+        return answer["items"], number < answer["pages"]
+
+    return counted_pages(page)

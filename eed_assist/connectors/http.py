@@ -31,6 +31,17 @@ _REMAINING = ("ratelimit-remaining", "x-ratelimit-remaining", "x-ratelimit-remai
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 
 
+def new_client(*, use_proxy: bool) -> httpx2.Client:
+    """A client that trusts the system's certificate authorities and follows no redirect."""
+    try:
+        return httpx2.Client(timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=use_proxy)
+    except (ImportError, ValueError, httpx2.InvalidURL):  # their messages may hold a password
+        raise HelpdeskError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: give an http:// "
+            "proxy there, or install the package socksio for a socks5:// one."
+        ) from None
+
+
 class Api:
     """`headers` gives the credential, which goes to `url`'s own host and nowhere else.
 
@@ -53,16 +64,8 @@ class Api:
     @cached_property
     def _client(self) -> httpx2.Client:
         local, plain = is_loopback(self._host), self._origin.scheme == "http"
-        # A proxy would be handed plain requests, secret and all.
-        try:
-            return httpx2.Client(
-                timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=not (local and plain)
-            )
-        except (ImportError, ValueError, httpx2.InvalidURL):  # their messages may hold a password
-            raise HelpdeskError(
-                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: give an http:// "
-                "proxy there, or install the package socksio for a socks5:// one."
-            ) from None
+        # A proxy would be handed an unencrypted request, and could read the secret in it.
+        return new_client(use_proxy=not (local and plain))
 
     def close(self) -> None:
         if client := self.__dict__.pop("_client", None):

@@ -1,12 +1,12 @@
 """Intercom. A token covers the workspace, so the agent is chosen by their address."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
+from functools import partial
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.base import Json, WebHelpdesk, recipient, segment
+from eed_assist.connectors.base import Json, WebHelpdesk, counted_pages, recipient, segment
 from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
 from eed_assist.connectors.escaping import as_html
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Listed, NotFound
@@ -24,9 +24,16 @@ def _where(field: str, operator: str, value: object) -> Json:
     return {"field": field, "operator": operator, "value": value}
 
 
-def _next_cursor(page: Json) -> Json:
-    following = (page.get("pages") or {}).get("next")
-    return {"starting_after": following["starting_after"]} if following else {}
+def _cursor_pages(fetch: Callable[[Json], Json]) -> Iterator[Json]:
+    """Each page of a listing. `fetch` is given the parameters that ask for the next one."""
+    yield (page := fetch({}))
+    while following := (page.get("pages") or {}).get("next"):
+        yield (page := fetch({"starting_after": following["starting_after"]}))
+
+
+def _parts(record: Json) -> list[Json]:
+    """A conversation's first message, and then all that followed it."""
+    return [record.get("source") or {}, *record["conversation_parts"]["conversation_parts"]]
 
 
 class Intercom(WebHelpdesk):
@@ -51,13 +58,13 @@ class Intercom(WebHelpdesk):
         )
 
     def _search(self, query: Json) -> Iterator[Listed]:
-        cursor: Json = {}
-        while True:
+        def fetch(cursor: Json) -> Json:
             body = {"query": query, "pagination": {"per_page": _SEARCH_PAGE} | cursor}
-            page = self.api.read("POST", "/conversations/search", json=body)
-            yield from map(self.listed, page["conversations"])
-            if not (cursor := _next_cursor(page)):
-                return
+            return self.api.read("POST", "/conversations/search", json=body)
+
+        return (
+            self.listed(each) for page in _cursor_pages(fetch) for each in page["conversations"]
+        )
 
     def changed_since(self, since: int) -> Iterator[Listed]:
         yield from self._search(_where("updated_at", ">", since))
@@ -65,11 +72,11 @@ class Intercom(WebHelpdesk):
             yield Listed(str(each["id"]), "", deleted=True)
 
     def _numbered(self, path: str, field: str) -> Iterator[Json]:
-        for number in count(1):
-            page = self.api.get(path, {"page": number, "per_page": 60})
-            yield from page[field]
-            if number >= (page.get("pages") or {}).get("total_pages", 0):
-                return
+        def page(number: int) -> tuple[list[Json], bool]:
+            answer = self.api.get(path, {"page": number, "per_page": 60})
+            return answer[field], number < (answer.get("pages") or {}).get("total_pages", 0)
+
+        return counted_pages(page)
 
     def record(self, listed: Listed) -> Json:
         return self.api.get(self._path(listed.id))
@@ -80,12 +87,8 @@ class Intercom(WebHelpdesk):
         return f"/conversations/{ticket_id}"
 
     def canned_replies(self) -> Iterator[tuple[str, str]]:
-        cursor: Json = {}
-        while True:
-            page = self.api.get("/macros", cursor)
+        for page in _cursor_pages(partial(self.api.get, "/macros")):
             yield from ((each["name"], each["body_text"] or "") for each in page["data"])
-            if not (cursor := _next_cursor(page)):
-                return
 
     def articles(self) -> Iterator[Json]:
         for each in self._numbered("/articles", "data"):
@@ -113,8 +116,7 @@ class Intercom(WebHelpdesk):
 
     def _other_contacts(self, record: Json) -> Iterator[str]:
         """A conversation may be a group's, all of whom get the reply."""
-        parts = record.get("source") or {}, *record["conversation_parts"]["conversation_parts"]
-        authors = [part.get("author") or {} for part in parts]
+        authors = [part.get("author") or {} for part in _parts(record)]
         writers = [each for each in authors if each.get("type") in ("user", "lead", "contact")]
         known = {each["id"]: each for each in writers}
         for contact in (record.get("contacts") or {}).get("contacts") or ():
@@ -126,10 +128,7 @@ class Intercom(WebHelpdesk):
 
     def _ticket(self, record: Json) -> Ticket:
         details, link = {}, self.connection
-        for part in (
-            record.get("source") or {},
-            *record["conversation_parts"]["conversation_parts"],
-        ):
+        for part in _parts(record):
             author, files = part.get("author") or {}, part.get("attachments") or ()
             mine = author.get("type") == "admin" and str(author.get("id")) == link.agent_id
             names = [file.get("name") or "attachment" for file in files]

@@ -18,7 +18,7 @@ from eed_assist.connectors.absence import are_few, kept_line
 from eed_assist.connectors.protocol import Connector
 from eed_assist.importers.formats import canned
 from eed_assist.importers.reading import ImportOptions, ParseContext
-from eed_assist.store.articles import all_articles, exchange_articles
+from eed_assist.store.articles import exchange_articles, own_articles
 from eed_assist.store.database import writing
 from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.rules import all_rules, dated, exchange_rules
@@ -67,7 +67,7 @@ def pull_articles(db: Database, connector: Connector, remove_absent: bool) -> li
         pulled = {_mark(a.id, a.text): a for a in without_erased(db, found, changes)}
         before = _marks(db, connector, "articles")
         _set_marks(db, connector, "articles", pulled)
-        stored = [article for article in all_articles(db) if article.origin != "pack"]
+        stored = own_articles(db)
         present = {each.id.partition("~")[0] for each in stored if each.source == name}
         wanted = [a for mark, a in pulled.items() if mark not in before or a.id in present]
         gone = [each for each in merge(stored, wanted, changes) if each.source == name]

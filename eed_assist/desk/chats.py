@@ -242,8 +242,7 @@ class LiveChat:
     def rewrite(self, place: int, text: str) -> None:
         turn = self.turns[place]
         if text != turn.text:
-            outcome = "edited" if turn.outcome == "accepted" else turn.outcome
-            self._put("edit", place, replace(turn, text=text, outcome=outcome))
+            self._put("edit", place, turn.reworded(text))
 
     def switch_side(self, place: int) -> None:
         self._put("change of side", place, _switched(self.turns[place]))

@@ -2,10 +2,9 @@
 
 from contextlib import closing
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, unix_time
 from eed_assist.connectors.protocol import LiveConnector, MailConnector
 from eed_assist.connectors.tickets import Ticket
-from eed_assist.desk.waiting_rows import unix_time
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.history import with_customer

@@ -24,7 +24,7 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.live import Draft
 from eed_assist.store.outbox import FolderRole, Outgoing
-from eed_assist.store.ticket_links import SEPARATOR, chat_id
+from eed_assist.store.ticket_links import SEPARATOR, chat_id, ticket_key
 
 UNDO_SECONDS = 5.0
 
@@ -85,7 +85,7 @@ class InboxController:
                 raise UserError("The helpdesk has not answered yet, so nothing can be sent.")
             reply = self._outbox.submit(chat.addressed(), text, note=note, delay=UNDO_SECONDS)
         except Exception:  # nothing was recorded, so nothing will leave
-            chat.restore(text, None if note else chat.withdraw(text), note=note)
+            chat.return_to_composer(text, note=note)
             self._session.set_delivery(None)
             self._session.turns_changed()
             raise
@@ -173,8 +173,7 @@ class InboxController:
     def _inherit(self, chat: TicketChat, ticket: Ticket) -> tuple[Turn, ...]:
         """Take over the draft of the tab that has the ticket's former id, and return its turns."""
         for old in self.chats if ticket.former_ids and not chat.touched else ():
-            connection, _, name = old.id.rpartition(SEPARATOR)
-            if ticket.was_named((connection, name), [turn.id for turn in old.turns if turn.id]):
+            if ticket.was_named(ticket_key(old.id), [turn.id for turn in old.turns if turn.id]):
                 chat.turns, chat.draft, chat.touched = old.turns, old.draft, old.touched
                 self._desk.save(chat)
                 old.turns, old.draft = (), Draft()
@@ -227,9 +226,7 @@ class InboxController:
             return
         if reply := next(iter(chat.replies("failed", "stopped")), None):
             del chat.outgoing[reply.id]
-            chat.restore(
-                reply.text, None if reply.note else chat.withdraw(reply.text), note=reply.note
-            )
+            chat.return_to_composer(reply.text, note=reply.note)
             chat.reminder, chat.changed_at = f"Not sent. {reply.detail}", monotonic()
             self._session.turns_changed()
             self._dismiss(reply)

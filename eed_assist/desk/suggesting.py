@@ -203,8 +203,7 @@ def context_of(chat: LiveChat) -> Callable[[], Sequence[Turn]]:
 
 
 def _with_subject(turns: Sequence[Turn], subject: str) -> Sequence[Turn]:
-    from eed_assist.language.questions import (
-        with_subject,
-    )  # slow: it would hold up the first paint
+    # This import is slow, and at the top of the file it would delay the app's first screen.
+    from eed_assist.language.questions import with_subject
 
     return with_subject(turns, subject)

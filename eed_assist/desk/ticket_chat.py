@@ -116,9 +116,8 @@ class TicketChat(LiveChat):
             asked = self.ticket.doubt, self.ticket.entries[-1].id
             if asked != self.confirmed:
                 self.confirmed, caution = asked, f"{caution} {self.ticket.doubt}".strip()
-        if (
-            missing := self.missing_file(self.draft.text)
-        ) and self.confirmed_text != self.draft.text:
+        missing = self.missing_file(self.draft.text)
+        if missing and self.confirmed_text != self.draft.text:
             self.confirmed_text, caution = self.draft.text, f"{caution} {missing}".strip()
         return caution
 
@@ -193,6 +192,10 @@ class TicketChat(LiveChat):
         if turn:
             self.turns = tuple(each for each in self.turns if each is not turn)
         return turn
+
+    def return_to_composer(self, text: str, *, note: bool) -> None:
+        """Take a reply or a note that did not go out from the chat, and make it the draft again."""
+        self.restore(text, None if note else self.withdraw(text), note=note)
 
     def restore(self, text: str, turn: Turn | None, *, note: bool = False) -> None:
         """Put back in the composer what did not go out."""

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from eed_assist.chat import parse_time
+from eed_assist.chat import unix_time
 from eed_assist.connectors.tickets import TicketPreview
 from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.ticket_chat import TicketChat
-from eed_assist.store.ticket_links import SEPARATOR, chat_id
+from eed_assist.store.ticket_links import chat_id, ticket_key
 
 
 class WaitingRow(NamedTuple):
@@ -29,8 +29,7 @@ class WaitingRow(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         """Its connection, and its id there."""
-        connection, _, ticket = self.id.rpartition(SEPARATOR)
-        return connection, ticket
+        return ticket_key(self.id)
 
     @property
     def since(self) -> float:
@@ -46,7 +45,3 @@ def urgency(chat: LiveChat) -> tuple[bool, bool, float]:
     """Replies that went wrong come first, then whoever has waited longest."""
     since = chat.waiting_since
     return not is_troubled(chat), since is None, unix_time(since)
-
-
-def unix_time(time: str | None) -> float:
-    return parsed.timestamp() if (parsed := parse_time(time)) else 0.0

@@ -1,17 +1,17 @@
 """What a table's columns mean."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eed_assist.importers.reading import ImportOptions
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
+from eed_assist.text import without_accents
 
 
 def _key(heading: str) -> str:
     """A heading without its case, punctuation and accents, which people often leave out."""
-    return bare(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", heading)))
+    return bare(without_accents(heading))
 
 
 _WORDS = {key: list(map(_key, words)) for key, words in word_lists("headings").items()}

@@ -28,6 +28,20 @@ _WORD_PART = "word/document.xml"
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 
 
+def guess_encoding(data: bytes) -> str | None:
+    """The likeliest of the usual encodings, or None if the bytes are not text."""
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    # The library takes emoji for noise, so valid UTF-8 always wins. A tie goes to the commoner one.
+    ranked = (
+        (name != "utf_8", match.chaos, _ENCODINGS.index(name), name)
+        for match in matches
+        for name in match.could_be_from_charset
+    )
+    return min(ranked, default=[None])[-1]
+
+
 class Document:
     """One file's content. Each of `text`, `lines` and `binary` starts from the beginning."""
 
@@ -57,18 +71,7 @@ class Document:
     @cached_property
     def encoding(self) -> str | None:
         """None if it is not text."""
-        if self._chosen_encoding:
-            return self._chosen_encoding
-        matches = charset_normalizer.from_bytes(
-            self.start, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-        )
-        # Emoji look like noise to it, so valid UTF-8 wins; a tie goes to the commoner encoding.
-        ranked = (
-            (name != "utf_8", match.chaos, _ENCODINGS.index(name), name)
-            for match in matches
-            for name in match.could_be_from_charset
-        )
-        return min(ranked, default=[None])[-1]
+        return self._chosen_encoding or guess_encoding(self.start)
 
     @cached_property
     def head(self) -> str:

@@ -15,6 +15,7 @@ from eed_assist.importers.reading import (
     RecordFormat,
     UnknownFormat,
 )
+from eed_assist.importers.sheets import cell_text
 
 JsonRecord = tuple[int, Any, RecordFormat | None]  # its line, the record, its format
 
@@ -121,6 +122,6 @@ def _flat(
             if cells is None or any(isinstance(cells[at], dict | list) for at in columns.values()):
                 context.broken(document, f"line {line}", "it is not a row like the file's others")
             else:
-                yield line, [tables.cell_text(cell) for cell in cells]
+                yield line, [cell_text(cell) for cell in cells]
 
     return SourceTable(names, columns, rows())

@@ -1,19 +1,12 @@
 """Finding the table in a CSV, TSV or Excel file, and handing its rows to the right reader."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
-from datetime import date, time
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
-
-from eed_assist.errors import UserError
 from eed_assist.importers.columns import Columns, SourceTable, find_columns, layout
 from eed_assist.importers.documents import Document
 from eed_assist.importers.formats import canned, table, twitter, ubuntu
-from eed_assist.importers.limits import MAX_RECORD_CHARS
 from eed_assist.importers.note_columns import SAMPLE_ROWS, differs, possible_note_columns
 from eed_assist.importers.reading import (
     MALFORMED,
@@ -21,6 +14,15 @@ from eed_assist.importers.reading import (
     ImportOptions,
     ParseContext,
     UnknownFormat,
+)
+from eed_assist.importers.sheets import (
+    SEPARATORS,
+    TITLE_ROWS,
+    Rows,
+    fitted,
+    head_rows,
+    sheets,
+    text_rows,
 )
 from eed_assist.text import printable
 
@@ -31,9 +33,6 @@ _LAYOUTS = {
     "twitter": ("twitter", "Twitter support CSV", twitter.rows),
     "ubuntu": ("ubuntu", "Ubuntu Dialogue Corpus v2", ubuntu.rows),
 }
-SEPARATORS = ",;\t|"
-TITLE_ROWS = 30  # rows that may stand above the header
-Rows = Iterator[tuple[int, list[str]]]
 
 
 def read_table(
@@ -51,9 +50,7 @@ def read_table(
         if cells == header or not "".join(cells).strip() or len(cells) == 1:
             continue
         try:
-            if len(cells) > width and "".join(cells[width:]).strip():
-                raise ValueError("it has more cells than the header, so a text may lack its quotes")
-            cells += [""] * (width - len(cells))
+            cells = fitted(cells, width)
             row = {meaning: cells[at].strip() for meaning, at in places}
             for at, usual in doubted.items():
                 if differs(cells[at], usual) and table.role(row) in ("agent", "speaker"):
@@ -79,40 +76,11 @@ def _doubt(heading: str, usual: bool, document: Document, context: ParseContext)
     return reason
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return "" if value is None else printable(str(value))
-
-
 def _header(rows: Rows, options: ImportOptions) -> tuple[list[str], Columns] | None:
     for _, cells in islice(rows, TITLE_ROWS):
         if columns := find_columns(cells, options):
             return cells, columns
     return None
-
-
-def csv_reader(lines: Iterable[str], separator: str, *, strict: bool) -> Any:
-    csv.field_size_limit(MAX_RECORD_CHARS)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def head_rows(document: Document, separator: str) -> Rows:
-    return enumerate(csv_reader(io.StringIO(document.head[:50_000]), separator, strict=False))
-
-
-def text_rows(document: Document, separator: str, context: ParseContext) -> Rows:
-    rows = csv_reader(document.lines(), separator, strict=True)
-    while True:
-        line = rows.line_num + 1
-        try:
-            yield line, next(rows)
-        except StopIteration:
-            return
-        except csv.Error:
-            context.broken(document, f"line {line}", "its quotation marks do not pair up")
 
 
 def text_table(document: Document, context: ParseContext) -> SourceTable | None:
@@ -124,21 +92,9 @@ def text_table(document: Document, context: ParseContext) -> SourceTable | None:
     }
     if not known:
         return None
-    rows = text_rows(document, max(known, key=known.__getitem__), context)
+    rows = text_rows(document, max(known, key=known.__getitem__), partial(context.broken, document))
     found = _header(rows, context.options)
     return found and SourceTable(*found, rows)
-
-
-def sheets(document: Document) -> Iterator[Rows]:
-    try:
-        book = CalamineWorkbook.from_filelike(document.binary())
-        for name in book.sheet_names:
-            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
-                yield enumerate((list(map(cell_text, row)) for row in sheet.iter_rows()), 1)
-    except CalamineError as error:
-        raise UserError(
-            f"{document.name} cannot be read as a workbook ({error}): save it as CSV."
-        ) from error
 
 
 def read_workbook(document: Document, context: ParseContext) -> Iterator[Conversation]:

@@ -12,7 +12,7 @@ from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.sources import Sources
 from eed_assist.privacy.variation import (
     VARYING_VALUES,
-    Telling,
+    ValueMention,
     customers_by_value,
     explained_values,
     place_of,
@@ -32,13 +32,13 @@ def _lead(place: str) -> str:
     return " ".join(before.split()[-2:]) if " " in before else before[-2:]
 
 
-def _fixed_values(tellings: Sequence[Telling], varying_from: int) -> set[str]:
+def _fixed_values(mentions: Sequence[ValueMention], varying_from: int) -> set[str]:
     """The values of one place that do not vary with the customer."""
-    counts = customers_by_value(tellings)
+    counts = customers_by_value(mentions)
     if len(counts) < varying_from:
         return set(counts)
     usual = {key for key, count in counts.items() if count > USUAL * counts.total()}
-    return usual | explained_values(tellings) if max(counts.values()) >= SHARED_WORD else usual
+    return usual | explained_values(mentions) if max(counts.values()) >= SHARED_WORD else usual
 
 
 class FactCounts:
@@ -46,8 +46,8 @@ class FactCounts:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._places: defaultdict[str, list[Telling]] = defaultdict(list)
-        self._leads: defaultdict[str, list[Telling]] = defaultdict(list)
+        self._places: defaultdict[str, list[ValueMention]] = defaultdict(list)
+        self._leads: defaultdict[str, list[ValueMention]] = defaultdict(list)
         self._brought: Counter[str] = Counter()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # told to one who had brought it
         self._beside, self._beside_taken = Counter[str](), Counter[str]()
@@ -84,9 +84,9 @@ class FactCounts:
                 ]
                 self._sources.add("facts", [key], chat)
                 self._sources.add("varying_places", [fingerprint(place)], chat)
-                telling = Telling(key, customer, reasons)
-                self._places[place].append(telling)
-                self._leads[f"{kind} {_lead(place)}"].append(telling)
+                mention = ValueMention(key, customer, reasons)
+                self._places[place].append(mention)
+                self._leads[f"{kind} {_lead(place)}"].append(mention)
 
     def _add_neighbours(
         self, messages: Sequence[MessageAnalysis], entities: ChatEntities, chat: int
@@ -109,22 +109,22 @@ class FactCounts:
 
     def added_to(self, lexicon: Lexicon) -> Lexicon:
         placed, varying, unsteady = set(), set(), set()
-        for place, tellings in self._places.items():
-            counts = customers_by_value(tellings)
+        for place, mentions in self._places.items():
+            counts = customers_by_value(mentions)
             if len(counts) >= VARYING_VALUES:
                 varying.add(fingerprint(place))
-            fixed = _fixed_values(tellings, VARYING_VALUES)
-            unsteady |= {one[:2] for one in tellings if one.value not in fixed}
+            fixed = _fixed_values(mentions, VARYING_VALUES)
+            unsteady |= {one[:2] for one in mentions if one.value not in fixed}
             placed |= {
                 fingerprint(place, key)
                 for key in fixed
                 if counts[key] >= max(SHARED_WORD, SHARED_DETAIL - self._confirmed[place, key])
             }
         told: defaultdict[str, set[int]] = defaultdict(set)
-        for tellings in self._leads.values():
-            fixed = _fixed_values(tellings, CROWDED)
-            unsteady |= {one[:2] for one in tellings if one.value not in fixed}
-            for key, customer, _ in tellings:
+        for mentions in self._leads.values():
+            fixed = _fixed_values(mentions, CROWDED)
+            unsteady |= {one[:2] for one in mentions if one.value not in fixed}
+            for key, customer, _ in mentions:
                 told[key].add(customer)
         facts = (
             key

@@ -26,9 +26,8 @@ class Lexicon:
     placed_facts: frozenset[str] = frozenset()  # a place in a sentence, with the fact told there
     varying_places: frozenset[str] = frozenset()  # where customers are told different values
     mentions: frozenset[str] = frozenset()  # a word, with what several customers named after it
-    confirming: frozenset[str] = (
-        frozenset()
-    )  # a kind, with a word beside values that agents took up
+    # A kind of value, with a word that stood beside customers' values which agents then repeated.
+    confirming: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()  # words that several chats showed to be people's names
     personal: dict[str, str] = field(default_factory=dict)  # words that vary, with their slots
 

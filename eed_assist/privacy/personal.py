@@ -1,7 +1,5 @@
 """Learning the words that vary with the customer and that no detector found: a town, a pet."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -15,13 +13,14 @@ from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
 from eed_assist.privacy.variation import (
     TITLE,
     VARYING_VALUES,
-    Telling,
+    ValueMention,
     customers_by_value,
     explained_values,
     place_of,
 )
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import COMMON
+from eed_assist.text import without_accents
 
 BOTH_SIDES = 2  # a word is the team's if as many customers and agents each brought it up
 CAPITALISED_NOUNS = 0.12  # a language with a larger share of capitalised words is like German
@@ -32,7 +31,6 @@ EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the c
 # agent wrote it, if its capital already speaks against it, and else of all.
 CONFINED_PROPER, CONFINED = 0.3, 0.8
 
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 ChatTurns = Sequence[Sequence[Turn]]
 Tokenised = Mapping[str, Sequence[Sentence]]
@@ -46,7 +44,7 @@ class _Vocabulary(NamedTuple):
 
 
 class _Use(NamedTuple):
-    telling: Telling
+    told: ValueMention  # the value as the reply gave it
     text: str
     tokens: Sequence[Token]
     before: str  # the word before it
@@ -67,14 +65,14 @@ def with_personal_words(
         token.word
         for place, uses in places.items()
         if len(uses) >= SHARED_DETAIL and not others[place]
-        if len({use.telling.value for use in uses}) == 1
+        if len({use.told.value for use in uses}) == 1
         for token in uses[0].tokens
         if len(uses[0].tokens) == 1
     }
     varied: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
     for use in (use for uses in places.values() for use in uses):
         for token in use.tokens:
-            varied[token.word, token.proper].add(use.telling.customer)
+            varied[token.word, token.proper].add(use.told.customer)
     confined = {
         word
         for (word, proper), seen in varied.items()
@@ -85,7 +83,7 @@ def with_personal_words(
 
     personal, mentions = dict[str, str](), set[str]()
     for place, uses in places.items():
-        counts = customers_by_value([use.telling for use in uses])
+        counts = customers_by_value([use.told for use in uses])
         for use in _personal_uses(uses, counts, others[place], confined, capitalised):
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
@@ -99,10 +97,10 @@ def with_personal_words(
                 elif token.word not in lexicon.words:
                     entries[fingerprint(token.word)] = kind
                 personal.update(entries)
-                sources.add("personal", entries, use.telling.customer)
-            if use.echoed and counts[use.telling.value] >= SHARED_WORD:
-                mentions.add(mention := fingerprint(use.before, use.telling.value.casefold()))
-                sources.add("mentions", [mention], use.telling.customer)
+                sources.add("personal", entries, use.told.customer)
+            if use.echoed and counts[use.told.value] >= SHARED_WORD:
+                mentions.add(mention := fingerprint(use.before, use.told.value.casefold()))
+                sources.add("mentions", [mention], use.told.customer)
     return replace(
         lexicon,
         words=frozenset(word for word in lexicon.words if not personal.get(fingerprint(word))),
@@ -192,8 +190,8 @@ def _uses(
         for tokens, before in runs:
             start, end = tokens[0].start, tokens[-1].end
             echoed = all(_is_among(token.word, brought) for token in tokens)
-            telling = Telling(text[start:end], number, answers if echoed else question)
-            places[place_of(text, start, end)].append(_Use(telling, text, tokens, before, echoed))
+            told = ValueMention(text[start:end], number, answers if echoed else question)
+            places[place_of(text, start, end)].append(_Use(told, text, tokens, before, echoed))
     return places
 
 
@@ -201,19 +199,15 @@ def _is_among(word: str, words: set[str]) -> bool:
     """Whether a word, or another form of it, is one of some: "Kraków" and "w Krakowie"."""
     if word in words:
         return True
-    stem = _unaccented(word)[: max(min(STEM, len(word) - 1), STEM - 1)]
-    return any(_unaccented(other).startswith(stem) for other in words if other[0] == word[0])
-
-
-def _unaccented(word: str) -> str:
-    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    stem = without_accents(word)[: max(min(STEM, len(word) - 1), STEM - 1)]
+    return any(without_accents(other).startswith(stem) for other in words if other[0] == word[0])
 
 
 def _varies(uses: Sequence[_Use]) -> bool:
     """Values that all start or end alike have a narrower place, which is judged instead."""
     if len(uses) < SHARED_WORD:
         return False
-    values = {use.telling.value for use in uses}
+    values = {use.told.value for use in uses}
     ends = [list(value) if uses[0].tokens[0].unspaced else value.split() for value in values]
     narrowest = len({parts[0] for parts in ends}) > 1 and len({parts[-1] for parts in ends}) > 1
     return narrowest or all(len(parts) == 1 for parts in ends)
@@ -253,14 +247,14 @@ def _personal_uses(
     dominant = max(stems.values()) >= max(SHARED_DETAIL, DOMINANT * total)
     if max(counts.values()) < SHARED_WORD or (dominant and not (echoes and len(stems) > 2)):
         return []
-    explained = explained_values([use.telling for use in uses])
+    explained = explained_values([use.told for use in uses])
 
     def suspect(use: _Use) -> bool:
         if any(token.text in capitalised for token in use.tokens):
             return True
-        recurs = counts[use.telling.value] >= SHARED_WORD or use.tokens[0].unspaced
+        recurs = counts[use.told.value] >= SHARED_WORD or use.tokens[0].unspaced
         return recurs and confined >= {token.word for token in use.tokens}
 
-    found = [use for use in uses if use.telling.value not in explained and suspect(use)]
-    recurring = {use.telling.value for use in found if counts[use.telling.value] >= SHARED_WORD}
+    found = [use for use in uses if use.told.value not in explained and suspect(use)]
+    recurring = {use.told.value for use in found if counts[use.told.value] >= SHARED_WORD}
     return found if len(recurring) > 2 * len(explained) else []

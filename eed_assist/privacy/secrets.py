@@ -27,7 +27,8 @@ PASSWORD = "{password}"
 
 _NAMES = listed_words("password", "pin", "code")
 _NAME = caseless(
-    rf"(?<![/-])(?:(?P<password>{words_pattern('password')})|(?P<pin>{words_pattern('pin')})|{words_pattern('code')})"
+    rf"(?<![/-])(?:(?P<password>{words_pattern('password')})|(?P<pin>{words_pattern('pin')})"
+    rf"|{words_pattern('code')})"
     r"(?! (?:manager|hint|policy|field|link|pad)\b)"
     r"(?P<suffix>[ -](?:code|number|nummer|no|value)\b)?(?: \(\w+\))?"
 )
@@ -69,7 +70,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。！？\n])\s*(?=\S)")
 _NUMBER = re.compile(rf"(?<![\w/$€£.,:-])(?:\d{{3,}}|{_SPELT_OUT})(?![\w/%]|[.,:-]\d)", re.ASCII)
 _GUESS = caseless(r"\b(?:either|try|maybe|it[’']?s|it is|be|\d{4}\?? or) (?=(\d{4})(?![\w/-]))")
 _LONE_VALUE = caseless(
-    rf"(?:\w+[,.!] )?(?:(?:\w+ )?{words_pattern('link')}:? ?)?[\"“']?(?P<value>{_VALUE})(?: \w+\W*)?"
+    rf"(?:\w+[,.!] )?(?:(?:\w+ )?{words_pattern('link')}:? ?)?"
+    rf"[\"“']?(?P<value>{_VALUE})(?: \w+\W*)?"
 )
 _NO_PASSWORD = re.compile(
     r"[/\\]|@.+\.[a-z]{2,}$|\.[a-z]{2,4}$|^-"  # a path, an address, a file or an option

@@ -17,17 +17,17 @@ from eed_assist.privacy.words import BLANK, COMMON
 
 VARYING_VALUES = 3  # in one place
 PLACE_CHARS = 16  # on each side of a value
-# A word explains a value if it comes with most of its tellings, and seldom with another value's.
+# A word explains a value if it comes with most of its mentions, and seldom with another value's.
 EXPLAINED_RECALL, EXPLAINED_PRECISION = 0.6, 0.75
 COINCIDENCE = 1e-4  # or so much more often that it has less than this probability by chance
-JUDGED_TELLINGS = 1000  # of one place
+JUDGED_MENTIONS = 1000  # of one place
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 TITLE = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('titles')))}|dr)\.? ?$", re.I)
 _BLANKS = re.compile(f"{BLANK}+")
 
 
-class Telling(NamedTuple):
+class ValueMention(NamedTuple):
     """One time that an agent wrote a value."""
 
     value: str
@@ -44,13 +44,13 @@ def place_of(text: str, start: int, end: int, chars: int = PLACE_CHARS) -> str:
     return f"{before[-chars:]}\n{after[:chars]}".casefold()
 
 
-def customers_by_value(tellings: Sequence[Telling]) -> Counter[str]:
-    return Counter(value for value, _ in {(one.value, one.customer) for one in tellings})
+def customers_by_value(mentions: Sequence[ValueMention]) -> Counter[str]:
+    return Counter(value for value, _ in {(one.value, one.customer) for one in mentions})
 
 
-def explained_values(tellings: Sequence[Telling]) -> set[str]:
+def explained_values(mentions: Sequence[ValueMention]) -> set[str]:
     """The values of one place that some other wording goes with, as a product does with a price."""
-    told = {(one.value, one.customer): one for one in tellings[:JUDGED_TELLINGS]}.values()
+    told = {(one.value, one.customer): one for one in mentions[:JUDGED_MENTIONS]}.values()
     with_value: Mapping[str, Counter[str]] = {one.value: Counter() for one in told}
     overall: Counter[str] = Counter()
     for one in told:
@@ -60,13 +60,13 @@ def explained_values(tellings: Sequence[Telling]) -> set[str]:
         with_value[one.value].update(words - words_in(one.value))
     counts = Counter(one.value for one in told)
 
-    def explains(word: str, together: int, tellings: int) -> bool:
+    def explains(word: str, together: int, mentions: int) -> bool:
         uses, fewest = overall[word], SHARED_DETAIL if word in COMMON else SHARED_WORD
-        if together < max(fewest, EXPLAINED_RECALL * tellings):
+        if together < max(fewest, EXPLAINED_RECALL * mentions):
             return False
-        if 2 * (uses - together) >= len(told) - tellings:  # the other values have it too
+        if 2 * (uses - together) >= len(told) - mentions:  # the other values have it too
             return False
-        by_chance = math.log(math.comb(tellings, together)) + together * math.log(uses / len(told))
+        by_chance = math.log(math.comb(mentions, together)) + together * math.log(uses / len(told))
         return together >= EXPLAINED_PRECISION * uses or by_chance < math.log(COINCIDENCE)
 
     return {

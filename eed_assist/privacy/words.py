@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from eed_assist.privacy.languages import cue_words, languages, listed
+from eed_assist.privacy.slots import SLOT
 from eed_assist.text import UNSPACED
 
 # Stands in for each character that is already accounted for, so that offsets hold.
@@ -39,6 +40,11 @@ def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
         parts += text[done:start], BLANK * (end - start)
         done = end
     return "".join(parts) + text[done:]
+
+
+def without_slots(text: str) -> str:
+    """The text with its slots blanked out, so that every other character keeps its place."""
+    return SLOT.sub(lambda match: BLANK * len(match[0]), text) if "{" in text else text
 
 
 def in_dictionary(word: str, cue: str) -> bool:

@@ -14,19 +14,19 @@ from eed_assist.privacy.fields.values import (
     is_secret,
     key_of,
 )
+from eed_assist.text import email_addresses
 
 # Each kind of column, by the word that its option has, with the key that its field gets.
 KINDS = {"id": ID, "address": EMAIL, "name": NAME, "item": ITEM}
 MOSTLY = 0.8  # of a column's filled cells must look like its kind
-_ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+\.[^\s@<>,;]+")
 _ID = re.compile(r"#?(?=\S*\d)(?!\d+[.,]\d\d?$)[\w/.-]{3,40}")
 _ID_WORDS = frozenset({"id", "number", "no", "nr", "ref", "reference", "code"})
 
 
 def address_in(cell: str) -> str:
-    """Also from "Ann Lee <ann@example.org>"."""
-    found = _ADDRESS.search(cell) if "@" in cell else None
-    return found[0].lower() if found else ""
+    """The first e-mail address in a text, or "". In "2@4" it finds none, as a domain has a dot."""
+    found = (each.strip(".!?'") for each in email_addresses(cell))
+    return next((each for each in found if "." in each.rpartition("@")[2]), "")
 
 
 def find_key_columns(
@@ -46,7 +46,7 @@ def find_key_columns(
         return [at for wanted in HEADINGS[kind] for at, key in enumerate(keys) if key == wanted]
 
     # The customer's addresses vary more than those of the staff who took the order.
-    addresses = [at for at, column in enumerate(cells) if _mostly(column, _ADDRESS)]
+    addresses = [at for at, column in enumerate(cells) if _is_address_column(column)]
     take("address", sorted(addresses, key=lambda at: -len(set(cells[at]))))
     # Shopify heads its order numbers "Name", and has a longer "Id" that no customer sees.
     ids = [at for at, column in enumerate(cells) if _is_id_column(column, len(sample))]
@@ -81,8 +81,8 @@ def listing(header: Sequence[str]) -> str:
     return ", ".join(heading[:30] for heading in header[:30] if heading)
 
 
-def _mostly(column: Sequence[str], pattern: re.Pattern[str]) -> bool:
-    return sum(bool(pattern.search(cell)) for cell in column) > MOSTLY * len(column)
+def _is_address_column(column: Sequence[str]) -> bool:
+    return sum(bool(address_in(cell)) for cell in column) > MOSTLY * len(column)
 
 
 def _is_id_column(column: Sequence[str], rows: int) -> bool:

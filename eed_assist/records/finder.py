@@ -123,4 +123,4 @@ def _opening(turns: Sequence[Turn]) -> tuple[Turn, ...]:
 def _typed_address(turns: Sequence[Turn]) -> str:
     """Anyone can type an address, so its records earn a check."""
     asked = (turn.text[:SEARCHED_CHARS] for turn in reversed(turns) if turn.role == "customer")
-    return next(filter(None, map(address_in, asked)), "").strip(".()!?:\"'")
+    return next(filter(None, map(address_in, asked)), "")

@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Turn, parse_time
+from eed_assist.chat import Chat, Turn, unix_time
 from eed_assist.language.questions import as_searched
 from eed_assist.records.choosing import OLD_HOURS, choose_record
 from eed_assist.settings import Home
@@ -36,5 +36,5 @@ def _with_records(db: Database, chat: Chat, exports: Sequence[float]) -> Chat:
 
 
 def _is_near(turn: Turn, exports: Sequence[float]) -> bool:
-    time = parse_time(turn.time)
-    return any(time and abs(time.timestamp() - one) <= OLD_HOURS * 3600 for one in exports)
+    time = unix_time(turn.time)
+    return bool(time) and any(abs(time - one) <= OLD_HOURS * 3600 for one in exports)

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import cast
 
 from eed_assist.errors import UserError
 from eed_assist.importers.documents import Document
 from eed_assist.importers.reading import ImportOptions, ParseContext
-from eed_assist.importers.tables import SEPARATORS, TITLE_ROWS, Rows, head_rows, sheets, text_rows
+from eed_assist.importers.sheets import (
+    SEPARATORS,
+    TITLE_ROWS,
+    Rows,
+    fitted,
+    head_rows,
+    sheets,
+    text_rows,
+)
 from eed_assist.importers.times import DateOrder
 from eed_assist.privacy.fields.values import date_of, id_key
 from eed_assist.records.columns import MOSTLY, address_in, field_keys, find_key_columns, listing
@@ -29,7 +37,7 @@ class RecordTable:
     def __init__(self, document: Document, chosen: Mapping[str, str]) -> None:
         order = cast(DateOrder | None, chosen.get("date_order"))
         self.context = ParseContext(ImportOptions(skip_broken=True, date_order=order))
-        self._document = document
+        self._document, self._broken = document, partial(self.context.broken, document)
         self.header, rows = _under_header(self._all_rows())
         sample = list(islice(rows := self._even(rows), SAMPLE_ROWS))
         self._rows, cells = chain(sample, rows), [cells for _, cells in sample]
@@ -59,18 +67,16 @@ class RecordTable:
             widths = sorted(len(row) for _, row in islice(head_rows(document, separator), 100))
             return widths[len(widths) * 3 // 4] if widths else 0
 
-        return text_rows(document, max(SEPARATORS, key=width), self.context)
+        return text_rows(document, max(SEPARATORS, key=width), self._broken)
 
     def _even(self, rows: Rows) -> Rows:
-        width = len(self.header)
+        """The rows that hold something, each with as many cells as the header."""
         for line, cells in rows:
-            if len(cells) > width and any(cells[width:]):
-                self._bad(line, "it has more cells than the header, so a text may lack its quotes")
-            elif any(cells) and cells != self.header:
-                yield line, [*map(str.strip, cells[:width]), *[""] * (width - len(cells))]
-
-    def _bad(self, line: int, cause: str) -> None:
-        self.context.broken(self._document, f"line {line}", cause)
+            try:
+                if any(cells) and cells != self.header:
+                    yield line, [*map(str.strip, fitted(cells, len(self.header)))]
+            except ValueError as error:
+                self._broken(f"line {line}", error)
 
     def _has_dates(self, column: list[str]) -> bool:
         """The parser is shown them all, since it takes the order of day and month from them."""
@@ -100,7 +106,7 @@ class RecordTable:
             # A spreadsheet's last row may have the word "Total" where the others have their id.
             is_label = address_at is not None and own_key.isalpha() and own_key != key
             if not own_address and (is_label or not own_key):
-                self._bad(line, "it has neither an id nor an e-mail address")
+                self._broken(f"line {line}", "it has neither an id nor an e-mail address")
                 continue
             if not (own_key and own_key == key and own_address in ("", address)):
                 if parts:

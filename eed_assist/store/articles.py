@@ -34,6 +34,11 @@ def all_articles(db: Database) -> list[Article]:
     ]
 
 
+def own_articles(db: Database) -> list[Article]:
+    """The articles that were added in this home, and did not come with a pack."""
+    return [article for article in all_articles(db) if article.origin != "pack"]
+
+
 def current_articles(db: Database) -> list[Article]:
     """Where this home and the pack have the same id, the one that came later."""
     return list({article.id: article for article in all_articles(db)}.values())

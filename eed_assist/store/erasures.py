@@ -114,9 +114,7 @@ def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedCh
     for stored in stored_chats(db, chosen, values):
         chat, masked = stored.chat, stored.origin == "pack"
         said = sorted(chat.turns, key=lambda turn: turn.role != "customer")
-        lines = [
-            line for line in dict.fromkeys(probes(said)) if is_rare(line) and line not in common
-        ]
+        lines = [line for line in _rare_lines(said) if line not in common]
         found = _probes(own_salt, chat, [] if masked else lines[:_PROBES])
         key = _key_probe(own_salt, given_key(chat) if masked else stored.key)
         last = max([until, *filter(None, map(_seconds, chat.turns))])
@@ -157,6 +155,10 @@ def _held_elsewhere(db: Database, keys: Collection[int], wordings: set[str]) -> 
 
 def _wordings(turns: Sequence[Turn]) -> set[str]:
     return {*probes(turns), *(folded(turn.text) for turn in turns)}
+
+
+def _rare_lines(turns: Sequence[Turn]) -> list[str]:
+    return list(filter(is_rare, dict.fromkeys(probes(turns))))
 
 
 def _key_probe(salt: str, key: int) -> int:
@@ -240,9 +242,7 @@ class ErasureFilter:
         """Whether a `forget` reaches a customer's record. One that began after it is a new one."""
         if not self._by_term:
             return False
-        text = "\n\0\n".join(values)
-        terms = {term for finder in self._finders for term, _ in finder.find(text)}
-        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+        for request in self._requests_for(values):
             until = datetime.fromtimestamp(request.until, UTC).date()
             began = min(filter(None, map(date_of, values)), default=until)
             is_older = last_day < until.isoformat() if request.by_age else began <= until
@@ -250,25 +250,21 @@ class ErasureFilter:
                 return True
         return False
 
+    def _requests_for(self, texts: Iterable[str]) -> list[ErasureRequest]:
+        """The requests whose term one of the texts holds, and those that name no term."""
+        whole = "\n\0\n".join(dict.fromkeys(texts)) if self._finders else ""
+        terms = {term for finder in self._finders for term, _ in finder.find(whole)}
+        return [each for term in (None, *terms) for each in self._by_term.get(term, ())]
+
     def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
-        texts = (
-            "\n\0\n".join(dict.fromkeys(text for _, text in searched_texts(chat)))
-            if self._finders
-            else ""
-        )
-        terms = {term for finder in self._finders for term, _ in finder.find(texts)}
-        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+        for request in self._requests_for(text for _, text in searched_texts(chat)):
             if request.source not in (None, salted(request.salt, given_source(chat.source))):
                 continue
             if not request.by_age or (times[-1] is not None and times[-1] < request.until):
                 yield request
 
     def _erased_versions(self, chat: Chat, common: Container[str]) -> Iterator[ErasedChat]:
-        lines = (
-            [line for line in dict.fromkeys(probes(chat.turns)) if is_rare(line)]
-            if self._salts
-            else []
-        )
+        lines = _rare_lines(chat.turns) if self._salts else []
         for each in self._salts:
             mark = None
             for erased in self._candidates(_probes(each, chat, lines)):

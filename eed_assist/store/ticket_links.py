@@ -17,6 +17,12 @@ def chat_id(key: tuple[str, str]) -> str:
     return SEPARATOR.join(key)
 
 
+def ticket_key(desk_id: str) -> tuple[str, str]:
+    """The connection and the ticket's id there. It is the reverse of `chat_id`."""
+    connection, _, ticket = desk_id.rpartition(SEPARATOR)
+    return connection, ticket
+
+
 def ticket_ids(db: Database, keys: Collection[int]) -> set[str]:
     """The desk's ids for the tickets that some stored chats are copies of."""
     synced = db.execute(f"SELECT connection, id FROM synced WHERE key IN {LISTED}", [listed(keys)])

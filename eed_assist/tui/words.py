@@ -78,6 +78,11 @@ def hint(key: str, label: str, action: str = "") -> Content:
     return clickable(content, action) if action else content
 
 
+def hint_row(keys: Iterable[tuple[str, str]]) -> Content:
+    """The line under a dialog that names its keys, each given as the key and what it does."""
+    return Content("  ").join(hint(*each) for each in keys)
+
+
 def button(label: str, key: str, action: str, *, main: bool = False) -> Content:
     colours = "bold $background on $primary" if main else "$foreground 85% on $foreground 9%"
     return clickable(Content.styled(f" {f'{key} {label}'.strip()} ", colours), action)

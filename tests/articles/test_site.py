@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from eed_assist.connectors.site import client, crawl
+from eed_assist.errors import UserError
 from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect
 from tests.team.support import command
@@ -253,3 +254,24 @@ def test_the_pages_in_a_site_s_frames_are_read(home, site):
     add(home, site)
     assert stored(home, site)["/help/a.html"].text == "Yes."
     assert "/shop.html" not in dict(site.log)
+
+
+def test_a_page_with_an_unknown_character_set_is_read(site, home, monkeypatch):
+    write(site.folder, {"index.html": page("Das Rücksenden kostet Sie nichts.")})
+    monkeypatch.setitem(
+        SimpleHTTPRequestHandler.extensions_map, ".html", "text/html; charset=utf8mb4"
+    )
+    command("articles", "add", site.url)
+    with closing(connect(home)) as db:
+        assert [one.text for one in current_articles(db)] == ["Das Rücksenden kostet Sie nichts."]
+
+
+def test_a_proxy_that_cannot_be_used_is_explained(site, monkeypatch):
+    """The client is only made, and asks for nothing."""
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", site.url.replace("http", "socks5"))
+    monkeypatch.setattr(client, "is_loopback", lambda host: False)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(UserError, match="socksio"):
+        client.SiteClient(site.url)

@@ -11,6 +11,7 @@ from eed_assist.cli.main import app
 from eed_assist.erasure.forgetting import carry_out, prepare
 from eed_assist.erasure.retention import apply_retention
 from eed_assist.errors import UserError
+from eed_assist.records.columns import address_in
 from eed_assist.records.following import add_table, refresh_tables
 from eed_assist.settings import Settings
 from eed_assist.store.database import connect
@@ -159,3 +160,16 @@ def test_a_tracking_code_is_not_the_id_and_a_row_of_totals_is_no_record(home, tm
     path = write_table(tmp_path / "jobs.csv", rows, ["Tracking code", "Job no.", "Email"])
     assert add_table(home, path).source.count == 7
     assert found(home, "a@x.example")[0]["id"] == "J-11"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Ann <Ann@mail.example>",
+        "Ann (ann@mail.example)",
+        "mailto:ann@mail.example",
+        '"ann@mail.example".',
+    ],
+)
+def test_an_address_is_found_without_the_signs_around_it(cell):
+    assert address_in(f"2@4 {cell}") == "ann@mail.example"

@@ -127,9 +127,8 @@ class Mailbox:
         # It is named as in an import, so that a chat from an mbox file is known again.
         root = mails[0].refers_to[0] if mails[0].refers_to else mails[0].id or ""
         name = root if thread.is_first else conversation_id(mails[0], root)
-        mails = ordered(
-            mails, in_order=False
-        )  # mail that was migrated may all have arrived at once
+        # They are sorted by their Date headers, as migrated mail may all have arrived at once.
+        mails = ordered(mails, in_order=False)
         places = parents_first([links_of(mail, self._agents) for mail in mails])
         said = [mails[place] for place in places if mails[place].text]
         return Conversation(name, said, in_order=True, subject=first_subject(said))

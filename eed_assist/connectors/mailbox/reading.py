@@ -2,19 +2,17 @@
 
 from contextlib import suppress
 from email import message_from_bytes
-from email.errors import MessageError
 from email.message import Message as MimePart
 from mimetypes import guess_extension
 
 from eed_assist.connectors.tickets import MORE_FILES, Attachment
-from eed_assist.importers.formats.mail import read_mail
+from eed_assist.importers.formats.mail import UNREADABLE_MAIL, read_mail
 from eed_assist.importers.mail.mime import header_text
 from eed_assist.importers.mail.participants import stays_in_team
-from eed_assist.importers.reading import MALFORMED, Message, ParseContext
+from eed_assist.importers.reading import Message, ParseContext
 from eed_assist.importers.roles import Agents
 
 SHOWN_BYTES = 5_000_000  # of each mail in the inbox; two or three photos are more
-_UNREADABLE = (*MALFORMED, LookupError, MessageError)
 
 
 def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool) -> Message | None:
@@ -24,7 +22,7 @@ def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool)
     """
     try:
         (mail,) = read_mail(data.replace(b"\r\n", b"\n"), context)[0].messages
-    except _UNREADABLE:
+    except UNREADABLE_MAIL:
         context.left_out["broken records"] += 1
         return None
     if is_sent and mail.role == "speaker" and not (mail.reply_to and stays_in_team(mail, agents)):
@@ -41,7 +39,7 @@ def attachments(data: bytes) -> list[Attachment]:
 
 
 def _named_parts(data: bytes) -> list[tuple[str, MimePart]]:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE_MAIL):
         parts = ((_file_name(part), part) for part in message_from_bytes(data).walk())
         return [(name, part) for name, part in parts if name]
     return []

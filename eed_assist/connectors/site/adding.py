@@ -16,6 +16,7 @@ from eed_assist.store.articles import (
     PageVersion,
     all_articles,
     exchange_articles,
+    own_articles,
     page_versions,
     set_page_versions,
 )
@@ -44,7 +45,7 @@ def add_site(
         try:
             crawl.run(earlier, report)
             with writing(db):
-                stored = [article for article in all_articles(db) if article.origin != "pack"]
+                stored = own_articles(db)
                 before = {article.url: article for article in stored if article.source == site}
                 kept = {a.url for a in without_erased(db, crawl.articles.values(), changes)}
                 for url in crawl.articles.keys() - kept:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import httpx2
 from protego import Protego
 
-from eed_assist.connectors.addresses import is_loopback, untrusted, verifying_tls
-from eed_assist.connectors.http import TIMEOUT_SECONDS
+from eed_assist.connectors.addresses import is_loopback, untrusted
+from eed_assist.connectors.http import TIMEOUT_SECONDS, new_client
 from eed_assist.errors import UserError
 
 AGENT = "eed-assist"  # the name by which robots.txt can address this program
@@ -36,12 +36,8 @@ class SiteClient:
     def __init__(self, origin: str) -> None:
         self.origin = origin
         local = is_loopback(httpx2.URL(origin).host)
-        self._client = httpx2.Client(
-            headers={"User-Agent": AGENT},
-            timeout=TIMEOUT_SECONDS,
-            verify=verifying_tls(),
-            trust_env=not local,
-        )
+        self._client = new_client(use_proxy=not local)
+        self._client.headers["User-Agent"] = AGENT
         self._pause, self._not_before = 0.0 if local else PAUSE_SECONDS, 0.0
         self._robots = Protego.parse("")
 

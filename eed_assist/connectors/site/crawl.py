@@ -1,6 +1,5 @@
 """Visiting the pages at and below one address."""
 
-import io
 import re
 from collections import deque
 from collections.abc import Iterable, Mapping
@@ -18,7 +17,7 @@ from eed_assist.articles.readers import failure_cause
 from eed_assist.articles.web_page import page_article
 from eed_assist.connectors.site.client import SiteClient, SiteError, SiteResponse
 from eed_assist.connectors.site.sitemaps import listed_pages
-from eed_assist.importers.documents import Document
+from eed_assist.importers.mail.mime import decoded
 from eed_assist.progress import Report
 from eed_assist.store.articles import PageVersion
 from eed_assist.text import printable
@@ -61,9 +60,7 @@ class Crawl:
         changes: ArticleChanges,
     ) -> None:
         self.start, self.site = start, site_folder(start)
-        self.versions: dict[
-            str, PageVersion
-        ] = {}  # of every page that the next visit should ask for
+        self.versions: dict[str, PageVersion] = {}  # of the pages that the next visit asks for
         self.articles: dict[str, Article] = {}  # of the pages that were fetched, by address
         self.gone: set[str] = set()  # pages that the site says it no longer has
         self.failures: dict[str, str] = {}  # the cause, by address
@@ -147,8 +144,7 @@ class Crawl:
         self._enqueue([target])
 
     def _read(self, url: str, response: SiteResponse) -> None:
-        encoding = Document(url, io.BytesIO(response.body), response.charset).encoding
-        page = parsed(response.body.decode(encoding or "utf-8", "replace"))
+        page = parsed(decoded(response.body, response.charset))
         if refresh := page.css_first("head>meta[http-equiv=refresh i][content*='url=' i]"):
             target = (refresh.attributes["content"] or "").partition("=")[2].strip("'\" ")
             self._follow(url, page_address(target, url))

@@ -31,6 +31,7 @@ from eed_assist.importers.reading import (
 from eed_assist.importers.vocabulary import any_of, word_lists
 from eed_assist.text import printable
 
+UNREADABLE_MAIL = (*MALFORMED, LookupError, MessageError)  # what parsing an odd mail may raise
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S|[\w-]+:)")
 # A line such as "From May 9:00 on" is text, unless a header follows it.
 _SEPARATOR = re.compile(r"From \S+(?: .*\d:\d\d.*)?\s*\n[A-Za-z][\w-]*:")
@@ -228,7 +229,7 @@ def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     for line, data in _mails(document):
         try:
             found = read_mail(data, context)
-        except (*MALFORMED, LookupError, MessageError) as error:
+        except UNREADABLE_MAIL as error:
             # Anyone can send a mailbox an odd mail, and its owner cannot correct it.
             context.broken(document, f"line {line}", error, skip=True)
             continue

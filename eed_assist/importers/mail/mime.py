@@ -1,13 +1,12 @@
 """The text of a MIME mail, whichever parts and character sets it comes in."""
 
-import io
 import re
 from contextlib import suppress
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message as MimePart
 
-from eed_assist.importers.documents import Document
+from eed_assist.importers.documents import guess_encoding
 from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.mail.wrapping import unflowed
 from eed_assist.importers.vocabulary import word_lists
@@ -31,7 +30,7 @@ def decoded(data: bytes, label: str | None) -> str:
     with suppress(LookupError, ValueError):
         if label not in ("utf-8", "utf8", "us-ascii", "ascii"):
             return data.decode(_CODECS.get(label, label), "replace")
-    return data.decode(Document("", io.BytesIO(data)).encoding or "cp1252", "replace")
+    return data.decode(guess_encoding(data) or "cp1252", "replace")
 
 
 def header_text(value: str) -> str:

@@ -10,9 +10,8 @@ from eed_assist.importers.mail.thread import Thread
 from eed_assist.importers.reading import NOTE, Message
 from eed_assist.importers.roles import Agents
 from eed_assist.importers.vocabulary import any_of, word_lists
-from eed_assist.text import printable
+from eed_assist.text import email_addresses
 
-_ADDRESS = re.compile(r"(?<![^\s<,;:\"(])[^\s<>,;:\"()@]+@[^\s<>,;:\"()]+")
 _ADDRESS_FIELD = re.compile(r"\s*(?:[^:：@]{1,30}[:：]\s*)?[^\s@]+@\S+\s*")
 _WORDS = word_lists("mail")
 _NO_REPLY = "|".join(words.replace(" ", "[._-]?") for words in _WORDS["no_reply"])
@@ -135,4 +134,4 @@ def _likeliest(mails: Sequence[Message], name: str | None) -> list[str]:
 def addresses(field: Any) -> tuple[str, ...]:
     """The addresses in a header, or in a helpdesk's list of recipients."""
     text = " ".join(map(str, field)) if isinstance(field, list) else str(field or "")
-    return tuple(_ADDRESS.findall(printable(text).lower()))
+    return email_addresses(text)

@@ -9,6 +9,7 @@ from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.languages import cue_pattern, cue_words
 from eed_assist.privacy.slots import CONTACTS
 from eed_assist.privacy.words import COMMON, GIVEN_NAMES, in_dictionary, words_of
+from eed_assist.sentences import sentences
 
 # A customer names these as often to rule them out: "I am away on Friday".
 EASILY_MISREAD = frozenset({"day", "date", "time", "email", "phone", "address"})
@@ -16,7 +17,7 @@ _NEGATIONS, _DISOWNING = cue_words("negations"), cue_words("disowning")
 _UNSPACED_DISOWNING = re.compile(cue_pattern("disowning"))
 _REPLACING = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('replacing')))})\b(?=(.{{0,24}}))", re.I)
 _CORRECTION = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('corrections')))})\b", re.I)
-_SENTENCE_END, _CLAUSE_END = re.compile(r"[.!?](?!\S)|[\n。！？]"), re.compile("[,;，]")
+_CLAUSE_END = re.compile("[,;，]")
 _REACH = 160  # characters of a sentence that are read on each side of a value
 _DENIED_AFTER = re.compile(rf"\W*{cue_pattern('denial')}", re.I)
 _EXCEPTING, _RELATIONS = cue_words("excepting"), cue_words("relations")
@@ -32,9 +33,14 @@ _QUOTED_CHARS = 2000  # before a value, in which the start of a quotation is loo
 
 def _sentence_around(message: MessageAnalysis, span: Span) -> tuple[str, str]:
     """The part of a value's sentence before it, and the part after it."""
-    before = message.rest[max(0, span.start - _REACH) : span.start]
-    after = message.rest[span.end : span.end + _REACH]
-    return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after, 1)[0]
+    offset = max(0, span.start - _REACH)
+    near, start, end = (
+        message.rest[offset : span.end + _REACH],
+        span.start - offset,
+        span.end - offset,
+    )
+    found = [one for one in sentences(near) if start < one.end() and one.start() < end]
+    return near[found[0].start() : start], near[end : found[-1].end()].rstrip(".!?…。！？")
 
 
 def _clause_around(message: MessageAnalysis, span: Span) -> tuple[str, str]:

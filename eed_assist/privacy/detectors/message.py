@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from eed_assist.privacy.detectors import quantities
 from eed_assist.privacy.detectors.labels import asked_for
 from eed_assist.privacy.detectors.names import (
     TRIGGERS,
@@ -13,13 +14,13 @@ from eed_assist.privacy.detectors.names import (
     find_unspaced_mentions,
 )
 from eed_assist.privacy.detectors.values import Span, find_values
-from eed_assist.privacy.languages import cue_words, listed
+from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.variation import TITLE
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, BLANK, COMMON, words_of
 
-WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
+WEEKDAYS = frozenset(map(str.lower, quantities.WEEKDAYS))
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")

@@ -211,8 +211,8 @@ def _confirm_weak_mentions(people: People, weak: list[Located], handles: str) ->
             if first in AMBIGUOUS_NAMES and not mention.capital:
                 continue
             fuller = "name" not in values or (several and "full_name" not in values)
-            borne_out = echoed or first in handles or (first in people.cued and several)
-            if fuller and borne_out and not message.agent:
+            is_confirmed = echoed or first in handles or (first in people.cued and several)
+            if fuller and is_confirmed and not message.agent:
                 people.add(mention.text, "name")
             elif mention.text.istitle() or (not message.agent and pattern != "none"):
                 people.suspect(mention.words, "name")

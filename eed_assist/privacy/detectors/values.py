@@ -8,8 +8,7 @@ import msgspec
 from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.quantities import quantity_at
 from eed_assist.privacy.languages import cue_pattern
-from eed_assist.privacy.slots import SLOT
-from eed_assist.privacy.words import BLANK, blanked
+from eed_assist.privacy.words import BLANK, blanked, without_slots
 
 
 class Span(msgspec.Struct, gc=False):
@@ -218,8 +217,7 @@ def find_values(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[S
         spans.extend(found)
         return blanked(text, [(span.start, span.end) for span in found]) if found else text
 
-    if "{" in text:
-        text = blanked(text, [match.span() for match in SLOT.finditer(text)])
+    text = without_slots(text)
     if "/" in text or "www." in text:
         text = take([_link(match) for match in _LINK.finditer(text)])
     for pattern in hide:

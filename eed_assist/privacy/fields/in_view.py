@@ -99,7 +99,7 @@ class RecordInView:
 
         "It is not available" names a state, but not if it is known to have been sent in this one.
         """
-        if not self or not (named := self.usage.named(SLOT.sub(" ", template)) - set(self.state)):
+        if not self or not (named := self._named(template) - set(self.state)):
             return False
         known = (term for one in sent_in if LATER not in one for term in one if "=" in term)
         alike = {term.partition("=")[0] for term in known if term in self.state}
@@ -113,7 +113,7 @@ class RecordInView:
             if key_of(self.fields.get(key, "")).rpartition("_")[2] not in words
         }
         return bool(contradicted) and any(
-            not contradicted.isdisjoint(self.usage.named(SLOT.sub(" ", sentence[0])))
+            not contradicted.isdisjoint(self._named(sentence[0]))
             and (
                 quoted_fields(paragraph[0])
                 or claim_of(sentence[0], surely=True) in ("finding", "action")
@@ -131,12 +131,16 @@ class RecordInView:
         quoted = quoted_fields(sentence)
         if not all(map(is_item, quoted)):
             return True
-        names_state = not self.usage.named(SLOT.sub(" ", sentence)).isdisjoint(self.state)
+        names_state = not self._named(sentence).isdisjoint(self.state)
         return names_state or (bool(quoted) and claim in (None, "finding"))
+
+    def _named(self, template: str) -> set[str]:
+        """The terms of the states that a text names in its own words, and not in a slot."""
+        return self.usage.named(SLOT.sub(" ", template))
 
     def as_named(self, template: str, sent_in: State) -> State:
         """The state that a reply was sent in, corrected by any of this record's that it names."""
-        named = self.usage.named(SLOT.sub(" ", template)) if quoted_fields(template) else set()
+        named = self._named(template) if quoted_fields(template) else set()
         renamed = {term.partition("=")[0] for term in named.intersection(self.state)}
         kept = (term for term in sent_in if term.partition("=")[0] not in renamed)
         return *kept, *named.intersection(self.state)

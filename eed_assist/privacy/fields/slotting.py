@@ -23,7 +23,7 @@ from eed_assist.privacy.fields.values import (
     time_of,
 )
 from eed_assist.privacy.slots import SLOT, field_slot
-from eed_assist.privacy.words import BLANK, COMMON
+from eed_assist.privacy.words import COMMON, without_slots
 from eed_assist.sentences import sentence_pieces
 from eed_assist.text import LETTER
 
@@ -57,17 +57,13 @@ def with_field_slots(
     long = [key for key, value in fields.items() if len(value.split()) >= SENTENCE_WORDS]
     for key in long:  # these may hold several sentences
         if not usage.is_state_word(key, fields[key]):
-            found = list(_whole(_without_slots(text), key, fields[key]))
+            found = list(_whole(without_slots(text), key, fields[key]))
             text = _replaced(text, _chosen(text, found, fields, day))
     return "".join(_sentence(one, fields, usage, day, has_come) for one in sentence_pieces(text))
 
 
-def _without_slots(text: str) -> str:
-    return SLOT.sub(lambda match: BLANK * len(match[0]), text)
-
-
 def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None, sure: bool) -> str:
-    bare = _without_slots(text)
+    bare = without_slots(text)
     found = [
         quote
         for key, value in fields.items()

@@ -5,11 +5,11 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from eed_assist.privacy.detectors.quantities import MONTHS, ordinal, written
+from eed_assist.privacy.detectors.quantities import MONTHS, WEEKDAYS, ordinal, written
 from eed_assist.privacy.fields.values import date_of, number_of, time_of
 
 AS_IT_STANDS = ""
-_WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+
 _DATES = {
     "day_month": "{day} {month}",
     "month_day": "{month} {day}",
@@ -67,7 +67,7 @@ def writings(value: str) -> dict[str, str]:
 def _parts(day: date) -> dict[str, object]:
     month = MONTHS[day.month - 1]
     return {
-        "weekday": _WEEKDAYS[day.weekday()],
+        "weekday": WEEKDAYS[day.weekday()],
         "day": day.day,
         "nth": ordinal(day.day),
         "month": month,

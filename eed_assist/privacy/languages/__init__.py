@@ -3,7 +3,6 @@
 A chat's language is not known when it is masked, so the entries of all languages are merged.
 """
 
-import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any

@@ -43,7 +43,7 @@ class ArticleReader(Dialog[Passage]):
         else:
             keys = [("↑↓", "Choose"), ("Enter", "Insert the paragraph")]
             keys += [("l", "Insert the link")] if self._found.url else []
-            yield Static(Content("  ").join(words.hint(*each) for each in keys))
+            yield Static(words.hint_row(keys))
 
     def on_mount(self) -> None:
         found, options = self._found, self.query_one(OptionList)

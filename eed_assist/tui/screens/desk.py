@@ -13,6 +13,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
+from eed_assist.chat import unix_time
 from eed_assist.desk.controller import DeskController
 from eed_assist.desk.events import (
     Completed,
@@ -26,7 +27,6 @@ from eed_assist.desk.events import (
     WordReplaced,
 )
 from eed_assist.desk.ticket_chat import TicketChat
-from eed_assist.desk.waiting_rows import unix_time
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.hints import composer_label, hints, opening_words, waiting_words
@@ -177,9 +177,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def go(self, widget: Widget) -> None:
         if self.focused is not widget:
-            self.set_class(
-                widget is self.paragraphs, "-paragraphs"
-            )  # a hidden widget takes no focus
+            # The paragraphs are shown first, because a hidden widget cannot take the focus.
+            self.set_class(widget is self.paragraphs, "-paragraphs")
             self.set_focus(widget, scroll_visible=False)
 
     @on(events.DescendantFocus)

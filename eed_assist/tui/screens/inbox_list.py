@@ -113,7 +113,7 @@ class InboxList(Dialog[WaitingRow]):
 
     def body(self) -> ComposeResult:
         yield self._table
-        yield Static(Content("  ").join(words.hint(*each) for each in _KEYS))
+        yield Static(words.hint_row(_KEYS))
 
     def on_mount(self) -> None:
         self._controller.listeners.append(self._follow)

@@ -50,7 +50,7 @@ class Attachments(Dialog[tuple[Attachment, bool]]):
         )
         yield OptionList(*rows, id="choices")
         keys = ("Enter", "Save to your downloads"), ("o", "Save and open")
-        yield Static(Content("\n") + Content("  ").join(words.hint(*each) for each in keys))
+        yield Static(Content("\n") + words.hint_row(keys))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish((self._files[event.option_index], False))

@@ -66,7 +66,7 @@ class RecordDialog(Dialog[Callable[[], object]]):
         if doubt := choice.warning or (choice.check and f"A reply from it {choice.check}."):
             yield Static(words.plain(doubt, "bold $warning"))
         yield OptionList(*(row for row, _ in self._rows), id="found")
-        yield Static(Content("  ").join(words.hint(*each) for each in _KEYS))
+        yield Static(words.hint_row(_KEYS))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         _, one = self._rows[event.option_index]

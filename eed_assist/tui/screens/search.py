@@ -92,7 +92,7 @@ class Search(Dialog[tuple[SearchItem, int]]):
             keys += [("Ctrl+O", "Read"), ("Ctrl+L", "Insert its link")][: 1 + bool(marked.url)]
         elif self._saved:
             keys += [("Ctrl+E", "Edit"), ("Ctrl+D", "Delete")]
-        self._hints.update(Content("  ").join(words.hint(*each) for each in keys))
+        self._hints.update(words.hint_row(keys))
 
     def action_move(self, by: int) -> None:
         if self._found:
