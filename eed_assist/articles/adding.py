@@ -27,9 +27,14 @@ from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import ErasureFilter
 from eed_assist.text import folded, printable
 
-REVISION = 70  # of 100: how alike two texts under one id must be to be versions of one article
-COMPARED_CHARS, RENAMED_CHARS, SHORT_CHARS = 5000, 1000, 20
-MOST_NAMED = 10  # entries under one heading of a summary
+# Two texts with one id are versions of one article if their similarity, out of 100, is at least
+# this.
+REVISION = 70
+# So many characters are compared to tell whether one text is a revision of another.
+COMPARED_CHARS = 5000
+RENAMED_CHARS = 1000  # So many are compared to recognise an internal article under a new name.
+SHORT_CHARS = 20  # A text of at most this many characters is compared together with its title.
+MOST_NAMED = 10  # The summary lists at most this many entries under one heading.
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+){2,}")  # such as help.shop.example
 _LABELLED = "Internal, since they hold a note for staff (take it out, then add them with --public)"
 
@@ -38,7 +43,8 @@ _LABELLED = "Internal, since they hold a note for staff (take it out, then add t
 class ArticleFile:
     source: str
     articles: list[Article]
-    named: bool  # its records have ids, so a file with only some of them may be an update
+    # Whether its records have ids. A file with only some of them may then be a partial update.
+    named: bool
 
 
 @dataclass
@@ -48,10 +54,13 @@ class ArticleChanges:
     unchanged: int = 0
     removed: list[Article] = field(default_factory=list)
     missing: list[Article] = field(default_factory=list)  # kept, but no longer where they were
-    problems: list[str] = field(default_factory=list)  # one for each file that changed nothing
+    # This has one sentence for each file that could not be read.
+    problems: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
-    internal: Counter[str] = field(default_factory=Counter)  # by the field that made them so
-    labelled: Counter[str] = field(default_factory=Counter)  # by a label in their own text
+    # This counts the articles that a field made internal, by that field.
+    internal: Counter[str] = field(default_factory=Counter)
+    # This counts those that a label in their own text made internal.
+    labelled: Counter[str] = field(default_factory=Counter)
     markup: Counter[str] = field(default_factory=Counter)  # sentences left out, by file or page
     warnings: list[str] = field(default_factory=list)
 
@@ -134,7 +143,11 @@ def add_files(
 def _still_internal(
     added: Sequence[Article], stored: Sequence[Article], left: Sequence[Article], roots: list[str]
 ) -> list[Article]:
-    """Mark what is new in an internal folder or table, and internal text under a new name."""
+    """Mark new articles as internal where leaving them public would be a slip.
+
+    That is so if all others in their folder or table are internal, or if their text was internal
+    under another name.
+    """
     marks = defaultdict[PurePosixPath, set[bool]](set)
     for article in stored:
         for place in _places_around(article):
@@ -165,7 +178,10 @@ def _places_around(article: Article) -> list[PurePosixPath]:
 
 
 def _wording(article: Article) -> str:
-    """A title may be only the file's name, so it counts just beside a text as short as "No."."""
+    """The text by which a renamed article is recognised.
+
+    A title may be only the file's name, so it is included only if the text is as short as "No.".
+    """
     text = article.text[:RENAMED_CHARS]
     return text if len(text) > SHORT_CHARS else f"{article.title} {text}"
 
@@ -184,7 +200,8 @@ def merge(
     taken, by_place = set(left), defaultdict[tuple[str, str], list[str]](list)
     for article_id in sorted(left, reverse=True):
         by_place[_place(left[article_id])].append(article_id)
-    # Those that come from the same place as before choose first.
+    # Articles are first paired with the stored ones from the same file and record, and only then by
+    # their ids.
     earlier = [left.pop(ids.pop()) if (ids := by_place[_place(a)]) else None for a in incoming]
     for new, old in zip(incoming, earlier, strict=True):
         if old is None and new.id in left and _is_revision(new, left[new.id]):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from eed_assist.text import printable
 
-IMPLIED = 7  # the level of a heading that is known only by its look, below HTML's six
+IMPLIED = 7  # A heading that is known only by its look gets this level, below HTML's six.
 # Unicode noncharacters, which never reach a stored article. Two enclose text that the document
 # marks as code. The others stand where a picture, or anything else, was left out.
 CODE_START, CODE_END, PICTURE, GAP = "\ufdd2", "\ufdd3", "\ufdd7", "\ufdd4"
@@ -18,7 +18,7 @@ _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": 
 
 
 class Block(NamedTuple):
-    """A heading without text ends the section of the last heading of its level."""
+    """A heading or a paragraph. A heading without text ends the open section of its level."""
 
     text: str
     level: int = 0  # 1 for the highest heading; 0 for a paragraph, a list or a table
@@ -49,7 +49,10 @@ def as_code(text: str) -> str:
 
 
 def code_block(text: str) -> Block:
-    """Its lines are indented, which keeps them together in a passage and in an excerpt."""
+    """A block of code.
+
+    Its lines are indented, which keeps them together in passages and excerpts.
+    """
     lines = [f"  {line.rstrip()}" for line in text.split("\n") if line.strip()]
     return Block(UNKNOWN if UNKNOWN in text else as_code("\n".join(lines)) if lines else "")
 

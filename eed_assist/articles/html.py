@@ -26,8 +26,10 @@ from eed_assist.articles.html_cleaning import clean, names, parsed, previous_ele
 from eed_assist.articles.table_text import table_text
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": IMPLIED, "dt": IMPLIED}
-MAX_CELLS = 200_000  # of one table, counting each place that a merged cell covers
-DEFINITION_CHARS = 400  # on average, in a list of terms; longer ones are sections
+# A table may have this many cells, counting each place that a merged cell covers.
+MAX_CELLS = 200_000
+# If a list's definitions average more characters than this, each becomes a section.
+DEFINITION_CHARS = 400
 CHECKLIST_CHARS = 1000  # a list of questions up to this long may be one answer's checklist
 _BLOCK_TAGS = {
     *HEADINGS,
@@ -83,7 +85,7 @@ def _is_label(node: LexborNode) -> bool:
 
 
 def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
-    """A first line that is all bold serves as a heading, unless it reads as a sentence."""
+    """The blocks of some inline nodes. A bold first line is a heading, unless it is a sentence."""
     if not (text := _spaced("".join(_inline(node, url) for node in nodes))):
         if any(node.is_element_node and node.css_first(_PICTURES) for node in nodes):
             yield Block(PICTURE)
@@ -125,7 +127,11 @@ def _block(node: LexborNode, url: str) -> Iterator[Block]:
 
 
 def _is_contents(listing: LexborNode, url: str) -> bool:
-    """A list of nothing but links to headings, or to other pages if no sentence announces it."""
+    """Whether a list is a table of contents.
+
+    It then holds only links to headings, or links to other pages with no sentence that announces
+    them.
+    """
     hrefs = [(link, link.attributes["href"] or "") for link in listing.css("a[href]")]
     before = previous_element(listing)
     announced = before is not None and before.text().rstrip().endswith((":", "："))
@@ -222,7 +228,7 @@ def _table(table: LexborNode, url: str) -> str:
 
 
 def _cell_text(cell: LexborNode, url: str) -> str:
-    """A picture that is all of a cell, such as a tick, counts by its description."""
+    """A cell's text. If it holds only a picture, such as a tick, that is its description."""
     described = (picture.attributes["alt"] or "" for picture in cell.css("img[alt]"))
     is_data = cell.tag == "td" and "rowspan" not in cell.attributes
     return one_line(_text(cell, url) or " ".join(described) * is_data)

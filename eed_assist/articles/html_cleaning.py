@@ -8,8 +8,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from eed_assist.articles.visibility import means_staff_only
 
-MAX_TAGS, MAX_DEPTH = 200_000, 1000
-NOTE_CHARS = 300  # a longer footnote would bury the sentence that it is put into
+MAX_TAGS = 200_000  # A page with more HTML tags is refused.
+MAX_DEPTH = 1000  # So is a page whose elements are nested more deeply.
+# A footnote with more characters is dropped, as it would bury the sentence that it is put into.
+NOTE_CHARS = 300
 
 _NOT_TEXT = (
     "script,style,template,noscript,svg,object,audio,select,textarea,dialog,del,s,strike,nav,"
@@ -120,7 +122,7 @@ def _name_tabs(page: LexborHTMLParser) -> None:
 
 
 def _drop_picture_keys(page: LexborHTMLParser) -> None:
-    """A bold "(A)" inside a sentence points at a label on a picture, which no reply holds."""
+    """Remove a bold "(A)" in a sentence. It points into a picture, and replies have none."""
     for key in page.css("b,strong") if page.css_first("img") else ():
         words = key.prev.text_content or "" if key.prev and key.prev.is_text_node else ""
         if key.prev and _PICTURE_KEY.fullmatch(key.text()) and (words.strip() or words == " "):

@@ -80,7 +80,7 @@ def _titled(title: str, blocks: list[Block]) -> tuple[str, list[Block]]:
 
 
 def _with_lead_ins(blocks: Sequence[Block]) -> list[Block]:
-    """A heading such as "To return it:", between a paragraph and its steps, opens no section."""
+    """Make a heading such as "To return it:" plain text, if it stands between prose and steps."""
     kept = list(blocks)
     for place in range(1, len(blocks) - 1):
         before, (text, _), after = blocks[place - 1 : place + 2]
@@ -91,7 +91,7 @@ def _with_lead_ins(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _with_callouts(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A heading such as "Note" or "Table 2. Fees" opens the next block, and no section."""
+    """Join a heading such as "Note" or "Table 2. Fees" to the next block, as its label."""
     label = ""
     for block in blocks:
         if block.level > 2 and _LABEL.fullmatch(block.text):

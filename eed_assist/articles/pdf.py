@@ -1,4 +1,4 @@
-"""A PDF's text as headings, paragraphs and tables, which only its lines' type and place show."""
+"""A PDF's text as headings, paragraphs and tables, judged by each line's font and position."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,12 +12,15 @@ from eed_assist.articles.pdf_tables import table_at
 from eed_assist.articles.plain import joined
 from eed_assist.articles.visibility import margin_stamp
 
-LARGER = 1.12  # than the body's type, for a heading
-PARAGRAPH_GAP = 1.25  # times the usual step from line to line
-FULL_LINE = 0.85  # of the width of a paragraph's longest line
-NARROWEST_COLUMN = 0.3  # of the page's width; shorter lines were broken on purpose
-MARGIN = 0.1  # of a page's height, at its top and its bottom
-HEAD_CHARS = 20
+LARGER = 1.12  # A heading's font is at least this many times the size of the body's.
+# A new paragraph starts after this many times the usual distance between lines.
+PARAGRAPH_GAP = 1.25
+# A line was wrapped if it has this share of the width of its paragraph's longest line.
+FULL_LINE = 0.85
+NARROWEST_COLUMN = 0.3  # A line narrower than this share of the page was broken on purpose.
+# Headers and footers lie within this share of the page's height, at its top and bottom.
+MARGIN = 0.1
+HEAD_CHARS = 20  # Running headers are compared by this many characters at their start.
 _PAGE_NUMBER = re.compile(r"(?:\w+ )?\W*0(?:\W+\w*\W*0)?\W*")  # with 0 for each number
 _LEADER = re.compile(r" ?(?:[.·…] ?){4,}")  # the dots that lead to a page number or a price
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
@@ -41,7 +44,7 @@ def pdf_blocks(file: IO[bytes], findings: Findings) -> list[Block]:
 
 
 def _without_running_heads(lines: Sequence[PdfLine]) -> list[PdfLine]:
-    """Leave out page numbers, and the lines at a height in the margin where most pages repeat."""
+    """Leave out page numbers, and the headers and footers that most pages repeat."""
     rows = defaultdict[tuple[float, int], list[PdfLine]](list)
     for line in lines:
         if not MARGIN < line.y < 1 - MARGIN:
@@ -59,7 +62,10 @@ def _without_running_heads(lines: Sequence[PdfLine]) -> list[PdfLine]:
 
 
 def _without_contents(page: list[PdfLine], pages: int) -> Iterator[PdfLine]:
-    """In a list of contents, dots lead to rising page numbers. In a price list they do not."""
+    """Leave out a table of contents.
+
+    Its dots lead to rising page numbers, unlike a price list's.
+    """
     ends = [_LEADER.split(line.text)[-1] for line in page if _LEADER.search(line.text)]
     numbers = [int(end) for end in ends if end.isdecimal() and int(end) <= pages]
     is_contents = len(numbers) > max(1, len(ends) / 2) and numbers == sorted(numbers)

@@ -14,9 +14,10 @@ from eed_assist.articles.blocks import SUPERSCRIPT, web_address
 
 MAX_PAGES = 2000
 HYPHEN = "\x02"  # PDFium's mark for a hyphen at the margin
-CELL_GAP = 0.95  # times the type's size; the space between two words is about a third of it
-TOUCHING = 0.2  # times the type's size, which is less than any space
-RAISED = 0.2  # times the type's size, by which a footnote's mark stands above the line
+# A gap of this many times the font size separates cells. A space is about a third of it.
+CELL_GAP = 0.95
+TOUCHING = 0.2  # Two characters touch if their gap is below this share of the font size.
+RAISED = 0.2  # A footnote's mark stands at least this share of the font size above the line.
 _LINE = re.compile(rf"[^\s{HYPHEN}][^\r\n{HYPHEN}]*{HYPHEN}?")
 _ITEM_MARK = re.compile(r"[^\w\s$€£]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|[A-Za-z][.):]")
 _FIXED_WIDTH = re.compile(rb"mono|courier|consol|cmtt")
@@ -88,7 +89,10 @@ def _lines(page: pdfium.PdfPage, number: int) -> Iterator[PdfLine]:
 
 
 def _mark(characters: pdfium.PdfTextPage, digits: re.Match[str]) -> str:
-    """Raised digits as such, and on their line. The result is as long as the match."""
+    """Write digits as superscripts if they are raised, and join them to the line before.
+
+    The result is as long as the match, so that each character keeps its index in the page.
+    """
     for at in range(digits.start(), digits.end()):
         before = digits.start() - 1 if digits.string[at - 1] == "\n" else at - 1
         size = _size(characters, before)

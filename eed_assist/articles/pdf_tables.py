@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from eed_assist.articles.pdf_lines import PdfCell, PdfLine
 from eed_assist.articles.table_text import table_text
 
-ROW_GAP = 0.06  # of the page's height, the most from one line of a table to the next
-LINE_GAP = 0.002  # of the page's height for each point of type, between the lines of one cell
-ALIGNED = 0.004  # of the page, within which two places count as the same
-HEADER_CHARS = 40  # longer cells side by side are two columns of prose
+ROW_GAP = 0.06  # Two lines of a table are at most this share of the page's height apart.
+# Two lines of one cell are at most this share of it apart, for each point of font size.
+LINE_GAP = 0.002
+# Two positions count as the same if they differ by less than this share of the page.
+ALIGNED = 0.004
+HEADER_CHARS = 40  # Cells with more characters than this are two columns of prose, and no header.
 
 
 def table_at(lines: Sequence[PdfLine], start: int) -> tuple[str, int]:

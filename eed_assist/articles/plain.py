@@ -18,7 +18,8 @@ _BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*\n]*)\*\*")
 _UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-*•◦▪●–]|\d{1,3}[.)]|[A-Z]:)\s")
 _SEAM = re.compile(rf"(?<=[{UNSPACED}，。]) (?=[{UNSPACED}])")
-_HEADING_CHARS, _WRAPPED_CHARS = 80, 50
+_HEADING_CHARS = 80  # A line that stands alone is a heading only up to this length.
+_WRAPPED_CHARS = 50  # A line with fewer characters than this was not wrapped at the margin.
 _ENDS = (".", "!", ":", ";", ",", "。", "！", "：")
 
 
@@ -36,7 +37,10 @@ def field_blocks(text: str, url: str = "") -> list[Block]:
 
 
 def text_blocks(text: str) -> Iterator[Block]:
-    """A short line that opens a paragraph and is no sentence is a heading, as is a question."""
+    """The blocks of a text file.
+
+    A paragraph's first line is a heading if it is a question, or if it is short and no sentence.
+    """
     text = _UNDERLINED.sub(r"\n\1\n", _BOLD.sub(r"\1", _COMMENT.sub("", text)))
     paragraphs = re.split(r"\n\s*\n|\n(?=Q:)", text.strip())
     for place, paragraph in enumerate(paragraphs):
@@ -70,7 +74,10 @@ def unwrapped(lines: Sequence[str]) -> str:
 
 
 def joined(lines: Sequence[str], wrapped: Iterable[bool]) -> str:
-    """`wrapped` tells for each line but the last whether it reaches the margin."""
+    """Join each wrapped line to the next.
+
+    `wrapped` says for each line but the last whether it is.
+    """
     parts = list(lines[:1])
     for line, runs_on in zip(lines[1:], wrapped, strict=False):
         parts.append(" " + line.lstrip() if runs_on and not _ITEM.match(line) else "\n" + line)

@@ -140,7 +140,7 @@ def without_prefaces(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:
-    """Leave out pictures' captions, and mend sentences that announce what is no longer there."""
+    """Leave out pictures' captions, and mend sentences that announce what was left out."""
     kept = [_without_captions(block) for block in blocks]
     following = ""
     for place, (text, level) in reversed(list(enumerate(kept))):

@@ -41,7 +41,8 @@ def _lines(rows: list[Sequence[str]], header_rows: int | None) -> Iterator[str]:
 def _named(header: Sequence[str], cells: Sequence[str]) -> str:
     pairs = dict.fromkeys(zip(header, cells, strict=True))
     named = [f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell]
-    # A first cell in words says what the row is about, but "10" needs its column.
+    # If the first cell is in words, it names the row by itself. A figure such as "10" needs its
+    # column's name.
     first = unmarked(cells[0])
     if len(named) > 1 and first[:1].isalpha() and not _LETTER_CODE.fullmatch(first):
         return f"- {cells[0]} – {', '.join(named[1:])}"
@@ -53,7 +54,11 @@ def _spans_table(cells: Sequence[str]) -> bool:
 
 
 def _starts_with_header(rows: Sequence[Sequence[str]]) -> bool:
-    """Column names are short, and are words above figures. Two columns of words are pairs."""
+    """Guess whether the first row names the columns.
+
+    Such names are short and are not figures. With only two columns, they must also stand above
+    figures.
+    """
     if len(rows) < 2 or any(len(cell) > _NAME_CHARS for cell in rows[0]):
         return False
     if any(_has_figure(cell) and not re.search(r"[^\W\d]{3}", cell) for cell in rows[0]):

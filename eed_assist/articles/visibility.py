@@ -45,7 +45,7 @@ def staff_label(blocks: Iterable[Block]) -> str:
 
 
 def margin_stamp(lines: Iterable[str]) -> str:
-    """Such a label in a page's header or footer, where a word such as "Confidential" is enough."""
+    """A label for staff in a page's header or footer, where "Confidential" alone is enough."""
     return staff_label(Block(line.upper(), 1) for line in lines)
 
 
@@ -69,7 +69,8 @@ def _is_public(name: str, values: list[str]) -> bool:
     if bare(name) in _WORDS["sorting"]:
         return not any(means_staff_only(tag) for value in values for tag in value.split(","))
     words, given = _words(name), set(map(bare, values))
-    # An "internal_id" is only a key, but Zendesk's "user_segment_id" names the readers.
+    # A field such as "internal_id" says nothing about the readers, but Zendesk's "user_segment_id"
+    # does.
     if words & _WORDS["other_subject"] or ("id" in words and "segment" not in words):
         return True
     restricts, opens = bool(words & _WORDS["restricting"]), bool(words & _WORDS["opening"])

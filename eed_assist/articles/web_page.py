@@ -11,7 +11,8 @@ from eed_assist.articles.html_cleaning import clean, names
 from eed_assist.articles.outline import assembled
 from eed_assist.articles.visibility import staff_label
 
-POLL_CHARS, VOTE_CHARS = 150, 20  # the most text of a whole poll, and of one of its buttons
+POLL_CHARS = 150  # A poll such as "Was this helpful?" has at most this many characters.
+VOTE_CHARS = 20  # Each of its buttons has at most this many.
 MENU_LINKS = 2  # so many links to other pages, with no words between them, are a menu
 
 # Where help centres put an article's text, most exact first.
@@ -100,7 +101,10 @@ def _leave_out(node: LexborNode, body: LexborNode) -> None:
 
 
 def _is_chrome(node: LexborNode) -> bool:
-    """Generators make a section's id from its heading, so "Share a file" is no sharing bar."""
+    """Whether a node's names mark it as a part of the site, such as a menu.
+
+    A section's id is ignored, since it comes from its heading: "share-a-file" is no sharing bar.
+    """
     classes = node.attributes.get("class") or ""
     if node.tag == "section" or "section" in classes.split() or node.tag == "a":
         return bool(_CHROME.search(classes)) and "backref" not in classes

@@ -105,7 +105,10 @@ def _drop_hidden(text: Element, styles: dict[str, Element]) -> None:
 
 
 def _write_numbers(text: Element, styles: dict[str, Element], numbering: Element) -> None:
-    """Word counts on through all lists of one definition, unless a list sets its own start."""
+    """Write each list item's number into its text.
+
+    Word numbers on through all lists that share a definition, unless a list sets its own start.
+    """
     definitions = {_attribute(d, "abstractNumId"): d for d in numbering.findall("{*}abstractNum")}
     lists = {_attribute(one, "numId"): one for one in numbering.findall("{*}num")}
     counts, begun = defaultdict[str, dict[int, int]](dict), set[tuple[str, int]]()

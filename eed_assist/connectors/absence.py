@@ -3,8 +3,11 @@
 A missing folder, an empty listing, a run of 404s and a purge by age all look like deletions.
 """
 
-# More than a team deletes by hand between two syncs. These limits are chosen, not measured.
-_ALWAYS_FEW, _FEW_SHARE, _NEVER_FEW = 3, 0.02, 50
+# This many absent items are always taken for deletions. The three limits are chosen, not measured.
+_ALWAYS_FEW = 3
+_FEW_SHARE = 0.02  # So is this share of the stored items.
+# More than this many are always kept, since a team deletes fewer by hand between two syncs.
+_NEVER_FEW = 50
 
 
 def are_few(absent: int, stored: int) -> bool:

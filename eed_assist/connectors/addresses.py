@@ -43,7 +43,10 @@ def server_address(url: str, schemes: Sequence[str]) -> SplitResult:
 
 
 def verifying_tls() -> ssl.SSLContext:
-    """With the system's authorities. imaplib and smtplib check nothing unless given one."""
+    """TLS that checks certificates against the system's authorities.
+
+    Without such a context, imaplib and smtplib check nothing.
+    """
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 

@@ -24,6 +24,7 @@ Json = dict[str, Any]
 
 # Each sync looks this far behind the last: searches lag, and Zendesk withholds its last minute.
 _OVERLAP_SECONDS = 900
+# A conversation that changed within this time may change again without getting a new stamp.
 _SETTLING_SECONDS = 2
 
 
@@ -91,7 +92,11 @@ class WebHelpdesk(ABC):
         return whole(str(record["id"]), self.FORMAT.read(record, LiveContext()))
 
     def listed(self, record: Json, field: str = "updated_at", *, deleted: bool = False) -> Listed:
-        """A stamp in whole seconds can hide a second change, so a fresh one is marked unsettled."""
+        """A listed record with its stamp.
+
+        Times have whole seconds, which can hide a second change, so a very recent one gets a stamp
+        that the next listing will not repeat.
+        """
         fresh = unix_time(record[field]) > self.api.server_time - _SETTLING_SECONDS
         stamp = f"{record[field]}{f' at {time.monotonic()}' * fresh}"
         return Listed(str(record["id"]), stamp, record, deleted)

@@ -21,9 +21,11 @@ from eed_assist.privacy.fields.values import flat
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
-_MESSAGES_A_PAGE = 20
-_LISTINGS = 3
-_UNPAGED_SECONDS = 31 * 24 * 3600  # changes come in one answer, so older ones are listed by page
+_MESSAGES_A_PAGE = 20  # Chatwoot gives this many messages in one answer.
+_LISTINGS = 3  # The conversations are listed up to this many times, until their count holds still.
+# Changes since up to 31 days ago are asked for in one answer. For a longer time, all conversations
+# are listed by page.
+_UNPAGED_SECONDS = 31 * 24 * 3600
 # Every version renders Markdown on these. The other channels get the text as it was posted.
 _MARKDOWN_CHANNELS = ("Channel::WebWidget", "Channel::Email", "Channel::Telegram")
 
@@ -70,7 +72,11 @@ class Chatwoot(WebHelpdesk):
         return self._listing(status="all")
 
     def _listing(self, **query: str) -> Iterator[Listed]:
-        """A conversation that leaves the list shifts the pages, which the final count shows."""
+        """List conversations by page.
+
+        If one leaves the list meanwhile, the pages shift and another is missed, so the listing is
+        repeated when the total has changed.
+        """
         seen, total = set[int](), "mine_count" if "assignee_type" in query else "all_count"
         for _ in range(_LISTINGS):
             totals, listed = set[int](), 0

@@ -1,4 +1,7 @@
-"""From a file reader's messages to a ticket's entries, which also show what an import drops."""
+"""Turning a file reader's messages into a ticket's entries.
+
+Unlike an import, a ticket also shows notes, bots' messages and messages without text.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -27,7 +30,7 @@ _KINDS: dict[str, EntryKind] = {
     NOTE: "note",
     BOT: "bot",
 }
-_STAND_IN = "-"
+_STAND_IN = "-"  # A message without text is read with this text, so that it is not dropped.
 
 
 class EntryDetails(NamedTuple):

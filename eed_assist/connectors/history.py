@@ -24,9 +24,11 @@ from eed_assist.store.database import writing
 from eed_assist.store.staging import stored_chats
 from eed_assist.store.synced import SyncedChat
 
-BATCH = 250  # conversations; a kill loses no more than these
-# Deletions and redactions may not be listed, so each sync reads a few old conversations again.
-_RECHECKS, _RECHECK_SECONDS = 100, 6 * 24 * 3600
+BATCH = 250  # So many conversations are stored at a time, so a sync that is killed loses no more.
+# A helpdesk may not list deletions and redactions, so each sync reads this many old conversations
+# again.
+_RECHECKS = 100
+_RECHECK_SECONDS = 6 * 24 * 3600  # It takes only those that were last read more than six days ago.
 
 
 @dataclass
@@ -80,7 +82,10 @@ class HistoryPull:
         self._finish(self._deleted | (going & self._absent))
 
     def _drop_joined(self) -> None:
-        """Delete the chats whose messages have all gone to others, as when a folder is back."""
+        """Delete the chats whose messages are now all in other chats.
+
+        That happens when a folder comes back whose mails link two threads.
+        """
         rows = filter(None, map(self._known, self._absent))
         joined = {row.id: row.key for row in rows if self._has_joined_others(row)}
         with writing(self._db):
@@ -101,7 +106,11 @@ class HistoryPull:
         return {row.id for row in rows if row.key is None or (few and not row.from_file)}
 
     def _finish(self, gone: set[str]) -> None:
-        """Last, since a conversation that went may live on in another, as when threads join."""
+        """Delete what is gone, and save the cursor.
+
+        This comes last, since a conversation that is gone may live on in another, as when two
+        threads are joined.
+        """
         db, connector = self._db, self._connector
         with writing(db):
             kept = filter(None, map(self._known, self._absent - gone))
@@ -218,7 +227,7 @@ class HistoryPull:
         return Chat(conversation.id, turns, self._connector.source, conversation.subject)
 
     def _delete(self, keys: Iterable[int | None]) -> int:
-        """Not remembered as erased: a conversation can come back from the helpdesk's bin."""
+        """Delete chats without remembering them as erased, since the helpdesk may restore one."""
         if gone := synced.orphans(self._db, keys):
             deleting.delete_chats(self._db, gone, pack_copies=False)
             deleting.delete_traces(self._db, gone)

@@ -23,10 +23,13 @@ from eed_assist.connectors.protocol import (
 from eed_assist.text import printable
 
 TIMEOUT_SECONDS = 30.0
-_TRIES = 7  # with doubling pauses, about a minute
-_REDIRECTS = 3
+# A read is tried this many times. The pauses double from one second, so they total about a minute.
+_TRIES = 7
+_REDIRECTS = 3  # A read follows at most this many redirects, and only on the same host.
+# However long a helpdesk asks us to wait, we try again after this many seconds.
 _LONGEST_WAIT = 3600
-_RESERVE = 10  # requests that a sync leaves to the team, who share the limit
+# A sync pauses when this few requests are left, since the whole team shares the rate limit.
+_RESERVE = 10
 _REMAINING = ("ratelimit-remaining", "x-ratelimit-remaining", "x-ratelimit-remaining-minute")
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 
@@ -141,7 +144,8 @@ class Api:
             seconds = _number(headers, *names)
             if seconds is None:
                 seconds = 60
-            elif seconds > 1e9:  # a time of day
+            # So large a number is a Unix time, and not a number of seconds to wait.
+            elif seconds > 1e9:
                 seconds -= self.server_time
             self._not_before = time.monotonic() + min(seconds, _LONGEST_WAIT)
 

@@ -15,9 +15,13 @@ from eed_assist.connectors.protocol import (
 from eed_assist.connectors.tickets import Ticket, TicketPreview
 from eed_assist.importers.reading import MALFORMED
 
-_LONGEST_PAUSE = 30.0  # between tries while a helpdesk cannot be reached
-_REFUSED_PAUSE = 300.0  # servers lock an account after a few wrong passwords
-FETCHED_AHEAD = 12  # of a mailbox's longest waiting conversations: enough to fill the tab bar
+# While a helpdesk cannot be reached, the pause between tries doubles up to this many seconds.
+_LONGEST_PAUSE = 30.0
+# After a refused login it is this many seconds, as servers lock an account after a few wrong
+# passwords.
+_REFUSED_PAUSE = 300.0
+# So many of a mailbox's longest waiting conversations are fetched unasked, which fills the tab bar.
+FETCHED_AHEAD = 12
 
 
 class TicketLeft(NamedTuple):
@@ -27,7 +31,7 @@ class TicketLeft(NamedTuple):
 
 
 class LinkStatus(NamedTuple):
-    """Follows the first listing of a connection's tickets, and each change of `problem`."""
+    """Sent after the first listing of a connection's tickets, and whenever `problem` changes."""
 
     connection: str
     problem: str  # "" while the helpdesk answers

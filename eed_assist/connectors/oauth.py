@@ -21,7 +21,7 @@ from eed_assist.text import printable
 ShowPage = Callable[[str, str], object]  # an address to open, and a code to type there or ""
 
 REDIRECT_PORT = 47615  # the client is registered with its redirect address, so it cannot vary
-_SIGN_IN_SECONDS = 600
+_SIGN_IN_SECONDS = 600  # The user has this long to sign in.
 _EARLY_SECONDS = 60  # a token is renewed this long before it expires
 
 
@@ -165,4 +165,4 @@ class _RedirectHandler(BaseHTTPRequestHandler):
         self.wfile.write(b"You can close this page and return to eed-assist.")
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The address holds the code."""
+        """Log nothing, since the requested address holds the authorisation code."""

@@ -22,14 +22,16 @@ from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store.outbox import FolderRole, Outgoing, SendState, discard, record, recorded
 
-_KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
-_TICKET_LOCKS = 64
+# A sent reply's record is kept for a day, since a helpdesk may report a failed delivery late.
+_KEEP_SENT_SECONDS = 24 * 3600
+_TICKET_LOCKS = 64  # Tickets share this many lock files, so that the files do not pile up.
 
 
 @dataclass
 class _Hold:
     key: tuple[str, str]
-    over: threading.Event = field(default_factory=threading.Event)  # the time to undo
+    # This is set to end the time in which the reply can be taken back.
+    over: threading.Event = field(default_factory=threading.Event)
     done: threading.Event = field(default_factory=threading.Event)
     cancelled: bool = False
     started: bool = False
@@ -78,7 +80,8 @@ class Outbox:
         for hold in list(self._holds.values()):
             hold.over.set()
         self._filing.close()
-        if self.wait(seconds):  # otherwise this window answers for them until its process ends
+        # Otherwise this window stays responsible for its replies until its process ends.
+        if self.wait(seconds):
             self._alive.release()
             Path(self._alive.lock_file).unlink(missing_ok=True)
 
@@ -272,6 +275,7 @@ class Outbox:
         return reply
 
     def _adopt(self) -> list[Outgoing]:
+        """Take over the replies of ended windows, and return those that need the agent."""
         adopted = []
         with self._lock, self._file_lock("adopting"):
             ended = {reply.window for reply in recorded(self._home)} - {self._window}

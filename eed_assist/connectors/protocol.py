@@ -18,7 +18,7 @@ class HelpdeskError(UserError):
 
 
 class Unreachable(HelpdeskError):
-    """The same, for a cause that may pass by itself."""
+    """The request had no effect, for a cause that may pass by itself."""
 
 
 class Forbidden(HelpdeskError):

@@ -14,7 +14,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def wording(text: str) -> int:
-    """The same for a text and for what a helpdesk's markup makes of it."""
+    """A hash of a text's words, which stays the same when a helpdesk changes its markup."""
     return digest(*(_WORD.findall(text.casefold()) or text.split()))
 
 

@@ -19,7 +19,8 @@ from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
 _PAGE = {"page[size]": 100}
-_LOGS_A_ROUND = 5  # chats whose logs are read in one round of polling; the others take turns
+# The logs of this many chats are read in one round of polling. The others take turns.
+_LOGS_A_ROUND = 5
 _ACTORS = {"user": "end-user", "end_user": "end-user"}
 _CLOSED = "The ticket is closed, and Zendesk takes nothing more on it."
 _ONLY_COPY = "Zendesk's API cannot answer a messaging conversation as you, so replies are copied."

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
 T = TypeVar("T")
-RECORD_SECONDS = 0.3  # a live record that takes longer is picked up by the next check
+# A suggestion waits this long for a live record. A later one is picked up by the next check.
+RECORD_SECONDS = 0.3
 
 
 class AssistantStatus(NamedTuple):
@@ -136,7 +137,7 @@ class AssistantWorker:
 
 
 def _age(time: str | None) -> int | None:
-    """In days."""
+    """The number of whole days since a time, or None without one."""
     if not time:
         return None
     return max(0, (datetime.now(UTC) - datetime.fromisoformat(time).astimezone(UTC)).days)

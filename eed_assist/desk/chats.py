@@ -30,9 +30,10 @@ from eed_assist.text import UNSPACED, folded, printable
 ReplyMode = Literal["copy", "send", "note"]
 
 MAX_TURNS = 2_000
-_UNDO_STEPS = 50
+_UNDO_STEPS = 50  # So many changes to a chat can be undone.
 _WORD = re.compile(rf"\s*(?:[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+)")
-_REWRITTEN = 0.4  # less like its suggestion than this, a reply counts as typed
+# A reply counts as typed if its similarity to its suggestion, from 0 to 1, is below this.
+_REWRITTEN = 0.4
 
 
 class _UndoStep(msgspec.Struct):
@@ -108,7 +109,10 @@ class LiveChat:
 
     @property
     def composer_text(self) -> str:
-        """An untouched frame stands in the composer, but is no draft: `draft.text` is empty."""
+        """What the composer shows.
+
+        An untouched greeting and closing are shown, but are no draft.
+        """
         return self.draft.text or framed("", self.frame)
 
     @property
@@ -199,7 +203,10 @@ class LiveChat:
         self.draft = replace(self.draft, role="agent")
 
     def note_insertion(self, before: Draft, text: str, source: Source) -> None:
-        """A draft that was put together from offered texts alone holds no new wording."""
+        """Note that an offered text was inserted.
+
+        A draft made only of such texts still counts as accepted, since it holds no new wording.
+        """
         basis = self.draft.text if before.text == before.basis else f"{before.basis} {text}"
         self.draft = replace(
             self.draft, basis=basis.strip(), via=before.via or source, adapted=True

@@ -6,7 +6,9 @@ from eed_assist.language.letters import GAP, is_greeting_or_signature
 from eed_assist.sentences import paragraphs
 from eed_assist.suggest.results import Frame, Paragraph, Suggestion
 
-_REWORDED = 70  # of 100: a paragraph this like one of the frame is that one, edited; set by hand
+# A paragraph is an edited part of the frame if its similarity to one, out of 100, is at least this.
+# It was set by hand.
+_REWORDED = 70
 
 
 def framed(body: str, frame: Frame | None) -> str:

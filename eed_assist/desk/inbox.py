@@ -26,6 +26,7 @@ from eed_assist.store.live import Draft
 from eed_assist.store.outbox import FolderRole, Outgoing
 from eed_assist.store.ticket_links import SEPARATOR, chat_id, ticket_key
 
+# A reply is held for this long before it is sent, so that the agent can take it back.
 UNDO_SECONDS = 5.0
 
 
@@ -134,7 +135,10 @@ class InboxController:
         self._show(chat)
 
     def _announce(self, event: InboxEvent) -> None:
-        """On the inbox's thread, where reading the database holds up no key."""
+        """Pass an event on with its stored turns.
+
+        They are read here, so that no key press waits.
+        """
         state = None
         if isinstance(event, Ticket):
             with closing(connect(self._session.home)) as db:
@@ -184,7 +188,7 @@ class InboxController:
         return ()
 
     def _first_listing(self, status: LinkStatus) -> None:
-        """Chats that were kept from the last run, and that the helpdesk no longer lists."""
+        """Mark the chats from the last run that the helpdesk no longer lists."""
         for chat in self.chats if not status.problem else ():
             is_listed = chat.ticket or chat.id in self.unfetched
             if not is_listed and chat.id.startswith(status.connection + SEPARATOR):
@@ -220,7 +224,10 @@ class InboxController:
         self._show(chat)
 
     def _return_unsent(self) -> None:
-        """Only into an empty composer, so that a note never joins a reply."""
+        """Put a reply that was not sent back into the composer, once that is empty.
+
+        Otherwise a note could be joined to a reply.
+        """
         chat = self._desk.chat
         if not isinstance(chat, TicketChat) or chat.draft.text:
             return
@@ -232,7 +239,7 @@ class InboxController:
             self._dismiss(reply)
 
     def _dismiss(self, reply: Outgoing) -> None:
-        """After the draft that holds its text has been saved."""
+        """Remove a reply from the outbox, once the draft that now holds its text has been saved."""
         if outbox := self._outbox:
             self._session.writer.worker.submit(object(), lambda: outbox.dismiss(reply.id))
 

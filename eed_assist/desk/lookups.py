@@ -22,7 +22,7 @@ from eed_assist.suggest.sources.short_answers import with_question
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
-SEARCH_PASSAGES = 4  # so that past replies still show below them
+SEARCH_PASSAGES = 4  # So many passages are listed above the past replies, and the rest below them.
 
 
 class FoundReply(NamedTuple):

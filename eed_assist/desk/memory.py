@@ -8,6 +8,10 @@ _M_ARENA_MAX = -8
 
 
 def share_one_heap() -> None:
-    """Each closed chat is indexed on new threads, and glibc would keep a heap for each of them."""
+    """Make glibc use one heap for all threads.
+
+    Each closed chat is indexed on new threads, and glibc would otherwise keep a heap for each of
+    them.
+    """
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

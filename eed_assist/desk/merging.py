@@ -10,8 +10,10 @@ from eed_assist.privacy.secrets import scrub
 from eed_assist.store.alignment import Match, equal_matches, joined, overlap, with_alike
 from eed_assist.text import folded
 
-_REWORDED = 0.7  # this alike, a pasted reply is the copied one, changed in the helpdesk
-_NEARBY = 8  # turns
+# A pasted reply with this similarity, from 0 to 1, is the copied one as it was changed in the
+# helpdesk.
+_REWORDED = 0.7
+_NEARBY = 8  # Up to this many pasted messages in a row are tried as one message of the chat.
 _DISTINCTIVE = 40  # fewer shared characters than this ("yes", "thanks") may be shared by chance
 
 

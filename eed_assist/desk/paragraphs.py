@@ -149,7 +149,7 @@ class ParagraphController:
             self._session.emit(Signal.PARAGRAPHS)
 
     def _ask(self) -> bool:
-        """For the marked paragraph's own exemplars, unless they were asked for already."""
+        """Ask for the marked paragraph's own exemplars. False if that was done already."""
         question, without = self.question, self._session.chat.without
         if self._asked == (asked := (question, without)):
             return False

@@ -20,22 +20,26 @@ from eed_assist.store.live import Draft
 from eed_assist.suggest.results import Frame, Suggestion
 from eed_assist.text import printable
 
-# Nobody reads a new suggestion this fast: a second Enter so soon is the first one, bouncing.
+# A second Enter within this time is ignored as a bouncing key, since nobody reads a new suggestion
+# so fast.
 BOUNCE_SECONDS = 0.25
-# Whoever accepts turns to the helpdesk next. Typing on so soon means "30 days" or "1 moment".
+# An agent who accepts a reply turns to the helpdesk next. If they type on within this time, the
+# digit was the start of a reply such as "1 moment", and the accept is taken back.
 TYPING_SECONDS = 3.0
-# A suggestion that opened in the composer is meant to be typed in, but is read first.
+# The time is shorter if the suggestion opened in the composer, since the agent is meant to type
+# there once they have read it.
 TYPING_SECONDS_IF_OPENED = 1.0
 # A key pressed this soon after a message came was meant for what stood there before.
 READING_SECONDS = 1.0
-# Such a key is typed when it cannot accept, as before the suggestions have come.
+# These keys are typed into the composer when they cannot accept, as before the suggestions have
+# come.
 _ACCEPT_DIGITS = ("1", "2", "3")
 _MARKED = "Marked words may be another customer's: read them, then {send} confirms."
 _SAVE_IT = "This answer has now been used again. {save_reply} saves it, to send with one key."
 
 
 def needs_review(suggestion: Suggestion) -> bool:
-    """Accepting it opens it in the composer."""
+    """Whether accepting a suggestion opens it in the composer, and does not send it."""
     return bool(suggestion.check or suggestion.unshared or SLOT.search(suggestion.text))
 
 
@@ -211,7 +215,11 @@ class ReplyController:
         self._session.draft_changed()
 
     def _may_go(self, *, lone_digit: bool = False) -> bool:
-        """A reply that will be sent must be one that the agent meant, for what they have read."""
+        """Whether the reply may leave now.
+
+        If the agent may not have meant it, or may not have read the latest message, they are told
+        so instead.
+        """
         chat = self._chat
         if not self._session.claim():
             return False

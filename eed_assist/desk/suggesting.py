@@ -18,8 +18,11 @@ from eed_assist.text import printable
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
-COMPLETE_SECONDS = 0.03  # a key's echo is drawn first
-NARROW_SECONDS = 0.45  # the suggestions hold still during a burst of typing
+# A completion is asked for this long after a key, so that the key is drawn first.
+COMPLETE_SECONDS = 0.03
+# The suggestions follow the draft only after this long a pause, so that they hold still during
+# typing.
+NARROW_SECONDS = 0.45
 NOTHING = "Nothing to suggest: write your own reply, or search with {search}."
 _SENTENCE_ENDS = ". ", "! ", "? ", "。", "！", "？", "\n"
 _EMPTY_MESSAGE = (Turn("customer", ""),)  # what a greeting answers
@@ -39,7 +42,8 @@ class SuggestionController:
         self.message = ""  # why there is no suggestion
         self.adding = False  # the agent has a draft that a suggestion can be added to
         self.selected = ""  # in the composer
-        self.hidden = False  # a drafted reply has their room, so no key may take one
+        # While a drafted reply takes their place on the screen, no key may accept one.
+        self.hidden = False
         self.completion: Callable[[str], Completion] = lambda text: Completion(text, text)
         self._slot_values: dict[str, tuple[str, ...]] = {}
         self._answered: tuple[Turn, ...] = ()

@@ -19,7 +19,9 @@ from eed_assist.store.live import Draft
 from eed_assist.store.outbox import Outgoing
 from eed_assist.text import LETTER, folded
 
-_SAME = 90  # of 100: a helpdesk may add a signature or change the markup
+# The helpdesk's message is our reply if their similarity, out of 100, is at least this. It may have
+# added a signature or changed the markup.
+_SAME = 90
 _ATTACHED = re.compile(
     rf"(?<!{LETTER}){any_of(word_lists('mail')['attached'])}(?!{LETTER})", re.IGNORECASE
 )

@@ -26,7 +26,7 @@ from eed_assist.suggest.results import ConfidenceLevel
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
-_AHEAD = 3  # conversations that are fetched before the agent goes on to them
+_AHEAD = 3  # So many conversations are fetched before the agent goes on to them.
 
 
 class Readiness(NamedTuple):
@@ -158,7 +158,7 @@ class WaitingController:
             self.worker.submit(object(), fetch)
 
     def _assess_next(self) -> None:
-        """One at a time, so that the chat in front never waits behind more than one."""
+        """Work out one row's readiness, so that the chat in front never waits for more than one."""
         session, waiting = self._session, self._on_desk if self._in_view else {}
         due = (
             chat

@@ -24,6 +24,7 @@ from eed_assist.store.erasures import ErasureFilter, erased
 from eed_assist.store.live import LiveChatState
 from eed_assist.store.ticket_links import SEPARATOR
 
+# A write waits this long for the database. After that it is kept in a file, and tried again.
 _BUSY_SECONDS = 0.2
 
 

@@ -1,4 +1,4 @@
-"""From a conversation's gathered messages to its turns: once each, in order, with their roles."""
+"""Turning a conversation's gathered messages into turns: each one once, in order, with its role."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
     if len(times) < len(messages) or times == sorted(times):
         return messages
     places = range(len(messages))
-    # In a list that runs newest first, so do the messages of one minute.
+    # If the export lists the newest message first, messages with equal times are reversed too.
     newest_first = times == sorted(times, reverse=True)
     return [
         messages[at]
@@ -33,7 +33,7 @@ def ordered(messages: list[Message], in_order: bool) -> list[Message]:
 
 
 def _identity(message: Message) -> tuple[object, ...]:
-    """Two people's mails may have one id, and the same short text."""
+    """What makes two messages the same. Two people's mails may share an id and a short text."""
     return message.id, message.text, message.to is not None and (message.handle, message.reply_to)
 
 

@@ -1,4 +1,4 @@
-"""What a table's columns mean."""
+"""Working out from a table's header what each column means."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ class SourceTable(NamedTuple):
 
 
 def meanings(header: Sequence[str], named: Mapping[str, str]) -> Columns:
-    """Each meaning's place in the row, by the user's names first and the usual ones after."""
+    """The column for each meaning. Headings that the user named win over the usual ones."""
     places = _places(header)
     columns = {meaning: places[_key(name)] for meaning, name in named.items()}
     free = {name: at for name, at in places.items() if at not in columns.values()}
@@ -103,7 +103,7 @@ def _first(columns: Columns, *wanted: str) -> str | None:
 
 
 def layout(columns: Columns, options: ImportOptions) -> str | None:
-    """Which kind of table has these columns."""
+    """The kind of table that has these columns, or None if no reader can use them."""
     has = columns.keys()
     spoken = has & {*_STATED_ROLE, "author", "address"}
     if has & {"text", "answer"} and (

@@ -20,7 +20,7 @@ from eed_assist.errors import UserError
 from eed_assist.importers import limits
 from eed_assist.text import printable
 
-_HEAD_BYTES = 1 << 20
+_HEAD_BYTES = 1 << 20  # The format and the encoding are judged from the first megabyte.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932"]
 _ZIP, _GZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -70,12 +70,12 @@ class Document:
 
     @cached_property
     def encoding(self) -> str | None:
-        """None if it is not text."""
+        """The encoding that the user chose, or else a guess. It is None if this is not text."""
         return self._chosen_encoding or guess_encoding(self.start)
 
     @cached_property
     def head(self) -> str:
-        """The start as text, to know the format by."""
+        """The start of the file as text, from which a reader recognises its format."""
         if self.workbook or not self.encoding:
             return ""
         text = self.start.decode(self.encoding, "replace").lstrip("\ufeff")
@@ -112,7 +112,7 @@ class Document:
 
 
 class Input:
-    """A file on disk or standard input: what is stored whole or not at all."""
+    """A file on disk, or standard input. Either all of its chats are stored, or none."""
 
     def __init__(
         self, name: str, file: IO[bytes], encoding: str | None, pdfs: bool = False
@@ -144,7 +144,8 @@ class Input:
         elif magic.startswith(_GZIP):
             yield from self._unpack(name, io.BufferedReader(_Gunzipped(file, self)), depth + 1)
         elif depth:
-            with _copied(file) as copy:  # a zip is read by jumping about, which unpacking cannot
+            # Reading a zip needs random access, which a stream from another archive does not give.
+            with _copied(file) as copy:
                 yield from self._unzip(name, copy, depth)
         else:
             yield from self._unzip(name, file, depth)
@@ -169,7 +170,7 @@ class Input:
 
 
 class _Gunzipped(io.RawIOBase):
-    """A gzip file states no size to trust, so it is counted as it unpacks."""
+    """Unpacks a gzip file and counts the bytes, since the size that it states may be false."""
 
     def __init__(self, file: IO[bytes], owner: Input) -> None:
         self._stream, self._owner = gzip.GzipFile(fileobj=file, mode="rb"), owner

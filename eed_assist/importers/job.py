@@ -39,7 +39,8 @@ class ImportReport:
     left_out: Counter[str] = field(default_factory=Counter)
     skipped: list[str] = field(default_factory=list)  # broken records, and files of no known format
     assumed: dict[str, str] = field(default_factory=dict)  # file -> the order taken for its dates
-    refused: list[str] = field(default_factory=list)  # why each refused file was
+    # For each file that was refused, this has the reason.
+    refused: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -58,7 +59,11 @@ class _Read:
 
     @property
     def undecided(self) -> bool:
-        """Where a file calls some speakers agents and nobody a customer, the rest are customers."""
+        """Whether the user must say who the agents are.
+
+        They need not if the file marks some speakers as agents and nobody as a customer, since the
+        rest are then customers.
+        """
         return bool(self.speakers) and ("agent" not in self.roles or "customer" in self.roles)
 
 
@@ -132,7 +137,8 @@ class FileImport:
         for done in self._inputs.values():
             if done.undecided:
                 counts.update(done.speakers)
-        # Where the files mark some agents themselves, any name will do to say "and no others".
+        # If the files mark some agents themselves, any --agent confirms that the other speakers are
+        # customers.
         marked = all("agent" in done.roles for done in self._inputs.values() if done.undecided)
         if (marked and self._named) or any(self._agents.include(*speaker) for speaker in counts):
             return []

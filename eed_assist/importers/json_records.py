@@ -19,7 +19,8 @@ from eed_assist.importers.sheets import cell_text
 
 JsonRecord = tuple[int, Any, RecordFormat | None]  # its line, the record, its format
 
-_PATIENCE = 50  # records of no known format after which the file is given up
+# If this many records at the start have no known format, the file is tried as a table.
+_PATIENCE = 50
 
 
 def read(
@@ -91,7 +92,7 @@ def _is_stream(value: Any) -> bool:
 
 
 def _wrapped(value: dict[str, Any]) -> list[Any] | None:
-    """What an API's answer holds. Lists that it gives beside its records are handed down."""
+    """The records inside an API's answer. Each also gets the lists beside them, such as `users`."""
     if "page" in value and "_embedded" not in value and len(value.keys() - {"_links"}) == 1:
         return []  # Help Scout's empty page
     key = next((k for k in json_values.WRAPPERS if isinstance(value.get(k), list | dict)), None)

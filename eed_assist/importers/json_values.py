@@ -15,7 +15,7 @@ WRAPPERS = (
     *("tickets", "ticket", "audits", "chats", "chat", "conversations", "conversation", "results"),
     *("_embedded", "data", "payload", "record", "records", "items", "docs", "rows"),
 )
-_WINDOW = 1 << 20
+_WINDOW = 1 << 20  # At least this many characters are read ahead of the place being parsed.
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,\ufeff]*")
 
@@ -27,7 +27,10 @@ def is_json(document: Document) -> bool:
 
 
 def is_lines(document: Document) -> bool:
-    """Whether it has one value a line. Its first lines may be the broken ones."""
+    """Whether the file has one JSON value a line.
+
+    A few lines are tried, as the first may be broken.
+    """
     lines = [line for line in document.head.lstrip().split("\n", 20)[:20] if line.strip()]
     for at, line in enumerate(lines):
         if line[0] in "[{" and (at == 0 or lines[0].rstrip()[-1] not in "[{"):
@@ -66,7 +69,7 @@ def _cause(error: Exception) -> str:
 
 
 class _Scanner:
-    """Walks into lists and large wrappers, and leaves each record to the standard decoder."""
+    """Steps through lists and large outer objects, and gives each record to Python's decoder."""
 
     def __init__(self, document: Document, stream: IO[str]) -> None:
         self._document, self._stream = document, stream
@@ -114,7 +117,7 @@ class _Scanner:
             yield line, members
 
     def _value(self, *, grow: bool = True) -> Any:
-        """The next value. Without `grow`, None if it reaches past the text at hand."""
+        """The next value. Without `grow`, it is None if more of the file would have to be read."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)

@@ -25,16 +25,18 @@ _BLOCK_TAG = re.compile(
 _BREAK_TAG = re.compile(r"<br(?=[\s/>])", re.IGNORECASE)
 _OTHER_TAG = re.compile("<(?!/?(?:p|div)>|br>)")
 _BARE_BLOCK = re.compile("</?(?:p|div)>")
-# Two noncharacters stand for breaks while white space is collapsed.
+# These two Unicode noncharacters stand for <br> and for a block's edge while white space is
+# collapsed.
 _LINE, BLOCK_BREAK = "\ufdd0", "\ufdd1"
-# A line break that ends no text leaves a blank line.
+# A <br> that follows another break, with no text between them, gives a blank line.
 _BLANK_LINE = re.compile(
     f"[{_LINE}{BLOCK_BREAK}][{BLOCK_BREAK} ]{{0,200}}{_LINE}[{_LINE}{BLOCK_BREAK} ]*"
 )
 _BREAKS = re.compile(f"[{_LINE}{BLOCK_BREAK}][{_LINE}{BLOCK_BREAK} ]*")
 _EMPTY_BLOCK = re.compile(rf"{BLOCK_BREAK}[ \t\r\n]*\xa0\s*(?={BLOCK_BREAK})")
 _PREFORMATTED = re.compile(r"<pre\b.*?(?:</pre>|$)", re.IGNORECASE | re.DOTALL)
-_TEXT_NEWLINE = re.compile(r"(?<!<pre>)\n(?![ \t]*[\w-]+=[\"'])")  # not one between attributes
+# This matches a line break in text, but not one between a tag's attributes.
+_TEXT_NEWLINE = re.compile(r"(?<!<pre>)\n(?![ \t]*[\w-]+=[\"'])")
 _MARKDOWN_SIGN = re.compile(r"[*_~\[\\]|&#32;")
 # CommonMark would read "10*20*30 cm" as emphasis, and so join the three numbers into one.
 _STARS_IN_WORD = re.compile(r"(?<=[^\W_])\*+(?=[^\W_])")

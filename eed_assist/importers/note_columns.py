@@ -9,14 +9,14 @@ from eed_assist.importers.formats.table import flag, role
 from eed_assist.importers.reading import ImportOptions
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
-SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 2000  # The columns are judged by this many rows at the top of the table.
 _UNRELATED = re.compile(any_of(word_lists("headings")["unrelated_words"]))
 
 
 def possible_note_columns(
     table: SourceTable, sample: Sequence[list[str]], options: ImportOptions
 ) -> dict[int, bool]:
-    """Each such column's place, with the answer that it has for messages that the customer saw.
+    """The index of each such column, with its value on messages that the customer saw.
 
     Customers write no notes, so such a column has one answer for all of their messages.
     """

@@ -19,10 +19,11 @@ from eed_assist.store.fingerprints import NO_IDS
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 
-# Where the file gives no role, a "speaker" is a customer unless the user names them as an agent,
-# and the user must name someone. Who is "unsure" is left out unless named or known as staff.
+# Messages with these roles are kept. A "speaker" is a customer unless the user names them as an
+# agent, and the user must name someone. An "unsure" author's messages are left out later, unless
+# the author is named or is known to be staff.
 _KEPT = {"customer", "agent", "speaker", "unsure"}
-# Anything else is why a message is left out, in the summary's words.
+# Any other role is the reason why a message is left out, in the words that the summary prints.
 NOTE = "internal notes"
 BOT = "messages from bots and automations"
 EVENT = "system events"
@@ -32,7 +33,7 @@ FAILED = "messages that were not delivered"
 NO_TEXT = "messages without text, such as attachments"
 
 _SUBJECT_CHARS = 1000
-# It quotes the other ticket's last message under an agent's name.
+# A helpdesk's notice of a merge quotes the other ticket's last message under an agent's name.
 _MERGE_NOTICE = re.compile(rf".{{0,300}}?{any_of(word_lists('helpdesks')['merged'])}")
 _PREFIX = any_of(word_lists("subjects")["prefixes"])
 _REPLY_PREFIXES = re.compile(rf"^(?:{_PREFIX}(?:\[\d+\])? ?[:：] ?)+", re.IGNORECASE)
@@ -97,12 +98,14 @@ class ParseContext:
         self.options = options
         self.timestamps = TimestampParser(options.date_order)
         self.format = ("", "")  # the name and title of the format being read
-        self.part = 0  # counts files and sheets: an id holds only within one
+        # This counts the files and sheets read. A chat's id is unique only within one of them.
+        self.part = 0
         self.left_out: Counter[str] = Counter()
         self.skipped: list[str] = []
         self.questions_and_answers = False  # a table held one of each a row
         self.warnings: list[str] = []  # sentences for the summary
-        self.known_roles: dict[str, str] = {}  # by handle, for those who are "unsure"
+        # This has the roles that the export showed elsewhere, by address or account.
+        self.known_roles: dict[str, str] = {}
         self.saved: list[Rule] = []
 
     def messages(self, found: Iterable[tuple[Any, ...]], **more: Any) -> list[Message]:
@@ -140,7 +143,11 @@ class ParseContext:
         return Message(role, text, time, author, handle or None, id or None, **more)
 
     def mostly_left_out(self, name: str, kept: int, *, alone: bool) -> list[str]:
-        """A warning, if one is due. In a folder of single mails, a few always give nothing."""
+        """A warning if most of a file was left out.
+
+        One or two entries earn none when several files are imported, since a folder of single mails
+        always has a few that give nothing.
+        """
         kept, total = kept + len(self.saved), self.left_out.total()
         # A helpdesk often logs more events than messages.
         most = total - self.left_out[EVENT] > kept or total > 4 * kept
@@ -190,7 +197,7 @@ class RecordFormat:
 
 
 def _plain(text: str) -> str:
-    """The same words give the same characters, whichever program saved them."""
+    """The text in one Unicode form, so that it is equal whichever program saved it."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return printable(text).strip()

@@ -38,9 +38,12 @@ class StoredCounts:
     saved_replaced: int = 0  # older ones that gave way to one with the same title
     secrets: Counter[str] = field(default_factory=Counter)  # by slot
     sample: tuple[str, str] | None = None  # a customer's message and its reply
-    keys: dict[int, int] = field(default_factory=dict)  # of synced chats: where each is kept
-    known: set[int] = field(default_factory=set)  # those of these keys that were there before
-    incomplete: set[int] = field(default_factory=set)  # those that kept missing messages
+    # For each synced chat's own key, this has the key that it is stored under.
+    keys: dict[int, int] = field(default_factory=dict)
+    # These are the stored keys that existed before this sync.
+    known: set[int] = field(default_factory=set)
+    # These are the keys of chats that keep messages which the helpdesk no longer has.
+    incomplete: set[int] = field(default_factory=set)
 
     def add(self, other: "StoredCounts") -> None:
         self.sample = self.sample or other.sample

@@ -21,8 +21,10 @@ CREATE TABLE parts (
     seq INTEGER PRIMARY KEY, input INTEGER, scope INTEGER, source TEXT, id TEXT, parent TEXT,
     subject TEXT, in_order INTEGER, messages BLOB
 )"""
-_ALL_FILES = 0  # the scope of threads
-_THREAD_DOUBLINGS = 17  # enough for MAX_TURNS, and an end to links that run in a circle
+_ALL_FILES = 0  # Parts are joined within a scope. Mail threads have this one, as they span files.
+# Each round doubles the links followed, and 2**17 exceeds MAX_TURNS. The limit also ends a circle
+# of links.
+_THREAD_DOUBLINGS = 17
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Message]).decode
 
@@ -85,7 +87,7 @@ class Spool:
         return count, (_gather(group) for _, group in groupby(rows, lambda row: row[0]))
 
     def _follow_threads(self) -> None:
-        """Give each mail and tweet the id of its thread's first, doubling the steps each round."""
+        """Give each mail and tweet the id of the first message in its thread."""
         db = self._db
         db.execute("CREATE TABLE links (source, id, root, PRIMARY KEY (source, id)) WITHOUT ROWID")
         db.execute(

@@ -17,7 +17,9 @@ Numbers = tuple[int, int, int]
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _AMERICAN_ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
-_PENDING = "?"  # starts a time whose date waits for the whole file to show its order
+# This starts a time such as 03/04/25, whose order of day and month is settled once the whole file
+# is read.
+_PENDING = "?"
 _CLEAN = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _MAIL_STYLE = re.compile(r"[A-Z][a-z]{2},? .* [+-]\d{4}\b.*")
@@ -118,7 +120,11 @@ class TimestampParser:
 
     @cached_property
     def _ranked(self) -> list[tuple[tuple[int, bool, int], DateOrder]]:
-        """Best first: no impossible date, none in the future, and the least spread."""
+        """The orders of day, month and year, the likeliest first.
+
+        That one gives the fewest impossible dates, then none in the future, then the shortest span
+        of time.
+        """
         tomorrow, ranked = date.today() + timedelta(1), []
         for order in _AMERICAN_ORDERS if self._american else _ORDERS:
             days = [day for numbers in self._dates if (day := _day(numbers, order))]

@@ -25,7 +25,8 @@ _FIELD = re.compile(rf"\b{any_of(_WORDS['fields'])}\b|{any_of(_WORDS['unspaced_f
 _MAIL_HEADERS = {
     bare(word) for key in ("from", "sent", "date", "subject") for word in word_lists("quotes")[key]
 }
-_RULE_GAP = 1000  # a rule parts chats, however many blank lines part messages
+# A horizontal rule counts as this many blank lines, so that it always separates two chats.
+_RULE_GAP = 1000
 
 
 class TranscriptLine(NamedTuple):
@@ -38,7 +39,7 @@ class TranscriptLine(NamedTuple):
 
     @property
     def named(self) -> bool:
-        """Tells "Maya de Vries" and "maya92" from "It says" and "Order number"."""
+        """Whether the label is a speaker's, as "Maya de Vries" is and "Order number" is not."""
         words = self.name.split()
         if not words or _FIELD.search(self.name.casefold()) or bare(self.name) in _MAIL_HEADERS:
             return False

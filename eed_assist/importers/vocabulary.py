@@ -1,4 +1,4 @@
-"""The readers' words in many languages, which `words/` holds as lists separated by commas."""
+"""The readers' word lists in many languages. Each list in `words/` is separated by commas."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Reading only the ends of oversized messages, such as pasted logs, without letting a secret by.
+"""Reading only the ends of oversized messages, such as pasted logs, without missing a secret.
 
 A secret is known by the words around it, and is then masked wherever the chat repeats it. So any
 unusual word that also stands in a part that is not read may be one, and becomes a slot.
@@ -13,14 +13,25 @@ from eed_assist.privacy.possible_secrets import PASSWORD_NAMES, mentions_passwor
 from eed_assist.privacy.repair import OPENED
 from eed_assist.text import LETTER, UNSPACED, printable
 
-WHOLE_CHARS = 20_000  # messages are read whole, from the latest back, as long as they fit in this
-SHORT_CHARS = 5000  # and one this short, as written mails are, always is
-# Of any other, the start is read: more of the customer's latest, and less where there are several.
-LATEST_CHARS, HEADS_CHARS, HEAD_CHARS = 6000, 800, 80
-TAIL_CHARS = 160  # so is the end of the latest, and of an agent's that is answered: either may ask
-CUT_CHARS = 80  # a word this near to a cut may have lost the words that give it away
-SEARCHED_CHARS = 16_000_000  # for all words together; past this, words count as found
-WIDE_CHAR = 4  # the characters that one counts for in the search for a word that is not ASCII
+# Messages are read whole, from the latest backwards, until they total this many characters.
+WHOLE_CHARS = 20_000
+# A message up to this length, as nearly every written mail is, is always read whole.
+SHORT_CHARS = 5000
+# So much is read of the start of the customer's latest message, if that is oversized.
+LATEST_CHARS = 6000
+HEADS_CHARS = 800  # The other oversized messages share this many characters for their starts.
+HEAD_CHARS = 80  # Each of them gets at least this many.
+# The end is read too, of the latest message and of an agent's that is answered, as it may hold a
+# question.
+TAIL_CHARS = 160
+# A word this near to a cut counts as unread, since the words that show it to be a secret may be cut
+# off.
+CUT_CHARS = 80
+# The unread parts are searched for this many characters in all. After that, every word counts as
+# found.
+SEARCHED_CHARS = 16_000_000
+# A search for a word that is not ASCII is slower, so each character counts this many times.
+WIDE_CHAR = 4
 
 _STRING = re.compile(rf"[^\s{UNSPACED}]+")
 _CUT_STRING = re.compile(f"^{_STRING.pattern}")
@@ -32,11 +43,11 @@ _SLOTS = re.compile(rf"{re.escape(OPENED)}(?:\W*{re.escape(OPENED)})+")
 
 class Abridged(NamedTuple):
     turns: list[Turn]  # printable
-    unsure: int  # so many first turns have values that one in an unread part may replace
+    unsure: int  # So many turns at the start may hold values that an unread part corrects.
 
 
 def abridged(turns: Sequence[Turn], known: Set[str]) -> Abridged:
-    """`known` has the history's ordinary words."""
+    """The chat with its oversized messages cut short. `known` has the history's ordinary words."""
     texts, oversized = [turn.text for turn in turns], _oversized(turns)
     unread: dict[int, str] = {}
     for place in oversized:
@@ -70,7 +81,10 @@ def _oversized(turns: Sequence[Turn]) -> set[int]:
 
 
 def _tail(text: str) -> str:
-    """That one word, wherever it stands, makes an odd string in the answer a password."""
+    """The end of a message, after the word "password" if the message has that anywhere.
+
+    The word makes an odd string in the answer count as a password.
+    """
     cue = " password" if mentions_password(text.lower()) else ""
     return f"{cue}\n{_CUT_STRING.sub('', text[-TAIL_CHARS:])}"
 

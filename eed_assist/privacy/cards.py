@@ -35,7 +35,11 @@ def card_number(digits: str) -> str:
 
 
 def cards_in(text: str, asked: str) -> Iterator[tuple[str, str]]:
-    """One long number in ten passes a card's checksum, so its setting must allow a card too."""
+    """Each card number and security code in a text, with its slot.
+
+    One long number in ten passes a card's checksum by chance, so the words around it must allow a
+    card too.
+    """
     at = card_end = 0
     while match := CARD_DIGITS.search(text, at):
         start, at = match.start(), match.start() + 1

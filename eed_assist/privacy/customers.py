@@ -18,16 +18,20 @@ from eed_assist.text import UNSPACED, folded
 # An identifier with more chats than this is probably a contact form's or a whole company's. Every
 # ten of its chats then count as one customer.
 CHATS_PER_WITNESS = 10
-OPENING_BYTES = 16
+OPENING_BYTES = 16  # Once the customer has written this much, they have said more than a greeting.
 
 _NUMBER = re.compile(r"(\d+)(?:/(\d+))?")
 _PHONE = re.compile(r"(?:\w+:)?[\d\s()+./-]{7,}")  # also "whatsapp:+44 7700 900123"
-_PHONE_DIGITS = 9  # the last ones, which are the same with a country code and without
+# Only the last digits are compared, since they are the same with a country code and without.
+_PHONE_DIGITS = 9
 _UNSPACED_NAME = re.compile(f"[{UNSPACED}가-힣] ?[{UNSPACED}가-힣]{{1,3}}")
 
 
 class Customer(NamedTuple):
-    """Whose a chat is. A pack holds no identifiers, only the witness that the lead's home found."""
+    """Whose chat it is.
+
+    A pack holds no identifiers, only the witness that the lead's home found.
+    """
 
     identifiers: Sequence[int] = ()
     pack_witness: int | None = None
@@ -55,7 +59,9 @@ def witnesses_to_join(
 
 
 def numbered(turns: Sequence[Turn], witness: int, group: int = 0) -> tuple[Turn, ...]:
-    """A masked chat that carries its customer's number, so that it counts as it did at home."""
+    """A masked chat with its witness's number on it, so that a pack counts it as the lead's home
+    did.
+    """
     number = f"{witness}/{group}" if group else str(witness)
     return *(msgspec.structs.replace(turn, address=number) for turn in turns[:1]), *turns[1:]
 
@@ -83,7 +89,10 @@ def identifiers_of(turns: Sequence[Turn], full_name: str, contacts: Iterable[str
 
 
 def _is_one_person(author: str) -> bool:
-    """A first name alone, or "Website visitor", is many people's."""
+    """Whether an author's name stands for one person.
+
+    A first name or "Website visitor" does not.
+    """
     several_words = len(set(words_of(author)) - COMMON) > 1
     return several_words or any(map(str.isdigit, author)) or bool(_UNSPACED_NAME.fullmatch(author))
 

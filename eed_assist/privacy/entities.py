@@ -16,7 +16,7 @@ from eed_assist.privacy.slots import CONTACTS, IDS
 from eed_assist.privacy.variation import place_of
 from eed_assist.sentences import sentences
 
-# However many customers are told these, they are one person's.
+# A value of these kinds is one person's, however many customers are told it.
 NEVER_FACTS = frozenset({"detail", "birth", "agent_name", "day"})
 UNMASKED = ("token", "page")
 
@@ -145,7 +145,7 @@ class ChatEntities:
         return kind
 
     def edits(self, message: MessageAnalysis) -> list[Edit]:
-        """Where a message, coming next, holds details. Nothing is remembered of it."""
+        """Where the chat's next message holds details. Only `advance` remembers them."""
         return [
             (span.start, span.end, name)
             for span in message.spans
@@ -217,7 +217,8 @@ class ChatEntities:
             self._said.add(key)
             if kind in UNMASKED or self._is_fact(message, span, kind):
                 continue
-            # Such a sum is still held, since a later reply may speak of the fee that was quoted.
+            # A general date or time is forgotten. A general sum is remembered, since a later reply
+            # may speak of the fee that was quoted.
             if kind != "amount" and self._is_general_figure(message, span, kind):
                 continue
             if not message.agent:

@@ -1,4 +1,7 @@
-"""Learning which sums, dates, ids and contact details are the team's, by how they are told."""
+"""Learning which sums, dates, ids and contact details are the team's own, and no customer's.
+
+A value's "place" is the wording around it in its sentence (see `variation.place_of`).
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,11 +22,20 @@ from eed_assist.privacy.variation import (
 )
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 
-USUAL = 0.4  # a value with more than this share of its place does not vary with the customer
-CROWDED = 8  # as many values after the same two words vary too, whatever else their sentences say
-REASON_TURNS = 4  # before a value, in which to look for what it belongs to
-TAKEN_UP = 0.3  # of the values beside a word, for it to show that a value is the one meant
-STEADY = 0.75  # a fact is told at least this often where it does not vary
+# A value that has more than this share of the mentions in its place does not vary with the
+# customer.
+USUAL = 0.4
+# If this many different values follow the same two words, they vary with the customer, whatever
+# else their sentences say.
+CROWDED = 8
+# So many turns before a value are searched for what explains it, such as a product for a price.
+REASON_TURNS = 4
+# A word shows that a customer means the value beside it if agents repeated at least this share of
+# such values.
+TAKEN_UP = 0.3
+# At least this share of the customers who were told a fact must have been told it where it does not
+# vary.
+STEADY = 0.75
 
 
 def _lead(place: str) -> str:
@@ -49,7 +61,8 @@ class FactCounts:
         self._places: defaultdict[str, list[ValueMention]] = defaultdict(list)
         self._leads: defaultdict[str, list[ValueMention]] = defaultdict(list)
         self._brought: Counter[str] = Counter()
-        self._confirmed: Counter[tuple[str, str]] = Counter()  # told to one who had brought it
+        # This counts the times that a value was told to a customer who had written it first.
+        self._confirmed: Counter[tuple[str, str]] = Counter()
         self._beside, self._beside_taken = Counter[str](), Counter[str]()
         self._doubtful: defaultdict[str, set[int]] = defaultdict(set)
         self._styles: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -77,7 +90,7 @@ class FactCounts:
                 if key in entities.brought:
                     self._confirmed[place, key] += 1
                     continue
-                # The month is a reason too: a new price is told from some day on.
+                # The month can explain a value too, since a new price is told from some day on.
                 reasons = [
                     month,
                     *(one.rest for one in messages[max(0, at - REASON_TURNS) : at + 1]),
@@ -91,7 +104,7 @@ class FactCounts:
     def _add_neighbours(
         self, messages: Sequence[MessageAnalysis], entities: ChatEntities, chat: int
     ) -> None:
-        """Count the words beside a customer's values, and beside those that were taken up."""
+        """Count the words beside customers' values, and beside those that an agent then repeated."""
         taken = {span.key for message in messages if message.agent for span in message.spans}
         for message in (message for message in messages if not message.agent):
             for span in (span for span in message.spans if span.kind in EASILY_MISREAD):
@@ -102,7 +115,10 @@ class FactCounts:
                     self._sources.add("confirming", keys, chat)
 
     def add_doubtful(self, secrets: Iterable[str], customer: int, chat: int) -> None:
-        """Texts that look like passwords. One that many customers' chats hold is none."""
+        """Count texts that look like passwords, to learn which of them many customers have.
+
+        One that many customers' chats hold is no password.
+        """
         for text in secrets:
             self._doubtful[text].add(customer)
             self._sources.add("facts", [text], chat)

@@ -31,7 +31,7 @@ from eed_assist.privacy.tokens import tokenised
 from eed_assist.privacy.variation import place_of
 from eed_assist.privacy.words import BLANK, words_of
 
-MOST_CANDIDATES = 9
+MOST_CANDIDATES = 9  # The agent is offered at most this many values for an open slot.
 _NEUTRAL = BEFORE_NAME | cue_words("interjections") | cue_words("linking") | {"my", "on", "at"}
 _CUSTOMER = frozenset({"name", "full_name", "surname"})
 _RECORD_IDS = "order_id", "account_id", "reference"
@@ -119,7 +119,11 @@ class SlotValues:
         return doubted
 
     def _is_unsure(self, message: MessageAnalysis, span: Span) -> bool:
-        """No list has every way to rule a value out, so it must be given as others' were."""
+        """Whether a customer may not mean a value.
+
+        No list has every way to rule one out, so the words beside it must also have stood beside
+        values that agents went on to use.
+        """
         known = self._lexicon.confirming
         beside = (w for w in neighbours(message, span) if w not in _NEUTRAL)
         if fingerprint(span.kind, "") in known and any(
@@ -197,7 +201,8 @@ class SlotValues:
 
     def fill(self, template: str) -> str:
         values = self.certain
-        if "{start_" in template:  # it speaks of two moments, and one value cannot be both
+        # The reply speaks of two dates or times, and one value cannot fill both.
+        if "{start_" in template:
             values = {k: v for k, v in values.items() if f"{{start_{k}}}" not in template}
         qualifiers = self._sum_qualifiers if "{quoted_amount}" in template else None
         if qualifiers and qualifiers.isdisjoint(words_of(template)):  # a fee is not the refund

@@ -25,8 +25,10 @@ _FIRST_LOOK = 2_000_000
 _PERSONAL_SAMPLE = 3_000_000
 _SAMPLE = 20_000_000
 
-LOWER_CASE_SHARE = 0.25  # of its chats, in which an ordinary word is written in lower case
-CUED_SHARE = 0.25  # a capitalised word is a name if cues show so this often for each other use
+# A word is ordinary if at least this share of the chats with it have it in lower case.
+LOWER_CASE_SHARE = 0.25
+# A capitalised word is a name if cues mark it as one at least this many times for each other use.
+CUED_SHARE = 0.25
 
 _NOT_PROSE = re.compile(r"[\d@/_]")
 _BEFORE_NAME = BEFORE_NAME | {"m", "regards"}
@@ -81,7 +83,8 @@ def _first_look(chats: Iterable[Chat]) -> Lexicon:
         offered.update(own)
         lower.update(_in_lower_case("\n".join(turn.text for turn in chat.turns)))
     enough = {word for word, count in offered.items() if count >= max(2, 0.1 * seen[word])}
-    # Proper nouns wait for the detectors, which would take an agent's name for a product's.
+    # Proper nouns are left to the second reading. If they were known now, the detectors would take
+    # an agent's name for a product's.
     return Lexicon(_vocabulary(seen, lower, enough - GIVEN_NAMES).words)
 
 
@@ -93,7 +96,8 @@ class _WordCounts:
         self.words: Counter[str] = Counter()
         self.lower: Counter[str] = Counter()
         self.names: Counter[str] = Counter()
-        self.customers: Counter[str] = Counter()  # of those, as anyone's but an agent's
+        # This counts the chats in which it names someone other than an agent.
+        self.customers: Counter[str] = Counter()
         self.by_customers: Counter[str] = Counter()
 
     def add(self, chat: MaskedChat, number: int) -> None:

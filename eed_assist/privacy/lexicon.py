@@ -12,7 +12,7 @@ from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON
 
 @lru_cache(maxsize=50_000)
 def fingerprint(*parts: str) -> str:
-    """Stands for a word or a place in the lexicon, which therefore spells out nobody."""
+    """A hash that stands for a word or a place, so that the lexicon holds nobody's name as text."""
     return f"{digest('lexicon', *parts):x}"
 
 
@@ -43,7 +43,7 @@ class Lexicon:
         return fingerprint(word) in self.names
 
     def for_pack(self) -> "Lexicon":
-        """Without what could confirm a guess about one customer."""
+        """The lexicon without the hashes against which a guess about a customer could be tested."""
         return replace(self, names=frozenset(), personal={})
 
     def dumps(self) -> bytes:

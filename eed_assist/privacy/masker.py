@@ -61,15 +61,21 @@ class Masker:
         unsure: int = 0,
         record: RecordInView = NO_RECORD,
     ) -> "MaskedChat":
-        """No value in the first `unsure` turns fills a slot unasked."""
+        """Mask a chat that is going on.
+
+        No value in its first `unsure` turns fills a slot unasked.
+        """
         return MaskedChat(self, turns, agent_name, unsure, record)
 
     def without_secrets(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
-        """What only looks like a password, and stands in many customers' chats, is none."""
+        """Mask sure and possible secrets, except for texts that many customers' chats hold."""
         return mask_possible_secrets(scrub(turns), but=self.lexicon.facts)
 
     def without_personal_words(self, turns: Sequence[Turn]) -> tuple[Turn, ...]:
-        """The last step of `mask`. The current chat skips it: its words are what is looked up."""
+        """The last step of `mask`.
+
+        The current chat skips it, since the search needs those words.
+        """
         if not self.lexicon.personal:
             return tuple(turns)
         replies = (turn.text for turn in turns if turn.role == "agent")
@@ -153,7 +159,7 @@ class MaskedChat:
 
     @property
     def identifiers(self) -> list[int]:
-        """Numbers of which the same customer's other chats, and copies of this one, have some."""
+        """Hashes of who the customer is. Their other chats, and copies of this one, share some."""
         values, name = self.entities.values, self.entities.people.values.get("full_name", "")
         contacts = [*values.get("email", ()), *values.get("phone", ())]
         return identifiers_of(self._original, name, contacts)
@@ -174,7 +180,7 @@ class MaskedChat:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """What stands in this chat, and so may be said in it."""
+        """The words of this chat. A reply may repeat them even if no other customer shares them."""
         return frozenset[str]().union(*(words_in(message.text) for message in self.messages))
 
     def fill(self, template: str) -> str:

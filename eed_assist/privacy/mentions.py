@@ -6,12 +6,14 @@ from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.tokens import Token, ascii_spellings, tokenised
 from eed_assist.privacy.variation import place_of
 
-MOST_TOKENS = 3  # in one value
-IN_SOME_PLACES = ""  # in the lexicon, for a word that has other uses too: "we accept Visa"
+MOST_TOKENS = 3  # A personal value, such as a town's name, has at most this many tokens.
+# The lexicon has this for a word that is personal only in some sentences, and not in "we accept
+# Visa".
+IN_SOME_PLACES = ""
 
 
 def word_before(text: str, start: int) -> str:
-    """What a mention follows. Without spaces, the last two characters stand for a word."""
+    """The word before a position. In a script without spaces, it is the last two characters."""
     last = "".join(text[max(0, start - 30) : start].split()[-1:]).casefold()
     return last if last.isascii() else last[-2:]
 

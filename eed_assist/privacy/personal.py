@@ -22,14 +22,19 @@ from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import COMMON
 from eed_assist.text import without_accents
 
-BOTH_SIDES = 2  # a word is the team's if as many customers and agents each brought it up
-CAPITALISED_NOUNS = 0.12  # a language with a larger share of capitalised words is like German
-STEM = 4  # the most letters that a word keeps when it is inflected
-DOMINANT = 0.75  # a value with this share of its place is the team's, as its name is
-EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the chats, and this many
-# The share of the chats with a word in which it must stand where it varies: of those in which an
-# agent wrote it, if its capital already speaks against it, and else of all.
-CONFINED_PROPER, CONFINED = 0.3, 0.8
+# A word is the team's if customers wrote it first in this many chats, and so did agents.
+BOTH_SIDES = 2
+# If a larger share of words is capitalised, the language capitalises all nouns, as German does.
+CAPITALISED_NOUNS = 0.12
+STEM = 4  # Two words that start with the same so many letters count as forms of one word.
+# A value that fills this share of a place is the team's own, such as the company's name.
+DOMINANT = 0.75
+# A word is also the team's if agents wrote it first in 10% of the chats, and in 30 at least.
+EVERYWHERE = 0.1, 30
+# A capitalised word is personal wherever it stands if, in this share of the chats in which an agent
+# wrote it, it stands in a place whose value varies.
+CONFINED_PROPER = 0.3
+CONFINED = 0.8  # For a word in lower case the share is this, of all the chats that have it.
 
 
 ChatTurns = Sequence[Sequence[Turn]]
@@ -111,7 +116,7 @@ def with_personal_words(
 
 
 def _kind(slots: set[str]) -> str:
-    """What detectors found in the same place of other chats."""
+    """The slot for a personal word, going by the slots that other chats have in the same place."""
     return next((kind for kind in ("name", "agent_name") if f"{{{kind}}}" in slots), "detail")
 
 
@@ -130,7 +135,8 @@ def _team_words(chats: ChatTurns, texts: Tokenised) -> _Vocabulary:
         told.update(by_agent)
     many = max(EVERYWHERE[0] * len(chats), EVERYWHERE[1])
     both = {text for text, n in (first["agent"] & first["customer"]).items() if n >= BOTH_SIDES}
-    # Agents bring up towns too. But where every noun has a capital, that tells nothing.
+    # Capitalised words do not count as the team's, since agents bring up towns too. That exception
+    # is dropped where every noun has a capital.
     written = [t.proper for _, _, text in _replies(chats) for s in texts[text] for t in s.tokens]
     nouns = sum(written) > CAPITALISED_NOUNS * len(written)
     proper = set() if nouns else {text for text in both if text != text.casefold()}
@@ -153,7 +159,10 @@ def _is_open(token: Token, team: set[str]) -> bool:
 def _runs(
     text: str, found: Sequence[Sentence], team: set[str]
 ) -> Iterator[tuple[Sequence[Token], str]]:
-    """Each stretch of open tokens, with the word before it. "New York" is one, though."""
+    """Each stretch of tokens that could be a customer's own, with the word before it.
+
+    A capitalised common word may be a part of one, as in "New York".
+    """
     for tokens in (sentence.tokens for sentence in found):
         if not any(opens := [_is_open(token, team) for token in tokens]):
             continue
@@ -181,7 +190,7 @@ def _uses(
     for number, at, text in _replies(chats):
         if not (runs := list(_runs(text, texts[text], team))):
             continue
-        # In the originals, so that a price can show which product it goes with.
+        # The context is read unmasked, so that a price can show which product it goes with.
         turns = originals[number]
         earlier = turns[max(0, at - 20) : at]
         brought = {w for t in earlier if t.role != "agent" for w in words_in(t.text)}
@@ -204,7 +213,11 @@ def _is_among(word: str, words: set[str]) -> bool:
 
 
 def _varies(uses: Sequence[_Use]) -> bool:
-    """Values that all start or end alike have a narrower place, which is judged instead."""
+    """Whether a place is worth judging.
+
+    If all its values start or end with the same word, the narrower place without that word is
+    judged instead.
+    """
     if len(uses) < SHARED_WORD:
         return False
     values = {use.told.value for use in uses}
@@ -235,11 +248,16 @@ def _personal_uses(
     confined: set[str],
     capitalised: set[str],
 ) -> list[_Use]:
-    """None, unless the place holds several values, and they recur for no reason."""
+    """The uses of a place that hold a personal word.
+
+    There are none unless the place holds several values, and nothing in the chats explains which
+    one is used.
+    """
     slots = sum(count for value, count in others.items() if value.startswith("{"))
     # "Acme", "Acme Ltd" and "Acmee" are one value.
     stems = Counter(use.tokens[0].word[:STEM] for use in uses)
-    # Where each only repeats its customer, two values show it, and none is the company's name.
+    # If every value only repeats the customer's words, two different values are enough to show that
+    # the place varies.
     echoes = all(use.echoed for use in uses)
     total = len(uses) + slots
     if len(stems) + slots < VARYING_VALUES - echoes or others.total() - slots > total:

@@ -1,7 +1,8 @@
-"""What may be a password or a code. It is stored as written, and masked in the index.
+"""Finding what may be a password or a code. It is stored as written, and masked in the index.
 
-Release 0.1 hashed erased chats after masking them by these rules. A change to what they find
-lets such a chat be imported again.
+`secrets.py` finds what surely is one, and destroys it. The two cannot be merged, and these rules
+must not change: release 0.1 hashed erased chats after masking them so (see
+`store/erasure_hashes.py`), and a change would let such a chat be imported again.
 """
 
 import re

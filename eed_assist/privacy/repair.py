@@ -7,18 +7,25 @@ from eed_assist.privacy.slots import slot
 from eed_assist.privacy.tokens import Sentence, tokenised
 from eed_assist.privacy.wording import Stretch
 
-MOST_SLOTS = 2  # in one sentence,
-SMALL_PART = 0.4  # which together stand for at most this share of it
-STANDS_ALONE = 0.4  # the least share of a reply that must remain
+# A sentence is kept only if at most this many stretches of it must become open slots.
+MOST_SLOTS = 2
+SMALL_PART = 0.4  # Those stretches may be at most this share of its words.
+# At least this share of a reply's words must remain, or nothing of it is offered.
+STANDS_ALONE = 0.4
 _BACK_REFERENCES = cue_words("back_references")
 MENTION, OPENED = slot("mention"), slot("detail")
 
 
 def repaired(template: str, unshared: Sequence[Stretch], fill: Callable[[str], str]) -> str:
-    """Names and numbers become open slots, and other sentences go if the rest stands alone."""
+    """The reply with its unshared names and numbers as open slots.
+
+    Other sentences with unshared wording are dropped, provided that the rest makes sense without
+    them.
+    """
     found = tokenised(template)
     kept = [_with_slots(template, sentence, unshared) for sentence in found]
-    # A sentence about a town or a pet that this customer never named is better gone than open.
+    # A sentence about a town or a pet that this customer never named is dropped if possible, and
+    # otherwise keeps an open slot.
     relevant = [None if text and MENTION in fill(text) else text for text in kept]
     standing = (texts for texts in (relevant, kept) if _stands_alone(found, texts))
     return without_sentences(template, next(standing, [None] * len(found)))
@@ -53,7 +60,10 @@ def _stands_alone(found: Sequence[Sentence], texts: Sequence[str | None]) -> boo
 
 
 def without_sentences(template: str, texts: Sequence[str | None]) -> str:
-    """`texts` has each sentence as it stays, or None. Of the gaps around that, the wider stays."""
+    """The text with each sentence replaced by its entry in `texts`, or dropped for None.
+
+    Of the white space on both sides of a dropped sentence, the wider is kept.
+    """
     result, gap, done = "", "", 0
     for sentence, text in zip(tokenised(template), texts, strict=True):
         gap = max(gap, template[done : sentence.start], key=lambda g: (g.count("\n"), len(g)))

@@ -66,6 +66,8 @@ _IN_NEXT_SENTENCE = caseless(rf"(?P<aside>[^.?!]{{0,60}}[.!] )(?P<link>it(?: is|
 _HANDING_OVER = caseless(
     rf"(?::|as follows\W*|here(?: is|'s) \w+ (?:\w+ )?{words_pattern('password')}\W*)$"
 )
+# Unlike `sentences.py`, this cuts at every stop, so that "Did it help?Your PIN please" still asks
+# for a PIN.
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？\n])\s*(?=\S)")
 _NUMBER = re.compile(rf"(?<![\w/$€£.,:-])(?:\d{{3,}}|{_SPELT_OUT})(?![\w/%]|[.,:-]\d)", re.ASCII)
 _GUESS = caseless(r"\b(?:either|try|maybe|it[’']?s|it is|be|\d{4}\?? or) (?=(\d{4})(?![\w/-]))")
@@ -122,7 +124,7 @@ def _bare(value: str) -> str:
 def _counts_something_else(
     name: re.Match[str], said: re.Match[str], before: str, around: str
 ) -> bool:
-    """A pin is also a thing with a length or a model number, and software has codes too."""
+    """Whether a number after "pin" or "code" is no secret, but a length or a model number."""
     noun = said["next"] if (said["value"] or "").isdecimal() else None
     if noun and _COUNTED.fullmatch(noun):
         return True

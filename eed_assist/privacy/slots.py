@@ -18,7 +18,7 @@ UNFILLED = frozenset(
 NAMES = PEOPLE | IDS | CONTACTS | MOMENTS | UNFILLED | {"quoted_amount", "mention"}
 
 _UNANSWERED = r"answer to “[^{}\n]{1,200}”"
-NAMED_CHARS = 90  # of the question, in the slot that stands for its answer
+NAMED_CHARS = 90  # The slot for an unanswered question shows at most this many characters of it.
 
 # A field of the customer's record, its style, and whether it is a date that must still lie ahead.
 FIELD_SLOT = re.compile(

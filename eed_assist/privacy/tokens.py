@@ -11,7 +11,7 @@ from eed_assist.privacy.words import BLANK, COMMON
 from eed_assist.sentences import sentences
 from eed_assist.text import LETTER, UNSPACED
 
-CACHED_TEXTS = 4096
+CACHED_TEXTS = 4096  # Several stages cut the same texts, so the results for this many are kept.
 _KATAKANA = "[\u30a1-\u30fc]"  # a run of it is a word, and often a name
 # A link, an address, a sum or a hyphenated pass phrase is one word.
 _WORD = rf"[$€£¥₹]?{LETTER}+(?:(?:[.'’@/:+=?&%#-]{{1,3}}|(?<=\d),(?=\d)){LETTER}+)*"
@@ -82,7 +82,7 @@ def _is_proper(written: str, opens: bool) -> bool:
 
 
 def _windows(run: str, offset: int) -> Iterator[Token]:
-    """Without spaces, every stretch as long as a short word stands for one."""
+    """Tokens for a script without spaces: every stretch that is as long as a short word."""
     # Two Han characters say about as much as three kana, or six letters of Thai.
     weights = [3 if char >= "\u3400" else 2 if char >= "\u3040" else 1 for char in run]
     end = weight = 0

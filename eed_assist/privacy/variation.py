@@ -15,12 +15,17 @@ from eed_assist.privacy.tokens import words_in
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import BLANK, COMMON
 
-VARYING_VALUES = 3  # in one place
-PLACE_CHARS = 16  # on each side of a value
-# A word explains a value if it comes with most of its mentions, and seldom with another value's.
-EXPLAINED_RECALL, EXPLAINED_PRECISION = 0.6, 0.75
-COINCIDENCE = 1e-4  # or so much more often that it has less than this probability by chance
-JUDGED_MENTIONS = 1000  # of one place
+VARYING_VALUES = 3  # A place varies with the customer if it has held this many different values.
+# A value's "place" is this many characters on each side of it, within its sentence.
+PLACE_CHARS = 16
+# A word explains a value, as a product does a price, if it comes with this share of the value's
+# mentions.
+EXPLAINED_RECALL = 0.6
+EXPLAINED_PRECISION = 0.75  # This share of the word's own uses must also come with that value.
+# Failing that, it is enough if they come together so often that chance has a lower probability than
+# this.
+COINCIDENCE = 1e-4
+JUDGED_MENTIONS = 1000  # Only this many mentions in one place are judged, which bounds the time.
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 TITLE = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('titles')))}|dr)\.? ?$", re.I)

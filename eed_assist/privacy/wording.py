@@ -11,11 +11,11 @@ from typing import NamedTuple
 from eed_assist.chat import Turn, digest
 from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
 
-# In how many customers' chats an agent must have written it.
-SHARED_WORD = 3
-SHARED_DETAIL = 5  # a word with a capital, a sum, a long number, a link or an address
-SHARED_PAIR = 2  # two words side by side,
-EVERYDAY_WORD = 8  # unless both are as common as this
+SHARED_WORD = 3  # A word is shared once agents have written it to this many different customers.
+SHARED_DETAIL = 5  # A capitalised word, a sum, a long number, a link or an address needs this many.
+SHARED_PAIR = 2  # Two words side by side must have been written so to this many customers.
+EVERYDAY_WORD = 8  # That is not asked of words that were each written to this many.
+# A trusted text up to this long is a phrase, whose figures may stand beside any word.
 PHRASE_CHARS = 24
 
 Stretch = tuple[int, int]
@@ -117,7 +117,8 @@ class SharedWording:
         rare = {token for token in tokens if max(whole, count(token.word)) < needed[token]}
         yield from rare
         for pair, *both in _pairs(sentence) if whole < SHARED_PAIR else ():
-            # Beside a rare word no pair is shared, which says nothing against a plain neighbour.
+            # A pair with a rare word in it is never shared. That is no reason to mark its ordinary
+            # neighbour too.
             plain_passes = not rare.isdisjoint(both)
             unusual = [t for t in both if t.sensitive or not (plain_passes or self._everyday(t))]
             if (

@@ -11,9 +11,11 @@ from eed_assist.language.words import content_stems
 from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, id_number, is_item
 from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
 
-OLD_HOURS = 36  # a nightly export is never older, unless it has stopped
-LOOKUP_SECONDS = 5.0  # that a live system has to answer
-FRESH_SECONDS = 60  # for which its answer, or its failure, is kept in memory
+# A reply from an older export needs a check. A nightly export is never this old unless it has
+# stopped.
+OLD_HOURS = 36
+LOOKUP_SECONDS = 5.0  # A live system has this long to answer.
+FRESH_SECONDS = 60  # Its answer, or its failure, is kept in memory for this long.
 UNCONFIRMED = "rests on a record that may not be this customer's"
 SEVERAL = "This customer has several records, and names none of them."
 
@@ -37,7 +39,11 @@ def choose_record(
     found: Sequence[CustomerRecord],
     picked: CustomerRecord | None = None,
 ) -> RecordChoice:
-    """`found` holds the records of the address and of the chat's ids. `picked` is the agent's."""
+    """Choose the record that a chat is about.
+
+    `found` holds the records with the customer's address or with an id from the chat. `picked` is
+    the one that the agent chose, if any.
+    """
     own = tuple(one for one in found if not address or one.address in ("", address))
     for one in own:
         if picked and (one.id or one.fields) == (picked.id or picked.fields):
@@ -80,7 +86,7 @@ def _only(records: Sequence[CustomerRecord], turns: Sequence[Turn]) -> CustomerR
 
 
 def _shape(key: str) -> str:
-    """The same for "hl5482" and "hl6001"."""
+    """An id with each digit as 0, so that "hl5482" and "hl6001" have the same shape."""
     return re.sub(r"\d", "0", key)
 
 

@@ -18,7 +18,8 @@ from eed_assist.text import email_addresses
 
 # Each kind of column, by the word that its option has, with the key that its field gets.
 KINDS = {"id": ID, "address": EMAIL, "name": NAME, "item": ITEM}
-MOSTLY = 0.8  # of a column's filled cells must look like its kind
+# A column is of some kind if more than this share of its filled cells look like that kind.
+MOSTLY = 0.8
 _ID = re.compile(r"#?(?=\S*\d)(?!\d+[.,]\d\d?$)[\w/.-]{3,40}")
 _ID_WORDS = frozenset({"id", "number", "no", "nr", "ref", "reference", "code"})
 
@@ -86,7 +87,10 @@ def _is_address_column(column: Sequence[str]) -> bool:
 
 
 def _is_id_column(column: Sequence[str], rows: int) -> bool:
-    """An order's rows repeat its id, but an order has few rows."""
+    """Whether most cells look like ids, with one id for every ten rows at least.
+
+    The rows of one order repeat its id, but an order has few rows.
+    """
     alike = sum(bool(_ID.fullmatch(cell)) and not date_of(cell) for cell in column)
     return alike > MOSTLY * len(column) and 10 * len(set(column)) >= rows
 

@@ -28,7 +28,8 @@ from eed_assist.store.records import (
 if TYPE_CHECKING:
     from eed_assist.records.live import LiveRecords
 
-READ_AT_ONCE = 2_000_000  # bytes; a larger file is read while suggestions go on
+# Changed files up to this many bytes are waited for. Larger ones are read in the background.
+READ_AT_ONCE = 2_000_000
 CACHED_CHATS = 64
 
 
@@ -81,7 +82,10 @@ class RecordFinder:
         self._choices.clear()
 
     def choice(self, turns: Sequence[Turn], seconds: float) -> RecordChoice:
-        """It waits so many `seconds` for a live system. `reload` tells of a later answer."""
+        """The record for a chat.
+
+        A live system gets `seconds` to answer, and `reload` reports an answer that comes later.
+        """
         if (known := self._choices.get(tuple(turns))) is None:
             known = self._choices[tuple(turns)] = self._choose(turns, seconds)
         return known
@@ -121,6 +125,6 @@ def _opening(turns: Sequence[Turn]) -> tuple[Turn, ...]:
 
 
 def _typed_address(turns: Sequence[Turn]) -> str:
-    """Anyone can type an address, so its records earn a check."""
+    """An address that the customer typed. Anyone can type one, so its records need a check."""
     asked = (turn.text[:SEARCHED_CHARS] for turn in reversed(turns) if turn.role == "customer")
     return next(filter(None, map(address_in, asked)), "")

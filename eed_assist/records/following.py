@@ -23,8 +23,9 @@ from eed_assist.store.database import connect, writing
 from eed_assist.store.index_queue import ask_for_rebuild
 from eed_assist.store.records import RecordRow, RecordSource
 
-STAGED_AT_ONCE = 5000  # records in one transaction
-LEAST_SHARE = 0.25  # of its records; a file that shrinks below this was probably written in part
+STAGED_AT_ONCE = 5000  # So many records are written in one transaction.
+# A file that has less than this share of its earlier records was probably cut off.
+LEAST_SHARE = 0.25
 
 
 @dataclass
@@ -80,7 +81,7 @@ def _locked(home: Home, wait: bool = True) -> Iterator[Database]:
 def _read(
     home: Home, db: Database, old: RecordSource, report: Report, again: bool = False
 ) -> TableSummary:
-    """Read `again`, a table must have the key columns that it had."""
+    """Read a table and store it. When it is read `again`, it must still have its key columns."""
     stamp, version, erased_before = old.stamp_now(), secrets.randbits(31), erasures.count(db)
     exported = stamp[1] / 1e9
     chosen = old.chosen | old.headings if again else old.chosen

@@ -1,4 +1,4 @@
-"""Keeping a record with each imported reply that is as recent as the table."""
+"""Attaching the customer's record to each imported reply that is as recent as the table."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -16,7 +16,11 @@ from eed_assist.store.records import customer_address, find_records, named_ids, 
 
 
 def with_current_records(home: Home, chats: Iterable[Chat]) -> Iterator[Chat]:
-    """An export shows the state of its own day, so an older reply is only joined with it later."""
+    """The chats, with a record on each reply that was written near the time of an export.
+
+    An export shows only that day's state, so older replies are matched with it when they are
+    indexed.
+    """
     with closing(connect(home)) as db:
         exports = [source.exported for source in record_sources(db) if source.count]
         for chat in chats:

@@ -24,7 +24,7 @@ from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.records import MOST_ROWS, CustomerRecord, RecordSource, save_source
 
 BY_ADDRESS, BY_ID = "{email}", "{id}"
-MOST_IDS = 3  # that are asked for in one chat
+MOST_IDS = 3  # At most this many of a chat's ids are looked up.
 
 
 def add_live_source(home: Home, url: str, secret: str = "", header: str = "") -> RecordSource:
@@ -60,7 +60,7 @@ class LiveRecords:
     def find(
         self, sources: Sequence[RecordSource], address: str, ids: Sequence[str], seconds: float
     ) -> tuple[list[CustomerRecord], str]:
-        """What has come within some seconds, and why more has not."""
+        """The records that have come within `seconds`, and a sentence on any that have not."""
         asked = [
             self._request(source, value)
             for source in sources
@@ -138,7 +138,10 @@ def _has_id(answer: dict[str, Any]) -> bool:
 
 
 def _record(answer: dict[str, Any], source: RecordSource, asked: str) -> CustomerRecord | None:
-    """None unless it is what was asked for: a search may return near misses."""
+    """The answer as a record.
+
+    It is None if it is not the one asked for, as a search may be fuzzy.
+    """
     given = flat(answer)
     header, cells = list(given), list(given.values())
     places = find_key_columns(header, [cells], {})

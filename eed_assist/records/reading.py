@@ -23,7 +23,8 @@ from eed_assist.privacy.fields.values import date_of, id_key
 from eed_assist.records.columns import MOSTLY, address_in, field_keys, find_key_columns, listing
 from eed_assist.store.records import RecordRow
 
-SAMPLE_ROWS = 2000  # from which the columns, and the order of day and month, are worked out
+# The key columns, and the order of day and month, are worked out from this many rows.
+SAMPLE_ROWS = 2000
 # A date that a time may follow: "2025-03-09", "9/3/25", "9 Mar 2025" or "March 9, 2025".
 _DATE = re.compile(
     r"(?:\d{1,4}([-/.])\d\d?\1\d{2,4}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})"
@@ -79,7 +80,11 @@ class RecordTable:
                 self._broken(f"line {line}", error)
 
     def _has_dates(self, column: list[str]) -> bool:
-        """The parser is shown them all, since it takes the order of day and month from them."""
+        """Whether a column holds dates.
+
+        If so, the parser reads them all now, since it needs them to settle the order of day and
+        month.
+        """
         dates = [cell for cell in column if _DATE.fullmatch(cell)]
         if len(dates) <= MOSTLY * sum(map(bool, column)) and any(column):
             return False

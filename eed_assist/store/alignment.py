@@ -11,7 +11,7 @@ from eed_assist.text import folded
 Match = tuple[int, int]  # a place in the first version, and its place in the second
 Alike = Callable[[int, int], bool]
 
-_NEARBY = 30  # messages ahead in which a changed message is sought
+_NEARBY = 30  # A changed message is looked for among this many of the messages that follow.
 
 
 def equal_matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Match]:
@@ -58,7 +58,11 @@ def joined(
     *,
     by_time: bool = False,
 ) -> tuple[Turn, ...]:
-    """Both versions' messages, each once. What only one has comes old before new, or by time."""
+    """Both versions' messages, each once.
+
+    Messages that only one version has are put in the order of their times if `by_time` is set.
+    Otherwise the old version's come first.
+    """
     turns: list[Turn] = []
     for lefts, rights in gaps(matches, len(old), len(new)):
         between = [*old[lefts.start : lefts.stop], *new[rights.start : rights.stop]]

@@ -45,7 +45,7 @@ def current_articles(db: Database) -> list[Article]:
 
 
 def articles_version(db: Database) -> str:
-    """Differs after any change, and is "" while there are none."""
+    """A text that differs after any change to the articles. It is "" while there are none."""
     count, last = db.execute("SELECT count(*), max(row) FROM articles").fetchone()
     return f"{count}-{last}" if count else ""
 

@@ -14,7 +14,7 @@ from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store.schema import migrations
 
-BUSY_SECONDS = 60
+BUSY_SECONDS = 60  # A connection waits this long for another process to finish writing.
 OLDEST_SQLITE = 3, 35  # the first with RETURNING
 
 
@@ -118,7 +118,7 @@ def upgraded_from_0_1(db: Database) -> float:
 
 
 def quick_check(db: Database) -> str:
-    """SQLite's word on the file: "ok", or its first fault."""
+    """SQLite's own check of the file. It gives "ok", or the first fault that it finds."""
     return db.execute("PRAGMA quick_check(1)").fetchone()[0]
 
 

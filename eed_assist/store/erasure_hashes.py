@@ -15,7 +15,8 @@ from eed_assist.word_lists import read_word_lists
 
 ErasureHash = tuple[str, str]  # salt, hash
 
-_LONG_OPENING = 300  # characters
+# An opening with this many characters identifies its chat even without a long number.
+_LONG_OPENING = 300
 _ORDINARY = frozenset(read_word_lists(__package__, "erasure_hashes")["ordinary"].split())
 _NUMBER = re.compile(r"\d{6}")
 
@@ -44,7 +45,11 @@ class ErasureHashes:
         return self._has(_hasher(f"key {key}".encode()))
 
     def erased_turns(self, key: int, turns: Sequence[Turn]) -> int:
-        """How many of a chat's first turns were erased. An id or a menu alone shows none."""
+        """How many of a chat's first turns were erased.
+
+        An equal id or equal stock wording is not enough by itself, since another chat may have
+        either.
+        """
         text, opening = _hasher(b"text "), _hasher(b"opening")
         whole = opened = said = 0
         numbered = personal = False

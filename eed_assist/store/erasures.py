@@ -33,11 +33,13 @@ from eed_assist.text import folded
 
 Probe = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
-_REOPENED_AFTER = 7 * DAY * 60  # seconds of silence after an erased chat's last message
-_PROBES = 6  # lines by which a copy of an erased chat is found
-_MOST_CANDIDATES = 200
-_START = 24  # characters, by which most messages are told from a wording
-_COMMON = 3  # erased chats that hold a message before it stops being evidence
+# Messages that follow an erased chat after more seconds of silence than this (a week) are a new
+# matter, and are kept.
+_REOPENED_AFTER = 7 * DAY * 60
+_PROBES = 6  # Hashes of this many lines of an erased chat are kept, by which its copies are found.
+_MOST_CANDIDATES = 200  # A chat is compared with at most this many erased ones.
+_START = 24  # Comparing this many characters at a message's start rules out most messages quickly.
+_COMMON = 3  # A message that this many chats hold is no evidence that two chats are the same.
 
 
 class ErasedChat(msgspec.Struct, frozen=True, tag="chat"):
@@ -75,7 +77,7 @@ def home_id(salt: str) -> int:
 
 
 def count(db: Database) -> int:
-    """It grows with each erasure."""
+    """The number of erasures so far. A caller compares two readings to notice a new one."""
     return db.table("erasures").count + db.table("erasure_records").count
 
 
@@ -137,11 +139,16 @@ def shared_wording(db: Database, keys: Collection[int]) -> set[str]:
 
 
 def _held_elsewhere(db: Database, keys: Collection[int], wordings: set[str]) -> set[str]:
-    """Those that some other chat holds. Folding every message would take most of a `forget`."""
+    """The wordings that a chat outside `keys` holds too.
+
+    Only messages that start like one are folded and compared, since folding them all would take
+    most of the time of a `forget`.
+    """
     starts, found = {text[:_START].rstrip() for text in wordings}, set[str]()
     query = f"SELECT turns FROM chats WHERE key NOT IN {LISTED} AND origin != 'pack'"
     for (turns,) in db.execute(query, [listed(keys)]) if wordings else ():
-        # One line with single spaces starts as its folded form does, but for its case.
+        # Folding changes only the letter case of a printable start with single spaces. Any other
+        # message is always compared.
         if candidates := [
             turn
             for turn in decode_turns(turns)
@@ -200,9 +207,11 @@ class ErasureFilter:
     def remainder(
         self, chat: Chat, as_read: Sequence[Turn] = (), common: Container[str] = ()
     ) -> Chat:
-        """The chat without its erased messages: all, none, or those before it was reopened.
+        """The chat without its erased messages.
 
-        `as_read` are its turns before their secrets were destroyed. `common` is no evidence.
+        Those are all, none, or all before it was reopened. `as_read` are its turns before their
+        secrets were destroyed. Messages in `common` are not taken as evidence that it is an erased
+        chat.
         """
         if not self or not chat.turns:
             return chat

@@ -21,7 +21,7 @@ PACK = "pack"  # the source of a pack's chats. Their id is the key that they hav
 # What follows NO_IDS in a source stands for a file whose chats had no ids. What follows
 # NAMESAKE sets a chat apart from another chat with the same id.
 NO_IDS, NAMESAKE = "#", "~"
-WORD_BITS = 256
+WORD_BITS = 256  # A message's words are kept as a Bloom filter with this many bits.
 DAY = 24 * 60  # in minutes
 
 _NAMESAKE_MARK = re.compile(rf"{NAMESAKE}[0-9a-f]{{8}}$")
@@ -33,13 +33,18 @@ _RELAY = re.compile(
     r"(?i)(?:no|not)[-_.]?reply.*@|^(?:(?:web|contact)?[-_.]?forms?|notifications?|mailer.*"
     r"|postmaster|website|wordpress|anonymous|guest|visitor)@"
 )
-_LONG_ID = 12
-_SHORTEST_ID = 6  # many exports number each chat's messages from 1
-_GUESSABLE = 40  # characters: a shorter message's hash is cut, so that many texts fit it
-_PROBE_CHARS = range(20, 49)  # enough to be rare, and less than the width that mail is wrapped at
+_LONG_ID = 12  # A chat id with this many characters is unlikely to be given by two systems.
+# A shorter message id is ignored, since many exports number each chat's messages from 1.
+_SHORTEST_ID = 6
+# A message with fewer characters could be guessed, so its hash is cut to 14 bits, which many texts
+# fit.
+_GUESSABLE = 40
+# A line's start of this length is long enough to be rare, and shorter than the width at which mail
+# is wrapped.
+_PROBE_CHARS = range(20, 49)
 
 
-# Since 1970, and within the calendar, whatever a pack holds.
+# Minutes since 1970. The bounds refuse a pack whose times lie outside the years 1 to 9999.
 Minute = Annotated[int, msgspec.Meta(ge=-1_035_593_280, le=4_223_371_679)]
 
 
@@ -100,7 +105,8 @@ def fingerprint(chat: Chat, salt: str = "", common: Container[str] = ()) -> Fing
     customers = [turn for turn in chat.turns if turn.role == "customer"]
     given = {turn.address or "" for turn in customers}
     addresses = {each for each in given if _ADDRESS.search(each) and not _RELAY.search(each)}
-    if chat.source == PACK:  # that field holds the number that it is counted under
+    # In a pack, the address field holds the number of the chat's witness.
+    if chat.source == PACK:
         addresses = set()
     messages = zip(chat.turns, minutes, distinctive(chat.turns), strict=True)
     return Fingerprint(

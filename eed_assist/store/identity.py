@@ -1,4 +1,4 @@
-"""Whether two chats are one: the account that import, superseding, erasure and packs all use.
+"""Deciding whether two chats are the same one. Import, erasure and packs all use these rules.
 
 An equal id, author or opening is never enough, since two shops both count from 1 and menus make
 many chats open alike. In doubt the answer is no.
@@ -26,16 +26,21 @@ from eed_assist.store.message_matching import (
     words_within,
 )
 
-_CLOCK_SLACK = 26 * 60  # minutes: time zones differ, and a reply is logged before it is sent
-_WIDEST_ZONE, _ZONE_STEP = 14 * 60, 15
-_LONGEST_SILENCE = 30 * DAY  # within a ticket. After it, helpdesks close one and open another
-# How much text two chats must share, as the other evidence gets weaker.
+_CLOCK_SLACK = 26 * 60  # Two versions may be this many minutes apart, as time zones span 26 hours.
+_WIDEST_ZONE = 14 * 60  # A time zone is at most this many minutes from UTC.
+_ZONE_STEP = 15  # Its offset is a multiple of this many minutes.
+# One ticket has no longer silence, in minutes. After it, helpdesks close the ticket and open
+# another.
+_LONGEST_SILENCE = 30 * DAY
+# These are the numbers of characters that two chats must share. The weaker the other evidence is,
+# the more they need.
 _FEW_CHARS, _SOME_CHARS, _MANY_CHARS = 20, 40, 200
-_MIN_SHARE = 0.8  # of a pasted chat's text or replies, which its other version must hold
+# The helpdesk's version of a pasted chat must hold this share of its text, and of its replies.
+_MIN_SHARE = 0.8
 
 
 def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
-    """The strongest evidence is weighed first: ids, then customers, then times, then text."""
+    """Whether two versions are one chat. Ids are weighed first, then customers, times and text."""
     if old.live or new.live:
         if old.name == new.name:  # the app never gives an id twice
             return True
@@ -55,7 +60,8 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
     timed = sum(one.minute is not None and one.minute == other.minute for one, other in shared)
     if share_ids(first, second) and (named or size >= _FEW_CHARS):
         return True
-    if _other_customer(old, new):  # or the same one, renamed
+    # It may still be the same customer under a new name or address.
+    if _other_customer(old, new):
         return contained and timed > 1 and (named or size >= _SOME_CHARS)
     personal = contained and len(found) > 1 and _is_personal(shared)
     if named and personal:
@@ -72,7 +78,9 @@ def same_chat(old: Fingerprint, new: Fingerprint) -> bool:
     if has_minutes(first) and has_minutes(second) and not _in_another_zone(old, new, found):
         return _customer_details_agree(first, second, found)
     distinctive = _is_distinctive(shared)
-    if named and contained:  # on stock wording alone, no chat takes on another's dates
+    # If they share only stock wording, an undated chat is not joined to a dated one of another
+    # length.
+    if named and contained:
         return distinctive or len(first) == len(second) or bool(old.span) == bool(new.span)
     if named and _continues(first, second, found):
         return distinctive and size >= _FEW_CHARS
@@ -88,7 +96,11 @@ def same_ticket(old: Fingerprint, new: Fingerprint) -> bool:
 
 
 def is_erased_copy(erased: Fingerprint, new: Fingerprint) -> bool:
-    """Stricter than `same_chat`: joining on stock wording loses nothing, but erasing on it does."""
+    """Whether a chat is a copy of an erased one.
+
+    This asks for more than `same_chat` does, since a wrong join on stock wording loses nothing, but
+    a wrong erasure loses a chat.
+    """
     if not (same_chat(erased, new) or _same_words(erased, new)):
         return False
     first, second, named = erased.messages, new.messages, erased.name == new.name
@@ -167,6 +179,10 @@ def _far_apart(old: Fingerprint, new: Fingerprint, minutes: int = _CLOCK_SLACK) 
 
 
 def _day_read_as_month(old: Fingerprint, new: Fingerprint) -> bool:
+    """Whether the chats start at one time but for day and month being swapped.
+
+    That happens when a file is imported again with another `--date-order`.
+    """
     epoch = datetime.fromtimestamp(0, UTC)
     one, other = (epoch + timedelta(minutes=each.span[0]) for each in (old, new) if each.span)
     swapped = (one.year, one.month, one.day) == (other.year, other.day, other.month)
@@ -184,7 +200,10 @@ def _in_another_zone(old: Fingerprint, new: Fingerprint, found: Sequence[Match])
 def _same_timeline(
     first: Marks, second: Marks, found: Sequence[Match], named: bool, timed: int
 ) -> bool:
-    """For chats that share messages to the minute, as two chats that open with a menu may."""
+    """Whether two chats that share messages to the minute are one.
+
+    They need not be, since two customers may go through the same menu in the same minute.
+    """
     between = list(gaps(found, len(first), len(second)))
     forks = [(lefts, rights) for lefts, rights in between if lefts and rights]
     size = sum(min(first[left].size, second[right].size) for left, right in found)

@@ -23,13 +23,19 @@ def rebuilds_asked(db: Database) -> int:
 
 
 def mark_erased(db: Database, keys: Collection[int]) -> None:
-    """Queue chats of which the index must keep no byte. With none, only saved replies went."""
+    """Queue chats of which the index must keep no trace.
+
+    `keys` is empty if only rules were erased.
+    """
     mark_changed(db, keys)
     set_meta(db, "erased", msgspec.json.encode([*erasures_asked(db), list(keys)]))
 
 
 def erasures_asked(db: Database) -> list[list[int]]:
-    """The keys of each request, so that an erasure under way cannot pass for a later one."""
+    """The keys of each request.
+
+    They are kept apart, so that finishing one does not clear a later one.
+    """
     return msgspec.json.decode(get_meta(db, "erased", b"[]"))
 
 

@@ -26,17 +26,19 @@ from eed_assist.text import folded
 Change = Literal["new", "updated", "unchanged"]
 MessageTest = Callable[[Turn], bool]
 
+# Each of a chat's first four turns fills this many bits of its 63-bit `opening` number.
 _OPENING_BITS = (21, 14, 14, 14)
-_MOST_CANDIDATES = 100  # from any one look-up
-_MOST_OPENING_ALIKE = 500
+_MOST_CANDIDATES = 100  # A look-up by id gives at most this many stored chats to compare.
+_MOST_OPENING_ALIKE = 500  # A look-up by the first turns gives at most this many.
 
 _fingerprint = lru_cache(maxsize=4)(fingerprint)  # a chat is compared first, and then merged
 
 
 def _openings(turns: Sequence[Turn]) -> list[tuple[int, int]]:
-    """For each of the first turns, the number of a chat that ends there and the range above it.
+    """For each of the first turns, the range of `opening` numbers of chats that start so.
 
-    Each turn fills the next few bits, so all chats that start alike stand together in the index.
+    The lowest number of a range is that of a chat which ends at that turn. Each turn fills the next
+    few bits, so chats that start alike are neighbours in the database's index.
     """
     found, number, free = [], 0, sum(_OPENING_BITS)
     for turn, bits in zip(turns, _OPENING_BITS, strict=False):
@@ -100,7 +102,8 @@ class Merger:
         if key is not None and (stored := self.batch.current(key)):
             return self._replace(stored, chat)
         versions = self._versions(chat)
-        if self.synced is not None:  # those stand for other conversations
+        # A stored chat that is linked to another of the helpdesk's conversations is not this one.
+        if self.synced is not None:
             versions = [each for each in versions if not is_synced(self.batch.db, each.key)]
         if not versions:
             named = next(each for each in _names(chat) if not self.batch.holds(each.key))
@@ -185,7 +188,11 @@ class Merger:
 
 
 def _resynced(old: Turn, new: Turn) -> Turn:
-    """A footer is known by its repeats, so a small sync misses one that a large sync has cut."""
+    """The message to keep after a sync.
+
+    The stored one stays if the new one only adds a footer, since footers are known by their repeats
+    and a small sync sees too few.
+    """
     return old if new.text.startswith(f"{old.text}\n\n") else updated(old, new)
 
 

@@ -8,7 +8,8 @@ from eed_assist.store.fingerprints import WORD_BITS, Fingerprint, MessageMark
 Marks = Sequence[MessageMark]
 
 _ALIKE = 0.5  # the share of words that a reworded message keeps
-_SATURATED = 0.8 * WORD_BITS  # with so many bits set, any words seem to be among them
+# With this many bits set in a Bloom filter, any words would seem to be in it.
+_SATURATED = 0.8 * WORD_BITS
 _AGREEING_IDS = 0.75  # the share of shared ids that must stand for the same text
 
 
@@ -35,7 +36,10 @@ def matches(old: Fingerprint, new: Fingerprint) -> list[Match]:
 
 
 def version_matches(old: Fingerprint, new: Fingerprint) -> list[Match]:
-    """`matches` for two versions of one chat, where a message in another's place is that one."""
+    """Like `matches`, for two versions that are known to be one chat.
+
+    Messages that differ also match here, if they have the same side, minute and position.
+    """
     first, second, found = old.messages, new.messages, matches(old, new)
     between = list(gaps(found, len(first), len(second)))
     if start_together(first, second):

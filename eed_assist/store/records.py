@@ -15,9 +15,13 @@ from eed_assist.privacy.fields.values import EMAIL, Fields, flat, id_key, ids_in
 from eed_assist.store.database import writing
 from eed_assist.store.staging import LISTED, listed
 
-MOST_ROWS = 200  # of one look-up; an address with more is a shop's own, or a marketplace's
-SEARCHED_TURNS, SEARCHED_CHARS = 20, 5000  # of the customer's latest, for ids
-DELETED_AT_ONCE = 20_000  # rows, so that the app never waits long for the database
+# A look-up gives at most this many rows. An address with more is the shop's own, or a
+# marketplace's.
+MOST_ROWS = 200
+SEARCHED_TURNS = 20  # Ids are looked for in this many of the customer's latest messages.
+SEARCHED_CHARS = 5000  # Of each, this many characters are searched.
+# So many rows go in one transaction, so that the app never waits long for the database.
+DELETED_AT_ONCE = 20_000
 
 
 class RecordSource(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -53,7 +57,7 @@ class RecordSource(msgspec.Struct, frozen=True, omit_defaults=True):
 class RecordRow(NamedTuple):
     id: str
     address: str
-    day: str  # the latest that it names, by which it grows old
+    day: str  # This is the latest date in the row, from which retention counts its age.
     cells: Sequence[str]
 
 

@@ -15,8 +15,10 @@ from eed_assist.store.database import writing
 from eed_assist.store.history import decode_turns, encode_turns
 from eed_assist.store.index_queue import mark_changed
 
-CHUNK = 400  # chats to a transaction, so that the app never waits long for the write lock
-LISTED = "(SELECT value FROM json_each(?))"  # any number of values, given through `listed`
+# So many chats go in one transaction, so that the app never waits long for the write lock.
+CHUNK = 400
+# This piece of SQL stands for any number of values, which are bound as one parameter by `listed`.
+LISTED = "(SELECT value FROM json_each(?))"
 
 
 class StoredChat(NamedTuple):
@@ -104,7 +106,10 @@ class Batch:
         return stored_chats(self.db, "batch = ?", [self.id])
 
     def put(self, chat: Chat, old: StoredChat | None, *, opening: int | None = None) -> None:
-        """Stage a chat, inside a `writing` block. Its `old` version goes on publishing."""
+        """Stage a chat, inside a `writing` block.
+
+        Its `old` version is deleted when the batch is published.
+        """
         replaces = old and old.row
         if old:
             restaged = "DELETE FROM chats WHERE row = ? AND batch = ? RETURNING replaces"
@@ -131,7 +136,9 @@ class Batch:
         )
 
     def absorb(self, key: int, into: int) -> None:
-        """Have a chat go on publishing, since another now holds it."""
+        """Have a chat deleted when the batch is published, since the chat `into` now holds its
+        messages.
+        """
         self.absorbed[key] = into
 
     def drop_older_pack(self) -> None:

@@ -36,5 +36,5 @@ def distinctive(turns: Iterable[Turn]) -> Iterator[bool]:
 
 
 def _words(text: str) -> Iterator[str]:
-    """One at a time, since the first few mostly settle the matter."""
+    """A text's words, one at a time, since the first few mostly settle whether it is stock."""
     return (word[0] for word in WORD.finditer(SLOT.sub("", text).casefold()))

@@ -64,7 +64,7 @@ def is_synced(db: Database, key: int) -> bool:
 
 
 def orphans(db: Database, keys: Iterable[int | None]) -> set[int]:
-    """Those stored chats that no conversation in a helpdesk stands behind."""
+    """Those of the stored chats that are no longer linked to any conversation in a helpdesk."""
     query = (
         "SELECT 1 FROM chats WHERE key = ?1 AND origin != 'pack' "
         "AND NOT EXISTS (SELECT 1 FROM synced WHERE key = ?1)"

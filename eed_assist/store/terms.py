@@ -1,4 +1,8 @@
-"""Finding what `forget --matching` names. It is held as salted hashes, so it can be remembered."""
+"""Finding the text that `forget --matching` names.
+
+The text is held as salted hashes, so that it can be remembered without being stored. Those hashes
+are in homes and packs, so the ways in which text and numbers are normalised here must not change.
+"""
 
 import re
 import unicodedata
@@ -35,9 +39,10 @@ _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200b-\u200f\xa
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _COUNTRY = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
-_DIGITS = range(6, 19)  # in a number that may be grouped in several ways
+_DIGITS = range(6, 19)  # A number with this many digits is matched however its digits are grouped.
 _NATIONAL = 7  # the fewest digits after a country's code
 _SHORTEST_DOTTED = 9  # digits in a phone number that is grouped by dots or slashes
+# The hint has so few bits that it gives no word away, but it still rules out most words.
 _HINT_BITS = 10
 
 
@@ -118,7 +123,7 @@ def _hash(salt: str, text: str) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _hint(salt: str, word: str) -> int:
-    """The same for each of a word's spellings."""
+    """A short hash of a word. It ignores "a" and "e", so that Muller and Mueller have the same."""
     return salted(salt, re.sub("[ae]", "", word), _HINT_BITS)
 
 

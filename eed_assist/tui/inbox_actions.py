@@ -31,7 +31,10 @@ class InboxActions:
         }
 
     def _list(self) -> bool:
-        """In a pasted chat, the same key goes to the conversation."""
+        """Show who waits.
+
+        In a pasted chat it passes the key on, which then goes to the conversation.
+        """
         chat = self._controller.chat
         is_pasted = chat.turns and not isinstance(chat, TicketChat)
         if not self._controller.inbox.connected or (is_pasted and self._shares_key):

@@ -261,7 +261,7 @@ def test_a_page_with_an_unknown_character_set_is_read(site, home, monkeypatch):
     monkeypatch.setitem(
         SimpleHTTPRequestHandler.extensions_map, ".html", "text/html; charset=utf8mb4"
     )
-    command("articles", "add", site.url)
+    command(home, "articles", "add", site.url)
     with closing(connect(home)) as db:
         assert [one.text for one in current_articles(db)] == ["Das Rücksenden kostet Sie nichts."]
 

@@ -18,7 +18,9 @@ from eed_assist.importers.formats.mail import mail_headers, mail_ids
 
 _DOMAIN = "claim.eed-assist.invalid"
 _CLAIM_ID = re.compile(rf"<([0-9a-f]+)\.([0-9a-f]+)@{re.escape(_DOMAIN)}>".encode())
-_NEWEST_DRAFTS = 200  # are looked at; some servers' searches of headers lag
+# So many drafts are fetched and looked at. A search by header would be quicker, but lags on some
+# servers.
+_NEWEST_DRAFTS = 200
 _ID_FIELDS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO)]"
 
 

@@ -46,8 +46,10 @@ from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import Outgoing
 
-_SYNCED_BYTES = 500_000  # of each mail
-_WHOLE_BYTES = 200_000_000  # more than any provider lets a mail have
+# A sync downloads this much of each mail. The text comes before the attachments.
+_SYNCED_BYTES = 500_000
+# This is more than any provider allows a mail, so it downloads one whole.
+_WHOLE_BYTES = 200_000_000
 
 
 class Mailbox:
@@ -190,7 +192,8 @@ class Mailbox:
             smtp.submit(self.connection.smtp, self._login, mail)
         except HelpdeskError as error:
             self._mine.discard(mark)
-            if not isinstance(error, Unanswered):  # then its claim goes on warning colleagues
+            # If the mail may have left, its claim stays as a warning to colleagues.
+            if not isinstance(error, Unanswered):
                 with self._lock, suppress(HelpdeskError):
                     self._filer.withdraw(mail)
             raise

@@ -98,7 +98,11 @@ class MailFiler:
         return [claim for claim in claims if claim.mail == mail.answers]
 
     def _release(self, client: IMAPClient, mail: ReplyMail, *, with_earlier: bool) -> None:
-        """A reply that went despite earlier claims ends those too: its agent was warned of them."""
+        """Remove a reply's claim.
+
+        `with_earlier` also removes the claims that came before it, for a reply that the agent sent
+        although they were warned of those.
+        """
         claims = self._claims(client, mail)
         if own := [claim for claim in claims if claim.reply == digest(mail.id)]:
             ended = [claim for claim in claims if claim.uid <= own[-1].uid] if with_earlier else own

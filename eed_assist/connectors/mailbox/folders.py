@@ -34,7 +34,9 @@ class Folders:
 
 
 def find_folders(client: IMAPClient, chosen: Mapping[str, str]) -> Folders:
-    """A folder's role is the one that the user `chosen`, else the server's mark, else its name."""
+    """Give each folder its role: the one that the user chose, else the server's mark, else by its
+    name.
+    """
     found: list[tuple[int, str, str]] = []
     paths, named = dict[str, str](), {name: role for role, name in chosen.items()}
     for flags, separator, name in client.list_folders():
@@ -44,7 +46,8 @@ def find_folders(client: IMAPClient, chosen: Mapping[str, str]) -> Folders:
         usual = _ROLE_BY_NAME.get(bare(name.removeprefix(f"{INBOX}{step}")))
         if not marks & _NO_MAIL:
             paths[name] = name + step
-            # A "Sent" beside a "Gesendet" was made by a program that did not know the other.
+            # If there is both a "Sent" and a "Gesendet", the English one ranks last. It was made by
+            # a program that did not know the other.
             rank = 0 if name in named else 1 if marked else 2 + (name == (usual or "").title())
             found.append((rank, named.get(name) or marked or usual or "", name))
     roles: dict[str, list[str]] = {}

@@ -20,10 +20,14 @@ from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unreachable
 T = TypeVar("T")
 
 _UIDS_A_REQUEST = 500
-_MAILS_A_SEARCH = 50_000  # the answer is one line, of which imaplib reads a million bytes at most
+# One search covers this many mails. Its answer is one line, of which imaplib reads a million bytes
+# at most.
+_MAILS_A_SEARCH = 50_000
 # A refused login that may work later: RFC 5530's codes, and Gmail's words for a 16th connection.
 _BUSY = re.compile(r"\[(?:UNAVAILABLE|LIMIT|INUSE|SERVERBUG)\]|too many \w* ?connections", re.I)
-_IDLE_RENEWAL = 240  # seconds; routers drop a silent connection sooner than servers do
+# IDLE is renewed after this many seconds, since routers drop a silent connection sooner than
+# servers do.
+_IDLE_RENEWAL = 240
 _RECONNECT_SECONDS = 10
 
 

@@ -12,7 +12,8 @@ from eed_assist.importers.mail.participants import stays_in_team
 from eed_assist.importers.reading import Message, ParseContext
 from eed_assist.importers.roles import Agents
 
-SHOWN_BYTES = 5_000_000  # of each mail in the inbox; two or three photos are more
+# The inbox downloads this much of each mail, which two or three photos can exceed.
+SHOWN_BYTES = 5_000_000
 
 
 def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool) -> Message | None:

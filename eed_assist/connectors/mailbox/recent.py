@@ -17,7 +17,7 @@ from eed_assist.importers.mail.participants import is_unattended
 from eed_assist.importers.reading import Conversation, Message
 from eed_assist.store.connections import Connection
 
-INBOX_DAYS = 60
+INBOX_DAYS = 60  # Only mail from this many days is looked at for customers who wait.
 _BOUNCED = "The mail came back: it could not be delivered."
 _ANSWERED = "Answered"
 _OLD = f"Older than {INBOX_DAYS} days, or marked as deleted"

@@ -25,12 +25,14 @@ from eed_assist.store.outbox import MailEnvelope, Outgoing
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(?:\.[\w-]+)*", re.ASCII)
 _MAIL_ID = re.compile(r"[!-;=?-~]{1,900}")
 _REPLY_ID = re.compile(r"[0-9a-f]{32}\.([0-9a-f]{1,16})@")
+# A reply's References header has the thread's first mail, and this many of its latest.
 _MOST_REFERENCES = 20
 _NAME_CHARS = 100  # of a display name, so that its encoded form fits on one line
 # Some programs misread a Message-ID that is folded. RFC 5322 allows lines of 998 characters.
 _LONG_LINES = compat32.clone(max_line_length=990)
 _PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
-_GREETING = "[127.0.0.1]"  # smtplib would look up this machine's name, and tell it
+# This is sent in EHLO. Otherwise smtplib would look up this machine's name and reveal it.
+_GREETING = "[127.0.0.1]"
 
 
 class ReplyMail(NamedTuple):

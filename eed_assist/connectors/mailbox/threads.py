@@ -31,7 +31,10 @@ _REPORT_BYTES = 100_000  # a report's enclosed headers come within these
 
 
 class ScannedMail(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """It holds only digests, since it is kept between syncs."""
+    """What a scan keeps of a mail.
+
+    It holds hashes and no text, since it is stored between syncs.
+    """
 
     key: int  # the same for a mail's copies, and different for mails that share a Message-ID
     received: float
@@ -143,7 +146,10 @@ def _ids(split: list[list[ScannedMail]]) -> list[str]:
 
 
 def _least_telling(place: MailPlace) -> tuple[bool, int]:
-    """Of a mail's copies, the one in Sent shows that the team wrote it, and who was in Bcc."""
+    """A sort key that puts first the copy of a mail that tells most.
+
+    The copy in Sent shows that the team wrote it, and who was in Bcc.
+    """
     return bool(place.mail.links.writer), -len(place.mail.links.recipients)
 
 
@@ -167,7 +173,7 @@ def _in_order(places: list[MailPlace]) -> Iterator[ScannedMail]:
 
 
 def _roots(above: dict[int, int]) -> dict[int, int]:
-    """For each mail, where following `above` ends. Links may form a ring."""
+    """For each mail, the oldest one that its references lead to. References may run in a circle."""
     ends: dict[int, int] = {}
     for start in sorted(above):
         path: dict[int, None] = {}

@@ -13,9 +13,10 @@ from eed_assist.errors import UserError
 
 AGENT = "eed-assist"  # the name by which robots.txt can address this program
 MAX_PAGE_BYTES = 5_000_000
-PAUSE_SECONDS = 0.2  # between the starts of two requests, unless the site is on this machine
-LONGEST_WAIT = 60  # seconds; a site that asks for more is left for another day
-TRIES = 3  # for a site that says that it is busy
+# Two requests start at least this far apart, unless the site is on this machine.
+PAUSE_SECONDS = 0.2
+LONGEST_WAIT = 60  # If a site asks us to wait more seconds than this, its reading is given up.
+TRIES = 3  # A request is tried this many times while the site says that it is busy.
 
 
 class SiteError(UserError):

@@ -23,7 +23,7 @@ from eed_assist.store.articles import PageVersion
 from eed_assist.text import printable
 
 MAX_PAGES = 5000
-MAX_FAILURES = 10  # in a row, after which the site is taken to be down
+MAX_FAILURES = 10  # After this many failed pages in a row, the site is taken to be down.
 _INDEX_FILE = re.compile(r"(?<=/)index\.\w+$")
 # Pages that generators and helpdesks add to every site, and that hold no article.
 _NO_ARTICLE = re.compile(
@@ -77,7 +77,9 @@ class Crawl:
         for address, changed in listed_pages(self._client, sitemaps):
             if self._is_below(url := page_address(address)):
                 self._listed[url] = changed
-        if len(self._listed) < 2:  # the whole shop's sitemap may list only the help centre's door
+        # A sitemap of the whole shop may list only the help centre's first page, so links are
+        # followed instead.
+        if len(self._listed) < 2:
             self._listed.clear()
         self._enqueue([*(self._listed or [self.start]), *earlier])
         done = failed = 0

@@ -18,8 +18,8 @@ from eed_assist.importers.reading import (
     subject_line,
 )
 
-_NOTE, _FORWARD = 2, 8  # an entry's `source`
-_OUTBOUND_MAIL = 10  # a ticket's `source`: an agent wrote its description
+_NOTE, _FORWARD = 2, 8  # These are values of an entry's `source` in Freshdesk's API.
+_OUTBOUND_MAIL = 10  # With this `source`, an agent wrote the ticket's description.
 
 
 def _text(record: dict[str, Any], field: str) -> str:
@@ -54,7 +54,8 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         requester = contact(record.get("requester")) or record.get("requester_id")
         chat_id, handle = record["id"], requester if role == "customer" else None
         found = [opening := context.message(role, text, time, handle=handle, is_mail=True)]
-        if opening:  # it has no id of its own, and overlapping pages repeat it
+        # The description has no id, and needs one so that overlapping pages do not repeat it.
+        if opening:
             opening.id = f"{identifier(chat_id)}@{opening.time}"
         entries = record.get("conversations") or ()
         found += (_entry(entry, record.get("requester_id"), context) for entry in entries)

@@ -11,7 +11,8 @@ def _read(record: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
     found = []
     for entry in record["entries"]:
         time = entry.get("start_timestamp_usec") or entry.get("createTime")
-        if str(time).isdigit() and int(time) < 10**14:  # counted from the start of the call
+        # So small a number is counted from the start of the call, and is no date.
+        if str(time).isdigit() and int(time) < 10**14:
             time = None
         role = role_of(entry.get("role") or "") or "unsure"
         found.append((role, entry.get("text"), time, None))

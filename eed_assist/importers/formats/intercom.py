@@ -22,7 +22,8 @@ from eed_assist.importers.vocabulary import word_lists
 
 _WORDS = word_lists("helpdesks")
 _SEEN_WORDS = set(_WORDS["intercom_parts"])  # a part of any other type is left out
-_OPERATOR = re.compile(r"(?:operator|facebookbot)(?:\+[^@]*)?@intercom\.io")  # may pose as an admin
+# Intercom's own bots have these addresses, but may be listed as admins.
+_OPERATOR = re.compile(r"(?:operator|facebookbot)(?:\+[^@]*)?@intercom\.io")
 _CAMPAIGNS = {"automated", "campaigns_initiated", "operator_initiated"}
 
 

@@ -54,10 +54,11 @@ def _recognises(document: Document) -> bool:
 
 
 def _mails(document: Document) -> Iterator[tuple[int, bytes]]:
-    """Each mail with its first line. The standard mbox class needs a file on disk."""
+    """Each mail with the number of its first line. Python's mbox class needs a file on disk."""
     lines: list[str] = []
     start, size, is_box = 1, 0, False
-    # Each mail names its own encoding, so Latin-1 stands for its bytes. Any line end becomes LF.
+    # Each mail names its own encoding, so the file is read as Latin-1, which keeps every byte. All
+    # kinds of line end become LF.
     with document.text("latin-1") as stream:
         source = chain(iter(partial(stream.readline, MAX_RECORD_CHARS), ""), [""])
         for number, (line, below) in enumerate(pairwise(source), 1):
@@ -80,7 +81,7 @@ def _joined(lines: list[str], is_box: bool) -> bytes:
 
 
 def _parsed(data: bytes) -> MimePart:
-    """The standard parser reads line by line, which only a mail in several parts needs."""
+    """Parse a mail. Python's parser is slow, so it gets only multipart mails and odd headers."""
     head, _, body = data.decode("ascii", "surrogateescape").partition("\n\n")
     fields = _FIELD.findall(head)
     tidy = len(fields) + head.startswith("From ") == len(_FIELD_START.findall(head))
@@ -94,7 +95,7 @@ def _parsed(data: bytes) -> MimePart:
 
 
 def _headers(mail: MimePart) -> dict[str, str]:
-    """The parser hands over a header's 8-bit characters as surrogates."""
+    """The headers by their names in lower case. The parser gives 8-bit bytes as surrogates."""
     headers = {}
     for name, value in mail.raw_items():
         if not value.isascii():
@@ -139,7 +140,10 @@ def is_delivery_report(headers: dict[str, str]) -> bool:
 
 
 def _is_away_notice(headers: dict[str, str]) -> bool:
-    """A person may start a new mail with such a subject too, so it must also be an answer."""
+    """Whether it is an out-of-office reply.
+
+    A person may use such a subject for a new mail, so it must also answer another mail.
+    """
     is_answer = headers.keys() & {"in-reply-to", "references", "x-auto-response-suppress"}
     return bool(is_answer and _AWAY.match(header_text(headers.get("subject", ""))))
 
@@ -161,7 +165,8 @@ def _role(headers: dict[str, str], is_form: bool) -> str:
         or _is_away_notice(headers)
         or headers.get("content-type", "").lower().startswith("multipart/report")
     )
-    # A group marks people's mails as bulk too, but they can post to it.
+    # A mailing list marks people's mails as bulk too. Its List-Post header tells it from a
+    # newsletter.
     bulk = precedence in ("bulk", "junk") and "list-post" not in headers
     return BOT if answered or ((submitted != "no" or bulk) and not is_form) else "speaker"
 
@@ -174,12 +179,15 @@ def mail_ids(headers: dict[str, str]) -> tuple[str, list[str]]:
 
 
 def mail_headers(data: bytes) -> dict[str, str]:
-    """By their names in lower case."""
+    """A mail's headers, by their names in lower case."""
     return _headers(_parsed(data.replace(b"\r\n", b"\n").partition(b"\n\n")[0]))
 
 
 def _recipients(headers: dict[str, str]) -> tuple[str, ...]:
-    """A domain in Punycode is given in Unicode too, since its owner may write it either way."""
+    """The addresses in To, Cc and Bcc.
+
+    A domain in Punycode is listed in Unicode too, since its owner may write it either way.
+    """
     found = addresses([headers.get(key, "") for key in ("to", "cc", "bcc")])
     for local, _, domain in (each.rpartition("@") for each in found if "xn--" in each):
         with suppress(UnicodeError):

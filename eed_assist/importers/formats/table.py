@@ -27,7 +27,8 @@ RowReader = Callable[[Cells], Conversation | None]
 _WORDS = word_lists("cells")
 _YES, _NO, _BLANK = set(_WORDS["yes"]), set(_WORDS["no"]), {"", *_WORDS["blank"]}
 _PUBLIC = _BLANK | set(_WORDS["public"])
-DOUBTED = "doubted"  # in a row, why an unknown column keeps it out
+# Under this key, a row holds the reason why a column of unknown meaning keeps it out.
+DOUBTED = "doubted"
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 
 
@@ -112,7 +113,8 @@ def _time(row: Cells) -> str:
 
 
 def _handle(row: Cells, speaks: str) -> str | None:
-    if speaks == "speaker":  # an unknown word for a role is named with --agent, as an address is
+    # The user can name an unknown word for a role with --agent, as they can an address.
+    if speaks == "speaker":
         return row.get("role") or row.get("address")
     return row.get("address") or (row.get("customer_address") if speaks == "customer" else None)
 

@@ -35,7 +35,7 @@ def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     timed = sum(bool(line.time) for line in labelled) * 3 > len(labelled)
     starts = by_time(lines) if timed else _labelled
     gaps = [entry.gap for entry in entries(lines, starts) if entry.first.name]
-    usual_gap = min(gaps[1:], default=0) + timed  # a wider one starts the next chat
+    usual_gap = min(gaps[1:], default=0) + timed  # More blank lines than this start the next chat.
     messages: list[Message] = []
     number = 0
 

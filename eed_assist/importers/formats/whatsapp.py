@@ -82,7 +82,8 @@ def _entries(document: Document) -> Iterator[tuple[int, str, list[str]]]:
         line = line.rstrip()
         plain = line if line.isascii() else line.translate(_MARKS)
         match = layout.match(plain)
-        # "14 March, 10:00 - we open" is no stamp in a file whose dates have a year.
+        # In a file whose dates have a year, "14 March, 10:00 - we open" is text and not a time
+        # stamp.
         if match and (count := len(re.findall(r"\d+", match["date"]))) >= numbers:
             if entry:
                 yield entry

@@ -121,7 +121,10 @@ def _messaging(event: dict[str, Any], context: ParseContext) -> Iterator[Message
 
 
 def _learn_role(event: dict[str, Any], known: dict[str, str]) -> None:
-    """An audit has no ticket around it, so who is who shows only in the fields that it sets."""
+    """Note who is staff.
+
+    An audit comes without its ticket, so only the fields that it sets show that.
+    """
     field, value = event.get("field_name"), event.get("value")
     if field == "requester_id" and value:
         known.setdefault(identifier(value), "customer")
@@ -171,7 +174,8 @@ def _read(ticket: dict[str, Any], context: ParseContext) -> Iterator[Conversatio
         time, handle = ticket.get("created_at"), _address(ticket, people.requester)
         found.append(context.message("customer", opening, time, handle=handle, is_mail=True))
     for comment in comments:
-        if _channel(comment) == "chat_transcript":  # it mixes both sides under one author
+        # Such a comment holds both sides' messages under one author.
+        if _channel(comment) == "chat_transcript":
             context.left_out["chat transcripts pasted into tickets"] += 1
             continue
         author = people.author(comment)

@@ -32,7 +32,8 @@ def _role(entry: dict[str, Any], chat: dict[str, Any], visitor_names: set[str]) 
         return "customer"
     if name in map(folded, chat.get("agent_names") or ()):
         return "agent"
-    return BOT if "agent_names" in chat else "unsure"  # a trigger speaks under any name
+    # An automatic trigger can write under any name.
+    return BOT if "agent_names" in chat else "unsure"
 
 
 def _read(chat: dict[str, Any], context: ParseContext) -> Iterator[Conversation]:

@@ -12,7 +12,8 @@ from eed_assist.importers.mail.thread import Thread
 from eed_assist.importers.mail.wrapping import unwrapped
 from eed_assist.importers.reading import Message
 
-# What plain text shows in place of a picture, and Outlook's second copy of an address.
+# These are removed: the placeholder for a picture, and the "<mailto:...>" that Outlook puts after
+# an address.
 _STAND_INS = re.compile(
     r"\[(?:cid|image):[^\[\]\n]{0,200}\]|(?<=\w)<(?:mailto|tel):[^<>\s]{1,200}>|[\ufffc\ufeff]"
 )
@@ -59,7 +60,8 @@ def own_words(mail: Message, thread: Thread | None = None, footers: Footers | No
         end = footers.start(_sender(mail), lines, thread, len(body)) if footers else len(lines)
         body, afterword = body[:end], afterword[: max(0, len(afterword) - (len(lines) - end))]
         if own := trimmed([*body, "", *afterword]):
-            # A blank line beside a quote still parts the passages once the quote is gone.
+            # A blank line next to a quote is kept, so that the passages around the quote stay
+            # separate paragraphs.
             above, below = ([] if line.strip() else [""] for line in (passage[0], passage[-1]))
             kept += [*above, *own, *below]
     return "\n".join(unwrapped(kept)).strip()

@@ -18,7 +18,10 @@ from eed_assist.importers.roles import Agents
 
 
 class MailLinks(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """How a mail ties to others. These are digests, since a sync keeps them between runs."""
+    """How a mail is tied to others.
+
+    The fields are hashes, since a sync stores them between runs.
+    """
 
     own: int  # its Message-ID
     first: int  # the oldest mail that it refers to, or itself
@@ -34,7 +37,8 @@ def links_of(mail: Message, agents: Agents) -> MailLinks:
     outside = frozenset(digest(to) for to in mail.to or () if not agents.include(None, to))
     if mail.role == BOT or not (writer := outside_writer(mail, agents)):
         return MailLinks(own, first, parent, recipients=outside)
-    if is_unattended(writer):  # a form writes for another customer each time
+    # A contact form sends each mail for another customer.
+    if is_unattended(writer):
         writer += f" {mail.time}"
     name = digest(mail.author) if mail.author and writer == mail.handle else 0
     return MailLinks(own, first, parent, digest(writer), name, outside)
@@ -78,7 +82,9 @@ class _Splitter:
         people = {mail.writer} if mail.writer else mail.recipients
         parents = self._by_id.get(mail.parent) or self._by_id.get(mail.parent and mail.first, [])
         if len(people) > 1 and parents and all(each in self._circulars for _, each in parents):
-            return None  # a second circular is no answer to anyone who answered the first
+            # A follow-up to a circular is a circular too, and no reply to a customer who answered
+            # the first.
+            return None
         if known := [self._by_writer[each] for each in sorted(people) if each in self._by_writer]:
             return next((party for party, _ in parents if party in known), known[0])
         if len({party for party, _ in parents}) > 1:  # several mails have the parent's id
@@ -98,7 +104,7 @@ class _Splitter:
 
 
 def conversations(mails: Sequence[MailLinks]) -> list[list[int]]:
-    """The places of each conversation's mails, among a thread's mails from oldest to newest."""
+    """Split a thread, given oldest first. Each conversation is a list of indexes into `mails`."""
     splitter = _Splitter()
     for place in parents_first(mails):
         splitter.add(place, mails[place])
@@ -106,7 +112,10 @@ def conversations(mails: Sequence[MailLinks]) -> list[list[int]]:
 
 
 def parents_first(mails: Sequence[MailLinks]) -> Iterator[int]:
-    """The mails' places in order, except that an answer waits for its parent: clocks differ."""
+    """The mails' indexes in order, except that no answer comes before the mail that it answers.
+
+    Senders' clocks differ, so the dates alone do not ensure that.
+    """
     awaited = {mail.own for mail in mails}
     waiting = defaultdict[int, list[int]](list)
     for place, mail in enumerate(mails):
@@ -118,7 +127,8 @@ def parents_first(mails: Sequence[MailLinks]) -> Iterator[int]:
             yield each
             awaited.discard(mails[each].own)
             ready += waiting.pop(mails[each].own, ())
-    yield from sorted(chain.from_iterable(waiting.values()))  # their links form a ring
+    # What is left are mails that refer to each other in a circle.
+    yield from sorted(chain.from_iterable(waiting.values()))
 
 
 def conversation_id(opening: Message, thread_id: str) -> str:
@@ -131,7 +141,7 @@ def conversation_id(opening: Message, thread_id: str) -> str:
 def split_thread(
     thread_id: str, mails: list[Message], agents: Agents
 ) -> Iterator[tuple[str, list[Message]]]:
-    """Each conversation's id and mails, without those that only stand in for a link."""
+    """Each conversation's id and mails. Empty mails, kept only to link others, are left out."""
     found = conversations([links_of(mail, agents) for mail in mails]) if mails[1:] else []
     for number, places in enumerate(found or [list(range(len(mails)))]):
         chat_id = conversation_id(mails[places[0]], thread_id) if number else thread_id

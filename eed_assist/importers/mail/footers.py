@@ -1,4 +1,4 @@
-"""Footers that their shape does not give away, but that end a sender's mails on any topic."""
+"""Finding footers by how often a sender repeats them, where their shape does not give them away."""
 
 import re
 from collections import Counter
@@ -10,12 +10,16 @@ from cachetools import LRUCache
 from eed_assist.importers.mail.shapes import LIST_ITEM, introduces, is_greeting, is_marked, is_prose
 from eed_assist.importers.mail.thread import Thread
 
-_SENDERS = 5_000  # whoever writes often enough to have a footer stays among the latest
-_LINES = 60  # of a mail, from the top; further down stands what it quotes
-_DISTINCT_LINES = 20_000  # of a sender, before those seen once are forgotten
-# The fewest mails, and the share of a sender's, that must have a line.
+# Only the latest senders are remembered. Whoever writes often enough to show a footer is among
+# them.
+_SENDERS = 5_000
+_LINES = 60  # Only the first lines of a mail are counted, since it mostly quotes further down.
+# When a sender has more lines than this, those seen only once are forgotten.
+_DISTINCT_LINES = 20_000
+# A line of contact details is a footer if at least 3 mails, and half of the sender's, have it.
 _DETAILS = 3, 0.5
-_SENTENCES = 4, 0.9  # a canned answer recurs too, but not in nearly every mail
+# A sentence needs 4 mails and 90% of them, since a canned answer recurs too, though less often.
+_SENTENCES = 4, 0.9
 _TOPIC_WORD = re.compile(r"[^\W\d]{6}")
 
 
@@ -25,7 +29,11 @@ class _Sender:
     lines: Counter[int] = field(default_factory=Counter)
 
     def repeats(self, line: str, paragraph: str, fewest: int, share: float) -> bool:
-        """One footer is wrapped in some mails and not in others, so its paragraph counts too."""
+        """Whether enough of the sender's mails have this line.
+
+        A footer is wrapped in some mails and not in others, so a match of its whole paragraph
+        counts too.
+        """
         seen = max(self.lines[hash(line.strip())], self.lines[hash(paragraph)])
         return not line.strip() or seen >= max(fewest, share * len(self.mails))
 
@@ -95,7 +103,7 @@ def _is_details(lines: list[str]) -> bool:
 
 
 def _answers(lines: list[str], thread: Thread) -> bool:
-    """Whether the lines take up a word of the message that opened the exchange."""
+    """Whether the lines read as an answer: a list, or a long word of the message before them."""
     asked = thread.messages[-1].own if thread.messages else ""
     words = (word for line in lines for word in line.casefold().split())
     return any(LIST_ITEM.match(line) or introduces(line) for line in lines) or any(

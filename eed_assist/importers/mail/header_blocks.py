@@ -24,7 +24,7 @@ LABEL = re.compile(r"[\s*]{0,12}([^\W\d][^:：*<>@\d]{0,24}?)[\s*]{0,4}[:：](?!
 _INLINE_LABEL = re.compile(
     rf"({any_of(word.capitalize() for words in _WORDS.values() for word in words)}) ?: "
 )
-HEADER_LINES = 40
+HEADER_LINES = 40  # A block of headers has at most this many lines.
 
 
 def header_field(line: str) -> tuple[str, str]:
@@ -34,7 +34,7 @@ def header_field(line: str) -> tuple[str, str]:
 
 
 def split_flattened(line: str) -> list[str]:
-    """A header block on lines of its own again, where an export has joined them into one."""
+    """Put a block of headers back on separate lines, where an export has joined them into one."""
     labels = list(_INLINE_LABEL.finditer(line)) if line.count(": ") >= 3 else []
     kinds = [_KINDS.get(bare(label[1])) for label in labels]
     if not ({"from", "subject"} <= set(kinds) and {"sent", "date"} & set(kinds)):
@@ -44,7 +44,10 @@ def split_flattened(line: str) -> list[str]:
 
 
 def header_block(lines: Sequence[str], at: int, floor: int) -> tuple[int, int] | None:
-    """The lines of the block whose first field is here, with a rule above it."""
+    """The first line and the end of the block of headers that starts at line `at`, or None.
+
+    A horizontal rule above it is included, but no line above `floor` is.
+    """
     if not LABEL.match(lines[at].lstrip("\u200e\u200f")):
         return None
     near = range(at - 1, max(floor, at - 3) - 1, -1)
@@ -57,7 +60,8 @@ def header_block(lines: Sequence[str], at: int, floor: int) -> tuple[int, int] |
     kinds, text = set(fields), " ".join(lines[at:end])
     address = bool(ADDRESS.search(text))
     if listed and "from" in kinds:
-        # A journey has From, To and Date too, and an agent may describe a mail to look for.
+        # A ticket for a journey has From, To and Date too, and an agent may describe a mail that
+        # the customer should look for. So the labels alone are not enough.
         timed = CLOCK.search(text.translate(DIRECTION_MARKS))
         mailed = address or "subject" in kinds
         sure = bool(
@@ -68,7 +72,8 @@ def header_block(lines: Sequence[str], at: int, floor: int) -> tuple[int, int] |
                 and ({"to", "subject"} <= kinds or (bracketed and kinds & {"to", "subject"}))
             )
         )
-    else:  # in a language that is not listed
+    # The labels may be in a language that is not listed.
+    else:
         dated = CLOCK.search(text) and DATE.search(text)
         sure = bool(len(fields) >= 4 and address and (ruled or bracketed) and dated)
     return (start if ruled else at, end) if sure else None

@@ -41,29 +41,33 @@ _OPENING = re.compile(rf"{any_of(_WORDS['on'])} (?=\D{{0,25}}\d)")
 _SENTENCE_END = re.compile(r"(?:[!?。]|[^\W\d]{4}\.)$")
 _COLONS = (":", "：")
 _ATTRIBUTION_ENDS = (*_COLONS, "-", ">", "—")
-_MOST_LINES = 5  # of a wrapped attribution
-_LONGEST = 400
-_MOST_OPENINGS = 20
-_SHORTEST_RUN_IN = 35
+_MOST_LINES = 5  # An attribution may be wrapped over this many lines.
+_LONGEST = 400  # A heading has at most this many characters.
+_MOST_OPENINGS = 20  # So many places in one line are tried as the start of an attribution.
+_SHORTEST_RUN_IN = 35  # A line with fewer characters cannot hold both a heading and other text.
 _RUN_IN_RULE = re.compile(r"(?<!-)-{2,40}[^-]{4,40}-{2,40}")
 
 
 class Heading(NamedTuple):
     start: int
     end: int
-    # A "doubtful" one could be the author's own sentence, so only marked lines count as its quote.
-    # So could a "likely" one, if a customer tells what someone wrote to them.
+    # A "doubtful" heading could be the author's own sentence, so only lines marked with ">" count
+    # as its quote. The same holds for a "likely" one in a customer's mail, since customers report
+    # what others wrote to them.
     kind: Literal["doubtful", "likely", "attribution", "header", "forward", "marker"]
 
 
 def heading_on(lines: Sequence[str], at: int, floor: int) -> Heading | None:
-    """The heading that this line gives away by its shape. It may start further up, at `floor`."""
+    """The heading that ends or starts on line `at`, judged by its shape.
+
+    It may begin further up, but not above line `floor`.
+    """
     line = lines[at].strip()
     if not line or len(line) > _LONGEST:
         return None
     colon = ":" in line or "：" in line
     if not colon and line[0].isalpha() and line.endswith((".", ",", "?", "!")):
-        return None  # most of the author's own lines
+        return None  # This is a quick way out for most of the author's own lines.
     if colon and (block := header_block(lines, at, floor)):
         return Heading(*block, "header")
     if line.endswith(">") and (block := notes_block(lines, at)):
@@ -87,7 +91,10 @@ def heading_from(lines: Sequence[str], start: int) -> Heading | None:
 
 
 def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[str]) -> int | None:
-    """Where the heading of a known quote starts. It needs no known word, so any language does."""
+    """Where the heading starts, above a quote that is known to begin at line `at`.
+
+    It goes by addresses, dates and names, so it works in any language.
+    """
     end = at
     while end > floor and not lines[end - 1].strip():
         end -= 1
@@ -105,7 +112,8 @@ def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[s
     closed = text.endswith(_COLONS) or FRAMED.fullmatch(text) or LABEL.match(lines[end - 1])
     signs = [ADDRESS, CLOCK, DATE, _WROTE]
     count = sum(bool(sign.search(text)) for sign in signs) + any(name in text for name in authors)
-    # "We will send it to Ann Reed:" has one sign, and introduces an address that Ann gave.
+    # One sign is not enough: "We will send it to Ann Reed:" names an author, but only introduces an
+    # address that Ann gave.
     needed = 2 if closed else 3
     if is_marked(lines[at]) and (closed or text[0].isdigit()) and not is_prose(text.rstrip(" :：")):
         needed -= 1
@@ -115,7 +123,7 @@ def heading_above(lines: Sequence[str], at: int, floor: int, authors: Sequence[s
 
 
 def split_run_in(line: str) -> list[str]:
-    """Phones and helpdesks may put a heading on one line with the reply or the quote."""
+    """Split a line on which a phone or a helpdesk has joined a heading to the text around it."""
     if is_marked(line) or len(line) < _SHORTEST_RUN_IN:
         return [line]
     if (
@@ -138,7 +146,8 @@ def split_run_in(line: str) -> list[str]:
         if not end or _OPENING.search(line, opening.end(), end):
             continue
         attribution = line[start:end]
-        # After other words, it takes an address to tell it from the author's own sentence.
+        # With more text after it, only an e-mail address tells an attribution from the author's own
+        # sentence.
         if _kind(attribution) == "attribution" and (
             ADDRESS.search(attribution) or not line[end:].strip()
         ):

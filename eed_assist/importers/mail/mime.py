@@ -15,11 +15,16 @@ _CODECS = {label: codec for codec, labels in word_lists("charsets").items() for 
 # Exchange turns the text that follows an inline picture into such an attachment.
 _CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
 _STUB = re.compile(r"\bhtml\b", re.IGNORECASE)  # "This mail can only be read as HTML"
+# A plain version that mentions HTML is such a stub only if it is shorter than this.
 _STUB_CHARS = 200
 
 
 def decoded(data: bytes, label: str | None) -> str:
-    """Labels are often missing or wrong, and other text is hardly ever valid UTF-8."""
+    """The bytes as text.
+
+    UTF-8 is tried before the character set in `label`, since labels are often missing or wrong, and
+    text in another encoding is hardly ever valid UTF-8.
+    """
     label = (label or "utf-8").lower().strip().removeprefix("x-")
     for codec in ["utf-8"] * (not data.isascii()) + [_CODECS.get(label, label)]:
         with suppress(LookupError, ValueError):
@@ -34,7 +39,7 @@ def decoded(data: bytes, label: str | None) -> str:
 
 
 def header_text(value: str) -> str:
-    """A header without its encoded words."""
+    """A header as text, with its encoded parts such as "=?utf-8?q?...?=" decoded."""
     if "=?" not in value:
         return value
     try:

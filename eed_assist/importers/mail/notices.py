@@ -24,7 +24,7 @@ _APOLOGY = re.compile(rf"[,.;-] ?{any_of(_WORDS['apologies'])}.*")
 _LINK = re.compile(r" ?[<(] ?(?:https?://|mailto:)[^\s<>]* ?[>)]")
 _OUTLOOK = re.compile("outlook.*(?:ios|android|mac)|(?:ios|android).*outlook")
 _CLAUSE = re.compile(r"[?!]$|[@，]|[,.] (?:[^\W\d]+ ){3}")
-_NOTICE_LINES = 25
+_NOTICE_LINES = 25  # A legal notice is followed for at most this many lines.
 
 
 def without_notices(lines: list[str], keep: int) -> list[str]:
@@ -67,7 +67,8 @@ def is_app_footer(low: str) -> bool:
     if _OUTLOOK.search(text) and (text.startswith((*_GET, "outlook")) or text.endswith(_GET)):
         return len(text.split()) <= 5 and text[-1] not in ".!?"
     text = text.rstrip(".。")
-    # Where the verb comes last, any sentence may end with it.
+    # In languages that put "sent" last, any sentence may end with it, so the line's start must fit
+    # too.
     last = text.endswith(_SENT_LAST) and (text.startswith(_FROM_MY) or _APP.match(text))
     if not (last or text.startswith(_SENT)) or _CLAUSE.search(text) or len(text.split()) > 12:
         return False

@@ -43,7 +43,10 @@ def stays_in_team(mail: Message, agents: Agents) -> bool:
 
 
 def credit_relayed(mails: Sequence[Message], agents: Agents) -> None:
-    """Contact forms and groups send under their own address, and name the writer in Reply-To."""
+    """Give a mail that a contact form or a list passed on to the person who wrote it.
+
+    These send under their own address, and name the writer in Reply-To.
+    """
     addressed = {recipient for mail in mails for recipient in mail.to or ()}
     if addressed and not (first := mails[0]).reply_to:
         # A form that sets no Reply-To has the address in its text, and the answer goes there.
@@ -74,7 +77,8 @@ def _form_text(mails: Sequence[Message], agents: Agents) -> str:
         mail.handle == first.handle for mail in mails[1:]
     ):
         return ""
-    # The team's own site. A colleague would name the customer in a sentence or a forwarded mail.
+    # The sender is the team's own site. Only lines such as "E-mail: ADDRESS" count, since a
+    # colleague would name the customer in a sentence or in a forwarded mail.
     return address_fields(first.text)
 
 
@@ -92,8 +96,8 @@ def mark_internal(mails: Sequence[Message], agents: Agents) -> None:
     """
     customer: set[str | None] = set()  # the addresses of whoever wrote in
     names: set[str | None] = set()
-    copied: set[str] = set()  # by the customer
-    brought_in: set[str] = set()  # by staff
+    copied: set[str] = set()  # These are the people whom the customer copied in.
+    brought_in: set[str] = set()  # These are the people whom staff wrote to.
     passed_on: set[str | None] = set()  # the ids of notes that went outside the team
     for mail in mails if any(mail.to for mail in mails) else ():
         to, has_address = mail.to or (), "@" in (mail.handle or "")
@@ -124,7 +128,11 @@ def mark_internal(mails: Sequence[Message], agents: Agents) -> None:
 
 
 def _likeliest(mails: Sequence[Message], name: str | None) -> list[str]:
-    """Where the export lacks the customer's address: one with their name, else the most used."""
+    """Guess the customer's address where the export lacks it.
+
+    Of the addresses that agents wrote to, it is one that holds the customer's name, or else the
+    most used.
+    """
     used = Counter(to for mail in reversed(mails) if mail.role == "agent" for to in mail.to or ())
     parts = re.findall(r"\w{3,}", (name or "").casefold())
     named = [to for to in used if any(part in to.partition("@")[0] for part in parts)]

@@ -1,4 +1,7 @@
-"""Parting a mail's own passages from what it quotes: by its thread first, then by shape."""
+"""Separating a mail's own passages from what it quotes.
+
+A quote is known by repeating an earlier message of the thread, or else by its shape.
+"""
 
 import re
 from itertools import pairwise
@@ -24,12 +27,17 @@ from eed_assist.importers.mail.thread import Thread, first_letters, letters
 
 _ONE_MARK = re.compile(f"^(?:> ?|{QUOTE_MARK})")
 _UNSURE = ("doubtful", "likely")
-_SIGNATURE_LINES = 40
-_MESSAGE_LINES = 200
-_LOOKAHEAD = 10  # lines that are compared with the thread
-_CITATION_LINES = 6  # an error message or a command that the author set off with ">"
-_WRAPPED_AT = 55  # a quoted line this long may have spilt over into an unmarked one
-_WHOLE_MESSAGE = 25  # letters of a message that is a quote even with no heading
+_SIGNATURE_LINES = 40  # A signature with its notices has at most this many lines.
+_MESSAGE_LINES = 200  # So many lines are read to see whether they repeat a whole message.
+_LOOKAHEAD = 10  # So many lines at the start of a possible quote are compared with the thread.
+# Up to this many lines marked with ">" may be an error message or a command that the author set
+# off.
+_CITATION_LINES = 6
+# A quoted line with this many characters may have been wrapped into an unmarked one.
+_WRAPPED_AT = 55
+# An earlier message with this many letters is a quote when it is repeated whole, even without a
+# heading.
+_WHOLE_MESSAGE = 25
 
 
 def own_passages(text: str, thread: Thread, role: str) -> list[list[str]]:
@@ -43,7 +51,7 @@ def own_passages(text: str, thread: Thread, role: str) -> list[list[str]]:
 
 
 def without_long_quote(text: str) -> str:
-    """A mail that its quotes make too long for a message cannot wait for its thread."""
+    """Cut the quotes from a mail at once, without its thread, since it is too long to be kept."""
     passages = own_passages(text[: 2 * MAX_MESSAGE_CHARS], Thread(), "")
     return "\n".join(line for passage in passages for line in passage)
 
@@ -54,7 +62,7 @@ class _QuoteCutter:
     def __init__(self, lines: list[str], thread: Thread, role: str) -> None:
         self._lines, self._thread, self._role = lines, thread, role
         self._passages: list[list[str]] = []
-        self._start = 0  # of the passage being read
+        self._start = 0  # This is the first line of the passage that is being read.
         self._quoting = False  # once a mail has quoted, its other marked lines are quotes too
         self._forwarding = self._written = False
 
@@ -106,6 +114,7 @@ class _QuoteCutter:
         )
 
     def _under(self, heading: Heading) -> int:
+        """Cut a heading and the quote under it, and return the line from which to read on."""
         lines, kinds = self._lines, {heading.kind}
         body = self._next(heading.end)
         while (
@@ -132,7 +141,8 @@ class _QuoteCutter:
         answers = kinds <= {"attribution", "likely"} or heading.kind == "marker"
         forwards = self._forwarding or not self._thread.messages
         is_own = (answers or forwards) and not self._has_words(heading.start)
-        # The mail that an attribution names is in the thread, and none of this is from it.
+        # If the attribution names an author in the thread, but none of the text below is from the
+        # thread, that text is the author's own answer.
         named = any(
             name in " ".join(lines[heading.start : heading.end]) for name in self._thread.authors
         )
@@ -168,10 +178,11 @@ class _QuoteCutter:
         return at if whole else None
 
     def _unmarked(self, start: int, body: int) -> int:
-        """Cut a quote that the thread confirms, but for answers written into it or under it."""
+        """Cut an unmarked quote of the thread, but keep answers written into it or under it."""
         lines = self._lines
         self._cut(start, body)
-        if self._thread.holds(letters("\n".join(lines[body:]))):  # as nearly always
+        # Nearly always, all the rest is a quote.
+        if self._thread.holds(letters("\n".join(lines[body:]))):
             return self._cut(body, len(lines))
         end = self._older_quote(body)
         said = [(at, text) for at in range(body, end) if (text := letters(lines[at]))]
@@ -190,7 +201,7 @@ class _QuoteCutter:
         return len(lines)
 
     def _older_quote(self, body: int) -> int:
-        """Where a quote starts to quote in its turn."""
+        """The line at which the quoted mail begins to quote an older one."""
         for at in range(body + 1, len(self._lines)):
             if heading := heading_on(self._lines, at, body + 1):
                 return heading.start
@@ -218,7 +229,7 @@ class _QuoteCutter:
         lines = self._lines
         block = [line.lstrip(f"> \t{QUOTE_MARK}") for line in lines[start:end] if line.strip()]
         if all(line.lstrip().startswith(">>> ") for line in lines[start:end]):
-            return True  # a prompt: no mail quotes only at the third level
+            return True  # This is Python's prompt, since no mail quotes only at the third level.
         headings = (heading_on(block, at, 0) for at in range(min(len(block), _LOOKAHEAD)))
         if any(heading and heading.kind not in _UNSURE for heading in headings):
             return False

@@ -2,7 +2,8 @@
 
 import re
 
-# Starts a line that HTML had in a block quote. Unlike ">", it goes if the line is kept.
+# This starts a line that stood in an HTML block quote. Unlike ">", it is removed if the line is
+# kept.
 QUOTE_MARK = "\ufdd2"
 
 ADDRESS = re.compile(r"[\w.+-]@[\w-]{1,63}\.\w")
@@ -15,7 +16,7 @@ DATE = re.compile(
 FRAMED = re.compile(r"[-_=*#—]{2,80}[^-_=*#—].{0,300}[-_=*#—]{2}|>>> .{0,300} >>>")
 DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 LIST_ITEM = re.compile(r"\s*(?:[-*•–·]|\d\d?[.)]|[a-z]\))\s")
-# GroupWise frames its attribution with the mark of a quote.
+# This matches a quoted line, but not the attribution ">>> Ann >>>" that GroupWise writes.
 is_marked = re.compile(rf"\s*(?:>(?!>> .* >>>\s*$)|{QUOTE_MARK})").match
 _RULE = re.compile(r"\s*[-_=*~—–+#.][-_=*~—–+#. ]+")
 _LINKS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]+@\S+")

@@ -20,7 +20,7 @@ _WEB = re.compile(r"https?://|www\.")
 POSTSCRIPT = re.compile(rf"\W{{0,2}}{any_of(_WORDS['postscripts'])}(?![a-z])", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,.!?] \w")
 _PROXY = re.compile(rf"^{any_of(_WORDS['on_behalf'])} ")
-SHORT_LINE = 60
+SHORT_LINE = 60  # A sign-off, or the first line of a signature, has at most this many characters.
 
 
 @lru_cache(maxsize=1024)
@@ -35,7 +35,11 @@ def is_about_the_case(line: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def sign_off(line: str) -> str | None:
-    """Gives "formal" for what can only end a mail, and "thanks" for what may be a sentence."""
+    """The kind of sign-off that a line is, or None.
+
+    It is "formal" if it can only end a mail, as "Kind regards" does, and "thanks" if it could also
+    be a sentence of the message.
+    """
     if len(line) > SHORT_LINE:
         return None
     whole = bare(line)

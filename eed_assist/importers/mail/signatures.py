@@ -33,9 +33,9 @@ _REPLIES = set(_WORDS["replies"])
 _LIST, _POINTS_BELOW = (re.compile(any_of(_WORDS[key])) for key in ("lists", "points_below"))
 _DASH_NAME = re.compile(r"(?:--?|[–—~/]) ?(?=\w)")
 _PHRASE = re.compile(r"[^\d:.!?。！？，]{2,35}")
-_MOST_LINES = 25
-_FOOTER_LINES = 12
-_WRAPPED_LINE = 58  # characters, at the least
+_MOST_LINES = 25  # A signature has at most this many lines.
+_FOOTER_LINES = 12  # A mailing list's footer has at most this many lines.
+_WRAPPED_LINE = 58  # A line that a mail program wrapped has at least this many characters.
 _DASHES = ("--", "—", "–")
 _Range = tuple[int, int]
 
@@ -43,7 +43,10 @@ _Range = tuple[int, int]
 def without_signature(
     lines: Sequence[str], author: str | None = None, *, alone: bool = True
 ) -> list[str]:
-    """A passage without what ends it. `alone`: no words of its mail stand above it."""
+    """A passage without its signature.
+
+    `alone` means that no earlier passage of the mail has text.
+    """
     body, afterword = split_signature(lines, author, alone=alone)
     return [*body, "", *afterword] if body and afterword else body or afterword
 
@@ -61,7 +64,7 @@ def split_signature(
         and any(map(is_contact, kept))
         and not any(map(is_sentence, kept))
     ):
-        return [], []  # a mail program has put it under the quote
+        return [], []  # The whole passage is a signature that a mail program put under the quote.
     afterword: list[str] = []
     for _ in range(2):  # a sign-off may stand above the signature that the mail program adds
         for at in range(max(0, len(kept) - 2 * _MOST_LINES), len(kept)):
@@ -201,7 +204,8 @@ def _ruled(lines: list[str], at: int, below: int) -> _Range | None:
     block = lines[below:end]
     first, text = "".join(block[:1]).strip(), " ".join(block).lower()
     listed = len(block) <= _FOOTER_LINES and _LIST.search(text) and is_contact(text)
-    # The standard's delimiter ends in a space. Right under a quote, nobody types one without it.
+    # The standard line above a signature is "-- ", with a space. A bare "--" counts too if it comes
+    # straight after a quote.
     if listed or lines[at] == "-- " or (lines[at] == "--" and not at):
         found = True
     elif lines[at].strip() in _DASHES:

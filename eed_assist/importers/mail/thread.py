@@ -13,14 +13,16 @@ _UNSTABLE = re.compile(
 )
 _MARKS = re.compile(r"[\W_]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
-_MESSAGES = 12  # a mail quotes the latest ones first
-_CHARS = 10_000  # of each, which bounds the time of a search
-_TELLING = 24  # so many letters do not recur by chance
-_SHORT = 12
+_MESSAGES = 12  # Only this many of the latest messages are kept, since a mail quotes those first.
+_CHARS = 10_000  # So many characters of each are compared, which bounds the time of a search.
+_TELLING = 24  # A run of this many letters does not recur by chance.
+_SHORT = 12  # A line with fewer letters than this is no evidence by itself.
+# This is the score out of 100 from which a slightly changed line still counts as a quote.
 _ALIKE = 85
 
 
 def letters(text: str) -> str:
+    """Only the letters and digits of a text, in lower case, which quoting leaves unchanged."""
     if "<" in text or "[" in text or ":" in text:
         text = _UNSTABLE.sub("", text)
     if text.isascii():
@@ -104,7 +106,11 @@ class Thread:
         return None
 
     def repeats(self, above: str, line: str, below: str) -> bool:
-        """Whether one line of a quote is old. A "Yes" is in most mails, so it needs a neighbour."""
+        """Whether a line inside a quote comes from the thread.
+
+        A short line such as "Yes" is in most mails, so it must match together with the line above
+        or below it.
+        """
         if len(line) < _SHORT:
             pairs = [above and above[-_SHORT:] + line, below and line + below[:_SHORT]]
             return any(line == m.own for m in self.messages) or any(

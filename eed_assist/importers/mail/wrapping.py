@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from eed_assist.importers.mail.shapes import LIST_ITEM, SENTENCE_ENDS, introduces, is_rule
 from eed_assist.text import UNSPACED
 
-_WIDTHS = range(58, 101)  # at which mail programs wrap
-_SLACK = 6  # the longest line may fall short of the true width, and quoting shifts it
+_WIDTHS = range(58, 101)  # Mail programs wrap at one of these widths, in characters.
+_SLACK = 6  # The longest line may fall short of the true width by this many characters.
 _NO_SPACE_AFTER = re.compile(rf"(?:\w-|[{UNSPACED}，。、])$")
 _FIELD = re.compile(r"[^\W\d][\w .-]{0,24}: ")
 

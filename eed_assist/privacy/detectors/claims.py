@@ -19,7 +19,9 @@ from eed_assist.privacy.languages import cue_pattern, languages, listed
 # done. "concession": an exception is made. "remark": a word on the customer's own story.
 ClaimKind = Literal["action", "finding", "promise", "concession", "remark"]
 CLASSIFIER_FILE = Path(__file__).with_name("claim_classifier.json")
-SURE = 200  # log odds in hundredths; in support mail, few prices and instructions score more
+# A claim is sure above this score, in hundredths of log odds. In support mail, few prices or
+# instructions score more.
+SURE = 200
 _CUED: tuple[ClaimKind, ...] = ("action", "finding", "promise")
 
 
@@ -29,7 +31,9 @@ class Classifier(msgspec.Struct):
     Weights are log odds in hundredths. The feature "" is the intercept.
     """
 
-    shapes: dict[str, str]  # of each known word: its class, or itself if frequent, or its ending
+    # For each known word, this has its class, the word itself if it is frequent, or else its
+    # ending.
+    shapes: dict[str, str]
     is_claim: dict[str, int]
     kinds: dict[ClaimKind, dict[str, int]]
 
@@ -65,7 +69,7 @@ def _score(weights: dict[str, int], found: set[str]) -> int:
 
 
 def _english_score(sentence: str, words: list[str]) -> float:
-    """By how many words more speak for English than against it."""
+    """The votes of a sentence's words for English, less those for another language."""
     known, total = _english_votes(), 0.0
     for word in words:
         if word in known:

@@ -11,14 +11,14 @@ from eed_assist.privacy.slots import CONTACTS
 from eed_assist.privacy.words import COMMON, GIVEN_NAMES, in_dictionary, words_of
 from eed_assist.sentences import sentences
 
-# A customer names these as often to rule them out: "I am away on Friday".
+# Customers often name values of these kinds only to rule them out, as in "I am away on Friday".
 EASILY_MISREAD = frozenset({"day", "date", "time", "email", "phone", "address"})
 _NEGATIONS, _DISOWNING = cue_words("negations"), cue_words("disowning")
 _UNSPACED_DISOWNING = re.compile(cue_pattern("disowning"))
 _REPLACING = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('replacing')))})\b(?=(.{{0,24}}))", re.I)
 _CORRECTION = re.compile(rf"\b(?:{'|'.join(sorted(cue_words('corrections')))})\b", re.I)
 _CLAUSE_END = re.compile("[,;，]")
-_REACH = 160  # characters of a sentence that are read on each side of a value
+_REACH = 160  # So many characters of a sentence are read on each side of a value.
 _DENIED_AFTER = re.compile(rf"\W*{cue_pattern('denial')}", re.I)
 _EXCEPTING, _RELATIONS = cue_words("excepting"), cue_words("relations")
 _PRONOUNS, _REPORTING = cue_words("pronouns"), cue_words("reporting")
@@ -28,7 +28,7 @@ _ENGLISH, _PRESENTING, _POSSESSOR, _REMAINDER, _FORWARDING = (
     for key in ("english", "presenting", "possessor", "remainder", "forwarding")
 )
 _QUOTATION = re.compile(r'"[^"]*"|[“„«][^“”»]*[“”»]|(?<!\w)[\'‘].*?[\'’](?!\w)|^>.*', re.M)
-_QUOTED_CHARS = 2000  # before a value, in which the start of a quotation is looked for
+_QUOTED_CHARS = 2000  # The start of a quotation is looked for this many characters before a value.
 
 
 def _sentence_around(message: MessageAnalysis, span: Span) -> tuple[str, str]:
@@ -73,9 +73,10 @@ def is_doubted(message: MessageAnalysis, span: Span) -> bool:
 
 
 def _is_presented(before: str, after: str) -> bool:
-    """Whether a contact is given for use. The ways to do so are few, unlike those to disown one.
+    """Whether the customer gives a contact for the team to use, as in "write to me at".
 
-    They are listed only for English, so a clause in another language passes.
+    There are few ways to say that, and many ways to say that it is someone else's. They are listed
+    only for English, so a clause in another language passes.
     """
     clause = " ".join(f"{before}VALUE{after}".split())
     return bool(_PRESENTING.search(clause) or not _ENGLISH.search(clause))
@@ -111,7 +112,7 @@ def neighbours(message: MessageAnalysis, span: Span) -> list[str]:
 
 
 def replaced_kinds(message: MessageAnalysis) -> set[str]:
-    """The kinds of which the customer means another: "my other order"."""
+    """The kinds of value for which the customer means a different one, as in "my other order"."""
     after = (match[1] for match in _REPLACING.finditer(message.rest[:2000]))
     return {kind for text in after for kind in kinds_named(f"the{text}", loosely=True)}
 

@@ -82,7 +82,9 @@ def analyse_message(
         spans.sort(key=lambda span: span.start)
     if agent and (signature := _signature(rest, lexicon)):
         spans.append(signature)
-        words.discard(signature.key)  # or it would pass for the team's, as often as it stands
+        # Otherwise an agent's name would be learned as one of the team's ordinary words, since it
+        # is so frequent.
+        words.discard(signature.key)
     mentions: list[NameMention] = []
     if not words <= COMMON and (unknown or _may_name(rest, words)):
         mentions += find_mentions(rest, lexicon)

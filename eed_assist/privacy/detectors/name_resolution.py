@@ -21,7 +21,11 @@ def resolve_names(
     authors: Iterable[tuple[str, bool]],
     handles: str,
 ) -> None:
-    """`authors` says of each whether it is an agent. `handles` holds e-mails and usernames."""
+    """Add a chat's names to `people`.
+
+    `authors` has each author's name and whether they are an agent. `handles` has the customer's
+    e-mail addresses and usernames, in which a name may be found again.
+    """
     weak = _from_customer(people, messages)
     for author, agent in authors:
         people.add_author(author[:200], agent)
@@ -49,14 +53,22 @@ def resolve_names(
 
 
 def _is_plain_word(people: People, mention: NameMention) -> bool:
-    """Once the customer's name is known, "Gold, red or blue" and "Warmly," address nobody."""
+    """Whether a word that seems to address someone is only a word, as in "Warmly," or "Gold, red or
+    blue".
+
+    That is assumed only once the customer's name is known.
+    """
     word = mention.words[0]
     addressed = mention.pattern == "addressed" and "name" in people.values
     return addressed and word not in AMBIGUOUS_NAMES and word in dictionary("en")
 
 
 def _without_cue(people: People, message: MessageAnalysis, mention: NameMention) -> str:
-    """The slot for a run that holds half a name, comes with an id or opens with a given name."""
+    """The slot for words that no cue marks as a name, or "".
+
+    They get one if they hold a part of a known name, come with an id or a contact, or start with a
+    given name.
+    """
     whole, first = _whole_name(mention, people.lexicon), mention.words[0]
     for word in mention.words if whole else ():
         if people.kinds.get(word) in ("name", "person"):
@@ -105,7 +117,10 @@ def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[
 
 
 def _is_sure(mention: NameMention) -> bool:
-    """Customers greet companies, and "I'm Vegan" or "i am sory" looks like an introduction."""
+    """Whether a customer's mention is surely a name.
+
+    Customers also greet companies, and "I'm Vegan" or "i am sory" only looks like an introduction.
+    """
     if mention.pattern == "presented":
         return mention.capital and _may_be_given_name(mention)
     return mention.pattern != "greeted"
@@ -198,7 +213,7 @@ def _either_means(mention: NameMention, lexicon: Lexicon, speaker: str, listener
 
 
 def _confirm_weak_mentions(people: People, weak: list[Located], handles: str) -> None:
-    """Mentions that are too weak alone, and that something else in the chat bears out."""
+    """Add the mentions that are too weak alone, but that something else in the chat confirms."""
     lexicon, kinds, values = people.lexicon, people.kinds, people.values
     spoken_to = ("greeted", "addressed")
     addressed = {m.words[0] for message, m in weak if message.agent and m.pattern in spoken_to}

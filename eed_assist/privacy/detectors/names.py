@@ -61,7 +61,7 @@ _STOPS = re.compile(rf"\s*(?:[,!?;:)(\n。，！？،{BLANK}]|\.(?![^\s.])|\s[-�
 
 
 def _pattern(parts: list[str], lower: list[str], start: int, end: int) -> MentionPattern:
-    """What the three words and the gap before a run, and what follows it, say about it."""
+    """The cue that the three words before a possible name, and those after it, give."""
     (third, second, first), following = lower[start : start + 3], lower[end + 3 : end + 6]
     gap, after, capital = parts[2 * start], parts[2 * end], parts[2 * start + 1].istitle()
     ends_name = start > 0 and parts[2 * start - 1].istitle()  # as in "Leeds, Yorkshire"
@@ -139,7 +139,7 @@ def _opens_list(parts: list[str], end: int) -> bool:
 
 
 def _run_end(parts: list[str], lower: list[str], start: int, named: bool, lexicon: Lexicon) -> int:
-    """The place after the last word that could belong to the name that begins at `start`."""
+    """The index after the last word that could belong to the name that begins at `start`."""
     capital, end = parts[2 * start + 1][0].isupper(), start + 1
     while (low := lower[end + 3]) and parts[2 * end] in _JOINS:
         word, following = parts[2 * end + 1], lower[end + 4]

@@ -22,7 +22,7 @@ _OPENING_VERBS = cue_words("opening_verbs")
 
 
 def natural(name: str) -> str:
-    """A name with the capitals that its owner left out, or without those they shouted."""
+    """A name in its usual letter case: "Ann Lee" for both "ann lee" and "ANN LEE"."""
     return " ".join(
         word.title() if word.islower() or (word.isupper() and len(word) > 2) else word
         for word in name.split()
@@ -121,7 +121,9 @@ class People:
             else:
                 if self.lexicon.is_name(word):
                     self.kinds[word] = "person"
-            if len(self.kinds) > 200:  # a list of people; each of them is still masked
+            # So many names mean a pasted list. Those found are still masked, but no more variants
+            # are sought.
+            if len(self.kinds) > 200:
                 return
 
     def within(self, token: str) -> bool:

@@ -126,7 +126,8 @@ def _twelve(gap: str, halves: tuple[str, str], zeros: str) -> Callable[[int, int
     )
 
 
-# Each way of writing is named by an example of it.
+# These are the ways to write a time or a date. Each is named by how it writes the value in
+# _EXAMPLE.
 _WRITERS: dict[str, list[Callable[[int, int], str]]] = {
     "time": [
         _twelve(gap, halves, zeros)
@@ -158,7 +159,7 @@ def styles_of(kind: str, key: str, text: str) -> list[str]:
 
 
 def written(kind: str, key: str, text: str, style: str) -> str:
-    """A date or time in the team's style; failing that, as it was written."""
+    """A date or a time in the team's style, or as it was written if that is not possible."""
     if key.startswith("00|"):
         return "the " + ordinal(int(key[3:]))
     exact, write = _EXACT.fullmatch(key), _STYLES[kind].get(style)

@@ -25,7 +25,10 @@ _SIGN = re.compile("[€£$₹₽¥]")
 
 
 class LaterRecord(dict[str, str]):
-    """A past reply's record as a later export shows it. Its state may have been another then."""
+    """A past reply's record as a later export shows it.
+
+    Its state may have changed since the reply.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,10 @@ class RecordInView:
 
     @property
     def has_come(self) -> bool:
-        """Whether it was looked up just now, so that the reply will probably tell of it."""
+        """Whether the record was looked up just now, in the middle of the chat.
+
+        The next reply will then probably be about it.
+        """
         return self.is_new and self.is_amid_chat
 
     def slotted(self, text: str) -> str:
@@ -70,7 +76,8 @@ class RecordInView:
             value = value.lstrip("#")
         if written := writings(value).get(match["style"] or AS_IT_STANDS):
             return written
-        # "9 March" may stand for a date. "n/a" may not, nor may the sums of an order's two rows.
+        # A value that cannot be put in the slot's style is used as it is if it has a digit, as "9
+        # March" has. "n/a" is not, nor is a list of the sums in an order's rows.
         parts = value.split(", ")
         is_list = len(parts) > 1 and all(match["style"] in writings(part) for part in parts)
         return None if is_list or not any(map(str.isdigit, value)) else value
@@ -95,7 +102,7 @@ class RecordInView:
         return any(m["key"] != ID and not self._value(m) for m in FIELD_SLOT.finditer(template))
 
     def claims_other_state(self, template: str, sent_in: Sequence[State] = ()) -> bool:
-        """Whether a reply says of this customer's case what holds in another state than theirs.
+        """Whether a reply tells this customer something that holds only in another state.
 
         "It is not available" names a state, but not if it is known to have been sent in this one.
         """
@@ -139,7 +146,10 @@ class RecordInView:
         return self.usage.named(SLOT.sub(" ", template))
 
     def as_named(self, template: str, sent_in: State) -> State:
-        """The state that a reply was sent in, corrected by any of this record's that it names."""
+        """The state that a reply was sent in, corrected by the reply's own words.
+
+        If it names one of this record's terms, that replaces the term for the same field.
+        """
         named = self._named(template) if quoted_fields(template) else set()
         renamed = {term.partition("=")[0] for term in named.intersection(self.state)}
         kept = (term for term in sent_in if term.partition("=")[0] not in renamed)

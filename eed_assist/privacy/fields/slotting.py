@@ -27,9 +27,11 @@ from eed_assist.privacy.words import COMMON, without_slots
 from eed_assist.sentences import sentence_pieces
 from eed_assist.text import LETTER
 
-SMALL_NUMBER = 100  # a smaller whole number is a quote only beside a word for its field
-SENTENCE_WORDS = 4  # a value with as many words is a quote in any letter case
-_STEM = 4  # letters in which a word must agree with one of a heading
+# A smaller whole number counts as quoted from the record only beside a word for its field.
+SMALL_NUMBER = 100
+SENTENCE_WORDS = 4  # A value with this many words is recognised in any letter case.
+# A word names a field if it starts with the same so many letters as a word of its heading.
+_STEM = 4
 _WORD = re.compile(rf"{LETTER}+(?:-{LETTER}+)*")
 _CURRENCY_BEFORE = re.compile(r"[€£$₹₽¥] ?$")
 _PRICE = re.compile(r"[€£$₹₽¥] ?\d|\d ?[€£$₹₽¥%]|\d[.,]\d\d\b")
@@ -131,7 +133,10 @@ def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_meant(text: str, start: int, end: int, key: str, usage: FieldUsage) -> bool:
-    """With 14 seats, "14 seats" is a quote, and "within 14 days" is none."""
+    """Whether a number is the field's.
+
+    With 14 seats, "14 seats" is, but "within 14 days" is not.
+    """
     written = text[start:end]
     if not written.isdecimal() or int(written) >= SMALL_NUMBER:
         return True
@@ -149,7 +154,7 @@ def _names(key: str, words: list[str]) -> bool:
 
 
 def _item_words(text: str, key: str, value: str) -> Iterator[Quote]:
-    """Agents shorten "Tubus Logo Evo rack" to "Tubus rack"."""
+    """Quotes of some of an item's words. Agents shorten "Tubus Logo Evo rack" to "Tubus rack"."""
     wanted, start, end = _singulars(value), -1, -1
     for word in _WORD.finditer(text):
         if word[0].lower().removesuffix("s") in wanted:
@@ -176,7 +181,7 @@ def _chosen(
         return bool(day and (quoted := date_of(fields[quote.key])) and quoted > day)
 
     def rank(quote: Quote) -> tuple[object, ...]:
-        """Of two fields with one value, it is the nearer date or the one that the words name."""
+        """If two fields have one value, prefer the nearer date, then the field that is named."""
         quoted = date_of(fields[quote.key])
         is_sum = _CURRENCY_BEFORE.search(text[max(0, quote.start - 2) : quote.start])
         return (

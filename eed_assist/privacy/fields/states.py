@@ -29,10 +29,14 @@ StateShares = dict[str, dict[str, float]]
 # A field's values are a part of the state if there are at most so many, and so many records for
 # each of them on average. Both were chosen on shops' and booking systems' data.
 MOST_STATES, RECORDS_PER_STATE = 50, 4
-STATE_WORDS = 4  # a longer value, such as a system's message, stands in the state as a hash
-FEWEST_HOLDERS = 2  # records; the value of a single one could lead to its customer
+# A value with more words, such as a system's message, stands in the state as a hash.
+STATE_WORDS = 4
+# So many records must have a value, since that of a single one could identify its customer.
+FEWEST_HOLDERS = 2
 LATER = "<later>"  # the last term of a state that is known only from a later export
-BY_CHANCE = 0.001  # if one value in all of a reply's states is less likely, the reply needs it
+# If a reply was always sent with one value, and that is less likely than this by chance, the reply
+# needs that value.
+BY_CHANCE = 0.001
 YES_OR_NO = frozenset({"yes", "no", "true", "false"})  # such a value is never what a reply means
 _SHORT_WORDS = frozenset(word for word in COMMON if len(word) <= 4)
 _HASH = r"~[0-9a-f]{4}"
@@ -114,7 +118,10 @@ def _phrases(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _names(value: str) -> frozenset[str]:
-    """A long value goes by its first word too, as "DPD Next Day" does by "DPD"."""
+    """The phrases that name a value.
+
+    One of three words or more also goes by its first, as "DPD Next Day" goes by "DPD".
+    """
     words = value.split("_")
     return frozenset(["".join(words), *words[: len(words) > 2]]) - YES_OR_NO
 

@@ -1,4 +1,4 @@
-"""The ways in which a team may write a record's date, time or sum. A slot names its way."""
+"""The styles in which a team may write a record's date, time or sum. A slot names its style."""
 
 from collections.abc import Callable
 from datetime import date

@@ -17,13 +17,15 @@ Fields = dict[str, str]  # the values that are not empty, by the key of their fi
 
 # The keys that a table's own headings are replaced by.
 ID, EMAIL, NAME, ITEM = "id", "customer_email", "customer_name", "item"
-MOST_FIELDS, KEY_CHARS, VALUE_CHARS = 120, 60, 500
-DEPTH = 3  # of the nested objects that are read
+MOST_FIELDS = 120  # A record keeps at most this many fields.
+KEY_CHARS = 60  # A field's key is cut to this length.
+VALUE_CHARS = 500  # A value is cut to this length.
+DEPTH = 3  # Objects inside a record are read to this depth.
 HEADINGS: dict[str, list[str]] = {
     kind: words.split() for kind, words in read_word_lists(__package__, "headings").items()
 }
 
-_BRACES = str.maketrans("{}", "()")  # or a value could pass for a slot
+_BRACES = str.maketrans("{}", "()")  # Braces in a value are replaced, or it could pass for a slot.
 _NO_MONEY = re.compile(r"[^\w\s]?0[.,]00")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?=$|[T ]\d\d:)")
 _TIME = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?")
@@ -37,7 +39,7 @@ _BARE_ID = re.compile(r"\W*(\d{3,})\W*")
 
 @lru_cache(maxsize=4096)
 def key_of(heading: str) -> str:
-    """ "tracking_number" for both "Tracking Number" and "TrackingNumber"."""
+    """A heading as a key: "tracking_number" for both "Tracking Number" and "TrackingNumber"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", heading)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))[:KEY_CHARS]
 
@@ -87,7 +89,10 @@ def date_of(value: str) -> date | None:
 
 
 def time_of(value: str) -> str | None:
-    """As "19:30". A time with a zone is left alone, since the customer's may be another."""
+    """A value's time of day, such as "19:30".
+
+    One with a time zone gives None, since the customer may live in another.
+    """
     found = _TIME.fullmatch(value)
     return f"{int(found[1]):02}:{found[2]}" if found else None
 
@@ -98,12 +103,12 @@ def number_of(value: str) -> Decimal | None:
 
 
 def id_key(value: str) -> str:
-    """The same for "#HL-5482" and "hl5482"."""
+    """An id without its letter case and punctuation, so that "#HL-5482" equals "hl5482"."""
     return "".join(filter(str.isalnum, value.casefold()))
 
 
 def id_number(value: str) -> str:
-    """ "5482" for "#HL-5482", as people shorten it. It is "" for an id of another shape."""
+    """The number to which people shorten an id: "5482" for "#HL-5482". Other shapes give ""."""
     found = _PREFIXED_ID.fullmatch(id_key(value))
     return found[1] if found else ""
 

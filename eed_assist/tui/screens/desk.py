@@ -43,10 +43,13 @@ from eed_assist.tui.widgets.suggestions import Suggestions
 
 WIDE = 110  # columns from which the exemplars stand beside the chat
 BAR_ROWS = 3  # the tabs, the status and the keys
-# Rows with their frames, in a short terminal and in a tall one.
-CONVERSATION_ROWS = 6, 14  # kept free for it
-BESIDE_A_DRAFT = 6, 8  # the same while a drafted reply is worked on
-SOURCE_ROWS = (2, 4), (5, 7)  # the least and the most, unless they stand beside the chat
+# Each pair is for a short terminal and for a tall one, and counts rows with their frames. This many
+# are kept free for the conversation.
+CONVERSATION_ROWS = 6, 14
+BESIDE_A_DRAFT = 6, 8  # This many are kept for it while a drafted reply is worked on.
+# These are the least and the most for the exemplars and articles, unless they stand beside the
+# chat.
+SOURCE_ROWS = (2, 4), (5, 7)
 
 
 class DeskScreen(Screen[None], inherit_bindings=False):
@@ -193,7 +196,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self._draw_keys()
 
     def _share_rows(self) -> None:
-        """The composer comes first, then the suggestions' warnings, then the conversation."""
+        """Divide the height among the composer, the suggestions and the chat, in that order."""
         tall, below = self.conversation.roomy, (self.problems, self.offer, self.reminder, self.note)
         room = self.size.height - BAR_ROWS
         room -= sum(bar.outer_size.height for bar in (self.envelope, *below) if bar.display)

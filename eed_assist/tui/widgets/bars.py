@@ -13,7 +13,7 @@ from eed_assist.desk.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
-_NARROWEST_TAB = 16
+_NARROWEST_TAB = 16  # A tab is at least this many cells wide.
 _ROOMY_KEY_BAR = 90  # cells from which the everyday keys fit with two spaces between them
 _SEND_STATES = {
     "held": (f"leaves in {UNDO_SECONDS:.0f} s", ""),

@@ -17,7 +17,8 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.widgets.editor import Editor
 
-_MAX_ROWS = 6  # or a quarter of a taller terminal
+_MAX_ROWS = 6  # The composer grows to this many rows, or to a quarter of a taller terminal.
+# A completion that grew within this time has not been read, so a key takes the earlier one.
 READING_SECONDS = 0.2
 
 

@@ -10,8 +10,8 @@ from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import SourcePanel
 
 _LINKS = {"use reply": "exemplar_use", "open chat": "exemplar_chat", "rule out": "exemplar_out"}
-_FULL_CHARS = 400
-_GLANCE_ROWS = 1, 3  # of a question and of its reply, while the focus is elsewhere
+_FULL_CHARS = 400  # An exemplar's question and its reply are each cut to this many cells.
+_GLANCE_ROWS = 1, 3  # While the focus is elsewhere, its question and its reply get this many rows.
 _SLIGHT = 0.05  # a smaller weight would draw less than one cell of its bar
 _DATED = 76  # cells from which a brief row has room for its date
 

@@ -21,7 +21,7 @@ _CHECK_FIRST = Content.styled("! check first", "bold $warning")
 _UNMARKED = "$foreground 75%"
 _GUTTER = 3
 _USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
-_ALL_BUTTONS = 76  # cells
+_ALL_BUTTONS = 76  # From this width in cells, Edit is shown beside Add.
 _WORDY = 66  # cells from which "check first" leaves room for the cue's word
 
 
@@ -183,7 +183,10 @@ def _shortened(
 
 
 def share(wanted: list[int], rows: int, marked: int | None) -> list[int]:
-    """A row for each text, then the rest for the marked one, then in turn for the others."""
+    """Divide some rows among texts.
+
+    Each gets one, the marked one gets all that it wants, and the others get the rest in turn.
+    """
     shares = [1] * len(wanted)
     for _ in range(rows - len(wanted)):
         if short := [n for n, share in enumerate(shares) if share < wanted[n]]:
