@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 
 from eed_assist.word_lists import read_word_lists
 
@@ -16,7 +16,6 @@ def word_lists(name: str) -> dict[str, list[str]]:
     }
 
 
-@lru_cache(maxsize=4096)
 def bare(word: str) -> str:
     """A name or a heading without its letter case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word).casefold()))

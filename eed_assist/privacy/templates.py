@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from eed_assist.privacy.detectors.names import BEFORE_NAME, HONORIFIC, TITLES
@@ -35,7 +34,6 @@ class _Placeholder(NamedTuple):
     after: str  # the text up to the next gap
 
 
-@lru_cache(maxsize=8192)
 def _parse(template: str) -> tuple[str, tuple[_Placeholder, ...]]:
     parts = SLOT.split(template)
     gaps: list[_Placeholder] = []

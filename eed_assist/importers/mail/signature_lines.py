@@ -23,12 +23,10 @@ _PROXY = re.compile(rf"^{any_of(_WORDS['on_behalf'])} ")
 SHORT_LINE = 60  # A sign-off, or the first line of a signature, has at most this many characters.
 
 
-@lru_cache(maxsize=1024)
 def is_sentence(line: str) -> bool:
     return is_prose(line) and not _IMPRINT.search(line.lower())
 
 
-@lru_cache(maxsize=1024)
 def is_about_the_case(line: str) -> bool:
     return bool(POSTSCRIPT.match(line) or LIST_ITEM.match(line) or REFERENCE.search(line))
 

@@ -1,7 +1,6 @@
 """The words that say what kind of value comes next, or which one an agent asks for."""
 
 import re
-from functools import lru_cache
 
 from eed_assist.privacy.languages import cue_groups, cue_pattern, cue_words, named_groups
 from eed_assist.privacy.words import BLANK
@@ -41,7 +40,6 @@ def label_of(text: str, start: int, end: int) -> tuple[str, bool]:
     return "", False
 
 
-@lru_cache(maxsize=4096)
 def kinds_named(text: str, *, loosely: bool = False) -> tuple[str, ...]:
     """The kinds of detail that a text speaks of. `loosely`, "order" stands for its id as well."""
     lower = text.lower()

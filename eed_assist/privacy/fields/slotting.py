@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
 from typing import NamedTuple
 
 from eed_assist.privacy.detectors.claims import claim_of
@@ -166,7 +165,6 @@ def _item_words(text: str, key: str, value: str) -> Iterator[Quote]:
         yield Quote(start, end, key, is_sure=False)
 
 
-@lru_cache(maxsize=256)
 def _singulars(value: str) -> frozenset[str]:
     words = (word for word in _WORD.findall(value.lower()) if word not in COMMON)
     return frozenset(w.removesuffix("s") for w in words if len(w) > 2 and not w.isdecimal())
