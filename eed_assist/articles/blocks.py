@@ -10,10 +10,10 @@ from eed_assist.text import printable
 IMPLIED = 7  # A heading that is known only by its look gets this level, below HTML's six.
 # Unicode noncharacters, which never reach a stored article. Two enclose text that the document
 # marks as code. The others stand where a picture, or anything else, was left out.
-CODE_START, CODE_END, PICTURE, GAP = "\ufdd2", "\ufdd3", "\ufdd7", "\ufdd4"
+CODE_START, CODE_END, PICTURE, OMITTED = "\ufdd2", "\ufdd3", "\ufdd7", "\ufdd4"
 UNKNOWN = "{{\ufdd6}}"  # stands for a template's tag that only the site's generator can fill
 SUPERSCRIPT = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
-_MARKS = str.maketrans("", "", CODE_START + CODE_END + PICTURE + GAP)
+_MARKS = str.maketrans("", "", CODE_START + CODE_END + PICTURE + OMITTED)
 _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\u200b\ufeff\ufffe") | {"\xa0": " "})
 
 

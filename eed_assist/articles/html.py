@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from eed_assist.articles.blocks import (
     CODE_START,
-    GAP,
     IMPLIED,
+    OMITTED,
     PICTURE,
     SUPERSCRIPT,
     Block,
@@ -101,7 +101,7 @@ def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
 
 def _block(node: LexborNode, url: str) -> Iterator[Block]:
     if node.tag in ("ul", "ol", "dl") and _is_contents(node, url):
-        yield Block(GAP)
+        yield Block(OMITTED)
     elif node.tag in HEADINGS:
         if text := _spaced(_inline(node, None)).rstrip("¶# "):
             yield Block(text, HEADINGS[node.tag])

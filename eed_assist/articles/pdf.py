@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import IO
 
-from eed_assist.articles.blocks import GAP, IMPLIED, Block, Findings, code_block
+from eed_assist.articles.blocks import IMPLIED, OMITTED, Block, Findings, code_block
 from eed_assist.articles.pdf_lines import HYPHEN, PdfCell, PdfLine, pdf_lines
 from eed_assist.articles.pdf_tables import table_at
 from eed_assist.articles.plain import joined
@@ -72,7 +72,7 @@ def _without_contents(page: list[PdfLine], pages: int) -> Iterator[PdfLine]:
     entries = [at for at, line in enumerate(page) if is_contents and line.text[-1].isdecimal()]
     for at, line in enumerate(page):
         if entries and entries[0] <= at <= entries[-1]:
-            yield line._replace(cells=[PdfCell(GAP, line.left, line.left)], size=0, bold=False)
+            yield line._replace(cells=[PdfCell(OMITTED, line.left, line.left)], size=0, bold=False)
         elif _LEADER.search(line.text) and not line.code:
             text = _LEADER.sub(": ", line.text)
             yield line._replace(cells=[PdfCell(text, line.left, line.left)])
@@ -112,7 +112,7 @@ class _Layout:
         in_body = line.size == before.size == self.body and not (self.is_code(line) or before.bold)
         if unfinished and in_body and line.text[0].islower() and not self.is_code(before):
             return True
-        if self.level(line) != self.level(before) or GAP in (before.text, line.text):
+        if self.level(line) != self.level(before) or OMITTED in (before.text, line.text):
             return False
         if self.is_code(line) != self.is_code(before) and (not unfinished or before.code):
             return False

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from eed_assist.articles.blocks import (
     CODE_END,
     CODE_START,
-    GAP,
+    OMITTED,
     PICTURE,
     UNKNOWN,
     Block,
@@ -64,7 +64,7 @@ def without_markup(text: str, findings: Findings) -> str:
         body = _ITEM_MARK.sub("", line)
         if kept := "".join(_clean_sentences(body, findings)).rstrip():
             lines.append(line.removesuffix(body) + kept)
-    return "\n".join(lines) or GAP
+    return "\n".join(lines) or OMITTED
 
 
 def _clean_sentences(line: str, findings: Findings) -> Iterator[str]:
@@ -95,10 +95,10 @@ def without_bylines(blocks: Sequence[Block]) -> tuple[list[Block], dict[str, str
         opens = not any(b.text.endswith((".", ":")) for b in kept[:place])
         if opens and len(named) == len(lines) and _are_properties(named):
             properties |= named
-            kept[place] = Block(GAP)
+            kept[place] = Block(OMITTED)
         elif any(map(_is_byline, lines)):
             rest = (line for line in text.split("\n") if not _is_byline(unmarked(line)))
-            kept[place] = Block("\n".join(rest) or GAP)
+            kept[place] = Block("\n".join(rest) or OMITTED)
     return kept, properties
 
 
@@ -121,7 +121,7 @@ def without_contents(blocks: Sequence[Block]) -> list[Block]:
         lines = text.split("\n")
         announced = place and blocks[place - 1].text.endswith(":")
         if not level and not announced and len(lines) > 1 and set(map(_entry, lines)) <= headings:
-            kept[place] = Block(GAP)
+            kept[place] = Block(OMITTED)
     return kept
 
 
@@ -136,7 +136,7 @@ def without_prefaces(blocks: Iterable[Block]) -> Iterator[Block]:
             yield Block(text, level)
         else:
             points = is_signpost(text) and not announces(text)
-            yield Block(GAP if points else without_self_description(text) or GAP)
+            yield Block(OMITTED if points else without_self_description(text) or OMITTED)
 
 
 def without_announcements(blocks: Sequence[Block]) -> list[Block]:
@@ -144,11 +144,11 @@ def without_announcements(blocks: Sequence[Block]) -> list[Block]:
     kept = [_without_captions(block) for block in blocks]
     following = ""
     for place, (text, level) in reversed(list(enumerate(kept))):
-        if following in (GAP, PICTURE) and text.endswith(":") and not level:
+        if following in (OMITTED, PICTURE) and text.endswith(":") and not level:
             *before, last = sentence_pieces(text)
             # "Press Save:" above a screenshot is still a step, but "It looks like this:" is not.
             stands_alone = following == PICTURE and " " in last and not _POINTING.search(last)
-            text = text[:-1].rstrip() + "." if stands_alone else "".join(before).rstrip() or GAP
+            text = text[:-1].rstrip() + "." if stands_alone else "".join(before).rstrip() or OMITTED
             kept[place] = Block(text)
         following = text or following
     return kept

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from eed_assist.article import Article
-from eed_assist.articles.blocks import GAP, Findings, one_line, unmarked, web_address
+from eed_assist.articles.blocks import OMITTED, Findings, one_line, unmarked, web_address
 from eed_assist.articles.html import HEADINGS, blocks_in, is_page_link
 from eed_assist.articles.html_cleaning import clean, names
 from eed_assist.articles.outline import assembled
@@ -96,7 +96,7 @@ def _leave_out(node: LexborNode, body: LexborNode) -> None:
     if node.mem_id == body.mem_id:
         return
     if node.tag != "a":
-        node.insert_before(GAP)
+        node.insert_before(OMITTED)
     node.decompose(recursive=False)
 
 

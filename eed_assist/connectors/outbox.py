@@ -16,7 +16,7 @@ from eed_assist.chat import digest
 from eed_assist.connectors.filing_queue import FilingQueue
 from eed_assist.connectors.inbox import Inbox, InboxEvent
 from eed_assist.connectors.protocol import HelpdeskError, Overtaken, Unanswered
-from eed_assist.connectors.sending import arrival, cause, reason_to_stop, wording
+from eed_assist.connectors.sending import arrival, cause, reason_to_stop, words_digest
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
@@ -105,7 +105,7 @@ class Outbox:
             text,
             note,
             seen=frozenset(entry.id for entry in ticket.entries),
-            wording=wording(text),
+            wording=words_digest(text),
             window=self._window,
             recipients=ticket.recipients,
             envelope=ticket.envelope,

@@ -13,7 +13,7 @@ _LAG_SECONDS = 120
 _WORD = re.compile(r"[^\W_]+")
 
 
-def wording(text: str) -> int:
+def words_digest(text: str) -> int:
     """A hash of a text's words, which stays the same when a helpdesk changes its markup."""
     return digest(*(_WORD.findall(text.casefold()) or text.split()))
 
@@ -29,7 +29,8 @@ def arrival(reply: Outgoing, ticket: Ticket) -> TicketEntry | None:
         if entry.mine and entry.id not in reply.seen and (entry.kind == "note") == reply.note:
             lines = (entry.whole or entry.text).split("\n")
             # The helpdesk may have added a signature.
-            if any(wording("\n".join(lines[: n + 1])) == reply.wording for n in range(len(lines))):
+            starts = ("\n".join(lines[: n + 1]) for n in range(len(lines)))
+            if reply.wording in map(words_digest, starts):
                 return entry
     return None
 

@@ -104,7 +104,7 @@ class FactCounts:
     def _add_neighbours(
         self, messages: Sequence[MessageAnalysis], entities: ChatEntities, chat: int
     ) -> None:
-        """Count the words beside customers' values, and beside those that an agent then repeated."""
+        """Count the words beside customers' values, and beside those that agents repeated."""
         taken = {span.key for message in messages if message.agent for span in message.spans}
         for message in (message for message in messages if not message.agent):
             for span in (span for span in message.spans if span.kind in EASILY_MISREAD):

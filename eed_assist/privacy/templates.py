@@ -31,13 +31,13 @@ class _Placeholder(NamedTuple):
     honorific: str
     optional: bool
     opens: bool  # it begins a sentence
-    after: str  # the text up to the next gap
+    after: str  # the text up to the next placeholder
 
 
 def _parse(template: str) -> tuple[str, tuple[_Placeholder, ...]]:
     parts = SLOT.split(template)
-    gaps: list[_Placeholder] = []
-    for at in range(len(parts) - 2, 0, -2):  # backwards, as a gap takes text from before it
+    placeholders: list[_Placeholder] = []
+    for at in range(len(parts) - 2, 0, -2):  # Backwards, as each takes text from before it.
         before, name, after = parts[at - 1 : at + 2]
         lead = title = honorific = ""
         optional = opens = False
@@ -60,9 +60,9 @@ def _parse(template: str) -> tuple[str, tuple[_Placeholder, ...]]:
                 optional = optional and (closed or not re.match(r" (?:is|has|was|will)\b", after))
             elif word and word[1].isascii() and not closed:
                 optional = optional and word[1].lower() in _GREETING
-        gaps.append(_Placeholder(name, lead, title, honorific, optional, opens, after))
+        placeholders.append(_Placeholder(name, lead, title, honorific, optional, opens, after))
         parts[at - 1] = before
-    return parts[0], tuple(reversed(gaps))
+    return parts[0], tuple(reversed(placeholders))
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
@@ -70,23 +70,24 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
     A past customer's title says nothing of this one, so `values["titled"]` takes its place.
     """
-    text, gaps = _parse(template)
-    for gap in gaps:
-        value, after = values.get(gap.name), gap.after
-        if gap.title or gap.honorific:
+    text, placeholders = _parse(template)
+    for placeholder in placeholders:
+        value, after = values.get(placeholder.name), placeholder.after
+        if placeholder.title or placeholder.honorific:
             value = values.get("titled") or values.get("name")
         if value:
             if value.startswith("the ") and text.lower().endswith("the "):
                 value = value[4:]
-            text += gap.lead + value + after
-        elif not gap.optional:
-            text += gap.lead + gap.title + slot(gap.name) + gap.honorific + after
-        elif gap.opens and gap.name != "agent_name":
+            text += placeholder.lead + value + after
+        elif not placeholder.optional:
+            opening = placeholder.lead + placeholder.title
+            text += opening + slot(placeholder.name) + placeholder.honorific + after
+        elif placeholder.opens and placeholder.name != "agent_name":
             rest = after.lstrip(" ,.!?:，。！、")
-            text += (gap.lead if rest else "") + rest[:1].upper() + rest[1:]
+            text += (placeholder.lead if rest else "") + rest[:1].upper() + rest[1:]
         else:
-            if gap.name != "agent_name":
+            if placeholder.name != "agent_name":
                 text = _SALUTATION.sub(lambda match: _WITHOUT_NAME[match[0].lower()], text)
-            keeps_comma = "," in gap.lead and after[:1] == " " and after[1:2].isalpha()
+            keeps_comma = "," in placeholder.lead and after[:1] == " " and after[1:2].isalpha()
             text += "," + after if keeps_comma else after
     return text if text.strip() else template

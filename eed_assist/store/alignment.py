@@ -30,7 +30,7 @@ def overlap(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Match
     return []
 
 
-def gaps(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[range, range]]:
+def unmatched(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[range, range]]:
     """The unmatched places before each match, and after the last. The numbers are lengths."""
     here = there = 0
     for left, right in [*matches, (first, second)]:
@@ -41,7 +41,7 @@ def gaps(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[ra
 def with_alike(matches: Sequence[Match], first: int, second: int, alike: Alike) -> list[Match]:
     """The matches, and in each gap between them the messages that were only changed."""
     found = list(matches)
-    for lefts, rights in gaps(matches, first, second):
+    for lefts, rights in unmatched(matches, first, second):
         for left in lefts:
             at = next((at for at, right in enumerate(rights[:_NEARBY]) if alike(left, right)), None)
             if at is not None:
@@ -64,7 +64,7 @@ def joined(
     Otherwise the old version's come first.
     """
     turns: list[Turn] = []
-    for lefts, rights in gaps(matches, len(old), len(new)):
+    for lefts, rights in unmatched(matches, len(old), len(new)):
         between = [*old[lefts.start : lefts.stop], *new[rights.start : rights.stop]]
         if by_time and lefts and rights:
             between.sort(key=lambda turn: unix_time(turn.time))

@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import groupby
 from operator import or_
 
-from eed_assist.store.alignment import Match, gaps
+from eed_assist.store.alignment import Match, unmatched
 from eed_assist.store.fingerprints import DAY, Fingerprint, MessageMark
 from eed_assist.store.message_matching import (
     Marks,
@@ -204,7 +204,7 @@ def _same_timeline(
 
     They need not be, since two customers may go through the same menu in the same minute.
     """
-    between = list(gaps(found, len(first), len(second)))
+    between = list(unmatched(found, len(first), len(second)))
     forks = [(lefts, rights) for lefts, rights in between if lefts and rights]
     size = sum(min(first[left].size, second[right].size) for left, right in found)
     if not forks:
@@ -252,7 +252,7 @@ def _customer_details_agree(first: Marks, second: Marks, found: Sequence[Match])
         return False
     changed = [
         (first[left], second[right])
-        for lefts, rights in gaps(found, len(first), len(second))
+        for lefts, rights in unmatched(found, len(first), len(second))
         for left, right in zip(lefts, rights, strict=False)
         if first[left].agent and second[right].agent
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from eed_assist.store.alignment import Match, equal_matches, gaps, overlap, with_alike
+from eed_assist.store.alignment import Match, equal_matches, overlap, unmatched, with_alike
 from eed_assist.store.fingerprints import WORD_BITS, Fingerprint, MessageMark
 
 Marks = Sequence[MessageMark]
@@ -41,7 +41,7 @@ def version_matches(old: Fingerprint, new: Fingerprint) -> list[Match]:
     Messages that differ also match here, if they have the same side, minute and position.
     """
     first, second, found = old.messages, new.messages, matches(old, new)
-    between = list(gaps(found, len(first), len(second)))
+    between = list(unmatched(found, len(first), len(second)))
     if start_together(first, second):
         return with_alike(
             found, len(first), len(second), lambda a, b: in_same_place(first[a], second[b])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from eed_assist.connectors import history
 from eed_assist.connectors.escaping import as_html, as_markdown
-from eed_assist.connectors.sending import wording
+from eed_assist.connectors.sending import words_digest
 from eed_assist.errors import UserError
 from eed_assist.importers.markup import from_html, from_markdown
 from eed_assist.settings import Home
@@ -40,7 +40,11 @@ def test_any_text_is_shown_as_typed_and_known_again(text):
     markdown, markup = fakes.filled(as_markdown(text)), fakes.filled(as_html(text))
     assert fakes.seen(fakes.MARKDOWN.render(markdown)).split() == text.split()
     assert fakes.seen(markup).split() == text.split()
-    assert wording(from_html(markup)) == wording(from_markdown(markdown)) == wording(text)
+    assert (
+        words_digest(from_html(markup))
+        == words_digest(from_markdown(markdown))
+        == words_digest(text)
+    )
 
 
 def test_everyday_text_gets_no_backslashes():

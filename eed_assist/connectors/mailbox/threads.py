@@ -112,7 +112,7 @@ def threads(folders: Mapping[str, FolderScan]) -> dict[str, MailThread]:
     for name, folder in folders.items():
         for uid, mail in folder.mails.items():
             places[mail.key].append(MailPlace(name, uid, mail))
-    mails = list(_in_order([min(copies, key=_least_telling) for copies in places.values()]))
+    mails = list(_in_order([min(copies, key=_fullest_first) for copies in places.values()]))
     roots = _roots({mail.links.own: mail.links.first for mail in reversed(mails)})
     trees = defaultdict[int, list[ScannedMail]](list)
     for mail in mails:
@@ -145,7 +145,7 @@ def _ids(split: list[list[ScannedMail]]) -> list[str]:
     return ids
 
 
-def _least_telling(place: MailPlace) -> tuple[bool, int]:
+def _fullest_first(place: MailPlace) -> tuple[bool, int]:
     """A sort key that puts first the copy of a mail that tells most.
 
     The copy in Sent shows that the team wrote it, and who was in Bcc.

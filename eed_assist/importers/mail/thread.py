@@ -15,7 +15,7 @@ _MARKS = re.compile(r"[\W_]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _MESSAGES = 12  # Only this many of the latest messages are kept, since a mail quotes those first.
 _CHARS = 10_000  # So many characters of each are compared, which bounds the time of a search.
-_TELLING = 24  # A run of this many letters does not recur by chance.
+_DISTINCTIVE = 24  # A run of this many letters does not recur by chance.
 _SHORT = 12  # A line with fewer letters than this is no evidence by itself.
 # This is the score out of 100 from which a slightly changed line still counts as a quote.
 _ALIKE = 85
@@ -87,20 +87,20 @@ class Thread:
             text += line
             if any(text == message.own for message in self.messages):
                 return True
-            if len(text) >= _TELLING:
+            if len(text) >= _DISTINCTIVE:
                 break
-        return len(text) >= _SHORT and self.holds(text[: 2 * _TELLING])
+        return len(text) >= _SHORT and self.holds(text[: 2 * _DISTINCTIVE])
 
     def opened_by(self, lines: Sequence[str]) -> EarlierMessage | None:
         """The message that starts as these lines do."""
         text = letters(lines[0])
         for message in self.messages:
             # Most lines fail the first test, which spares reading the ones below.
-            opening = message.own[:_TELLING]
+            opening = message.own[:_DISTINCTIVE]
             if (
                 opening
                 and text[:1] == opening[0]
-                and first_letters(lines, _TELLING).startswith(opening)
+                and first_letters(lines, _DISTINCTIVE).startswith(opening)
             ):
                 return message
         return None
@@ -117,11 +117,11 @@ class Thread:
                 map(self.holds, filter(None, pairs))
             )
         return self.holds(line) or (
-            len(line) >= _TELLING
+            len(line) >= _DISTINCTIVE
             and any(
                 len(m.whole) >= len(line)
                 and partial_ratio(line[:64], m.whole, score_cutoff=_ALIKE)
-                and partial_ratio(line[-_TELLING:], m.whole, score_cutoff=_ALIKE)
+                and partial_ratio(line[-_DISTINCTIVE:], m.whole, score_cutoff=_ALIKE)
                 for m in self.messages
             )
         )
