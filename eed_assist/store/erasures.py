@@ -251,7 +251,9 @@ class ErasureFilter:
         """Whether a `forget` reaches a customer's record. One that began after it is a new one."""
         if not self._by_term:
             return False
-        for request in self._requests_for(values):
+        text = "\n\0\n".join(values)
+        terms = {term for finder in self._finders for term, _ in finder.find(text)}
+        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
             until = datetime.fromtimestamp(request.until, UTC).date()
             began = min(filter(None, map(date_of, values)), default=until)
             is_older = last_day < until.isoformat() if request.by_age else began <= until
@@ -259,14 +261,14 @@ class ErasureFilter:
                 return True
         return False
 
-    def _requests_for(self, texts: Iterable[str]) -> list[ErasureRequest]:
-        """The requests whose term one of the texts holds, and those that name no term."""
-        whole = "\n\0\n".join(dict.fromkeys(texts)) if self._finders else ""
-        terms = {term for finder in self._finders for term, _ in finder.find(whole)}
-        return [each for term in (None, *terms) for each in self._by_term.get(term, ())]
-
     def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
-        for request in self._requests_for(text for _, text in searched_texts(chat)):
+        texts = (
+            "\n\0\n".join(dict.fromkeys(text for _, text in searched_texts(chat)))
+            if self._finders
+            else ""
+        )
+        terms = {term for finder in self._finders for term, _ in finder.find(texts)}
+        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
             if request.source not in (None, salted(request.salt, given_source(chat.source))):
                 continue
             if not request.by_age or (times[-1] is not None and times[-1] < request.until):
