@@ -172,7 +172,7 @@ def _still_internal(
 
 
 def _places_around(article: Article) -> list[PurePosixPath]:
-    """Its file, then each folder above that."""
+    """The path of an article's file, and then that of each folder above it."""
     source = PurePosixPath(article.source)
     return [source, *source.parents]
 
@@ -225,7 +225,7 @@ def merge(
 
 
 def _place(article: Article) -> tuple[str, str]:
-    """Its file, and which of the file's records it is."""
+    """The file that an article came from, and which of the file's records it is."""
     is_page = PurePosixPath(article.source.removesuffix(".gz")).suffix.lower() in PAGES
     is_page = is_page and not web_address(article.source)
     return article.source, "" if is_page else article.id.partition("~")[0]

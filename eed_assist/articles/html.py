@@ -50,7 +50,7 @@ def html_blocks(markup: str, url: str = "") -> list[Block]:
 
 
 def blocks_in(parent: LexborNode, url: str) -> Iterator[Block]:
-    """`url` is the address that relative links start from."""
+    """The blocks inside an element. Relative links are resolved against `url`."""
     label = ""
     for is_block, group in groupby(parent.iter(include_text=True), _is_block):
         nodes = list(group)
@@ -202,7 +202,7 @@ def _definitions(listing: LexborNode, url: str) -> Iterator[str]:
 
 
 def _table(table: LexborNode, url: str) -> str:
-    """Its text, or "" if it only lays out the page."""
+    """A table as text, or "" if the table only lays out the page."""
     if table.css_first("td table,td h1,td h2,td h3"):
         return ""
     rows = [row.css("td,th") for row in table.css("tr")]
@@ -244,7 +244,7 @@ def _is_header(cells: list[LexborNode]) -> bool:
 
 
 def _inline(node: LexborNode, url: str | None) -> str:
-    """Each link is followed by its address, unless `url` is None."""
+    """An inline element as text. Each link is followed by its address, unless `url` is None."""
     if node.is_text_node:
         return node.text_content or ""
     if node.tag == "br":

@@ -29,7 +29,7 @@ def formatted(number: float, code: str) -> str:
 
 
 def _digits(value: Decimal, whole: str, fixed: int, optional: int) -> str:
-    """With `fixed` decimals, and up to `optional` more that are not trailing zeros."""
+    """A number with `fixed` decimals, and up to `optional` more that are not trailing zeros."""
     most = fixed + optional
     value = value.scaleb(most).to_integral_value(ROUND_HALF_UP).scaleb(-most)
     decimals = max(fixed, len(f"{value.normalize():f}".partition(".")[2]))

@@ -19,7 +19,7 @@ from eed_assist.articles.blocks import (
 from eed_assist.articles.visibility import internal_mark, staff_label
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
-MAX_HEADING_CHARS = 200
+MAX_HEADING_CHARS = 200  # A longer heading is taken for a paragraph in large letters.
 NO_ANSWER = "pages with no answer, such as lists of contents"
 _NAME_ONLY = re.compile(r"[^\W\d]+(?: \w+)?|.*[?？]")  # as "Chapter 4", or an unanswered question
 _WORDS = word_lists("articles")

@@ -87,7 +87,7 @@ COLLECTIONS: dict[str, Callable[[Document, Findings], Iterable[Article]]] = {
 
 
 def file_type(document: Document) -> str:
-    """Its name's ending. What comes through a pipe has none, and is taken for JSON lines."""
+    """A file's suffix. What comes through a pipe has none, and is taken for JSON lines."""
     suffix = document.path.suffix.lower()
     return ".jsonl" if not suffix and document.head.lstrip().startswith("{") else suffix
 

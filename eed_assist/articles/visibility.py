@@ -10,7 +10,7 @@ from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 _WORDS = {kind: set(map(bare, words)) for kind, words in word_lists("articles").items()}
 _YES, _NO, _BLANK = (set(word_lists("cells")[kind]) for kind in ("yes", "no", "blank"))
-_SHOWN_CHARS = 40  # of a field's name and of its value, in the summary
+_SHOWN_CHARS = 40  # The summary shows this much of a field's name, and of its value.
 _PHRASE, _WORD = (any_of(word_lists("articles")[kind]) for kind in ("staff_labels", "staff_words"))
 _LABEL = rf"((?i:{_PHRASE})|{any_of(map(str.upper, word_lists('articles')['staff_words']))})"
 _LABEL_END = r" ?(?:[:.!)\]|–—]|- |$)"

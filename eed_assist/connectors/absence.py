@@ -15,6 +15,6 @@ def are_few(absent: int, stored: int) -> bool:
 
 
 def kept_line(what: str, count: int) -> str:
-    """For the summary; "" if nothing was kept."""
+    """The summary's line on what was kept although it is absent, or "" if nothing was."""
     remedy = "`eed-assist sync --remove-absent` deletes what is absent"
     return f"{what} absent from the helpdesk, but kept here: {count:,}; {remedy}" * bool(count)

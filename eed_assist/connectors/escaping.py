@@ -26,7 +26,7 @@ def as_plain_text(text: str) -> str:
 
 
 def as_markdown(text: str) -> str:
-    """With as few backslashes as will do, since previews may show them."""
+    """The text escaped with as few backslashes as will do, since previews may show them."""
     for marks in (None, _SPARING_LINKS, _EVERYWHERE):
         escaped = text
         if marks:

@@ -17,7 +17,7 @@ from eed_assist.connectors.protocol import Listed, NotFound
 from eed_assist.importers.formats.freshdesk import FORMAT
 from eed_assist.store.connections import Connection
 
-_PAGE = 100
+_PAGE = 100  # This is the most records that Freshdesk gives in one page.
 _PUBLISHED = 2  # an article's `status`
 _EVERYONE = 1  # a folder's `visibility`
 

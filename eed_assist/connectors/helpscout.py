@@ -38,7 +38,7 @@ class HelpScout(WebHelpdesk):
         return replace(self.connection, user=me["email"], role=me.get("role", ""), **who)
 
     def _page(self, path: str, number: int, **query: str) -> tuple[list[Json], bool]:
-        """`_links.next` has been known to lose filters, so pages are counted."""
+        """One page, and whether more follow. `_links.next` is not used, as it may lose filters."""
         answer = self.api.get(path, query | {"page": number})
         records = (answer.get("_embedded") or {}).get(path.rpartition("/")[2], [])
         return records, number < answer["page"]["totalPages"]

@@ -25,7 +25,7 @@ FETCHED_AHEAD = 12
 
 
 class TicketLeft(NamedTuple):
-    """It was solved, reassigned or deleted; in a mailbox, answered or filed away."""
+    """A ticket was solved, reassigned or deleted, or a mail was answered or filed away."""
 
     key: tuple[str, str]
 

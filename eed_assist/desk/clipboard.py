@@ -39,7 +39,11 @@ class Clipboard:
         return None
 
     def copy(self, text: str) -> bool:
-        """True only when the text was read back. Otherwise ask the terminal, by OSC 52."""
+        """Copy a text, and say whether it could be read back.
+
+        If it could not, the caller should ask the terminal to copy it, by the escape sequence OSC
+        52.
+        """
         self._own.append(folded(text))
         if self._local:
             with suppress(Exception):

@@ -108,7 +108,10 @@ class DeskController(Session):
         self.emit(Signal.NAMES, Signal.SUGGESTIONS, Notice(f"Replies in the inbox are now {how}."))
 
     def open_in_browser(self) -> bool:
-        """False for a pasted chat. With no desktop to open it on, the link is copied."""
+        """Open the ticket's page, or copy its link if there is no desktop.
+
+        It returns False for a pasted chat, which has no page.
+        """
         if not isinstance(chat := self.chat, TicketChat):
             return False
         url = chat.ticket.url if chat.ticket else ""

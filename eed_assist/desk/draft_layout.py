@@ -21,7 +21,11 @@ class DraftPart(NamedTuple):
 
 
 def draft_parts(text: str, drafted: Sequence[Paragraph], offers: Offers) -> list[DraftPart]:
-    """Nothing, if no offered paragraph is left in it. Earlier `offers` win over later ones."""
+    """Divide a draft into its paragraphs, each matched with the offered one that it came from.
+
+    The list is empty if no offered paragraph is left in the draft. Earlier `offers` win over later
+    ones.
+    """
     places: dict[str, Paragraph] = {}
     for one, place in offers.items():
         for piece in paragraphs(one.text):

@@ -9,7 +9,7 @@ from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.history import with_customer
 
-MOST = 10  # conversations; an agent reads no more before answering
+MOST = 10  # So many conversations are shown, since an agent reads no more before answering.
 
 
 def earlier_conversations(home: Home, connector: LiveConnector, ticket: Ticket) -> list[Chat]:

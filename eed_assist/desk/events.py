@@ -46,7 +46,7 @@ class TextInserted(NamedTuple):
 
 
 class ReplyInserted(NamedTuple):
-    """The same, for text that must be set apart from its neighbours and may have slots."""
+    """Like `TextInserted`, but the text is set apart from its neighbours and may have slots."""
 
     text: str
     at_end: bool  # of the body

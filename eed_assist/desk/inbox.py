@@ -76,7 +76,7 @@ class InboxController:
         self._outbox.file(ticket, folder, text)
 
     def deliver(self, chat: LiveChat, text: str, report: Callable[[DeliveryState], object]) -> None:
-        """Its states come from the outbox, which also reports on replies of earlier runs."""
+        """Send a reply. `report` is not used, since the outbox reports each state itself."""
         assert isinstance(chat, TicketChat)
         self.submit(chat, text, note=False)
 

@@ -44,7 +44,7 @@ class MailController:
 
     @property
     def ticket(self) -> Ticket | None:
-        """That of the chat in front."""
+        """The ticket of the chat in front, or None for a pasted chat."""
         return chat.ticket if isinstance(chat := self._desk.chat, TicketChat) else None
 
     @property
@@ -173,7 +173,7 @@ class MailController:
         self.worker.submit(doing, lambda: session.on_ui_thread(done)(job()))
 
     def _follow(self, event: Event) -> None:
-        """After anything is written or sent, the undo key is meant for that."""
+        """Forget what was put away once the agent writes or sends, as undo then means that."""
         last = self._session.delivery
         delivered = last and (last.chat, last.text)
         is_new = delivered and delivered != self._delivered

@@ -69,7 +69,7 @@ class ReplyController:
         return offered[index]
 
     def accept(self, index: int) -> bool:
-        """False if nothing was accepted."""
+        """Send a suggestion, or open it if it needs review. False if nothing was accepted."""
         if not (suggestion := self.suggestion(index)) or self._just_acted(BOUNCE_SECONDS):
             return False
         chat = self._chat
@@ -185,7 +185,7 @@ class ReplyController:
         self._session.draft_changed()
 
     def take_back(self, digit: str) -> None:
-        """If a digit has only just accepted a suggestion, it was the start of a typed reply."""
+        """Undo an accept by a digit key, since the agent typed on and so meant the digit."""
         chat, opened = self._chat, bool(self._chat.draft.text)
         if not opened and chat.mode == "send":  # for as long as the reply is held
             if not self._inbox.take_back(chat):

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
     from eed_assist.suggest.completion.spelling import Typo
 
-CHECK_SECONDS = 0.15  # between checks while typing goes on
-LAST_WORD_SECONDS = 0.8  # of rest, after which the word being typed counts as finished
+CHECK_SECONDS = 0.15  # While typing goes on, the spelling is checked this often.
+LAST_WORD_SECONDS = 0.8  # After a pause this long, the word being typed counts as finished.
 
 
 class SpellingController:
@@ -21,7 +21,7 @@ class SpellingController:
 
     @property
     def typos(self) -> list["Typo"]:
-        """Those of the last check that are still in their places."""
+        """The typos of the last check that are still in their places in the draft."""
         text = self._session.chat.draft.text
         return [
             typo
@@ -31,7 +31,7 @@ class SpellingController:
         ]
 
     def fix_last(self) -> bool:
-        """From the end backwards, so that the others stay in their places."""
+        """Correct the last typo. Going backwards leaves the others in their places."""
         if typos := self.typos:
             self._session.chat.count_keys()
             self._session.emit(WordReplaced(typos[-1].start, typos[-1].end, typos[-1].correction))

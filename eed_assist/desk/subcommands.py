@@ -18,7 +18,7 @@ class Subcommand(NamedTuple):
         return [sys.executable, "-P", "-c", program, *self.arguments]
 
     def run(self) -> None:
-        """In a process of its own, so that what it loads (PyTorch) leaves with it."""
+        """Run it in a process of its own, so that the memory of PyTorch is freed afterwards."""
         with subprocess.Popen(self.command_line) as child:
             while child.returncode is None:
                 with suppress(KeyboardInterrupt):  # Ctrl+C is for the child, which may tidy up

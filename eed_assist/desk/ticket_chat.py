@@ -154,7 +154,7 @@ class TicketChat(LiveChat):
         self.turns = _combined(stored, stored, self.ticket) if self.ticket else stored
 
     def leave(self) -> None:
-        """If the customer was still waiting, someone else has taken the conversation."""
+        """Note that it left the inbox. If the customer still waited, someone else has taken it."""
         if self.waiting_since is not None:
             self.changed_at = monotonic()
             if self.draft.text:
@@ -175,7 +175,7 @@ class TicketChat(LiveChat):
         self.touched = True
 
     def switch_draft(self) -> None:
-        """From sending to a note, to copying, and round again; as far as the helpdesk allows."""
+        """Step from sending to a note, to copying and round again, as the helpdesk allows."""
         ticket, mode = self.ticket, self.mode
         can_note = ticket is not None and not ticket.cannot_note
         note = can_note and (
@@ -210,7 +210,7 @@ class TicketChat(LiveChat):
         self.touched = True
 
     def undo(self) -> str | None:
-        """Only a reply that was copied: the inbox takes back what is being sent."""
+        """Undo a reply that was copied. One that is being sent is taken back by the inbox."""
         last = self.turns[-1] if self.turns else None
         if not (last and _only_here(last)) or self.outgoing or self.mode != "copy":
             return None
@@ -220,7 +220,7 @@ class TicketChat(LiveChat):
         return "reply"
 
     def shown(self, *, uncut: bool = False) -> list[ShownMessage]:
-        """With notes, and the replies that are on their way. `uncut` keeps quotes and forwards."""
+        """The messages, with notes and unsent replies. `uncut` keeps quotes and forwards."""
         if not self.ticket:
             return [
                 ShownMessage(t.role, None if t.outcome else t.author, t.text) for t in self.turns
@@ -240,7 +240,7 @@ class TicketChat(LiveChat):
         return messages + [ShownMessage("note", None, n.text, _REMARKS[n.state]) for n in notes]
 
     def _change(self, what: str, turns: tuple[Turn, ...], used: Draft | None = None) -> None:
-        """Only replies change it, and there is no step to undo: the helpdesk may go on."""
+        """Add a reply. No undo step is kept, since the helpdesk may change the chat meanwhile."""
         self.turns, self.without, self.touched = turns, frozenset(), True
         self.clear_draft()
 

@@ -108,7 +108,7 @@ class WaitingController:
             self._assess_next()
 
     def readiness(self, row: WaitingRow) -> Readiness | None:
-        """None while it is not worked out yet."""
+        """How ready an answer is for a row, or None while that is not worked out yet."""
         if not (chat := row.chat):
             return None
         if is_troubled(chat):
@@ -141,7 +141,7 @@ class WaitingController:
         self.worker.submit(key, lambda: self._inbox.fetch(key))
 
     def _fetch_ahead(self) -> None:
-        """Those in view or next in turn, and any that has a tab, as a kept draft has."""
+        """Fetch the conversations that are in view, that come next, or that have a tab."""
 
         def fetch() -> None:
             for row in wanted:

@@ -7,4 +7,5 @@ MAX_WRAPPERS = 20  # So many lists and objects may lie around the records of a J
 MAX_ARCHIVE_DEPTH = 3  # So many archives may lie one inside another.
 # An archive may unpack to this many times its size, plus the allowance in bytes.
 MAX_UNPACK_RATIO = 300
+# Without it, a small archive of very repetitive text would be refused.
 UNPACK_ALLOWANCE = 64_000_000

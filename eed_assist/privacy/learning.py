@@ -22,8 +22,8 @@ from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON, GIVEN_NAMES, piece
 # Learning reads no more than these many characters, which bounds its time, its memory and the
 # lexicon's size. The store gives chats in the order of their hashed keys, so it is a fair sample.
 _FIRST_LOOK = 2_000_000
-_PERSONAL_SAMPLE = 3_000_000
-_SAMPLE = 20_000_000
+_PERSONAL_SAMPLE = 3_000_000  # Personal words are learned from this many characters.
+_SAMPLE = 20_000_000  # Names and facts are learned from this many.
 
 # A word is ordinary if at least this share of the chats with it have it in lower case.
 LOWER_CASE_SHARE = 0.25

@@ -59,7 +59,7 @@ class _Use(NamedTuple):
 def with_personal_words(
     lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns, sources: Sources
 ) -> Lexicon:
-    """`chats` are the `originals` as the detectors mask them."""
+    """Add the personal words to a lexicon. `chats` are the `originals` after masking."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
     holders, told, team, proper_nouns = _team_words(chats, texts)
     found = _uses(chats, originals, texts, team)

@@ -42,7 +42,7 @@ class Sources:
 
 
 def without_entries(lexicon: Lexicon, dropped: Mapping[str, Collection[str]]) -> Lexicon:
-    """`dropped` has entries by field."""
+    """The lexicon without some entries, which `dropped` lists by the lexicon's fields."""
     sets = {
         field: getattr(lexicon, field).difference(entries)
         for field, entries in dropped.items()

@@ -91,7 +91,7 @@ def _shape(key: str) -> str:
 
 
 def summary(record: CustomerRecord) -> str:
-    """Its id, its age, and then its item and other values, for a line that may be cut short."""
+    """A record on one line: its id, age and item come first, as the line may be cut short."""
     keys = [key for key in record.fields if key not in (ID, EMAIL, NAME)]
     values = (record.fields[key] for key in sorted(keys, key=lambda key: not is_item(key)))
     return " · ".join(filter(None, [record.fields.get(ID), age(record.exported), *values]))[:200]

@@ -17,9 +17,9 @@ from eed_assist.store.merging import Merger
 from eed_assist.store.message_matching import reply_matches
 from eed_assist.store.staging import stored_chats
 
-_SAMPLED = 12  # word triples kept for each side of a chat
-_CHATS_PER_TRIPLE = 20
-_MOST_CANDIDATES = 8
+_SAMPLED = 12  # A chat is indexed by this many triples of words from each side.
+_CHATS_PER_TRIPLE = 20  # Of the chats with one triple, only this many of the latest are scored.
+_MOST_CANDIDATES = 8  # So many of the best scored are then compared in full.
 
 
 class CopyFinder:

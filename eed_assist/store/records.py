@@ -120,7 +120,7 @@ def delete_rows(db: Database, rows: Sequence[int]) -> None:
 
 
 def find_records(db: Database, address: str, ids: Sequence[str]) -> list[CustomerRecord]:
-    """Those with an address or with one of some ids. The rows of one order make one record."""
+    """The records with an address or with one of some ids. An order's rows make one record."""
     rows = db.execute(
         "SELECT version, id, address, cells FROM records WHERE row IN ("
         f"SELECT row FROM records WHERE id IN {LISTED} UNION ALL "

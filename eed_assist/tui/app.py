@@ -28,8 +28,8 @@ from eed_assist.tui.keyboard import Keyboard
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.themes import DARK, LIGHT
 
-CHECK_SECONDS = 2.0
-WATCH_SECONDS = 0.7
+CHECK_SECONDS = 2.0  # The app looks this often for what other programs have changed.
+WATCH_SECONDS = 0.7  # A watched clipboard is read this often.
 
 
 class DeskApp(App[Subcommand]):

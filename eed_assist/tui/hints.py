@@ -37,7 +37,7 @@ _IN_PANEL = {"conversation": _IN_CONVERSATION, "exemplars": _IN_EXEMPLARS, "arti
 
 
 def composer_label(chat: LiveChat) -> ComposerLabel:
-    """It says whose words these are, and where Enter takes them."""
+    """The composer's title, which says whose words it holds and where Enter takes them."""
     name = chat.addressee
     if chat.draft.role == "customer":
         title, prompt = f"{name or 'Customer'}'s message", "Paste or type what the customer wrote"

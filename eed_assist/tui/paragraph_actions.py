@@ -38,7 +38,7 @@ class ParagraphActions:
         screen.go(screen.paragraphs)
 
     def _edit(self) -> None:
-        """At the paragraph's end, or on its open slot."""
+        """Go to the composer, with the cursor at the paragraph's end or on its open slot."""
         screen, part = self._screen, self._state.part
         screen.go(screen.composer)
         if part:

@@ -26,7 +26,7 @@ class ReplyRoute(NamedTuple):
 def reply_route(
     mail: Message, headers: dict[str, str], connection: Connection, senders: Collection[str | None]
 ) -> ReplyRoute:
-    """`senders` are the addresses from which the mails in Sent came."""
+    """Choose a reply's recipient and sender. `senders` are the From addresses found in Sent."""
     agents, main, recipients = Agents(connection.staff), connection.user, mail.to or ()
     lists, to = addresses(headers.get("list-post")), outside_writer(mail, agents) or ""
     if to in lists or agents.include(None, to) or is_unattended(to) or not ascii_address(to):

@@ -13,9 +13,10 @@ _QUOTED_CHARS = 10_000  # about four pages; more would bury the reply
 
 
 def subject_and_quote(subject: str, earlier: Sequence[Turn], mail: TicketEntry) -> tuple[str, str]:
-    """Both without card numbers and passwords, which the `earlier` turns may help to find.
+    """A reply's subject and its quote of the mail, both without card numbers and passwords.
 
-    Only the mail's own words are quoted. What it quotes in turn may not be meant for those in Cc.
+    The `earlier` turns help to find those. Only the mail's own words are quoted. What it quotes in
+    turn may not be meant for those in Cc.
     """
     texts = subject, mail.text
     clean = mask_possible_secrets(scrub([*earlier, *(Turn("customer", text) for text in texts)]))

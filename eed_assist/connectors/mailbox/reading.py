@@ -47,7 +47,7 @@ def _named_parts(data: bytes) -> list[tuple[str, MimePart]]:
 
 
 def _file_name(part: MimePart) -> str:
-    """Empty if the part is no file. A file that came without a name is named by its type."""
+    """A part's file name, or "" if it is no file. A file without one is named by its type."""
     if name := header_text(part.get_filename() or "").strip():
         return name
     is_text_or_wrapper = part.get_content_maintype() in ("text", "multipart", "message")

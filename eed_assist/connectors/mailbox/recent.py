@@ -98,7 +98,7 @@ class RecentMail:
         return [uid for uid, mail in self._scans[INBOX].mails.items() if mail.key in keys]
 
     def claims_on(self, thread: MailThread) -> list[Claim]:
-        """Those whose reply is not in the conversation."""
+        """The claims on a conversation's mails for which no reply has been filed yet."""
         keys, ids = {mail.key for mail in thread.mails}, {mail.links.own for mail in thread.mails}
         return [c for c in self._drafts.claims if c.mail in keys and c.reply not in ids]
 

@@ -27,7 +27,7 @@ _MAIL_ID = re.compile(r"[!-;=?-~]{1,900}")
 _REPLY_ID = re.compile(r"[0-9a-f]{32}\.([0-9a-f]{1,16})@")
 # A reply's References header has the thread's first mail, and this many of its latest.
 _MOST_REFERENCES = 20
-_NAME_CHARS = 100  # of a display name, so that its encoded form fits on one line
+_NAME_CHARS = 100  # A display name is cut to this, so that its encoded form fits on one line.
 # Some programs misread a Message-ID that is folded. RFC 5322 allows lines of 998 characters.
 _LONG_LINES = compat32.clone(max_line_length=990)
 _PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
@@ -52,7 +52,11 @@ def ascii_address(address: str) -> str:
 
 
 def reply_mail(reply: Outgoing) -> ReplyMail:
-    """Its Message-ID names the mail that it answers, which References cannot always do."""
+    """Build the mail for a reply.
+
+    Its Message-ID holds the key of the mail that it answers, since References cannot name a mail
+    whose id is missing or shared.
+    """
     envelope = reply.envelope
     assert envelope
     sender, *recipients = map(ascii_address, (envelope.sender, envelope.to, *envelope.copies))

@@ -65,7 +65,7 @@ class MailThread(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        """The same when a mail is only moved to another folder."""
+        """A hash that changes when a mail comes or goes, but not when one changes folder."""
         return f"{digest(*sorted(f'{mail.key} {mail.links.writer}' for mail in self.mails)):x}"
 
 
@@ -154,7 +154,7 @@ def _fullest_first(place: MailPlace) -> tuple[bool, int]:
 
 
 def _in_order(places: list[MailPlace]) -> Iterator[ScannedMail]:
-    """By arrival, with this program's replies right after the mails that they answer.
+    """The mails by arrival, but with this program's replies right after what they answer.
 
     A reply may be filed much later, and must not seem to answer a mail that came meanwhile.
     """

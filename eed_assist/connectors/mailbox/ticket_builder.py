@@ -108,7 +108,7 @@ class TicketBuilder:
         headers: dict[str, str],
         route: ReplyRoute,
     ) -> MailEnvelope:
-        """That of a reply to the customer's `last` mail, which has this key and these headers."""
+        """The envelope of a reply to the customer's `last` mail, given its key and headers."""
         own, earlier = mail_ids(headers)
         before = [turn for turn in ticket.turns if turn.id != last.id]
         subject, quote = subject_and_quote(ticket.subject, before, last)

@@ -25,7 +25,7 @@ def listed_pages(client: SiteClient, sitemaps: Iterable[str]) -> Iterator[tuple[
 
 
 def _entries(body: bytes) -> list[ElementTree.Element]:
-    """There are none if it is no sitemap: many sites answer any unknown address with a page."""
+    """A sitemap's entries. Anything else gives none, as many sites answer any path with a page."""
     try:
         if body.startswith(b"\x1f\x8b"):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_SITEMAP_BYTES)

@@ -198,7 +198,7 @@ def find_mentions(text: str, lexicon: Lexicon) -> Iterator[NameMention]:
 
 
 def find_unspaced_mentions(text: str) -> Iterator[NameMention]:
-    """The same for Chinese, Japanese and Korean, where a name is not a word of its own."""
+    """Possible names in Chinese, Japanese and Korean, where no spaces set a name apart."""
     for pattern, expression in _unspaced_patterns().items():
         for match in expression.finditer(text):
             name = match[match.lastindex or 0]

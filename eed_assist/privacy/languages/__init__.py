@@ -36,7 +36,7 @@ def cue_pattern(key: str, table: str = "patterns") -> str:
 
 
 def cue_groups(table: str) -> dict[str, str]:
-    """The same for every key of a table, in the order that English gives them."""
+    """The `cue_pattern` for every key of a table, in the order that English gives them."""
     return {key: cue_pattern(key, table) for key in languages()["en"][table]}
 
 

@@ -15,7 +15,7 @@ from eed_assist.tui.screens.dialogs import Dialog
 
 
 class ArticleReader(Dialog[Passage]):
-    """It ends with what to insert: a paragraph, or the article's link as its text."""
+    """A dialog whose result is what to insert: a paragraph, or the article's link."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("l", "link", "Insert the link")]
 

@@ -151,7 +151,7 @@ class InboxList(Dialog[WaitingRow]):
         self.action_move(by * len(self._table.rows))
 
     def action_next_answer(self) -> None:
-        """It stops at a row that is not looked at yet, so that more are looked at from there."""
+        """Go to the next row with an answer, or to one whose readiness is not yet known."""
         table = self._table
         for place in (*range(table.marked + 1, len(table.rows)), *range(table.marked)):
             readiness = self._waiting.readiness(table.rows[place])

@@ -34,7 +34,7 @@ class WholeMails(Dialog[None]):
 
 
 class Attachments(Dialog[tuple[Attachment, bool]]):
-    """It ends with the file to save, and whether to open it too."""
+    """A dialog whose result is the file to save, and whether to open it too."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("o", "open", "Open")]
     heading = "Attachments"

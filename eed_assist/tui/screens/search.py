@@ -26,7 +26,7 @@ _ROW_CHARS = 260
 
 
 class Search(Dialog[tuple[SearchItem, int]]):
-    """It ends with what was chosen, and the keys that choosing took."""
+    """A dialog whose result is what was chosen, and the number of keys that choosing took."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "Up"),
@@ -146,7 +146,7 @@ class Search(Dialog[tuple[SearchItem, int]]):
                 self.finish((marked, self._keys))
 
     def _choose_later(self, passage: Passage | None) -> None:
-        """Once the reader has gone from above this window."""
+        """Close with a passage, but only after the article's window above this one has closed."""
         if passage:
             self.call_later(self.finish, (passage, self._keys + 1))
 

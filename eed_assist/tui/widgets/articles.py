@@ -40,7 +40,7 @@ class Articles(SourcePanel):
         return [self._row(index, each, width - 2) for index, each in enumerate(self.passages)]
 
     def _row(self, index: int, passage: Passage, width: int) -> Content:
-        """Until the agent comes here, only the best has room, and only if it is not suggested."""
+        """A passage's row. Without the focus, only the best is in full, unless it is suggested."""
         title, text = passage_title(passage), words.plain(" ".join(passage.text.split()))
         if not self.has_focus and passage.title in self._suggested:
             return " " + words.one_line(title + words.plain(" is suggested", words.MUTED), width)

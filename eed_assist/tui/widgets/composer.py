@@ -117,7 +117,7 @@ class Composer(Editor):
         self.history.checkpoint()
 
     def replace_span(self, start: int, end: int, text: str) -> None:
-        """As one step that can be undone, with the cursor staying where it is."""
+        """Replace some text as one step that can be undone, and leave the cursor where it is."""
         self.history.checkpoint()
         self.replace(text, self._location(start), self._location(end))
         self.history.checkpoint()

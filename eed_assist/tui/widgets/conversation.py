@@ -10,7 +10,7 @@ from eed_assist.desk.ticket_chat import ShownMessage
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 
-_GUTTER = 9
+_GUTTER = 9  # The speaker's name gets this many cells.
 # The colour, the bar, and the style of the text.
 _LOOKS = {
     "customer": ("$accent", " ┃ ", ""),
@@ -22,7 +22,7 @@ _LOOKS = {
 
 @lru_cache(maxsize=600)
 def _row(message: ShownMessage, label: str, gap: bool, width: int, is_open: bool) -> Content:
-    """`is_open`: it waits for an answer, so it should catch the eye before anything else."""
+    """One message. If it `is_open`, it waits for an answer and is drawn to catch the eye."""
     colour, edge, style = _LOOKS[message.kind]
     name = words.one_line(words.plain(label, f"bold {colour}"), _GUTTER - 1)
     bar = Content.styled(edge, colour)

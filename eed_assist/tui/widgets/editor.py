@@ -44,7 +44,11 @@ class Editor(TextArea):
             super().action_cut()
 
     def _emoji_at(self, row: int, column: int, default: tuple[int, int]) -> tuple[int, int]:
-        """Only emoji: in Thai or Hindi, people expect Backspace to take one mark at a time."""
+        """The span of the joined emoji at a column, or else `default`.
+
+        Other joined characters are left alone, since in Thai or Hindi people expect Backspace to
+        take one mark at a time.
+        """
         for grapheme in _GRAPHEME.finditer(self.document[row]):
             if grapheme.start() <= column < grapheme.end() and _EMOJI.search(grapheme[0]):
                 return grapheme.span()

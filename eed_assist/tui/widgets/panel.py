@@ -28,7 +28,7 @@ class Panel(OptionList):
 
     @property
     def wanted_rows(self) -> int:
-        """With its frame."""
+        """The rows that it needs to show everything, counting its frame."""
         return self._text_rows + self.gutter.height
 
     def set_title(self, title: str) -> None:

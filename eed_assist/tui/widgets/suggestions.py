@@ -20,7 +20,7 @@ _CUES = {
 _CHECK_FIRST = Content.styled("! check first", "bold $warning")
 _UNMARKED = "$foreground 75%"
 _GUTTER = 3
-_USUAL_ROWS = 6, 8  # in a short terminal, and in a tall one
+_USUAL_ROWS = 6, 8  # The panel keeps this many rows, in a short terminal and in a tall one.
 _ALL_BUTTONS = 76  # From this width in cells, Edit is shown beside Add.
 _WORDY = 66  # cells from which "check first" leaves room for the cue's word
 
