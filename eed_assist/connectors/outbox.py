@@ -16,20 +16,22 @@ from eed_assist.chat import digest
 from eed_assist.connectors.filing_queue import FilingQueue
 from eed_assist.connectors.inbox import Inbox, InboxEvent
 from eed_assist.connectors.protocol import HelpdeskError, Overtaken, Unanswered
-from eed_assist.connectors.sending import arrival, cause, reason_to_stop, wording
+from eed_assist.connectors.sending import arrival, cause, reason_to_stop, words_digest
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store.outbox import FolderRole, Outgoing, SendState, discard, record, recorded
 
-_KEEP_SENT_SECONDS = 24 * 3600  # a helpdesk may report a failed delivery late
-_TICKET_LOCKS = 64
+# A sent reply's record is kept for a day, since a helpdesk may report a failed delivery late.
+_KEEP_SENT_SECONDS = 24 * 3600
+_TICKET_LOCKS = 64  # Tickets share this many lock files, so that the files do not pile up.
 
 
 @dataclass
 class _Hold:
     key: tuple[str, str]
-    over: threading.Event = field(default_factory=threading.Event)  # the time to undo
+    # This is set to end the time in which the reply can be taken back.
+    over: threading.Event = field(default_factory=threading.Event)
     done: threading.Event = field(default_factory=threading.Event)
     cancelled: bool = False
     started: bool = False
@@ -47,8 +49,15 @@ class Outbox:
     the app if need be. So are the drafts and moves that `file` takes.
     """
 
-    def __init__(self, home: Home, inbox: Inbox, report: Callable[[Outgoing], object]) -> None:
-        self._home, self._inbox, self._report = home, inbox, report
+    def __init__(
+        self,
+        home: Home,
+        inbox: Inbox,
+        report: Callable[[Outgoing], object],
+        wait: Callable[[threading.Event, float], object] = threading.Event.wait,
+    ) -> None:
+        """`wait` is the clock for held replies. It returns at an event, or after some seconds."""
+        self._home, self._inbox, self._report, self._wait = home, inbox, report, wait
         self._window = secrets.token_hex(8)
         self._alive = self._file_lock(f"window-{self._window}")
         self._lock = threading.RLock()
@@ -71,7 +80,8 @@ class Outbox:
         for hold in list(self._holds.values()):
             hold.over.set()
         self._filing.close()
-        if self.wait(seconds):  # otherwise this window answers for them until its process ends
+        # Otherwise this window stays responsible for its replies until its process ends.
+        if self.wait(seconds):
             self._alive.release()
             Path(self._alive.lock_file).unlink(missing_ok=True)
 
@@ -95,7 +105,7 @@ class Outbox:
             text,
             note,
             seen=frozenset(entry.id for entry in ticket.entries),
-            wording=wording(text),
+            wording=words_digest(text),
             window=self._window,
             recipients=ticket.recipients,
             envelope=ticket.envelope,
@@ -158,7 +168,7 @@ class Outbox:
 
     def _run(self, reply: Outgoing, delay: float, earlier: list[_Hold]) -> None:
         hold = self._holds[reply.id]
-        hold.over.wait(delay)
+        self._wait(hold.over, delay)
         for each in earlier:
             each.done.wait()
         try:
@@ -265,6 +275,7 @@ class Outbox:
         return reply
 
     def _adopt(self) -> list[Outgoing]:
+        """Take over the replies of ended windows, and return those that need the agent."""
         adopted = []
         with self._lock, self._file_lock("adopting"):
             ended = {reply.window for reply in recorded(self._home)} - {self._window}

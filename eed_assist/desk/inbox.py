@@ -24,8 +24,9 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.live import Draft
 from eed_assist.store.outbox import FolderRole, Outgoing
-from eed_assist.store.ticket_links import SEPARATOR, chat_id
+from eed_assist.store.ticket_links import SEPARATOR, chat_id, ticket_key
 
+# A reply is held for this long before it is sent, so that the agent can take it back.
 UNDO_SECONDS = 5.0
 
 
@@ -75,7 +76,7 @@ class InboxController:
         self._outbox.file(ticket, folder, text)
 
     def deliver(self, chat: LiveChat, text: str, report: Callable[[DeliveryState], object]) -> None:
-        """Its states come from the outbox, which also reports on replies of earlier runs."""
+        """Send a reply. `report` is not used, since the outbox reports each state itself."""
         assert isinstance(chat, TicketChat)
         self.submit(chat, text, note=False)
 
@@ -85,7 +86,7 @@ class InboxController:
                 raise UserError("The helpdesk has not answered yet, so nothing can be sent.")
             reply = self._outbox.submit(chat.addressed(), text, note=note, delay=UNDO_SECONDS)
         except Exception:  # nothing was recorded, so nothing will leave
-            chat.restore(text, None if note else chat.withdraw(text), note=note)
+            chat.return_to_composer(text, note=note)
             self._session.set_delivery(None)
             self._session.turns_changed()
             raise
@@ -134,7 +135,10 @@ class InboxController:
         self._show(chat)
 
     def _announce(self, event: InboxEvent) -> None:
-        """On the inbox's thread, where reading the database holds up no key."""
+        """Pass an event on with its stored turns.
+
+        They are read here, so that no key press waits.
+        """
         state = None
         if isinstance(event, Ticket):
             with closing(connect(self._session.home)) as db:
@@ -173,8 +177,7 @@ class InboxController:
     def _inherit(self, chat: TicketChat, ticket: Ticket) -> tuple[Turn, ...]:
         """Take over the draft of the tab that has the ticket's former id, and return its turns."""
         for old in self.chats if ticket.former_ids and not chat.touched else ():
-            connection, _, name = old.id.rpartition(SEPARATOR)
-            if ticket.was_named((connection, name), [turn.id for turn in old.turns if turn.id]):
+            if ticket.was_named(ticket_key(old.id), [turn.id for turn in old.turns if turn.id]):
                 chat.turns, chat.draft, chat.touched = old.turns, old.draft, old.touched
                 self._desk.save(chat)
                 old.turns, old.draft = (), Draft()
@@ -185,7 +188,7 @@ class InboxController:
         return ()
 
     def _first_listing(self, status: LinkStatus) -> None:
-        """Chats that were kept from the last run, and that the helpdesk no longer lists."""
+        """Mark the chats from the last run that the helpdesk no longer lists."""
         for chat in self.chats if not status.problem else ():
             is_listed = chat.ticket or chat.id in self.unfetched
             if not is_listed and chat.id.startswith(status.connection + SEPARATOR):
@@ -221,21 +224,22 @@ class InboxController:
         self._show(chat)
 
     def _return_unsent(self) -> None:
-        """Only into an empty composer, so that a note never joins a reply."""
+        """Put a reply that was not sent back into the composer, once that is empty.
+
+        Otherwise a note could be joined to a reply.
+        """
         chat = self._desk.chat
         if not isinstance(chat, TicketChat) or chat.draft.text:
             return
         if reply := next(iter(chat.replies("failed", "stopped")), None):
             del chat.outgoing[reply.id]
-            chat.restore(
-                reply.text, None if reply.note else chat.withdraw(reply.text), note=reply.note
-            )
+            chat.return_to_composer(reply.text, note=reply.note)
             chat.reminder, chat.changed_at = f"Not sent. {reply.detail}", monotonic()
             self._session.turns_changed()
             self._dismiss(reply)
 
     def _dismiss(self, reply: Outgoing) -> None:
-        """After the draft that holds its text has been saved."""
+        """Remove a reply from the outbox, once the draft that now holds its text has been saved."""
         if outbox := self._outbox:
             self._session.writer.worker.submit(object(), lambda: outbox.dismiss(reply.id))
 

@@ -26,7 +26,7 @@ from eed_assist.suggest.results import ConfidenceLevel
 if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
-_AHEAD = 3  # conversations that are fetched before the agent goes on to them
+_AHEAD = 3  # So many conversations are fetched before the agent goes on to them.
 
 
 class Readiness(NamedTuple):
@@ -108,7 +108,7 @@ class WaitingController:
             self._assess_next()
 
     def readiness(self, row: WaitingRow) -> Readiness | None:
-        """None while it is not worked out yet."""
+        """How ready an answer is for a row, or None while that is not worked out yet."""
         if not (chat := row.chat):
             return None
         if is_troubled(chat):
@@ -141,7 +141,7 @@ class WaitingController:
         self.worker.submit(key, lambda: self._inbox.fetch(key))
 
     def _fetch_ahead(self) -> None:
-        """Those in view or next in turn, and any that has a tab, as a kept draft has."""
+        """Fetch the conversations that are in view, that come next, or that have a tab."""
 
         def fetch() -> None:
             for row in wanted:
@@ -158,7 +158,7 @@ class WaitingController:
             self.worker.submit(object(), fetch)
 
     def _assess_next(self) -> None:
-        """One at a time, so that the chat in front never waits behind more than one."""
+        """Work out one row's readiness, so that the chat in front never waits for more than one."""
         session, waiting = self._session, self._on_desk if self._in_view else {}
         due = (
             chat

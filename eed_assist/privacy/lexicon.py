@@ -12,7 +12,7 @@ from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON
 
 @lru_cache(maxsize=50_000)
 def fingerprint(*parts: str) -> str:
-    """Stands for a word or a place in the lexicon, which therefore spells out nobody."""
+    """A hash that stands for a word or a place, so that the lexicon holds nobody's name as text."""
     return f"{digest('lexicon', *parts):x}"
 
 
@@ -26,9 +26,8 @@ class Lexicon:
     placed_facts: frozenset[str] = frozenset()  # a place in a sentence, with the fact told there
     varying_places: frozenset[str] = frozenset()  # where customers are told different values
     mentions: frozenset[str] = frozenset()  # a word, with what several customers named after it
-    confirming: frozenset[str] = (
-        frozenset()
-    )  # a kind, with a word beside values that agents took up
+    # A kind of value, with a word that stood beside customers' values which agents then repeated.
+    confirming: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()  # words that several chats showed to be people's names
     personal: dict[str, str] = field(default_factory=dict)  # words that vary, with their slots
 
@@ -44,7 +43,7 @@ class Lexicon:
         return fingerprint(word) in self.names
 
     def for_pack(self) -> "Lexicon":
-        """Without what could confirm a guess about one customer."""
+        """The lexicon without the hashes against which a guess about a customer could be tested."""
         return replace(self, names=frozenset(), personal={})
 
     def dumps(self) -> bytes:

@@ -1,7 +1,5 @@
 """Learning the words that vary with the customer and that no detector found: a town, a pet."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -15,24 +13,29 @@ from eed_assist.privacy.tokens import Sentence, Token, tokenised, words_in
 from eed_assist.privacy.variation import (
     TITLE,
     VARYING_VALUES,
-    Telling,
+    ValueMention,
     customers_by_value,
     explained_values,
     place_of,
 )
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 from eed_assist.privacy.words import COMMON
+from eed_assist.text import without_accents
 
-BOTH_SIDES = 2  # a word is the team's if as many customers and agents each brought it up
-CAPITALISED_NOUNS = 0.12  # a language with a larger share of capitalised words is like German
-STEM = 4  # the most letters that a word keeps when it is inflected
-DOMINANT = 0.75  # a value with this share of its place is the team's, as its name is
-EVERYWHERE = 0.1, 30  # so is a word that agents bring up in this share of the chats, and this many
-# The share of the chats with a word in which it must stand where it varies: of those in which an
-# agent wrote it, if its capital already speaks against it, and else of all.
-CONFINED_PROPER, CONFINED = 0.3, 0.8
+# A word is the team's if customers wrote it first in this many chats, and so did agents.
+BOTH_SIDES = 2
+# If a larger share of words is capitalised, the language capitalises all nouns, as German does.
+CAPITALISED_NOUNS = 0.12
+STEM = 4  # Two words that start with the same so many letters count as forms of one word.
+# A value that fills this share of a place is the team's own, such as the company's name.
+DOMINANT = 0.75
+# A word is also the team's if agents wrote it first in 10% of the chats, and in 30 at least.
+EVERYWHERE = 0.1, 30
+# A capitalised word is personal wherever it stands if, in this share of the chats in which an agent
+# wrote it, it stands in a place whose value varies.
+CONFINED_PROPER = 0.3
+CONFINED = 0.8  # For a word in lower case the share is this, of all the chats that have it.
 
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 ChatTurns = Sequence[Sequence[Turn]]
 Tokenised = Mapping[str, Sequence[Sentence]]
@@ -46,7 +49,7 @@ class _Vocabulary(NamedTuple):
 
 
 class _Use(NamedTuple):
-    telling: Telling
+    told: ValueMention  # the value as the reply gave it
     text: str
     tokens: Sequence[Token]
     before: str  # the word before it
@@ -56,7 +59,7 @@ class _Use(NamedTuple):
 def with_personal_words(
     lexicon: Lexicon, chats: ChatTurns, originals: ChatTurns, sources: Sources
 ) -> Lexicon:
-    """`chats` are the `originals` as the detectors mask them."""
+    """Add the personal words to a lexicon. `chats` are the `originals` after masking."""
     texts = {text: tokenised(text) for text in {turn.text for turns in chats for turn in turns}}
     holders, told, team, proper_nouns = _team_words(chats, texts)
     found = _uses(chats, originals, texts, team)
@@ -67,14 +70,14 @@ def with_personal_words(
         token.word
         for place, uses in places.items()
         if len(uses) >= SHARED_DETAIL and not others[place]
-        if len({use.telling.value for use in uses}) == 1
+        if len({use.told.value for use in uses}) == 1
         for token in uses[0].tokens
         if len(uses[0].tokens) == 1
     }
     varied: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
     for use in (use for uses in places.values() for use in uses):
         for token in use.tokens:
-            varied[token.word, token.proper].add(use.telling.customer)
+            varied[token.word, token.proper].add(use.told.customer)
     confined = {
         word
         for (word, proper), seen in varied.items()
@@ -85,7 +88,7 @@ def with_personal_words(
 
     personal, mentions = dict[str, str](), set[str]()
     for place, uses in places.items():
-        counts = customers_by_value([use.telling for use in uses])
+        counts = customers_by_value([use.told for use in uses])
         for use in _personal_uses(uses, counts, others[place], confined, capitalised):
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
@@ -99,10 +102,10 @@ def with_personal_words(
                 elif token.word not in lexicon.words:
                     entries[fingerprint(token.word)] = kind
                 personal.update(entries)
-                sources.add("personal", entries, use.telling.customer)
-            if use.echoed and counts[use.telling.value] >= SHARED_WORD:
-                mentions.add(mention := fingerprint(use.before, use.telling.value.casefold()))
-                sources.add("mentions", [mention], use.telling.customer)
+                sources.add("personal", entries, use.told.customer)
+            if use.echoed and counts[use.told.value] >= SHARED_WORD:
+                mentions.add(mention := fingerprint(use.before, use.told.value.casefold()))
+                sources.add("mentions", [mention], use.told.customer)
     return replace(
         lexicon,
         words=frozenset(word for word in lexicon.words if not personal.get(fingerprint(word))),
@@ -113,7 +116,7 @@ def with_personal_words(
 
 
 def _kind(slots: set[str]) -> str:
-    """What detectors found in the same place of other chats."""
+    """The slot for a personal word, going by the slots that other chats have in the same place."""
     return next((kind for kind in ("name", "agent_name") if f"{{{kind}}}" in slots), "detail")
 
 
@@ -132,7 +135,8 @@ def _team_words(chats: ChatTurns, texts: Tokenised) -> _Vocabulary:
         told.update(by_agent)
     many = max(EVERYWHERE[0] * len(chats), EVERYWHERE[1])
     both = {text for text, n in (first["agent"] & first["customer"]).items() if n >= BOTH_SIDES}
-    # Agents bring up towns too. But where every noun has a capital, that tells nothing.
+    # Capitalised words do not count as the team's, since agents bring up towns too. That exception
+    # is dropped where every noun has a capital.
     written = [t.proper for _, _, text in _replies(chats) for s in texts[text] for t in s.tokens]
     nouns = sum(written) > CAPITALISED_NOUNS * len(written)
     proper = set() if nouns else {text for text in both if text != text.casefold()}
@@ -155,7 +159,10 @@ def _is_open(token: Token, team: set[str]) -> bool:
 def _runs(
     text: str, found: Sequence[Sentence], team: set[str]
 ) -> Iterator[tuple[Sequence[Token], str]]:
-    """Each stretch of open tokens, with the word before it. "New York" is one, though."""
+    """Each stretch of tokens that could be a customer's own, with the word before it.
+
+    A capitalised common word may be a part of one, as in "New York".
+    """
     for tokens in (sentence.tokens for sentence in found):
         if not any(opens := [_is_open(token, team) for token in tokens]):
             continue
@@ -183,7 +190,7 @@ def _uses(
     for number, at, text in _replies(chats):
         if not (runs := list(_runs(text, texts[text], team))):
             continue
-        # In the originals, so that a price can show which product it goes with.
+        # The context is read unmasked, so that a price can show which product it goes with.
         turns = originals[number]
         earlier = turns[max(0, at - 20) : at]
         brought = {w for t in earlier if t.role != "agent" for w in words_in(t.text)}
@@ -192,8 +199,8 @@ def _uses(
         for tokens, before in runs:
             start, end = tokens[0].start, tokens[-1].end
             echoed = all(_is_among(token.word, brought) for token in tokens)
-            telling = Telling(text[start:end], number, answers if echoed else question)
-            places[place_of(text, start, end)].append(_Use(telling, text, tokens, before, echoed))
+            told = ValueMention(text[start:end], number, answers if echoed else question)
+            places[place_of(text, start, end)].append(_Use(told, text, tokens, before, echoed))
     return places
 
 
@@ -201,19 +208,19 @@ def _is_among(word: str, words: set[str]) -> bool:
     """Whether a word, or another form of it, is one of some: "Kraków" and "w Krakowie"."""
     if word in words:
         return True
-    stem = _unaccented(word)[: max(min(STEM, len(word) - 1), STEM - 1)]
-    return any(_unaccented(other).startswith(stem) for other in words if other[0] == word[0])
-
-
-def _unaccented(word: str) -> str:
-    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    stem = without_accents(word)[: max(min(STEM, len(word) - 1), STEM - 1)]
+    return any(without_accents(other).startswith(stem) for other in words if other[0] == word[0])
 
 
 def _varies(uses: Sequence[_Use]) -> bool:
-    """Values that all start or end alike have a narrower place, which is judged instead."""
+    """Whether a place is worth judging.
+
+    If all its values start or end with the same word, the narrower place without that word is
+    judged instead.
+    """
     if len(uses) < SHARED_WORD:
         return False
-    values = {use.telling.value for use in uses}
+    values = {use.told.value for use in uses}
     ends = [list(value) if uses[0].tokens[0].unspaced else value.split() for value in values]
     narrowest = len({parts[0] for parts in ends}) > 1 and len({parts[-1] for parts in ends}) > 1
     return narrowest or all(len(parts) == 1 for parts in ends)
@@ -241,11 +248,16 @@ def _personal_uses(
     confined: set[str],
     capitalised: set[str],
 ) -> list[_Use]:
-    """None, unless the place holds several values, and they recur for no reason."""
+    """The uses of a place that hold a personal word.
+
+    There are none unless the place holds several values, and nothing in the chats explains which
+    one is used.
+    """
     slots = sum(count for value, count in others.items() if value.startswith("{"))
     # "Acme", "Acme Ltd" and "Acmee" are one value.
     stems = Counter(use.tokens[0].word[:STEM] for use in uses)
-    # Where each only repeats its customer, two values show it, and none is the company's name.
+    # If every value only repeats the customer's words, two different values are enough to show that
+    # the place varies.
     echoes = all(use.echoed for use in uses)
     total = len(uses) + slots
     if len(stems) + slots < VARYING_VALUES - echoes or others.total() - slots > total:
@@ -253,14 +265,14 @@ def _personal_uses(
     dominant = max(stems.values()) >= max(SHARED_DETAIL, DOMINANT * total)
     if max(counts.values()) < SHARED_WORD or (dominant and not (echoes and len(stems) > 2)):
         return []
-    explained = explained_values([use.telling for use in uses])
+    explained = explained_values([use.told for use in uses])
 
     def suspect(use: _Use) -> bool:
         if any(token.text in capitalised for token in use.tokens):
             return True
-        recurs = counts[use.telling.value] >= SHARED_WORD or use.tokens[0].unspaced
+        recurs = counts[use.told.value] >= SHARED_WORD or use.tokens[0].unspaced
         return recurs and confined >= {token.word for token in use.tokens}
 
-    found = [use for use in uses if use.telling.value not in explained and suspect(use)]
-    recurring = {use.telling.value for use in found if counts[use.telling.value] >= SHARED_WORD}
+    found = [use for use in uses if use.told.value not in explained and suspect(use)]
+    recurring = {use.told.value for use in found if counts[use.told.value] >= SHARED_WORD}
     return found if len(recurring) > 2 * len(explained) else []

@@ -1,4 +1,4 @@
-"""Keeping a record with each imported reply that is as recent as the table."""
+"""Attaching the customer's record to each imported reply that is as recent as the table."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Turn, parse_time
+from eed_assist.chat import Chat, Turn, unix_time
 from eed_assist.language.questions import as_searched
 from eed_assist.records.choosing import OLD_HOURS, choose_record
 from eed_assist.settings import Home
@@ -16,7 +16,11 @@ from eed_assist.store.records import customer_address, find_records, named_ids, 
 
 
 def with_current_records(home: Home, chats: Iterable[Chat]) -> Iterator[Chat]:
-    """An export shows the state of its own day, so an older reply is only joined with it later."""
+    """The chats, with a record on each reply that was written near the time of an export.
+
+    An export shows only that day's state, so older replies are matched with it when they are
+    indexed.
+    """
     with closing(connect(home)) as db:
         exports = [source.exported for source in record_sources(db) if source.count]
         for chat in chats:
@@ -36,5 +40,5 @@ def _with_records(db: Database, chat: Chat, exports: Sequence[float]) -> Chat:
 
 
 def _is_near(turn: Turn, exports: Sequence[float]) -> bool:
-    time = parse_time(turn.time)
-    return any(time and abs(time.timestamp() - one) <= OLD_HOURS * 3600 for one in exports)
+    time = unix_time(turn.time)
+    return bool(time) and any(abs(time - one) <= OLD_HOURS * 3600 for one in exports)

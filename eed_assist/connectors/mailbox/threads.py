@@ -31,7 +31,10 @@ _REPORT_BYTES = 100_000  # a report's enclosed headers come within these
 
 
 class ScannedMail(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """It holds only digests, since it is kept between syncs."""
+    """What a scan keeps of a mail.
+
+    It holds hashes and no text, since it is stored between syncs.
+    """
 
     key: int  # the same for a mail's copies, and different for mails that share a Message-ID
     received: float
@@ -62,7 +65,7 @@ class MailThread(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        """The same when a mail is only moved to another folder."""
+        """A hash that changes when a mail comes or goes, but not when one changes folder."""
         return f"{digest(*sorted(f'{mail.key} {mail.links.writer}' for mail in self.mails)):x}"
 
 
@@ -109,7 +112,7 @@ def threads(folders: Mapping[str, FolderScan]) -> dict[str, MailThread]:
     for name, folder in folders.items():
         for uid, mail in folder.mails.items():
             places[mail.key].append(MailPlace(name, uid, mail))
-    mails = list(_in_order([min(copies, key=_least_telling) for copies in places.values()]))
+    mails = list(_in_order([min(copies, key=_fullest_first) for copies in places.values()]))
     roots = _roots({mail.links.own: mail.links.first for mail in reversed(mails)})
     trees = defaultdict[int, list[ScannedMail]](list)
     for mail in mails:
@@ -142,13 +145,16 @@ def _ids(split: list[list[ScannedMail]]) -> list[str]:
     return ids
 
 
-def _least_telling(place: MailPlace) -> tuple[bool, int]:
-    """Of a mail's copies, the one in Sent shows that the team wrote it, and who was in Bcc."""
+def _fullest_first(place: MailPlace) -> tuple[bool, int]:
+    """A sort key that puts first the copy of a mail that tells most.
+
+    The copy in Sent shows that the team wrote it, and who was in Bcc.
+    """
     return bool(place.mail.links.writer), -len(place.mail.links.recipients)
 
 
 def _in_order(places: list[MailPlace]) -> Iterator[ScannedMail]:
-    """By arrival, with this program's replies right after the mails that they answer.
+    """The mails by arrival, but with this program's replies right after what they answer.
 
     A reply may be filed much later, and must not seem to answer a mail that came meanwhile.
     """
@@ -167,7 +173,7 @@ def _in_order(places: list[MailPlace]) -> Iterator[ScannedMail]:
 
 
 def _roots(above: dict[int, int]) -> dict[int, int]:
-    """For each mail, where following `above` ends. Links may form a ring."""
+    """For each mail, the oldest one that its references lead to. References may run in a circle."""
     ends: dict[int, int] = {}
     for start in sorted(above):
         path: dict[int, None] = {}

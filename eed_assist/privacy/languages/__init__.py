@@ -3,20 +3,18 @@
 A chat's language is not known when it is masked, so the entries of all languages are merged.
 """
 
-import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from eed_assist.word_lists import read_word_lists
+
 
 @cache
 def languages() -> dict[str, dict[str, Any]]:
-    found = sorted(files(__package__).iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
-        for file in found
-        if file.name.endswith(".toml")
-    }
+    names = sorted(file.name for file in files(__package__).iterdir())
+    codes = [name.removesuffix(".toml") for name in names if name.endswith(".toml")]
+    return {code: read_word_lists(__package__, code) for code in codes}
 
 
 def listed(text: str) -> frozenset[str]:
@@ -38,7 +36,7 @@ def cue_pattern(key: str, table: str = "patterns") -> str:
 
 
 def cue_groups(table: str) -> dict[str, str]:
-    """The same for every key of a table, in the order that English gives them."""
+    """The `cue_pattern` for every key of a table, in the order that English gives them."""
     return {key: cue_pattern(key, table) for key in languages()["en"][table]}
 
 

@@ -15,7 +15,7 @@ from eed_assist.tui.screens.dialogs import Dialog
 
 
 class ArticleReader(Dialog[Passage]):
-    """It ends with what to insert: a paragraph, or the article's link as its text."""
+    """A dialog whose result is what to insert: a paragraph, or the article's link."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("l", "link", "Insert the link")]
 
@@ -43,7 +43,7 @@ class ArticleReader(Dialog[Passage]):
         else:
             keys = [("↑↓", "Choose"), ("Enter", "Insert the paragraph")]
             keys += [("l", "Insert the link")] if self._found.url else []
-            yield Static(Content("  ").join(words.hint(*each) for each in keys))
+            yield Static(words.hint_row(keys))
 
     def on_mount(self) -> None:
         found, options = self._found, self.query_one(OptionList)

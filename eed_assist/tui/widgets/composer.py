@@ -17,7 +17,8 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.widgets.editor import Editor
 
-_MAX_ROWS = 6  # or a quarter of a taller terminal
+_MAX_ROWS = 6  # The composer grows to this many rows, or to a quarter of a taller terminal.
+# A completion that grew within this time has not been read, so a key takes the earlier one.
 READING_SECONDS = 0.2
 
 
@@ -116,7 +117,7 @@ class Composer(Editor):
         self.history.checkpoint()
 
     def replace_span(self, start: int, end: int, text: str) -> None:
-        """As one step that can be undone, with the cursor staying where it is."""
+        """Replace some text as one step that can be undone, and leave the cursor where it is."""
         self.history.checkpoint()
         self.replace(text, self._location(start), self._location(end))
         self.history.checkpoint()
