@@ -1,5 +1,6 @@
-"""The `eval` command."""
+"""The `eval` and `report` commands."""
 
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,42 @@ PAPER = "The paper's metrics"
 
 def _file(words: str) -> Any:
     return typer.Option(help=words, metavar="FILE", rich_help_panel=PAPER)
+
+
+def _day(words: str) -> Any:
+    return typer.Option(help=words, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD")
+
+
+def _check_page(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise UserError(f"{path} is not the name of an HTML file: give one such as report.html.")
+    if not path.parent.is_dir():
+        raise UserError(
+            f"There is no folder {path.parent}: make it, or write the report elsewhere."
+        )
+
+
+@commands.command("report")
+def report_on_team(
+    file: Annotated[Path, typer.Argument(help="The page to write.")] = Path("team-report.html"),
+    since: Annotated[datetime | None, _day("The first day. Otherwise seven are covered.")] = None,
+    until: Annotated[datetime | None, _day("The last day. Otherwise today.")] = None,
+) -> None:
+    """Write a page on how the team used the suggestions, and what to improve."""
+    from eed_assist.evaluation.page import write_page
+    from eed_assist.evaluation.team_report import team_report
+    from eed_assist.settings import Home
+
+    _check_page(file)
+    last = until.date() if until else date.today()
+    first = since.date() if since else date.fromordinal(max(last.toordinal() - 6, 1))
+    if first > last:
+        raise UserError(f"The period starts on {first}, after it ends on {last}: change --since.")
+    with progress() as report:
+        found = team_report(Home.locate(), first, last, report)
+    write_page(file, "team.html", report=found)
+    print(found.headline)
+    remark(f"Wrote {file}.")
 
 
 @commands.command("eval")
@@ -52,15 +89,10 @@ def evaluate(
     from eed_assist.evaluation import page, run, terminal
     from eed_assist.evaluation.paper import PaperMetrics
     from eed_assist.evaluation.references import VectorsFile, WordList
-    from eed_assist.files import write_atomically
     from eed_assist.settings import Home
 
-    if html and (html.suffix.lower() not in (".html", ".htm") or html.is_dir()):
-        raise UserError(f"{html} is not the name of an HTML file: give one such as report.html.")
-    if html and not html.parent.is_dir():
-        raise UserError(
-            f"There is no folder {html.parent}: make it, or write the report elsewhere."
-        )
+    if html:
+        _check_page(html)
     asked = PaperMetrics(
         activities=WordList(activities) if activities else None,
         entities=WordList(entities) if entities else None,
@@ -89,5 +121,5 @@ def evaluate(
         screen = console()
         screen.print(terminal.view(findings, screen.width), soft_wrap=False)
     if html:
-        write_atomically(html, page.render(findings).encode())
+        page.write_page(html, "evaluation.html", findings=findings)
         remark(f"Wrote {html}.")

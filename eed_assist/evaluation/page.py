@@ -1,16 +1,20 @@
-"""The findings as one HTML file that loads nothing else."""
+"""Writing a page: one HTML file that loads nothing else."""
 
 import math
 from collections.abc import Iterable
+from pathlib import Path
 
 import jinja2
 
 from eed_assist.evaluation import tables
-from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Evaluation, Figure
+from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Figure
+from eed_assist.evaluation.time_saved import duration
+from eed_assist.files import write_atomically
 from eed_assist.privacy.slots import SLOT
+from eed_assist.text import printable
 
 
-def render(findings: Evaluation) -> str:
+def write_page(path: Path, template: str, **values: object) -> None:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("eed_assist.evaluation"),
         autoescape=True,
@@ -18,12 +22,10 @@ def render(findings: Evaluation) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, SHIPPED=SHIPPED)
-    pages.globals["stated"] = Figure
-    figures = {row.system: row.figures for row in findings.rows}
-    return pages.get_template("report.html").render(
-        findings=findings, shipped=figures[SHIPPED], search=figures[BM25], meanings=MEANINGS
-    )
+    pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, Figure=Figure)
+    pages.globals.update(BM25=BM25, SHIPPED=SHIPPED, MEANINGS=MEANINGS)
+    pages.filters.update(number_of=tables.number_of, duration=duration)
+    write_atomically(path, printable(pages.get_template(template).render(values)).encode())
 
 
 def _ticks(figures: Iterable[Figure]) -> list[float]:

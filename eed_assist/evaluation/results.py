@@ -115,3 +115,6 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     examples: dict[str, list[WorkedExample]]
     notes: list[str]
     gaps: list[Gap] = []
+
+    def figures_of(self, system: str) -> dict[str, Figure]:
+        return next(row.figures for row in self.rows if row.system == system)

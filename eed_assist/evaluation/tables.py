@@ -25,15 +25,17 @@ class FigureTable(NamedTuple):
     rows: list[tuple[str, list[Cell]]]
 
 
-def scope(findings: Evaluation) -> str:
-    def count(number: int, one: str, many: str) -> str:
-        return f"{number:,} {one if number == 1 else many}"
+def number_of(count: int, one: str, many: str = "") -> str:
+    """Such as "1 reply" or "1,200 replies"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
+
+def scope(findings: Evaluation) -> str:
     return (
-        f"Tested on {count(findings.replies, 'reply', 'replies')} "
+        f"Tested on {number_of(findings.replies, 'reply', 'replies')} "
         f"({findings.answers:,} with an answer, {findings.typed:,} typed out) "
-        f"from {count(findings.chats, 'held-out chat', 'held-out chats')}, with "
-        f"{count(findings.history_chats, 'chat', 'chats')} as history"
+        f"from {number_of(findings.chats, 'held-out chat')}, with "
+        f"{number_of(findings.history_chats, 'chat')} as history"
         + (f" and model {findings.model} in use." if findings.model else ".")
     )
 

@@ -28,7 +28,7 @@ MARKUP = "<img src=x onerror=alert(1)> [bold]\x1b[31m"
 
 
 def run(*arguments):
-    arguments = ["--replies", "60", "--typed", "2", *map(str, arguments)]
+    arguments = ["eval", "--replies", "60", "--typed", "2", *map(str, arguments)]
     return CliRunner().invoke(commands, arguments, catch_exceptions=False, env={"COLUMNS": "80"})
 
 
