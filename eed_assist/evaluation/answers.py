@@ -7,6 +7,7 @@ from itertools import islice
 
 from eed_assist.chat import Chat
 from eed_assist.evaluation.cases import EvalCase
+from eed_assist.language.letters import split_letter
 from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
@@ -36,11 +37,15 @@ class AnswerDetector:
 
 
 def marked(cases: Sequence[EvalCase], index: Index, masker: Masker) -> list[EvalCase]:
-    """The cases with `holds_answer` set, as judged against an index's history."""
+    """The cases with `holds_answer` and `body` set, as judged against an index's history."""
     detector = AnswerDetector(chat for _, chat in index.chats())
     chats = {case.key: case.turns for case in cases}
     masked = {key: masker.read(turns).turns for key, turns in chats.items()}
     return [
-        replace(case, holds_answer=detector.holds_answer(masked[case.key][case.position].text))
+        replace(
+            case,
+            holds_answer=detector.holds_answer(masked[case.key][case.position].text),
+            body=split_letter(case.reply, index.stock).body,
+        )
         for case in cases
     ]

@@ -4,6 +4,10 @@ import math
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import chain
+
+from sqlite_utils import Database
 
 from eed_assist.chat import Record, Source
 from eed_assist.evaluation.answers import marked
@@ -14,6 +18,7 @@ from eed_assist.generation.bundle import Bundle
 from eed_assist.generation.generator import Generator
 from eed_assist.privacy.masker import Masker
 from eed_assist.progress import Report, counted, silent
+from eed_assist.records.choosing import choose_record
 from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors.encoder import Encoder, adapted_encoder, pretrained_encoder
@@ -22,6 +27,7 @@ from eed_assist.retrieval.vectors.spelling_encoder import SPELLING, suited_encod
 from eed_assist.retrieval.vectors.writer import update_vectors
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
+from eed_assist.store.records import customer_address, find_records, named_ids
 from eed_assist.store.rules import all_rules
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.suggest.ranking.adjustment import adjust
@@ -37,13 +43,25 @@ class SystemUnderTest:
     def __init__(self, resources: Resources) -> None:
         self._resources, self._assistant = resources, Assistant(resources=resources)
 
-    def suggest(self, case: EvalCase, source: Source | None = None) -> Answer:
+    def suggest(
+        self, case: EvalCase, source: Source | None = None, *, one_offs: bool = False
+    ) -> Answer:
         self._resources.agent_name = case.agent
-        return self._assistant.suggest(case.context, source=source, record=case.record)
+        return self._assistant.suggest(
+            case.context, source=source, one_offs=one_offs, record=case.record
+        )
 
     def complete(self, case: EvalCase, draft: str) -> str:
         self._resources.agent_name = case.agent
         return self._assistant.complete(case.context, draft, record=case.record)
+
+
+def _with_record(db: Database, case: EvalCase) -> EvalCase:
+    """With the record that the app would choose from the tables. No live system is asked."""
+    turns = case.context
+    address = customer_address(turns)
+    found = find_records(db, address, list(chain(*named_ids(turns))))
+    return replace(case, looked_up=choose_record(turns, address, found).fields or None)
 
 
 class Bench:
@@ -58,10 +76,10 @@ class Bench:
         """Up to so many `replies` of the `chats` are tested, with the home's rules and articles."""
         self.home, self.index, self.report = home, index, report
         self.masker = Masker(index.lexicon, index.metadata.hide, index.metadata.keep)
-        self.cases = marked(sample(chats, replies), index, self.masker)
         self._open = ExitStack()
         with closing(connect(home)) as db:
-            self.rules = all_rules(db)
+            cases = [_with_record(db, case) for case in sample(chats, replies)]
+            self.cases, self.rules = marked(cases, index, self.masker), all_rules(db)
             if articles := open_articles(home, db, report):
                 self._open.callback(articles.close)
         self._articles = articles
@@ -114,5 +132,6 @@ class Bench:
         resources = Resources(
             self.index, model, self.rules, encoder=encoder, articles=self._articles
         )
+        resources.one_offs = self.home.load_settings().one_offs
         self._open.callback(resources.vectors.close)
         return SystemUnderTest(resources)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import Record, Turn, digest, pairs
+from eed_assist.evaluation.facts import same_facts
 from eed_assist.language.questions import as_searched
+from eed_assist.language.terms import CONTEXT_TURNS
 from eed_assist.suggest.assistant import MAX_TURNS
 from eed_assist.text import USABLE, folded, printable, similarities
 
@@ -20,6 +22,8 @@ class EvalCase:
     position: int
     mid_chat: bool
     holds_answer: bool = False  # rather than a courtesy or a routine request
+    body: str = ""  # the reply without its greeting and closing
+    looked_up: Mapping[str, object] | None = None  # the customer's row in a table of records
 
     @property
     def context(self) -> Sequence[Turn]:
@@ -31,7 +35,7 @@ class EvalCase:
 
     @property
     def record(self) -> Mapping[str, object] | None:
-        return self.turns[self.position].record
+        return self.turns[self.position].record or self.looked_up
 
     @property
     def agent(self) -> str:
@@ -42,6 +46,14 @@ class EvalCase:
         texts = [folded(text) for text in suggestions]
         # Single precision holds an exact 0.7 as slightly less.
         return (similarities([folded(self.reply)], texts)[0] >= USABLE - 1e-6).tolist()
+
+    def right(self, suggestions: Sequence[str]) -> list[bool]:
+        """Which of the suggestions are usable, or give the reply's answer in other words."""
+        said = " ".join(turn.text for turn in self.context[-CONTEXT_TURNS:])
+        return [
+            usable or (self.holds_answer and same_facts(self.body, text, said))
+            for text, usable in zip(suggestions, self.usable(suggestions), strict=True)
+        ]
 
 
 def sample(records: Iterable[Record], count: int) -> list[EvalCase]:

@@ -1,4 +1,4 @@
-"""From what the systems did to figures, and to a verdict."""
+"""From what the systems did to figures."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -8,25 +8,27 @@ import numpy as np
 
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase
-from eed_assist.evaluation.name_leaks import names_a_stranger
+from eed_assist.evaluation.name_leaks import LeakCheck
 from eed_assist.evaluation.replay import System
-from eed_assist.evaluation.results import BM25, HISTORY, CueRecord, Figure, Gain
+from eed_assist.evaluation.results import CueRecord, Figure, Gain
 from eed_assist.suggest.results import ConfidenceLevel
 
-SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
 
-
-def figures(system: System, cases: Sequence[EvalCase], names: frozenset[str]) -> dict[str, Figure]:
+def figures(system: System, cases: Sequence[EvalCase], check: LeakCheck) -> dict[str, Figure]:
     chats, hits = [case.key for case in cases], np.array(system.hits)
     middle = np.array([case.mid_chat for case in cases])
     firsts = np.array([any(usable[:1]) for usable in system.usable])
     answers = np.array([case.holds_answer for case in cases])
     lengths = np.array([len(case.reply) for case in cases])
     strangers = [
-        names_a_stranger(case, [suggestion.text for suggestion in answer], names)
-        for case, answer in zip(cases, system.answers, strict=True)
+        any(check.leaks(case, answer)) for case, answer in zip(cases, system.answers, strict=True)
     ]
+    right = np.array(system.right_firsts) & answers
+    unmarked = np.array([not (answer and answer[0].unshared) for answer in system.answers])
     found = {
+        "facts@1": ratio(chats, right, answers),
+        "facts@3": ratio(chats, np.array(list(map(any, system.right))) & answers, answers),
+        "unmarked@1": ratio(chats, right & unmarked, answers),
         "usable@1": ratio(chats, firsts),
         "usable@3": ratio(chats, hits),
         "mid_chat@3": ratio(chats, hits & middle, middle),
@@ -36,7 +38,7 @@ def figures(system: System, cases: Sequence[EvalCase], names: frozenset[str]) ->
         "courtesy@3": ratio(chats, hits & ~answers, ~answers),
         # Resampling repeats chats and would always lower this one, so it has no interval.
         "distinct_first": Figure(round(len(set(system.firsts) - {""}) / len(cases), 4)),
-        "wrong_name": ratio(chats, strangers) if names else None,
+        "wrong_name": ratio(chats, strangers) if check.names else None,
     }
     typed, chats = system.typing, chats[: len(system.typing)]
     for name, parts, wholes in (
@@ -49,50 +51,26 @@ def figures(system: System, cases: Sequence[EvalCase], names: frozenset[str]) ->
 
 
 def gains(shipped: System, others: Sequence[System], cases: Sequence[EvalCase]) -> list[Gain]:
-    chats = [case.key for case in cases]
-    return [
-        Gain(other.name, difference)
-        for other in others
-        if (difference := ratio(chats, np.array(shipped.hits, int) - np.array(other.hits, int)))
-    ]
+    chats, answers = [case.key for case in cases], [case.holds_answer for case in cases]
+    found = []
+    for other in others:
+        facts = np.subtract(shipped.right_firsts, other.right_firsts, dtype=int) * answers
+        if usable := ratio(chats, np.subtract(shipped.hits, other.hits, dtype=int)):
+            found.append(Gain(other.name, usable, ratio(chats, facts, answers)))
+    return found
 
 
 def calibration(system: System, cases: Sequence[EvalCase]) -> list[CueRecord]:
     offers = [
-        (suggestion.cue, case.key, suggestion.confidence, hit)
-        for case, answer, usable in zip(cases, system.answers, system.usable, strict=True)
-        for suggestion, hit in zip(answer, usable, strict=True)
+        (suggestion.cue, case.key, suggestion.confidence, usable, right)
+        for case, *judged in zip(cases, system.answers, system.usable, system.right, strict=True)
+        for suggestion, usable, right in zip(*judged, strict=True)
     ]
     records = []
     for cue in get_args(ConfidenceLevel):
         if cued := [offer[1:] for offer in offers if offer[0] == cue]:
-            chats, confidences, hits = zip(*cued, strict=True)
-            if usable := ratio(chats, hits):
+            chats, confidences, hits, rights = zip(*cued, strict=True)
+            if (usable := ratio(chats, hits)) and (right := ratio(chats, rights)):
                 shown, stated = round(len(cued) / len(offers), 4), round(fmean(confidences), 4)
-                records.append(CueRecord(cue, len(cued), shown, stated, usable))
+                records.append(CueRecord(cue, len(cued), shown, stated, usable, right))
     return records
-
-
-def verdict(usable: float, differences: Sequence[Gain], chats: int, *, model: bool) -> str:
-    opening = f"The assistant offered a usable reply for {usable:.0%} of replies"
-    if chats < SURE_CHATS:
-        few = f"{chats} held-out chats are" if chats > 1 else "one held-out chat is"
-        return f"{opening}, but {few} too few to compare systems on."
-    gain = {each.over: each.difference for each in differences}
-    search = _judged(
-        gain[BM25],
-        "{} more than plain search",
-        "{} fewer than plain search",
-        "not clearly different from plain search",
-    )
-    if not model:
-        return f"{opening}, {search}, with no model in use."
-    added = _judged(gain[HISTORY], "adds {}", "costs {}", "makes no clear difference")
-    return f"{opening}, {search}, and the model {added}."
-
-
-def _judged(difference: Figure, better: str, worse: str, unclear: str) -> str:
-    points = f"{100 * abs(difference.value):.1f} points"
-    if not difference.clear:
-        return unclear
-    return (better if difference.value > 0 else worse).format(points)

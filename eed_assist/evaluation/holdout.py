@@ -9,15 +9,20 @@ from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record
 from eed_assist.evaluation.bench import Bench
+from eed_assist.language.questions import as_searched
+from eed_assist.privacy.fields.in_view import with_records_as_slots
+from eed_assist.privacy.fields.states import FieldUsage
 from eed_assist.privacy.learning import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import writer
 from eed_assist.retrieval.index import Index
+from eed_assist.retrieval.record_join import joiner
 from eed_assist.retrieval.schema import IndexMetadata
 from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
@@ -47,7 +52,8 @@ def holdout(
             old = whole.metadata
             total = min(max(old.chats - len(held), 0), history_limit or old.chats)
             if relearn:
-                lexicon, chats = _learn(db, held, total, report), _originals(db, held)
+                lexicon = _learn(db, held, old.fields, total, report)
+                chats = _originals(db, held, old.fields)
             else:
                 lexicon, chats = whole.lexicon, _masked(whole, db, held)
             records = counted(islice(chats, history_limit), "Indexing for the test", total, report)
@@ -73,14 +79,18 @@ class _SharingWording(Index):
         return self._whole.customers_told(wording)
 
 
-def _originals(db: Database, held: Set[int]) -> Iterator[Record]:
-    return (record for record in history.records(db) if record.key not in held)
+def _originals(db: Database, held: Set[int], usage: FieldUsage) -> Iterator[Record]:
+    others = (record for record in history.records(db) if record.key not in held)
+    return map(joiner(db, usage), others)
 
 
-def _learn(db: Database, held: Set[int], total: int, report: Report) -> Lexicon:
+def _learn(db: Database, held: Set[int], usage: FieldUsage, total: int, report: Report) -> Lexicon:
     def chats() -> Iterator[Chat]:
-        records = counted(_originals(db, held), "Learning what is private", total, report)
-        return (record.chat for record in records if not writer.is_masked(record))
+        others = _originals(db, held, usage)
+        for record in counted(others, "Learning what is private", total, report):
+            if not writer.is_masked(record):
+                chat = as_searched(record.chat)
+                yield replace(chat, turns=tuple(with_records_as_slots(chat.turns, usage)[0]))
 
     leads = get_meta(db, "pack_lexicon")
     return Lexicon.loads(leads).merged(learn(chats)) if leads else learn(chats)

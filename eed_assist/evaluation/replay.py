@@ -30,6 +30,7 @@ class System:
     # What it did for each case so far.
     answers: list[Sequence[Suggestion]] = field(default_factory=list)
     usable: list[list[bool]] = field(default_factory=list)
+    right: list[list[bool]] = field(default_factory=list)
     typing: list[Typing] = field(default_factory=list)
 
     @property
@@ -37,8 +38,17 @@ class System:
         return [any(usable) for usable in self.usable]
 
     @property
+    def right_firsts(self) -> list[bool]:
+        return [any(right[:1]) for right in self.right]
+
+    @property
     def firsts(self) -> list[str]:
         return [answer[0].text if answer else "" for answer in self.answers]
+
+    def follow(self, earlier: "System") -> None:
+        """Keep what the same system did in earlier rounds, ahead of the cases to come."""
+        self.answers, self.usable = earlier.answers, earlier.usable
+        self.right, self.typing = earlier.right, earlier.typing
 
 
 def build_systems(bench: Bench, models: Sequence[Bundle], current: Bundle | None) -> list[System]:
@@ -75,13 +85,15 @@ def replay(
         for system in systems:
             answer = system.suggest(case)
             system.answers.append(answer)
-            system.usable.append(case.usable([suggestion.text for suggestion in answer]))
+            texts = [suggestion.text for suggestion in answer]
+            system.usable.append(case.usable(texts))
+            system.right.append(case.right(texts))
             if system.complete and number < typed:
                 system.typing.append(type_out(case.reply, partial(system.complete, case)))
 
 
 def _ask(assistant: SystemUnderTest, source: Source | None, case: EvalCase) -> Sequence[Suggestion]:
-    return assistant.suggest(case, source).suggestions
+    return assistant.suggest(case, source, one_offs=True).suggestions
 
 
 def _by_words(index: Index, turns: Sequence[Turn]) -> list[int]:

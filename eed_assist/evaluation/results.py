@@ -1,4 +1,4 @@
-"""What an evaluation finds. Any text in it is masked."""
+"""What an evaluation finds. Any text in it is masked, but for the words of a leak."""
 
 import msgspec
 
@@ -9,6 +9,9 @@ CONSTANT, BM25, HISTORY = "constant replies", "plain BM25", "history by consensu
 DENSE, SHIPPED = "plain embeddings", "assistant as shipped"
 
 MEANINGS = {
+    "facts@1": "Replies with an answer whose first suggestion is right: usable, or the same facts.",
+    "facts@3": "The same, for one of the three suggestions.",
+    "unmarked@1": "facts@1, counting only suggestions with no marked words.",
     "usable@1": "The first suggestion needs at most 30% of its characters edited.",
     "usable@3": "One of the three suggestions needs at most 30% of its characters edited.",
     "mid_chat@3": "usable@3 without a chat's first two and last two replies.",
@@ -20,12 +23,13 @@ MEANINGS = {
     "parts@1": "Of a long reply's usual paragraphs, those that the first suggestion has.",
     "stray@1": "Long replies whose first suggestion has a usual paragraph that they lack.",
     "distinct_first": "Different first suggestions per request. Low means bland.",
-    "wrong_name": "Answers that hold another customer's name.",
+    "wrong_name": "Replies for which another customer's name or address was offered unmarked.",
     "keys_saved": "Keys saved by taking a right completion, or its first word, with one key.",
     "ghost_right": "Shown completions that were taken, whole or their first word.",
     "ghost_chars": "Characters of shown completions that were taken.",
 }
 GROUPS = {
+    "Right facts": ("facts@1", "facts@3", "unmarked@1"),
     "Suggestions": ("usable@1", "usable@3", "mid_chat@3", "text@3"),
     "Answers": ("answer@1", "answer@3", "courtesy@3"),
     "Paragraphs": ("whole@1", "parts@1", "stray@1"),
@@ -60,6 +64,7 @@ class Gain(msgspec.Struct, frozen=True):
 
     over: str
     difference: Figure
+    facts: Figure | None = None  # the same difference in facts@1
 
 
 class CueRecord(msgspec.Struct, frozen=True):
@@ -68,14 +73,16 @@ class CueRecord(msgspec.Struct, frozen=True):
     shown: float  # its share of all suggestions
     confidence: float  # the mean that the assistant stated
     usable: Figure
+    right: Figure
 
 
 class Slice(msgspec.Struct, frozen=True):
-    """The shipped assistant's usable@3 on some of the replies."""
+    """The shipped assistant's usable@3 on some of the replies, and the same in any wording."""
 
     label: str
     replies: int
     usable: Figure
+    right: Figure
 
 
 class ShownSuggestion(msgspec.Struct, frozen=True):
@@ -83,6 +90,7 @@ class ShownSuggestion(msgspec.Struct, frozen=True):
     source: str
     cue: ConfidenceLevel
     usable: bool
+    right: bool
 
 
 class WorkedExample(msgspec.Struct, frozen=True):
@@ -98,15 +106,29 @@ class Gap(msgspec.Struct, frozen=True):
     questions: list[str]  # the most typical first
 
 
+class Leak(msgspec.Struct, frozen=True):
+    """Another customer's name or address, and the suggested sentence in which it stood unmarked."""
+
+    words: str
+    sentence: str
+
+
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
-    verdict: str
+    verdict: str = ""
+    reasons: list[str] = []
+    advice: list[str] = []
+    leaks: list[Leak]
     created: str
-    history_chats: int
+    history_chats: int  # in the last round
+    rounds: int  # each held out other chats
     chats: int
     replies: int
     answers: int  # of the replies, those that hold one
+    answer_chats: int  # the chats that those are from
     typed: int
     model: str | None  # the one that the shipped assistant uses
+    encoder: bool  # whether a sentence encoder is downloaded
+    articles: bool  # whether any are stored
     rows: list[SystemRow]
     gains: list[Gain]
     calibration: list[CueRecord]

@@ -8,9 +8,8 @@ from eed_assist.chat import Chat, digest, pairs
 from eed_assist.text import folded
 
 SHARE, FEWEST, MOST = 0.05, 5, 300
-RECENT = (
-    1 / 3
-)  # the newest part of a history stands for tomorrow; its last days may be one incident
+# The newest part of a history stands for tomorrow. Its last days alone may be one incident.
+RECENT = 1 / 3
 # Chats whose customers share this much wording are copies, and stay on one side. The agents'
 # wording does not count: it is the same in every chat on a topic.
 ALIKE = 0.7
@@ -23,8 +22,10 @@ SEARCHES = 4 * MOST
 _MULTIPLIERS = np.array([[digest("sketch", str(n)) % 2**32 | 1] for n in range(HASHES)], np.uint32)
 
 
-def held_out(chats: Iterable[tuple[int, Chat]], seen: Set[int] = frozenset()) -> frozenset[int]:
-    """The keys of about one chat in twenty, and never more than one in five.
+def held_out(
+    chats: Iterable[tuple[int, Chat]], seen: Set[int] = frozenset(), fewest: int = FEWEST
+) -> frozenset[int]:
+    """The keys of about one chat in twenty or the `fewest`, and never more than one in five.
 
     A hash of the key chooses them, among the recent ones if most chats have dates. Chats that a
     model has `seen` are passed over, and so are their copies.
@@ -42,7 +43,7 @@ def held_out(chats: Iterable[tuple[int, Chat]], seen: Set[int] = frozenset()) ->
         key=lambda row: (dated and times[row] < since, digest("held out", str(keys[row]))),
     )
 
-    wanted = min(max(round(SHARE * len(keys)), FEWEST), MOST, len(keys) // 5)
+    wanted = min(max(round(SHARE * len(keys)), fewest), MOST, len(keys) // 5)
     sketches = np.ascontiguousarray(np.frombuffer(sketched, np.uint8).reshape(-1, HASHES).T)
     held: set[int] = set()
     for row in order[:SEARCHES]:

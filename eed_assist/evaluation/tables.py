@@ -36,6 +36,7 @@ def scope(findings: Evaluation) -> str:
         f"({findings.answers:,} with an answer, {findings.typed:,} typed out) "
         f"from {number_of(findings.chats, 'held-out chat')}, with "
         f"{number_of(findings.history_chats, 'chat')} as history"
+        + f" in each of {findings.rounds} rounds" * (findings.rounds > 1)
         + (f" and model {findings.model} in use." if findings.model else ".")
     )
 
@@ -49,11 +50,14 @@ def paper_tables(findings: Evaluation) -> list[FigureTable]:
 
 
 def calibration_table(findings: Evaluation) -> FigureTable:
-    rows: list[tuple[str, list[Cell]]] = [
-        (one.cue, [cell(Figure(one.shown)), cell(Figure(one.confidence)), cell(one.usable)])
+    rows = [
+        (
+            one.cue,
+            list(map(cell, (Figure(one.shown), Figure(one.confidence), one.usable, one.right))),
+        )
         for one in findings.calibration
     ]
-    return FigureTable("Cues", ("shown", "confidence", "usable"), rows)
+    return FigureTable("Cues", ("shown", "confidence", "usable", "right"), rows)
 
 
 def cell(figure: Figure | int | None) -> Cell:

@@ -1,7 +1,7 @@
 """The findings in a terminal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import rich.table
 from rich.console import Group, RenderableType
@@ -12,7 +12,7 @@ from eed_assist.evaluation.results import SHIPPED, Evaluation
 from eed_assist.text import printable
 
 NAME_WIDTH, FIGURES_WIDTH = 20, 56
-GAPS = 5  # the report has more
+GAPS, GAP_CHARS = 5, 150  # the page has more of both
 
 
 def view(findings: Evaluation, width: int) -> Group:
@@ -20,6 +20,14 @@ def view(findings: Evaluation, width: int) -> Group:
 
 
 def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
+    yield Text(findings.verdict, style="bold")
+    yield Text(" ".join(findings.reasons))
+    yield from _listed("What to do next", findings.advice)
+    leaks = [f"“{leak.words}” in: {leak.sentence}" for leak in findings.leaks]
+    yield from _listed("Leaks", leaks)
+    gaps = [f"{gap.chats} chats: {gap.questions[0]}" for gap in findings.gaps[:GAPS]]
+    yield from _listed("Common questions that nothing answers", [one[:GAP_CHARS] for one in gaps])
+    yield Text("\nThe figures", style="bold cyan")
     yield Text(printable(tables.scope(findings)))
     cues = tables.calibration_table(findings)
     for table in (*tables.main_tables(findings), cues, *tables.paper_tables(findings)):
@@ -28,16 +36,19 @@ def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
             yield _drawn(table, room)
     yield Text(
         "\nA suggestion is usable when at most 30% of its characters need an edit to give the "
-        "agent's real reply. Ranges are 95% confidence intervals.\n",
+        "agent's real reply. It is right when it is usable, or has that reply's figures and enough "
+        "of its words. Ranges are 95% confidence intervals.",
         style="dim",
     )
-    if findings.gaps:
-        yield Text("Common questions that no article or shared reply answers", style="bold cyan")
-        for gap in findings.gaps[:GAPS]:
-            question = " ".join(printable(gap.questions[0]).split())
-            yield Text(f"{gap.chats:>4} chats  {question}", no_wrap=True, overflow="ellipsis")
-        yield Text()
-    yield Text(findings.verdict, style="bold")
+
+
+def _listed(title: str, items: Sequence[str]) -> Iterator[RenderableType]:
+    if items:
+        yield Text(f"\n{title}", style="bold cyan")
+        grid = rich.table.Table.grid(padding=(0, 1))
+        for item in items:
+            grid.add_row("-", Text(" ".join(printable(item).split()), overflow="fold"))
+        yield grid
 
 
 def _drawn(table: tables.FigureTable, room: int) -> rich.table.Table:

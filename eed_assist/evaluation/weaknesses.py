@@ -23,7 +23,7 @@ PLACES = {"1st": 1, "2nd": 2, "3rd–4th": 4, "5th–7th": 7, "8th–12th": 12}
 
 class ErrorAnalysis:
     def __init__(self, system: System, cases: Sequence[EvalCase], masker: Masker) -> None:
-        self._system, self._cases, self._hits = system, cases, system.hits
+        self._system, self._cases, self._hits = system, cases, list(map(any, system.right))
         chats = {case.key: case.turns for case in cases}
 
         @cache
@@ -82,11 +82,13 @@ class ErrorAnalysis:
         return {kind: list(map(self._example, some[:EXAMPLES])) for kind, some in chosen.items()}
 
     def _slices(self, groups: Iterable[tuple[str, list[int]]]) -> list[Slice]:
-        return [
-            Slice(label, len(some), usable)
-            for label, some in groups
-            if (usable := ratio([self._cases[n].key for n in some], [self._hits[n] for n in some]))
-        ]
+        slices, hits = [], self._system.hits
+        for label, some in groups:
+            chats = [self._cases[number].key for number in some]
+            usable = ratio(chats, [hits[number] for number in some])
+            if usable and (right := ratio(chats, [self._hits[number] for number in some])):
+                slices.append(Slice(label, len(some), usable, right))
+        return slices
 
     def _example(self, number: int) -> WorkedExample:
         case, system = self._cases[number], self._system
@@ -96,8 +98,12 @@ class ErrorAnalysis:
             for turn in reading.turns[max(0, case.position - CONTEXT_TURNS) : case.position + 1]
         )
         offers = tuple(
-            ShownSuggestion(_shortened(reading.mask(one.template)), one.source, one.cue, usable)
-            for one, usable in zip(system.answers[number], system.usable[number], strict=True)
+            ShownSuggestion(
+                _shortened(reading.mask(one.template)), one.source, one.cue, usable, right
+            )
+            for one, usable, right in zip(
+                system.answers[number], system.usable[number], system.right[number], strict=True
+            )
         )
         return WorkedExample(tuple(context), reply.text, offers)
 

@@ -20,6 +20,7 @@ from eed_assist.store import history
 from eed_assist.store.database import connect
 from exports import demo_chats
 from exports.demo_chats import cast
+from tests.connectors.support import command
 from tests.faults.homes import write_chats
 from tests.stand_in_encoder import SYNONYMS
 
@@ -43,13 +44,14 @@ def model_that_saw(home, chats, name="old"):
     return Bundle.seal(folder, Manifest(**blanks | words))
 
 
-def test_the_table_fits_a_terminal_and_ends_in_a_verdict(home, stock):
+def test_the_table_fits_a_terminal_and_opens_with_a_verdict(home, stock):
     stock(220)
     output = run("--paper").stdout
     assert all(words in output for words in [*BASELINES, "keys_saved", "distinct-3", "likely"])
     assert "…" not in output
     assert max(map(len, output.splitlines())) <= 80
-    assert output.split("\n\n")[-1].startswith("The assistant offered a usable reply for")
+    assert output.startswith("The assistant is worth using")
+    assert output.index("What to do next") < output.index("usable@1")
     assert not list(home.checkpoints.iterdir())
 
 
@@ -58,7 +60,7 @@ def test_json_is_the_same_each_time(stock):
     first, second = (json.loads(run("--json").stdout) | {"created": ""} for _ in range(2))
     usable = {row["system"]: row["figures"]["usable@3"]["value"] for row in first["rows"]}
     assert first == second
-    assert (first["chats"], first["history_chats"]) == (5, 55)
+    assert (first["replies"], first["history_chats"]) == (60, 48)
     assert list(usable) == [*BASELINES, "assistant as shipped"]
     assert usable["assistant as shipped"] > usable["constant replies"]
 
@@ -137,6 +139,27 @@ def test_a_file_is_tested_against_the_whole_history_and_not_stored(home, stock, 
         run("--chats", write_chats(file, list(sample.chats())[:3]))
 
 
+def test_a_small_team_is_tested_in_rounds_on_what_its_agents_would_see(home, stock, tmp_path):
+    """Each order's facts are only in the table of records."""
+    things = "sofa", "lamp", "desk", "rug", "stool", "mirror", "shelf", "bench", "clock", "vase"
+    chats, rows = [], ["order,email,tracking number"]
+    for n, thing in enumerate(things * 3):
+        address, code = f"buyer{n}@example.com", f"ZX{7013 * (n + 11)}GB"
+        asked = Turn("customer", f"Where is my {thing}? Order FH-{4100 + n}.", address=address)
+        said = f"Your parcel is with the courier, tracking number {code}."
+        reply = Turn("agent", f"{said} {' '.join(f'{thing}{end}' for end in 'abcde')}.")
+        chats.append(Chat(str(n), (asked, reply)))
+        rows.append(f"FH-{4100 + n},{address},{code}")
+    stock(chats)
+    (table := tmp_path / "orders.csv").write_text("\n".join(rows))
+    without = json.loads(run("--json").stdout)
+    command("records", "add", str(table))
+    findings = json.loads(run("--json").stdout)
+    assert (findings["chats"], findings["rounds"], findings["leaks"]) == (30, 5, [])
+    before, after = (one["rows"][-1]["figures"]["facts@1"]["value"] for one in (without, findings))
+    assert before == 0 < 0.8 < after
+
+
 def test_a_model_that_saw_everything_cannot_be_tested(home, stock):
     model_that_saw(home, stock(20))
     with pytest.raises(UserError, match="seen every chat"):
@@ -170,6 +193,4 @@ def test_mistakes_get_one_sentence(stock, chats, arguments, words):
 def test_a_history_in_which_nothing_repeats_still_gets_a_report(stock, tmp_path):
     turns = ((Turn("customer", chr(0x4E00 + n)), Turn("agent", chr(0x5E00 + n))) for n in range(9))
     stock(Chat(str(n), pair) for n, pair in enumerate(turns))
-    assert "one held-out chat is too few" in " ".join(
-        run("--html", tmp_path / "a.html").stdout.split()
-    )
+    assert run("--html", tmp_path / "a.html").stdout.startswith("There is too little to judge by")

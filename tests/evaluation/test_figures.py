@@ -7,16 +7,29 @@ from eed_assist.evaluation import figures
 from eed_assist.evaluation.answers import AnswerDetector
 from eed_assist.evaluation.bootstrap import ratio
 from eed_assist.evaluation.cases import EvalCase, sample
-from eed_assist.evaluation.name_leaks import names_a_stranger, people_named
+from eed_assist.evaluation.facts import same_facts
+from eed_assist.evaluation.name_leaks import LeakCheck
 from eed_assist.evaluation.replay import System, replay
-from eed_assist.evaluation.results import BM25, HISTORY, Figure, Gain
+from eed_assist.evaluation.results import Figure, Leak
 from eed_assist.evaluation.typist import Typing, type_out
 from eed_assist.progress import silent
 from eed_assist.suggest.results import Suggestion
 
 
 def case(reply, *, key=0, asked="Hello", mid_chat=False, answer=False):
-    return EvalCase(key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat, answer)
+    return EvalCase(
+        key, (Turn("customer", asked), Turn("agent", reply)), 1, mid_chat, answer, reply
+    )
+
+
+def chat(reply, customer=None, agent=None):
+    return Chat(
+        reply, (Turn("customer", "Hi", author=customer), Turn("agent", reply, author=agent))
+    )
+
+
+def offer(text, unshared=()):
+    return Suggestion(text, "history", text, 0.5, "possible", unshared=unshared)
 
 
 def played(cases, answers):
@@ -63,8 +76,11 @@ def test_the_figures_of_a_worked_example():
         case("d" * 10),
     ]
     system = played(cases, [["aa", "x"], ["aa", "y", "bbbbbb"], ["Hi Petra"], []])
-    found = figures.figures(system, cases, frozenset({"petra"}))
+    found = figures.figures(system, cases, LeakCheck([chat("Thanks, Petra!")]))
     assert {name: figure.value for name, figure in found.items()} == {
+        "facts@1": 0,
+        "facts@3": 1,
+        "unmarked@1": 0,
         "usable@1": 0.25,
         "usable@3": 0.5,
         "mid_chat@3": 0.5,
@@ -104,18 +120,31 @@ def test_a_steady_lead_is_clear_though_the_two_intervals_overlap():
 
 
 @pytest.mark.parametrize(
-    ("difference", "chats", "words"),
+    ("suggestion", "right"),
     [
-        (Figure(0.04, 0.01, 0.07), 50, "4.0 points more than plain search, and the model adds 4.0"),
-        (Figure(-0.04, -0.07, -0.01), 50, "fewer than plain search, and the model costs 4.0"),
-        (Figure(0.04, -0.01, 0.09), 50, "makes no clear difference"),
-        (Figure(0), 50, "makes no clear difference"),
-        (Figure(0.04, 0.01, 0.07), 6, "6 held-out chats are too few"),
+        ("You have sixty days to return frames, and a label is £4.50.", True),
+        ("You have 30 days to return frames, and a label is £4.50.", False),
+        ("You have 60 days to return frames.", False),
+        ("An eye test is £4.50 if you come within 60 minutes.", False),
+        ("Return frames in 60 days, for a £4.50 label. {answer to “Is it insured?”}", False),
     ],
 )
-def test_the_verdict(difference, chats, words):
-    gains = [Gain(BM25, difference), Gain(HISTORY, difference)]
-    assert words in figures.verdict(0.2, gains, chats, model=True)
+def test_the_same_facts_in_other_words_are_right(suggestion, right):
+    reply = "Frames from order 7731 may be returned within 60 days. The label costs £4.50."
+    assert case(reply, asked="About 7731", answer=True).right([suggestion]) == [right]
+
+
+def test_an_answer_without_figures_needs_half_its_words_and_a_courtesy_its_letters():
+    reply = "Rinse the lenses in lukewarm water, then dry them with a microfibre cloth."
+    offers = ["A microfibre cloth and lukewarm water clean lenses best.", "Lenses ship on Monday."]
+    assert case(reply, answer=True).right(offers) == [True, False]
+    assert case(reply).right(offers) == [False, False]
+
+
+@given(st.text(min_size=1), st.text())
+def test_any_reply_has_its_own_facts_whatever_follows_it(reply, more):
+    reply = f"Descale it monthly. {reply}".replace("{", "")
+    assert same_facts(reply, f"{reply}\n\nAlso {more.replace('{', '')}", "")
 
 
 def test_the_typist_takes_a_whole_completion_or_its_first_word():
@@ -131,15 +160,22 @@ def test_each_character_is_typed_or_taken_once(reply, ghost):
     assert typing.keys - typing.taken + typing.characters_taken == len(reply)
 
 
-def test_names_come_from_what_agents_wrote_whether_or_not_the_masker_finds_them():
-    replies = [
-        "Sorry about the delay with your luggage Zdravko. *HRS",
-        "Thanks Petra, it will start.",
-        "Your flight to Dallas. Will it do?",
-        *["Those Martin Hall boots are in. Thanks for choosing Acme!"] * 3,
+def test_names_come_from_the_chats_whether_or_not_the_masker_finds_them():
+    chats = [
+        chat("Sorry about the delay with your luggage Zdravko.", "Zdravko Ilic"),
+        chat("Thanks Petra, it will start."),
+        chat("Your flight to Victoria. Will it do? It left on 3 June, or was it 1 Oct."),
+        chat("Open Settings. Then tap General, please.\n\nRegards,\nOliver", agent="Oliver"),
+        *[chat("Those Martin Hall boots are in. Thanks for choosing Acme!")] * 3,
+        chat("They are in, Martin.", "Martin"),
     ]
-    chats = [Chat(text, (Turn("customer", "Hi"), Turn("agent", text))) for text in replies]
-    names = people_named(chats)
-    assert names == {"zdravko", "hrs", "petra"}
-    assert names_a_stranger(case("Hi"), ["Fine.", "Thanks, Petra!"], names)
-    assert not names_a_stranger(case("Hi", asked="PETRA here"), ["Thanks, Petra!"], names)
+    assert LeakCheck(chats).names == {"zdravko", "petra"}
+
+
+def test_a_leak_is_listed_with_its_words_unless_it_is_known_marked_or_trusted():
+    article = "Our founder is Petra."
+    check = LeakCheck([chat("Thanks, Petra!", "Petra")], [article])
+    thanks = offer("Fine. Thanks, Petra!")
+    assert list(check.leaks(case("Hi"), [thanks])) == [Leak("Petra", "Thanks, Petra!")]
+    assert not list(check.leaks(case("Hi", asked="PETRA here"), [thanks]))
+    assert not list(check.leaks(case("Hi"), [offer(article), offer("Thanks, Petra!", ((8, 13),))]))
