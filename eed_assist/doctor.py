@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from eed_assist import runtime
@@ -20,10 +21,12 @@ from eed_assist.files import current_folder
 from eed_assist.generation.bundle import current_bundle
 from eed_assist.packs.following import due_pack, following
 from eed_assist.packs.model_validation import try_out
+from eed_assist.packs.publishing import publication
+from eed_assist.packs.sending import team_folder
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.vectors.encoder import home_encoder, suited_name
 from eed_assist.settings import Home
-from eed_assist.store import deleting, history, index_queue
+from eed_assist.store import deleting, history, index_queue, sharing
 from eed_assist.store.connections import connections
 from eed_assist.store.database import connect, get_meta, quick_check
 from eed_assist.store.outbox import recorded
@@ -51,6 +54,7 @@ def examine(home: Home) -> Iterator[Finding]:
         "model": _model,
         "training": _training,
         "following": _following,
+        "sharing": _sharing,
         "helpdesk": _helpdesks,
         "clipboard": _clipboard,
         "terminal": _terminal,
@@ -225,6 +229,27 @@ def _following(home: Home) -> Iterator[Finding]:
         yield Finding("following", "note", f"{file} is not installed yet", remedy)
     else:
         yield Finding("following", "ok", f"{state.path}, up to date")
+
+
+def _sharing(home: Home) -> Iterator[Finding]:
+    if not home.database.exists():
+        return
+    with closing(connect(home)) as db:
+        folder, waiting = team_folder(db), len(list(sharing.entries(db, "waiting")))
+    if folder:
+        place = folder.find()
+        fact = f"masked chats, saved replies and blocks go to {place or folder.places[0]}"
+        if place and os.access(place, os.W_OK):
+            yield Finding("sharing", "ok", fact)
+        else:
+            cause = "Ask for the right to write there." if place else "Connect the shared drive."
+            yield Finding("sharing", "note", fact, f"{cause} Entries that wait here: {waiting:,}")
+    if (where := publication(home)) and where.folder:
+        if Path(where.folder).is_dir():
+            yield Finding("sharing", "ok", f"agents add to {where.folder}, and follow {where.pack}")
+        else:
+            fact = f"{where.folder} is out of reach"
+            yield Finding("sharing", "note", fact, "Connect the shared drive.")
 
 
 def _helpdesks(home: Home) -> Iterator[Finding]:

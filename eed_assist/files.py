@@ -1,25 +1,44 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import IO
 
+_ACCESS_LIST = "system.posix_acl_access"
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that takes the place of `path` once the block has ended well."""
+def replacing(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once the block has ended well. It is private by default."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if mode is not None:
+            with suppress(OSError):  # some network drives have no modes
+                Path(name).chmod(mode)
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def copy_permissions(path: Path, file: IO[bytes]) -> None:
+    """Give an open file the group, mode and access list of `path`, as far as that is possible."""
+    if os.name == "posix" and path.exists():  # on Windows, a new file has its folder's
+        old, handle = path.stat(), file.fileno()
+        with suppress(OSError):
+            # If the group cannot be kept, its rights must not pass to another one.
+            os.fchmod(handle, old.st_mode & 0o707)
+            os.fchown(handle, -1, old.st_gid)
+            os.fchmod(handle, old.st_mode & 0o777)
+            if sys.platform == "linux":
+                os.setxattr(handle, _ACCESS_LIST, os.getxattr(path, _ACCESS_LIST))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

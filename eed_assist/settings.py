@@ -97,6 +97,11 @@ class Home:
         return self.path / "outbox"
 
     @property
+    def report(self) -> Path:
+        """The page that `refresh` writes. It quotes chats, so erasing removes it."""
+        return self.path / "report.html"
+
+    @property
     def settings_file(self) -> Path:
         return self.path / "settings.toml"
 

@@ -77,6 +77,7 @@ def add(
 ) -> None:
     """Add articles, or update those that were added before."""
     from eed_assist.articles.adding import add_files
+    from eed_assist.articles.origins import remember_roots
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.connectors.site.adding import add_site
     from eed_assist.settings import Home
@@ -98,6 +99,7 @@ def add(
                 add_site(home, site, changes, internal=internal, prune=prune, report=report)
             except UserError as error:
                 changes.problems.append(str(error))
+    remember_roots(home, [Path(path) for path in paths if path not in sites], base_url, encoding)
     _summarise(changes, from_files=len(sites) < len(paths))
     _index(home)
     if changes.added or changes.updated:
@@ -117,6 +119,7 @@ def remove(
 ) -> None:
     """Remove articles."""
     from eed_assist.articles.adding import remove_articles
+    from eed_assist.articles.origins import remember_removed
     from eed_assist.settings import Home
 
     if everything == bool(names):
@@ -124,7 +127,8 @@ def remove(
             "Name the articles to remove, as `eed-assist articles` does, or give --all."
         )
     home = Home.locate()
-    _tell("Removed", remove_articles(home, names))
+    remember_removed(home, removed := remove_articles(home, names))
+    _tell("Removed", removed)
     _index(home)
 
 

@@ -148,6 +148,7 @@ def sync(
     from eed_assist.connectors import sync as syncing
     from eed_assist.importers.summary import summary
     from eed_assist.packs.following import catch_up, following
+    from eed_assist.packs.sending import share
     from eed_assist.settings import Home
     from eed_assist.store.connections import connections
 
@@ -156,6 +157,7 @@ def sync(
         console().print("Installed your team lead's new pack.")
     elif installed is False:
         remark("Your team lead's new pack was not installed: run `eed-assist doctor`.")
+    share(home)  # before the desk's chats give way to the helpdesk's versions
     if not (links := connections(home)):
         if following(home):
             return

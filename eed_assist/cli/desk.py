@@ -79,6 +79,7 @@ def _need_terminal() -> None:
 def _show(app: "DeskApp") -> "Subcommand | None":
     from eed_assist.desk.events import Notice
     from eed_assist.packs.following import kept_current
+    from eed_assist.packs.sending import kept_shared
 
     notices = {
         True: Notice("Your team lead's new pack is installed."),
@@ -87,7 +88,8 @@ def _show(app: "DeskApp") -> "Subcommand | None":
         ),
     }
     emit = app.controller.on_ui_thread(app.controller.emit)
-    with kept_current(app.controller.home, lambda installed: emit(notices[installed])):
+    home = app.controller.home
+    with kept_current(home, lambda installed: emit(notices[installed])), kept_shared(home):
         subcommand = app.run()
     if app.return_code:
         typer.echo(app.crash_report, err=True)

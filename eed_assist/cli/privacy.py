@@ -38,10 +38,14 @@ def forget(
 ) -> None:
     """Erase chats for good. Given several conditions, it erases what meets them all."""
     from eed_assist.erasure.forgetting import carry_out, prepare
+    from eed_assist.packs.sending import share
+    from eed_assist.packs.taking_in import take_in_if_reachable
     from eed_assist.settings import Home
 
     home = Home.locate()
     with progress() as report:
+        if not take_in_if_reachable(home, report):  # so that its entries are among what is found
+            remark("The shared folder is out of reach. The next `refresh` erases what is there.")
         selection = prepare(
             home, report, ids=chat or (), source=source, matching=matching, before=before
         )
@@ -54,6 +58,8 @@ def forget(
         raise UserError("Nothing was erased. Answer y, or add --yes, to go ahead.")
     with progress() as report:
         models = carry_out(home, selection, report)
+    if not share(home):
+        remark("The shared folder is out of reach. The app erases what is there once it is back.")
     if selection:
         print(f"Erased {_summary(selection)}.")
     if selection.request:
@@ -67,7 +73,7 @@ def forget(
 
 
 def _summary(selection: "Selection") -> str:
-    chats, rules = len(selection.chats), len(selection.rules)
+    chats, rules = len(selection.chats), len(selection.rules) + len(selection.proposals)
     parts = [f"{chats:,} chat{'s' * (chats != 1)}"] if chats else []
     if rules:
         parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
@@ -88,6 +94,7 @@ def _preview(selection: "Selection") -> None:
     if len(selection.chats) > _PREVIEWED:
         lines.append(f"and {len(selection.chats) - _PREVIEWED:,} more")
     lines += (f"{rule.kind}: {rule.text}" for rule in selection.rules)
+    lines += (f"proposal: {proposal.text}" for proposal in selection.proposals)
     lines += (f"article: {article.id}  {article.title}" for article in selection.articles)
     if records := selection.records:
         lines += (f"record: {name}" for name in islice(records.names.values(), _PREVIEWED))

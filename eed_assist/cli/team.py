@@ -1,18 +1,13 @@
 """Commands that hand the assistant to a team, and those that look after an install."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from eed_assist.cli import models, rules, upkeep
 from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
-
-if TYPE_CHECKING:
-    from eed_assist.packs.packfile import Contents
-    from eed_assist.store.rules import Rule
 
 commands = typer.Typer()
 for module in (rules, models, upkeep):
@@ -21,19 +16,70 @@ for module in (rules, models, upkeep):
 
 @commands.command()
 def pack(
-    file: Annotated[Path, typer.Argument(help="The file to write, such as team.eedpack.")],
+    file: Annotated[
+        Path | None, typer.Argument(help="The file to write. If not given, the same as before.")
+    ] = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Leave the model out.")] = False,
+    share: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="From now on, agents' apps add what is new to this folder."
+        ),
+    ] = None,
+    no_share: Annotated[bool, typer.Option("--no-share", help="Stop that.")] = False,
 ) -> None:
     """Write the model, masked history, saved replies and rules to one file for your agents."""
-    from eed_assist.packs.packing import make_pack
+    from eed_assist.packs.publishing import NOT_SET_UP, Publication, publication, publish, remember
     from eed_assist.settings import Home
+    from eed_assist.text import printable
 
+    if share and no_share:
+        raise UserError("Give either --share or --no-share, not both.")
+    before = publication(home := Home.locate())
+    if file:
+        path, with_model = file.absolute(), not no_model
+    elif before:
+        path, with_model = Path(before.pack), before.with_model and not no_model
+    else:
+        raise UserError(NOT_SET_UP)
+    folder = str(share.absolute()) if share else before.folder if before and not no_share else None
+    where = Publication(str(path), with_model, folder)
     with progress() as report:
-        packed = make_pack(Home.locate(), file, with_model=not no_model, report=report)
+        packed = publish(home, where, report)
+    # Once a team shares, a copy that is written elsewhere does not move `refresh` there.
+    if share or no_share or not (before and before.folder) or before.pack == where.pack:
+        remember(home, where)
     for sentence in packed.remarks:
-        remark(sentence)
-    size = f"{max(file.stat().st_size / 1e6, 0.1):,.1f} MB"
-    console().print(f"Wrote {file} ({size}): {_summary(packed.contents, packed.rules)}.")
+        remark(printable(sentence))
+    size = f"{max(path.stat().st_size / 1e6, 0.1):,.1f} MB"
+    console().print(f"Wrote {file or path} ({size}): {packed.summary}.")
+    if share:
+        remark(f"Agents must be able to write to {folder}. Each week, run `eed-assist refresh`.")
+    if share and not path.stat().st_mode & 0o044:
+        remark(f"Only you can read the pack. Allow your agents, as with `chmod g+r {path}`.")
+
+
+@commands.command()
+def refresh(
+    no_train: Annotated[bool, typer.Option("--no-train", help="Do not train a model.")] = False,
+) -> None:
+    """Do the lead's week: sync, take in what agents added, train if it helps, pack and report."""
+    from eed_assist.settings import Home
+    from eed_assist.text import printable
+    from eed_assist.weekly import refresh_team
+
+    failed, packed = [], False
+    with progress() as report:
+        for name, result in refresh_team(Home.locate(), may_train=not no_train, report=report):
+            print(f"{name:<9} {printable(result.line)}", flush=True)
+            for sentence in (*result.remarks, *result.problems):
+                remark(f"{'':<9} {printable(sentence)}")
+            failed += [name] * bool(result.problems)
+            packed |= name == "pack" and not result.problems
+    if failed:
+        outcome = "The pack was made from the rest" if packed else "The last pack is unchanged"
+        raise UserError(f"These steps failed: {', '.join(failed)}. {outcome}.")
+    remark("Next, run `eed-assist review`.")
 
 
 @commands.command()
@@ -53,6 +99,8 @@ def install(
     """Install a pack. Your own chats, drafts and saved replies stay."""
     from eed_assist.packs import following
     from eed_assist.packs.installing import install_pack
+    from eed_assist.packs.packing import summary
+    from eed_assist.packs.sending import share
     from eed_assist.settings import Home
 
     home = Home.locate()
@@ -74,18 +122,15 @@ def install(
         remark("To try it as an agent would, set EED_ASSIST_HOME to an empty folder first.")
         return
     made = f"{done.contents.made:%Y-%m-%d}"
-    print(f"Installed the pack of {made}: {_summary(done.contents, done.rules)}.")
+    print(f"Installed the pack of {made}: {summary(done.contents, done.rules)}.")
     if done.erased:
         print(f"Your own chats erased here, because your team lead erased them: {done.erased:,}")
-
-
-def _summary(contents: "Contents", packed: Sequence["Rule"]) -> str:
-    saved = sum(rule.kind == "saved" for rule in packed)
-    others, articles = len(packed) - saved, contents.articles
-    return (
-        f"{contents.chats:,} masked chat{'s' * (contents.chats != 1)}, "
-        f"{saved:,} saved {'reply' if saved == 1 else 'replies'}, "
-        + f"{articles:,} article{'s' * (articles != 1)}, " * bool(articles)
-        + f"{others:,} rule{'s' * (others != 1)} and "
-        + (f"model {contents.model}" if contents.model else "no model")
-    )
+    if folder := done.contents.folder:
+        found = folder.seen_from(chosen).find()
+        print(
+            "From now on, the app shares your masked chats, saved replies and blocks with your "
+            f"team lead, through {found or 'a shared folder'}."
+        )
+        if not found:
+            remark("That folder is out of reach now. What is new waits here until it is back.")
+        share(home)

@@ -28,6 +28,7 @@ class AssistantStatus(NamedTuple):
     articles: int
     encoder: str | None
     embedded: float | None  # the share done, while the history is being embedded
+    shares: bool = False  # the pack names a folder, to which the desk's masked chats go
 
 
 AssistantLoader = Callable[[Home, Report], "Assistant"]
@@ -107,8 +108,9 @@ class AssistantWorker:
             return
         with closing(connect(self._home)) as db:
             made, rules = get_meta(db, "pack_made"), all_rules(db)
+            shares = bool(get_meta(db, "pack_folder"))
         status = AssistantStatus(
-            now.chats, now.model, _age(made), now.articles, now.encoder, now.embedded
+            now.chats, now.model, _age(made), now.articles, now.encoder, now.embedded, shares
         )
         if before and now.embedded is not None and rules == self._rules:
             # More vectors alone must not reshuffle the suggestions that the agent is reading.

@@ -1,12 +1,15 @@
 """Commands that the app hands the terminal to, since they ask questions and show progress."""
 
+import os
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 
 class Subcommand(NamedTuple):
@@ -23,6 +26,19 @@ class Subcommand(NamedTuple):
             while child.returncode is None:
                 with suppress(KeyboardInterrupt):  # Ctrl+C is for the child, which may tidy up
                     child.wait()
+
+    def run_unattended(self, home: Home) -> "subprocess.CompletedProcess[str]":
+        """With no terminal, so that it asks nothing. What it prints is returned."""
+        # A file, unlike a pipe, lets the command go on after this process has ended.
+        with TemporaryFile() as out, TemporaryFile() as errors:
+            settings = os.environ | {"EED_ASSIST_HOME": str(home.path)}
+            code = subprocess.call(
+                self.command_line, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, env=settings
+            )
+            out.seek(0)
+            errors.seek(0)
+            printed = (file.read().decode(errors="replace") for file in (out, errors))
+            return subprocess.CompletedProcess(self.command_line, code, *printed)
 
 
 def subcommand_for_path(typed: str) -> Subcommand:

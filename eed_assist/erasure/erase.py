@@ -20,8 +20,10 @@ from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
 from eed_assist.store.fingerprints import LIVE
 from eed_assist.store.outbox import Outgoing, discard
+from eed_assist.store.proposals import remove_proposals
 from eed_assist.store.records import delete_rows, rows_before
 from eed_assist.store.rules import remove_rule
+from eed_assist.store.sharing import withdraw
 from eed_assist.store.staging import own_stored_chats
 from eed_assist.store.ticket_links import chat_id, ticket_ids
 
@@ -37,6 +39,9 @@ def erase(home: Home, selection: Selection, report: Report = silent) -> None:
             for rule in selection.rules:
                 remove_rule(db, rule)
             exchange_articles(db, selection.articles, ())
+            remove_proposals(db, selection.proposals)
+            # How long the lead keeps a chat is for the lead to say.
+            withdraw(db, keys, tell_lead=not selection.cutoff)
             if selection.records is not None:
                 selection.records.delete(db)
             deleting.delete_chats(db, keys)
@@ -73,6 +78,7 @@ def erase_recorded(home: Home, report: Report = silent) -> int:
                 deleting.delete_chats(db, gone, pack_copies=False)
                 for key in rests.keys() - gone:
                     deleting.shorten_chat(db, key, rests[key])
+                withdraw(db, rests, tell_lead=True)
                 deleting.delete_traces(db, rests, remembered.holds_term)
                 _delete_side_files(home, gone)
             _discard_replies(home, tickets, remembered.holds_term)
@@ -91,6 +97,7 @@ def sweep(home: Home, report: Report = silent) -> None:
         copies = home.checkpoints, home.backups
         for folder in copies:
             shutil.rmtree(folder, ignore_errors=True)
+        home.report.unlink(missing_ok=True)
         report("Clearing the database", 0, None)
         # A folder that another process begins later is built from what is left.
         earlier = {*home.indexes.glob("v-*"), *home.articles.glob("v-*")}

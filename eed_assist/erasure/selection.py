@@ -15,16 +15,18 @@ from eed_assist.article import Article
 from eed_assist.chat import Chat, parse_time
 from eed_assist.erasure.records import RecordSelection
 from eed_assist.errors import UserError
+from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import all_articles
 from eed_assist.store.erasures import ErasureRequest
 from eed_assist.store.fingerprints import LIVE, given_source, salted
 from eed_assist.store.live import Draft, LiveChatState
+from eed_assist.store.proposals import Proposal, all_proposals
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
 from eed_assist.store.stock_wording import distinctive
-from eed_assist.store.terms import TermFinder, searched_texts, term_for
+from eed_assist.store.terms import Term, TermFinder, searched_texts, term_for
 from eed_assist.store.ticket_links import desk_copies, synced_keys, ticket_ids
 from eed_assist.text import printable
 
@@ -47,18 +49,22 @@ class Selection:
     chats: dict[int, Chosen] = field(default_factory=dict)  # by key
     matched: Counter[tuple[str, str]] = field(default_factory=Counter)  # chats, by place and text
     records: RecordSelection | None = None
+    term: Term | None = None  # the text to find, if there is one
     # With no condition but a text, whatever else holds it:
     rules: Sequence[Rule] = ()
     articles: Sequence[Article] = ()
+    proposals: Sequence[Proposal] = ()
     finder: TermFinder | None = None  # for the logged suggestions
 
     def __bool__(self) -> bool:
-        return bool(self.chats or self.rules or self.articles or self.records)
+        return bool(self.chats or self.rules or self.articles or self.records or self.proposals)
 
     def consider(self, key: int, chat: Chat, draft: Draft, finder: TermFinder | None) -> None:
         """Choose a chat, unless there is a text to find and it lacks that."""
         excerpt = chat.turns[0].text if chat.turns else draft.text
-        if finder:
+        if self.term and not self.term.hashes.isdisjoint(pseudonym_of(chat.turns).details):
+            self.matched["masked chats from agents", "that detail"] += key not in self.chats
+        elif finder:
             texts = [*searched_texts(chat), ("draft", draft.text), ("draft", draft.basis)]
             if not finder.holds("\n\0\n".join(text for _, text in texts)):
                 return
@@ -92,6 +98,7 @@ def select(
     finder = TermFinder(salt, [term]) if term else None
     _check_ids(db, ids, source)
     selection = Selection(min(now, cutoff.timestamp()) if cutoff else now, cutoff=cutoff)
+    selection.term = term
     if not ids:
         within = None if source is None else salted(salt, source)
         selection.request = ErasureRequest(salt, now, selection.until, term, within, bool(cutoff))
@@ -106,6 +113,7 @@ def select(
         _add_copies(selection, home, db)
     if not ids and source is None:
         selection.records = RecordSelection(db, finder, cutoff)
+        selection.proposals = _proposals(db, finder, cutoff)
     if finder and not ids and source is None and not cutoff:
         _add_other_holders(selection, home, db, finder)
     return selection
@@ -130,7 +138,16 @@ def _add_other_holders(selection: Selection, home: Home, db: Database, finder: T
     selection.finder = finder
 
 
-def mentions(item: Rule | Article, holds: Callable[[str], bool]) -> bool:
+def _proposals(db: Database, finder: TermFinder | None, cutoff: datetime | None) -> list[Proposal]:
+    return [
+        each
+        for each in all_proposals(db)
+        if not finder or mentions(each, finder.holds)
+        if not cutoff or each.day < f"{cutoff:%Y-%m-%d}"
+    ]
+
+
+def mentions(item: Rule | Proposal | Article, holds: Callable[[str], bool]) -> bool:
     """Whether erasing a text erases a rule or an article. A `hide` pattern must go on hiding it."""
     if isinstance(item, Article):
         return item.mentions(holds)

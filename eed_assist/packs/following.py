@@ -1,7 +1,5 @@
 """Keeping a home on the newest pack at a shared path."""
 
-import os
-import subprocess
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
@@ -91,9 +89,7 @@ def catch_up(home: Home, tried: set[object]) -> bool | None:
     if version in tried:
         return None
     tried.add(version)
-    command = Subcommand(("install", "--follow", state.path)).command_line
-    quiet, settings = subprocess.DEVNULL, os.environ | {"EED_ASSIST_HOME": str(home.path)}
-    return not subprocess.call(command, stdin=quiet, stdout=quiet, stderr=quiet, env=settings)
+    return not Subcommand(("install", "--follow", state.path)).run_unattended(home).returncode
 
 
 @contextmanager

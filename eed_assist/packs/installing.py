@@ -24,6 +24,7 @@ from eed_assist.packs import packfile
 from eed_assist.packs.model_validation import check_graph, validate_model
 from eed_assist.packs.packfile import Contents, Pack, PackedChat, opened, refusing
 from eed_assist.packs.packing import maker
+from eed_assist.packs.sending import set_team_folder
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
@@ -83,6 +84,7 @@ def install_pack(
                     rules, articles = _replace_texts(db, contents, rules, articles)
                     set_meta(db, "pack_lexicon", lexicon)
                     set_meta(db, "pack_made", contents.made.isoformat())
+                    set_team_folder(db, contents.folder and contents.folder.seen_from(path))
                     ask_for_rebuild(db)
                     batch.publish()
             # Before the slow steps, so that stopping in them leaves no old model with new chats.

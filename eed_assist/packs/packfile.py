@@ -16,11 +16,12 @@ import msgspec
 
 from eed_assist.chat import Outcome, Role, State
 from eed_assist.errors import UserError
+from eed_assist.packs.shared_folder import SharedFolder
 from eed_assist.privacy.masker import VERSION
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 CONTENTS = "pack.json"
 CHATS, RULES, ERASURES, LEXICON = "chats.jsonl", "rules.jsonl", "erasures.jsonl", "lexicon.json"
 ERASED, ARTICLES = "erased.jsonl", "articles.jsonl"  # since version 2
@@ -53,6 +54,7 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
     model: Annotated[str, msgspec.Meta(pattern=_MODEL_NAME)] | None
     articles: int = 0
     encoder: Annotated[str, msgspec.Meta(max_length=200)] | None = None  # its name
+    folder: SharedFolder | None = None  # to which agents' apps add what is new
     files: dict[str, str] = {}  # name -> SHA-256
 
 

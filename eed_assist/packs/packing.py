@@ -13,12 +13,13 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat
 from eed_assist.erasure.retention import apply_retention
 from eed_assist.errors import UserError
-from eed_assist.files import replacing
+from eed_assist.files import copy_permissions, replacing
 from eed_assist.generation.bundle import MANIFEST, Bundle, current_bundle
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.packs import packfile
 from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
 from eed_assist.packs.screening import screened_lexicon, screened_rules
+from eed_assist.packs.shared_folder import SharedFolder
 from eed_assist.privacy.customers import pack_customer
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
@@ -39,13 +40,34 @@ class Packed:
     rules: Sequence[Rule]
     remarks: Sequence[str]
 
+    @property
+    def summary(self) -> str:
+        return summary(self.contents, self.rules)
+
+
+def summary(contents: Contents, rules: Sequence[Rule]) -> str:
+    saved = sum(rule.kind == "saved" for rule in rules)
+    others, articles = len(rules) - saved, contents.articles
+    return (
+        f"{contents.chats:,} masked chat{'s' * (contents.chats != 1)}, "
+        f"{saved:,} saved {'reply' if saved == 1 else 'replies'}, "
+        + f"{articles:,} article{'s' * (articles != 1)}, " * bool(articles)
+        + f"{others:,} rule{'s' * (others != 1)} and "
+        + (f"model {contents.model}" if contents.model else "no model")
+    )
+
 
 def maker(db: Database) -> int:
     return erasures.home_id(erasures.salt(db))
 
 
 def make_pack(
-    home: Home, path: Path, *, with_model: bool = True, report: Report = silent
+    home: Home,
+    path: Path,
+    *,
+    with_model: bool = True,
+    folder: SharedFolder | None = None,
+    report: Report = silent,
 ) -> Packed:
     """Write a pack, whole or not at all."""
     _check_target(path)
@@ -61,7 +83,7 @@ def make_pack(
         refresh_words(home, full=updated, report=report)
         with (
             closing(open_index(home, report)) as index,
-            replacing(path) as file,
+            replacing(path.resolve()) as file,
             closing(PackWriter(file)) as writer,
         ):
             index.freeze()
@@ -85,10 +107,12 @@ def make_pack(
                     model=model,
                     articles=len(articles),
                     encoder=encoder.name if encoder else None,
+                    folder=folder,
                 )
             )
             if erasures.count(db) != erased:
                 raise UserError("Chats were erased while the pack was written: run `pack` again.")
+            copy_permissions(path, file)
     return Packed(contents, rules, remarks)
 
 

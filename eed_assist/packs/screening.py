@@ -1,8 +1,11 @@
 """Keeping private details out of a pack's rules and word lists. Its chats are masked already."""
 
 import re
+import shlex
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 
@@ -24,6 +27,7 @@ _GROUP = re.compile(r"\([^()]*\)")
 _WORD = re.compile(r"[^\W\d_]+")
 _SPELT_OUT = re.compile(r"\d{4}|\w@")
 _AS_WRITTEN = ("keep", "mode")
+_OFFERED = ("saved", "approve")  # the other kinds' `text` only says which replies they are about
 _FINDERS = ("block_phrase", "reword_phrase", "check")
 
 
@@ -69,13 +73,18 @@ def is_shape(pattern: str, lexicon: Lexicon) -> bool:
     )
 
 
-def screened_rules(
+class MaskedRule(NamedTuple):
+    rule: Rule  # with its private details as slots
+    details: list[str]  # those in the words that it would put before an agent
+
+
+def rule_masker(
     rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, masked: Chats
-) -> tuple[list[Rule], list[str]]:
-    """The rules as they may travel, and a sentence on each that was changed or left out.
+) -> Callable[[Rule], MaskedRule]:
+    """A function that masks any of these rules.
 
     A name, id or contact in a rule is private if the chats hold it and masking never shows it.
-    One that no chat holds is the lead's own writing, and stays.
+    One that no chat holds is its author's own writing, and stays.
     """
     hide = [hide_pattern(rule.text) for rule in rules if rule.kind == "hide"]
     keep = Phrases(rule.text for rule in rules if rule.kind == "keep")
@@ -88,15 +97,36 @@ def screened_rules(
     }
     private = Phrases(_held(set(slots) - _held(slots, masked), originals))
 
-    def screened(text: str) -> str:
+    def screened(text: str, details: list[str]) -> str:
+        def as_slot(match: re.Match[str]) -> str:
+            details.append(match[0])
+            return slot(slots[private.which(match)])
+
         parts, done = [], 0
         for start, end in [*(kept.span() for kept in keep.pattern.finditer(text)), (len(text), -1)]:
-            rest = _hidden(text[done:start], hide)
-            parts += [private.pattern.sub(lambda m: slot(slots[private.which(m)]), rest)]
-            parts += [text[start:end]]
+            details += (match[0] for each in hide for match in each.finditer(text[done:start]))
+            parts += private.pattern.sub(as_slot, _hidden(text[done:start], hide)), text[start:end]
             done = end
         return "".join(parts)
 
+    def mask(rule: Rule) -> MaskedRule:
+        shown: list[str] = []
+        text = screened(rule.text, shown if rule.kind in _OFFERED else [])
+        replacement, title = screened(rule.replacement, shown), screened(rule.title, shown)
+        clean = msgspec.structs.replace(rule, text=text, replacement=replacement, title=title)
+        return MaskedRule(clean, list(dict.fromkeys(shown)))
+
+    return mask
+
+
+def screened_rules(
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, masked: Chats
+) -> tuple[list[Rule], list[str]]:
+    """The rules that may travel, and a sentence on each that stays here.
+
+    Words that an agent would be offered arrive as the lead wrote them, or not at all.
+    """
+    mask = rule_masker(rules, lexicon, originals, masked)
     travelling, remarks = [], []
     for rule in rules:
         if rule.kind == "hide" and not is_shape(rule.text, lexicon):
@@ -104,23 +134,26 @@ def screened_rules(
                 f"The hide pattern {rule.text!r} may spell out a detail, so it stays here. "
                 "The pack's chats are masked by it."
             )
-        elif rule.kind in ("hide", *_AS_WRITTEN):
-            travelling.append(rule)
+            continue
+        clean, details = (rule, []) if rule.kind in ("hide", *_AS_WRITTEN) else mask(rule)
+        if rule.kind in _FINDERS and clean.text != rule.text:
+            remarks.append(f"The rule on {rule.text!r} holds a masked detail, so it stays here.")
+        elif details:
+            remarks.append(_question(rule, details))
+            # The lead did not want the old wording either.
+            travelling += [Rule("block", clean.text, origin=rule.origin)] * (rule.kind == "reword")
         else:
-            text, replacement, title = map(screened, (rule.text, rule.replacement, rule.title))
-            clean = Rule(rule.kind, text, replacement, title, rule.origin, rule.figures_time)
-            if rule.kind in _FINDERS and text != rule.text:
-                remarks.append(
-                    f"The rule on {rule.text!r} holds a masked detail, so it stays here."
-                )
-                continue
             travelling.append(clean)
-            if clean != rule:
-                remarks.append(
-                    f"A masked detail became a slot in {replacement or text!r}. "
-                    "If it is a team fact, name it with `eed-assist keep` and pack again."
-                )
     return travelling, remarks
+
+
+def _question(rule: Rule, details: Sequence[str]) -> str:
+    words = rule.title if rule.kind == "saved" and rule.title else rule.replacement or rule.text
+    return (
+        f"Held back: {textwrap.shorten(words, 60, placeholder='…')!r}. "
+        f"Is {' or '.join(map(repr, details))} a customer's? If so, reword it in `eed-assist "
+        f"review`. If not, run `eed-assist keep {shlex.join(details)}` and pack again."
+    )
 
 
 def _details(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:

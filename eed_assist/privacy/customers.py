@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from eed_assist.chat import Turn, digest
+from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.privacy.words import COMMON, words_of
 from eed_assist.text import UNSPACED, folded
 
@@ -71,6 +72,8 @@ def identifiers_of(turns: Sequence[Turn], full_name: str, contacts: Iterable[str
 
     `full_name` and `contacts` are the customer's name and addresses as the chat's text gives them.
     """
+    if carried := pseudonym_of(turns).identifiers:
+        return list(dict.fromkeys(carried))
     asked = [turn for turn in turns if turn.role == "customer"]
     authors = [turn.author for turn in asked if turn.author and _is_one_person(turn.author)]
     given = [*(turn.address for turn in asked), *authors, full_name, *contacts]

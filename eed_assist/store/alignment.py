@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from eed_assist.chat import Turn, parse_time
+from eed_assist.privacy.slots import SLOT
 from eed_assist.text import folded
 
 Match = tuple[int, int]  # a place in the first version, and its place in the second
@@ -73,7 +74,8 @@ def updated(old: Turn, new: Turn) -> Turn:
     if old == new:
         return old
     logged = new if new.outcome else old
-    if folded(logged.text) != folded(new.text):
+    # A masked reply differs from its other version without having been edited.
+    if folded(logged.text) != folded(new.text) and not SLOT.search(logged.text + new.text):
         logged = logged.reworded(new.text)
     return replace(
         logged,

@@ -12,6 +12,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn, digest, parse_time
 from eed_assist.privacy.fields.values import date_of
+from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.store.database import get_meta, upgraded_from_0_1, writing
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
 from eed_assist.store.fingerprints import (
@@ -47,7 +48,7 @@ class ErasedChat(msgspec.Struct, frozen=True, tag="chat"):
     key: Probe  # salted: its key in this home's packs
     probes: tuple[Probe, ...]
     fingerprint: Fingerprint
-    masked: bool = False  # it came from a pack, so it would fit other customers' chats too
+    masked: bool = False  # it was stored masked, so it would fit other customers' chats too
 
 
 class ErasureRequest(msgspec.Struct, frozen=True, tag="request"):
@@ -112,7 +113,8 @@ def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedCh
     common |= _held_elsewhere(db, keys, chats_holding.keys() - common)
     own_salt, records = salt(db), []
     for stored in stored_chats(db, chosen, values):
-        chat, masked = stored.chat, stored.origin == "pack"
+        chat = stored.chat
+        masked = stored.origin == "pack" or bool(pseudonym_of(chat.turns).identifiers)
         said = sorted(chat.turns, key=lambda turn: turn.role != "customer")
         lines = [
             line for line in dict.fromkeys(probes(said)) if is_rare(line) and line not in common
@@ -257,6 +259,8 @@ class ErasureFilter:
             else ""
         )
         terms = {term for finder in self._finders for term, _ in finder.find(texts)}
+        if masked_out := pseudonym_of(chat.turns).details:
+            terms |= {t for t in self._by_term if t and not t.hashes.isdisjoint(masked_out)}
         for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
             if request.source not in (None, salted(request.salt, given_source(chat.source))):
                 continue

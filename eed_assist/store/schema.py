@@ -223,3 +223,21 @@ def m011_proposals(db: Database) -> None:
         ) WITHOUT ROWID
         """
     )
+
+
+_SHARING = """
+-- At an agent's desk, the entries for the team's shared folder. See store/sharing.py.
+CREATE TABLE shared (
+    file TEXT PRIMARY KEY, key INTEGER, version INTEGER NOT NULL, state TEXT NOT NULL, sealed BLOB
+);
+CREATE INDEX shared_key ON shared (key);
+CREATE INDEX shared_state ON shared (state);
+-- At the lead's, a digest of each proposal that a desk has made, so that none is asked about twice.
+CREATE TABLE proposed (desk INTEGER, digest INTEGER, PRIMARY KEY (desk, digest)) WITHOUT ROWID
+"""
+
+
+@migrations()
+def m012_shared_folder(db: Database) -> None:
+    for statement in _SHARING.split(";\n"):
+        db.execute(statement)

@@ -159,8 +159,9 @@ class Batch:
                 if not db.execute("SELECT 1 FROM chats WHERE key = ? AND open", [key]).fetchall():
                     self._remove("key = ? AND +origin != 'pack'", [key])
                     db.execute("DELETE FROM drafts WHERE key = ?", [key])
-                    # The log follows, so that forgetting the chat still clears it.
-                    db.execute("UPDATE log SET key = ? WHERE key = ?", [into, key])
+                    # These follow, so that forgetting the chat still clears them.
+                    for table in "log", "shared":
+                        db.execute(f"UPDATE {table} SET key = ? WHERE key = ?", [into, key])
             db.execute(
                 "DELETE FROM chats WHERE row IN (SELECT replaces FROM chats WHERE batch = ?)", mine
             )

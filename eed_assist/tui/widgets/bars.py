@@ -158,6 +158,7 @@ class StatusBar(Widget):
         age = "from today" if days == 0 else f"{words.counted(days or 0, 'day')} old"
         return [
             *(["demo: invented chats"] if self._demo else []),
+            *(["shares masked chats"] if status.shares else []),
             *([] if days is None else [f"pack {age}"]),
             *([] if status.embedded is None else [f"reading the history {status.embedded:.0%}"]),
             *([] if status.encoder else ["matching words only"]),
