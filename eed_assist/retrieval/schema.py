@@ -2,6 +2,7 @@
 
 import sqlite3
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import tantivy
@@ -65,6 +66,13 @@ class IndexMetadata(msgspec.Struct, frozen=True):
     english: float = 1.0  # its share of the chats whose language could be told
     stock: tuple[int, ...] = ()  # keys of the sentences that open and close any letter
     fields: FieldUsage = msgspec.field(default_factory=FieldUsage)
+
+
+class Tuning(msgspec.Struct, frozen=True):
+    """What the lead's index measured on a pack's chats, so that no agent's has to do it again."""
+
+    style_weight: Annotated[int, msgspec.Meta(ge=0, le=1000)]
+    language: Annotated[str, msgspec.Meta(pattern=r"\A[a-z]{0,3}\Z")]  # "" if there are several
 
 
 def contexts_schema() -> tantivy.Schema:

@@ -202,9 +202,12 @@ def _rebuild(home: Home, db: Database, seq: int, report: Report) -> int:
     metadata = IndexMetadata(schema.FORMAT, VERSION, *rules, salt, seq, fields=usage)
     lexicon = learn(originals, sources := Sources())
     rows = ((field, entry, [read[n] for n in chats]) for field, entry, chats in sources.of(lexicon))
+    # The lead's measurements hold for as long as most of the history is the pack's.
+    stored = get_meta(db, "pack_tuning", "null") if 2 * len(read) < total else "null"
+    tuning = msgspec.json.decode(stored, type=schema.Tuning | None)
     with _new_folder(home) as folder:
         records = counted(map(join, history.records(db)), "Indexing", total, report)
-        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows)
+        writer.build(folder, records, _with_leads(db, lexicon), metadata, rows, tuning)
         keep_vectors(home, folder, report)
     return total
 

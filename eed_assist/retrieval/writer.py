@@ -28,7 +28,7 @@ from eed_assist.retrieval.lexical import char_ngrams
 from eed_assist.retrieval.lexical.ngrams import NgramTable
 from eed_assist.retrieval.lexical.style import style_features
 from eed_assist.retrieval.lexical.style_weight import style_strength
-from eed_assist.retrieval.schema import IndexMetadata
+from eed_assist.retrieval.schema import IndexMetadata, Tuning
 from eed_assist.retrieval.wording_counts import WordingCounts
 from eed_assist.store.history import decode_turns
 from eed_assist.text import printable
@@ -45,6 +45,7 @@ def build(
     lexicon: Lexicon,
     metadata: IndexMetadata | None = None,
     sources: Iterable[tuple[str, str, Iterable[int]]] = (),
+    tuning: Tuning | None = None,
 ) -> None:
     """Write a whole index into a new folder. `sources` has the rows of that table."""
     metadata = metadata or IndexMetadata(schema.FORMAT, VERSION)
@@ -60,7 +61,7 @@ def build(
         tables.commit()
     with closing(Writer(folder, Masker(lexicon, metadata.hide, metadata.keep), metadata)) as writer:
         for record in records:
-            writer.add(record)
+            writer.add(record, tuning.language if tuning and is_masked(record) else "")
         languages, english = in_use(writer.languages), english_share(writer.languages)
         writer.commit(
             learned_from=writer.chats, learned_at=metadata.seq, languages=languages, english=english
@@ -68,9 +69,8 @@ def build(
         write_ngrams(writer.tables, folder)
         with closing(Index(folder)) as index:
             stock = stock_sentences(reply.text for reply, *_ in index.latest_letters(SAMPLED))
-            tuned = msgspec.structs.replace(
-                index.metadata, style_weight=style_strength(index), stock=stock
-            )
+            style_weight = tuning.style_weight if tuning else style_strength(index)
+            tuned = msgspec.structs.replace(index.metadata, style_weight=style_weight, stock=stock)
         schema.write_metadata(writer.tables, tuned)
         writer.tables.execute("PRAGMA journal_mode = WAL")  # readers never wait for an update
 
@@ -120,7 +120,8 @@ class Writer:
                 for name in schema.SCHEMAS
             )
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, language: str = "") -> None:
+        """`language` is the chat's, if that is known."""
         turns, customer = self._masked(record)
         self.chats += 1
         uses = _uses(record.key, turns)
@@ -140,7 +141,7 @@ class Writer:
             own = {"own": record.origin == "live"}
             _add_document(self.contexts, document | numbers | own)
         one_language = self.updating and len(self.metadata.languages) < 2
-        language = "" if one_language else language_of(turns)
+        language = "" if one_language else language or language_of(turns)
         self.languages[language] += 1
         latest = {reply: (turns[position].text, time) for reply, time, _, position in uses}
         for reply, times in Counter(use[0] for use in uses).items():

@@ -26,6 +26,8 @@ class PackKeys:
 
     def key_for(self, chat: Chat) -> int | None:
         """The key of the own copy of a pack's chat, if there is one."""
+        if not self._finder:  # this home has no chats of its own
+            return None
         mark, leads = None, given_key(chat)
         for key in dict.fromkeys([leads, *self._finder.candidates(chat)]):
             if key in self._given or not (own := self._batch.current(key)):

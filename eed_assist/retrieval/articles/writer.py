@@ -44,11 +44,17 @@ QUICK_PASSAGES = 300  # so few are embedded even while someone waits for a sugge
 
 
 def refresh_articles(
-    home: Home, *, full: bool = False, wait: bool = True, report: Report = silent
+    home: Home,
+    *,
+    full: bool = False,
+    wait: bool = True,
+    known: Path | None = None,
+    report: Report = silent,
 ) -> None:
     """Bring the article index up to date, and remove its older versions.
 
     With `wait` off it leaves the work to whoever holds the lock, and much embedding for later.
+    Vectors in the folder `known` are copied.
     """
     with closing(connect(home)) as db:
         if not articles_version(db) and not home.articles.exists():
@@ -62,7 +68,7 @@ def refresh_articles(
                 (home.articles / "CURRENT").unlink(missing_ok=True)
             elif not index or _is_stale(home, index, version, wait):
                 folder = home.folder(home.articles / f"v-{secrets.token_hex(6)}")
-                _write(home, folder, version, current_articles(db), wait, report)
+                _write(home, folder, version, current_articles(db), wait, known, report)
                 make_current(folder)
             for folder in set(home.articles.glob("v-*")) - {current_folder(home.articles)}:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -119,6 +125,7 @@ def _write(
     version: str,
     articles: Sequence[Article],
     patient: bool,
+    known: Path | None,
     report: Report,
 ) -> None:
     parts = [passage for article in articles for passage in passages(article)]
@@ -131,7 +138,7 @@ def _write(
     # A passage without a title stands for itself.
     texts = [label(part) or part.text for part in parts] + [part.text for part in parts]
     paragraphs = [text for part in parts for text in layout.offered_parts(part)[1:]]
-    if found := _embedded(home, folder, encoder, texts + paragraphs, patient, report):
+    if found := _embedded(home, folder, encoder, texts + paragraphs, patient, known, report):
         labels, bodies = np.split(embeddings.meanings(found[: len(texts)]), 2)
         vectors = LABEL_SHARE * labels + (1 - LABEL_SHARE) * bodies
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
@@ -176,7 +183,13 @@ def _write_text(folder: Path, parts: Sequence[Passage], report: Report) -> None:
 
 
 def _embedded(
-    home: Home, folder: Path, encoder: Encoder, texts: list[str], patient: bool, report: Report
+    home: Home,
+    folder: Path,
+    encoder: Encoder,
+    texts: list[str],
+    patient: bool,
+    known: Path | None,
+    report: Report,
 ) -> list[bytes]:
     """Each text's vector, or none if they are too many to wait for. Stored ones are reused."""
     with closing(embeddings.open_embeddings(folder / layout.VECTORS)) as tables:
@@ -186,6 +199,8 @@ def _embedded(
             tables.execute("INSERT INTO meta VALUES ('encoder', ?)", [encoder.identity])
         if (old := current_folder(home.articles)) and _made_by(old, encoder):
             copy_known(tables, old / layout.VECTORS)
+        if known:
+            copy_known(tables, embeddings.embeddings_file(known, encoder))
         (missing,) = tables.execute("SELECT count(*) FROM pending").fetchone()
         complete = patient or missing <= 2 * QUICK_PASSAGES or encoder is SPELLING
         for done in range(0, missing if complete else 0, BATCH):

@@ -42,9 +42,20 @@ def install_encoder(parent: Path, name: str, model: bytes, tokenizer: bytes) -> 
     with _scratch(parent) as partial:
         written = write_encoder(partial, name, model, tokenizer)
         written.try_out()
-        _move(partial, folder := parent / written.identity)
+        return _put_in_use(partial, parent / written.identity)
+
+
+def copy_encoder(encoder: Encoder, parent: Path) -> Encoder:
+    """The same for an encoder that has been tried out."""
+    with _scratch(parent) as partial:
+        shutil.copytree(encoder.folder, partial, dirs_exist_ok=True)
+        return _put_in_use(partial, parent / encoder.identity)
+
+
+def _put_in_use(partial: Path, folder: Path) -> Encoder:
+    _move(partial, folder)
     make_current(folder)
-    for older in set(parent.glob("[0-9a-f]*/")) - {folder}:
+    for older in set(folder.parent.glob("[0-9a-f]*/")) - {folder}:
         shutil.rmtree(older, ignore_errors=True)
     return Encoder(folder)
 
