@@ -13,7 +13,7 @@ _ACCESS_LIST = "system.posix_acl_access"
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once the block has ended well. It is private by default."""
+    """A file, private by default, that takes the place of `path` once the block has ended well."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:

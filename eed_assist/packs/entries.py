@@ -73,7 +73,7 @@ class EntryMaker:
         return found
 
     def proposals(self, rules: Sequence[Rule], agent: str) -> tuple[Proposal, ...]:
-        """Unlike in a pack, a detail becomes a slot, since the lead reads each before it is used."""
+        """A detail becomes a slot and holds nothing back, since the lead reads each proposal."""
         mask = rule_masker(
             self._rules,
             self._index.lexicon,

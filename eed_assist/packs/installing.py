@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +18,7 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.erasure.erase import erase_recorded
 from eed_assist.erasure.selection import mentions
 from eed_assist.errors import UserError
+from eed_assist.files import current_folder
 from eed_assist.generation import registry
 from eed_assist.generation.bundle import Bundle
 from eed_assist.packs import packfile
@@ -25,13 +26,17 @@ from eed_assist.packs.model_validation import check_graph, validate_model
 from eed_assist.packs.packfile import Contents, Pack, PackedChat, opened, refusing
 from eed_assist.packs.packing import maker
 from eed_assist.packs.sending import set_team_folder
+from eed_assist.packs.vectors import check_vectors, install_vectors
 from eed_assist.privacy.customers import numbered
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.articles.writer import refresh_articles
-from eed_assist.retrieval.sync import refresh
-from eed_assist.retrieval.vectors.encoder_files import install_encoder
+from eed_assist.retrieval.index import DAMAGE
+from eed_assist.retrieval.sync import open_index, refresh, refresh_words
+from eed_assist.retrieval.vectors.encoder import MODEL, TOKENIZER, Encoder, pretrained_encoder
+from eed_assist.retrieval.vectors.encoder_files import copy_encoder, install_encoder
+from eed_assist.retrieval.vectors.sync import index_encoder, saved_texts
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import all_articles, replace_pack_articles
@@ -62,12 +67,16 @@ def install_pack(
 ) -> Installed:
     """`older` lets it replace a pack that was made later."""
     report("Checking the pack", 0, None)
-    with opened(path) as pack:
-        contents = pack.contents
+    with opened(path) as pack, tempfile.TemporaryDirectory(prefix="eed-assist-") as name:
+        contents, scratch = pack.contents, Path(name)
         _check_space(home, pack)
         with refusing(path):
             lexicon, rules, articles, hashes = _small_parts(pack)
-            _check_erasures_and_models(pack)
+            deque(pack.lines(packfile.ERASED, Erasure), maxlen=0)
+            check_vectors(pack)
+            if contents.model:
+                validate_model(pack.unpack_model(scratch / contents.model))
+            encoder = _new_encoder(home, pack, scratch / ".encoder")
         with closing(connect(home)) as db, FileLock(home.path / "install.lock"):
             if contents.maker == maker(db):
                 return Installed(contents, own=True)
@@ -83,17 +92,22 @@ def install_pack(
                     _remove_older_chats(batch, contents)
                     rules, articles = _replace_texts(db, contents, rules, articles)
                     set_meta(db, "pack_lexicon", lexicon)
+                    set_meta(db, "pack_tuning", msgspec.json.encode(contents.tuning))
                     set_meta(db, "pack_made", contents.made.isoformat())
                     set_team_folder(db, contents.folder and contents.folder.seen_from(path))
                     ask_for_rebuild(db)
                     batch.publish()
             # Before the slow steps, so that stopping in them leaves no old model with new chats.
             _switch_model(home, db, bundle)
-            if contents.encoder:
-                _install_encoder(pack, home.folder(home.encoders))
+            if encoder:
+                copy_encoder(encoder, home.folder(home.encoders))
             gone = erase_recorded(home, report=report)
+            refresh_words(home, report=report)
+            # If an open app replaces the index meanwhile, the texts are embedded instead.
+            with suppress(*DAMAGE), closing(open_index(home, report)) as index:
+                install_vectors(pack, index, index_encoder(home, index), saved_texts(home), scratch)
             refresh(home, report=report)
-            refresh_articles(home, report=report)
+            refresh_articles(home, known=scratch, report=report)
     return Installed(msgspec.structs.replace(contents, articles=len(articles)), rules, gone)
 
 
@@ -117,19 +131,17 @@ def _printable(article: Article) -> Article:
     return msgspec.structs.replace(article, sections=tuple(sections), **names)
 
 
-def _check_erasures_and_models(pack: Pack) -> None:
-    deque(pack.lines(packfile.ERASED, Erasure), maxlen=0)
-    with tempfile.TemporaryDirectory(prefix="eed-assist-") as scratch:
-        if pack.contents.model:
-            validate_model(pack.unpack_model(Path(scratch, pack.contents.model)))
-        if pack.contents.encoder:
-            check_graph(pack.read(packfile.ENCODER))
-            _install_encoder(pack, Path(scratch, ".encoder"))
-
-
-def _install_encoder(pack: Pack, parent: Path) -> None:
+def _new_encoder(home: Home, pack: Pack, scratch: Path) -> Encoder | None:
+    """The pack's encoder, unpacked and tried out. None if it has none, or the last pack's."""
+    if not pack.contents.encoder:
+        return None
     files = pack.read(packfile.ENCODER), pack.read(packfile.ENCODER_TOKENIZER)
-    install_encoder(parent, printable(pack.contents.encoder or ""), *files)
+    with suppress(UserError):  # a damaged one is replaced
+        own = pretrained_encoder(home) if current_folder(home.encoders) else None
+        if own and (own.read(MODEL), own.read(TOKENIZER)) == files:
+            return None
+    check_graph(files[0])
+    return install_encoder(scratch, printable(pack.contents.encoder), *files)
 
 
 def _check_space(home: Home, pack: Pack) -> None:

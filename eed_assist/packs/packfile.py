@@ -18,6 +18,7 @@ from eed_assist.chat import Outcome, Role, State
 from eed_assist.errors import UserError
 from eed_assist.packs.shared_folder import SharedFolder
 from eed_assist.privacy.masker import VERSION
+from eed_assist.retrieval.schema import Tuning
 
 T = TypeVar("T")
 
@@ -25,6 +26,7 @@ FORMAT = 3
 CONTENTS = "pack.json"
 CHATS, RULES, ERASURES, LEXICON = "chats.jsonl", "rules.jsonl", "erasures.jsonl", "lexicon.json"
 ERASED, ARTICLES = "erased.jsonl", "articles.jsonl"  # since version 2
+VECTORS, EXAMPLES = "vectors.bin", "examples.jsonl"  # since version 3
 MODEL = "model/"
 ENCODER, ENCODER_TOKENIZER = "encoder/model.onnx", "encoder/tokenizer.json"
 
@@ -34,7 +36,7 @@ MAX_LINE = 64 * MIB
 MAX_MODEL_FILE = 1024 * MIB
 MAX_SIZES = {CHATS: 8192 * MIB, RULES: 32 * MIB, ERASURES: 512 * MIB, LEXICON: 64 * MIB}
 REQUIRED = frozenset(MAX_SIZES)
-MAX_SIZES |= {ERASED: 8192 * MIB, ARTICLES: 512 * MIB}
+MAX_SIZES |= {ERASED: 8192 * MIB, VECTORS: 8192 * MIB, EXAMPLES: 8192 * MIB, ARTICLES: 512 * MIB}
 MAX_SIZES |= {ENCODER: MAX_MODEL_FILE, ENCODER_TOKENIZER: 64 * MIB}
 # Chats shrink about tenfold. Far beyond that, a small file would fill the disk.
 MAX_GROWTH, ANY_GROWTH_UP_TO = 100, 64 * MIB
@@ -43,6 +45,12 @@ _MODEL_NAME = r"(?ai)\A(?!(?:current|replaced)\Z)[a-z0-9][\w-]{0,79}\Z"  # a pla
 _MODEL_FILE = re.compile(rf"{MODEL}[a-z][a-z0-9_-]{{0,40}}\.(?:onnx|json|npz|keys)")
 # What zipfile, zlib and msgspec raise on a cut-off or altered file.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
+
+
+class PackedVectors(msgspec.Struct, frozen=True):
+    encoder: str  # the identity of the one that made them
+    size: Annotated[int, msgspec.Meta(ge=1, le=MIB)]  # of each, in bytes
+    layout: int  # stands for the way in which the examples were found
 
 
 class Contents(msgspec.Struct, frozen=True, kw_only=True):
@@ -54,6 +62,8 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
     model: Annotated[str, msgspec.Meta(pattern=_MODEL_NAME)] | None
     articles: int = 0
     encoder: Annotated[str, msgspec.Meta(max_length=200)] | None = None  # its name
+    vectors: PackedVectors | None = None
+    tuning: Tuning | None = None
     folder: SharedFolder | None = None  # to which agents' apps add what is new
     files: dict[str, str] = {}  # name -> SHA-256
 
@@ -143,6 +153,13 @@ class Pack:
 
     def read(self, name: str) -> bytes:
         return self._zip.read(name)
+
+    def size(self, name: str) -> int:
+        return self._zip.getinfo(name).file_size
+
+    def pieces(self, name: str, size: int) -> Iterator[bytes]:
+        with self._zip.open(name) as member:
+            yield from iter(partial(member.read, size), b"")
 
     def lines(self, name: str, kind: type[T] | UnionType) -> Iterator[T]:
         """The values in a file. One that an earlier version lacks has none."""

@@ -20,12 +20,17 @@ from eed_assist.packs import packfile
 from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
 from eed_assist.packs.screening import screened_lexicon, screened_rules
 from eed_assist.packs.shared_folder import SharedFolder
+from eed_assist.packs.vectors import add_vectors
 from eed_assist.privacy.customers import pack_customer
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.progress import Report, counted, silent
+from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.retrieval.index import Index
-from eed_assist.retrieval.sync import open_index, refresh_words
-from eed_assist.retrieval.vectors.encoder import MODEL, TOKENIZER, pretrained_encoder
+from eed_assist.retrieval.schema import Tuning
+from eed_assist.retrieval.sync import open_index, refresh
+from eed_assist.retrieval.vectors.encoder import ENGLISH_SHARE, MODEL, TOKENIZER, pretrained_encoder
+from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
+from eed_assist.retrieval.vectors.sync import index_encoder
 from eed_assist.settings import Home
 from eed_assist.store import erasures, history
 from eed_assist.store.articles import current_articles
@@ -80,7 +85,8 @@ def make_pack(
         # Chats that were indexed one by one were masked without what the later ones teach.
         with closing(open_index(home, report)) as index:
             updated = index.metadata.learned_at != index.metadata.seq
-        refresh_words(home, full=updated, report=report)
+        refresh(home, full=updated, report=report)
+        refresh_articles(home, report=report)
         with (
             closing(open_index(home, report)) as index,
             replacing(path.resolve()) as file,
@@ -98,6 +104,11 @@ def make_pack(
             keys = _add_chats(writer, index, report)
             if bundle:
                 remarks += _add_model(writer, bundle, index, keys)
+            vectors, in_use = None, index_encoder(home, index)
+            # A model that adapted the encoder may stay here, and spelling is quick to embed.
+            if in_use is not SPELLING and (bundle or in_use is encoder):
+                saved = (text for r in rules if r.kind == "saved" for text in (r.text, r.title))
+                vectors = add_vectors(writer, home, index, in_use, saved)
             model = bundle.name if bundle else None
             contents = writer.seal(
                 Contents(
@@ -107,6 +118,8 @@ def make_pack(
                     model=model,
                     articles=len(articles),
                     encoder=encoder.name if encoder else None,
+                    vectors=vectors,
+                    tuning=_tuning(index),
                     folder=folder,
                 )
             )
@@ -114,6 +127,12 @@ def make_pack(
                 raise UserError("Chats were erased while the pack was written: run `pack` again.")
             copy_permissions(path, file)
     return Packed(contents, rules, remarks)
+
+
+def _tuning(index: Index) -> Tuning:
+    languages, is_english = index.metadata.languages, index.metadata.english >= ENGLISH_SHARE
+    is_one = len(languages) == 1 and is_english == (languages[0] == "en")
+    return Tuning(index.metadata.style_weight, languages[0] if is_one else "")
 
 
 def _travels(erasure: Erasure) -> bool:

@@ -48,7 +48,7 @@ class SharedFolder(msgspec.Struct, frozen=True):
     salt: str  # with which the lead's `forget --matching` hashes a text
 
     def seen_from(self, pack: Path) -> "SharedFolder":
-        """With absolute places. A relative one is taken from where the pack lies on this machine."""
+        """With absolute places. A relative one starts from where the pack lies here."""
         places = (os.path.normpath(pack.absolute().parent / place) for place in self.places)
         return msgspec.structs.replace(self, places=tuple(dict.fromkeys(places)))
 
@@ -83,7 +83,7 @@ FolderEntry = ChatEntry | ErasedEntry | RulesEntry
 
 
 def entry_name(key: int) -> str:
-    """No name is used twice, so the lead never deletes a file that has changed since it was read."""
+    """No name is used twice, so the lead never deletes a file that changed after it was read."""
     return f"{key:016x}.{secrets.token_hex(8)}{SUFFIX}"
 
 
