@@ -97,8 +97,6 @@ def _windows(run: str, offset: int) -> Iterator[Token]:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def words_in(text: str) -> frozenset[str]:
-    if text.isascii():  # quicker, and the same, since no word crosses the end of a sentence
-        return frozenset(m[0].lower() for m in _ASCII_TOKEN.finditer(text) if not m.lastgroup)
     return frozenset(token.word for one in tokenised(text) for token in one.tokens) - {""}
 
 

@@ -21,6 +21,8 @@ class WordingCounts:
         self._tables = tables
         self._changes = defaultdict[int, Counter[str]](Counter)  # by `in_pack`
         self._chats: dict[int, int] = {}  # of the identifiers that have many
+        # A pack's witnesses never join, so a new one's chats are read once, when all have come.
+        self._uncounted: set[tuple[int, int]] = set()
 
     def add(self, key: int, turns: Sequence[Turn], customer: Customer) -> None:
         """Count a masked chat that is already in the `chats` table."""
@@ -31,6 +33,11 @@ class WordingCounts:
             witness, *joined = witnesses_to_join(before, self._witnesses_with)
         else:
             witness, joined = customer.pack_witness, []
+            query = "SELECT 1 FROM witnesses WHERE in_pack = ? AND witness = ?"
+            if (new := (in_pack, witness)) in self._uncounted or not execute(query, new).fetchone():
+                self._uncounted.add(new)
+                execute("INSERT INTO witnesses VALUES (?, ?, ?)", [key, *new])
+                return
         changes, told = self._changes[in_pack], self._told(in_pack, witness)
         for other in joined:
             also_told = self._told(in_pack, other)
@@ -41,14 +48,17 @@ class WordingCounts:
         changes.update(counted_wording(turns) - told)
         execute("INSERT INTO witnesses VALUES (?, ?, ?)", [key, in_pack, witness])
         if len(changes) > BUFFERED:
-            self.flush()
+            self._write()
 
     def remove(self, key: int, turns: Sequence[Turn]) -> None:
         self._tables.execute("DELETE FROM identifiers WHERE chat = ?", [key])
         self._chats.clear()
         query = "DELETE FROM witnesses WHERE chat = ? RETURNING in_pack, witness"
         for in_pack, witness in self._tables.execute(query, [key]).fetchall():
-            self._changes[in_pack].subtract(counted_wording(turns) - self._told(in_pack, witness))
+            if (in_pack, witness) not in self._uncounted:
+                self._changes[in_pack].subtract(
+                    counted_wording(turns) - self._told(in_pack, witness)
+                )
 
     def _add_identifier(self, key: int, identifier: int) -> int:
         """Returns the number of chats that had it before."""
@@ -77,6 +87,14 @@ class WordingCounts:
         return set[str]().union(*(counted_wording(decode_turns(turns)) for (turns,) in rows))
 
     def flush(self) -> None:
+        while self._uncounted:
+            in_pack, witness = self._uncounted.pop()
+            self._changes[in_pack].update(self._told(in_pack, witness))
+            if len(self._changes[in_pack]) > BUFFERED:
+                self._write()
+        self._write()
+
+    def _write(self) -> None:
         for in_pack, counts in self._changes.items():
             changes = sorted((text, in_pack, change) for text, change in counts.items() if change)
             self._tables.executemany(
