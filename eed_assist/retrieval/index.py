@@ -3,6 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -236,6 +237,17 @@ class Index:
     def chat(self, key: int) -> Chat | None:
         row = self._tables.execute("SELECT id, turns FROM chats WHERE key = ?", [key]).fetchone()
         return row and Chat(row[0], decode_turns(row[1]))
+
+    def latest_chats(self, limit: int, since: date | None, until: date | None) -> list[int]:
+        """Their keys, newest first, by the day on which each ended. Both days are included."""
+        rows = self._tables.execute(
+            "SELECT chat FROM (SELECT chat, max(time) AS day FROM uses GROUP BY chat UNION ALL "
+            "SELECT key, coalesce(date(json_extract(CAST(turns AS TEXT), '$[#-1].time')), '') "
+            "FROM chats WHERE length(replies) = 0) "
+            "WHERE day BETWEEN ? AND ? ORDER BY day DESC, chat LIMIT ?",
+            [str(since or ""), str(until or date.max), limit],
+        )
+        return [key for (key,) in rows]
 
     def checksums(self) -> dict[int, int]:
         """By key, a number that changes when the masked chat does."""
