@@ -1,7 +1,7 @@
 """The `review` screen, and the same rulings for scripts."""
 
 import sys
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
@@ -28,7 +28,7 @@ AboutOption = Annotated[
 
 @commands.command()
 def review() -> None:
-    """Approve, reword or block the replies that are suggested."""
+    """Save the answers that would help most, and rule on what is suggested."""
     if not sys.stdin.isatty():
         raise UserError("The review needs a terminal: in a script, use `eed-assist rules` instead.")
     from eed_assist.review.session import ReviewSession
@@ -37,10 +37,11 @@ def review() -> None:
 
     home = Home.locate()
     theme = home.load_settings().theme
-    with progress() as report:
-        under_review = ReviewSession(home, report)
-    with closing(under_review):
-        app = ReviewApp(under_review, theme)
+    with ExitStack() as stack:
+        with progress() as report:
+            app = ReviewApp(
+                stack.enter_context(closing(ReviewSession(home, report))), theme, report
+            )
         app.run()
     raise typer.Exit(app.return_code or 0)
 

@@ -1,6 +1,7 @@
 """A lead's review of the team's replies: what there is, how each stands, and ruling on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from eed_assist.chat import Chat, digest
@@ -10,7 +11,7 @@ from eed_assist.language.terms import terms
 from eed_assist.language.words import wording_key
 from eed_assist.privacy.repair import repaired
 from eed_assist.privacy.wording import Stretch
-from eed_assist.progress import Report, counted, silent
+from eed_assist.progress import Report, silent
 from eed_assist.retrieval.articles.index import label
 from eed_assist.retrieval.articles.writer import open_articles
 from eed_assist.retrieval.index import Reply
@@ -55,34 +56,45 @@ class RulingScope(NamedTuple):
     lookalikes: list[ReplyGroup]
 
 
+class _Change(NamedTuple):
+    added: Sequence[Rule]
+    removed: Sequence[Rule]
+    revert: Callable[[], None] | None = None  # takes back what was written beside the rules
+
+
 class ReviewSession:
     def __init__(self, home: Home, report: Report = silent) -> None:
-        self._index = open_index(home, report)
-        self._vectors = VectorIndex(self._index.folder, index_encoder(home, self._index))
-        self._db = connect(home)
-        self._articles = open_articles(home, self._db, report)
-        self._groups = ReplyGroups()
-        self._paragraphs = ReviewedParagraphs(self._index)
-        listed = self._paragraphs.among(self._index.commonest(LISTED))
-        for reply in counted(listed, "Grouping replies", None, report):
-            self._groups.add(reply)
-        self._done: list[tuple[Sequence[Rule], Sequence[Rule]]] = []  # added, and taken away
+        self.index = open_index(home, report)
+        self.vectors = VectorIndex(self.index.folder, index_encoder(home, self.index))
+        self.db = connect(home)
+        self.articles = open_articles(home, self.db, report)
+        self._done: list[_Change] = []
         self._agreeing: set[str] = set()  # replies that were found to be in no conflict
         self._read_rules()
 
+    @cached_property
+    def _paragraphs(self) -> ReviewedParagraphs:
+        return ReviewedParagraphs(self.index)
+
+    @cached_property
+    def _groups(self) -> ReplyGroups:
+        """The review opens on its topics, so the replies are grouped only when they are wanted."""
+        groups = ReplyGroups()
+        for reply in self._paragraphs.among(self.index.commonest(LISTED)):
+            groups.add(reply)
+        return groups
+
     def close(self) -> None:
-        self._index.close()
-        self._vectors.close()
-        self._db.close()
-        if self._articles:
-            self._articles.close()
+        self.index.close()
+        self.vectors.close()
+        self.db.close()
+        if self.articles:
+            self.articles.close()
 
     def _read_rules(self) -> None:
-        self.rules = rule_edits.listed(self._db)
+        self.rules = rule_edits.listed(self.db)
         self.book = Rulebook(self.rules)
-        self._catalog = ReplyCatalog(
-            PairSearch(self._index, self._vectors), self.book, self._articles
-        )
+        self.catalog = ReplyCatalog(PairSearch(self.index, self.vectors), self.book, self.articles)
 
     def groups(self, query: str = "") -> list[ReplyGroup]:
         """The groups that hold every word of the query, most used first; else those nearly so."""
@@ -100,7 +112,7 @@ class ReviewSession:
         sources = {
             rule.text: f"Saved reply {rule.title}" for rule in self.book.saved_rules.values()
         }
-        if index := self._articles:
+        if index := self.articles:
             passages = index.passages(range(index.metadata.passages))
             sources |= {p.text: f"Article {label(p) or p.id}" for p in passages if not p.internal}
         words = terms(query)
@@ -113,7 +125,7 @@ class ReviewSession:
         return trusted + self.groups(query)
 
     def _containing(self, text: str) -> list[Reply]:
-        return self._paragraphs.whole(self._index.containing(text, SEARCHED))
+        return self._paragraphs.whole(self.index.containing(text, SEARCHED))
 
     def is_unruled(self, group: ReplyGroup) -> bool:
         return self.status(group).verdict in _UNRULED
@@ -131,16 +143,16 @@ class ReviewSession:
         if (
             not text
             or text in self._agreeing
-            or not self._catalog.facts.known
+            or not self.catalog.facts.known
             or not quantities(text)
         ):
             return None
         latest = max(group.replies, key=lambda reply: reply.time)
-        uses = self._index.last_uses(latest.id, USES)
+        uses = self.index.last_uses(latest.id, USES)
         if not uses and (as_paragraph := self._paragraphs.last_use(group.text)):
             uses = [as_paragraph]
-        found = self._catalog.facts.conflict(text)
-        if not (found := found or conflict_in_uses(self._catalog, text, uses)):
+        found = self.catalog.facts.conflict(text)
+        if not (found := found or conflict_in_uses(self.catalog, text, uses)):
             self._agreeing.add(text)
         return found
 
@@ -173,20 +185,20 @@ class ReviewSession:
         )
         if conflict := self._conflict(group):
             return ReplyStatus("outdated", None, rules, conflict)
-        if text and not book.approved_only and (unshared := self._catalog.wording.unshared(text)):
+        if text and not book.approved_only and (unshared := self.catalog.wording.unshared(text)):
             left = repaired(text, unshared, str)
             return ReplyStatus("held back", left or None, rules, None, unshared, text)
         return ReplyStatus(verdict, book.for_sending(group.text), rules)
 
     def preview(self, rule: Rule) -> PhrasePreview:
         saved = (rule.text for rule in self.rules if rule.kind == "saved")
-        return phrase_preview(rule, self._index.commonest(), saved, current_articles(self._db))
+        return phrase_preview(rule, self.index.commonest(), saved, current_articles(self.db))
 
     def last_use(self, group: ReplyGroup) -> tuple[Chat, int] | None:
         """The masked chat in which it was last used, and its place there."""
-        use = self._index.last_use(max(group.replies, key=lambda reply: reply.time).id)
+        use = self.index.last_use(max(group.replies, key=lambda reply: reply.time).id)
         use = use or self._paragraphs.last_use(group.text)
-        chat = self._index.chat(use[0]) if use else None
+        chat = self.index.chat(use[0]) if use else None
         return (chat, use[1]) if chat and use and use[1] < len(chat.turns) else None
 
     def scope(self, text: str) -> RulingScope:
@@ -220,15 +232,22 @@ class ReviewSession:
                 blocker = now.rules[-1].text
                 raise UserError(f"The rule on {blocker!r} would still block it: see Rules.")
 
-    def add(self, *rules: Rule, instead_of: Rule | None = None) -> None:
-        with writing(self._db):
-            removed = rule_edits.remove(self._db, [instead_of]) if instead_of else []
+    def add(
+        self,
+        *rules: Rule,
+        instead_of: Rule | None = None,
+        also: Callable[[], Callable[[], None]] | None = None,
+    ) -> None:
+        """`also` writes more in the same transaction, and returns what takes that back."""
+        with writing(self.db):
+            removed = rule_edits.remove(self.db, [instead_of]) if instead_of else []
             for rule in rules:
-                removed += rule_edits.add(self._db, rule)
-        self._did(rules, removed)
+                removed += rule_edits.add(self.db, rule)
+            revert = also() if also else None
+        self._did(_Change(rules, removed, revert))
 
     def remove(self, rules: Sequence[Rule]) -> None:
-        self._did([], rule_edits.remove(self._db, rules))
+        self._did(_Change([], rule_edits.remove(self.db, rules)))
 
     def clear(self, group: ReplyGroup) -> None:
         """Take back the rulings on this reply. Those on phrases reach others too, so they stay."""
@@ -248,14 +267,18 @@ class ReviewSession:
     def undo(self) -> None:
         if not self._done:
             raise UserError("There is nothing to undo.")
-        exchange_rules(self._db, *self._done[-1])
+        added, removed, revert = self._done[-1]
+        with writing(self.db):
+            exchange_rules(self.db, added, removed)
+            if revert:
+                revert()
         self._done.pop()
         self._agreeing.clear()
         self._read_rules()
 
-    def _did(self, added: Sequence[Rule], removed: Sequence[Rule]) -> None:
-        self._done.append((added, removed))
-        if removed or any(rule.kind not in (*rule_edits.ON_REPLIES, "both_hold") for rule in added):
+    def _did(self, change: _Change) -> None:
+        self._done.append(change)
+        if change.removed or {r.kind for r in change.added} - {*rule_edits.ON_REPLIES, "both_hold"}:
             self._agreeing.clear()  # what articles and saved replies say may have changed
         self._read_rules()
 

@@ -45,7 +45,7 @@ def delete_chats(db: Database, keys: Collection[int], *, pack_copies: bool = Tru
     db.execute(
         f"DELETE FROM chats WHERE {rows} AND (? OR origin != 'pack')", [listed(keys), pack_copies]
     )
-    for table in ("drafts", "log"):
+    for table in ("drafts", "log", "reviewed_questions"):
         db.execute(f"DELETE FROM {table} WHERE {rows}", [listed(keys)])
 
 

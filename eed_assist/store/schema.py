@@ -223,3 +223,15 @@ def m011_proposals(db: Database) -> None:
         ) WITHOUT ROWID
         """
     )
+
+
+@migrations()
+def m013_reviewed_questions(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE reviewed_questions (
+            question INTEGER NOT NULL, key INTEGER NOT NULL, decision INTEGER NOT NULL,
+            PRIMARY KEY (question, key)
+        ) WITHOUT ROWID
+        """
+    )

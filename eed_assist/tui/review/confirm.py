@@ -1,4 +1,4 @@
-"""The window that shows which wordings a ruling touches, before it applies."""
+"""The windows that show which wordings a ruling touches, before it applies."""
 
 import re
 from difflib import SequenceMatcher
@@ -6,12 +6,14 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from eed_assist.review.grouping import ReplyGroup
 from eed_assist.review.session import RulingScope
+from eed_assist.review.topic_list import CheckedText
 from eed_assist.text import UNSPACED
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
@@ -86,3 +88,25 @@ class ConfirmRuling(Dialog[list[ReplyGroup]]):
 
     def action_confirm(self) -> None:
         self.finish([self._scope.lookalikes[number] for number in sorted(self._ticked)])
+
+
+class ConfirmSaving(Dialog[bool]):
+    verb = "Save"
+
+    def __init__(self, replies: list[CheckedText], left: int) -> None:
+        super().__init__(classes="-large")
+        self.heading = f"Save these for the whole team? ({len(replies):,})"
+        self._replies, self._left = replies, left
+
+    def body(self) -> ComposeResult:
+        parts = []
+        for one in self._replies:
+            title = words.plain(f"{one.title}: " * bool(one.title), "bold")
+            parts += title + words.with_slots(one.text, "italic"), Content()
+        yield VerticalScroll(Static(words.lines(parts)), id="changes")
+        if self._left:
+            left = f"Left for you to read one by one: {self._left:,}"
+            yield Static(words.plain(left, words.MUTED))
+
+    def action_confirm(self) -> None:
+        self.finish(True)

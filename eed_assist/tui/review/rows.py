@@ -1,8 +1,11 @@
 """How replies and rules read in the review's list, and in the part below it."""
 
+from collections.abc import Iterable
+
 from textual.content import Content
 
 from eed_assist.chat import Chat
+from eed_assist.privacy.wording import Stretch
 from eed_assist.review.grouping import ReplyGroup
 from eed_assist.review.session import ReplyStatus
 from eed_assist.store.rules import NO_ONE_OFFS, ON_PHRASES, Rule
@@ -37,7 +40,7 @@ def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
     verdict, colour = _VERDICTS[status.verdict]
     text = with_slots((status.verdict == "reworded" and status.text) or group.text, "italic")
     if status.unshared:
-        text = _marked(status)
+        text = with_unshared(status.wording, status.unshared)
     elif status.verdict == "blocked":
         text = text.stylize(f"strike {MUTED}")
     others = len(group.replies) - 1
@@ -53,21 +56,24 @@ def reply_detail(group: ReplyGroup, status: ReplyStatus, use: tuple[Chat, int] |
     parts = [with_slots(group.text, "italic").stylize_before("bold")]
     if status.unshared:
         why = "Too few chats share the marked words. If they are no customer's, a approves them."
-        parts = [_marked(status).stylize_before("bold"), plain(why, MUTED)]
+        parts = [
+            with_unshared(status.wording, status.unshared).stylize_before("bold"),
+            plain(why, MUTED),
+        ]
     if group.source:
         parts.append(plain(group.source, MUTED))
     if conflict := status.conflict:
-        parts.append(_labelled(f"{conflict.source} says", conflict.sentence, "$warning"))
+        parts.append(labelled(f"{conflict.source} says", conflict.sentence, "$warning"))
         why = f"nothing, until “{conflict.old}” is updated or you say that both are right"
-        parts.append(_labelled("Agents get", why, "$primary"))
+        parts.append(labelled("Agents get", why, "$primary"))
     elif status.text != group.text:
-        parts.append(_labelled("Agents get", status.text or "nothing", "$primary"))
+        parts.append(labelled("Agents get", status.text or "nothing", "$primary"))
     phrases = (rule.text for rule in status.rules if rule.kind.endswith("phrase"))
-    parts += (_labelled("Rule on the phrase", phrase, "$warning") for phrase in phrases)
+    parts += (labelled("Rule on the phrase", phrase, "$warning") for phrase in phrases)
     if use:
-        parts.append(_labelled("Last sent after", use[0].turns[use[1] - 1].text[:300], "$accent"))
+        parts.append(labelled("Last sent after", use[0].turns[use[1] - 1].text[:300], "$accent"))
     others = group.replies[1:]
-    parts += (_labelled(f"Also ×{one.uses:,}", one.text, MUTED) for one in others[:_VARIANTS_SHOWN])
+    parts += (labelled(f"Also ×{one.uses:,}", one.text, MUTED) for one in others[:_VARIANTS_SHOWN])
     if len(others) > _VARIANTS_SHOWN:
         parts.append(plain(f"and {len(others) - _VARIANTS_SHOWN:,} more", MUTED))
     return words.lines(parts)
@@ -89,18 +95,18 @@ def rule_detail(rule: Rule) -> Content:
     third = "Only about" if rule.kind in ON_PHRASES else "Title"
     for label, text in (second, rule.replacement), (third, rule.title):
         if text:
-            parts.append(_labelled(label, text, "$primary"))
+            parts.append(labelled(label, text, "$primary"))
     stops_one_offs = (rule.kind, rule.text) == ("mode", NO_ONE_OFFS)
     meaning = "One-offs are not suggested." if stops_one_offs else KINDS[rule.kind][2]
     return words.lines([*parts, plain(meaning, MUTED)])
 
 
-def _marked(status: ReplyStatus) -> Content:
-    text = with_slots(status.wording, "italic")
-    for start, end in status.unshared:
+def with_unshared(wording: str, unshared: Iterable[Stretch]) -> Content:
+    text = with_slots(wording, "italic")
+    for start, end in unshared:
         text = text.stylize(words.OPEN_SLOT, start, end)
     return text
 
 
-def _labelled(label: str, text: str, colour: str) -> Content:
+def labelled(label: str, text: str, colour: str) -> Content:
     return plain(f"{label}: ", colour) + with_slots(text, "italic")

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -14,23 +15,27 @@ from textual.widgets import Input, Static
 
 from eed_assist.errors import UserError
 from eed_assist.review.grouping import ReplyGroup
-from eed_assist.review.rule_edits import checked_rule
 from eed_assist.review.session import ReviewSession
-from eed_assist.store.rules import ON_PHRASES, Kind, Rule
+from eed_assist.review.topic_list import OpenTopic, Task, TopicList
+from eed_assist.store.rules import Rule
 from eed_assist.tui import words
-from eed_assist.tui.review import rows
-from eed_assist.tui.review.confirm import ConfirmRuling
+from eed_assist.tui.review import rows, topic_rows
 from eed_assist.tui.review.listing import Listing
-from eed_assist.tui.review.phrase import ConfirmPhrase, PhraseRule
-from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
+from eed_assist.tui.review.ruling_actions import RulingActions
+from eed_assist.tui.review.topic_actions import TopicActions
 from eed_assist.tui.widgets.bars import KeyBar, NoticeBar
 
-VIEWS = "Replies", "To review", "Held back", "Conflicts", "Rules"
-ALL, UNRULED, HELD_BACK, OUTDATED, RULES = VIEWS
+Row = Task | ReplyGroup | Rule
+VIEWS = "Topics", "Replies", "To review", "Held back", "Conflicts", "Rules"
+TOPICS, ALL, UNRULED, HELD_BACK, OUTDATED, RULES = VIEWS
+_ROOMY_TABS = 90  # cells from which the tabs fit with gaps between them
 _KEYS = {
     "a": ("Approve", "approve"),
     "r": ("Reword", "reword"),
     "b": ("Block", "block"),
+    "d": ("", "dismiss_row"),
+    "n": ("", "next_wording"),
+    "A": ("", "approve_all"),
     "c": ("Clear", "clear"),
     "p": ("Phrase", "phrase"),
     "u": ("Undo", "undo"),
@@ -40,6 +45,8 @@ _KEYS = {
     "q": ("Quit", "quit"),
 }
 _RELABELLED = {
+    TOPICS: dict.fromkeys("bcpm", "")
+    | {"a": "Save", "r": "Edit", "d": "Dismiss", "n": "Next wording", "A": "Save all ready"},
     OUTDATED: {"a": "Both are right", "r": "Update", "c": "", "m": ""},
     RULES: {"r": "Edit", "c": "Delete", "a": "", "b": "", "o": ""},
 }
@@ -50,6 +57,7 @@ class ReviewScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key, action, label) for key, (label, action) in _KEYS.items()),
         Binding("delete", "clear"),
+        Binding("space", "read_on"),
         Binding("ctrl+z", "undo"),
         Binding("ctrl+f", "search"),
         Binding("escape", "back"),
@@ -59,34 +67,40 @@ class ReviewScreen(Screen[None]):
         Binding("shift+tab", "turn(-1)"),
     ]
 
-    def __init__(self, review: ReviewSession) -> None:
+    def __init__(self, review: ReviewSession, topics: TopicList) -> None:
         super().__init__()
-        self.review, self.view = review, ALL
+        self.review, self.topics, self.view = review, topics, TOPICS
         self.search = Input(placeholder="/ searches; typos are fine", id="query", max_length=200)
         self.listing = Listing(self._row)
         self.detail, self.note = Static(), NoticeBar()
+        self._detail_box = VerticalScroll(self.detail, id="detail", can_focus=False)
         self._views, self._columns, self._keys = Static(id="views"), Static(id="columns"), KeyBar()
 
     def compose(self) -> ComposeResult:
         yield from (self._views, self.search, self._columns, self.listing)
-        yield VerticalScroll(self.detail, id="detail", can_focus=False)
-        yield from (self.note, self._keys)
+        yield from (self._detail_box, self.note, self._keys)
 
     def on_mount(self) -> None:
+        advancing = partial(self._change, advance=True)
+        self._rulings = RulingActions(self.app, self.review, self._change, advancing)
+        self._on_topics = TopicActions(self.app, self.review, self.topics, self._change)
         self._show()
 
     def on_resize(self) -> None:
         self.set_class(self.size.height >= 34, "-tall")
         self._show_bars()
 
-    def _row(self, item: ReplyGroup | Rule, width: int) -> Content:
+    def _row(self, item: Row, width: int) -> Content:
+        if isinstance(item, Task):
+            return topic_rows.task_row(item, self.topics, width)
         if isinstance(item, Rule):
             return rows.rule_row(item, width)
         return rows.reply_row(item, self.review.status(item), width)
 
     def _show(self, place: int = 0) -> None:
         review = self.review
-        lists: dict[str, Callable[[str], Sequence[ReplyGroup | Rule]]] = {
+        lists: dict[str, Callable[[str], Sequence[Row]]] = {
+            TOPICS: self.topics.holding,
             RULES: review.rules_holding,
             OUTDATED: review.comparable,
         }
@@ -97,18 +111,26 @@ class ReviewScreen(Screen[None]):
             OUTDATED: review.is_outdated,
         }
         self.listing.show(find(self.search.value), wanted.get(self.view, bool), place)
-        self._columns.update(rows.RULE_COLUMNS if self.view == RULES else rows.REPLY_COLUMNS)
+        self.set_class(self.view == TOPICS, "-topics")
         self._show_detail()
         self._show_bars()
 
     def _show_detail(self) -> None:
         item = self.listing.marked
-        if isinstance(item, ReplyGroup):
+        if isinstance(item, Task):
+            text = self._on_topics.proposed(item)
+            if isinstance(item, OpenTopic):
+                text += "\n" + topic_rows.past_exchanges(item)
+        elif isinstance(item, ReplyGroup):
             text = rows.reply_detail(item, self.review.status(item), self.review.last_use(item))
         elif item:
             text = rows.rule_detail(item)
         elif self.listing.sifting:
             text = words.plain("Looking through the replies…")
+        elif self.search.value:
+            text = words.plain("Nothing has those words.")
+        elif self.view == TOPICS:
+            text = topic_rows.ending(self.topics)
         else:
             nothing = {
                 ALL: "There are no replies yet: run `eed-assist import FILE` first.",
@@ -117,11 +139,13 @@ class ReviewScreen(Screen[None]):
                 OUTDATED: "Nothing contradicts a newer article or saved reply.",
                 RULES: "There are no rules yet. Rule on a reply, or press p for a phrase.",
             }[self.view]
-            text = words.plain("Nothing has those words." if self.search.value else nothing)
+            text = words.plain(nothing)
         self.detail.update(text)
+        self._detail_box.scroll_y = 0
 
     def _show_bars(self) -> None:
-        tabs = Content(" ").join(
+        roomy = self.size.width >= _ROOMY_TABS
+        tabs = Content(" " * roomy).join(
             words.clickable(
                 Content.styled(
                     f" {view} ",
@@ -131,12 +155,16 @@ class ReviewScreen(Screen[None]):
             )
             for place, view in enumerate(VIEWS)
         )
-        mode = words.hint("m", "Approved-only off ", "mode")
+        mode = words.hint("m", "Approved-only off " if roomy else "Mode ", "mode")
         if self.review.book.approved_only:
             badge = Content.styled(" APPROVED ONLY ", "bold $background on $warning")
             mode = words.clickable(badge, "mode")
         tabs += " " + words.hint("Tab", "", "turn(1)")
         self._views.update(words.spread(tabs, mode, self.size.width))
+        if self.view == TOPICS:
+            self._columns.update(topic_rows.progress(self.topics, self.size.width))
+        else:
+            self._columns.update(rows.RULE_COLUMNS if self.view == RULES else rows.REPLY_COLUMNS)
         labels = _RELABELLED.get(self.view, {})
         hints = [(key, labels.get(key, label), action) for key, (label, action) in _KEYS.items()]
         if self.search.has_focus:
@@ -189,107 +217,65 @@ class ReviewScreen(Screen[None]):
             self.note.show(words.plain(str(error)), "warning")
             return
         self.note.show(words.plain(done))
-        # Among those still to review, the next one moves up by itself.
+        # In the other lists, the next row moves up by itself.
         self._show((self.listing.highlighted or 0) + (advance and self.view == ALL))
 
-    def _rule_on_marked(self, kind: Kind, done: str, new: str = "") -> None:
-        if not isinstance(group := self.listing.marked, ReplyGroup):
-            return
-
-        def apply(others: list[ReplyGroup] | None) -> None:
-            if others is not None:
-                groups = [group, *others]
-                self._change(lambda: self.review.rule_on(groups, kind, new), done, advance=True)
-
-        scope = self.review.scope(group.text)
-        # An approval leaves nothing wrong behind if it misses a lookalike.
-        if scope.same or (scope.lookalikes and kind != "approve"):
-            self.app.push_screen(ConfirmRuling(kind.capitalize(), group.text, scope), apply)
-        else:
-            apply([])
-
     def action_approve(self) -> None:
-        self._rule_on_marked("approve", "Approved. u undoes it.")
+        if isinstance(item := self.listing.marked, Task):
+            box = self._detail_box.scrollable_content_region
+            lines = self._on_topics.proposed(item).wrap(max(box.width, 1))
+            self._on_topics.accept(item, len(lines) <= box.height and not self._detail_box.scroll_y)
+        elif isinstance(item, ReplyGroup):
+            self._rulings.rule_on(item, "approve", "Approved.")
+
+    def action_approve_all(self) -> None:
+        tasks = self.topics.holding(self.search.value)
+        if self.view == TOPICS and not self._on_topics.accept_clean(tasks):
+            self.note.show(
+                words.plain("No reply here is free of marks and doubts: take them singly.")
+            )
 
     def action_block(self) -> None:
-        self._rule_on_marked("block", "Blocked. u undoes it.")
+        if isinstance(item := self.listing.marked, ReplyGroup):
+            self._rulings.rule_on(item, "block", "Blocked.")
+        elif isinstance(item, Task):
+            self.note.show(words.plain("d dismisses this row. To block a reply, Tab to Replies."))
 
     def action_reword(self) -> None:
-        item, conflict = self.listing.marked, None
-        if isinstance(item, ReplyGroup):
-            before = self.review.book.for_display(item.text) or item.text
-            conflict = self.review.status(item).conflict
-            heading = "Reword this reply"
-        elif item and item.kind in ON_PHRASES:
-            return self._ask_phrase(item.text, item)
-        elif item and item.kind in ("saved", "reword"):
-            before, heading = item.replacement or item.text, "Change its wording"
-        else:
-            return None
+        if isinstance(item := self.listing.marked, Task):
+            self._on_topics.edit(item)
+        elif item:
+            self._rulings.reword(item)
 
-        def reworded(text: str | None) -> None:
-            if not text or text == before:
-                return
-            if isinstance(item, ReplyGroup):
-                self._rule_on_marked("reword", "Reworded. u undoes it.", text)
-            else:
-                texts = (item.text, text) if item.replacement else (text, "")
-                self._change(
-                    lambda: self.review.add(
-                        checked_rule(item.kind, *texts, item.title), instead_of=item
-                    ),
-                    "Changed.",
-                )
+    def action_next_wording(self) -> None:
+        if isinstance(item := self.listing.marked, Task):
+            self._on_topics.next_wording(item)
+            self._show_detail()
 
-        proposed = before.replace(conflict.old, conflict.new) if conflict else before
-        self.app.push_screen(EditText(heading, proposed), reworded)
-
-    def action_phrase(self) -> None:
-        item = self.listing.marked
-        if isinstance(item, ReplyGroup) and (conflict := self.review.status(item).conflict):
-            self._ask_phrase(conflict.old, Rule("reword_phrase", conflict.old, conflict.new))
-        else:
-            self._ask_phrase(self.search.value.strip())
-
-    def _ask_phrase(self, phrase: str, proposed: Rule | None = None) -> None:
-        old = proposed if proposed in self.review.rules else None
-
-        def apply(rule: Rule) -> None:
-            self._change(lambda: self.review.add(rule, instead_of=old), rows.KINDS[rule.kind][2])
-
-        def chosen(rule: Rule | None) -> None:
-            if rule:
-                preview = ConfirmPhrase(rule, self.review.preview(rule))
-                self.app.push_screen(preview, lambda sure: apply(rule) if sure else None)
-
-        self.app.push_screen(PhraseRule(phrase, proposed), chosen)
+    def action_dismiss_row(self) -> None:
+        if isinstance(item := self.listing.marked, Task):
+            self._on_topics.dismiss(item)
 
     def action_clear(self) -> None:
-        item = self.listing.marked
-        if isinstance(item, ReplyGroup):
-            self._change(lambda: self.review.clear(item), "Its ruling is cleared.")
-        elif item:
-            self._change(lambda: self.review.remove([item]), "Deleted. u brings it back.")
+        if isinstance(item := self.listing.marked, ReplyGroup | Rule):
+            self._rulings.clear(item)
+
+    def action_open(self) -> None:
+        if isinstance(item := self.listing.marked, Task):
+            self._on_topics.open(item)
+        elif isinstance(item, ReplyGroup):
+            self._rulings.open(item)
+
+    def action_read_on(self) -> None:
+        box = self._detail_box
+        at_end = box.scroll_y >= box.max_scroll_y
+        box.scroll_y = 0 if at_end else box.scroll_y + max(box.size.height - 1, 1)
+
+    def action_phrase(self) -> None:
+        self._rulings.phrase(self.listing.marked, self.search.value.strip())
 
     def action_undo(self) -> None:
         self._change(self.review.undo, "Undone.")
 
-    def action_open(self) -> None:
-        if isinstance(group := self.listing.marked, ReplyGroup) and (
-            use := self.review.last_use(group)
-        ):
-            self.app.push_screen(PastChat(*use))
-
     def action_mode(self) -> None:
-        book = self.review.book
-        if book.approved_only:
-            question, verb = "Leave approved-only mode?", "Switch off"
-            text = "Any reply that is not blocked may be suggested again."
-        else:
-            question, verb = "Suggest approved replies only?", "Switch on"
-            text = f"Approved, reworded and saved replies so far: {len(book.approved()):,}"
-        done = f"Approved-only mode is {'off' if book.approved_only else 'on'}."
-        self.app.push_screen(
-            Confirm(question, text, verb),
-            lambda sure: self._change(self.review.switch_mode, done) if sure else None,
-        )
+        self._rulings.switch_mode()

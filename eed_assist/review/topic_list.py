@@ -1,0 +1,228 @@
+"""The list on which the review opens: agents' proposals, and the topics that nothing covers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from eed_assist.chat import digest
+from eed_assist.errors import UserError
+from eed_assist.language.terms import terms
+from eed_assist.privacy.wording import Stretch
+from eed_assist.progress import Report, silent
+from eed_assist.review.rule_edits import checked_rule
+from eed_assist.review.session import ReviewSession
+from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures, has_open_slot
+from eed_assist.store.proposals import Proposal, add_proposals, all_proposals, remove_proposals
+from eed_assist.store.reviewed import (
+    DISMISSED,
+    UNDECIDED,
+    all_decisions,
+    note_questions,
+    store_decisions,
+)
+from eed_assist.store.rules import Rule, title_key
+from eed_assist.suggest.guards.figures import Conflict
+from eed_assist.text import folded
+from eed_assist.topics.coverage import Coverage, trusted_replies
+from eed_assist.topics.grouping import Topic, figures, group_questions
+from eed_assist.topics.questions import PastQuestion, recent_questions
+
+# A topic is listed if it came up in two chats, and in this share of the recent questions.
+LEAST_SHARE = 0.002
+SHARED_WORTH = 0.25  # of a topic whose answer agents already get unmarked, beside 1 for the others
+DISPUTES = 3  # that are shown
+
+
+@dataclass(frozen=True, eq=False)
+class OpenTopic:
+    topic: Topic
+    wordings: list[Wording]  # best first; none if nobody has answered
+    typed: bool  # an agent has typed an answer in the app
+    new: int  # of its questions, those that the last review did not have
+
+
+Task = OpenTopic | Proposal
+
+
+class CheckedText(NamedTuple):
+    """What a row would store, and what the lead should know first."""
+
+    text: str
+    title: str = ""
+    unshared: Sequence[Stretch] = ()
+    conflict: Conflict | None = None  # with an article or a saved reply
+    disputed: Sequence[tuple[str, str]] = ()  # its figures, each with another answer's
+    unfinished: bool = False  # it has an open slot, or retells one customer's case
+    replaces: str = ""  # the saved reply that has the same title
+
+    @property
+    def needs_editing(self) -> bool:
+        return not self.text or self.unfinished or bool(self.conflict)
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.needs_editing or self.unshared or self.disputed or self.replaces)
+
+
+class TopicList:
+    def __init__(self, review: ReviewSession, report: Report = silent) -> None:
+        self._review, self._db = review, review.db
+        questions = recent_questions(review.index, review.vectors, report)
+        self._topics = group_questions(questions, review.vectors, report)
+        self._coverage = Coverage(review.vectors, review.articles)
+        self._chooser = WordingChooser(review.index)
+        seen = all_decisions(self._db)
+        note_questions(self._db, ((one.id, one.chat) for one in questions))
+        self._new = {one for one in questions if seen and one.id not in seen}
+        self.questions, self.new = len(questions), len(self._new)
+        self._wordings: dict[Topic, list[Wording]] = {}
+        self._rulings: list[Rule] = []
+        self._refresh()
+        self.covered_at_start = self.covered
+
+    def _refresh(self) -> None:
+        book = self._book = self._review.book  # each change or undo makes a new one
+        rulings = [rule for rule in self._review.rules if rule.kind != "saved"]
+        if rulings != self._rulings:  # they block and reword past answers
+            self._rulings, self._wordings = rulings, {}
+        self._coverage.set_replies(trusted_replies(book))
+        self._decisions = all_decisions(self._db)
+        self._saved = {digest(rule.text) for rule in book.saved_rules.values()}
+        uncovered = [part for topic in self._topics for part in self._uncovered(topic)]
+        self.covered = self.questions - sum(len(topic.questions) for topic in uncovered)
+        listed = filter(None, map(self._listed, uncovered))
+        self.tasks: list[Task] = [
+            *all_proposals(self._db),
+            *sorted(listed, key=self._worth, reverse=True),
+        ]
+
+    def _decision(self, question: PastQuestion) -> int:
+        return self._decisions.get(question.id, UNDECIDED)
+
+    def _uncovered(self, topic: Topic) -> Iterator[Topic]:
+        """The topic, unless most of it is covered. Even then, a typed answer may have news."""
+        left = [
+            one
+            for one in topic.questions
+            if self._decision(one) not in self._saved and not self._coverage.covers(one)
+        ]
+        answered = any(self._decision(one) in self._saved for one in topic.questions)
+        if not answered and 2 * len(left) > len(topic.questions):
+            yield topic
+        else:
+            known = {f for one in topic.questions if one not in left for f in figures(one.answer)}
+            if news := tuple(one for one in left if one.typed and figures(one.answer) - known):
+                yield Topic(news)
+
+    def _listed(self, topic: Topic) -> OpenTopic | None:
+        """A dismissed topic comes back once it has more questions than were dismissed."""
+        waiting = [one for one in topic.questions if self._decision(one) != DISMISSED]
+        typed = any(one.typed for one in waiting)
+        unanswered = any(q.in_app and not (q.answer or q.follows_answer) for q in waiting)
+        common = topic.chats >= max(2, LEAST_SHARE * self.questions)
+        if 2 * len(waiting) <= len(topic.questions) or not (common or typed or unanswered):
+            return None
+        if topic not in self._wordings:
+            self._wordings[topic] = self._chooser.wordings(topic, self._review.catalog)
+        if topic.answered and not self._wordings[topic]:  # each answer was about one case
+            return None
+        new = len(self._new.intersection(topic.questions))
+        return OpenTopic(topic, self._wordings[topic], typed, new)
+
+    def _worth(self, task: OpenTopic) -> tuple[bool, float]:
+        """Typed answers come first, since agents had nothing to use. Then the most asked."""
+        shared = bool(task.wordings) and not self.has_marks(task)
+        return task.typed and not shared, task.topic.chats * (SHARED_WORTH if shared else 1)
+
+    def has_marks(self, task: OpenTopic) -> bool:
+        return any(self._review.catalog.wording.unshared(one.text) for one in task.wordings[:1])
+
+    def holding(self, query: str = "") -> list[Task]:
+        """The rows that hold every word of the query, as the latest change has left them."""
+
+        def text(task: Task) -> str:
+            if isinstance(task, Proposal):
+                return f"{task.agent} {task.title} {task.text}"
+            return " ".join(f"{one.text} {one.answer}" for one in task.topic.questions)
+
+        if self._book is not self._review.book:
+            self._refresh()
+        words = terms(query)
+        return [task for task in self.tasks if all(word in folded(text(task)) for word in words)]
+
+    def checked(self, task: Task, choice: int = 0) -> CheckedText:
+        """`choice` counts from a topic's best wording. Outdated ones come after the others."""
+        catalog = self._review.catalog
+        if isinstance(task, Proposal):
+            if task.kind != "saved":
+                return CheckedText(task.text, task.title)
+            return CheckedText(
+                task.text,
+                task.title,
+                catalog.wording.unshared(task.text),
+                catalog.facts.conflict(task.text),
+                replaces=self._titled(task.title),
+            )
+        if not task.wordings:
+            return CheckedText("")
+        ordered = sorted(task.wordings, key=lambda one: bool(self._conflict(one)))
+        wording = ordered[choice % len(ordered)]
+        answers = (catalog.rules.for_display(one.answer) for one in task.topic.answered)
+        disputed = dict.fromkeys(disputed_figures(wording.text, list(filter(None, answers))))
+        title = self._chooser.title(task.topic, wording.text)
+        return CheckedText(
+            wording.text,
+            "" if self._titled(title) else title,
+            catalog.wording.unshared(wording.text),
+            self._conflict(wording),
+            list(disputed)[:DISPUTES],
+            not wording.is_general or has_open_slot(wording.text),
+        )
+
+    def _conflict(self, wording: Wording) -> Conflict | None:
+        catalog, source = self._review.catalog, wording.source
+        if not figures(wording.text):
+            return None
+        return catalog.facts.conflict(wording.text, catalog.answering(source.chat, source.position))
+
+    def _titled(self, title: str) -> str:
+        key = title_key(Rule("saved", "", title=title))
+        return next((r.text for r in self._review.rules if key and title_key(r) == key), "")
+
+    def clean(self, tasks: Sequence[Task]) -> dict[Task, CheckedText]:
+        """The replies that may be saved in bulk: nothing in them is marked or in doubt."""
+        replies = (t for t in tasks if isinstance(t, OpenTopic) or t.kind == "saved")
+        unmarked = (t for t in replies if isinstance(t, Proposal) or not self.has_marks(t))
+        found = {task: one for task in unmarked if (one := self.checked(task)).is_clean}
+        titles = [folded(one.title) for one in found.values()]
+        return {t: c for t, c in found.items() if not c.title or titles.count(folded(c.title)) == 1}
+
+    def accept(self, texts: dict[Task, CheckedText]) -> None:
+        """Store each row's text as a saved reply, or as the rule that an agent proposed."""
+        rules, decisions = [], {}
+        for task, one in texts.items():
+            if isinstance(task, Proposal):
+                rules.append(checked_rule(task.kind, one.text, task.replacement, one.title))
+            else:
+                rules.append(checked_rule("saved", one.text, title=one.title))
+                decisions |= {q.id: digest(rules[-1].text) for q in task.topic.questions}
+            if rules[-1].kind == "saved" and not self._review.book.for_display(rules[-1].text):
+                raise UserError("One of your rules would block this reply: see Rules.")
+        self._review.add(*rules, also=lambda: self._decide(list(texts), decisions))
+
+    def dismiss(self, task: Task) -> None:
+        questions = task.topic.questions if isinstance(task, OpenTopic) else ()
+        self._review.add(also=lambda: self._decide([task], {q.id: DISMISSED for q in questions}))
+
+    def _decide(self, tasks: Sequence[Task], decisions: dict[int, int]) -> Callable[[], None]:
+        """Take rows off the list, and return what puts them back."""
+        proposals = [task for task in tasks if isinstance(task, Proposal)]
+        before = {question: self._decisions.get(question, UNDECIDED) for question in decisions}
+        remove_proposals(self._db, proposals)
+        store_decisions(self._db, decisions)
+
+        def revert() -> None:
+            add_proposals(self._db, proposals)
+            store_decisions(self._db, before)
+
+        return revert

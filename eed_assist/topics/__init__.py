@@ -1,0 +1,1 @@
+"""Recent questions, grouped by meaning, and whether trusted text answers them."""

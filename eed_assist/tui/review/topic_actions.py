@@ -1,0 +1,76 @@
+"""What the keys do in the review's first list."""
+
+from textual.app import App
+from textual.content import Content
+
+from eed_assist.desk.gaps import phrases_at
+from eed_assist.review.session import ReviewSession
+from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
+from eed_assist.review.wordings import short_forms
+from eed_assist.store.rules import Rule
+from eed_assist.tui.review import topic_rows
+from eed_assist.tui.review.confirm import ConfirmSaving
+from eed_assist.tui.review.listing import Change
+from eed_assist.tui.screens.dialogs import PastChat, SaveReply
+
+
+class TopicActions:
+    def __init__(self, app: App, review: ReviewSession, topics: TopicList, change: Change) -> None:
+        self._app, self._review, self._topics, self._change = app, review, topics, change
+        self._choices: dict[Task, int] = {}
+
+    def _checked(self, task: Task) -> CheckedText:
+        return self._topics.checked(task, self._choices.get(task, 0))
+
+    def proposed(self, task: Task) -> Content:
+        return topic_rows.proposed(task, self._checked(task))
+
+    def next_wording(self, task: Task) -> None:
+        self._choices[task] = self._choices.get(task, 0) + 1
+
+    def accept(self, task: Task, in_view: bool) -> None:
+        """What cannot be stored as it stands, or has marks out of view, opens in the editor."""
+        checked = self._checked(task)
+        if checked.needs_editing or (checked.unshared and not in_view):
+            self.edit(task)
+        else:
+            self._store({task: checked})
+
+    def edit(self, task: Task) -> None:
+        if not isinstance(task, OpenTopic) and task.kind != "saved":
+            return
+        checked = self._checked(task)
+        text, title = checked.text, checked.title
+        if conflict := checked.conflict:
+            text = text.replace(conflict.old, conflict.new)
+        if isinstance(task, OpenTopic) and not text:  # the title is what finds the new answer
+            title = next(short_forms(task.topic.questions[0].text), "")
+
+        def edited(rule: Rule | None) -> None:
+            if rule:
+                self._store({task: CheckedText(rule.text, rule.title)})
+
+        marked = phrases_at(checked.text, checked.unshared)
+        self._app.push_screen(SaveReply(text, title, editing=True, unshared=marked), edited)
+
+    def accept_clean(self, tasks: list[Task]) -> bool:
+        """False if there is nothing to save in bulk."""
+        if clean := self._topics.clean(tasks):
+            dialog = ConfirmSaving(list(clean.values()), len(tasks) - len(clean))
+            self._app.push_screen(dialog, lambda sure: self._store(clean) if sure else None)
+        return bool(clean)
+
+    def _store(self, texts: dict[Task, CheckedText]) -> None:
+        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved for the whole team."
+        self._change(lambda: self._topics.accept(texts), f"{done} u undoes it.")
+
+    def dismiss(self, task: Task) -> None:
+        self._change(lambda: self._topics.dismiss(task), "Dismissed. u brings it back.")
+
+    def open(self, task: Task) -> None:
+        if isinstance(task, OpenTopic):
+            text = self._checked(task).text
+            sources = (one.source for one in task.wordings if one.text == text)
+            question = next(sources, task.topic.questions[0])
+            if chat := self._review.index.chat(question.chat):
+                self._app.push_screen(PastChat(chat, min(question.position, len(chat.turns) - 1)))
