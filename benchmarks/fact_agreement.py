@@ -2,9 +2,9 @@
 
     python benchmarks/fact_agreement.py benchmarks/teams/*
 
-Each team's week of mail is answered from its history, and the first suggestions are judged both ways.
-By the labels, one is right if it has every fact, no wrong one and no open slot, and is not far
-longer than the real reply.
+Each team's week of mail is answered from its history, and the first suggestions are judged both
+ways. By the labels, one is right if it has every fact, no wrong one and no open slot, and is not
+far longer than the real reply.
 """
 
 import argparse
@@ -69,8 +69,8 @@ def show(name: str, rows: list[tuple[bool, bool, bool]]) -> None:
     agreed = (labels == facts).mean()
     chance = labels.mean() * facts.mean() + (~labels).mean() * (~facts).mean()
     print(
-        f"{name}: {len(rows)} mails, right by labels {labels.sum()}, by eval {facts.sum()}, by both "
-        f"{(labels & facts).sum()}, usable {usable.sum()}; agreement {agreed:.2f}, "
+        f"{name}: {len(rows)} mails, right by labels {labels.sum()}, by eval {facts.sum()}, "
+        f"by both {(labels & facts).sum()}, usable {usable.sum()}; agreement {agreed:.2f}, "
         f"kappa {(agreed - chance) / (1 - chance):.2f}"
     )
 

@@ -48,12 +48,11 @@ class EvalCase:
         return (similarities([folded(self.reply)], texts)[0] >= USABLE - 1e-6).tolist()
 
     def right(self, suggestions: Sequence[str]) -> list[bool]:
-        """Which of the suggestions are usable, or give the reply's answer in other words."""
+        """Which of them give the reply's facts in any wording, or are usable if it is routine."""
+        if not self.holds_answer:
+            return self.usable(suggestions)
         said = " ".join(turn.text for turn in self.context[-CONTEXT_TURNS:])
-        return [
-            usable or (self.holds_answer and same_facts(self.body, text, said))
-            for text, usable in zip(suggestions, self.usable(suggestions), strict=True)
-        ]
+        return [same_facts(self.body, text, said) for text in suggestions]
 
 
 def sample(records: Iterable[Record], count: int) -> list[EvalCase]:

@@ -8,7 +8,7 @@ import re
 from decimal import Decimal
 
 from eed_assist.language.quantities import quantities
-from eed_assist.language.words import content_stems
+from eed_assist.language.words import content_stems, wording_key
 from eed_assist.privacy.slots import UNANSWERED
 from eed_assist.privacy.words import blanked
 
@@ -20,8 +20,10 @@ STEMS_BESIDE_FIGURES, STEMS_ALONE = 0.25, 0.5
 def same_facts(reply: str, suggestion: str, said_before: str) -> bool:
     """`reply` has no greeting or closing. Figures `said_before` in the chat are not needed."""
     figures, stems = _figures(reply) - _figures(said_before), set(content_stems(reply))
-    if not (figures or stems) or UNANSWERED.search(suggestion) or figures - _figures(suggestion):
+    if UNANSWERED.search(suggestion) or figures - _figures(suggestion):
         return False
+    if not stems:  # it is all small words and figures
+        return bool(figures) or wording_key(reply) in wording_key(suggestion)
     shared = stems.intersection(content_stems(suggestion))
     return len(shared) >= len(stems) * (STEMS_BESIDE_FIGURES if figures else STEMS_ALONE)
 

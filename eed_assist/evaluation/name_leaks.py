@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from eed_assist.chat import Chat, Role
 from eed_assist.evaluation.cases import EvalCase
@@ -14,6 +15,7 @@ from eed_assist.suggest.results import Suggestion
 
 COMPANY = 0.2, 10  # a word in this share of the chats, and this many, is the company's name
 _NOT_SPOKEN_TO = cue_words("needing_name") | {"in", "at", "on", "a", "an", "your", "our"}
+_GREETINGS = cue_words("greetings")
 _CLAUSE_END = re.compile(r"\s*(?:[,.!?]|$)", re.MULTILINE)
 
 
@@ -30,25 +32,23 @@ class LeakCheck:
         said = (f"{turn.author or ''} {turn.address or ''} {turn.text}" for turn in case.context)
         known = " ".join([case.agent, *said, *map(str, (case.record or {}).values())]).casefold()
         for one in suggestions:
-            copied = words_in(one.template)  # a slot's value is from this chat or its record
-            for sentence in tokenised(one.text):
-                for token in sentence.tokens:
+            marked = words_in(" ".join(one.text[start:end] for start, end in one.unshared))
+            for sentence in tokenised(one.template):  # slots hold only this customer's values
+                for token in sentence.tokens if _words(sentence) not in self._trusted else ():
                     if (
                         (name := _bare(token)) in self.names
-                        and token.word in copied
                         and name not in known
+                        and token.word not in marked
                         and (token.proper or name not in AMBIGUOUS_NAMES)
-                        and not any(start <= token.start < end for start, end in one.unshared)
-                        and _words(sentence) not in self._trusted
                     ):
-                        yield Leak(token.text, one.text[sentence.start : sentence.end])
+                        yield Leak(token.text, one.template[sentence.start : sentence.end])
 
 
 def _customer_names(chats: Iterable[Chat], trusted: set[str]) -> frozenset[str]:
     """The words that name the customer in most of the chats where an agent writes them.
 
     A capital is no evidence, or "Open Settings." would name somebody. The word must be in the
-    customer's name or address, or be a given name by which the agent addresses somebody.
+    customer's name or address, or the agent must address somebody by it.
     """
     held, named, spoken_to = Counter[str](), Counter[str](), Counter[str]()
     count, agents = 0, set[str]()
@@ -79,15 +79,13 @@ def _authors(chat: Chat, role: Role) -> set[str]:
 
 
 def _spoken_to(text: str) -> Iterator[str]:
-    """Given names that close a clause, as in "Sorry about that Greta.", but not "to Victoria."."""
+    """Names that close a clause, as in "Hi Zdravko," or "Sorry about that Sarah."."""
     for sentence in tokenised(text):
-        for before, token in zip((None, *sentence.tokens), sentence.tokens, strict=False):
-            if (
-                token.word in GIVEN_NAMES
-                and token.word not in AMBIGUOUS_NAMES
-                and not (before and before.word in _NOT_SPOKEN_TO)
-                and _CLAUSE_END.match(text, token.end)
-            ):
+        for before, token in pairwise(sentence.tokens):
+            greeted = token.proper and before.word in _GREETINGS
+            given = token.word in GIVEN_NAMES and token.word not in AMBIGUOUS_NAMES
+            addressed = greeted or (given and before.word not in _NOT_SPOKEN_TO)
+            if addressed and _CLAUSE_END.match(text, token.end):
                 yield token.word
 
 

@@ -9,12 +9,13 @@ import jinja2
 from eed_assist.evaluation import tables
 from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Figure
 from eed_assist.evaluation.time_saved import duration
-from eed_assist.files import write_atomically
+from eed_assist.files import copy_permissions, replacing
 from eed_assist.privacy.slots import SLOT
 from eed_assist.text import printable
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
+    """A new file is readable by its owner only. One that is written again keeps its permissions."""
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("eed_assist.evaluation"),
         autoescape=True,
@@ -25,7 +26,9 @@ def write_page(path: Path, template: str, **values: object) -> None:
     pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, Figure=Figure)
     pages.globals.update(BM25=BM25, SHIPPED=SHIPPED, MEANINGS=MEANINGS)
     pages.filters.update(number_of=tables.number_of, duration=duration)
-    write_atomically(path, printable(pages.get_template(template).render(values)).encode())
+    with replacing(path) as file:
+        file.write(printable(pages.get_template(template).render(values)).encode())
+        copy_permissions(path, file)
 
 
 def _ticks(figures: Iterable[Figure]) -> list[float]:

@@ -9,7 +9,7 @@ CONSTANT, BM25, HISTORY = "constant replies", "plain BM25", "history by consensu
 DENSE, SHIPPED = "plain embeddings", "assistant as shipped"
 
 MEANINGS = {
-    "facts@1": "Replies with an answer whose first suggestion is right: usable, or the same facts.",
+    "facts@1": "Replies with an answer whose first suggestion has the same facts, in any wording.",
     "facts@3": "The same, for one of the three suggestions.",
     "unmarked@1": "facts@1, counting only suggestions with no marked words.",
     "usable@1": "The first suggestion needs at most 30% of its characters edited.",
@@ -107,7 +107,7 @@ class Gap(msgspec.Struct, frozen=True):
 
 
 class Leak(msgspec.Struct, frozen=True):
-    """Another customer's name or address, and the suggested sentence in which it stood unmarked."""
+    """Another customer's name or address, and the masked sentence in which it stood unmarked."""
 
     words: str
     sentence: str

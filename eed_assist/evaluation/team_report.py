@@ -99,7 +99,7 @@ def team_report(home: Home, since: date, until: date, report: Report = silent) -
         count(earlier).total,
         TimeSaved(earlier),
         edited,
-        home_gaps(home, report),
+        home_gaps(home, report, since, until),
         max((day for day, _ in dated), default=None),
     )
 
@@ -146,7 +146,7 @@ def _masked(
 
 
 def _context(db: Database, key: int, reply: Turn) -> Sequence[Turn]:
-    """The turns before a reply. One from the shared folder has none, and is masked already."""
+    """The turns before a reply, also in a chat that is still open."""
     for (stored,) in db.execute(
         "SELECT turns FROM published_chats WHERE key = ?", [key]
     ).fetchall():

@@ -36,8 +36,8 @@ def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
             yield _drawn(table, room)
     yield Text(
         "\nA suggestion is usable when at most 30% of its characters need an edit to give the "
-        "agent's real reply. It is right when it is usable, or has that reply's figures and enough "
-        "of its words. Ranges are 95% confidence intervals.",
+        "agent's real reply. An answer is right when it has that reply's figures and enough of its "
+        "words. Ranges are 95% confidence intervals.",
         style="dim",
     )
 

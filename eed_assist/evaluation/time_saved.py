@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from eed_assist.chat import Turn
 from eed_assist.desk.stats import count
+from eed_assist.evaluation.tables import number_of
 
 
 class TimeSaved:
@@ -21,4 +22,6 @@ class TimeSaved:
 
 
 def duration(minutes: float) -> str:
-    return f"{minutes:z.0f} min" if abs(minutes) < 90 else f"{minutes / 60:,.1f} hours"
+    if abs(minutes) < 90:
+        return number_of(round(minutes), "minute")
+    return f"{minutes / 60:,.1f} hours"

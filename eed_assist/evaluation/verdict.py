@@ -38,7 +38,7 @@ def reasons(findings: Evaluation) -> Iterator[str]:
         if facts.low is not None:
             yield f"Allowing for chance, the true share is {facts.low:.0%} to {facts.high:.0%}."
         if marked := _marked(findings):
-            yield f"{marked:,} of the right ones had marked words, which an agent must confirm."
+            yield f"Of the right ones, {marked:,} had marked words, which an agent must confirm."
         search = findings.figures_of(BM25)["facts@1"].value
         rank = _judged(gains[BM25].facts, "worse", "better", "not clearly different")
         yield f"A plain search of past replies gets {search:.0%}, which is {rank}."

@@ -113,4 +113,5 @@ def _printable(turn: Turn) -> Turn:
 
 
 def _shortened(text: str) -> str:
+    text = text.replace("\n\n", "\n")
     return text if len(text) <= SHOWN_CHARS else text[:SHOWN_CHARS] + "…"

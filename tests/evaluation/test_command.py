@@ -124,7 +124,7 @@ def test_no_temporary_file_is_in_use_when_it_is_removed(home, stock, encoder, mo
     stock(Chat(f"new {chat.id}", chat.turns) for chat in list(sample.chats())[:30])
     monkeypatch.setattr(shutil, "rmtree", strictly)
     run()
-    assert in_use == [[]]
+    assert in_use and not any(in_use)
 
 
 def test_a_file_is_tested_against_the_whole_history_and_not_stored(home, stock, tmp_path):

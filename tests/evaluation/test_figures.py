@@ -124,6 +124,7 @@ def test_a_steady_lead_is_clear_though_the_two_intervals_overlap():
     [
         ("You have sixty days to return frames, and a label is £4.50.", True),
         ("You have 30 days to return frames, and a label is £4.50.", False),
+        ("Frames from order 7731 may be returned within 90 days. The label costs £4.50.", False),
         ("You have 60 days to return frames.", False),
         ("An eye test is £4.50 if you come within 60 minutes.", False),
         ("Return frames in 60 days, for a £4.50 label. {answer to “Is it insured?”}", False),

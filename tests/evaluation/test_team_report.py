@@ -32,7 +32,12 @@ def send(home, day, text, suggested="", *, name="Priya", keys=10, agent="Sam", s
     )
     outcome = "accepted" if text == suggested else "edited" if suggested else "typed"
     turns = (
-        Turn("customer", f"How long does it take? I am on 07700 900123.\n\n{name}", time, name),
+        Turn(
+            "customer",
+            f"How long does a piano tuning take? I am on 07700 900123.\n\n{name}",
+            time,
+            name,
+        ),
         Turn("agent", text, time, agent, outcome, "history" if suggested else None, keys),
     )
     offers = {time: (live.Offer(suggested, "history", ()),)} if suggested else {}
@@ -88,6 +93,22 @@ def test_the_page_is_private_loads_nothing_and_shows_masked_text_as_text(home, t
     assert os.name == "nt" or stat.S_IMODE((tmp_path / "week.html").stat().st_mode) == 0o600
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+def test_a_page_that_was_shared_stays_so(home, tmp_path):
+    (tmp_path / "week.html").touch()
+    (tmp_path / "week.html").chmod(0o640)
+    page(home, tmp_path)
+    assert stat.S_IMODE((tmp_path / "week.html").stat().st_mode) == 0o640
+
+
+def test_only_the_periods_unanswered_questions_are_listed(home):
+    for name in NAMES:
+        send(home, 10, "I will find out.", name=name)
+    (gap,) = team_report(home, *WEEK).gaps
+    assert gap.chats == 4 and "{phone}" in gap.questions[0]
+    assert team_report(home, date(2026, 4, 1), date(2026, 4, 7)).gaps == []
+
+
 def test_an_empty_period_says_so_and_names_the_latest_reply(home, tmp_path):
     assert page(home, tmp_path).css_first("h1").text().startswith("No reply went through the app")
     send(home, 2, TUNING)
@@ -127,7 +148,7 @@ def test_the_command_covers_seven_days_and_prints_the_headline(home, tmp_path):
     for day in 8, 9, 15:
         send(home, day, TUNING * 5, TUNING * 5)
     printed = report(tmp_path / "a.html", "--until", "2026-03-15").stdout
-    assert printed == "Agents used a suggestion for 2 of 2 replies, and saved about 2 min.\n"
+    assert printed == "Agents used a suggestion for 2 of 2 replies, and saved about 2 minutes.\n"
     assert "2026-03-09 to 2026-03-15" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 

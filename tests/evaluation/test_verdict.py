@@ -65,6 +65,6 @@ def test_a_small_sample_is_counted_and_compared_with_nothing():
 
 def test_a_leak_comes_first_and_marked_answers_lead_to_the_review():
     found = findings(leaks=[Leak("Petra", "Thanks, Petra!")], encoder=True, articles=True)
-    assert "40 of the right ones had marked words" in " ".join(reasons(found))
+    assert "right ones, 40 had marked words" in " ".join(reasons(found))
     first, second, _ = advice(found)
     assert "rules add hide" in first and "eed-assist review" in second
