@@ -50,7 +50,7 @@ def paper_tables(findings: Evaluation) -> list[FigureTable]:
 
 
 def calibration_table(findings: Evaluation) -> FigureTable:
-    rows = [
+    rows: list[tuple[str, list[Cell]]] = [
         (
             one.cue,
             list(map(cell, (Figure(one.shown), Figure(one.confidence), one.usable, one.right))),

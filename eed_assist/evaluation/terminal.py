@@ -26,7 +26,8 @@ def _parts(findings: Evaluation, room: int) -> Iterator[RenderableType]:
     leaks = [f"“{leak.words}” in: {leak.sentence}" for leak in findings.leaks]
     yield from _listed("Leaks", leaks)
     gaps = [f"{gap.chats} chats: {gap.questions[0]}" for gap in findings.gaps[:GAPS]]
-    yield from _listed("Common questions that nothing answers", [one[:GAP_CHARS] for one in gaps])
+    gaps = [one if len(one) <= GAP_CHARS else f"{one[:GAP_CHARS]}…" for one in gaps]
+    yield from _listed("Common questions with no article or saved reply", gaps)
     yield Text("\nThe figures", style="bold cyan")
     yield Text(printable(tables.scope(findings)))
     cues = tables.calibration_table(findings)

@@ -73,7 +73,7 @@ def advice(findings: Evaluation) -> Iterator[str]:
     if _marked(findings):
         yield "Approve the commonest answers in `eed-assist review`, which takes their marks off."
     if findings.gaps:
-        yield "Answer the common questions that nothing answers, in `eed-assist review`."
+        yield "Save a reply to each common question that is listed, in `eed-assist review`."
     yield "After a week of use, see what agents really accepted with `eed-assist report`."
 
 
