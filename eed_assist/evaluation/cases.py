@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from eed_assist.chat import MAX_TURNS, Record, Turn, digest, pairs
+from eed_assist.evaluation.facts import same_facts
 from eed_assist.language.questions import as_searched
+from eed_assist.language.terms import CONTEXT_TURNS
 from eed_assist.text import USABLE, folded, printable, similarities
 
 EDGE_TURNS = 2  # an agent's first and last ones, which are mostly greetings
@@ -19,6 +21,8 @@ class EvalCase:
     position: int
     mid_chat: bool
     holds_answer: bool = False  # rather than a courtesy or a routine request
+    body: str = ""  # the reply without its greeting and closing
+    looked_up: Mapping[str, object] | None = None  # the customer's row in a table of records
 
     @property
     def context(self) -> Sequence[Turn]:
@@ -30,7 +34,7 @@ class EvalCase:
 
     @property
     def record(self) -> Mapping[str, object] | None:
-        return self.turns[self.position].record
+        return self.turns[self.position].record or self.looked_up
 
     @property
     def agent(self) -> str:
@@ -41,6 +45,13 @@ class EvalCase:
         texts = [folded(text) for text in suggestions]
         # Single precision holds an exact 0.7 as slightly less.
         return (similarities([folded(self.reply)], texts)[0] >= USABLE - 1e-6).tolist()
+
+    def right(self, suggestions: Sequence[str]) -> list[bool]:
+        """Which of them give the reply's facts in any wording, or are usable if it is routine."""
+        if not self.holds_answer:
+            return self.usable(suggestions)
+        said = " ".join(turn.text for turn in self.context[-CONTEXT_TURNS:])
+        return [same_facts(self.body, text, said) for text in suggestions]
 
 
 def sample(records: Iterable[Record], count: int) -> list[EvalCase]:
