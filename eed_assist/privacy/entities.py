@@ -87,7 +87,7 @@ class ChatEntities:
         authors = dict.fromkeys((t.author, t.role == "agent") for t in turns if t.author)
         handles = self._find_ids(messages)[:50]
         handles += {(t.address or "").partition("@")[0] for t in turns if t.role == "customer"}
-        resolve_names(self.people, messages, authors, " ".join(handles).lower())
+        resolve_names(self.people, messages, [*authors], " ".join(handles).lower())
 
     def _find_ids(self, messages: Sequence[MessageAnalysis]) -> list[str]:
         """Note the values that a label or a question gives a kind. Returns any usernames."""

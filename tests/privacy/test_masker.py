@@ -158,3 +158,13 @@ def test_time_grows_no_faster_than_a_message(unit):
         return time.process_time() - start
 
     assert cost(16_000) < 24 * cost(2_000) + 0.1
+
+
+def test_a_customer_who_signs_after_thanks_is_not_taken_for_the_agent():
+    chat = [
+        Turn("customer", "My rotor has not come. Thank you, Tomasz", author="Tomasz Wieczorek"),
+        Turn("agent", "Hello Tomasz, it left today."),
+    ]
+    masked = Masker(Lexicon()).read(chat)
+    assert masked.turns[1].text == "Hello {name}, it left today."
+    assert "Tomasz" not in masked.fill("Regards, {agent_name}")

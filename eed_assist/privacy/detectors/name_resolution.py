@@ -1,13 +1,19 @@
 """Weighing a chat's name mentions to tell who is who."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence, Set
 
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.names import GREETINGS, NameMention, find_mentions
 from eed_assist.privacy.detectors.people import People, natural
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import CONTACTS, IDS, PEOPLE
-from eed_assist.privacy.words import AMBIGUOUS_NAMES, GIVEN_NAMES, dictionary, in_dictionary
+from eed_assist.privacy.words import (
+    AMBIGUOUS_NAMES,
+    GIVEN_NAMES,
+    dictionary,
+    in_dictionary,
+    words_of,
+)
 
 Located = tuple[MessageAnalysis, NameMention]
 
@@ -18,7 +24,7 @@ _PATIENCE = 6  # how many of the customer's messages may pass before the name th
 def resolve_names(
     people: People,
     messages: Sequence[MessageAnalysis],
-    authors: Iterable[tuple[str, bool]],
+    authors: Sequence[tuple[str, bool]],
     handles: str,
 ) -> None:
     """Add a chat's names to `people`.
@@ -26,7 +32,8 @@ def resolve_names(
     `authors` has each author's name and whether they are an agent. `handles` has the customer's
     e-mail addresses and usernames, in which a name may be found again.
     """
-    weak = _from_customer(people, messages)
+    own_names = {word for author, agent in authors if not agent for word in words_of(author[:200])}
+    weak = _from_customer(people, messages, own_names)
     for author, agent in authors:
         people.add_author(author[:200], agent)
     typed = {w for m in messages if not m.agent for mention in m.mentions for w in mention.words}
@@ -87,8 +94,14 @@ def _supplied(people: People, mention: NameMention, kind: str) -> None:
     people.supplied.setdefault(kind, []).append(natural(mention.text))
 
 
-def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[Located]:
-    """Take the customer's strong mentions, and return the others."""
+def _from_customer(
+    people: People, messages: Sequence[MessageAnalysis], own_names: Set[str]
+) -> list[Located]:
+    """Take the customer's strong mentions, and return the others.
+
+    `own_names` are the words of the customer's author field. In "Thank you, Tomasz" such a word is
+    a signature, where any other would address the agent.
+    """
     asked, patience, previous, lexicon = "", 0, None, people.lexicon
     weak: list[Located] = []
     for message in messages:
@@ -102,10 +115,12 @@ def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[
         # An answer gets a close look even if every word of it is known.
         for one in message.mentions or (find_mentions(message.rest, lexicon) if patience else ()):
             direct = previous is not None and asked in previous.asks
+            kind = _customer_means(people, message, one)
+            kind = "name" if kind == "agent_name" and one.words[0] in own_names else kind
             if patience and _answers(one, direct, lexicon):
                 _supplied(people, one, "detail" if asked == "answer" else asked)
                 patience = 0
-            elif (kind := _customer_means(people, message, one)) and _is_sure(one):
+            elif kind and _is_sure(one):
                 _supplied(people, one, kind)
                 patience *= kind not in (asked, "detail")
             else:
