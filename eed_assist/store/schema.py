@@ -241,3 +241,15 @@ CREATE TABLE proposed (desk INTEGER, digest INTEGER, PRIMARY KEY (desk, digest))
 def m012_shared_folder(db: Database) -> None:
     for statement in _SHARING.split(";\n"):
         db.execute(statement)
+
+
+@migrations()
+def m013_reviewed_questions(db: Database) -> None:
+    db.execute(
+        """
+        CREATE TABLE reviewed_questions (
+            question INTEGER NOT NULL, key INTEGER NOT NULL, decision INTEGER NOT NULL,
+            PRIMARY KEY (question, key)
+        ) WITHOUT ROWID
+        """
+    )
