@@ -78,18 +78,20 @@ def _need_terminal() -> None:
 
 def _show(app: "DeskApp") -> "Subcommand | None":
     from eed_assist.desk.events import Notice
-    from eed_assist.packs.following import kept_current
-    from eed_assist.packs.sending import kept_shared
+    from eed_assist.packs.following import kept_current, kept_shared, shares
 
-    notices = {
-        True: Notice("Your team lead's new pack is installed."),
-        False: Notice(
-            "Your team lead's new pack was not installed: run eed-assist doctor.", "warning"
-        ),
-    }
-    emit = app.controller.on_ui_thread(app.controller.emit)
-    home = app.controller.home
-    with kept_current(home, lambda installed: emit(notices[installed])), kept_shared(home):
+    home, emit = app.controller.home, app.controller.on_ui_thread(app.controller.emit)
+
+    def tell(installed: bool) -> None:
+        if not installed:
+            text = "Your team lead's new pack was not installed: run eed-assist doctor."
+            emit(Notice(text, "warning"))
+        elif shares(home):
+            emit(Notice("A new pack is installed. Your masked chats are shared with your lead."))
+        else:
+            emit(Notice("Your team lead's new pack is installed."))
+
+    with kept_current(home, tell), kept_shared(home):
         subcommand = app.run()
     if app.return_code:
         typer.echo(app.crash_report, err=True)

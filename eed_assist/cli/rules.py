@@ -12,6 +12,7 @@ from eed_assist.errors import UserError
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+    from eed_assist.settings import Home
     from eed_assist.store.rules import Kind, Rule
 
 commands = typer.Typer()
@@ -36,14 +37,36 @@ def review() -> None:
     from eed_assist.tui.review.app import ReviewApp
 
     home = Home.locate()
-    theme = home.load_settings().theme
+    theme, before = home.load_settings().theme, _stored_rules(home)
     with ExitStack() as stack:
         with progress() as report:
             app = ReviewApp(
                 stack.enter_context(closing(ReviewSession(home, report))), theme, report
             )
         app.run()
+    _pack_again(home, before)
     raise typer.Exit(app.return_code or 0)
+
+
+def _stored_rules(home: "Home") -> "list[Rule]":
+    from eed_assist.store.database import connect
+    from eed_assist.store.rules import all_rules
+
+    with closing(connect(home)) as db:
+        return all_rules(db)
+
+
+def _pack_again(home: "Home", before: "list[Rule]") -> None:
+    """In a team with a shared folder, the review's rulings reach the agents with no other step."""
+    from eed_assist.packs.publishing import publication, publish
+    from eed_assist.text import printable
+
+    if (where := publication(home)) and where.folder and _stored_rules(home) != before:
+        with progress() as report:
+            packed = publish(home, where, report)
+        for sentence in packed.remarks:
+            remark(printable(sentence))
+        print(f"Your changes are in {where.pack}, and on their way to your agents.")
 
 
 @rules.callback(invoke_without_command=True)

@@ -1,5 +1,6 @@
-"""Keeping a home on the newest pack at a shared path."""
+"""Keeping a home on the newest pack at a shared path, and the lead told of what is new."""
 
+import sqlite3
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
 
 CHECK_SECONDS = 30.0
+CLOSING_SECONDS = 3.0  # the longest that leaving the app waits for the shared drive
 
 
 class Following(msgspec.Struct):
@@ -108,3 +110,32 @@ def kept_current(home: Home, tell: Callable[[bool], object]) -> Iterator[None]:
         yield
     finally:
         over.set()
+
+
+@contextmanager
+def kept_shared(home: Home) -> Iterator[None]:
+    """Add to the team's shared folder while the block runs, and once more at its end."""
+    over = threading.Event()
+
+    def work() -> None:
+        last = False
+        while not last:
+            last = over.wait(CHECK_SECONDS)
+            with suppress(UserError, OSError, sqlite3.Error):  # the next round tries again
+                if shares(home):
+                    from eed_assist.packs.sending import share  # slow, and the app starts here
+
+                    share(home)
+
+    (thread := threading.Thread(target=work, name="sharing", daemon=True)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join(CLOSING_SECONDS)
+
+
+def shares(home: Home) -> bool:
+    """Whether the installed pack names a shared folder."""
+    with closing(connect(home)) as db:
+        return bool(get_meta(db, "pack_folder"))

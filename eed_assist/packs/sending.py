@@ -4,10 +4,8 @@ Entries are made in the database first and copied to the folder afterwards, so a
 away loses nothing. No lock on the database is held while the drive is being waited for.
 """
 
-import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -16,9 +14,8 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, digest
-from eed_assist.errors import UserError
 from eed_assist.packs import shared_folder
-from eed_assist.packs.following import CHECK_SECONDS
+from eed_assist.packs.entries import EntryMaker
 from eed_assist.packs.shared_folder import (
     PROPOSED,
     ChatEntry,
@@ -27,6 +24,7 @@ from eed_assist.packs.shared_folder import (
     RulesEntry,
     SharedFolder,
 )
+from eed_assist.retrieval.sync import open_index
 from eed_assist.settings import Home
 from eed_assist.store import erasures, live, sharing
 from eed_assist.store.database import connect, get_meta, set_meta, writing
@@ -34,7 +32,7 @@ from eed_assist.store.rules import all_rules
 from eed_assist.store.sharing import RULES_KEY, SharedEntry
 from eed_assist.store.staging import stored_chats
 
-CLOSING_SECONDS = 3.0  # the longest that leaving the app waits for the drive
+LOCK_SECONDS = 3.0  # to wait for another process, which may itself be waiting for the drive
 # A chat whose last message is this much older than the last look is not read again.
 _SETTLED = timedelta(days=7)
 
@@ -61,32 +59,12 @@ def share(home: Home) -> bool:
     with closing(connect(home)) as db:
         if not (folder := team_folder(db)):
             return True
-        with suppress(Timeout), FileLock(home.path / "sharing.lock", timeout=CLOSING_SECONDS):
+        with suppress(Timeout), FileLock(home.path / "sharing.lock", timeout=LOCK_SECONDS):
             _report_erasures(db, folder)
             _make_entries(home, db, folder)
             if any(sharing.entries(db, "waiting", "delivered", "obsolete")):
                 _deliver(db, folder.find())
         return not any(sharing.entries(db, "waiting", "obsolete", "erased"))
-
-
-@contextmanager
-def kept_shared(home: Home) -> Iterator[None]:
-    """Share on a thread while the block runs, and once more at its end."""
-    over = threading.Event()
-
-    def work() -> None:
-        last = False
-        while not last:
-            last = over.wait(CHECK_SECONDS)
-            with suppress(UserError, OSError, sqlite3.Error):  # the next round tries again
-                share(home)
-
-    (thread := threading.Thread(target=work, name="sharing", daemon=True)).start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join(CLOSING_SECONDS)
 
 
 def _report_erasures(db: Database, folder: SharedFolder) -> None:
@@ -105,9 +83,6 @@ def _make_entries(home: Home, db: Database, folder: SharedFolder) -> None:
     new_rules = rules_version != get_meta(db, "shared_rules", digest("[]"))
     if not (chats or new_rules):
         return
-    from eed_assist.packs.entries import EntryMaker  # slow, and the app starts here
-    from eed_assist.retrieval.sync import open_index
-
     made: list[tuple[FolderEntry, int, int]] = []
     with closing(open_index(home)) as index:
         maker = EntryMaker(db, index, folder.salt)

@@ -40,6 +40,7 @@ from tests.team.support import (
 )
 
 QUESTIONS = ASK_RETURNS, ASK_LEAK, "Hi, my name is Noor. Where is order KT-771245?", "Open today?"
+OWN_WORDS = "Write to help@kettles.example or pay $4.99."
 SERVED = (
     Turn("customer", "I am Zacharias Pemberton and my teapot on order KT-990017 came cracked"),
     Turn("agent", PHOTO, "2025-04-02T09:00:00Z", "Sam", "accepted", "history", 1),
@@ -110,7 +111,8 @@ def test_no_planted_detail_is_in_a_pack(lead, path):
         Rule("hide", r"Salvetti\d*"),
         Rule("hide", r"CASE-\d+"),
         Rule("saved", "Hello {first}, we wrote to {email} about {order}.".format(**own)),
-        Rule("saved", "The falcon is late. Write to help@kettles.example or pay $4.99."),
+        Rule("saved", "The falcon is late."),
+        Rule("saved", OWN_WORDS),
         Rule("saved", "Ask the courier again.", title=f"As for {PEOPLE[2]}"),
         Rule("block_phrase", PEOPLE[3]),
     )
@@ -119,13 +121,34 @@ def test_no_planted_detail_is_in_a_pack(lead, path):
     planted = [value for number in range(len(PEOPLE)) for value in details(number).values()]
     for detail in (*planted, "Wilhelmina", "falcon", "10:47"):
         assert detail.lower() not in data
-    assert [each.text for each in packed.rules] == [
-        r"CASE-\d+",
-        "Hello {name}, we wrote to {email} about {reference}.",
-        "The {detail} is late. Write to help@kettles.example or pay $4.99.",
-        "Ask the courier again.",
-    ]
+    assert [each.text for each in packed.rules] == [r"CASE-\d+", OWN_WORDS]
     assert len(packed.remarks) == 6
+
+
+def test_a_saved_reply_arrives_as_written_or_is_held_back_with_a_question(lead, home, path):
+    text = "Open Settings, then Varga information."  # which is also a customer's surname
+    rule(lead, Rule("saved", text, title="Model number"), Rule("reword", HOURS, "Ask for Varga."))
+    said = command(lead, "pack", path)[1]
+    assert "Held back: 'Model number'. Is 'Varga' a customer's?" in said
+    assert "`eed-assist keep Varga`" in said
+    install_pack(home, path)
+    assert rows(home, "SELECT kind, text FROM rules") == [("block", HOURS)]
+    command(lead, "keep", "Varga information")
+    make_pack(lead, path)
+    install_pack(home, path)
+    assert rows(home, "SELECT text FROM rules WHERE kind = 'saved'") == [(text,)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_packing_again_keeps_the_files_permissions_and_a_link_to_it(lead, path, tmp_path):
+    make_pack(lead, path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o640)
+    (link := tmp_path / "link.eedpack").symlink_to(path)
+    before = path.read_bytes()
+    make_pack(lead, link)
+    assert link.is_symlink() and path.read_bytes() != before
+    assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_a_model_that_learned_a_hidden_word_is_not_packed(lead, path):

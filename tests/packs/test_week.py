@@ -1,0 +1,135 @@
+"""The lead's week: `refresh`, then `review`."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+from eed_assist import weekly
+from eed_assist.chat import Chat
+from eed_assist.desk.subcommands import Subcommand
+from eed_assist.importers.run import import_chats
+from eed_assist.packs.following import catch_up, kept_shared
+from eed_assist.suggest.assistant import Assistant
+from eed_assist.tui.review.app import ReviewApp
+from tests.packs.support import ASKED, TYPED
+from tests.support import turns
+from tests.team.support import ask, command, rows
+from tests.tui.support import at_desk
+
+ASKED_AGAIN = "Can a teapot go in the dishwasher?"
+
+
+def offered(home):
+    """Each suggestion for the question, and whether it has a marked stretch."""
+    with Assistant(home) as assistant:
+        answer = assistant.suggest(ask(ASKED_AGAIN), one_offs=True)
+    return {one.text: bool(one.unshared) for one in answer.suggestions}
+
+
+def review(team, monkeypatch, *keys):
+    """Run `eed-assist review`, with these keys pressed in it."""
+
+    async def press(app):
+        async with app.run_test(size=(120, 40)) as pilot:
+            while not app.screen.query("#rows"):
+                await pilot.pause(0.02)
+            await pilot.pause()
+            await pilot.press(*keys)
+
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(ReviewApp, "run", lambda app: asyncio.run(press(app)))
+    return team.run(team.lead, "review")
+
+
+def test_one_agents_new_answer_becomes_the_others(team, monkeypatch):
+    async def answer():
+        async with at_desk(team.sam) as sam:
+            assert "shares masked chats" in sam.screen
+            await sam.paste(ASKED)
+            await sam.press(*TYPED, "enter")
+
+    assert TYPED not in offered(team.noor)
+    with kept_shared(team.sam):
+        asyncio.run(answer())
+    assert "desks heard from: 1, chats: 1" in team.run(team.lead, "refresh")
+    assert offered(team.lead)[TYPED] is True
+    assert "Sam" in team.lead.report.read_text(encoding="utf-8")
+    assert "on their way to your agents" in review(team, monkeypatch, "a")
+    assert catch_up(team.noor, set())
+    assert next(iter(offered(team.noor).items())) == (TYPED, False)
+
+
+def test_refresh_needs_setting_up_once_and_cannot_run_twice(lead, path):
+    assert "--share" in command(lead, "refresh")[0]
+    command(lead, "pack", path)
+    with FileLock(lead.path / "refresh.lock"):
+        assert "Another refresh" in command(lead, "refresh")[0]
+    assert command(lead, "refresh")[0] == 0
+
+
+def test_a_copy_of_the_pack_does_not_move_the_teams(team):
+    team.run(team.lead, "pack", team.root / "copy.eedpack")
+    assert str(team.drive / "team.eedpack") in team.run(team.lead, "refresh")
+
+
+def test_refresh_reads_articles_and_records_again_and_goes_past_a_failed_source(lead, path):
+    (folder := path.parent / "help").mkdir()
+    for name in "returns", "scale":
+        (folder / f"{name}.md").write_text(f"# {name}\n\nAll about {name} takes 30 days.")
+    (table := path.parent / "orders.csv").write_text("order,email\nKT-1001,a@mail.example\n")
+    command(lead, "articles", "add", folder, "--base-url", "https://help.example")
+    command(lead, "articles", "remove", "scale")
+    command(lead, "records", "add", table)
+    command(lead, "pack", path)
+    (folder / "returns.md").write_text("# returns\n\nAll about returns takes 14 days.")
+    (folder / "lids.md").write_text("# lids\n\nEvery kettle comes with a lid.")
+    table.write_text(table.read_text() + "KT-1002,b@mail.example\n")
+    status, said = command(lead, "refresh")
+    assert status == 0 and "1 new, 1 updated" in said and "2 stored" in said
+    assert sorted(rows(lead, "SELECT title, url LIKE 'https:%' FROM articles")) == [
+        ("lids", 1),
+        ("returns", 1),
+    ]
+    folder.rename(path.parent / "away")
+    status, said = command(lead, "refresh")
+    assert status == "These steps failed: articles. The pack was made from the rest."
+    assert "2 articles" in said
+
+
+@pytest.mark.parametrize(
+    "step", ["eed_assist.weekly.finish_ingest", "eed_assist.packs.packing._add_chats"]
+)
+def test_a_failed_step_leaves_the_last_good_pack(lead, path, monkeypatch, step):
+    def fail(*arguments):
+        raise OSError("No space left on device")
+
+    command(lead, "pack", path)
+    before = path.read_bytes()
+    monkeypatch.setattr(step, fail)
+    status, said = command(lead, "refresh")
+    assert status.endswith("The last pack is unchanged.") and "No space left" in said
+    assert path.read_bytes() == before and not list(path.parent.glob(".team*"))
+
+
+def test_it_trains_only_if_that_is_likely_to_help(lead, path, monkeypatch):
+    monkeypatch.setattr(weekly, "can_train", lambda: False)
+    assert weekly.training_advice(lead) == (False, "PyTorch is not installed")
+    monkeypatch.setattr(weekly, "can_train", lambda: True)
+    assert "needs 1,000 replies" in weekly.training_advice(lead)[1]
+    monkeypatch.setattr(weekly, "FEWEST_REPLIES", 10)
+    rows(lead, "UPDATE chats SET stored = '2025-03-20T00:00:00Z'")
+    assert weekly.training_advice(lead) == (
+        False,
+        "only 0% of the chats are newer than the last model",
+    )
+    import_chats(lead, [Chat(str(n), turns(f"Is lid {n} out?", "It is.")) for n in range(6)])
+    failed = subprocess.CompletedProcess([], 1, "", "step 10\nThe GPU ran out of memory.\n")
+    monkeypatch.setattr(Subcommand, "run_unattended", lambda *arguments: failed)
+    command(lead, "pack", path)
+    assert command(lead, "refresh", "--no-train")[0] == 0
+    status, said = command(lead, "refresh")
+    assert "out of memory" in said and "model first" in said
+    assert status == "These steps failed: model. The pack was made from the rest."
