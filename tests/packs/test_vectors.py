@@ -79,4 +79,5 @@ def test_vectors_are_checked(lead, home, path, encoder, tmp_path):
     lines = map(json.loads, files["examples.jsonl"].splitlines())
     wrong = "".join(json.dumps([key, [[one[0][0], 99, *one[0][2:]]]]) + "\n" for key, one in lines)
     install_pack(home, repacked(path, other, {"examples.jsonl": wrong.encode()}))
-    assert answers(home) == answers(lead)
+    uses = "SELECT * FROM uses"
+    assert stored(home, encoder, uses) == stored(lead, encoder, uses)

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from eed_assist import weekly
 from eed_assist.chat import Chat
+from eed_assist.desk.stats import gather
 from eed_assist.desk.subcommands import Subcommand
 from eed_assist.importers.run import import_chats
 from eed_assist.packs.following import catch_up, kept_shared
@@ -56,7 +57,7 @@ def test_one_agents_new_answer_becomes_the_others(team, monkeypatch):
         asyncio.run(answer())
     assert "desks heard from: 1, chats: 1" in team.run(team.lead, "refresh")
     assert offered(team.lead)[TYPED] is True
-    assert "Sam" in team.lead.report.read_text(encoding="utf-8")
+    assert team.lead.report.exists() and gather(team.lead).by_agent["Sam"].typed == 1
     assert "on their way to your agents" in review(team, monkeypatch, "a")
     assert catch_up(team.noor, set())
     assert next(iter(offered(team.noor).items())) == (TYPED, False)
