@@ -12,7 +12,7 @@ from eed_assist.text import folded
 Match = tuple[int, int]  # a place in the first version, and its place in the second
 Alike = Callable[[int, int], bool]
 
-_NEARBY = 30  # messages ahead in which a changed message is sought
+_NEARBY = 30  # A changed message is looked for among this many of the messages that follow.
 
 
 def equal_matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Match]:
@@ -31,7 +31,7 @@ def overlap(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Match
     return []
 
 
-def gaps(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[range, range]]:
+def unmatched(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[range, range]]:
     """The unmatched places before each match, and after the last. The numbers are lengths."""
     here = there = 0
     for left, right in [*matches, (first, second)]:
@@ -42,7 +42,7 @@ def gaps(matches: Sequence[Match], first: int, second: int) -> Iterator[tuple[ra
 def with_alike(matches: Sequence[Match], first: int, second: int, alike: Alike) -> list[Match]:
     """The matches, and in each gap between them the messages that were only changed."""
     found = list(matches)
-    for lefts, rights in gaps(matches, first, second):
+    for lefts, rights in unmatched(matches, first, second):
         for left in lefts:
             at = next((at for at, right in enumerate(rights[:_NEARBY]) if alike(left, right)), None)
             if at is not None:
@@ -59,9 +59,13 @@ def joined(
     *,
     by_time: bool = False,
 ) -> tuple[Turn, ...]:
-    """Both versions' messages, each once. What only one has comes old before new, or by time."""
+    """Both versions' messages, each once.
+
+    Messages that only one version has are put in the order of their times if `by_time` is set.
+    Otherwise the old version's come first.
+    """
     turns: list[Turn] = []
-    for lefts, rights in gaps(matches, len(old), len(new)):
+    for lefts, rights in unmatched(matches, len(old), len(new)):
         between = [*old[lefts.start : lefts.stop], *new[rights.start : rights.stop]]
         turns += sorted(between, key=_seconds) if by_time and lefts and rights else between
         if lefts.stop < len(old):

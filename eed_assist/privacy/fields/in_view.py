@@ -25,7 +25,10 @@ _SIGN = re.compile("[€£$₹₽¥]")
 
 
 class LaterRecord(dict[str, str]):
-    """A past reply's record as a later export shows it. Its state may have been another then."""
+    """A past reply's record as a later export shows it.
+
+    Its state may have changed since the reply.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,10 @@ class RecordInView:
 
     @property
     def has_come(self) -> bool:
-        """Whether it was looked up just now, so that the reply will probably tell of it."""
+        """Whether the record was looked up just now, in the middle of the chat.
+
+        The next reply will then probably be about it.
+        """
         return self.is_new and self.is_amid_chat
 
     def slotted(self, text: str) -> str:
@@ -70,7 +76,8 @@ class RecordInView:
             value = value.lstrip("#")
         if written := writings(value).get(match["style"] or AS_IT_STANDS):
             return written
-        # "9 March" may stand for a date. "n/a" may not, nor may the sums of an order's two rows.
+        # A value that cannot be put in the slot's style is used as it is if it has a digit, as "9
+        # March" has. "n/a" is not, nor is a list of the sums in an order's rows.
         parts = value.split(", ")
         is_list = len(parts) > 1 and all(match["style"] in writings(part) for part in parts)
         return None if is_list or not any(map(str.isdigit, value)) else value
@@ -95,11 +102,11 @@ class RecordInView:
         return any(m["key"] != ID and not self._value(m) for m in FIELD_SLOT.finditer(template))
 
     def claims_other_state(self, template: str, sent_in: Sequence[State] = ()) -> bool:
-        """Whether a reply says of this customer's case what holds in another state than theirs.
+        """Whether a reply tells this customer something that holds only in another state.
 
         "It is not available" names a state, but not if it is known to have been sent in this one.
         """
-        if not self or not (named := self.usage.named(SLOT.sub(" ", template)) - set(self.state)):
+        if not self or not (named := self._named(template) - set(self.state)):
             return False
         known = (term for one in sent_in if LATER not in one for term in one if "=" in term)
         alike = {term.partition("=")[0] for term in known if term in self.state}
@@ -113,7 +120,7 @@ class RecordInView:
             if key_of(self.fields.get(key, "")).rpartition("_")[2] not in words
         }
         return bool(contradicted) and any(
-            not contradicted.isdisjoint(self.usage.named(SLOT.sub(" ", sentence[0])))
+            not contradicted.isdisjoint(self._named(sentence[0]))
             and (
                 quoted_fields(paragraph[0])
                 or claim_of(sentence[0], surely=True) in ("finding", "action")
@@ -131,12 +138,19 @@ class RecordInView:
         quoted = quoted_fields(sentence)
         if not all(map(is_item, quoted)):
             return True
-        names_state = not self.usage.named(SLOT.sub(" ", sentence)).isdisjoint(self.state)
+        names_state = not self._named(sentence).isdisjoint(self.state)
         return names_state or (bool(quoted) and claim in (None, "finding"))
 
+    def _named(self, template: str) -> set[str]:
+        """The terms of the states that a text names in its own words, and not in a slot."""
+        return self.usage.named(SLOT.sub(" ", template))
+
     def as_named(self, template: str, sent_in: State) -> State:
-        """The state that a reply was sent in, corrected by any of this record's that it names."""
-        named = self.usage.named(SLOT.sub(" ", template)) if quoted_fields(template) else set()
+        """The state that a reply was sent in, corrected by the reply's own words.
+
+        If it names one of this record's terms, that replaces the term for the same field.
+        """
+        named = self._named(template) if quoted_fields(template) else set()
         renamed = {term.partition("=")[0] for term in named.intersection(self.state)}
         kept = (term for term in sent_in if term.partition("=")[0] not in renamed)
         return *kept, *named.intersection(self.state)

@@ -113,7 +113,7 @@ class InboxList(Dialog[WaitingRow]):
 
     def body(self) -> ComposeResult:
         yield self._table
-        yield Static(Content("  ").join(words.hint(*each) for each in _KEYS))
+        yield Static(words.hint_row(_KEYS))
 
     def on_mount(self) -> None:
         self._controller.listeners.append(self._follow)
@@ -151,7 +151,7 @@ class InboxList(Dialog[WaitingRow]):
         self.action_move(by * len(self._table.rows))
 
     def action_next_answer(self) -> None:
-        """It stops at a row that is not looked at yet, so that more are looked at from there."""
+        """Go to the next row with an answer, or to one whose readiness is not yet known."""
         table = self._table
         for place in (*range(table.marked + 1, len(table.rows)), *range(table.marked)):
             readiness = self._waiting.readiness(table.rows[place])
