@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -100,6 +100,12 @@ def quantities(text: str) -> list[Measurement]:
         name = match["name"].lower()
         found.append(Measurement((Decimal(1),), name, *match.span("period"), name))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+@lru_cache(maxsize=8192)
+def figures(text: str) -> frozenset[tuple[str, tuple[float, ...]]]:
+    """Its quantities, which are equal however they are written, as "3 days" and "72 hours" are."""
+    return frozenset((one.dimension, one.size) for one in quantities(text))
 
 
 def has_number(text: str) -> bool:

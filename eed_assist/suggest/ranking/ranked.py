@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from eed_assist.article import Passage
+from eed_assist.language.quantities import figures
 from eed_assist.suggest.guards.hard_rules import restrict
 from eed_assist.suggest.ranking.answer_features import SURELY_SAME
 from eed_assist.suggest.ranking.features import PoolFeatures
-from eed_assist.suggest.ranking.model import Coefficients, logits, odds
+from eed_assist.suggest.ranking.model import Coefficients, Floats, logits, odds
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.pool import Candidate, candidates
 
@@ -41,6 +42,7 @@ class RankedPool:
             wording[query, answers.rows] = each = each / (1 + rivals @ each)
             # Any wording of an answer is right.
             self.by_query[query, answers.rows] = (answers.same * rivals) @ each
+        self._prefer_trusted(wording)
         self.probabilities = self.by_query.max(0, initial=0)
         self.wordings = wording.max(0, initial=0)  # the chance that this very wording is wanted
         # The order: by the chance of the answer, and among its wordings by the chance of each.
@@ -51,6 +53,25 @@ class RankedPool:
             self.overall[answers.rows] += self.scores[1:, answers.rows].max(0)
             self.overall[answers.rows] /= 2
         self.order: list[int] = np.argsort(-self.overall, kind="stable").tolist()
+
+    def _prefer_trusted(self, wording: Floats) -> None:
+        """A trusted text takes on the chances of each one-off that it can stand in for.
+
+        It must say the same, and have all of that one's figures. A person chose its wording, so it
+        needs no confirmation.
+        """
+        rows = self.features.answers.rows
+        for trusted in (row for row in rows if self[row].trusted and self[row].template):
+            stated = figures(self[trusted].template)
+            replaced = [
+                row
+                for row in rows
+                if self[row].one_off
+                and self.same_answer(trusted, row)
+                and figures(self[row].template) <= stated
+            ]
+            self.by_query[:, trusted] = self.by_query[:, [trusted, *replaced]].max(1)
+            wording[:, trusted] = wording[:, [trusted, *replaced]].sum(1)
 
     @cached_property
     def passages(self) -> list[tuple[Passage, float]]:
