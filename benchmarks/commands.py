@@ -20,6 +20,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from eed_assist.chat import Turn
 from eed_assist.cli.main import app
 from eed_assist.review.session import ReviewSession
+from eed_assist.review.topic_list import TopicList
 from eed_assist.settings import Home
 from eed_assist.suggest.assistant import Assistant
 
@@ -44,7 +45,7 @@ def search() -> None:
 
 def review() -> None:
     with closing(ReviewSession(Home.locate())) as opened:
-        opened.groups()
+        TopicList(opened)
 
 
 def conflicts() -> None:

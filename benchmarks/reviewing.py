@@ -69,7 +69,7 @@ async def review(home: Home, most_keys: int, show: bool) -> int:
                     await pilot.press("enter" if keys < most_keys else "escape")
                     keys = min(keys + 1, most_keys)
                 if show:
-                    print(f"{key}  {checked.title!r}  {checked.text!r}")
+                    print(f"{key}  {checked.text!r}")
     return keys
 
 

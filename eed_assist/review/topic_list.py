@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from eed_assist.chat import digest
 from eed_assist.errors import UserError
+from eed_assist.language.quantities import figures
 from eed_assist.language.terms import terms
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, silent
 from eed_assist.review.rule_edits import checked_rule
 from eed_assist.review.session import ReviewSession
-from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures, has_open_slot
+from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures
 from eed_assist.store.proposals import Proposal, add_proposals, all_proposals, remove_proposals
 from eed_assist.store.reviewed import (
     DISMISSED,
@@ -24,11 +26,11 @@ from eed_assist.store.rules import Rule, title_key
 from eed_assist.suggest.guards.figures import Conflict
 from eed_assist.text import folded
 from eed_assist.topics.coverage import Coverage, trusted_replies
-from eed_assist.topics.grouping import Topic, figures, group_questions
+from eed_assist.topics.grouping import Topic, group_questions
 from eed_assist.topics.questions import PastQuestion, recent_questions
 
-# A topic is listed if it came up in two chats, and in this share of the recent questions.
-LEAST_SHARE = 0.002
+# A topic is listed if it has this share of the recent questions. Among 250, a single one is enough.
+LEAST_SHARE = 0.004
 SHARED_WORTH = 0.25  # of a topic whose answer agents already get unmarked, beside 1 for the others
 DISPUTES = 3  # that are shown
 
@@ -53,7 +55,9 @@ class CheckedText(NamedTuple):
     conflict: Conflict | None = None  # with an article or a saved reply
     disputed: Sequence[tuple[str, str]] = ()  # its figures, each with another answer's
     unfinished: bool = False  # it has an open slot, or retells one customer's case
+    fitted: bool = False  # it may be worded for one customer
     replaces: str = ""  # the saved reply that has the same title
+    source: PastQuestion | None = None  # to which it was the answer
 
     @property
     def needs_editing(self) -> bool:
@@ -61,7 +65,8 @@ class CheckedText(NamedTuple):
 
     @property
     def is_clean(self) -> bool:
-        return not (self.needs_editing or self.unshared or self.disputed or self.replaces)
+        doubts = self.needs_editing, self.unshared, self.disputed, self.fitted, self.replaces
+        return not any(doubts)
 
 
 class TopicList:
@@ -100,7 +105,7 @@ class TopicList:
         return self._decisions.get(question.id, UNDECIDED)
 
     def _uncovered(self, topic: Topic) -> Iterator[Topic]:
-        """The topic, unless most of it is covered. Even then, a typed answer may have news."""
+        """The topic, unless most of it is covered. Even then, a typed answer may be new."""
         left = [
             one
             for one in topic.questions
@@ -110,29 +115,34 @@ class TopicList:
         if not answered and 2 * len(left) > len(topic.questions):
             yield topic
         else:
-            known = {f for one in topic.questions if one not in left for f in figures(one.answer)}
-            if news := tuple(one for one in left if one.typed and figures(one.answer) - known):
-                yield Topic(news)
+            yield from group_questions([one for one in left if one.typed], self._review.vectors)
 
     def _listed(self, topic: Topic) -> OpenTopic | None:
         """A dismissed topic comes back once it has more questions than were dismissed."""
         waiting = [one for one in topic.questions if self._decision(one) != DISMISSED]
         typed = any(one.typed for one in waiting)
-        unanswered = any(q.in_app and not (q.answer or q.follows_answer) for q in waiting)
-        common = topic.chats >= max(2, LEAST_SHARE * self.questions)
-        if 2 * len(waiting) <= len(topic.questions) or not (common or typed or unanswered):
+        from_agent = typed or any(q.in_app and not (q.answer or q.follows_answer) for q in waiting)
+        common = topic.chats >= LEAST_SHARE * self.questions
+        if 2 * len(waiting) <= len(topic.questions) or not (common or from_agent):
             return None
         if topic not in self._wordings:
             self._wordings[topic] = self._chooser.wordings(topic, self._review.catalog)
-        if topic.answered and not self._wordings[topic]:  # each answer was about one case
+        wordings = self._wordings[topic]
+        if topic.answered and not wordings:  # each answer was about one case
+            return None
+        if topic.chats == 1 and not from_agent and not any(w.stands_alone for w in wordings):
             return None
         new = len(self._new.intersection(topic.questions))
-        return OpenTopic(topic, self._wordings[topic], typed, new)
+        return OpenTopic(topic, wordings, typed, new)
 
-    def _worth(self, task: OpenTopic) -> tuple[bool, float]:
-        """Typed answers come first, since agents had nothing to use. Then the most asked."""
+    def _worth(self, task: OpenTopic) -> tuple[bool, float, bool]:
+        """Typed answers come first, since agents had nothing to use. Then the most asked.
+
+        Of equals, one with a price or a period is likelier to be asked for again.
+        """
         shared = bool(task.wordings) and not self.has_marks(task)
-        return task.typed and not shared, task.topic.chats * (SHARED_WORTH if shared else 1)
+        asked = task.topic.chats * (SHARED_WORTH if shared else 1)
+        return task.typed and not shared, asked, any(figures(w.text) for w in task.wordings[:1])
 
     def has_marks(self, task: OpenTopic) -> bool:
         return any(self._review.catalog.wording.unshared(one.text) for one in task.wordings[:1])
@@ -165,18 +175,19 @@ class TopicList:
             )
         if not task.wordings:
             return CheckedText("")
-        ordered = sorted(task.wordings, key=lambda one: bool(self._conflict(one)))
-        wording = ordered[choice % len(ordered)]
-        answers = (catalog.rules.for_display(one.answer) for one in task.topic.answered)
+        current = filterfalse(self._conflict, task.wordings)
+        ordered = chain(current, filter(self._conflict, task.wordings))
+        wording = next(islice(ordered, choice % len(task.wordings), None))
+        answers = {catalog.rules.for_display(one.answer): None for one in task.topic.answered}
         disputed = dict.fromkeys(disputed_figures(wording.text, list(filter(None, answers))))
-        title = self._chooser.title(task.topic, wording.text)
         return CheckedText(
             wording.text,
-            "" if self._titled(title) else title,
-            catalog.wording.unshared(wording.text),
-            self._conflict(wording),
-            list(disputed)[:DISPUTES],
-            not wording.is_general or has_open_slot(wording.text),
+            unshared=catalog.wording.unshared(wording.text),
+            conflict=self._conflict(wording),
+            disputed=list(disputed)[:DISPUTES],
+            unfinished=wording.unfinished,
+            fitted=bool(wording.signs),
+            source=wording.source,
         )
 
     def _conflict(self, wording: Wording) -> Conflict | None:
@@ -205,7 +216,7 @@ class TopicList:
                 rules.append(checked_rule(task.kind, one.text, task.replacement, one.title))
             else:
                 rules.append(checked_rule("saved", one.text, title=one.title))
-                decisions |= {q.id: digest(rules[-1].text) for q in task.topic.questions}
+                decisions |= {q.id: digest(rules[-1].text) for q in _settled(task.topic, one)}
             if rules[-1].kind == "saved" and not self._review.book.for_display(rules[-1].text):
                 raise UserError("One of your rules would block this reply: see Rules.")
         self._review.add(*rules, also=lambda: self._decide(list(texts), decisions))
@@ -226,3 +237,9 @@ class TopicList:
             store_decisions(self._db, before)
 
         return revert
+
+
+def _settled(topic: Topic, saved: CheckedText) -> list[PastQuestion]:
+    """All its questions but those whose typed answer has other figures, which may be news."""
+    known = figures(saved.text) | figures(saved.source.answer if saved.source else "")
+    return [one for one in topic.questions if not one.typed or figures(one.answer) <= known]

@@ -5,36 +5,44 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import GAP, OWN_NAMES
-from eed_assist.language.quantities import quantities
+from eed_assist.language.quantities import figures, has_number, quantities
 from eed_assist.language.references import starts_mid_thought
 from eed_assist.language.words import content_stems, cue, holds_answer, subject_words
 from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
-from eed_assist.privacy.tokens import tokenised
+from eed_assist.privacy.tokens import tokenised, words_in
 from eed_assist.retrieval.index import Index
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.guards.one_offs import general_part, story_words
-from eed_assist.topics.grouping import Topic, figures
+from eed_assist.topics.grouping import Topic
 from eed_assist.topics.questions import PastQuestion
 
 COMPARED = 12  # of a topic's most typical answers
-BORNE_OUT = 0.3  # the least share of a first or last sentence's terms that other answers have too
-# A term earns a wording 1 if all the other answers have it, and 1 if all the questions do.
-OWN_TERM_COST = 0.25  # if no other has it
-CASE_COST = 3  # of each sign that the wording needs its own chat around it
+SHARED_TERMS = 0.3  # the least share of a first or last sentence's terms that other answers have
+# A term earns a wording 1 if all the other answers have it, and 1 more if all the questions do.
+# The next three were set by reading what is proposed for `cycles` and `rotas` in benchmarks/teams.
+OWN_TERM_COST = 0.25  # of a term that no other has
+CASE_COST = 3  # of each sign that the wording was fitted to one customer
 FIGURE_TERMS = 3  # a figure counts as this many words
-TITLE_CHARS = 70
 _ONE_CASE = re.compile(rf"{cue('one_case')}\b", re.IGNORECASE)
 
 
 class Wording(NamedTuple):
     text: str
     source: PastQuestion
-    is_general: bool = True  # otherwise nothing was left of it, and this is the whole answer
+    signs: int = 0  # how many things in it suggest that it was fitted to one customer
+    uncut: bool = False  # it may retell that customer's case, but too little was left without that
+
+    @property
+    def stands_alone(self) -> bool:
+        return not (self.uncut or self.signs or self.source.follows_answer)
+
+    @property
+    def unfinished(self) -> bool:
+        return self.uncut or not OWN_NAMES.issuperset(SLOT.findall(self.text))
 
 
 class WordingChooser:
@@ -43,7 +51,7 @@ class WordingChooser:
         self._nobody = Masker(index.lexicon).read(())  # a chat that fills no slot
 
     def wordings(self, topic: Topic, catalog: ReplyCatalog) -> list[Wording]:
-        """Best first: those that say what the other answers say, and little else."""
+        """Best first: those that name the subject and say what the others say, and little else."""
         answers = {
             one: text
             for one in topic.answered[:COMPARED]
@@ -52,57 +60,48 @@ class WordingChooser:
         }
         told = Counter(term for text in answers.values() for term in _terms(text))
         asked = Counter(term for one in answers for term in _terms(one.text))
-        others = len(answers) - 1
 
         def score(wording: Wording) -> tuple[bool, float]:
-            earned = -CASE_COST * _signs_of_one_case(wording.text)
+            earned = -CASE_COST * float(wording.signs)
             for term in _terms(wording.text):
                 shared = max(told[term] - 1, 0) + max(asked[term] - 1, 0)
                 weight = 1 if isinstance(term, str) else FIGURE_TERMS
-                earned += weight * (shared / others if shared else -OWN_TERM_COST)
-            return wording.is_general, round(earned, 6)
+                earned += weight * (shared / (len(answers) - 1) if shared else -OWN_TERM_COST)
+            return not wording.uncut, round(earned, 6)
 
-        found: dict[str, Wording] = {}
-        for question, text in answers.items():
-            general = self._general(question, text, catalog)
-            if holds_answer(general):
-                trimmed = _trimmed(general, told) if others else ""
-                best = trimmed if holds_answer(trimmed) else general
-                found.setdefault(best, Wording(best, question))
-            elif not any(claim_of(one, surely=True) for one in _sentences(text)):
-                found.setdefault(text, Wording(text, question, is_general=False))
-        return sorted(found.values(), key=score, reverse=True)
+        found = (self._wording(*one, told, catalog, len(answers) == 1) for one in answers.items())
+        best = sorted(filter(None, found), key=score, reverse=True)
+        return list({wording.text: wording for wording in best}.values())
 
-    def _general(self, question: PastQuestion, text: str, catalog: ReplyCatalog) -> str:
-        """Without what belongs to its customer's case, as agents are offered it."""
+    def _wording(
+        self,
+        question: PastQuestion,
+        answer: str,
+        told: Counter[object],
+        catalog: ReplyCatalog,
+        is_only: bool,
+    ) -> Wording | None:
+        """An answer without its customer's case. None if it is about nothing else."""
         story = story_words(self._index, question.chat, question.position)
-        unshared, told = catalog.wording.unshared(text), self._index.customers_told
-        return general_part(text, unshared, story, told, self._nobody)[0]
-
-    def title(self, topic: Topic, answer: str) -> str:
-        """A typical subject line or question that holds nothing of one customer's own, or "".
-
-        Each of its words must stand in the answer, or in the questions of two customers.
-        """
-        questions = topic.questions[:COMPARED]
-        asked = Counter(stem for one in questions for stem in set(content_stems(one.text)))
-        known = {stem for stem, count in asked.items() if count > 1} | set(content_stems(answer))
-        fitting = {
-            text: sum(asked[stem] for stem in stems)
-            for one in questions
-            for text in short_forms(one.text)
-            if len(text) <= TITLE_CHARS
-            and not (SLOT.search(text) or any(map(str.isdigit, text)))
-            and (stems := set(content_stems(text)))
-            and stems <= known
-        }
-        return max(fitting, key=fitting.__getitem__, default="")
-
-
-def short_forms(question: str) -> Iterator[str]:
-    """Its clauses that ask something, and then its first paragraph, which may be a subject line."""
-    found = (*(one.text for one in clauses(question) if one.asks), question.partition(GAP)[0])
-    return (" ".join(text.split()).strip(",;") for text in found if subject_words(text))
+        unshared, customers = catalog.wording.unshared(answer), self._index.customers_told
+        text, _ = general_part(answer, unshared, story, customers, self._nobody)
+        is_fragment = 2 * len(text) < len(answer) or figures(text) != figures(answer)
+        may_be_general = not any(claim_of(one, surely=True) for one in _sentences(answer))
+        if may_be_general and (not holds_answer(text) or (is_only and is_fragment)):
+            return Wording(answer, question, uncut=True)
+        if not holds_answer(text):
+            return None
+        if unshared and holds_answer(trimmed := _trimmed(text, told)):
+            text = trimmed
+        echoed = story.keys() | filter(has_number, words_in(question.text))
+        signs = (
+            len(words_in(text) & echoed)
+            + sum(bool(claim_of(sentence)) for sentence in _sentences(text))
+            + len(_ONE_CASE.findall(text))
+            + starts_mid_thought(text)
+            + is_fragment
+        )
+        return Wording(text, question, signs if unshared else 0)
 
 
 def disputed_figures(text: str, others: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -119,22 +118,13 @@ def disputed_figures(text: str, others: Sequence[str]) -> Iterator[tuple[str, st
                 yield text[figure.start : figure.end], other[rival.start : rival.end]
 
 
-def has_open_slot(text: str) -> bool:
-    return not OWN_NAMES.issuperset(SLOT.findall(text))
-
-
-def _signs_of_one_case(text: str) -> int:
-    claims = sum(bool(claim_of(sentence)) for sentence in _sentences(text))
-    return claims + len(_ONE_CASE.findall(text)) + starts_mid_thought(text)
-
-
 def _trimmed(text: str, told: Counter[object]) -> str:
-    """Without the sentences at either end that no other answer bears out, such as "Yes, we do."."""
+    """Without the sentences at either end that the other answers do not have, such as "We do."."""
     sentences = _sentences(text)
     kept = [
         place
         for place, terms in enumerate(map(_terms, sentences))
-        if terms and sum(told[term] > 1 for term in terms) >= BORNE_OUT * len(terms)
+        if terms and sum(told[term] > 1 for term in terms) >= SHARED_TERMS * len(terms)
     ]
     places = range(kept[0], kept[-1] + 1) if kept else ()
     return without_sentences(text, [s if n in places else None for n, s in enumerate(sentences)])

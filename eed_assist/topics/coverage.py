@@ -5,13 +5,14 @@ from functools import cache
 
 import numpy as np
 
+from eed_assist.language.quantities import figures
 from eed_assist.retrieval.articles.index import ArticleIndex, label, offered_parts
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
 from eed_assist.retrieval.vectors.index import VectorIndex, largest
 from eed_assist.retrieval.vectors.spelling_encoder import SPELLING
 from eed_assist.suggest.rules.rulebook import Rulebook
-from eed_assist.topics.grouping import Topic, figures
+from eed_assist.topics.grouping import Topic
 from eed_assist.topics.questions import PastQuestion
 
 # The least cosines, by spelling and by meaning, chosen as those in grouping.py were.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eed_assist.language.quantities import quantities
+from eed_assist.language.quantities import figures
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
@@ -45,11 +45,6 @@ def group_questions(
         order = np.argsort(-similar[np.ix_(rows, rows)].sum(1), kind="stable")
         topics.append(Topic(tuple(questions[rows[place]] for place in order)))
     return sorted(topics, key=lambda topic: -topic.chats)
-
-
-def figures(text: str) -> set[tuple[str, tuple[float, ...]]]:
-    """They are equal however they are written, as "3 days" and "72 hours" are."""
-    return {(one.dimension, one.size) for one in quantities(text)}
 
 
 def _similarities(

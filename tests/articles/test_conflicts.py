@@ -95,7 +95,7 @@ async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
     add(shop, tmp_path)
     async with reviewing(shop) as pilot:
         session = pilot.app.main.review
-        pilot.app.main.action_turn(-2)
+        pilot.app.main.action_turn(3)
         await pilot.pause()
         assert "≠ outdated" in shown(pilot) and "Returning an item says" in shown(pilot)
         await pilot.press("r", "enter")
@@ -203,7 +203,7 @@ async def test_the_lead_rules_on_an_outdated_saved_reply(home, tmp_path):
     rule(home, Rule("saved", MACRO, title="Returns"))
     add(home, tmp_path)
     async with reviewing(home) as pilot:
-        pilot.app.main.action_turn(-2)
+        pilot.app.main.action_turn(3)
         await pilot.pause()
         assert "Saved reply Returns" in shown(pilot) and "Returning an item says" in shown(pilot)
         await pilot.press("r", "enter")

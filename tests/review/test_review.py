@@ -61,9 +61,11 @@ def test_a_ruling_that_could_not_hold_is_refused(lead):
 
 
 @asynccontextmanager
-async def reviewing(home, size=(80, 24)):
+async def reviewing(home, size=(80, 24), *, keys=("tab",)):
+    """The keys take it from the topics, on which it opens, to the list of replies."""
     with closing(ReviewSession(home)) as under:
         async with ReviewApp(under).run_test(size=size) as pilot:
+            await pilot.press(*keys)
             await pilot.pause()
             yield pilot
 
@@ -85,7 +87,7 @@ async def test_approve_block_reword_clear_and_undo(lead):
         assert sorted(stored(lead)) == made
         await pilot.press("tab")
         assert len(pilot.app.main.listing.items) == 3
-        await pilot.press("shift+tab", "shift+tab", "c")
+        await pilot.press("shift+tab", "shift+tab", "shift+tab", "c")
         assert sorted(stored(lead)) == made[1:]
 
 

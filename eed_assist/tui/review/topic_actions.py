@@ -4,9 +4,9 @@ from textual.app import App
 from textual.content import Content
 
 from eed_assist.desk.gaps import phrases_at
+from eed_assist.language.clauses import clauses
 from eed_assist.review.session import ReviewSession
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
-from eed_assist.review.wordings import short_forms
 from eed_assist.store.rules import Rule
 from eed_assist.tui.review import topic_rows
 from eed_assist.tui.review.confirm import ConfirmSaving
@@ -40,18 +40,23 @@ class TopicActions:
         if not isinstance(task, OpenTopic) and task.kind != "saved":
             return
         checked = self._checked(task)
-        text, title = checked.text, checked.title
-        if conflict := checked.conflict:
-            text = text.replace(conflict.old, conflict.new)
-        if isinstance(task, OpenTopic) and not text:  # the title is what finds the new answer
-            title = next(short_forms(task.topic.questions[0].text), "")
+        title, heading = checked.title, "Save this reply for the whole team"
+        if isinstance(task, OpenTopic) and not checked.text:  # the title is what finds the answer
+            title, heading = (
+                _as_title(task.topic.questions[0].text),
+                "Answer this for the whole team",
+            )
+        elif conflict := checked.conflict:
+            heading = f"{conflict.source} says {conflict.new}, not {conflict.old}"
 
         def edited(rule: Rule | None) -> None:
             if rule:
-                self._store({task: CheckedText(rule.text, rule.title)})
+                self._store({task: checked._replace(text=rule.text, title=rule.title)})
 
         marked = phrases_at(checked.text, checked.unshared)
-        self._app.push_screen(SaveReply(text, title, editing=True, unshared=marked), edited)
+        dialog = SaveReply(checked.text, title, editing=True, unshared=marked)
+        dialog.heading = heading
+        self._app.push_screen(dialog, edited)
 
     def accept_clean(self, tasks: list[Task]) -> bool:
         """False if there is nothing to save in bulk."""
@@ -69,8 +74,12 @@ class TopicActions:
 
     def open(self, task: Task) -> None:
         if isinstance(task, OpenTopic):
-            text = self._checked(task).text
-            sources = (one.source for one in task.wordings if one.text == text)
-            question = next(sources, task.topic.questions[0])
+            question = self._checked(task).source or task.topic.questions[0]
             if chat := self._review.index.chat(question.chat):
                 self._app.push_screen(PastChat(chat, min(question.position, len(chat.turns) - 1)))
+
+
+def _as_title(question: str) -> str:
+    """What it asks, without the customer's story, or else its first line."""
+    asking = (clause.text for clause in clauses(question) if clause.asks)
+    return " ".join(next(asking, question.partition("\n")[0]).split())

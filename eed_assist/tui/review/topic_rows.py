@@ -68,6 +68,8 @@ def _remarks(checked: CheckedText) -> Iterator[Content]:
         yield labelled("Title", checked.title, MUTED)
     if checked.unfinished:
         yield plain("It has a gap, or may be about one customer. Edit it first.", "$warning")
+    elif checked.fitted:
+        yield plain("It may be worded for one customer. r edits it, n shows another.", "$warning")
     elif checked.unshared:
         yield plain("Few chats share the marked words. Save it only if they suit anyone.", MUTED)
     if conflict := checked.conflict:

@@ -1,0 +1,198 @@
+"""The list on which the review opens, through its keys."""
+
+from contextlib import closing
+
+import pytest
+
+from eed_assist.chat import Chat, Turn
+from eed_assist.ingest import ingest
+from eed_assist.review import topic_list
+from eed_assist.review.wordings import disputed_figures
+from eed_assist.store.database import connect
+from eed_assist.store.proposals import Proposal, add_proposals, all_proposals
+from eed_assist.store.rules import Rule
+from eed_assist.suggest.assistant import Assistant
+from tests.articles.support import add
+from tests.review.test_review import reviewing, shown
+from tests.support import turns
+from tests.team.support import command, rows, rule
+
+TUNING = {
+    "How much is tuning an upright piano?": "We do. Tuning an upright piano costs £85, travel included.",
+    "What does tuning my upright piano cost?": "Tuning an upright piano is £85, and that includes travel.",
+    "Price for tuning an upright piano? It was left to us by aunt Wilhelmina.": (
+        "How kind of aunt Wilhelmina. For tuning an upright piano we charge £85 with travel."
+    ),
+}
+HOURS = "The showroom is open from nine until five on every weekday."
+HARPSICHORD = "Do you hire out harpsichords?", "We hire out one harpsichord for £140 per weekend."
+STOOLS = "Do you sell piano stools?"
+LATER = "Let me check with a colleague and get back to you."
+
+
+def chat(name, asked, answer, day=1, outcome=None):
+    time = f"2026-03-{day:02}T10:00:00"
+    return Chat(name, (Turn("customer", asked, time), Turn("agent", answer, time, outcome=outcome)))
+
+
+@pytest.fixture
+def shop(home):
+    opening = [(f"When is the showroom open{'?' * n}", HOURS) for n in range(1, 7)]
+    stools = [(STOOLS, LATER), (f"Hello. {STOOLS}", LATER)]
+    talks = [*TUNING.items(), *opening, *stools]
+    ingest(home, [chat(f"c{number}", *talk, number + 1) for number, talk in enumerate(talks)])
+    return home
+
+
+def topics(home, size=(80, 24)):
+    return reviewing(home, size, keys=())
+
+
+def saved(home):
+    return [text for (text,) in rows(home, "SELECT text FROM rules WHERE kind = 'saved'")]
+
+
+def first(home, question):
+    with Assistant(home) as assistant:
+        return assistant.suggest(turns(question), one_offs=True).suggestions[0]
+
+
+async def test_one_key_makes_the_best_wording_everyones(shop):
+    asked = [*TUNING, "what would tuning our old upright piano cost"]
+    assert all(first(shop, question).unshared for question in asked)
+    async with topics(shop) as pilot:
+        assert "0% of 11 recent questions covered" in shown(pilot) and "3 to go" in shown(pilot)
+        await pilot.press("a")
+        assert "27% of 11" in shown(pilot)
+    (text,) = saved(shop)
+    assert "£85" in text and "Wilhelmina" not in text and not text.startswith("We do.")
+    for question in asked:
+        assert (first(shop, question).text, first(shop, question).unshared) == (text, ())
+
+
+async def test_the_list_ends_and_undo_takes_each_step_back(shop):
+    async with topics(shop) as pilot:
+        await pilot.press("a", "d", "a")
+        assert "Nothing worthwhile is left" in shown(pilot) and "81%" in shown(pilot)
+        await pilot.press("a", "d", "r", "n", "o", "A")
+        assert len(saved(shop)) == 2
+        await pilot.press("u", "u", "u")
+        assert "3 to go" in shown(pilot) and not saved(shop)
+
+
+async def test_bulk_approval_takes_nothing_that_is_marked(shop):
+    with closing(connect(shop)) as db:
+        add_proposals(db, [Proposal("saved", "Ask for Wilhelmina."), Proposal("block", LATER)])
+    async with topics(shop) as pilot:
+        await pilot.press("A")
+        assert HOURS in shown(pilot) and not saved(shop)
+        await pilot.press("enter", "A")
+        assert "No reply here is free of marks" in shown(pilot)
+    assert rows(shop, "SELECT kind, text FROM rules") == [("saved", HOURS)]
+
+
+async def test_an_unanswered_question_is_answered_in_the_list(shop):
+    answer = "Adjustable benches in black or walnut start at £120."
+    async with topics(shop) as pilot:
+        await pilot.press("down")
+        assert "Nobody has answered" in shown(pilot)
+        await pilot.press("a")
+        pilot.app.screen.query_one("TextArea").insert(answer)
+        await pilot.press("enter")
+        assert "2 to go" in shown(pilot)
+    assert first(shop, "do you have piano stools for sale?").text == answer
+
+
+async def test_a_dismissal_lasts_until_more_ask_and_is_erased_with_its_chat(shop):
+    async with topics(shop) as pilot:
+        await pilot.press("down", "d")
+    ingest(shop, [chat("again", f"Morning! {STOOLS}", LATER, 20)])
+    async with topics(shop) as pilot:
+        assert "1 new · 2 to go" in shown(pilot)
+    ingest(shop, [chat(f"more{n}", STOOLS + "?" * n, LATER, 21) for n in (1, 2)])
+    async with topics(shop) as pilot:
+        assert "2 new · 3 to go" in shown(pilot)
+    command(shop, "forget", "--matching", "stools", "--yes")
+    assert rows(shop, "SELECT count(*), min(decision) FROM reviewed_questions") == [(9, 0)]
+
+
+async def test_an_answer_that_was_typed_once_comes_first(shop, monkeypatch):
+    monkeypatch.setattr(topic_list, "LEAST_SHARE", 0.15)
+    rare = "Can you move a pianola?", "Moving any pianola needs three porters and a ramp."
+    ingest(shop, [chat("typed", *HARPSICHORD, 20, "typed"), chat("rare", *rare, 21)])
+    async with topics(shop) as pilot:
+        assert "pianola" not in shown(pilot)
+        await pilot.press("a")
+    assert saved(shop) == [HARPSICHORD[1]]
+    assert not first(shop, "could I hire a harpsichord").unshared
+
+
+async def test_a_typed_answer_with_another_figure_is_not_lost_in_its_topic(shop):
+    grand = "How much is tuning a grand piano?", "Tuning a grand piano costs £110, travel included."
+    ingest(shop, [chat("typed", *grand, 20, "typed")])
+    async with topics(shop) as pilot:
+        assert "This says £85, but another answer says £110" in shown(pilot)
+        await pilot.press("a")
+        assert pilot.app.main.topics.checked(pilot.app.main.listing.marked).text == grand[1]
+
+
+async def test_proposals_are_accepted_and_dismissed_with_one_key(shop):
+    proposals = [
+        Proposal("saved", "Press [b]Hire[/b] on our site.", title="Hire", agent="Sam", day="1"),
+        Proposal("block", HOURS, agent="Kim", day="2"),
+        Proposal("block", LATER, agent="Kim", day="3"),
+    ]
+    rule(shop, Rule("saved", "Phone us about hire.", title="hire"))
+    with closing(connect(shop)) as db:
+        add_proposals(db, proposals)
+        async with topics(shop) as pilot:
+            assert "Sam saved: Press [b]Hire[/b]" in shown(pilot)
+            assert "It replaces: Phone us" in shown(pilot)
+            await pilot.press("a", "a", "d")
+            made = [("saved", proposals[0].text), ("block", HOURS)]
+            assert rows(
+                shop, "SELECT kind, text FROM rules ORDER BY id"
+            ) == made and not all_proposals(db)
+            assert "showroom" not in shown(pilot)
+            await pilot.press("u", "u", "u")
+        assert all_proposals(db) == proposals and saved(shop) == ["Phone us about hire."]
+
+
+async def test_an_article_covers_a_topic_or_stops_an_outdated_wording(shop, tmp_path):
+    text = "Tuning an upright piano costs £{}, travel included."
+    add(shop, tmp_path, {"Tuning": text.format(95)})
+    async with topics(shop) as pilot:
+        assert f"Tuning says: {text.format(95)}" in shown(pilot)
+        await pilot.press("a")
+        assert "Tuning says £95, not £85" in shown(pilot) and not saved(shop)
+    add(shop, tmp_path, {"Tuning": text.format(85)})
+    async with topics(shop) as pilot:
+        assert "27% of 11" in shown(pilot) and "2 to go" in shown(pilot)
+    assert not any(first(shop, question).unshared for question in TUNING)
+
+
+async def test_marks_that_are_out_of_view_are_not_saved_with_one_key(home):
+    steps = "\n".join(f"Loosen tuning pin number {n} gently." for n in range(30))
+    ingest(home, [chat("long", "How do I restring it?", steps, outcome="typed")])
+    async with topics(home) as pilot:
+        await pilot.press("a")
+        assert "Marked words" in shown(pilot) and not saved(home)
+
+
+async def test_an_empty_home_has_no_topics(home):
+    async with topics(home) as pilot:
+        await pilot.press("a", "A", "d", "n", "r", "o", "u", "space")
+        assert "eed-assist import" in shown(pilot)
+
+
+@pytest.mark.parametrize(
+    ("other", "disputed"),
+    [
+        ("Links last 72 hours.", []),
+        ("Links last a week, or 5 days.", [("3 days", "5 days")]),
+        ("It costs £4.", []),
+        ("Allow 10 minutes. It lasts three days.", []),
+    ],
+)
+def test_a_figure_is_disputed_only_by_another_in_its_place(other, disputed):
+    assert list(disputed_figures("Links last 3 days.", [other])) == disputed
