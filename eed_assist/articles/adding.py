@@ -127,14 +127,14 @@ def add_files(
         incoming = without_erased(
             db, (a for file in files.values() for a in file.articles), changes
         )
-        roots = [_source(path) for path in paths]
+        roots = [source_of(path) for path in paths]
         left = merge(stored, incoming, changes, internal)
         if internal is None:
             changes.added = _still_internal(changes.added, stored, left, roots)
         for old in left:
             if (file := files.get(old.source)) and not file.named:
                 changes.removed.append(old)
-            elif _within(old.source, roots) and not _within(old.source, reader.failed):
+            elif is_within(old.source, roots) and not is_within(old.source, reader.failed):
                 (changes.removed if prune else changes.missing).append(old)
         exchange_articles(db, changes.removed, changes.updated + changes.added)
     return changes
@@ -156,11 +156,11 @@ def _still_internal(
     gone = [
         _wording(old)
         for old in left
-        if old.internal and (_within(old.source, roots) or not Path(old.source).exists())
+        if old.internal and (is_within(old.source, roots) or not Path(old.source).exists())
     ]
 
     def is_internal(new: Article) -> bool:
-        known = (p for p in _places_around(new) if p in marks and _within(str(p), roots))
+        known = (p for p in _places_around(new) if p in marks and is_within(str(p), roots))
         if (nearest := next(known, None)) and marks[nearest] == {True}:
             return True
         text = _wording(new)
@@ -245,11 +245,11 @@ def _is_revision(new: Article, old: Article) -> bool:
     return same_title or fuzz.ratio(*texts) >= REVISION
 
 
-def _source(path: Path) -> str:
+def source_of(path: Path) -> str:
     return printable(Path(os.path.normpath(path.absolute())).as_posix())
 
 
-def _within(source: str, roots: Iterable[str]) -> bool:
+def is_within(source: str, roots: Iterable[str]) -> bool:
     return any(f"{source}/".startswith(f"{root}/") for root in roots)
 
 
@@ -264,26 +264,26 @@ class _FileReader:
     def read(self, root: Path) -> Iterator[ArticleFile]:
         if not root.exists() and _HOST.fullmatch(root.parts[0]):
             problem = f"{root} is no file or folder. If it is a site, start it with https://."
-            self._fail(_source(root), problem)
+            self._fail(source_of(root), problem)
             return
         paths = files_in(root, pdfs=True) if root.is_dir() else [root]
         if not paths:
-            self._fail(_source(root), f"{root} holds no files with articles: check the path.")
+            self._fail(source_of(root), f"{root} holds no files with articles: check the path.")
         for done, path in enumerate(paths):
             self._report("Reading articles", done, len(paths))
             try:
                 with opened(path, self._encoding, pdfs=True) as file:
                     found = [self._file(root, path, file.name, one) for one in file.documents()]
             except UserError as error:
-                self._fail(_source(path), str(error))
+                self._fail(source_of(path), str(error))
             except OSError as error:
-                self._fail(_source(path), f"{_source(path)} was not read: {error}.")
+                self._fail(source_of(path), f"{source_of(path)} was not read: {error}.")
             else:
                 yield from filter(None, found)
 
     def _file(self, root: Path, path: Path, name: str, document: Document) -> ArticleFile | None:
         member = document.name.removeprefix(name)  # its path in an archive
-        source, kind = _source(path) + member, file_type(document)
+        source, kind = source_of(path) + member, file_type(document)
         if kind not in PAGES | COLLECTIONS and (member or path != root):
             self._changes.left_out[f"files of another kind ({kind or 'no ending'})"] += 1
             return None
@@ -326,9 +326,11 @@ def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:
 def _named(stored: Sequence[Article], name: str) -> list[Article]:
     found = [article for article in stored if article.id == name]
     if not found and web_address(name):
-        found = [article for article in stored if _within(article.url, [name.rstrip("/")])]
+        found = [article for article in stored if is_within(article.url, [name.rstrip("/")])]
     if not found and name.strip():
-        found = [article for article in stored if _within(article.source, [_source(Path(name))])]
+        found = [
+            article for article in stored if is_within(article.source, [source_of(Path(name))])
+        ]
         found = found or [article for article in stored if folded(article.title) == folded(name)]
     if not found:
         raise UserError(

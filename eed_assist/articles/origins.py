@@ -8,7 +8,7 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.article import Article
-from eed_assist.articles.adding import _source, _within
+from eed_assist.articles.adding import is_within, source_of
 from eed_assist.chat import digest
 from eed_assist.settings import Home
 from eed_assist.store.articles import all_articles, exchange_articles
@@ -32,8 +32,8 @@ def remember_roots(home: Home, paths: Iterable[Path], base_url: str, encoding: s
     with closing(connect(home)) as db, writing(db):
         roots = _roots(db)
         for path in filter(Path.exists, paths):
-            base = base_url or roots.get(_source(path), ArticleRoot("")).base_url
-            roots[_source(path)] = ArticleRoot(_source(path), base, encoding, path.is_dir())
+            base = base_url or roots.get(source_of(path), ArticleRoot("")).base_url
+            roots[source_of(path)] = ArticleRoot(source_of(path), base, encoding, path.is_dir())
         set_meta(db, "article_roots", msgspec.json.encode(roots))
 
 
@@ -42,9 +42,9 @@ def origins(home: Home) -> tuple[list[ArticleRoot], list[str]]:
     with closing(connect(home)) as db:
         sources = {article.source for article in all_articles(db) if article.origin != "pack"}
         sites = sources.intersection(site for (site,) in db.execute("SELECT site FROM site_pages"))
-        roots = [r for r in _roots(db).values() if any(_within(s, [r.path]) for s in sources)]
+        roots = [r for r in _roots(db).values() if any(is_within(s, [r.path]) for s in sources)]
     # Release 0.2 kept only each article's own file.
-    files = sorted(s for s in sources - sites if not _within(s, (root.path for root in roots)))
+    files = sorted(s for s in sources - sites if not is_within(s, (root.path for root in roots)))
     roots += [ArticleRoot(file) for file in files if Path(file).is_absolute()]
     return roots, sorted(sites)
 

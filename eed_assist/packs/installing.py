@@ -135,12 +135,12 @@ def _new_encoder(home: Home, pack: Pack, scratch: Path) -> Encoder | None:
     """The pack's encoder, unpacked and tried out. None if it has none, or the last pack's."""
     if not pack.contents.encoder:
         return None
-    files = pack.read(packfile.ENCODER), pack.read(packfile.ENCODER_TOKENIZER)
+    check_graph(model := pack.read(packfile.ENCODER))
+    files = model, pack.read(packfile.ENCODER_TOKENIZER)
     with suppress(UserError):  # a damaged one is replaced
         own = pretrained_encoder(home) if current_folder(home.encoders) else None
         if own and (own.read(MODEL), own.read(TOKENIZER)) == files:
             return None
-    check_graph(files[0])
     return install_encoder(scratch, printable(pack.contents.encoder), *files)
 
 

@@ -102,7 +102,7 @@ def rule_masker(
             details.append(match[0])
             return slot(slots[private.which(match)])
 
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for start, end in [*(kept.span() for kept in keep.pattern.finditer(text)), (len(text), -1)]:
             details += (match[0] for each in hide for match in each.finditer(text[done:start]))
             parts += private.pattern.sub(as_slot, _hidden(text[done:start], hide)), text[start:end]

@@ -37,13 +37,13 @@ _READABLE = 0o644  # the lead and the agents are different users, and no file he
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.CHACHA20_POLY1305)
 _PURPOSE = b"eed-assist entry 1"
 
-_Place = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00-\x1f]*\Z")]
+_FolderPath = Annotated[str, msgspec.Meta(max_length=4096, pattern=r"\A[^\x00-\x1f]*\Z")]
 
 
 class SharedFolder(msgspec.Struct, frozen=True):
     """The folder as a pack names it."""
 
-    places: Annotated[tuple[_Place, ...], msgspec.Meta(min_length=1, max_length=4)]
+    places: Annotated[tuple[_FolderPath, ...], msgspec.Meta(min_length=1, max_length=4)]
     public_key: Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
     salt: str  # with which the lead's `forget --matching` hashes a text
 

@@ -40,7 +40,9 @@ class _PackedExample(msgspec.Struct, array_like=True, gc=False):
     accepted: _Number
 
 
-_ChatExamples = tuple[_Number, list[_PackedExample]]
+class _ChatExamples(msgspec.Struct, array_like=True):
+    key: _Number
+    examples: list[_PackedExample]
 
 
 def add_vectors(
@@ -120,8 +122,8 @@ def install_vectors(
 def _add_examples(tables: sqlite3.Connection, pack: Pack, index: Index, digests: set[int]) -> None:
     """A chat that is left out here has its examples worked out, as any other does."""
     checksums = index.checksums()
-    for key, examples in pack.lines(packfile.EXAMPLES, _ChatExamples):
-        chat = index.chat(key)
+    for line in pack.lines(packfile.EXAMPLES, _ChatExamples):
+        key, examples, chat = line.key, line.examples, index.chat(line.key)
         if not (chat and chat.id == f"{key:016x}" and _fit(examples, chat, digests)):
             continue
         if tables.execute(
