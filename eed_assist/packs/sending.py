@@ -61,6 +61,7 @@ def share(home: Home) -> bool:
             return True
         with suppress(Timeout), FileLock(home.path / "sharing.lock", timeout=LOCK_SECONDS):
             _report_erasures(db, folder)
+            sharing.withdraw_undone(db)
             _make_entries(home, db, folder)
             if any(sharing.entries(db, "waiting", "delivered", "obsolete")):
                 _deliver(db, folder.find())

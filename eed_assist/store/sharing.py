@@ -61,6 +61,13 @@ def withdraw(db: Database, keys: Collection[int], *, tell_lead: bool) -> None:
     _retire(db, "erased" if tell_lead else "obsolete", f"key IN {LISTED}", [listed(keys)])
 
 
+def withdraw_undone(db: Database) -> None:
+    """Take back the entries of chats that are gone for another reason, such as an undone paste."""
+    pending = "state IN ('waiting', 'delivered') AND key != ?"
+    gone = "NOT EXISTS (SELECT 1 FROM chats WHERE key = shared.key AND origin != 'pack')"
+    _retire(db, "obsolete", f"{pending} AND {gone}", [RULES_KEY])
+
+
 def withdraw_all(db: Database) -> None:
     _retire(db, "obsolete", "1", [])
 

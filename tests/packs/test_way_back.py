@@ -59,6 +59,26 @@ def test_a_question_with_no_reply_comes_back_and_then_grows(team):
     assert [turns.count('"role"') for (turns,) in team.returned()] == [2]
 
 
+def test_a_paste_that_is_undone_is_taken_back(team):
+    serve(team.sam, exchange()[:1])
+    with closing(connect(team.sam)) as db:
+        live.save(db, live.LiveChatState("one", (), live.Draft()), stored=True)
+    assert share(team.sam) and not team.files()
+
+
+def test_taking_in_may_be_repeated_after_a_crash(team):
+    rule(team.sam, Rule("saved", TYPED))
+    serve(team.sam, exchange(outcome="edited"), offered=Offer(PHOTO, "history", ()))
+    files = {file: file.read_bytes() for file in team.files()}
+    team.take_in()
+    once = team.sent(), team.proposals(), team.returned()
+    for file, content in files.items():
+        file.write_bytes(content)
+    team.take_in()
+    assert (team.sent(), team.proposals(), team.returned()) == once
+    assert list(map(len, once)) == [1, 1, 1]
+
+
 def test_an_edited_reply_brings_its_suggestion_without_another_customers_words(team):
     offered = Offer(f"{PHOTO} The key is under the Marrowgate flowerpot.", "history", ())
     serve(team.sam, exchange(f"{PHOTO} Thanks.", "edited"), offered=offered)
