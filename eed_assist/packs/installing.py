@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -102,13 +102,22 @@ def install_pack(
             if encoder:
                 copy_encoder(encoder, home.folder(home.encoders))
             gone = erase_recorded(home, report=report)
-            refresh_words(home, report=report)
-            # If an open app replaces the index meanwhile, the texts are embedded instead.
-            with suppress(*DAMAGE), closing(open_index(home, report)) as index:
-                install_vectors(pack, index, index_encoder(home, index), saved_texts(home), scratch)
-            refresh(home, report=report)
-            refresh_articles(home, known=scratch, report=report)
+            _update_indexes(home, pack, report)
     return Installed(msgspec.structs.replace(contents, articles=len(articles)), rules, gone)
+
+
+def _update_indexes(home: Home, pack: Pack, report: Report) -> None:
+    refresh_words(home, report=report)
+    with ExitStack() as stack:
+        known = None
+        # If an open app replaces the index meanwhile, the texts are embedded instead.
+        with suppress(*DAMAGE), closing(open_index(home, report)) as index:
+            # Within the index, so that erasing also reaches what a killed install leaves.
+            scratch = tempfile.TemporaryDirectory(dir=index.folder, ignore_cleanup_errors=True)
+            known = Path(stack.enter_context(scratch))
+            install_vectors(pack, index, index_encoder(home, index), saved_texts(home), known)
+        refresh(home, report=report)
+        refresh_articles(home, known=known, report=report)
 
 
 def _small_parts(pack: Pack) -> tuple[bytes, list[Rule], list[Article], list[ErasureHash]]:
