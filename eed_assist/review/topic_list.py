@@ -54,6 +54,7 @@ class CheckedText(NamedTuple):
     unshared: Sequence[Stretch] = ()
     conflict: Conflict | None = None  # with an article or a saved reply
     disputed: Sequence[tuple[str, str]] = ()  # its figures, each with another answer's
+    agreeing: int = 0  # other answers that have all its figures
     unfinished: bool = False  # it has an open slot, or retells one customer's case
     fitted: bool = False  # it may be worded for one customer
     replaces: str = ""  # the saved reply that has the same title
@@ -128,12 +129,18 @@ class TopicList:
         if topic not in self._wordings:
             self._wordings[topic] = self._chooser.wordings(topic, self._review.catalog)
         wordings = self._wordings[topic]
+        looked_up = sum(one.looked_up for one in topic.questions)
+        if 2 * looked_up > len(topic.questions) and not typed:  # the answer differs by customer
+            return None
         if topic.answered and not wordings:  # each answer was about one case
             return None
         if topic.chats == 1 and not from_agent and not any(w.stands_alone for w in wordings):
             return None
         new = len(self._new.intersection(topic.questions))
-        return OpenTopic(topic, wordings, typed, new)
+        task = OpenTopic(topic, wordings, typed, new)
+        # Agents already get shared wording, so it is worth saving only if it suits anyone.
+        is_idle = wordings and wordings[0].signs and not (typed or self.has_marks(task))
+        return None if is_idle else task
 
     def _worth(self, task: OpenTopic) -> tuple[bool, float, bool]:
         """Typed answers come first, since agents had nothing to use. Then the most asked.
@@ -178,13 +185,16 @@ class TopicList:
         current = filterfalse(self._conflict, task.wordings)
         ordered = chain(current, filter(self._conflict, task.wordings))
         wording = next(islice(ordered, choice % len(task.wordings), None))
-        answers = {catalog.rules.for_display(one.answer): None for one in task.topic.answered}
-        disputed = dict.fromkeys(disputed_figures(wording.text, list(filter(None, answers))))
+        others = (one.answer for one in task.topic.answered if one != wording.source)
+        answers = list(filter(None, map(catalog.rules.for_display, others)))
+        disputed = dict.fromkeys(disputed_figures(wording.text, list(dict.fromkeys(answers))))
+        stated = figures(wording.text)
         return CheckedText(
             wording.text,
             unshared=catalog.wording.unshared(wording.text),
             conflict=self._conflict(wording),
             disputed=list(disputed)[:DISPUTES],
+            agreeing=sum(stated <= figures(answer) for answer in answers) if stated else 0,
             unfinished=wording.unfinished,
             fitted=bool(wording.signs),
             source=wording.source,

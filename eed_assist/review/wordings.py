@@ -69,7 +69,7 @@ class WordingChooser:
                 earned += weight * (shared / (len(answers) - 1) if shared else -OWN_TERM_COST)
             return not wording.uncut, round(earned, 6)
 
-        found = (self._wording(*one, told, catalog, len(answers) == 1) for one in answers.items())
+        found = (self._wording(*one, told, catalog, len(answers)) for one in answers.items())
         best = sorted(filter(None, found), key=score, reverse=True)
         return list({wording.text: wording for wording in best}.values())
 
@@ -79,29 +79,28 @@ class WordingChooser:
         answer: str,
         told: Counter[object],
         catalog: ReplyCatalog,
-        is_only: bool,
+        answers: int,
     ) -> Wording | None:
-        """An answer without its customer's case. None if it is about nothing else."""
+        """One of so many `answers`, without its customer's case. None if that is all it holds."""
         story = story_words(self._index, question.chat, question.position)
         unshared, customers = catalog.wording.unshared(answer), self._index.customers_told
         text, _ = general_part(answer, unshared, story, customers, self._nobody)
         is_fragment = 2 * len(text) < len(answer) or figures(text) != figures(answer)
         may_be_general = not any(claim_of(one, surely=True) for one in _sentences(answer))
-        if may_be_general and (not holds_answer(text) or (is_only and is_fragment)):
+        if may_be_general and (not holds_answer(text) or (answers == 1 and is_fragment)):
             return Wording(answer, question, uncut=True)
         if not holds_answer(text):
             return None
         if unshared and holds_answer(trimmed := _trimmed(text, told)):
             text = trimmed
-        echoed = story.keys() | filter(has_number, words_in(question.text))
-        signs = (
-            len(words_in(text) & echoed)
-            + sum(bool(claim_of(sentence)) for sentence in _sentences(text))
-            + len(_ONE_CASE.findall(text))
-            + starts_mid_thought(text)
-            + is_fragment
-        )
-        return Wording(text, question, signs if unshared else 0)
+        signs = question.looked_up + sum(bool(claim_of(one)) for one in _sentences(text))
+        if unshared:
+            echoed = story.keys() | filter(has_number, words_in(question.text))
+            signs += len(words_in(text) & echoed) + len(_ONE_CASE.findall(text))
+            signs += starts_mid_thought(text) + is_fragment
+        elif terms := _terms(text):  # many chats share it, but it may be a step of any chat
+            signs += 2 * sum(told[term] for term in terms) < answers * len(terms)
+        return Wording(text, question, signs)
 
 
 def disputed_figures(text: str, others: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,9 @@ from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import split_letter
 from eed_assist.language.message import read_message
 from eed_assist.language.questions import SEARCHED_TURNS, SUBJECT_WORDS, question, sections
-from eed_assist.language.words import holds_answer, subject_words
+from eed_assist.language.words import CLOSINGS, holds_answer, subject_words
 from eed_assist.privacy.fields.in_view import quoted_fields
+from eed_assist.privacy.slots import CONTACTS, IDS, SLOT
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors.embeddings import meanings
@@ -19,6 +20,7 @@ from eed_assist.retrieval.vectors.examples import aligned
 from eed_assist.retrieval.vectors.index import VectorIndex
 
 RECENT = 1500  # questions, which bounds the time that reading and grouping take
+_IDENTIFYING = IDS | CONTACTS | {"full_name"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class PastQuestion:
     follows_answer: bool = False  # so it may make no sense by itself
     in_app: bool = False  # an agent had the chat in the app
     typed: bool = False  # and wrote this answer there without a suggestion
+    looked_up: bool = False  # the customer had to say who they are before they were answered
 
     @property
     def id(self) -> int:
@@ -61,10 +64,13 @@ def _in_chat(key: int, turns: Sequence[Turn], stock: Set[int]) -> Iterator[PastQ
     in_app, answered = any(turn.outcome for turn in turns), False
     for position, turn in enumerate(turns):
         if turn.role == "agent":
-            if waiting and holds_answer(body := split_letter(turn.text, stock).body):
-                yield replace(
-                    waiting, position=position, answer=body, typed=turn.outcome == "typed"
-                )
+            if not waiting:
+                continue
+            if any(map(_identifies, turns[position + 1 : position + 2])):
+                waiting = replace(waiting, looked_up=True)
+            elif holds_answer(body := split_letter(turn.text, stock).body):
+                typed = turn.outcome == "typed"
+                yield replace(waiting, position=position, answer=body, typed=typed)
                 waiting, answered = None, True
         elif position + 1 == len(turns) or turns[position + 1].role == "agent":
             before = turns[max(0, position + 1 - SEARCHED_TURNS) : position + 1]
@@ -74,6 +80,13 @@ def _in_chat(key: int, turns: Sequence[Turn], stock: Set[int]) -> Iterator[PastQ
                 )
     if waiting:
         yield waiting
+
+
+def _identifies(turn: Turn) -> bool:
+    """Whether a customer gives an id and little else, which shows that they were asked for it."""
+    if turn.role == "agent" or _IDENTIFYING.isdisjoint(SLOT.findall(turn.text)):
+        return False
+    return not holds_answer(turn.text) and not CLOSINGS.search(turn.text.casefold())
 
 
 def _asks(text: str, turns: Sequence[Turn], is_first: bool) -> bool:

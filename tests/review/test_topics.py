@@ -18,8 +18,12 @@ from tests.support import turns
 from tests.team.support import command, rows, rule
 
 TUNING = {
-    "How much is tuning an upright piano?": "We do. Tuning an upright piano costs £85, travel included.",
-    "What does tuning my upright piano cost?": "Tuning an upright piano is £85, and that includes travel.",
+    "How much is tuning an upright piano?": (
+        "We do. Tuning an upright piano costs £85, travel included."
+    ),
+    "What does tuning my upright piano cost?": (
+        "Tuning an upright piano is £85, and that includes travel."
+    ),
     "Price for tuning an upright piano? It was left to us by aunt Wilhelmina.": (
         "How kind of aunt Wilhelmina. For tuning an upright piano we charge £85 with travel."
     ),
@@ -62,7 +66,10 @@ async def test_one_key_makes_the_best_wording_everyones(shop):
     assert all(first(shop, question).unshared for question in asked)
     async with topics(shop) as pilot:
         assert "0% of 11 recent questions covered" in shown(pilot) and "3 to go" in shown(pilot)
-        await pilot.press("a")
+        assert "figures are in 2 other answers" in shown(pilot)
+        await pilot.press("n")
+        assert "Wording 2 of 3" in shown(pilot)
+        await pilot.press("n", "n", "a")
         assert "27% of 11" in shown(pilot)
     (text,) = saved(shop)
     assert "£85" in text and "Wilhelmina" not in text and not text.startswith("We do.")
@@ -177,6 +184,17 @@ async def test_marks_that_are_out_of_view_are_not_saved_with_one_key(home):
     async with topics(home) as pilot:
         await pilot.press("a")
         assert "Marked words" in shown(pilot) and not saved(home)
+
+
+async def test_an_answer_that_was_looked_up_is_not_proposed(home):
+    asking = "To find the booking I need the email address that you used for it."
+    found = "Your account does include free delivery of sheet music."
+    talks = (
+        turns("Is delivery free for me?", asking, f"kim{n}@example.com", found) for n in range(6)
+    )
+    ingest(home, [Chat(str(number), talk) for number, talk in enumerate(talks)])
+    async with topics(home) as pilot:
+        assert "0% of 6" in shown(pilot) and "Nothing worthwhile" in shown(pilot)
 
 
 async def test_an_empty_home_has_no_topics(home):

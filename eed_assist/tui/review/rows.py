@@ -13,6 +13,7 @@ from eed_assist.tui import words
 from eed_assist.tui.words import MUTED, plain, with_slots
 
 _VARIANTS_SHOWN = 30
+_COLUMNS_CELLS, _CELLS_BEFORE_MARK = 38, 12  # beside a reply, and before a mark that is far into it
 _VERDICTS = {
     "": ("", ""),
     "approved": ("✓ approved", "$success"),
@@ -41,6 +42,9 @@ def reply_row(group: ReplyGroup, status: ReplyStatus, width: int) -> Content:
     text = with_slots((status.verdict == "reworded" and status.text) or group.text, "italic")
     if status.unshared:
         text = with_unshared(status.wording, status.unshared)
+        start, end = status.unshared[0]
+        if end > width - _COLUMNS_CELLS and start > _CELLS_BEFORE_MARK:
+            text = "…" + text[start - _CELLS_BEFORE_MARK :]
     elif status.verdict == "blocked":
         text = text.stylize(f"strike {MUTED}")
     others = len(group.replies) - 1

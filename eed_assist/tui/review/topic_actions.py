@@ -23,7 +23,7 @@ class TopicActions:
         return self._topics.checked(task, self._choices.get(task, 0))
 
     def proposed(self, task: Task) -> Content:
-        return topic_rows.proposed(task, self._checked(task))
+        return topic_rows.proposed(task, self._checked(task), self._choices.get(task, 0))
 
     def next_wording(self, task: Task) -> None:
         self._choices[task] = self._choices.get(task, 0) + 1
@@ -66,7 +66,7 @@ class TopicActions:
         return bool(clean)
 
     def _store(self, texts: dict[Task, CheckedText]) -> None:
-        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved for the whole team."
+        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved."
         self._change(lambda: self._topics.accept(texts), f"{done} u undoes it.")
 
     def dismiss(self, task: Task) -> None:

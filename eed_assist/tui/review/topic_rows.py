@@ -46,11 +46,11 @@ def task_row(task: Task, topics: TopicList, width: int) -> Content:
         else:
             state = ("marked words", MUTED) if topics.has_marks(task) else ("ready", "$success")
     left = Content.assemble(f"{count:>5} ", (f"{state[0]:<14}", state[1]))
-    question = with_slots(text[:_QUESTION_CHARS].replace("\n\n", " · "), "italic")
+    question = with_slots(_in_one_line(text), "italic")
     return words.spread(left + question, plain("new " * new, "$accent"), width)
 
 
-def proposed(task: Task, checked: CheckedText) -> Content:
+def proposed(task: Task, checked: CheckedText, choice: int) -> Content:
     """The text that one key would store, with all that speaks against it."""
     if not checked.text:
         return plain("Nobody has answered this. Press a to write the answer, or d to dismiss it.")
@@ -60,6 +60,10 @@ def proposed(task: Task, checked: CheckedText) -> Content:
         text = plain(f"{task.agent or 'An agent'} {verb}: ", "$secondary") + text
         if task.replacement:
             text += "\n" + labelled("Becomes", task.replacement, "$primary")
+    else:
+        count = len(task.wordings)
+        label = f"Wording {choice % count + 1} of {count}" if count > 1 else "Proposed"
+        text = plain(f"{label}: ", "$secondary") + text
     return words.lines([text, *_remarks(checked)])
 
 
@@ -76,6 +80,10 @@ def _remarks(checked: CheckedText) -> Iterator[Content]:
         yield labelled(f"≠ {conflict.source} says", conflict.sentence, "$warning")
     for ours, theirs in checked.disputed:
         yield plain(f"≠ This says {ours}, but another answer says {theirs}.", "$warning")
+    if checked.agreeing and not checked.conflict:
+        yield plain(
+            f"✓ Its figures are in {counted(checked.agreeing, 'other answer')} too.", "$success"
+        )
     if checked.replaces:
         yield labelled("It replaces", checked.replaces, "$warning")
 
@@ -86,7 +94,7 @@ def past_exchanges(task: OpenTopic) -> Content:
     for one in questions[:_EXCHANGES_SHOWN]:
         parts += (
             Content(),
-            labelled("Asked", " ".join(one.text.split())[:_QUESTION_CHARS], "$accent"),
+            labelled("Asked", _in_one_line(one.text), "$accent"),
         )
         if one.answer:
             label = ", ".join(
@@ -96,6 +104,10 @@ def past_exchanges(task: OpenTopic) -> Content:
     if len(questions) > _EXCHANGES_SHOWN:
         parts.append(plain(f"and {len(questions) - _EXCHANGES_SHOWN:,} more", MUTED))
     return words.lines(parts).stylize_before(MUTED)
+
+
+def _in_one_line(question: str) -> str:
+    return " ".join(question[:_QUESTION_CHARS].replace("\n\n", " · ").split())
 
 
 def ending(topics: TopicList) -> Content:
