@@ -55,7 +55,7 @@ class CheckedText(NamedTuple):
     conflict: Conflict | None = None  # with an article or a saved reply
     disputed: Sequence[tuple[str, str]] = ()  # its figures, each with another answer's
     agreeing: int = 0  # other answers that have all its figures
-    unfinished: bool = False  # it has an open slot, or retells one customer's case
+    unfinished: bool = False  # it has an open slot or a code, or retells one customer's case
     fitted: bool = False  # it may be worded for one customer
     replaces: str = ""  # the saved reply that has the same title
     source: PastQuestion | None = None  # to which it was the answer
@@ -188,14 +188,14 @@ class TopicList:
         others = (one.answer for one in task.topic.answered if one != wording.source)
         answers = list(filter(None, map(catalog.rules.for_display, others)))
         disputed = dict.fromkeys(disputed_figures(wording.text, list(dict.fromkeys(answers))))
-        stated = figures(wording.text)
+        stated, unshared = figures(wording.text), catalog.wording.unshared(wording.text)
         return CheckedText(
             wording.text,
-            unshared=catalog.wording.unshared(wording.text),
+            unshared=unshared,
             conflict=self._conflict(wording),
             disputed=list(disputed)[:DISPUTES],
             agreeing=sum(stated <= figures(answer) for answer in answers) if stated else 0,
-            unfinished=wording.unfinished,
+            unfinished=wording.is_unfinished(unshared),
             fitted=bool(wording.signs),
             source=wording.source,
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eed_assist.language.letters import GAP, OWN_NAMES
-from eed_assist.language.quantities import figures, has_number, quantities
+from eed_assist.language.quantities import UNITS, figures, has_number, quantities
 from eed_assist.language.references import starts_mid_thought
 from eed_assist.language.words import content_stems, cue, holds_answer, subject_words
 from eed_assist.privacy.detectors.claims import claim_of
@@ -14,6 +14,7 @@ from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import tokenised, words_in
+from eed_assist.privacy.wording import Stretch
 from eed_assist.retrieval.index import Index
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.guards.one_offs import general_part, story_words
@@ -27,6 +28,7 @@ SHARED_TERMS = 0.3  # the least share of a first or last sentence's terms that o
 OWN_TERM_COST = 0.25  # of a term that no other has
 CASE_COST = 3  # of each sign that the wording was fitted to one customer
 FIGURE_TERMS = 3  # a figure counts as this many words
+_LONG_NUMBER = re.compile(r"\d{4,}")
 _ONE_CASE = re.compile(rf"{cue('one_case')}\b", re.IGNORECASE)
 
 
@@ -40,9 +42,12 @@ class Wording(NamedTuple):
     def stands_alone(self) -> bool:
         return not (self.uncut or self.signs or self.source.follows_answer)
 
-    @property
-    def unfinished(self) -> bool:
-        return self.uncut or not OWN_NAMES.issuperset(SLOT.findall(self.text))
+    def is_unfinished(self, unshared: Sequence[Stretch]) -> bool:
+        """Whether it is uncut, has a slot to fill in, or has a marked number that may be a code."""
+        measures = [(one.start, one.end) for one in quantities(self.text) if one.name in UNITS]
+        numbers = (found.start() for found in _LONG_NUMBER.finditer(self.text))
+        has_code = any(_within(at, unshared) and not _within(at, measures) for at in numbers)
+        return self.uncut or has_code or not OWN_NAMES.issuperset(SLOT.findall(self.text))
 
 
 class WordingChooser:
@@ -93,7 +98,8 @@ class WordingChooser:
             return None
         if unshared and holds_answer(trimmed := _trimmed(text, told)):
             text = trimmed
-        signs = question.looked_up + sum(bool(claim_of(one)) for one in _sentences(text))
+        claims = (claim_of(one, surely=not unshared) for one in _sentences(text))
+        signs = question.looked_up + sum(map(bool, claims))
         if unshared:
             echoed = story.keys() | filter(has_number, words_in(question.text))
             signs += len(words_in(text) & echoed) + len(_ONE_CASE.findall(text))
@@ -127,6 +133,10 @@ def _trimmed(text: str, told: Counter[object]) -> str:
     ]
     places = range(kept[0], kept[-1] + 1) if kept else ()
     return without_sentences(text, [s if n in places else None for n, s in enumerate(sentences)])
+
+
+def _within(place: int, stretches: Sequence[Stretch]) -> bool:
+    return any(start <= place < end for start, end in stretches)
 
 
 def _sentences(text: str) -> list[str]:

@@ -186,6 +186,16 @@ async def test_marks_that_are_out_of_view_are_not_saved_with_one_key(home):
         assert "Marked words" in shown(pilot) and not saved(home)
 
 
+@pytest.mark.parametrize(("number", "one_key"), [("4417", False), ("£1200", True)])
+async def test_a_marked_number_that_may_be_a_code_needs_a_second_look(home, number, one_key):
+    answer = f"The practice studio takes {number} at the side entrance."
+    ingest(home, [chat("door", "How do I get into the practice studio?", answer, outcome="typed")])
+    async with topics(home) as pilot:
+        assert number in shown(pilot)
+        await pilot.press("a")
+    assert bool(saved(home)) == one_key
+
+
 async def test_an_answer_that_was_looked_up_is_not_proposed(home):
     asking = "To find the booking I need the email address that you used for it."
     found = "Your account does include free delivery of sheet music."

@@ -71,7 +71,7 @@ def _remarks(checked: CheckedText) -> Iterator[Content]:
     if checked.title:
         yield labelled("Title", checked.title, MUTED)
     if checked.unfinished:
-        yield plain("It has a gap, or may be about one customer. Edit it first.", "$warning")
+        yield plain("It may hold a gap, a code or one customer's case. Edit it first.", "$warning")
     elif checked.fitted:
         yield plain("It may be worded for one customer. r edits it, n shows another.", "$warning")
     elif checked.unshared:
