@@ -70,7 +70,7 @@ class ReviewScreen(Screen[None]):
     def __init__(self, review: ReviewSession, topics: TopicList) -> None:
         super().__init__()
         self.review, self.topics, self.view = review, topics, TOPICS
-        self.search = Input(placeholder="/ searches; typos are fine", id="query", max_length=200)
+        self.search = Input(id="query", max_length=200)
         self.listing = Listing(self._row)
         self.detail, self.note = Static(), NoticeBar()
         self._detail_box = VerticalScroll(self.detail, id="detail", can_focus=False)
@@ -112,6 +112,7 @@ class ReviewScreen(Screen[None]):
         }
         self.listing.show(find(self.search.value), wanted.get(self.view, bool), place)
         self.set_class(self.view == TOPICS, "-topics")
+        self.search.placeholder = "/ searches" + "; typos are fine" * (self.view != TOPICS)
         self._show_detail()
         self._show_bars()
 
