@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from eed_assist.suggest.assistant import Assistant
 
 T = TypeVar("T")
-RECORD_SECONDS = 0.3  # a live record that takes longer is picked up by the next check
+# A suggestion waits this long for a live record. A later one is picked up by the next check.
+RECORD_SECONDS = 0.3
 
 
 class AssistantStatus(NamedTuple):
@@ -28,6 +29,7 @@ class AssistantStatus(NamedTuple):
     articles: int
     encoder: str | None
     embedded: float | None  # the share done, while the history is being embedded
+    shares: bool = False  # the pack names a folder, to which the desk's masked chats go
 
 
 AssistantLoader = Callable[[Home, Report], "Assistant"]
@@ -107,8 +109,9 @@ class AssistantWorker:
             return
         with closing(connect(self._home)) as db:
             made, rules = get_meta(db, "pack_made"), all_rules(db)
+            shares = bool(get_meta(db, "pack_folder"))
         status = AssistantStatus(
-            now.chats, now.model, _age(made), now.articles, now.encoder, now.embedded
+            now.chats, now.model, _age(made), now.articles, now.encoder, now.embedded, shares
         )
         if before and now.embedded is not None and rules == self._rules:
             # More vectors alone must not reshuffle the suggestions that the agent is reading.
@@ -136,7 +139,7 @@ class AssistantWorker:
 
 
 def _age(time: str | None) -> int | None:
-    """In days."""
+    """The number of whole days since a time, or None without one."""
     if not time:
         return None
     return max(0, (datetime.now(UTC) - datetime.fromisoformat(time).astimezone(UTC)).days)

@@ -2,15 +2,14 @@
 
 from contextlib import closing
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, unix_time
 from eed_assist.connectors.protocol import LiveConnector, MailConnector
 from eed_assist.connectors.tickets import Ticket
-from eed_assist.desk.waiting_rows import unix_time
 from eed_assist.settings import Home
 from eed_assist.store.database import connect
 from eed_assist.store.history import with_customer
 
-MOST = 10  # conversations; an agent reads no more before answering
+MOST = 10  # So many conversations are shown, since an agent reads no more before answering.
 
 
 def earlier_conversations(home: Home, connector: LiveConnector, ticket: Ticket) -> list[Chat]:

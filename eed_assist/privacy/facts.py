@@ -1,4 +1,7 @@
-"""Learning which sums, dates, ids and contact details are the team's, by how they are told."""
+"""Learning which sums, dates, ids and contact details are the team's own, and no customer's.
+
+A value's "place" is the wording around it in its sentence (see `variation.place_of`).
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,18 +15,27 @@ from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.sources import Sources
 from eed_assist.privacy.variation import (
     VARYING_VALUES,
-    Telling,
+    ValueMention,
     customers_by_value,
     explained_values,
     place_of,
 )
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
 
-USUAL = 0.4  # a value with more than this share of its place does not vary with the customer
-CROWDED = 8  # as many values after the same two words vary too, whatever else their sentences say
-REASON_TURNS = 4  # before a value, in which to look for what it belongs to
-TAKEN_UP = 0.3  # of the values beside a word, for it to show that a value is the one meant
-STEADY = 0.75  # a fact is told at least this often where it does not vary
+# A value that has more than this share of the mentions in its place does not vary with the
+# customer.
+USUAL = 0.4
+# If this many different values follow the same two words, they vary with the customer, whatever
+# else their sentences say.
+CROWDED = 8
+# So many turns before a value are searched for what explains it, such as a product for a price.
+REASON_TURNS = 4
+# A word shows that a customer means the value beside it if agents repeated at least this share of
+# such values.
+TAKEN_UP = 0.3
+# At least this share of the customers who were told a fact must have been told it where it does not
+# vary.
+STEADY = 0.75
 
 
 def _lead(place: str) -> str:
@@ -32,13 +44,13 @@ def _lead(place: str) -> str:
     return " ".join(before.split()[-2:]) if " " in before else before[-2:]
 
 
-def _fixed_values(tellings: Sequence[Telling], varying_from: int) -> set[str]:
+def _fixed_values(mentions: Sequence[ValueMention], varying_from: int) -> set[str]:
     """The values of one place that do not vary with the customer."""
-    counts = customers_by_value(tellings)
+    counts = customers_by_value(mentions)
     if len(counts) < varying_from:
         return set(counts)
     usual = {key for key, count in counts.items() if count > USUAL * counts.total()}
-    return usual | explained_values(tellings) if max(counts.values()) >= SHARED_WORD else usual
+    return usual | explained_values(mentions) if max(counts.values()) >= SHARED_WORD else usual
 
 
 class FactCounts:
@@ -46,10 +58,11 @@ class FactCounts:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._places: defaultdict[str, list[Telling]] = defaultdict(list)
-        self._leads: defaultdict[str, list[Telling]] = defaultdict(list)
+        self._places: defaultdict[str, list[ValueMention]] = defaultdict(list)
+        self._leads: defaultdict[str, list[ValueMention]] = defaultdict(list)
         self._brought: Counter[str] = Counter()
-        self._confirmed: Counter[tuple[str, str]] = Counter()  # told to one who had brought it
+        # This counts the times that a value was told to a customer who had written it first.
+        self._confirmed: Counter[tuple[str, str]] = Counter()
         self._beside, self._beside_taken = Counter[str](), Counter[str]()
         self._doubtful: defaultdict[str, set[int]] = defaultdict(set)
         self._styles: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -77,21 +90,21 @@ class FactCounts:
                 if key in entities.brought:
                     self._confirmed[place, key] += 1
                     continue
-                # The month is a reason too: a new price is told from some day on.
+                # The month can explain a value too, since a new price is told from some day on.
                 reasons = [
                     month,
                     *(one.rest for one in messages[max(0, at - REASON_TURNS) : at + 1]),
                 ]
                 self._sources.add("facts", [key], chat)
                 self._sources.add("varying_places", [fingerprint(place)], chat)
-                telling = Telling(key, customer, reasons)
-                self._places[place].append(telling)
-                self._leads[f"{kind} {_lead(place)}"].append(telling)
+                mention = ValueMention(key, customer, reasons)
+                self._places[place].append(mention)
+                self._leads[f"{kind} {_lead(place)}"].append(mention)
 
     def _add_neighbours(
         self, messages: Sequence[MessageAnalysis], entities: ChatEntities, chat: int
     ) -> None:
-        """Count the words beside a customer's values, and beside those that were taken up."""
+        """Count the words beside customers' values, and beside those that agents repeated."""
         taken = {span.key for message in messages if message.agent for span in message.spans}
         for message in (message for message in messages if not message.agent):
             for span in (span for span in message.spans if span.kind in EASILY_MISREAD):
@@ -102,29 +115,32 @@ class FactCounts:
                     self._sources.add("confirming", keys, chat)
 
     def add_doubtful(self, secrets: Iterable[str], customer: int, chat: int) -> None:
-        """Texts that look like passwords. One that many customers' chats hold is none."""
+        """Count texts that look like passwords, to learn which of them many customers have.
+
+        One that many customers' chats hold is no password.
+        """
         for text in secrets:
             self._doubtful[text].add(customer)
             self._sources.add("facts", [text], chat)
 
     def added_to(self, lexicon: Lexicon) -> Lexicon:
         placed, varying, unsteady = set(), set(), set()
-        for place, tellings in self._places.items():
-            counts = customers_by_value(tellings)
+        for place, mentions in self._places.items():
+            counts = customers_by_value(mentions)
             if len(counts) >= VARYING_VALUES:
                 varying.add(fingerprint(place))
-            fixed = _fixed_values(tellings, VARYING_VALUES)
-            unsteady |= {one[:2] for one in tellings if one.value not in fixed}
+            fixed = _fixed_values(mentions, VARYING_VALUES)
+            unsteady |= {one[:2] for one in mentions if one.value not in fixed}
             placed |= {
                 fingerprint(place, key)
                 for key in fixed
                 if counts[key] >= max(SHARED_WORD, SHARED_DETAIL - self._confirmed[place, key])
             }
         told: defaultdict[str, set[int]] = defaultdict(set)
-        for tellings in self._leads.values():
-            fixed = _fixed_values(tellings, CROWDED)
-            unsteady |= {one[:2] for one in tellings if one.value not in fixed}
-            for key, customer, _ in tellings:
+        for mentions in self._leads.values():
+            fixed = _fixed_values(mentions, CROWDED)
+            unsteady |= {one[:2] for one in mentions if one.value not in fixed}
+            for key, customer, _ in mentions:
                 told[key].add(customer)
         facts = (
             key

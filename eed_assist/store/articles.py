@@ -34,13 +34,18 @@ def all_articles(db: Database) -> list[Article]:
     ]
 
 
+def own_articles(db: Database) -> list[Article]:
+    """The articles that were added in this home, and did not come with a pack."""
+    return [article for article in all_articles(db) if article.origin != "pack"]
+
+
 def current_articles(db: Database) -> list[Article]:
     """Where this home and the pack have the same id, the one that came later."""
     return list({article.id: article for article in all_articles(db)}.values())
 
 
 def articles_version(db: Database) -> str:
-    """Differs after any change, and is "" while there are none."""
+    """A text that differs after any change to the articles. It is "" while there are none."""
     count, last = db.execute("SELECT count(*), max(row) FROM articles").fetchone()
     return f"{count}-{last}" if count else ""
 

@@ -1,13 +1,12 @@
 """The text of a MIME mail, whichever parts and character sets it comes in."""
 
-import io
 import re
 from contextlib import suppress
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message as MimePart
 
-from eed_assist.importers.documents import Document
+from eed_assist.importers.documents import guess_encoding
 from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.mail.wrapping import unflowed
 from eed_assist.importers.vocabulary import word_lists
@@ -16,11 +15,16 @@ _CODECS = {label: codec for codec, labels in word_lists("charsets").items() for 
 # Exchange turns the text that follows an inline picture into such an attachment.
 _CONTINUATION = re.compile(r"ATT\d{5}\.(?:txt|htm)")
 _STUB = re.compile(r"\bhtml\b", re.IGNORECASE)  # "This mail can only be read as HTML"
+# A plain version that mentions HTML is such a stub only if it is shorter than this.
 _STUB_CHARS = 200
 
 
 def decoded(data: bytes, label: str | None) -> str:
-    """Labels are often missing or wrong, and other text is hardly ever valid UTF-8."""
+    """The bytes as text.
+
+    UTF-8 is tried before the character set in `label`, since labels are often missing or wrong, and
+    text in another encoding is hardly ever valid UTF-8.
+    """
     label = (label or "utf-8").lower().strip().removeprefix("x-")
     for codec in ["utf-8"] * (not data.isascii()) + [_CODECS.get(label, label)]:
         with suppress(LookupError, ValueError):
@@ -31,11 +35,11 @@ def decoded(data: bytes, label: str | None) -> str:
     with suppress(LookupError, ValueError):
         if label not in ("utf-8", "utf8", "us-ascii", "ascii"):
             return data.decode(_CODECS.get(label, label), "replace")
-    return data.decode(Document("", io.BytesIO(data)).encoding or "cp1252", "replace")
+    return data.decode(guess_encoding(data) or "cp1252", "replace")
 
 
 def header_text(value: str) -> str:
-    """A header without its encoded words."""
+    """A header as text, with its encoded parts such as "=?utf-8?q?...?=" decoded."""
     if "=?" not in value:
         return value
     try:

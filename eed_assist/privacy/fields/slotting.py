@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
 from typing import NamedTuple
 
 from eed_assist.privacy.detectors.claims import claim_of
@@ -23,13 +22,15 @@ from eed_assist.privacy.fields.values import (
     time_of,
 )
 from eed_assist.privacy.slots import SLOT, field_slot
-from eed_assist.privacy.words import BLANK, COMMON
+from eed_assist.privacy.words import COMMON, without_slots
 from eed_assist.sentences import sentence_pieces
 from eed_assist.text import LETTER
 
-SMALL_NUMBER = 100  # a smaller whole number is a quote only beside a word for its field
-SENTENCE_WORDS = 4  # a value with as many words is a quote in any letter case
-_STEM = 4  # letters in which a word must agree with one of a heading
+# A smaller whole number counts as quoted from the record only beside a word for its field.
+SMALL_NUMBER = 100
+SENTENCE_WORDS = 4  # A value with this many words is recognised in any letter case.
+# A word names a field if it starts with the same so many letters as a word of its heading.
+_STEM = 4
 _WORD = re.compile(rf"{LETTER}+(?:-{LETTER}+)*")
 _CURRENCY_BEFORE = re.compile(r"[€£$₹₽¥] ?$")
 _PRICE = re.compile(r"[€£$₹₽¥] ?\d|\d ?[€£$₹₽¥%]|\d[.,]\d\d\b")
@@ -57,17 +58,13 @@ def with_field_slots(
     long = [key for key, value in fields.items() if len(value.split()) >= SENTENCE_WORDS]
     for key in long:  # these may hold several sentences
         if not usage.is_state_word(key, fields[key]):
-            found = list(_whole(_without_slots(text), key, fields[key]))
+            found = list(_whole(without_slots(text), key, fields[key]))
             text = _replaced(text, _chosen(text, found, fields, day))
     return "".join(_sentence(one, fields, usage, day, has_come) for one in sentence_pieces(text))
 
 
-def _without_slots(text: str) -> str:
-    return SLOT.sub(lambda match: BLANK * len(match[0]), text)
-
-
 def _sentence(text: str, fields: Fields, usage: FieldUsage, day: date | None, sure: bool) -> str:
-    bare = _without_slots(text)
+    bare = without_slots(text)
     found = [
         quote
         for key, value in fields.items()
@@ -135,7 +132,10 @@ def _places(text: str, value: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_meant(text: str, start: int, end: int, key: str, usage: FieldUsage) -> bool:
-    """With 14 seats, "14 seats" is a quote, and "within 14 days" is none."""
+    """Whether a number is the field's.
+
+    With 14 seats, "14 seats" is, but "within 14 days" is not.
+    """
     written = text[start:end]
     if not written.isdecimal() or int(written) >= SMALL_NUMBER:
         return True
@@ -153,7 +153,7 @@ def _names(key: str, words: list[str]) -> bool:
 
 
 def _item_words(text: str, key: str, value: str) -> Iterator[Quote]:
-    """Agents shorten "Tubus Logo Evo rack" to "Tubus rack"."""
+    """Quotes of some of an item's words. Agents shorten "Tubus Logo Evo rack" to "Tubus rack"."""
     wanted, start, end = _singulars(value), -1, -1
     for word in _WORD.finditer(text):
         if word[0].lower().removesuffix("s") in wanted:
@@ -165,7 +165,6 @@ def _item_words(text: str, key: str, value: str) -> Iterator[Quote]:
         yield Quote(start, end, key, is_sure=False)
 
 
-@lru_cache(maxsize=256)
 def _singulars(value: str) -> frozenset[str]:
     words = (word for word in _WORD.findall(value.lower()) if word not in COMMON)
     return frozenset(w.removesuffix("s") for w in words if len(w) > 2 and not w.isdecimal())
@@ -180,7 +179,7 @@ def _chosen(
         return bool(day and (quoted := date_of(fields[quote.key])) and quoted > day)
 
     def rank(quote: Quote) -> tuple[object, ...]:
-        """Of two fields with one value, it is the nearer date or the one that the words name."""
+        """If two fields have one value, prefer the nearer date, then the field that is named."""
         quoted = date_of(fields[quote.key])
         is_sum = _CURRENCY_BEFORE.search(text[max(0, quote.start - 2) : quote.start])
         return (
