@@ -61,8 +61,8 @@ async def review(home: Home, most_keys: int, show: bool) -> int:
         app = ReviewApp(session)
         async with app.run_test(size=(80, 24)) as pilot:
             await pilot.pause()
-            while keys < most_keys and (task := app.main.listing.marked):
-                checked = app.main.topics.checked(task)
+            while keys < most_keys and (tasks := app.main.topics.holding()):
+                checked = app.main.topics.checked(tasks[0])
                 await pilot.press(key := "d" if checked.needs_editing else "a")
                 keys += 1
                 if app.screen is not app.main:  # a long reply opens in the editor

@@ -220,7 +220,7 @@ class TopicList:
 
     def accept(self, texts: dict[Task, CheckedText]) -> None:
         """Store each row's text as a saved reply, or as the rule that an agent proposed."""
-        rules, decisions = [], {}
+        rules, decisions = list[Rule](), dict[int, int]()
         for task, one in texts.items():
             if isinstance(task, Proposal):
                 rules.append(checked_rule(task.kind, one.text, task.replacement, one.title))

@@ -16,7 +16,7 @@ from eed_assist.topics.grouping import Topic
 from eed_assist.topics.questions import PastQuestion
 
 # The least cosines, by spelling and by meaning, chosen as those in grouping.py were.
-SAYS_THE_SAME = 0.4, 0.62  # of a past answer with a trusted text
+SAYS_THE_SAME = 0.45, 0.62  # of a past answer with a trusted text
 ASKS_THE_SAME = 0.35, 0.6  # of a question that got no answer, with a trusted text or its title
 COMPARED = 3  # of the nearest replies, and as many passages
 

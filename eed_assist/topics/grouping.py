@@ -15,8 +15,8 @@ from eed_assist.topics.questions import PastQuestion
 
 # Each pair holds a value for the spelling encoder, and one for a sentence encoder. They were chosen
 # on the teams `cycles` and `rotas` in benchmarks/teams.
-SAME_TOPIC = 0.25, 0.46  # the least mean similarity between two groups that are joined
-UNANSWERED_MARGIN = 0.05, 0.14  # by which questions must be nearer, if no answers bear them out
+SAME_TOPIC = 0.3, 0.46  # the least mean similarity between two groups that are joined
+UNANSWERED_MARGIN = 0.1, 0.14  # by which questions must be nearer, if no answers bear them out
 ANSWER_WEIGHT = 0.6  # customers word one question in more ways than agents word its answer
 FIGURE_WEIGHT = 0.1  # added if two answers share a figure, and taken off if all theirs differ
 

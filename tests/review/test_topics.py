@@ -1,5 +1,6 @@
 """The list on which the review opens, through its keys."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -224,3 +225,11 @@ async def test_an_empty_home_has_no_topics(home):
 )
 def test_a_figure_is_disputed_only_by_another_in_its_place(other, disputed):
     assert list(disputed_figures("Links last 3 days.", [other])) == disputed
+
+
+async def test_any_keys_can_be_undone(shop):
+    keys = [*"aaAddnoruc", "down", "up", "enter", "escape", "space"]
+    async with topics(shop, (60, 16)) as pilot:
+        await pilot.press(*random.Random(0).choices(keys, k=30), "escape", *"uuuuuuuu")
+        assert len(pilot.app.main.listing.items) == 3
+    assert not saved(shop)

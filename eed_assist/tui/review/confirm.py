@@ -28,7 +28,7 @@ def differences(text: str, original: str) -> Content:
     tokens, old = list(_TOKEN.finditer(text)), _TOKEN.findall(original)
     starts = [*(token.start() for token in tokens), len(text)]
     lowered = [word.lower() for word in old], [token[0].lower() for token in tokens]
-    parts = []
+    parts: list[Content] = []
     for change, old_start, old_end, start, end in SequenceMatcher(None, *lowered).get_opcodes():
         part = text[starts[start] : starts[end]]
         if change == "delete":
@@ -99,7 +99,7 @@ class ConfirmSaving(Dialog[bool]):
         self._replies, self._left = replies, left
 
     def body(self) -> ComposeResult:
-        parts = []
+        parts: list[Content] = []
         for one in self._replies:
             title = words.plain(f"{one.title}: " * bool(one.title), "bold")
             parts += title + words.with_slots(one.text, "italic"), Content()

@@ -10,7 +10,7 @@ from eed_assist.tui.widgets.panel import Panel
 
 T = TypeVar("T")
 PAGE = 100
-Change = Callable[[Callable[[], None], str], None]  # makes a change, and says that it is done
+ChangeMaker = Callable[[Callable[[], None], str], None]  # makes a change, and says that it is done
 
 
 class Listing(Panel, Generic[T]):

@@ -8,13 +8,15 @@ from eed_assist.review.session import ReviewSession
 from eed_assist.store.rules import ON_PHRASES, Kind, Rule
 from eed_assist.tui.review import rows
 from eed_assist.tui.review.confirm import ConfirmRuling
-from eed_assist.tui.review.listing import Change
+from eed_assist.tui.review.listing import ChangeMaker
 from eed_assist.tui.review.phrase import ConfirmPhrase, PhraseRule
 from eed_assist.tui.screens.dialogs import Confirm, EditText, PastChat
 
 
 class RulingActions:
-    def __init__(self, app: App, review: ReviewSession, change: Change, rule: Change) -> None:
+    def __init__(
+        self, app: App, review: ReviewSession, change: ChangeMaker, rule: ChangeMaker
+    ) -> None:
         """`rule` makes a change as `change` does, and then moves on to the next reply."""
         self._app, self._review, self._change, self._rule = app, review, change, rule
 

@@ -10,12 +10,14 @@ from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.rules import Rule
 from eed_assist.tui.review import topic_rows
 from eed_assist.tui.review.confirm import ConfirmSaving
-from eed_assist.tui.review.listing import Change
+from eed_assist.tui.review.listing import ChangeMaker
 from eed_assist.tui.screens.dialogs import PastChat, SaveReply
 
 
 class TopicActions:
-    def __init__(self, app: App, review: ReviewSession, topics: TopicList, change: Change) -> None:
+    def __init__(
+        self, app: App, review: ReviewSession, topics: TopicList, change: ChangeMaker
+    ) -> None:
         self._app, self._review, self._topics, self._change = app, review, topics, change
         self._choices: dict[Task, int] = {}
 

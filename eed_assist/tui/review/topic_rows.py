@@ -90,7 +90,7 @@ def _remarks(checked: CheckedText) -> Iterator[Content]:
 
 def past_exchanges(task: OpenTopic) -> Content:
     questions = task.topic.questions
-    parts = []
+    parts: list[Content] = []
     for one in questions[:_EXCHANGES_SHOWN]:
         parts += (
             Content(),
@@ -120,6 +120,6 @@ def ending(topics: TopicList) -> Content:
             plain("Nothing worthwhile is left to review.", "bold $success"),
             plain(f"Saved replies and articles cover {now} of the recent questions{gain}."),
             plain("Any others are rare, dismissed, or about one customer's case.", MUTED),
-            plain("Press q, and pack again to pass your changes on to the agents.", MUTED),
+            plain("Press q to finish. Agents get your changes with the next pack.", MUTED),
         ]
     )
