@@ -56,7 +56,7 @@ class RulingScope(NamedTuple):
     lookalikes: list[ReplyGroup]
 
 
-class _UndoStep(NamedTuple):
+class _RuleChange(NamedTuple):
     added: Sequence[Rule]
     removed: Sequence[Rule]
     revert: Callable[[], None] | None = None  # takes back what was written beside the rules
@@ -68,7 +68,7 @@ class ReviewSession:
         self.vectors = VectorIndex(self.index.folder, index_encoder(home, self.index))
         self.db = connect(home)
         self.articles = open_articles(home, self.db, report)
-        self._done: list[_UndoStep] = []
+        self._done: list[_RuleChange] = []
         self._agreeing: set[str] = set()  # replies that were found to be in no conflict
         self._read_rules()
 
@@ -244,10 +244,10 @@ class ReviewSession:
             for rule in rules:
                 removed += rule_edits.add(self.db, rule)
             revert = also() if also else None
-        self._did(_UndoStep(rules, removed, revert))
+        self._did(_RuleChange(rules, removed, revert))
 
     def remove(self, rules: Sequence[Rule]) -> None:
-        self._did(_UndoStep([], rule_edits.remove(self.db, rules)))
+        self._did(_RuleChange([], rule_edits.remove(self.db, rules)))
 
     def clear(self, group: ReplyGroup) -> None:
         """Take back the rulings on this reply. Those on phrases reach others too, so they stay."""
@@ -276,7 +276,7 @@ class ReviewSession:
         self._agreeing.clear()
         self._read_rules()
 
-    def _did(self, change: _UndoStep) -> None:
+    def _did(self, change: _RuleChange) -> None:
         self._done.append(change)
         if change.removed or {r.kind for r in change.added} - {*rule_edits.ON_REPLIES, "both_hold"}:
             self._agreeing.clear()  # what articles and saved replies say may have changed
