@@ -1,5 +1,6 @@
 """The list on which the review opens, through its keys."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -18,8 +19,12 @@ from tests.support import turns
 from tests.team.support import command, rows, rule
 
 TUNING = {
-    "How much is tuning an upright piano?": "We do. Tuning an upright piano costs £85, travel included.",
-    "What does tuning my upright piano cost?": "Tuning an upright piano is £85, and that includes travel.",
+    "How much is tuning an upright piano?": (
+        "We do. Tuning an upright piano costs £85, travel included."
+    ),
+    "What does tuning my upright piano cost?": (
+        "Tuning an upright piano is £85, and that includes travel."
+    ),
     "Price for tuning an upright piano? It was left to us by aunt Wilhelmina.": (
         "How kind of aunt Wilhelmina. For tuning an upright piano we charge £85 with travel."
     ),
@@ -62,7 +67,10 @@ async def test_one_key_makes_the_best_wording_everyones(shop):
     assert all(first(shop, question).unshared for question in asked)
     async with topics(shop) as pilot:
         assert "0% of 11 recent questions covered" in shown(pilot) and "3 to go" in shown(pilot)
-        await pilot.press("a")
+        assert "figures are in 2 other answers" in shown(pilot)
+        await pilot.press("n")
+        assert "Wording 2 of 3" in shown(pilot)
+        await pilot.press("n", "n", "a")
         assert "27% of 11" in shown(pilot)
     (text,) = saved(shop)
     assert "£85" in text and "Wilhelmina" not in text and not text.startswith("We do.")
@@ -179,6 +187,27 @@ async def test_marks_that_are_out_of_view_are_not_saved_with_one_key(home):
         assert "Marked words" in shown(pilot) and not saved(home)
 
 
+@pytest.mark.parametrize(("number", "one_key"), [("4417", False), ("£1200", True)])
+async def test_a_marked_number_that_may_be_a_code_needs_a_second_look(home, number, one_key):
+    answer = f"The practice studio takes {number} at the side entrance."
+    ingest(home, [chat("door", "How do I get into the practice studio?", answer, outcome="typed")])
+    async with topics(home) as pilot:
+        assert number in shown(pilot)
+        await pilot.press("a")
+    assert bool(saved(home)) == one_key
+
+
+async def test_an_answer_that_was_looked_up_is_not_proposed(home):
+    asking = "To find the booking I need the email address that you used for it."
+    found = "Your account does include free delivery of sheet music."
+    talks = (
+        turns("Is delivery free for me?", asking, f"kim{n}@example.com", found) for n in range(6)
+    )
+    ingest(home, [Chat(str(number), talk) for number, talk in enumerate(talks)])
+    async with topics(home) as pilot:
+        assert "0% of 6" in shown(pilot) and "Nothing worthwhile" in shown(pilot)
+
+
 async def test_an_empty_home_has_no_topics(home):
     async with topics(home) as pilot:
         await pilot.press("a", "A", "d", "n", "r", "o", "u", "space")
@@ -196,3 +225,11 @@ async def test_an_empty_home_has_no_topics(home):
 )
 def test_a_figure_is_disputed_only_by_another_in_its_place(other, disputed):
     assert list(disputed_figures("Links last 3 days.", [other])) == disputed
+
+
+async def test_any_keys_can_be_undone(shop):
+    keys = [*"aaAddnoruc", "down", "up", "enter", "escape", "space"]
+    async with topics(shop, (60, 16)) as pilot:
+        await pilot.press(*random.Random(0).choices(keys, k=30), "escape", *"uuuuuuuu")
+        assert len(pilot.app.main.listing.items) == 3
+    assert not saved(shop)

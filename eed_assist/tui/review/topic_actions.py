@@ -10,12 +10,14 @@ from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.rules import Rule
 from eed_assist.tui.review import topic_rows
 from eed_assist.tui.review.confirm import ConfirmSaving
-from eed_assist.tui.review.listing import Change
+from eed_assist.tui.review.listing import ChangeMaker
 from eed_assist.tui.screens.dialogs import PastChat, SaveReply
 
 
 class TopicActions:
-    def __init__(self, app: App, review: ReviewSession, topics: TopicList, change: Change) -> None:
+    def __init__(
+        self, app: App, review: ReviewSession, topics: TopicList, change: ChangeMaker
+    ) -> None:
         self._app, self._review, self._topics, self._change = app, review, topics, change
         self._choices: dict[Task, int] = {}
 
@@ -23,7 +25,7 @@ class TopicActions:
         return self._topics.checked(task, self._choices.get(task, 0))
 
     def proposed(self, task: Task) -> Content:
-        return topic_rows.proposed(task, self._checked(task))
+        return topic_rows.proposed(task, self._checked(task), self._choices.get(task, 0))
 
     def next_wording(self, task: Task) -> None:
         self._choices[task] = self._choices.get(task, 0) + 1
@@ -66,7 +68,7 @@ class TopicActions:
         return bool(clean)
 
     def _store(self, texts: dict[Task, CheckedText]) -> None:
-        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved for the whole team."
+        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved."
         self._change(lambda: self._topics.accept(texts), f"{done} u undoes it.")
 
     def dismiss(self, task: Task) -> None:
