@@ -20,7 +20,8 @@ commands = typer.Typer()
 @commands.command()
 def train(
     preset: Annotated[
-        str | None, typer.Option(help="default, small, large, paper, paper-large or hred.")
+        str | None,
+        typer.Option(help="default, small, large, paper, paper-large, hred, vhred or lstm."),
     ] = None,
     minutes: Annotated[
         float | None, typer.Option(min=0.1, help="The most time to take in all; 10 if not given.")
@@ -102,7 +103,7 @@ def _verdict(result: "TrainResult") -> str:
             else f"Adapting the sentence encoder did not help {tested}, so that was undone."
         )
     if not verdict.influence:
-        lines.append("Its generator has shown no gain, so it has no say in the suggestions.")
+        lines.append("Its generator has shown no gain, so suggestions do not use it.")
     elif not result.current:
         lines.append(f"To use it anyway: `eed-assist models use {name}`.")
     return " ".join(lines)
