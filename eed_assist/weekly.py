@@ -153,7 +153,7 @@ class Routine:
 
     def _write_report(self) -> StepResult:
         today = date.today()
-        write_report(self.home, self.home.report, today - timedelta(REPORT_DAYS), today)
+        write_report(self.home, self.home.report, today - timedelta(REPORT_DAYS - 1), today)
         return StepResult(str(self.home.report))
 
 
