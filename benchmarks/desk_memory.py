@@ -16,9 +16,9 @@ from itertools import cycle, islice
 import psutil
 
 from eed_assist.demo.sample import CHATS_FILE, chats
-from eed_assist.desk.assistant_worker import load_assistant
 from eed_assist.desk.controller import DeskController
 from eed_assist.desk.memory import share_one_heap
+from eed_assist.desk.workers.assistant_worker import load_assistant
 from eed_assist.settings import Home
 
 

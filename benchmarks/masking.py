@@ -16,7 +16,7 @@ from pathlib import Path
 from timing import read_chats
 
 from eed_assist.chat import Chat, pairs
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT, UNFILLED

@@ -14,7 +14,7 @@ from textual.pilot import Pilot
 from eed_assist.demo.helpdesk import CUSTOMERS, DemoHelpdesk
 from eed_assist.demo.sample import MAILS, MESSAGES, demo_home
 from eed_assist.desk.clipboard import Clipboard
-from eed_assist.desk.replying import BOUNCE_SECONDS
+from eed_assist.desk.controllers.replying import BOUNCE_SECONDS
 from eed_assist.tui.app import DeskApp
 from eed_assist.tui.themes import LIGHT
 
@@ -90,7 +90,7 @@ async def work_through(stage: Stage) -> None:
         for number, message in islice(messages, count):
             start = MONDAY + timedelta(days=day, minutes=number)
             times = (str(start + timedelta(seconds=n)) for n in range(60))
-            with patch("eed_assist.desk.chats.now", side_effect=times):
+            with patch("eed_assist.desk.state.chats.now", side_effect=times):
                 await stage.paste(message)
                 await stage.reply()
                 if number % 3:

@@ -53,7 +53,7 @@ def uses(home, job, *arguments):
 def use_the_app():
     import pyperclip
 
-    from eed_assist.desk import replying
+    from eed_assist.desk.controllers import replying
     from tests.tui.support import at_desk
 
     pyperclip.copy, pyperclip.paste = lambda text: None, str  # the real clipboard stays as it is

@@ -19,7 +19,7 @@ from eed_assist.articles.blocks import Findings, web_address
 from eed_assist.articles.markdown import published_path
 from eed_assist.articles.readers import COLLECTIONS, PAGES, file_type, read_articles
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document, check_encoding, files_in, opened
+from eed_assist.importers.files.documents import Document, check_encoding, files_in, opened
 from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
 from eed_assist.store.articles import all_articles, exchange_articles, own_articles

@@ -16,7 +16,7 @@ from eed_assist.articles.visibility import margin_stamp
 from eed_assist.articles.web_page import own_address, page_article
 from eed_assist.articles.word import header_lines, word_html
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.text import printable
 
 MAX_PAGE_CHARS = 10_000_000

@@ -11,9 +11,8 @@ from eed_assist.articles.blocks import Findings, cleaned, one_line, web_address
 from eed_assist.articles.outline import assembled
 from eed_assist.articles.plain import field_blocks
 from eed_assist.articles.workbook import visible_sheets
-from eed_assist.importers.documents import Document
-from eed_assist.importers.formats.table import cell_id, flag
-from eed_assist.importers.sheets import (
+from eed_assist.importers.files.documents import Document
+from eed_assist.importers.files.sheets import (
     SEPARATORS,
     TITLE_ROWS,
     Rows,
@@ -22,6 +21,7 @@ from eed_assist.importers.sheets import (
     head_rows,
     text_rows,
 )
+from eed_assist.importers.formats.table import cell_id, flag
 from eed_assist.importers.vocabulary import bare, word_lists
 
 # Each field's usual names, best first.

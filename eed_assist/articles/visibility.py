@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from eed_assist.articles.blocks import CODE_START, Block
-from eed_assist.importers.sheets import cell_text
+from eed_assist.importers.files.sheets import cell_text
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 _WORDS = {kind: set(map(bare, words)) for kind, words in word_lists("articles").items()}

@@ -12,8 +12,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from eed_assist.articles.blocks import Findings
 from eed_assist.articles.number_formats import BUILT_IN, formatted
-from eed_assist.importers.documents import Document
-from eed_assist.importers.sheets import Rows, cell_text
+from eed_assist.importers.files.documents import Document
+from eed_assist.importers.files.sheets import Rows, cell_text
 
 
 class _Display(NamedTuple):

@@ -29,33 +29,33 @@ KINDS = {
     ),
     "chatwoot": HelpdeskKind(
         "Chatwoot",
-        "chatwoot:Chatwoot",
+        "vendors.chatwoot:Chatwoot",
         "Access token",
         "In Chatwoot, click your picture, then Profile settings: the access token is at the foot.",
     ),
     "zendesk": HelpdeskKind(
         "Zendesk",
-        "zendesk:Zendesk",
+        "vendors.zendesk:Zendesk",
         "API token",
         "An admin finds API tokens in Admin Center, under Apps and integrations. They stop "
         "working on 30 April 2027: use --client-id instead.",
     ),
     "intercom": HelpdeskKind(
         "Intercom",
-        "intercom:Intercom",
+        "vendors.intercom:Intercom",
         "Access token",
         "In Intercom's Developer Hub, make an app for your workspace: its token is under "
         "Authentication.",
     ),
     "freshdesk": HelpdeskKind(
         "Freshdesk",
-        "freshdesk:Freshdesk",
+        "vendors.freshdesk:Freshdesk",
         "API key",
         "In Freshdesk, click your picture, then Profile settings, then View API key.",
     ),
     "helpscout": HelpdeskKind(
         "Help Scout",
-        "helpscout:HelpScout",
+        "vendors.helpscout:HelpScout",
         "App secret",
         "In Help Scout, open Your Profile, then My Apps, and make an app, with its id and secret.",
     ),

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.clipboard import Clipboard
-from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.workers.worker import CoalescingWorker
 from eed_assist.store.outbox import SendState
 
 # A copy is confirmed once it has been read back from the clipboard.

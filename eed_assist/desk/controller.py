@@ -4,23 +4,23 @@ import webbrowser
 from collections.abc import Callable, Iterable
 
 from eed_assist.connectors.protocol import LiveConnector
-from eed_assist.desk.assistant_worker import AssistantLoader
 from eed_assist.desk.channels import ClipboardChannel
 from eed_assist.desk.clipboard import Clipboard, has_desktop
+from eed_assist.desk.controllers.inbox import InboxController
+from eed_assist.desk.controllers.lookups import LookupController
+from eed_assist.desk.controllers.mail import MailController
+from eed_assist.desk.controllers.paragraphs import ParagraphController
+from eed_assist.desk.controllers.pasting import PasteController
+from eed_assist.desk.controllers.records import RecordController
+from eed_assist.desk.controllers.replying import ReplyController
+from eed_assist.desk.controllers.spelling import SpellingController
+from eed_assist.desk.controllers.suggesting import SuggestionController
+from eed_assist.desk.controllers.waiting import WaitingController
 from eed_assist.desk.events import Notice, Signal
-from eed_assist.desk.inbox import InboxController
-from eed_assist.desk.lookups import LookupController
-from eed_assist.desk.mail import MailController
-from eed_assist.desk.paragraphs import ParagraphController
-from eed_assist.desk.pasting import PasteController
-from eed_assist.desk.records import RecordController
-from eed_assist.desk.replying import ReplyController
 from eed_assist.desk.session import Session
-from eed_assist.desk.spelling import SpellingController
-from eed_assist.desk.suggesting import SuggestionController
-from eed_assist.desk.ticket_chat import TicketChat
-from eed_assist.desk.waiting import WaitingController
-from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.desk.state.ticket_chat import TicketChat
+from eed_assist.desk.workers.assistant_worker import AssistantLoader
+from eed_assist.desk.workers.worker import CoalescingWorker
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 

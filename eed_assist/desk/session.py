@@ -5,14 +5,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from eed_assist.desk.assistant_worker import AssistantLoader, AssistantStatus, AssistantWorker
 from eed_assist.desk.channels import Channel, Delivery
-from eed_assist.desk.chats import LiveChat
-from eed_assist.desk.debouncer import Debouncer
-from eed_assist.desk.desk import Desk
 from eed_assist.desk.events import DraftReplaced, Event, Notice, Signal
-from eed_assist.desk.framing import framed
-from eed_assist.desk.writer import ChatWriter
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.state.desk import Desk
+from eed_assist.desk.state.framing import framed
+from eed_assist.desk.workers.assistant_worker import (
+    AssistantLoader,
+    AssistantStatus,
+    AssistantWorker,
+)
+from eed_assist.desk.workers.debouncer import Debouncer
+from eed_assist.desk.workers.writer import ChatWriter
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 

@@ -18,7 +18,7 @@ from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import exchange_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import Erasure, ErasureFilter
-from eed_assist.store.fingerprints import LIVE
+from eed_assist.store.identity.fingerprints import LIVE
 from eed_assist.store.outbox import Outgoing, discard
 from eed_assist.store.proposals import remove_proposals
 from eed_assist.store.records import delete_rows, rows_before

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
+from eed_assist.store.erased_terms import TermFinder
 from eed_assist.store.records import delete_rows, record_sources, rows_before
-from eed_assist.store.terms import TermFinder
 
 
 class RecordSelection:

@@ -19,14 +19,14 @@ from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.settings import Home
 from eed_assist.store import deleting, erasures
 from eed_assist.store.articles import all_articles
+from eed_assist.store.erased_terms import Term, TermFinder, searched_texts, term_for
 from eed_assist.store.erasures import ErasureRequest
-from eed_assist.store.fingerprints import LIVE, given_source, salted
+from eed_assist.store.identity.fingerprints import LIVE, given_source, salted
+from eed_assist.store.identity.stock_wording import distinctive
 from eed_assist.store.live import Draft, LiveChatState
 from eed_assist.store.proposals import Proposal, all_proposals
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
-from eed_assist.store.stock_wording import distinctive
-from eed_assist.store.terms import Term, TermFinder, searched_texts, term_for
 from eed_assist.store.ticket_links import desk_copies, synced_keys, ticket_ids
 from eed_assist.text import printable
 

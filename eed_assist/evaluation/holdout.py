@@ -17,7 +17,7 @@ from eed_assist.evaluation.bench import Bench
 from eed_assist.language.questions import as_searched
 from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.fields.states import FieldUsage
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import writer

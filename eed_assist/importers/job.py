@@ -9,7 +9,7 @@ from eed_assist.chat import Chat
 from eed_assist.errors import UserError
 from eed_assist.importers import readers
 from eed_assist.importers.assembling import ordered, turns_of
-from eed_assist.importers.documents import Document, Input, check_encoding, files_in, opened
+from eed_assist.importers.files.documents import Document, Input, check_encoding, files_in, opened
 from eed_assist.importers.formats.mail import READER as MAIL
 from eed_assist.importers.mail.cleaning import MailCleaner
 from eed_assist.importers.mail.conversations import split_thread

@@ -5,8 +5,8 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from eed_assist.errors import UserError
-from eed_assist.importers import json_records, json_values, tables
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files import json_records, json_values, tables
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.formats import (
     amazon_connect,
     chatwoot,

@@ -11,11 +11,11 @@ import msgspec
 
 from eed_assist.chat import MAX_MESSAGE_CHARS, Outcome, Source, digest
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.mail.quotes import without_long_quote
 from eed_assist.importers.times import DateOrder, TimestampParser
 from eed_assist.importers.vocabulary import any_of, word_lists
-from eed_assist.store.fingerprints import NO_IDS
+from eed_assist.store.identity.fingerprints import NO_IDS
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 

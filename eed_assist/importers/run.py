@@ -9,7 +9,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.privacy.secrets import count_removed, scrub
+from eed_assist.privacy.secrets.certain import count_removed, scrub
 from eed_assist.settings import Home
 from eed_assist.store import erasures
 from eed_assist.store.copies import mark_copies, supersede

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from eed_assist.importers.job import ImportReport
 from eed_assist.importers.run import StoredCounts
-from eed_assist.privacy.cards import CARD, CODE
-from eed_assist.privacy.secrets import PASSWORD
+from eed_assist.privacy.secrets.cards import CARD, CODE
+from eed_assist.privacy.secrets.certain import PASSWORD
 from eed_assist.text import printable
 
 _MOST_NAMED = 10

@@ -1,20 +1,19 @@
 """Cutting a customer's message into the smallest parts that could each ask one thing."""
 
 import re
-import tomllib
 from functools import lru_cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
 from eed_assist.sentences import paragraphs, sentences
+from eed_assist.word_lists import read_word_lists
 
 MAX_CHARS, MAX_CLAUSES = 6000, 48  # of one message; more is mostly a pasted log,
 LAST_CLAUSES = 4  # after which the question may come
 LONG_CHARS = 180  # a longer sentence is cut at a comma or an "and" as well
 SHORTEST = 12  # characters on each side of a cut within a sentence
 
-_WORDS = tomllib.loads(files(__package__).joinpath("clauses.toml").read_text("utf-8"))
+_WORDS = read_word_lists(__package__, "clauses")
 _CUES = {key: f"(?:{'|'.join(entries)})" for key, entries in _WORDS.items()}
 _NEW, _ASKS = _CUES["new_subject"], _CUES["asks"]
 _JOINS = f"(?:{_CUES['and']}|{_CUES['other_joins']})"

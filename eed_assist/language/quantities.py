@@ -1,18 +1,17 @@
 """Prices, periods and other numbers in a text, and the other ways to write them."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from num2words import num2words
 
 from eed_assist.text import LETTER, UNSPACED
+from eed_assist.word_lists import read_word_lists
 
-_DATA = tomllib.loads(files(__package__).joinpath("quantities.toml").read_text("utf-8"))
+_DATA = read_word_lists(__package__, "quantities")
 LARGER_NUMBERS: list[str] = _DATA["numbers"]["larger"]
 _NAMES: dict[str, dict[str, list[str]]] = _DATA["units"]  # by language, then by unit
 _CODES: dict[str, str] = _DATA["codes"]

@@ -1,17 +1,16 @@
 """What the words of a text tell: its subject, whether it answers anything, and its wording."""
 
 import re
-import tomllib
 from functools import lru_cache
-from importlib.resources import files
 
 import regex
 
 from eed_assist.privacy.slots import FIELD_SLOT, SLOT
 from eed_assist.sentences import sentences
 from eed_assist.text import LETTER, UNSPACED, folded
+from eed_assist.word_lists import read_word_lists
 
-_WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+_WORDS = read_word_lists(__package__, "words")
 _SHORT_FORMS: dict[str, str] = _WORDS["short_forms"]
 _SHORT_FORM = re.compile(rf"\b(?:{'|'.join(_SHORT_FORMS)})\b(?!')")
 _FILLER = re.compile(rf"(?<!\S)(?:{'|'.join(_WORDS['fillers'])})(?=[,.!?]*(?: |$))")

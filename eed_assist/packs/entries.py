@@ -19,11 +19,11 @@ from eed_assist.privacy.slots import slot
 from eed_assist.privacy.tokens import words_in
 from eed_assist.privacy.wording import SharedWording
 from eed_assist.retrieval.index import Index
+from eed_assist.store.erased_terms import searched_texts, term_for
 from eed_assist.store.live import Offer
 from eed_assist.store.proposals import Proposal
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import own_stored_chats
-from eed_assist.store.terms import searched_texts, term_for
 from eed_assist.store.usage import edited_offer
 from eed_assist.suggest.rules.rulebook import Rulebook
 

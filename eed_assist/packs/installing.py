@@ -43,7 +43,7 @@ from eed_assist.store.articles import all_articles, replace_pack_articles
 from eed_assist.store.database import connect, get_meta, set_meta, writing
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
 from eed_assist.store.erasures import Erasure, ErasureFilter
-from eed_assist.store.fingerprints import PACK, given_key
+from eed_assist.store.identity.fingerprints import PACK, given_key
 from eed_assist.store.index_queue import ask_for_rebuild
 from eed_assist.store.pack_keys import PackKeys
 from eed_assist.store.rules import Rule, all_rules, replace_pack_rules

@@ -12,7 +12,7 @@ import msgspec
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.detectors.message import analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.privacy.slots import NAMES, slot

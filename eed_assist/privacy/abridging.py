@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.possible_secrets import PASSWORD_NAMES, mentions_password
-from eed_assist.privacy.repair import OPENED
+from eed_assist.privacy.filling.repair import OPENED
+from eed_assist.privacy.secrets.possible import PASSWORD_NAMES, mentions_password
 from eed_assist.text import LETTER, UNSPACED, printable
 
 # Messages are read whole, from the latest backwards, until they total this many characters.

@@ -9,7 +9,7 @@ from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.name_resolution import resolve_names
 from eed_assist.privacy.detectors.people import Edit, People
-from eed_assist.privacy.detectors.quantities import same_moment
+from eed_assist.privacy.detectors.sums_and_dates import same_moment
 from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.slots import CONTACTS, IDS

@@ -14,11 +14,11 @@ from eed_assist.privacy.detectors.people import Edit, People
 from eed_assist.privacy.detectors.redactions import with_slots
 from eed_assist.privacy.entities import ChatEntities
 from eed_assist.privacy.fields.in_view import NO_RECORD, RecordInView
-from eed_assist.privacy.filling import SlotValues
+from eed_assist.privacy.filling.slot_values import SlotValues
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.mentions import personal_stretches
-from eed_assist.privacy.possible_secrets import mask_possible_secrets
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
+from eed_assist.privacy.secrets.possible import mask_possible_secrets
 from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.privacy.tokens import words_in
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import check_encoding, opened
+from eed_assist.importers.files.documents import check_encoding, opened
 from eed_assist.privacy.fields.states import StateCounts
 from eed_assist.progress import Report, counted, silent
 from eed_assist.records.reading import RecordTable

@@ -7,9 +7,8 @@ from itertools import chain, islice
 from typing import cast
 
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document
-from eed_assist.importers.reading import ImportOptions, ParseContext
-from eed_assist.importers.sheets import (
+from eed_assist.importers.files.documents import Document
+from eed_assist.importers.files.sheets import (
     SEPARATORS,
     TITLE_ROWS,
     Rows,
@@ -18,6 +17,7 @@ from eed_assist.importers.sheets import (
     sheets,
     text_rows,
 )
+from eed_assist.importers.reading import ImportOptions, ParseContext
 from eed_assist.importers.times import DateOrder
 from eed_assist.privacy.fields.values import date_of, id_key
 from eed_assist.records.columns import MOSTLY, address_in, field_keys, find_key_columns, listing

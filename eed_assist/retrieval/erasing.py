@@ -16,9 +16,9 @@ from pathlib import Path
 from eed_assist.chat import Record
 from eed_assist.errors import IndexFileError
 from eed_assist.privacy.customers import CHATS_PER_WITNESS
+from eed_assist.privacy.learning.sources import FEWEST_SOURCES, without_entries
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
-from eed_assist.privacy.sources import FEWEST_SOURCES, without_entries
 from eed_assist.retrieval import schema
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.lexical.segments import copy_without_deleted

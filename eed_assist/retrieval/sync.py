@@ -13,10 +13,10 @@ from eed_assist.errors import UserError
 from eed_assist.files import current_folder, new_version, remove_old_versions
 from eed_assist.language.questions import as_searched
 from eed_assist.privacy.fields.in_view import with_records_as_slots
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
+from eed_assist.privacy.learning.sources import Sources
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import VERSION, Masker
-from eed_assist.privacy.sources import Sources
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval import erasing, schema, writer
 from eed_assist.retrieval.index import DAMAGE, Index

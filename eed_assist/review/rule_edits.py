@@ -8,7 +8,7 @@ from eed_assist.chat import Turn
 from eed_assist.errors import UserError
 from eed_assist.importers.placeholders import with_slots
 from eed_assist.language.words import content_stems, wording_key
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.store.database import writing
 from eed_assist.store.rules import (

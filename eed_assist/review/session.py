@@ -9,7 +9,7 @@ from eed_assist.errors import UserError
 from eed_assist.language.quantities import quantities
 from eed_assist.language.terms import terms
 from eed_assist.language.words import wording_key
-from eed_assist.privacy.repair import repaired
+from eed_assist.privacy.filling.repair import repaired
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, silent
 from eed_assist.retrieval.articles.index import label

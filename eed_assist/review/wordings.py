@@ -10,8 +10,8 @@ from eed_assist.language.quantities import UNITS, figures, has_number, quantitie
 from eed_assist.language.references import starts_mid_thought
 from eed_assist.language.words import content_stems, cue, holds_answer, subject_words
 from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.filling.repair import without_sentences
 from eed_assist.privacy.masker import Masker
-from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import tokenised, words_in
 from eed_assist.privacy.wording import Stretch

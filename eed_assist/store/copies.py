@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat
-from eed_assist.store.alignment import updated
 from eed_assist.store.database import writing
-from eed_assist.store.fingerprints import LIVE, fingerprint, word_triples
-from eed_assist.store.identity import is_part
+from eed_assist.store.identity.alignment import updated
+from eed_assist.store.identity.comparing import is_part
+from eed_assist.store.identity.fingerprints import LIVE, fingerprint, word_triples
+from eed_assist.store.identity.message_matching import reply_matches
 from eed_assist.store.index_queue import mark_changed
 from eed_assist.store.merging import Merger
-from eed_assist.store.message_matching import reply_matches
 from eed_assist.store.staging import stored_chats
 
 _SAMPLED = 12  # A chat is indexed by this many triples of words from each side.

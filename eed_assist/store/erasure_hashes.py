@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.possible_secrets import mask_possible_secrets
-from eed_assist.store.stock_wording import distinctive
+from eed_assist.privacy.secrets.possible import mask_possible_secrets
+from eed_assist.store.identity.stock_wording import distinctive
 from eed_assist.word_lists import read_word_lists
 
 ErasureHash = tuple[str, str]  # salt, hash

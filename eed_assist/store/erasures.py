@@ -14,8 +14,11 @@ from eed_assist.chat import Chat, Turn, digest, parse_time
 from eed_assist.privacy.fields.values import date_of
 from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.store.database import get_meta, upgraded_from_0_1, writing
+from eed_assist.store.erased_terms import Term, TermFinder, searched_texts
 from eed_assist.store.erasure_hashes import ErasureHash, ErasureHashes
-from eed_assist.store.fingerprints import (
+from eed_assist.store.history import decode_turns
+from eed_assist.store.identity.comparing import is_erased_copy
+from eed_assist.store.identity.fingerprints import (
     DAY,
     PACK,
     Fingerprint,
@@ -26,10 +29,7 @@ from eed_assist.store.fingerprints import (
     probes,
     salted,
 )
-from eed_assist.store.history import decode_turns
-from eed_assist.store.identity import is_erased_copy
 from eed_assist.store.staging import LISTED, listed, stored_chats
-from eed_assist.store.terms import Term, TermFinder, searched_texts
 from eed_assist.text import folded
 
 Probe = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from eed_assist.chat import Role, Source, Turn, digest
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.store.database import writing
-from eed_assist.store.fingerprints import LIVE
 from eed_assist.store.history import decode_turns, encode_turns
+from eed_assist.store.identity.fingerprints import LIVE
 from eed_assist.store.index_queue import mark_changed
 
 SOURCE = LIVE

@@ -8,17 +8,17 @@ from typing import Literal
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn, digest
-from eed_assist.privacy.secrets import scrub
-from eed_assist.store.alignment import joined, updated
-from eed_assist.store.fingerprints import (
+from eed_assist.privacy.secrets.certain import scrub
+from eed_assist.store.identity.alignment import joined, updated
+from eed_assist.store.identity.comparing import same_chat, same_ticket
+from eed_assist.store.identity.fingerprints import (
     LIVE,
     NAMESAKE,
     fingerprint,
     given_source,
     idless_format,
 )
-from eed_assist.store.identity import same_chat, same_ticket
-from eed_assist.store.message_matching import version_matches
+from eed_assist.store.identity.message_matching import version_matches
 from eed_assist.store.staging import Batch, StoredChat
 from eed_assist.store.synced import is_synced
 from eed_assist.text import folded

@@ -12,7 +12,7 @@ import msgspec
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.settings import Home
 
 SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown", "filing"]

@@ -7,8 +7,8 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, digest
 from eed_assist.store.copies import CopyFinder
-from eed_assist.store.fingerprints import LIVE, PACK, fingerprint, given_key
-from eed_assist.store.identity import same_chat
+from eed_assist.store.identity.comparing import same_chat
+from eed_assist.store.identity.fingerprints import LIVE, PACK, fingerprint, given_key
 from eed_assist.store.index_queue import mark_changed
 from eed_assist.store.staging import Batch, stored_chats
 

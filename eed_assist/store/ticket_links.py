@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, parse_time
-from eed_assist.store.fingerprints import LIVE
+from eed_assist.store.identity.fingerprints import LIVE
 from eed_assist.store.staging import LISTED, listed, stored_chats
 
 SEPARATOR = "#"  # in a desk chat's id, between connection and ticket; a pasted chat's id has none

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from eed_assist.desk.chats import LiveChat, first_word
 from eed_assist.desk.events import Notice
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.chats import LiveChat, first_word
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.tui.inbox_actions import InboxActions
 from eed_assist.tui.keys import ACCEPTS
@@ -101,7 +101,7 @@ class Actions:
         if self._controller.suggestions.slot_values:
             self._controller.replies.pick_value(index)
             if self._composer.selection.is_empty:
-                self._composer.next_gap(slots_only=True)
+                self._composer.next_mark(slots_only=True)
         elif self._screen.suggestions.choices:
             self.run("sample", index)
         else:
@@ -132,10 +132,10 @@ class Actions:
             self._accept(marked)
         elif not self._ask_if_arrived() and not replies.send():
             self._composer.move_cursor(min(self._composer.selection))  # a selected slot stays so
-            self._composer.next_gap(slots_only=True)
+            self._composer.next_mark(slots_only=True)
 
     def _tab(self) -> None:
-        if self._controller.chat.draft.text and self._composer.next_gap():
+        if self._controller.chat.draft.text and self._composer.next_mark():
             self._controller.chat.count_keys()
         elif not self.type(self._composer.ghost):
             self._controller.replies.edit(self._controller.suggestions.marked)

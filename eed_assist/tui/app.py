@@ -16,11 +16,11 @@ from textual.screen import Screen
 
 from eed_assist.connectors.protocol import LiveConnector
 from eed_assist.connectors.registry import live_connectors
-from eed_assist.desk.assistant_worker import AssistantLoader, load_assistant
-from eed_assist.desk.chats import cleaned
 from eed_assist.desk.controller import DeskController
 from eed_assist.desk.events import Event, Signal
+from eed_assist.desk.state.chats import cleaned
 from eed_assist.desk.subcommands import Subcommand
+from eed_assist.desk.workers.assistant_worker import AssistantLoader, load_assistant
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.tui.actions import Actions

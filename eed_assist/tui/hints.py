@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
-from eed_assist.desk.replying import needs_review
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.controllers.replying import needs_review
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.keys import EVERYDAY, Keymap, Scope

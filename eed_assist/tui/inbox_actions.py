@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from eed_assist.connectors.tickets import Attachment, SetAside
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.dialogs import Pick

@@ -6,8 +6,8 @@ from typing import Any
 
 from eed_assist.article import Passage
 from eed_assist.chat import Chat
+from eed_assist.desk.controllers.lookups import SearchItem
 from eed_assist.desk.events import Notice
-from eed_assist.desk.lookups import SearchItem
 from eed_assist.suggest.results import Exemplar, Paragraph, Suggestion
 from eed_assist.tui.screens.article import ArticleReader
 from eed_assist.tui.screens.desk import DeskScreen

@@ -9,7 +9,7 @@ from datetime import date
 from textual.content import Content
 from textual.style import Style
 
-from eed_assist.desk.gaps import gap_pattern, phrases_at
+from eed_assist.desk.state.marks import mark_pattern, phrases_at
 from eed_assist.privacy.slots import SLOT
 from eed_assist.text import printable
 
@@ -35,7 +35,7 @@ def with_slots(text: str, style: str = OPEN_SLOT, gaps: re.Pattern[str] = SLOT) 
 
 def with_marks(text: str, marks: Iterable[tuple[int, int]]) -> Content:
     """With its open slots, and the unshared stretches of a one-off, highlighted."""
-    content = with_slots(text, "underline $warning", gap_pattern(phrases_at(text, marks)))
+    content = with_slots(text, "underline $warning", mark_pattern(phrases_at(text, marks)))
     return content.highlight_regex(SLOT, style=OPEN_SLOT)
 
 

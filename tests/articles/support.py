@@ -9,7 +9,7 @@ from fpdf import FPDF
 from eed_assist.articles.adding import add_files
 from eed_assist.articles.blocks import Findings
 from eed_assist.articles.readers import read_articles
-from eed_assist.importers.documents import Document, opened
+from eed_assist.importers.files.documents import Document, opened
 from eed_assist.retrieval.articles.writer import refresh_articles
 
 RETURNS = "You can return any unused item within 14 days. The return label costs $4.50."

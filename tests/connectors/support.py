@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from eed_assist.cli.main import app
 from eed_assist.connectors.history import SyncReport
 from eed_assist.connectors.inbox import Inbox
-from eed_assist.connectors.outbox import Outbox
 from eed_assist.connectors.registry import live_connectors
+from eed_assist.connectors.sending.outbox import Outbox
 from eed_assist.connectors.sync import pull
 from eed_assist.store.connections import connections
 from eed_assist.store.database import connect

@@ -3,7 +3,7 @@
 import sqlite3
 from types import SimpleNamespace
 
-from eed_assist.desk import inbox, replying
+from eed_assist.desk.controllers import inbox, replying
 from eed_assist.settings import Settings
 from eed_assist.store import outbox
 from tests.connectors import fakes

@@ -14,11 +14,12 @@ from keyring.backend import KeyringBackend
 
 from eed_assist import doctor
 from eed_assist.cli import connecting
-from eed_assist.connectors import linking, zendesk
+from eed_assist.connectors import linking
 from eed_assist.connectors.addresses import web_origin
 from eed_assist.connectors.credentials import Credential, Vault
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.registry import live_connectors
+from eed_assist.connectors.vendors import zendesk
 from eed_assist.errors import UserError
 from eed_assist.store.connections import Connection, connections
 from tests.connectors import fakes

@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from eed_assist.connectors import outbox
+from eed_assist.connectors.sending import outbox
 from eed_assist.settings import Home
 from eed_assist.store.outbox import discard, recorded
 from tests.connectors.server import ME, Answer

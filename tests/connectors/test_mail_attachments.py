@@ -5,7 +5,7 @@ import stat
 import platformdirs
 
 from eed_assist.connectors.mailbox.reading import SHOWN_BYTES
-from eed_assist.desk import mail as mail_desk
+from eed_assist.desk.controllers import mail as mail_desk
 from tests.connectors.at_mailbox import at_mailbox, sees
 
 

@@ -7,11 +7,11 @@ import pytest
 from imapclient import ANSWERED, DRAFT, SEEN, IMAPClient
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.connectors import filing_queue
 from eed_assist.connectors import inbox as watching
 from eed_assist.connectors.mailbox.connector import Mailbox
 from eed_assist.connectors.protocol import Unreachable
-from eed_assist.desk import inbox, replying
+from eed_assist.connectors.sending import filing_queue
+from eed_assist.desk.controllers import inbox, replying
 from eed_assist.desk.stats import gather
 from eed_assist.importers.run import import_chats
 from eed_assist.store.outbox import recorded

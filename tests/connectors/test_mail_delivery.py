@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 from imapclient import IMAPClient
 
-from eed_assist.connectors import filing_queue
 from eed_assist.connectors.mailbox.bounces import read_report
 from eed_assist.connectors.registry import live_connectors
+from eed_assist.connectors.sending import filing_queue
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
 from eed_assist.store.outbox import recorded

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.connectors import history
-from eed_assist.connectors.escaping import as_html, as_markdown
-from eed_assist.connectors.sending import words_digest
+from eed_assist.connectors.sending.checks import words_digest
+from eed_assist.connectors.vendors.escaping import as_html, as_markdown
 from eed_assist.errors import UserError
 from eed_assist.importers.markup import from_html, from_markdown
 from eed_assist.settings import Home

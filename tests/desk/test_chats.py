@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.desk.chats import MAX_TURNS, LiveChat, first_word
+from eed_assist.desk.state.chats import MAX_TURNS, LiveChat, first_word
 from eed_assist.errors import UserError
 
 LINES = st.lists(

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.controllers.replying import ReplyController
 from eed_assist.desk.events import Signal
-from eed_assist.desk.replying import ReplyController
 from tests.tui.support import ANSWER, LEAK, StandIn
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eed_assist.desk.framing import body_span, framed
+from eed_assist.desk.state.framing import body_span, framed
 from eed_assist.suggest.results import Frame
 
 FRAME = Frame("Hi {name},\n\nThanks for writing.", "Warmly\nCrewlark Support")

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eed_assist.desk.gaps import gap_pattern, phrases_at, remaining
+from eed_assist.desk.state.marks import mark_pattern, phrases_at, remaining
 
 PIECES = "Ann", "5", "kg", " ", "\n", "(", ".*", "水壶", "कि", "{name}", "é", "-"
 
@@ -17,4 +17,4 @@ def test_every_unshared_piece_is_found_again_as_a_gap(pieces, data):
 
 
 def test_a_phrase_is_not_found_inside_another_word():
-    assert gap_pattern(("Ann",)).findall("Annual, for Joanne and MaryAnn") == []
+    assert mark_pattern(("Ann",)).findall("Annual, for Joanne and MaryAnn") == []

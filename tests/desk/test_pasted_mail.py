@@ -1,7 +1,7 @@
 import pytest
 
 from eed_assist.chat import Turn
-from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.state.chats import LiveChat
 
 BODY = "Hello,\n\nCan I return the boots? They are unused."
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.cli.desk import commands
-from eed_assist.desk.chats import LiveChat
+from eed_assist.desk.state.chats import LiveChat
 from eed_assist.importers.run import import_chats
 from tests.connectors.support import command
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eed_assist.connectors.tickets import Ticket, TicketEntry
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.suggest.results import Suggestion
 
 STEPS = "customer", "colleague", "note", "accept", "arrive", "come back"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eed_assist.chat import MAX_MESSAGE_CHARS, Turn
-from eed_assist.desk.transcript import read_transcript
+from eed_assist.desk.state.transcript import read_transcript
 
 EXPECTED = [("customer", "My kettle leaks"), ("agent", "Since when?"), ("customer", "Monday")]
 

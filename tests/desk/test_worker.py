@@ -1,4 +1,4 @@
-from eed_assist.desk.worker import CoalescingWorker
+from eed_assist.desk.workers.worker import CoalescingWorker
 
 
 def test_a_panic_is_reported_and_later_jobs_run():

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from eed_assist.desk.desk import Desk
-from eed_assist.desk.writer import ChatWriter
+from eed_assist.desk.state.desk import Desk
+from eed_assist.desk.workers.writer import ChatWriter
 from eed_assist.store import history, live
 from eed_assist.store.database import connect
 from eed_assist.suggest.results import Suggestion

@@ -12,9 +12,9 @@ import msgspec
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.demo import sample
-from eed_assist.desk.assistant_worker import AssistantWorker, load_assistant
-from eed_assist.desk.desk import Desk
-from eed_assist.desk.writer import ChatWriter
+from eed_assist.desk.state.desk import Desk
+from eed_assist.desk.workers.assistant_worker import AssistantWorker, load_assistant
+from eed_assist.desk.workers.writer import ChatWriter
 from eed_assist.files import current_folder, make_current
 from eed_assist.generation.bundle import Bundle
 from eed_assist.importers.run import import_chats

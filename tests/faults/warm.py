@@ -14,7 +14,7 @@ import msgspec
 import eed_assist
 from eed_assist.demo.sample import chats
 from eed_assist.language.identification import language_of
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.masker import Masker
 from eed_assist.runtime import onnxruntime
 from trainer.models.presets import PRESETS

@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eed_assist.errors import UserError
-from eed_assist.importers import json_values, limits, readers
-from eed_assist.importers.documents import Document
+from eed_assist.importers import limits, readers
+from eed_assist.importers.files import json_values
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.reading import Conversation, Reader
 
 with_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -2,7 +2,7 @@ import pytest
 
 from eed_assist.chat import Chat
 from eed_assist.errors import UserError
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 

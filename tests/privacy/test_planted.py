@@ -10,7 +10,7 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.demo import sample
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.importers.run import import_chats
-from eed_assist.privacy.learning import learn
+from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import Masker
 from eed_assist.retrieval.sync import refresh

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from stdnum import luhn
 
 from eed_assist.chat import Turn
-from eed_assist.privacy.possible_secrets import mask_possible_secrets
-from eed_assist.privacy.secrets import count_removed, scrub
+from eed_assist.privacy.secrets.certain import count_removed, scrub
+from eed_assist.privacy.secrets.possible import mask_possible_secrets
 
 
 def talk(script):

@@ -12,8 +12,8 @@ from eed_assist.chat import Chat, Turn
 from eed_assist.demo import sample
 from eed_assist.files import make_current
 from eed_assist.generation.bundle import Bundle
+from eed_assist.privacy.filling.repair import repaired
 from eed_assist.privacy.masker import MaskedChat
-from eed_assist.privacy.repair import repaired
 from eed_assist.privacy.wording import SharedWording, counted_wording
 from eed_assist.retrieval.sync import refresh
 from eed_assist.store.database import connect

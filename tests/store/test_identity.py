@@ -3,8 +3,8 @@
 import pytest
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.store.fingerprints import LIVE, fingerprint
-from eed_assist.store.identity import same_chat
+from eed_assist.store.identity.comparing import same_chat
+from eed_assist.store.identity.fingerprints import LIVE, fingerprint
 
 ASKED, TOLD = "The glaze on my teapot has cracked", "We will fire a new teapot for you"
 NAMED = "The glaze on my Marlowe teapot has cracked"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eed_assist.store.terms import TermFinder, term_for
+from eed_assist.store.erased_terms import TermFinder, term_for
 
 
 def holds(term, text):

@@ -4,7 +4,8 @@ import pyperclip
 import pytest
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.desk import replying, session, spelling, suggesting
+from eed_assist.desk import session
+from eed_assist.desk.controllers import replying, spelling, suggesting
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home, Settings

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from eed_assist.desk import inbox
+from eed_assist.desk.controllers import inbox
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui.keys import Keymap
 from tests.tui.support import ARTICLES, CONVERSATION, LEAK, at_desk

@@ -5,7 +5,7 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from eed_assist.desk.framing import framed
+from eed_assist.desk.state.framing import framed
 from eed_assist.language.questions import SubjectTurn
 from eed_assist.privacy.slots import unanswered
 from eed_assist.store.rules import Rule

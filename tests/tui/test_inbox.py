@@ -6,10 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat
-from eed_assist.connectors.outbox import Outbox
 from eed_assist.connectors.protocol import HelpdeskError, Unanswered, Unreachable
+from eed_assist.connectors.sending.outbox import Outbox
 from eed_assist.demo.helpdesk import DemoHelpdesk, InventedCustomer
-from eed_assist.desk import controller, inbox, replying
+from eed_assist.desk import controller
+from eed_assist.desk.controllers import inbox, replying
 from eed_assist.ingest import ingest
 from eed_assist.store.outbox import recorded
 from tests.connectors.support import command, everything_on_disk

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.desk import inbox
+from eed_assist.desk.controllers import inbox
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.suggest.results import SearchResult

@@ -5,7 +5,7 @@ import json
 import pyperclip
 
 from eed_assist.chat import MAX_MESSAGE_CHARS
-from eed_assist.desk import replying
+from eed_assist.desk.controllers import replying
 from eed_assist.desk.stats import gather
 from eed_assist.tui.widgets import composer
 from tests.tui.support import ASK_PHOTO, LEAK, StandIn, at_desk, rows

@@ -3,7 +3,7 @@
 import pytest
 from textual import events
 
-from eed_assist.desk import replying, spelling
+from eed_assist.desk.controllers import replying, spelling
 from tests.tui.support import ANSWER, LEAK, StandIn, answering, at_desk, rows, suggestion
 
 LIMITS = {name: value for name, value in vars(replying).items() if "_SECONDS" in name}

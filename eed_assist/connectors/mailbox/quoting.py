@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from eed_assist.chat import Turn, parse_time
 from eed_assist.connectors.entries import one_line
 from eed_assist.connectors.tickets import TicketEntry
-from eed_assist.privacy.possible_secrets import mask_possible_secrets
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
+from eed_assist.privacy.secrets.possible import mask_possible_secrets
 from eed_assist.privacy.slots import SLOT
 
 _QUOTED_CHARS = 10_000  # about four pages; more would bury the reply

@@ -7,7 +7,7 @@ from eed_assist.importers.formats.table import Cells, RowReader, left_out
 from eed_assist.importers.markup import from_html, looks_like_html
 from eed_assist.importers.placeholders import with_slots
 from eed_assist.importers.reading import ParseContext
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.store.rules import Rule
 from eed_assist.text import printable
 

@@ -13,7 +13,7 @@ from itertools import chain, pairwise
 import idna
 
 from eed_assist.chat import digest
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.limits import MAX_RECORD_CHARS
 from eed_assist.importers.mail.mime import body_text, decoded, header_text
 from eed_assist.importers.mail.participants import addresses, is_unattended

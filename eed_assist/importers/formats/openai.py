@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from eed_assist.importers.columns import meanings
+from eed_assist.importers.files.columns import meanings
 from eed_assist.importers.formats import table
 from eed_assist.importers.reading import (
     EVENT,

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.reading import EVENT, Conversation, Message, ParseContext, Reader
 from eed_assist.importers.roles import role_of
 from eed_assist.importers.transcripts import TranscriptLine, by_time, entries, parse_line

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.reading import (
     DELETED,
     EVENT,

@@ -6,7 +6,7 @@ from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message as MimePart
 
-from eed_assist.importers.documents import guess_encoding
+from eed_assist.importers.files.documents import guess_encoding
 from eed_assist.importers.mail.html import from_mail_html
 from eed_assist.importers.mail.wrapping import unflowed
 from eed_assist.importers.vocabulary import word_lists

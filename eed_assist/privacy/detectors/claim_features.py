@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from eed_assist.privacy.detectors.quantities import MONTHS
+from eed_assist.privacy.detectors.sums_and_dates import MONTHS
 from eed_assist.privacy.languages import languages
 from eed_assist.privacy.slots import FIELD_SLOT, IDS
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from eed_assist.privacy.detectors import quantities
+from eed_assist.privacy.detectors import sums_and_dates
 from eed_assist.privacy.detectors.labels import asked_for
 from eed_assist.privacy.detectors.names import (
     TRIGGERS,
@@ -20,7 +20,7 @@ from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.variation import TITLE
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, BLANK, COMMON, words_of
 
-WEEKDAYS = frozenset(map(str.lower, quantities.WEEKDAYS))
+WEEKDAYS = frozenset(map(str.lower, sums_and_dates.WEEKDAYS))
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from eed_assist.privacy.detectors.labels import label_of
-from eed_assist.privacy.detectors.quantities import quantity_at
+from eed_assist.privacy.detectors.sums_and_dates import quantity_at
 from eed_assist.privacy.languages import cue_pattern
 from eed_assist.privacy.words import BLANK, blanked, without_slots
 

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from eed_assist.privacy.detectors.quantities import MONTHS, WEEKDAYS, ordinal, written
+from eed_assist.privacy.detectors.sums_and_dates import MONTHS, WEEKDAYS, ordinal, written
 from eed_assist.privacy.fields.values import date_of, number_of, time_of
 
 AS_IT_STANDS = ""
@@ -38,7 +38,7 @@ _DATES |= {
     "dotted_day_month": "{day:02}.{number:02}.{year}",
     "chinese_day": "{number}月{day}日",
 }
-# Each with the example by which privacy/detectors/quantities.py knows it.
+# Each with the example by which privacy/detectors/sums_and_dates.py knows it.
 _TIMES = {"pm": "9 pm", "close_pm": "9pm", "capital_pm": "9 PM", "clock": "21:00"}
 _COMMA_FOR_POINT = str.maketrans(",.", ".,")
 _NUMBERS: dict[str, Callable[[Decimal], str]] = {

@@ -1,10 +1,8 @@
 """Telling a grave message, and the tone of a reply, by the examples in tone.toml."""
 
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +14,9 @@ from eed_assist.retrieval.vectors.encoder import Vectors
 from eed_assist.retrieval.vectors.index import VectorIndex
 from eed_assist.retrieval.vectors.regression import RIDGE, meaning_kernel
 from eed_assist.sentences import sentences
+from eed_assist.word_lists import read_word_lists
 
-_EXAMPLES = tomllib.loads(files(__package__).joinpath("tone.toml").read_text("utf-8"))
+_EXAMPLES = read_word_lists(__package__, "tone")
 _ANGRY, _SOLEMN, _ORDINARY = map(_EXAMPLES["messages"].get, ("angry", "solemn", "ordinary"))
 MESSAGES: dict[str, list[str]] = {"grave": _ANGRY + _SOLEMN, "ordinary": _ORDINARY}
 REPLIES: dict[str, list[str]] = _EXAMPLES["replies"]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from eed_assist.language.identification import vote
 from eed_assist.language.letters import GAP, OWN_NAMES, Letter
 from eed_assist.language.terms import terms
-from eed_assist.privacy.repair import without_sentences
+from eed_assist.privacy.filling.repair import without_sentences
 from eed_assist.privacy.slots import SLOT, slot
 from eed_assist.privacy.tokens import tokenised
 from eed_assist.suggest.catalog import ReplyCatalog

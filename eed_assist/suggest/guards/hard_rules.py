@@ -10,7 +10,7 @@ from eed_assist.language.message import Stage
 from eed_assist.language.terms import terms
 from eed_assist.language.words import CLOSINGS, DEFERRAL, holds_answer, subject_words, telling_words
 from eed_assist.privacy.fields.in_view import quoted_fields
-from eed_assist.privacy.repair import MENTION, repaired
+from eed_assist.privacy.filling.repair import MENTION, repaired
 from eed_assist.privacy.slots import FIELD_SLOT
 from eed_assist.privacy.wording import sentence_keys
 from eed_assist.suggest.context import SuggestionContext

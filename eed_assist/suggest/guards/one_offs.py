@@ -9,8 +9,8 @@ from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import OWN_NAMES
 from eed_assist.language.words import content_words, cue
 from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.filling.repair import without_sentences
 from eed_assist.privacy.masker import MaskedChat
-from eed_assist.privacy.repair import without_sentences
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import Sentence, tokenised
 from eed_assist.privacy.wording import Stretch

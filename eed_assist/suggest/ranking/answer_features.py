@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eed_assist.language.letters import GAP
 from eed_assist.language.words import content_stems, holds_answer, subject_words
 from eed_assist.privacy.fields.in_view import quoted_fields
-from eed_assist.privacy.repair import MENTION
+from eed_assist.privacy.filling.repair import MENTION
 from eed_assist.retrieval.lexical.char_ngrams import SparseMatrix
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors

@@ -3,7 +3,7 @@
 from textual.app import App
 from textual.content import Content
 
-from eed_assist.desk.gaps import phrases_at
+from eed_assist.desk.state.marks import phrases_at
 from eed_assist.language.clauses import clauses
 from eed_assist.review.session import ReviewSession
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList

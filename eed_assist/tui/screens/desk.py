@@ -26,7 +26,7 @@ from eed_assist.desk.events import (
     TextInserted,
     WordReplaced,
 )
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.suggest.results import Answer
 from eed_assist.tui import words
 from eed_assist.tui.hints import composer_label, hints, opening_words, waiting_words

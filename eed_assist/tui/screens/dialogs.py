@@ -10,8 +10,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Static, TextArea
 
 from eed_assist.chat import Chat, Turn
-from eed_assist.desk.gaps import gap_pattern, remaining
-from eed_assist.privacy.secrets import scrub
+from eed_assist.desk.state.marks import mark_pattern, remaining
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.settings import Settings
 from eed_assist.store.rules import Rule
 from eed_assist.tui import words
@@ -126,7 +126,7 @@ class SaveReply(Dialog[Rule]):
     def body(self) -> ComposeResult:
         yield Input(self._title, "A title (optional); it replaces a reply with the same title")
         editor = _DialogEditor(self._template)
-        editor.gaps = gap_pattern(self._unshared)
+        editor.gaps = mark_pattern(self._unshared)
         yield editor
         if self._unshared:
             warning = "Marked words may be one customer's. Once saved, they go to anyone unmarked."

@@ -10,10 +10,10 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.controllers.waiting import Readiness, WaitingController
 from eed_assist.desk.events import Event, Signal
-from eed_assist.desk.ticket_chat import TicketChat
-from eed_assist.desk.waiting import Readiness, WaitingController
-from eed_assist.desk.waiting_rows import WaitingRow
+from eed_assist.desk.state.ticket_chat import TicketChat
+from eed_assist.desk.state.waiting_rows import WaitingRow
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 

@@ -13,7 +13,7 @@ from textual.widgets import OptionList, Static
 from eed_assist.chat import Chat
 from eed_assist.connectors.tickets import Attachment
 from eed_assist.desk.attachments import safe_name
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 from eed_assist.tui.widgets.conversation import ConversationPanel

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from eed_assist.desk.records import RecordController
+from eed_assist.desk.controllers.records import RecordController
 from eed_assist.tui import words
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.dialogs import Dialog

@@ -12,9 +12,9 @@ from textual.widgets import Input, OptionList, Static
 
 from eed_assist.article import Passage
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.controllers.lookups import FoundReply, SearchItem
 from eed_assist.desk.events import Event, Signal
-from eed_assist.desk.gaps import gap_pattern
-from eed_assist.desk.lookups import FoundReply, SearchItem
+from eed_assist.desk.state.marks import mark_pattern
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import SearchResult
 from eed_assist.tui import words
@@ -168,7 +168,7 @@ def _row(item: SearchItem) -> Content:
         title = words.plain("§ ", "bold $secondary") + passage_title(item)
         return words.one_line(title + "  " + words.plain(" ".join(item.text.split())), _ROW_CHARS)
     result = item.result
-    text = words.with_slots(result.text, gaps=gap_pattern(item.unshared))
+    text = words.with_slots(result.text, gaps=mark_pattern(item.unshared))
     text = words.one_line(text, _ROW_CHARS)
     if item.saved:
         return words.plain(f"★ {result.title or 'saved'}  ", "bold $secondary") + text

@@ -5,8 +5,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
-from eed_assist.desk.assistant_worker import AssistantStatus
 from eed_assist.desk.subcommands import Subcommand, subcommand_for_path
+from eed_assist.desk.workers.assistant_worker import AssistantStatus
 from eed_assist.errors import UserError
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog

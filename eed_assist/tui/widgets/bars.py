@@ -6,10 +6,10 @@ from textual.content import Content
 from textual.widget import Widget
 
 from eed_assist.desk.channels import Delivery
-from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
-from eed_assist.desk.inbox import UNDO_SECONDS
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.controllers.inbox import UNDO_SECONDS
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widgets.text_area import Location
 
-from eed_assist.desk.gaps import gap_pattern
+from eed_assist.desk.state.marks import mark_pattern
 from eed_assist.language.letters import GAP
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
@@ -135,7 +135,7 @@ class Composer(Editor):
         self.select_slot_within(start, start + len(text))
 
     def highlight(self, unshared: tuple[str, ...], typos: list[tuple[int, int]]) -> None:
-        if (marks := (gap_pattern(unshared), typos)) != (self.gaps, self._typos):
+        if (marks := (mark_pattern(unshared), typos)) != (self.gaps, self._typos):
             self.gaps, self._typos = marks
             self.notify_style_update()  # drops the lines that TextArea has drawn
             self.refresh()
@@ -154,7 +154,7 @@ class Composer(Editor):
     def action_jump(self, to_end: bool) -> None:
         self.move_cursor(self.document.end if to_end else (0, 0))
 
-    def next_gap(self, *, slots_only: bool = False) -> bool:
+    def next_mark(self, *, slots_only: bool = False) -> bool:
         """Select the gap after the cursor, or the first. Typing then replaces it."""
         gaps = SLOT if slots_only else self.gaps
         after = self._index(max(self.selection))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from textual.content import Content
 
 from eed_assist.chat import Turn
-from eed_assist.desk.ticket_chat import ShownMessage
+from eed_assist.desk.state.ticket_chat import ShownMessage
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
 

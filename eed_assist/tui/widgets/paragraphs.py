@@ -2,9 +2,9 @@
 
 from textual.content import Content
 
-from eed_assist.desk.draft_layout import DraftPart
-from eed_assist.desk.gaps import gap_pattern
-from eed_assist.desk.paragraphs import ParagraphController
+from eed_assist.desk.controllers.paragraphs import ParagraphController
+from eed_assist.desk.state.draft_layout import DraftPart
+from eed_assist.desk.state.marks import mark_pattern
 from eed_assist.suggest.results import LIKELY
 from eed_assist.tui import words
 from eed_assist.tui.widgets.panel import Panel
@@ -51,7 +51,7 @@ class Paragraphs(Panel, inherit_bindings=False):
 
     def rows(self, width: int) -> list[Content]:
         state, room = self._state, max(width - _GUTTER, 8)
-        gaps = gap_pattern(state.unshared)
+        gaps = mark_pattern(state.unshared)
         bodies = [words.with_slots(part.text, gaps=gaps).wrap(room) for part in state.parts]
         bodies = [[line for line in body if line.plain.strip()] for body in bodies]
         shares = share([*map(len, bodies)], self._room - len(bodies), state.marked)

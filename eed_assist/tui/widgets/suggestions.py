@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from textual.content import Content
 
-from eed_assist.desk.framing import body_parts
-from eed_assist.desk.replying import needs_review
+from eed_assist.desk.controllers.replying import needs_review
+from eed_assist.desk.state.framing import body_parts
 from eed_assist.suggest.results import Answer, Stretches, Suggestion
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap

@@ -1,0 +1,1 @@
+"""Getting a reply to its helpdesk once, and filing it afterwards."""

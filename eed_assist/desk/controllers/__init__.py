@@ -1,0 +1,1 @@
+"""One controller for each thing that an agent does at the desk."""

@@ -1,0 +1,1 @@
+"""The open chats and their drafts, with no threads and no widgets."""

@@ -1,0 +1,1 @@
+"""The background threads and timers, which keep slow work away from typing."""

@@ -1,0 +1,1 @@
+"""Opening files, and finding the rows or the JSON records in them."""

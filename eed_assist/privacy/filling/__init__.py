@@ -1,0 +1,1 @@
+"""Putting the current chat's values into a reply's slots."""

@@ -1,0 +1,1 @@
+"""Learning from a history which words and values are the team's own."""

@@ -1,0 +1,1 @@
+"""Finding card numbers, security codes and passwords."""

@@ -1,0 +1,1 @@
+"""Deciding whether two chats are the same one."""
