@@ -80,3 +80,16 @@ def test_a_reply_that_was_sent_keeps_its_price_when_it_is_saved(home):
     reply = "We run a pet taxi within 15 miles of the kennels for £12 each way."
     with Assistant(home) as assistant:
         assert assistant.template(turns("Can you fetch him?", reply), reply) == reply
+
+
+@pytest.mark.parametrize(("country", "source"), [("Australia", "saved"), ("Canada", "history")])
+def test_a_saved_reply_stands_in_for_a_one_off_on_the_same_subject(
+    home, real_encoder, country, source
+):
+    past = "Sorry, we do not ship lamps to Australia, because the carriers refuse their batteries."
+    saved = f"We cannot ship lamps to {country}, as the carriers refuse lamp batteries."
+    store(home, ("Do you ship lamps to Australia?", past), *OTHERS)
+    rule(home, Rule("saved", saved))
+    with Assistant(home) as assistant:
+        found = assistant.suggest(turns("do you ship lamps to australia?"), one_offs=True)
+    assert found.suggestions[0].source == source

@@ -6,6 +6,7 @@ import numpy as np
 
 from eed_assist.article import Passage
 from eed_assist.language.quantities import figures
+from eed_assist.privacy.tokens import proper_names, words_in
 from eed_assist.suggest.guards.hard_rules import restrict
 from eed_assist.suggest.ranking.answer_features import SURELY_SAME
 from eed_assist.suggest.ranking.features import PoolFeatures
@@ -57,21 +58,22 @@ class RankedPool:
     def _prefer_trusted(self, wording: Floats) -> None:
         """A trusted text takes on the chances of each one-off that it can stand in for.
 
-        It must say the same, and have all of that one's figures. A person chose its wording, so it
-        needs no confirmation.
+        A person chose its wording, so it needs no confirmation.
         """
         rows = self.features.answers.rows
+        one_offs = [row for row in rows if self[row].one_off]
         for trusted in (row for row in rows if self[row].trusted and self[row].template):
-            stated = figures(self[trusted].template)
-            replaced = [
-                row
-                for row in rows
-                if self[row].one_off
-                and self.same_answer(trusted, row)
-                and figures(self[row].template) <= stated
-            ]
-            self.by_query[:, trusted] = self.by_query[:, [trusted, *replaced]].max(1)
-            wording[:, trusted] = wording[:, [trusted, *replaced]].sum(1)
+            if replaced := [row for row in one_offs if self._stands_in(trusted, row)]:
+                self.by_query[:, trusted] = self.by_query[:, [trusted, *replaced]].max(1)
+                wording[:, trusted] = wording[:, [trusted, *replaced]].sum(1)
+
+    def _stands_in(self, trusted: int, one_off: int) -> bool:
+        """It must say the same, with all the figures, and with each name that was asked about."""
+        if not self.same_answer(trusted, one_off):
+            return False
+        ours, theirs = f"{self[trusted].title} {self[trusted].template}", self[one_off].template
+        names = words_in(" ".join(proper_names(theirs))) & self.evidence.context.masked.words
+        return figures(theirs) <= figures(self[trusted].template) and names <= words_in(ours)
 
     @cached_property
     def passages(self) -> list[tuple[Passage, float]]:
