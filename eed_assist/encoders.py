@@ -43,8 +43,10 @@ def download(home: Home, typed: str | None, report: Report = silent) -> str:
     used = home_encoder(home) or encoder
     if used.identity == encoder.identity:
         return f"The {encoder.name} sentence encoder is in use.{note}"
-    reason = "its model adapted" if used.folder.parent == home.models else "suits its language"
-    kept = f"This home keeps the one that {reason}."
+    reason = (
+        "was adapted to its chats" if used.folder.parent == home.models else "suits its language"
+    )
+    kept = f"This home goes on using another, which {reason}."
     return f"The {encoder.name} sentence encoder is ready. {kept}{note}"
 
 

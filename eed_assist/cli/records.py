@@ -70,7 +70,7 @@ def add(
         typer.Option("--secret", help="The address needs a token: ask, or read EED_ASSIST_SECRET."),
     ] = False,
     header: Annotated[
-        str, typer.Option(metavar="NAME", help="Send the token in this header, not as a bearer's.")
+        str, typer.Option(metavar="NAME", help="The header for the token, if not Authorization.")
     ] = "",
 ) -> None:
     """Add a table, which is read again whenever its file changes, or a live system."""

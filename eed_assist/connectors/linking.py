@@ -148,7 +148,7 @@ def unlink(home: Home, name: str) -> Connection:
 def limitation(home: Home, connection: Connection) -> str:
     """What the app cannot do with a connection."""
     if not isinstance(open_connector(home, connection), LiveConnector):
-        return "This helpdesk is only pulled from: in the app, chats are pasted and copied."
+        return "The app has no inbox for this helpdesk: paste each message, and copy the reply."
     if connection.kind == "mailbox" and not connection.smtp:
         return "Without --smtp it cannot send, so the app will copy replies."
     if connection.kind == "intercom" and not connection.agent_id:

@@ -58,7 +58,9 @@ def newest_pack(path: Path) -> tuple[datetime, Path]:
         with suppress(OSError, *DAMAGE), zipfile.ZipFile(file) as pack, pack.open(CONTENTS) as part:
             found.append((msgspec.json.decode(part.read(MIB), type=_Made).made.astimezone(), file))
     if not found:
-        raise UserError(f"There is no whole pack at {path}: check the path and the shared drive.")
+        raise UserError(
+            f"There is no complete pack at {path}: check the path and the shared drive."
+        )
     return max(found)
 
 

@@ -53,7 +53,7 @@ GROUPS = {
             (
                 "tab",
                 "tab",
-                "Next slot or marked word, else the grey text, else edit the marked one",
+                "Go to the next slot or mark, take the grey text, or edit a suggestion",
             ),
             ("take_all", "right", "Take all of the grey text"),
             ("take_word", "ctrl+right", "Take one word of the grey text"),

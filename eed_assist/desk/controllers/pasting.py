@@ -45,7 +45,9 @@ class PasteController:
         elif isinstance(chat, TicketChat):
             self._in_draft = "", "", ""
         elif chat.draft.role == "agent":
-            session.emit(Notice("Pasted into your reply. {switch_side} if it is theirs."))
+            session.emit(
+                Notice("Pasted into your reply. If the customer wrote it, press {switch_side}.")
+            )
 
     def add(self, text: str) -> None:
         """Add a customer's message, or what is new in a transcript."""

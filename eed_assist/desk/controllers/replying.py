@@ -230,7 +230,7 @@ class ReplyController:
         elif caution := chat.take_caution():
             why = f"{caution} To send all the same, press the key again."
         elif lone_digit and self._last_state != (chat.turns, chat.draft.text):
-            why = f"“{chat.body}” accepted nothing. To send that digit, press the key again."
+            why = f"There was no suggestion {chat.body}. Press the key again to send that digit."
         else:
             return True
         self._note_action()

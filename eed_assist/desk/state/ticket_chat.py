@@ -95,7 +95,7 @@ class TicketChat(LiveChat):
         if self.mode != "send" or not (said := _ATTACHED.search(text)):
             return ""
         return (
-            f"It says “{said[0]}”, but has no file: {{finish_elsewhere}} hands it over to add one."
+            f"It says “{said[0]}”, but has no file: press {{finish_elsewhere}} to add it elsewhere."
         )
 
     def refuse_if_sending(self) -> None:

@@ -13,7 +13,7 @@ from eed_assist.tui.keys import EVERYDAY, GROUPS, Keymap, key_name
 from eed_assist.tui.screens.dialogs import Dialog
 
 _PASTING = "Paste what the customer wrote, accept a suggestion, and paste it into your helpdesk. "
-_SIGNS = "Digits, / ? & @ ! ← and → are commands only while the composer is empty."
+_SIGNS = "Digits, / ? & @ # ! ← and → are commands only while the composer is empty."
 
 
 class _KeyTable(Widget):
