@@ -19,17 +19,22 @@ from eed_assist.articles.blocks import Findings, web_address
 from eed_assist.articles.markdown import published_path
 from eed_assist.articles.readers import COLLECTIONS, PAGES, file_type, read_articles
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document, check_encoding, files_in, opened
+from eed_assist.importers.files.documents import Document, check_encoding, files_in, opened
 from eed_assist.progress import Report, silent
 from eed_assist.settings import Home
-from eed_assist.store.articles import all_articles, exchange_articles
+from eed_assist.store.articles import all_articles, exchange_articles, own_articles
 from eed_assist.store.database import connect, writing
 from eed_assist.store.erasures import ErasureFilter
 from eed_assist.text import folded, printable
 
-REVISION = 70  # of 100: how alike two texts under one id must be to be versions of one article
-COMPARED_CHARS, RENAMED_CHARS, SHORT_CHARS = 5000, 1000, 20
-MOST_NAMED = 10  # entries under one heading of a summary
+# Two texts with one id are versions of one article if their similarity, out of 100, is at least
+# this.
+REVISION = 70
+# So many characters are compared to tell whether one text is a revision of another.
+COMPARED_CHARS = 5000
+RENAMED_CHARS = 1000  # So many are compared to recognise an internal article under a new name.
+SHORT_CHARS = 20  # A text of at most this many characters is compared together with its title.
+MOST_NAMED = 10  # The summary lists at most this many entries under one heading.
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+){2,}")  # such as help.shop.example
 _LABELLED = "Internal, since they hold a note for staff (take it out, then add them with --public)"
 
@@ -38,7 +43,8 @@ _LABELLED = "Internal, since they hold a note for staff (take it out, then add t
 class ArticleFile:
     source: str
     articles: list[Article]
-    named: bool  # its records have ids, so a file with only some of them may be an update
+    # Whether its records have ids. A file with only some of them may then be a partial update.
+    named: bool
 
 
 @dataclass
@@ -48,10 +54,13 @@ class ArticleChanges:
     unchanged: int = 0
     removed: list[Article] = field(default_factory=list)
     missing: list[Article] = field(default_factory=list)  # kept, but no longer where they were
-    problems: list[str] = field(default_factory=list)  # one for each file that changed nothing
+    # This has one sentence for each file that could not be read.
+    problems: list[str] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
-    internal: Counter[str] = field(default_factory=Counter)  # by the field that made them so
-    labelled: Counter[str] = field(default_factory=Counter)  # by a label in their own text
+    # This counts the articles that a field made internal, by that field.
+    internal: Counter[str] = field(default_factory=Counter)
+    # This counts those that a label in their own text made internal.
+    labelled: Counter[str] = field(default_factory=Counter)
     markup: Counter[str] = field(default_factory=Counter)  # sentences left out, by file or page
     warnings: list[str] = field(default_factory=list)
 
@@ -114,18 +123,18 @@ def add_files(
     reader = _FileReader(changes, base_url, encoding, report)
     files = {file.source: file for path in paths for file in reader.read(path)}
     with closing(connect(home)) as db, writing(db):
-        stored = [article for article in all_articles(db) if article.origin != "pack"]
+        stored = own_articles(db)
         incoming = without_erased(
             db, (a for file in files.values() for a in file.articles), changes
         )
-        roots = [_source(path) for path in paths]
+        roots = [source_of(path) for path in paths]
         left = merge(stored, incoming, changes, internal)
         if internal is None:
             changes.added = _still_internal(changes.added, stored, left, roots)
         for old in left:
             if (file := files.get(old.source)) and not file.named:
                 changes.removed.append(old)
-            elif _within(old.source, roots) and not _within(old.source, reader.failed):
+            elif is_within(old.source, roots) and not is_within(old.source, reader.failed):
                 (changes.removed if prune else changes.missing).append(old)
         exchange_articles(db, changes.removed, changes.updated + changes.added)
     return changes
@@ -134,7 +143,11 @@ def add_files(
 def _still_internal(
     added: Sequence[Article], stored: Sequence[Article], left: Sequence[Article], roots: list[str]
 ) -> list[Article]:
-    """Mark what is new in an internal folder or table, and internal text under a new name."""
+    """Mark new articles as internal where leaving them public would be a slip.
+
+    That is so if all others in their folder or table are internal, or if their text was internal
+    under another name.
+    """
     marks = defaultdict[PurePosixPath, set[bool]](set)
     for article in stored:
         for place in _places_around(article):
@@ -143,11 +156,11 @@ def _still_internal(
     gone = [
         _wording(old)
         for old in left
-        if old.internal and (_within(old.source, roots) or not Path(old.source).exists())
+        if old.internal and (is_within(old.source, roots) or not Path(old.source).exists())
     ]
 
     def is_internal(new: Article) -> bool:
-        known = (p for p in _places_around(new) if p in marks and _within(str(p), roots))
+        known = (p for p in _places_around(new) if p in marks and is_within(str(p), roots))
         if (nearest := next(known, None)) and marks[nearest] == {True}:
             return True
         text = _wording(new)
@@ -159,13 +172,16 @@ def _still_internal(
 
 
 def _places_around(article: Article) -> list[PurePosixPath]:
-    """Its file, then each folder above that."""
+    """The path of an article's file, and then that of each folder above it."""
     source = PurePosixPath(article.source)
     return [source, *source.parents]
 
 
 def _wording(article: Article) -> str:
-    """A title may be only the file's name, so it counts just beside a text as short as "No."."""
+    """The text by which a renamed article is recognised.
+
+    A title may be only the file's name, so it is included only if the text is as short as "No.".
+    """
     text = article.text[:RENAMED_CHARS]
     return text if len(text) > SHORT_CHARS else f"{article.title} {text}"
 
@@ -184,7 +200,8 @@ def merge(
     taken, by_place = set(left), defaultdict[tuple[str, str], list[str]](list)
     for article_id in sorted(left, reverse=True):
         by_place[_place(left[article_id])].append(article_id)
-    # Those that come from the same place as before choose first.
+    # Articles are first paired with the stored ones from the same file and record, and only then by
+    # their ids.
     earlier = [left.pop(ids.pop()) if (ids := by_place[_place(a)]) else None for a in incoming]
     for new, old in zip(incoming, earlier, strict=True):
         if old is None and new.id in left and _is_revision(new, left[new.id]):
@@ -208,7 +225,7 @@ def merge(
 
 
 def _place(article: Article) -> tuple[str, str]:
-    """Its file, and which of the file's records it is."""
+    """The file that an article came from, and which of the file's records it is."""
     is_page = PurePosixPath(article.source.removesuffix(".gz")).suffix.lower() in PAGES
     is_page = is_page and not web_address(article.source)
     return article.source, "" if is_page else article.id.partition("~")[0]
@@ -228,11 +245,11 @@ def _is_revision(new: Article, old: Article) -> bool:
     return same_title or fuzz.ratio(*texts) >= REVISION
 
 
-def _source(path: Path) -> str:
+def source_of(path: Path) -> str:
     return printable(Path(os.path.normpath(path.absolute())).as_posix())
 
 
-def _within(source: str, roots: Iterable[str]) -> bool:
+def is_within(source: str, roots: Iterable[str]) -> bool:
     return any(f"{source}/".startswith(f"{root}/") for root in roots)
 
 
@@ -247,26 +264,26 @@ class _FileReader:
     def read(self, root: Path) -> Iterator[ArticleFile]:
         if not root.exists() and _HOST.fullmatch(root.parts[0]):
             problem = f"{root} is no file or folder. If it is a site, start it with https://."
-            self._fail(_source(root), problem)
+            self._fail(source_of(root), problem)
             return
         paths = files_in(root, pdfs=True) if root.is_dir() else [root]
         if not paths:
-            self._fail(_source(root), f"{root} holds no files with articles: check the path.")
+            self._fail(source_of(root), f"{root} holds no files with articles: check the path.")
         for done, path in enumerate(paths):
             self._report("Reading articles", done, len(paths))
             try:
                 with opened(path, self._encoding, pdfs=True) as file:
                     found = [self._file(root, path, file.name, one) for one in file.documents()]
             except UserError as error:
-                self._fail(_source(path), str(error))
+                self._fail(source_of(path), str(error))
             except OSError as error:
-                self._fail(_source(path), f"{_source(path)} was not read: {error}.")
+                self._fail(source_of(path), f"{source_of(path)} was not read: {error}.")
             else:
                 yield from filter(None, found)
 
     def _file(self, root: Path, path: Path, name: str, document: Document) -> ArticleFile | None:
         member = document.name.removeprefix(name)  # its path in an archive
-        source, kind = _source(path) + member, file_type(document)
+        source, kind = source_of(path) + member, file_type(document)
         if kind not in PAGES | COLLECTIONS and (member or path != root):
             self._changes.left_out[f"files of another kind ({kind or 'no ending'})"] += 1
             return None
@@ -309,9 +326,11 @@ def remove_articles(home: Home, names: Sequence[str] | None) -> list[Article]:
 def _named(stored: Sequence[Article], name: str) -> list[Article]:
     found = [article for article in stored if article.id == name]
     if not found and web_address(name):
-        found = [article for article in stored if _within(article.url, [name.rstrip("/")])]
+        found = [article for article in stored if is_within(article.url, [name.rstrip("/")])]
     if not found and name.strip():
-        found = [article for article in stored if _within(article.source, [_source(Path(name))])]
+        found = [
+            article for article in stored if is_within(article.source, [source_of(Path(name))])
+        ]
         found = found or [article for article in stored if folded(article.title) == folded(name)]
     if not found:
         raise UserError(

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 
 from eed_assist.articles.blocks import (
     CODE_START,
-    GAP,
     IMPLIED,
+    OMITTED,
     PICTURE,
     SUPERSCRIPT,
     Block,
@@ -26,8 +26,10 @@ from eed_assist.articles.html_cleaning import clean, names, parsed, previous_ele
 from eed_assist.articles.table_text import table_text
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": IMPLIED, "dt": IMPLIED}
-MAX_CELLS = 200_000  # of one table, counting each place that a merged cell covers
-DEFINITION_CHARS = 400  # on average, in a list of terms; longer ones are sections
+# A table may have this many cells, counting each place that a merged cell covers.
+MAX_CELLS = 200_000
+# If a list's definitions average more characters than this, each becomes a section.
+DEFINITION_CHARS = 400
 CHECKLIST_CHARS = 1000  # a list of questions up to this long may be one answer's checklist
 _BLOCK_TAGS = {
     *HEADINGS,
@@ -48,7 +50,7 @@ def html_blocks(markup: str, url: str = "") -> list[Block]:
 
 
 def blocks_in(parent: LexborNode, url: str) -> Iterator[Block]:
-    """`url` is the address that relative links start from."""
+    """The blocks inside an element. Relative links are resolved against `url`."""
     label = ""
     for is_block, group in groupby(parent.iter(include_text=True), _is_block):
         nodes = list(group)
@@ -83,7 +85,7 @@ def _is_label(node: LexborNode) -> bool:
 
 
 def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
-    """A first line that is all bold serves as a heading, unless it reads as a sentence."""
+    """The blocks of some inline nodes. A bold first line is a heading, unless it is a sentence."""
     if not (text := _spaced("".join(_inline(node, url) for node in nodes))):
         if any(node.is_element_node and node.css_first(_PICTURES) for node in nodes):
             yield Block(PICTURE)
@@ -99,7 +101,7 @@ def _paragraph(nodes: list[LexborNode], url: str) -> Iterator[Block]:
 
 def _block(node: LexborNode, url: str) -> Iterator[Block]:
     if node.tag in ("ul", "ol", "dl") and _is_contents(node, url):
-        yield Block(GAP)
+        yield Block(OMITTED)
     elif node.tag in HEADINGS:
         if text := _spaced(_inline(node, None)).rstrip("¶# "):
             yield Block(text, HEADINGS[node.tag])
@@ -125,7 +127,11 @@ def _block(node: LexborNode, url: str) -> Iterator[Block]:
 
 
 def _is_contents(listing: LexborNode, url: str) -> bool:
-    """A list of nothing but links to headings, or to other pages if no sentence announces it."""
+    """Whether a list is a table of contents.
+
+    It then holds only links to headings, or links to other pages with no sentence that announces
+    them.
+    """
     hrefs = [(link, link.attributes["href"] or "") for link in listing.css("a[href]")]
     before = previous_element(listing)
     announced = before is not None and before.text().rstrip().endswith((":", "："))
@@ -196,7 +202,7 @@ def _definitions(listing: LexborNode, url: str) -> Iterator[str]:
 
 
 def _table(table: LexborNode, url: str) -> str:
-    """Its text, or "" if it only lays out the page."""
+    """A table as text, or "" if the table only lays out the page."""
     if table.css_first("td table,td h1,td h2,td h3"):
         return ""
     rows = [row.css("td,th") for row in table.css("tr")]
@@ -222,7 +228,7 @@ def _table(table: LexborNode, url: str) -> str:
 
 
 def _cell_text(cell: LexborNode, url: str) -> str:
-    """A picture that is all of a cell, such as a tick, counts by its description."""
+    """A cell's text. If it holds only a picture, such as a tick, that is its description."""
     described = (picture.attributes["alt"] or "" for picture in cell.css("img[alt]"))
     is_data = cell.tag == "td" and "rowspan" not in cell.attributes
     return one_line(_text(cell, url) or " ".join(described) * is_data)
@@ -238,7 +244,7 @@ def _is_header(cells: list[LexborNode]) -> bool:
 
 
 def _inline(node: LexborNode, url: str | None) -> str:
-    """Each link is followed by its address, unless `url` is None."""
+    """An inline element as text. Each link is followed by its address, unless `url` is None."""
     if node.is_text_node:
         return node.text_content or ""
     if node.tag == "br":

@@ -16,7 +16,7 @@ from eed_assist.articles.visibility import margin_stamp
 from eed_assist.articles.web_page import own_address, page_article
 from eed_assist.articles.word import header_lines, word_html
 from eed_assist.errors import UserError
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.text import printable
 
 MAX_PAGE_CHARS = 10_000_000
@@ -87,7 +87,7 @@ COLLECTIONS: dict[str, Callable[[Document, Findings], Iterable[Article]]] = {
 
 
 def file_type(document: Document) -> str:
-    """Its name's ending. What comes through a pipe has none, and is taken for JSON lines."""
+    """A file's suffix. What comes through a pipe has none, and is taken for JSON lines."""
     suffix = document.path.suffix.lower()
     return ".jsonl" if not suffix and document.head.lstrip().startswith("{") else suffix
 

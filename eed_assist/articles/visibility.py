@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from eed_assist.articles.blocks import CODE_START, Block
-from eed_assist.importers.tables import cell_text
+from eed_assist.importers.files.sheets import cell_text
 from eed_assist.importers.vocabulary import any_of, bare, word_lists
 
 _WORDS = {kind: set(map(bare, words)) for kind, words in word_lists("articles").items()}
 _YES, _NO, _BLANK = (set(word_lists("cells")[kind]) for kind in ("yes", "no", "blank"))
-_SHOWN_CHARS = 40  # of a field's name and of its value, in the summary
+_SHOWN_CHARS = 40  # The summary shows this much of a field's name, and of its value.
 _PHRASE, _WORD = (any_of(word_lists("articles")[kind]) for kind in ("staff_labels", "staff_words"))
 _LABEL = rf"((?i:{_PHRASE})|{any_of(map(str.upper, word_lists('articles')['staff_words']))})"
 _LABEL_END = r" ?(?:[:.!)\]|–—]|- |$)"
@@ -45,7 +45,7 @@ def staff_label(blocks: Iterable[Block]) -> str:
 
 
 def margin_stamp(lines: Iterable[str]) -> str:
-    """Such a label in a page's header or footer, where a word such as "Confidential" is enough."""
+    """A label for staff in a page's header or footer, where "Confidential" alone is enough."""
     return staff_label(Block(line.upper(), 1) for line in lines)
 
 
@@ -69,7 +69,8 @@ def _is_public(name: str, values: list[str]) -> bool:
     if bare(name) in _WORDS["sorting"]:
         return not any(means_staff_only(tag) for value in values for tag in value.split(","))
     words, given = _words(name), set(map(bare, values))
-    # An "internal_id" is only a key, but Zendesk's "user_segment_id" names the readers.
+    # A field such as "internal_id" says nothing about the readers, but Zendesk's "user_segment_id"
+    # does.
     if words & _WORDS["other_subject"] or ("id" in words and "segment" not in words):
         return True
     restricts, opens = bool(words & _WORDS["restricting"]), bool(words & _WORDS["opening"])

@@ -23,12 +23,26 @@ from eed_assist.connectors.protocol import (
 from eed_assist.text import printable
 
 TIMEOUT_SECONDS = 30.0
-_TRIES = 7  # with doubling pauses, about a minute
-_REDIRECTS = 3
+# A read is tried this many times. The pauses double from one second, so they total about a minute.
+_TRIES = 7
+_REDIRECTS = 3  # A read follows at most this many redirects, and only on the same host.
+# However long a helpdesk asks us to wait, we try again after this many seconds.
 _LONGEST_WAIT = 3600
-_RESERVE = 10  # requests that a sync leaves to the team, who share the limit
+# A sync pauses when this few requests are left, since the whole team shares the rate limit.
+_RESERVE = 10
 _REMAINING = ("ratelimit-remaining", "x-ratelimit-remaining", "x-ratelimit-remaining-minute")
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
+
+
+def new_client(*, use_proxy: bool) -> httpx2.Client:
+    """A client that trusts the system's certificate authorities and follows no redirect."""
+    try:
+        return httpx2.Client(timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=use_proxy)
+    except (ImportError, ValueError, httpx2.InvalidURL):  # their messages may hold a password
+        raise HelpdeskError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: give an http:// "
+            "proxy there, or install the package socksio for a socks5:// one."
+        ) from None
 
 
 class Api:
@@ -53,16 +67,8 @@ class Api:
     @cached_property
     def _client(self) -> httpx2.Client:
         local, plain = is_loopback(self._host), self._origin.scheme == "http"
-        # A proxy would be handed plain requests, secret and all.
-        try:
-            return httpx2.Client(
-                timeout=TIMEOUT_SECONDS, verify=verifying_tls(), trust_env=not (local and plain)
-            )
-        except (ImportError, ValueError, httpx2.InvalidURL):  # their messages may hold a password
-            raise HelpdeskError(
-                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: give an http:// "
-                "proxy there, or install the package socksio for a socks5:// one."
-            ) from None
+        # A proxy would be handed an unencrypted request, and could read the secret in it.
+        return new_client(use_proxy=not (local and plain))
 
     def close(self) -> None:
         if client := self.__dict__.pop("_client", None):
@@ -138,7 +144,8 @@ class Api:
             seconds = _number(headers, *names)
             if seconds is None:
                 seconds = 60
-            elif seconds > 1e9:  # a time of day
+            # So large a number is a Unix time, and not a number of seconds to wait.
+            elif seconds > 1e9:
                 seconds -= self.server_time
             self._not_before = time.monotonic() + min(seconds, _LONGEST_WAIT)
 

@@ -1,18 +1,17 @@
 """Prices, periods and other numbers in a text, and the other ways to write them."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
-from importlib.resources import files
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from num2words import num2words
 
 from eed_assist.text import LETTER, UNSPACED
+from eed_assist.word_lists import read_word_lists
 
-_DATA = tomllib.loads(files(__package__).joinpath("quantities.toml").read_text("utf-8"))
+_DATA = read_word_lists(__package__, "quantities")
 LARGER_NUMBERS: list[str] = _DATA["numbers"]["larger"]
 _NAMES: dict[str, dict[str, list[str]]] = _DATA["units"]  # by language, then by unit
 _CODES: dict[str, str] = _DATA["codes"]
@@ -100,6 +99,12 @@ def quantities(text: str) -> list[Measurement]:
         name = match["name"].lower()
         found.append(Measurement((Decimal(1),), name, *match.span("period"), name))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+@lru_cache(maxsize=8192)
+def figures(text: str) -> frozenset[tuple[str, tuple[float, ...]]]:
+    """Its quantities, which are equal however they are written, as "3 days" and "72 hours" are."""
+    return frozenset((one.dimension, one.size) for one in quantities(text))
 
 
 def has_number(text: str) -> bool:

@@ -1,7 +1,6 @@
-"""Keeping a home on the newest pack at a shared path."""
+"""Keeping a home on the newest pack at a shared path, and the lead told of what is new."""
 
-import os
-import subprocess
+import sqlite3
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from eed_assist.settings import Home
 from eed_assist.store.database import connect, get_meta
 
 CHECK_SECONDS = 30.0
+CLOSING_SECONDS = 3.0  # the longest that leaving the app waits for the shared drive
 
 
 class Following(msgspec.Struct):
@@ -58,7 +58,9 @@ def newest_pack(path: Path) -> tuple[datetime, Path]:
         with suppress(OSError, *DAMAGE), zipfile.ZipFile(file) as pack, pack.open(CONTENTS) as part:
             found.append((msgspec.json.decode(part.read(MIB), type=_Made).made.astimezone(), file))
     if not found:
-        raise UserError(f"There is no whole pack at {path}: check the path and the shared drive.")
+        raise UserError(
+            f"There is no complete pack at {path}: check the path and the shared drive."
+        )
     return max(found)
 
 
@@ -91,9 +93,7 @@ def catch_up(home: Home, tried: set[object]) -> bool | None:
     if version in tried:
         return None
     tried.add(version)
-    command = Subcommand(("install", "--follow", state.path)).command_line
-    quiet, settings = subprocess.DEVNULL, os.environ | {"EED_ASSIST_HOME": str(home.path)}
-    return not subprocess.call(command, stdin=quiet, stdout=quiet, stderr=quiet, env=settings)
+    return not Subcommand(("install", "--follow", state.path)).run_unattended(home).returncode
 
 
 @contextmanager
@@ -112,3 +112,32 @@ def kept_current(home: Home, tell: Callable[[bool], object]) -> Iterator[None]:
         yield
     finally:
         over.set()
+
+
+@contextmanager
+def kept_shared(home: Home) -> Iterator[None]:
+    """Add to the team's shared folder while the block runs, and once more at its end."""
+    over = threading.Event()
+
+    def work() -> None:
+        last = False
+        while not last:
+            last = over.wait(CHECK_SECONDS)
+            with suppress(UserError, OSError, sqlite3.Error):  # the next round tries again
+                if shares(home):
+                    from eed_assist.packs.sending import share  # slow, and the app starts here
+
+                    share(home)
+
+    (thread := threading.Thread(target=work, name="sharing", daemon=True)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join(CLOSING_SECONDS)
+
+
+def shares(home: Home) -> bool:
+    """Whether the installed pack names a shared folder."""
+    with closing(connect(home)) as db:
+        return bool(get_meta(db, "pack_folder"))

@@ -9,14 +9,14 @@ from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.name_resolution import resolve_names
 from eed_assist.privacy.detectors.people import Edit, People
-from eed_assist.privacy.detectors.quantities import same_moment
+from eed_assist.privacy.detectors.sums_and_dates import same_moment
 from eed_assist.privacy.detectors.values import Span
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.slots import CONTACTS, IDS
 from eed_assist.privacy.variation import place_of
 from eed_assist.sentences import sentences
 
-# However many customers are told these, they are one person's.
+# A value of these kinds is one person's, however many customers are told it.
 NEVER_FACTS = frozenset({"detail", "birth", "agent_name", "day"})
 UNMASKED = ("token", "page")
 
@@ -87,7 +87,7 @@ class ChatEntities:
         authors = dict.fromkeys((t.author, t.role == "agent") for t in turns if t.author)
         handles = self._find_ids(messages)[:50]
         handles += {(t.address or "").partition("@")[0] for t in turns if t.role == "customer"}
-        resolve_names(self.people, messages, authors, " ".join(handles).lower())
+        resolve_names(self.people, messages, [*authors], " ".join(handles).lower())
 
     def _find_ids(self, messages: Sequence[MessageAnalysis]) -> list[str]:
         """Note the values that a label or a question gives a kind. Returns any usernames."""
@@ -145,7 +145,7 @@ class ChatEntities:
         return kind
 
     def edits(self, message: MessageAnalysis) -> list[Edit]:
-        """Where a message, coming next, holds details. Nothing is remembered of it."""
+        """Where the chat's next message holds details. Only `advance` remembers them."""
         return [
             (span.start, span.end, name)
             for span in message.spans
@@ -217,7 +217,8 @@ class ChatEntities:
             self._said.add(key)
             if kind in UNMASKED or self._is_fact(message, span, kind):
                 continue
-            # Such a sum is still held, since a later reply may speak of the fee that was quoted.
+            # A general date or time is forgotten. A general sum is remembered, since a later reply
+            # may speak of the fee that was quoted.
             if kind != "amount" and self._is_general_figure(message, span, kind):
                 continue
             if not message.agent:

@@ -12,7 +12,7 @@ import msgspec
 
 from eed_assist.chat import Turn
 from eed_assist.errors import UserError
-from eed_assist.privacy.secrets import scrub
+from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.settings import Home
 
 SendState = Literal["held", "sending", "sent", "failed", "stopped", "unknown", "filing"]
@@ -49,7 +49,7 @@ class Outgoing(msgspec.Struct, frozen=True):
     seen: frozenset[str] = frozenset()  # the ids of the entries that came before it
     message_id: str = ""  # its entry in the conversation, once sent
     wording: int = 0  # a digest of its words
-    window: str = ""  # the running app that answers for it
+    window: str = ""  # This names the running app that is responsible for it.
     time: float = 0.0  # of its last change
     recipients: int = 0  # a digest of the addresses that the agent was shown
     envelope: MailEnvelope | None = None  # a mail's, from its sending until it is filed

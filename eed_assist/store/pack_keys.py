@@ -7,8 +7,8 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Record, digest
 from eed_assist.store.copies import CopyFinder
-from eed_assist.store.fingerprints import LIVE, PACK, fingerprint, given_key
-from eed_assist.store.identity import same_chat
+from eed_assist.store.identity.comparing import same_chat
+from eed_assist.store.identity.fingerprints import LIVE, PACK, fingerprint, given_key
 from eed_assist.store.index_queue import mark_changed
 from eed_assist.store.staging import Batch, stored_chats
 
@@ -26,6 +26,8 @@ class PackKeys:
 
     def key_for(self, chat: Chat) -> int | None:
         """The key of the own copy of a pack's chat, if there is one."""
+        if not self._finder:  # this home has no chats of its own
+            return None
         mark, leads = None, given_key(chat)
         for key in dict.fromkeys([leads, *self._finder.candidates(chat)]):
             if key in self._given or not (own := self._batch.current(key)):

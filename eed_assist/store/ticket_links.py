@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, parse_time
-from eed_assist.store.fingerprints import LIVE
+from eed_assist.store.identity.fingerprints import LIVE
 from eed_assist.store.staging import LISTED, listed, stored_chats
 
 SEPARATOR = "#"  # in a desk chat's id, between connection and ticket; a pasted chat's id has none
@@ -15,6 +15,12 @@ SEPARATOR = "#"  # in a desk chat's id, between connection and ticket; a pasted 
 def chat_id(key: tuple[str, str]) -> str:
     """The id that a ticket has on the desk. `key` is its connection and its id there."""
     return SEPARATOR.join(key)
+
+
+def ticket_key(desk_id: str) -> tuple[str, str]:
+    """The connection and the ticket's id there. It is the reverse of `chat_id`."""
+    connection, _, ticket = desk_id.rpartition(SEPARATOR)
+    return connection, ticket
 
 
 def ticket_ids(db: Database, keys: Collection[int]) -> set[str]:

@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
-from eed_assist.desk.replying import needs_review
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.controllers.replying import needs_review
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.privacy.slots import SLOT
 from eed_assist.tui import words
 from eed_assist.tui.keys import EVERYDAY, Keymap, Scope
@@ -37,7 +37,7 @@ _IN_PANEL = {"conversation": _IN_CONVERSATION, "exemplars": _IN_EXEMPLARS, "arti
 
 
 def composer_label(chat: LiveChat) -> ComposerLabel:
-    """It says whose words these are, and where Enter takes them."""
+    """The composer's title, which says whose words it holds and where Enter takes them."""
     name = chat.addressee
     if chat.draft.role == "customer":
         title, prompt = f"{name or 'Customer'}'s message", "Paste or type what the customer wrote"

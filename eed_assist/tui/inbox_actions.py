@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from eed_assist.connectors.tickets import Attachment, SetAside
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.errors import UserError
 from eed_assist.tui.screens.desk import DeskScreen
 from eed_assist.tui.screens.dialogs import Pick
@@ -31,7 +31,10 @@ class InboxActions:
         }
 
     def _list(self) -> bool:
-        """In a pasted chat, the same key goes to the conversation."""
+        """Show who waits.
+
+        In a pasted chat it passes the key on, which then goes to the conversation.
+        """
         chat = self._controller.chat
         is_pasted = chat.turns and not isinstance(chat, TicketChat)
         if not self._controller.inbox.connected or (is_pasted and self._shares_key):

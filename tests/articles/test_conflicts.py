@@ -95,7 +95,7 @@ async def test_the_lead_sees_the_conflict_and_settles_it(shop, tmp_path):
     add(shop, tmp_path)
     async with reviewing(shop) as pilot:
         session = pilot.app.main.review
-        pilot.app.main.action_turn(-2)
+        pilot.app.main.action_turn(3)
         await pilot.pause()
         assert "≠ outdated" in shown(pilot) and "Returning an item says" in shown(pilot)
         await pilot.press("r", "enter")
@@ -203,7 +203,7 @@ async def test_the_lead_rules_on_an_outdated_saved_reply(home, tmp_path):
     rule(home, Rule("saved", MACRO, title="Returns"))
     add(home, tmp_path)
     async with reviewing(home) as pilot:
-        pilot.app.main.action_turn(-2)
+        pilot.app.main.action_turn(3)
         await pilot.pause()
         assert "Saved reply Returns" in shown(pilot) and "Returning an item says" in shown(pilot)
         await pilot.press("r", "enter")
@@ -260,3 +260,13 @@ def test_the_time_that_an_agent_asks_for_is_no_policy():
     facts = CurrentFacts(Rulebook([Rule("saved", "Allow me two minutes, please.")]), None)
     assert not facts.conflict("Please allow 10 minutes.")
     assert not facts.conflict("Allow me five minutes, please.")
+
+
+def test_a_price_for_a_country_named_in_another_sentence_is_not_outdated(home, tmp_path):
+    add(home, tmp_path, {"Delivery charges": "Wheels travel in a box and cost £12.50 to deliver."})
+    ask = "What do you charge to deliver wheels?"
+    abroad = "Wheels go for £34 by courier. The Irish VAT is taken when you order."
+    store(home, *[(f"{ask} {'.' * n}", abroad) for n in range(5)])
+    with Assistant(home) as assistant:
+        found = assistant.suggest(turns(ask))
+    assert [one.outdated for one in found.exemplars] == [""]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from eed_assist.importers.documents import Document
+from eed_assist.importers.files.documents import Document
 from eed_assist.importers.reading import EVENT, Conversation, Message, ParseContext, Reader
 from eed_assist.importers.roles import role_of
 from eed_assist.importers.transcripts import TranscriptLine, by_time, entries, parse_line
@@ -35,7 +35,7 @@ def _read(document: Document, context: ParseContext) -> Iterator[Conversation]:
     timed = sum(bool(line.time) for line in labelled) * 3 > len(labelled)
     starts = by_time(lines) if timed else _labelled
     gaps = [entry.gap for entry in entries(lines, starts) if entry.first.name]
-    usual_gap = min(gaps[1:], default=0) + timed  # a wider one starts the next chat
+    usual_gap = min(gaps[1:], default=0) + timed  # More blank lines than this start the next chat.
     messages: list[Message] = []
     number = 0
 

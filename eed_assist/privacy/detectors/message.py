@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from eed_assist.privacy.detectors import sums_and_dates
 from eed_assist.privacy.detectors.labels import asked_for
 from eed_assist.privacy.detectors.names import (
     TRIGGERS,
@@ -13,13 +14,13 @@ from eed_assist.privacy.detectors.names import (
     find_unspaced_mentions,
 )
 from eed_assist.privacy.detectors.values import Span, find_values
-from eed_assist.privacy.languages import cue_words, listed
+from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.variation import TITLE
 from eed_assist.privacy.words import AMBIGUOUS_NAMES, BLANK, COMMON, words_of
 
-WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
+WEEKDAYS = frozenset(map(str.lower, sums_and_dates.WEEKDAYS))
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(sorted(WEEKDAYS))})\b", re.I | re.A)
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _CAPITAL_WITHIN = re.compile(r"[A-Z](?<=[^.!?] [A-Z])[a-z']")
@@ -81,7 +82,9 @@ def analyse_message(
         spans.sort(key=lambda span: span.start)
     if agent and (signature := _signature(rest, lexicon)):
         spans.append(signature)
-        words.discard(signature.key)  # or it would pass for the team's, as often as it stands
+        # Otherwise an agent's name would be learned as one of the team's ordinary words, since it
+        # is so frequent.
+        words.discard(signature.key)
     mentions: list[NameMention] = []
     if not words <= COMMON and (unknown or _may_name(rest, words)):
         mentions += find_mentions(rest, lexicon)

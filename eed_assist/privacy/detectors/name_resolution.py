@@ -1,13 +1,19 @@
 """Weighing a chat's name mentions to tell who is who."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence, Set
 
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.names import GREETINGS, NameMention, find_mentions
 from eed_assist.privacy.detectors.people import People, natural
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import CONTACTS, IDS, PEOPLE
-from eed_assist.privacy.words import AMBIGUOUS_NAMES, GIVEN_NAMES, dictionary, in_dictionary
+from eed_assist.privacy.words import (
+    AMBIGUOUS_NAMES,
+    GIVEN_NAMES,
+    dictionary,
+    in_dictionary,
+    words_of,
+)
 
 Located = tuple[MessageAnalysis, NameMention]
 
@@ -18,11 +24,16 @@ _PATIENCE = 6  # how many of the customer's messages may pass before the name th
 def resolve_names(
     people: People,
     messages: Sequence[MessageAnalysis],
-    authors: Iterable[tuple[str, bool]],
+    authors: Sequence[tuple[str, bool]],
     handles: str,
 ) -> None:
-    """`authors` says of each whether it is an agent. `handles` holds e-mails and usernames."""
-    weak = _from_customer(people, messages)
+    """Add a chat's names to `people`.
+
+    `authors` has each author's name and whether they are an agent. `handles` has the customer's
+    e-mail addresses and usernames, in which a name may be found again.
+    """
+    own_names = {word for author, agent in authors if not agent for word in words_of(author[:200])}
+    weak = _from_customer(people, messages, own_names)
     for author, agent in authors:
         people.add_author(author[:200], agent)
     typed = {w for m in messages if not m.agent for mention in m.mentions for w in mention.words}
@@ -49,14 +60,22 @@ def resolve_names(
 
 
 def _is_plain_word(people: People, mention: NameMention) -> bool:
-    """Once the customer's name is known, "Gold, red or blue" and "Warmly," address nobody."""
+    """Whether a word that seems to address someone is only a word, as in "Warmly," or "Gold, red or
+    blue".
+
+    That is assumed only once the customer's name is known.
+    """
     word = mention.words[0]
     addressed = mention.pattern == "addressed" and "name" in people.values
     return addressed and word not in AMBIGUOUS_NAMES and word in dictionary("en")
 
 
 def _without_cue(people: People, message: MessageAnalysis, mention: NameMention) -> str:
-    """The slot for a run that holds half a name, comes with an id or opens with a given name."""
+    """The slot for words that no cue marks as a name, or "".
+
+    They get one if they hold a part of a known name, come with an id or a contact, or start with a
+    given name.
+    """
     whole, first = _whole_name(mention, people.lexicon), mention.words[0]
     for word in mention.words if whole else ():
         if people.kinds.get(word) in ("name", "person"):
@@ -75,8 +94,14 @@ def _supplied(people: People, mention: NameMention, kind: str) -> None:
     people.supplied.setdefault(kind, []).append(natural(mention.text))
 
 
-def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[Located]:
-    """Take the customer's strong mentions, and return the others."""
+def _from_customer(
+    people: People, messages: Sequence[MessageAnalysis], own_names: Set[str]
+) -> list[Located]:
+    """Take the customer's strong mentions, and return the others.
+
+    `own_names` are the words of the customer's author field. In "Thank you, Tomasz" such a word is
+    a signature, where any other would address the agent.
+    """
     asked, patience, previous, lexicon = "", 0, None, people.lexicon
     weak: list[Located] = []
     for message in messages:
@@ -90,10 +115,12 @@ def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[
         # An answer gets a close look even if every word of it is known.
         for one in message.mentions or (find_mentions(message.rest, lexicon) if patience else ()):
             direct = previous is not None and asked in previous.asks
+            kind = _customer_means(people, message, one)
+            kind = "name" if kind == "agent_name" and one.words[0] in own_names else kind
             if patience and _answers(one, direct, lexicon):
                 _supplied(people, one, "detail" if asked == "answer" else asked)
                 patience = 0
-            elif (kind := _customer_means(people, message, one)) and _is_sure(one):
+            elif kind and _is_sure(one):
                 _supplied(people, one, kind)
                 patience *= kind not in (asked, "detail")
             else:
@@ -105,7 +132,10 @@ def _from_customer(people: People, messages: Sequence[MessageAnalysis]) -> list[
 
 
 def _is_sure(mention: NameMention) -> bool:
-    """Customers greet companies, and "I'm Vegan" or "i am sory" looks like an introduction."""
+    """Whether a customer's mention is surely a name.
+
+    Customers also greet companies, and "I'm Vegan" or "i am sory" only looks like an introduction.
+    """
     if mention.pattern == "presented":
         return mention.capital and _may_be_given_name(mention)
     return mention.pattern != "greeted"
@@ -198,7 +228,7 @@ def _either_means(mention: NameMention, lexicon: Lexicon, speaker: str, listener
 
 
 def _confirm_weak_mentions(people: People, weak: list[Located], handles: str) -> None:
-    """Mentions that are too weak alone, and that something else in the chat bears out."""
+    """Add the mentions that are too weak alone, but that something else in the chat confirms."""
     lexicon, kinds, values = people.lexicon, people.kinds, people.values
     spoken_to = ("greeted", "addressed")
     addressed = {m.words[0] for message, m in weak if message.agent and m.pattern in spoken_to}
@@ -211,8 +241,8 @@ def _confirm_weak_mentions(people: People, weak: list[Located], handles: str) ->
             if first in AMBIGUOUS_NAMES and not mention.capital:
                 continue
             fuller = "name" not in values or (several and "full_name" not in values)
-            borne_out = echoed or first in handles or (first in people.cued and several)
-            if fuller and borne_out and not message.agent:
+            is_confirmed = echoed or first in handles or (first in people.cued and several)
+            if fuller and is_confirmed and not message.agent:
                 people.add(mention.text, "name")
             elif mention.text.istitle() or (not message.agent and pattern != "none"):
                 people.suspect(mention.words, "name")

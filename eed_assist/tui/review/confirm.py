@@ -1,4 +1,4 @@
-"""The window that shows which wordings a ruling touches, before it applies."""
+"""The windows that show which wordings a ruling touches, before it applies."""
 
 import re
 from difflib import SequenceMatcher
@@ -6,12 +6,14 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from eed_assist.review.grouping import ReplyGroup
 from eed_assist.review.session import RulingScope
+from eed_assist.review.topic_list import CheckedText
 from eed_assist.text import UNSPACED
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
@@ -26,7 +28,7 @@ def differences(text: str, original: str) -> Content:
     tokens, old = list(_TOKEN.finditer(text)), _TOKEN.findall(original)
     starts = [*(token.start() for token in tokens), len(text)]
     lowered = [word.lower() for word in old], [token[0].lower() for token in tokens]
-    parts = []
+    parts: list[Content] = []
     for change, old_start, old_end, start, end in SequenceMatcher(None, *lowered).get_opcodes():
         part = text[starts[start] : starts[end]]
         if change == "delete":
@@ -86,3 +88,25 @@ class ConfirmRuling(Dialog[list[ReplyGroup]]):
 
     def action_confirm(self) -> None:
         self.finish([self._scope.lookalikes[number] for number in sorted(self._ticked)])
+
+
+class ConfirmSaving(Dialog[bool]):
+    verb = "Save"
+
+    def __init__(self, replies: list[CheckedText], left: int) -> None:
+        super().__init__(classes="-large")
+        self.heading = f"Save these for the whole team? ({len(replies):,})"
+        self._replies, self._left = replies, left
+
+    def body(self) -> ComposeResult:
+        parts: list[Content] = []
+        for one in self._replies:
+            title = words.plain(f"{one.title}: " * bool(one.title), "bold")
+            parts += title + words.with_slots(one.text, "italic"), Content()
+        yield VerticalScroll(Static(words.lines(parts)), id="changes")
+        if self._left:
+            left = f"Left for you to read one by one: {self._left:,}"
+            yield Static(words.plain(left, words.MUTED))
+
+    def action_confirm(self) -> None:
+        self.finish(True)

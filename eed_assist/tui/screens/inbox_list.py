@@ -10,10 +10,10 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.controllers.waiting import Readiness, WaitingController
 from eed_assist.desk.events import Event, Signal
-from eed_assist.desk.ticket_chat import TicketChat
-from eed_assist.desk.waiting import Readiness, WaitingController
-from eed_assist.desk.waiting_rows import WaitingRow
+from eed_assist.desk.state.ticket_chat import TicketChat
+from eed_assist.desk.state.waiting_rows import WaitingRow
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
@@ -113,7 +113,7 @@ class InboxList(Dialog[WaitingRow]):
 
     def body(self) -> ComposeResult:
         yield self._table
-        yield Static(Content("  ").join(words.hint(*each) for each in _KEYS))
+        yield Static(words.hint_row(_KEYS))
 
     def on_mount(self) -> None:
         self._controller.listeners.append(self._follow)
@@ -151,7 +151,7 @@ class InboxList(Dialog[WaitingRow]):
         self.action_move(by * len(self._table.rows))
 
     def action_next_answer(self) -> None:
-        """It stops at a row that is not looked at yet, so that more are looked at from there."""
+        """Go to the next row with an answer, or to one whose readiness is not yet known."""
         table = self._table
         for place in (*range(table.marked + 1, len(table.rows)), *range(table.marked)):
             readiness = self._waiting.readiness(table.rows[place])

@@ -13,7 +13,7 @@ from textual.widgets import OptionList, Static
 from eed_assist.chat import Chat
 from eed_assist.connectors.tickets import Attachment
 from eed_assist.desk.attachments import safe_name
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 from eed_assist.tui.widgets.conversation import ConversationPanel
@@ -34,7 +34,7 @@ class WholeMails(Dialog[None]):
 
 
 class Attachments(Dialog[tuple[Attachment, bool]]):
-    """It ends with the file to save, and whether to open it too."""
+    """A dialog whose result is the file to save, and whether to open it too."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("o", "open", "Open")]
     heading = "Attachments"
@@ -50,7 +50,7 @@ class Attachments(Dialog[tuple[Attachment, bool]]):
         )
         yield OptionList(*rows, id="choices")
         keys = ("Enter", "Save to your downloads"), ("o", "Save and open")
-        yield Static(Content("\n") + Content("  ").join(words.hint(*each) for each in keys))
+        yield Static(Content("\n") + words.hint_row(keys))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish((self._files[event.option_index], False))

@@ -12,9 +12,9 @@ from textual.widgets import Input, OptionList, Static
 
 from eed_assist.article import Passage
 from eed_assist.desk.controller import DeskController
+from eed_assist.desk.controllers.lookups import FoundReply, SearchItem
 from eed_assist.desk.events import Event, Signal
-from eed_assist.desk.gaps import gap_pattern
-from eed_assist.desk.lookups import FoundReply, SearchItem
+from eed_assist.desk.state.marks import mark_pattern
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.results import SearchResult
 from eed_assist.tui import words
@@ -26,7 +26,7 @@ _ROW_CHARS = 260
 
 
 class Search(Dialog[tuple[SearchItem, int]]):
-    """It ends with what was chosen, and the keys that choosing took."""
+    """A dialog whose result is what was chosen, and the number of keys that choosing took."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "Up"),
@@ -92,7 +92,7 @@ class Search(Dialog[tuple[SearchItem, int]]):
             keys += [("Ctrl+O", "Read"), ("Ctrl+L", "Insert its link")][: 1 + bool(marked.url)]
         elif self._saved:
             keys += [("Ctrl+E", "Edit"), ("Ctrl+D", "Delete")]
-        self._hints.update(Content("  ").join(words.hint(*each) for each in keys))
+        self._hints.update(words.hint_row(keys))
 
     def action_move(self, by: int) -> None:
         if self._found:
@@ -146,7 +146,7 @@ class Search(Dialog[tuple[SearchItem, int]]):
                 self.finish((marked, self._keys))
 
     def _choose_later(self, passage: Passage | None) -> None:
-        """Once the reader has gone from above this window."""
+        """Close with a passage, but only after the article's window above this one has closed."""
         if passage:
             self.call_later(self.finish, (passage, self._keys + 1))
 
@@ -168,7 +168,7 @@ def _row(item: SearchItem) -> Content:
         title = words.plain("§ ", "bold $secondary") + passage_title(item)
         return words.one_line(title + "  " + words.plain(" ".join(item.text.split())), _ROW_CHARS)
     result = item.result
-    text = words.with_slots(result.text, gaps=gap_pattern(item.unshared))
+    text = words.with_slots(result.text, gaps=mark_pattern(item.unshared))
     text = words.one_line(text, _ROW_CHARS)
     if item.saved:
         return words.plain(f"★ {result.title or 'saved'}  ", "bold $secondary") + text

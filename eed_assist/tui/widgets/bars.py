@@ -6,14 +6,14 @@ from textual.content import Content
 from textual.widget import Widget
 
 from eed_assist.desk.channels import Delivery
-from eed_assist.desk.chats import LiveChat
 from eed_assist.desk.controller import DeskController
-from eed_assist.desk.inbox import UNDO_SECONDS
-from eed_assist.desk.ticket_chat import TicketChat
+from eed_assist.desk.controllers.inbox import UNDO_SECONDS
+from eed_assist.desk.state.chats import LiveChat
+from eed_assist.desk.state.ticket_chat import TicketChat
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
-_NARROWEST_TAB = 16
+_NARROWEST_TAB = 16  # A tab is at least this many cells wide.
 _ROOMY_KEY_BAR = 90  # cells from which the everyday keys fit with two spaces between them
 _SEND_STATES = {
     "held": (f"leaves in {UNDO_SECONDS:.0f} s", ""),
@@ -158,6 +158,7 @@ class StatusBar(Widget):
         age = "from today" if days == 0 else f"{words.counted(days or 0, 'day')} old"
         return [
             *(["demo: invented chats"] if self._demo else []),
+            *(["shares masked chats"] if status.shares else []),
             *([] if days is None else [f"pack {age}"]),
             *([] if status.embedded is None else [f"reading the history {status.embedded:.0%}"]),
             *([] if status.encoder else ["matching words only"]),
