@@ -53,6 +53,10 @@ def show(context: typer.Context) -> None:
 @config.command("set")
 def set_(name: SettingName, value: Annotated[str, typer.Argument(help="Its new value.")]) -> None:
     """Change a setting."""
+    if name == "theme":
+        from eed_assist.tui.themes import require_theme
+
+        require_theme(value)
     _change(name, value)
 
 

@@ -1,6 +1,8 @@
 """The app's own two themes. `primary` stands for the agent, and `accent` for the customer."""
 
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
+
+from eed_assist.errors import UserError
 
 DARK = Theme(
     name="eed-dark",
@@ -30,3 +32,8 @@ LIGHT = Theme(
     surface="#F0F2F6",
     panel="#DFE4EC",
 )
+
+
+def require_theme(name: str) -> None:
+    if name not in (names := [DARK.name, LIGHT.name, *BUILTIN_THEMES]):
+        raise UserError(f"There is no theme {name!r}: choose from {', '.join(names)}.")

@@ -81,6 +81,8 @@ def test_config_shows_sets_and_unsets(home):
         assert "whole number" in command(home, "config", "set", "retention_days", value)[0]
     assert "true or false" in command(home, "config", "set", "one_offs", "maybe")[0]
     assert "no setting" in command(home, "config", "set", "colour", "red")[0]
+    assert "eed-light" in command(home, "config", "set", "theme", "pink")[0]
+    assert command(home, "config", "set", "theme", "eed-light")[0] == 0
     command(home, "config", "unset", "retention_days")
     assert home.load_settings().retention_days == 0
 
