@@ -110,7 +110,7 @@ async def test_one_key_puts_the_reply_into_drafts_and_it_is_not_sent(home, mail)
     question = mail.asks(Cc=PAT)
     async with at_mailbox(home) as agent:
         await agent.press(*"Map attached.", "ctrl+r", "enter")
-        assert "It says “attached”, but has no file: F4" in agent.screen
+        assert "It says “attached”, but has no file: press F4 to add it elsewhere." in agent.screen
         await agent.press("f4", "f4")
         await is_filed(agent)
         assert (agent.draft, len(agent.said)) == ("", 1)

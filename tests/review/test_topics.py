@@ -29,6 +29,7 @@ TUNING = {
         "How kind of aunt Wilhelmina. For tuning an upright piano we charge £85 with travel."
     ),
 }
+ASKED_AGAIN = [question.replace("Wilhelmina", "Berta") for question in TUNING]  # by other customers
 HOURS = "The showroom is open from nine until five on every weekday."
 HARPSICHORD = "Do you hire out harpsichords?", "We hire out one harpsichord for £140 per weekend."
 STOOLS = "Do you sell piano stools?"
@@ -63,7 +64,7 @@ def first(home, question):
 
 
 async def test_one_key_makes_the_best_wording_everyones(shop):
-    asked = [*TUNING, "what would tuning our old upright piano cost"]
+    asked = [*ASKED_AGAIN, "what would tuning our old upright piano cost"]
     assert all(first(shop, question).unshared for question in asked)
     async with topics(shop) as pilot:
         assert "0% of 11 recent questions covered" in shown(pilot) and "3 to go" in shown(pilot)
@@ -176,7 +177,7 @@ async def test_an_article_covers_a_topic_or_stops_an_outdated_wording(shop, tmp_
     add(shop, tmp_path, {"Tuning": text.format(85)})
     async with topics(shop) as pilot:
         assert "27% of 11" in shown(pilot) and "2 to go" in shown(pilot)
-    assert not any(first(shop, question).unshared for question in TUNING)
+    assert not any(first(shop, question).unshared for question in ASKED_AGAIN)
 
 
 async def test_marks_that_are_out_of_view_are_not_saved_with_one_key(home):

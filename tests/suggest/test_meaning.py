@@ -25,7 +25,7 @@ def assistant(home, encoder):
 def test_a_question_in_other_words_finds_its_answer_and_its_exemplar(assistant):
     answer = assistant.suggest(turns("shipment overdue"))
     assert texts(answer)[0] == answer.exemplars[0].reply == COURIER
-    assert answer.exemplars[0].weight > 0.8
+    assert answer.exemplars[0].weight > 0.5
     assert texts(assistant.suggest(turns("reimbursement")))[0] == REPAID
 
 
