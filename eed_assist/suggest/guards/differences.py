@@ -1,5 +1,7 @@
 """Noticing that an answer is about something else than the customer asked, however near it is."""
 
+from functools import lru_cache
+
 from eed_assist.language.message import MessageReading
 from eed_assist.language.words import forms, subject_words
 from eed_assist.privacy.tokens import proper_names
@@ -17,8 +19,7 @@ def difference(
         if words and words <= _stems(f"{candidate.title} {text}") and words & _stems(answered):
             return f"is about what the customer rules out ({unwanted})"
     for step in said.done:
-        words = _stems(step)
-        if any(len(words & _stems(one[0])) >= min(2, len(words)) > 0 for one in sentences(text)):
+        if _mentions(text, step):
             return f"may ask for what the customer has done already ({step})"
     return _other_name(asked, answered, candidate.title, text) if proper_names(asked) else None
 
@@ -34,5 +35,13 @@ def _other_name(asked: str, answered: str, title: str, text: str) -> str | None:
     return f"is about {min(theirs)}, not {min(ours)}" if ours else None
 
 
-def _stems(text: str) -> set[str]:
-    return {min(forms(word)) for word in subject_words(text)}
+@lru_cache(maxsize=1024)  # each section of a message asks about the same answers
+def _mentions(text: str, step: str) -> bool:
+    """Whether one sentence of the text has two of a step's words, or its only one."""
+    words = _stems(step)
+    return any(len(words & _stems(one[0])) >= min(2, len(words)) > 0 for one in sentences(text))
+
+
+@lru_cache(maxsize=2048)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(min(forms(word)) for word in subject_words(text))
