@@ -23,6 +23,7 @@ from eed_assist.packs.following import due_pack, following
 from eed_assist.packs.model_validation import try_out
 from eed_assist.packs.publishing import publication
 from eed_assist.packs.sending import team_folder
+from eed_assist.packs.shared_folder import as_named
 from eed_assist.retrieval.index import DAMAGE, Index
 from eed_assist.retrieval.vectors.encoder import home_encoder, suited_name
 from eed_assist.settings import Home
@@ -245,11 +246,16 @@ def _sharing(home: Home) -> Iterator[Finding]:
             cause = "Ask for the right to write there." if place else "Connect the shared drive."
             yield Finding("sharing", "note", fact, f"{cause} Entries that wait here: {waiting:,}")
     if (where := publication(home)) and where.folder:
-        if Path(where.folder).is_dir():
-            yield Finding("sharing", "ok", f"agents add to {where.folder}, and follow {where.pack}")
-        else:
+        with closing(connect(home)) as db:
+            place = as_named(db, Path(where.folder)).find()
+        if not place:
             fact = f"{where.folder} is out of reach"
             yield Finding("sharing", "note", fact, "Connect the shared drive.")
+        elif closed := [p for p in (place, Path(where.pack).parent) if not os.access(p, os.W_OK)]:
+            fact = f"{closed[0]} cannot be written"
+            yield Finding("sharing", "note", fact, "Ask for the right to write there.")
+        else:
+            yield Finding("sharing", "ok", f"agents add to {where.folder}, and follow {where.pack}")
 
 
 def _helpdesks(home: Home) -> Iterator[Finding]:

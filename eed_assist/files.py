@@ -30,17 +30,35 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
         Path(name).unlink(missing_ok=True)
 
 
-def copy_permissions(path: Path, file: IO[bytes]) -> None:
-    """Give an open file the group, mode and access list of `path`, as far as that is possible."""
-    if os.name == "posix" and path.exists():  # on Windows, a new file has its folder's
-        old, handle = path.stat(), file.fileno()
+def copy_permissions(path: Path, file: IO[bytes]) -> bool:
+    """Give an open file the group, mode and access list of `path`. False if any was refused."""
+    if os.name != "posix" or not path.exists():  # on Windows, a new file has its folder's
+        return True
+    handle, wanted = file.fileno(), _permissions(path)
+    group, mode, access_list = wanted
+    with suppress(OSError):
+        if sys.platform == "linux" and _access_list(handle):  # it came from the folder
+            os.removexattr(handle, _ACCESS_LIST)
+    with suppress(OSError):
+        # If the group cannot be kept, its rights must not pass to another one.
+        os.fchmod(handle, mode & 0o707)
+        os.fchown(handle, -1, group)
+        os.fchmod(handle, mode)
+        if sys.platform == "linux" and access_list:
+            os.setxattr(handle, _ACCESS_LIST, access_list)
+    return _permissions(handle) == wanted
+
+
+def _permissions(file: Path | int) -> tuple[int, int, bytes]:
+    status = os.fstat(file) if isinstance(file, int) else file.stat()
+    return status.st_gid, status.st_mode & 0o777, _access_list(file)
+
+
+def _access_list(file: Path | int) -> bytes:
+    if sys.platform == "linux":
         with suppress(OSError):
-            # If the group cannot be kept, its rights must not pass to another one.
-            os.fchmod(handle, old.st_mode & 0o707)
-            os.fchown(handle, -1, old.st_gid)
-            os.fchmod(handle, old.st_mode & 0o777)
-            if sys.platform == "linux":
-                os.setxattr(handle, _ACCESS_LIST, os.getxattr(path, _ACCESS_LIST))
+            return os.getxattr(file, _ACCESS_LIST)
+    return b""
 
 
 def write_atomically(path: Path, data: bytes) -> None:

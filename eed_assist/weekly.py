@@ -21,6 +21,7 @@ from eed_assist.evaluation.team_report import write_report
 from eed_assist.generation.bundle import TRUSTED_PAIRS, bundles
 from eed_assist.ingest import finish_ingest
 from eed_assist.packs.publishing import NOT_SET_UP, Publication, publication, publish
+from eed_assist.packs.shared_folder import closed_to_agents
 from eed_assist.packs.taking_in import take_in
 from eed_assist.progress import Report, silent
 from eed_assist.records.following import refresh_tables
@@ -116,7 +117,7 @@ class Routine:
     def _take_in(self) -> StepResult:
         if not self.where.folder:
             return StepResult("nothing comes back; `pack --share FOLDER` sets that up")
-        taken = take_in(self.home, Path(self.where.folder), self.report)
+        taken = take_in(self.home, folder := Path(self.where.folder), self.report)
         counts = {
             "desks heard from": taken.desks,
             "chats": taken.chats,
@@ -127,7 +128,13 @@ class Routine:
             f"{taken.unreadable:,}. The agents' apps will write them again."
         )
         line = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
-        return StepResult(line, remarks=(unreadable,) * bool(taken.unreadable))
+        not_cleared = (
+            f"All that was taken in, but its files cannot be deleted ({taken.not_cleared}): "
+            f"check that you may write to {folder}."
+        )
+        remarks = [unreadable] * bool(taken.unreadable)
+        remarks += [] if taken.desks or taken.unreadable else closed_to_agents(folder)
+        return StepResult(line, (not_cleared,) * bool(taken.not_cleared), tuple(remarks))
 
     def _index(self) -> StepResult:
         expired = finish_ingest(self.home, self.report)
@@ -190,7 +197,7 @@ def training_advice(home: Home) -> tuple[bool, str]:
     with closing(open_index(home)) as index:
         replies = index.pairs
     if replies < FEWEST_REPLIES:
-        return False, f"a model needs {FEWEST_REPLIES:,} replies to learn from, and has {replies:,}"
+        return False, f"a model needs {FEWEST_REPLIES:,} replies, and you have {replies:,}"
     # One that was not put to use counts too, or the same attempt would be made every week.
     if not (last := max((bundle.manifest.created for bundle in bundles(home)), default="")):
         return True, f"there was no model yet for these {replies:,} replies"

@@ -62,8 +62,14 @@ def _pack_again(home: "Home", before: "list[Rule]") -> None:
     from eed_assist.text import printable
 
     if (where := publication(home)) and where.folder and _stored_rules(home) != before:
-        with progress() as report:
-            packed = publish(home, where, report)
+        try:
+            with progress() as report:
+                packed = publish(home, where, report)
+        except (UserError, OSError) as error:
+            raise UserError(
+                f"{error}\nYour changes are saved here, but your agents do not have them yet. "
+                "Once that is put right, run `eed-assist pack`."
+            ) from error
         for sentence in packed.remarks:
             remark(printable(sentence))
         print(f"Your changes are in {where.pack}, and on their way to your agents.")

@@ -30,6 +30,7 @@ def pack(
 ) -> None:
     """Write the model, masked history, saved replies and rules to one file for your agents."""
     from eed_assist.packs.publishing import NOT_SET_UP, Publication, publication, publish, remember
+    from eed_assist.packs.taking_in import take_in_if_reachable
     from eed_assist.settings import Home
     from eed_assist.text import printable
 
@@ -45,7 +46,10 @@ def pack(
     folder = str(share.absolute()) if share else before.folder if before and not no_share else None
     where = Publication(str(path), with_model, folder)
     with progress() as report:
-        packed = publish(home, where, report)
+        # Nothing will look into the last folder again.
+        if before and before.folder != folder and not take_in_if_reachable(home, report):
+            remark(f"{before.folder} is out of reach, so any entries there were not taken in.")
+        packed = publish(home, where, report, set_up=bool(share))
     # Once a team shares, a copy that is written elsewhere does not move `refresh` there.
     if share or no_share or not (before and before.folder) or before.pack == where.pack:
         remember(home, where)
@@ -54,9 +58,8 @@ def pack(
     size = f"{max(path.stat().st_size / 1e6, 0.1):,.1f} MB"
     console().print(f"Wrote {file or path} ({size}): {packed.summary}.")
     if share:
-        remark(f"Agents must be able to write to {folder}. Each week, run `eed-assist refresh`.")
-    if share and not path.stat().st_mode & 0o044:
-        remark(f"Only you can read the pack. Allow your agents, as with `chmod g+r {path}`.")
+        remark(f"Agents' masked chats come back through {folder}.")
+        remark("Each week, run `eed-assist refresh`.")
 
 
 @commands.command()

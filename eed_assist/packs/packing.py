@@ -1,5 +1,6 @@
 """Writing a lead's model, masked history and rules into one file."""
 
+import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -125,7 +126,11 @@ def make_pack(
             )
             if erasures.count(db) != erased:
                 raise UserError("Chats were erased while the pack was written: run `pack` again.")
-            copy_permissions(path, file)
+            if not copy_permissions(path, file):
+                remarks.append(
+                    f"The last pack's group or permissions could not be kept, so check that your "
+                    f"agents can read {path}. You can keep only a group that you belong to."
+                )
     return Packed(contents, rules, remarks)
 
 
@@ -143,6 +148,11 @@ def _travels(erasure: Erasure) -> bool:
 def _check_target(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise UserError(f"Cannot write {path}: name a file in a folder that exists.")
+    if not os.access(folder := path.resolve().parent, os.W_OK):
+        raise UserError(
+            f"Cannot write to {folder}: check that its drive is connected and not read-only, "
+            "and that you may write there."
+        )
     if path.exists() and path.stat().st_size and path.suffix != ".eedpack":
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:

@@ -51,6 +51,8 @@ def set_team_folder(db: Database, folder: SharedFolder | None) -> None:
     if old and folder and old.public_key != folder.public_key:  # the lead has a new home
         sharing.withdraw_all(db)
         db.execute("DELETE FROM meta WHERE name IN ('shared_looked', 'shared_rules')")
+    if folder and not (old and old.places == folder.places):
+        sharing.deliver_again(db)  # or they would count as taken, since the new folder lacks them
     set_meta(db, "pack_folder", msgspec.json.encode(folder) if folder else "")
 
 

@@ -117,26 +117,46 @@ def private_key(db: Database) -> X25519PrivateKey:
     return X25519PrivateKey.from_private_bytes(get_meta(db, "folder_key"))
 
 
-def open_folder(db: Database, folder: Path, pack: Path) -> SharedFolder:
-    """Make the lead's folder ready for entries, and name it both from the pack and in full."""
+def as_named(db: Database, folder: Path, pack: Path | None = None) -> SharedFolder:
+    """The lead's folder, named in full, and before that by the way to it from `pack`."""
+    places = [str(folder)]
+    if pack:
+        with suppress(ValueError):  # on Windows, the two may lie on different drives
+            places.insert(0, Path(os.path.relpath(folder, pack.absolute().parent)).as_posix())
     public_key = private_key(db).public_key().public_bytes_raw()
-    named = SharedFolder((str(folder),), public_key, erasures.salt(db))
+    return SharedFolder(tuple(places), public_key, erasures.salt(db))
+
+
+def prepare_folder(db: Database, folder: Path) -> None:
+    """Make the lead's folder ready for entries. A new one takes its parent's group and mode."""
+    named = as_named(db, folder)
     try:
         if not folder.exists():
             folder.mkdir()
             with suppress(OSError):  # some network drives have no modes
+                if os.name == "posix" and folder.stat().st_gid != folder.parent.stat().st_gid:
+                    os.chown(folder, -1, folder.parent.stat().st_gid)
                 shutil.copymode(folder.parent, folder)
         if not named.find():
-            note = (
-                f"Agents' apps leave entries here for `eed-assist refresh`.\n{public_key.hex()}\n"
-            )
-            write_readable(folder / MARKER, note.encode())
+            note = "Agents' apps leave entries here for `eed-assist refresh`."
+            write_readable(folder / MARKER, f"{note}\n{named.public_key.hex()}\n".encode())
     except OSError as error:
         raise UserError(
             f"The shared folder {folder} cannot be written ({error.strerror}): "
             "check the path and the shared drive."
         ) from error
-    with suppress(ValueError):  # on Windows, the two may lie on different drives
-        relative = Path(os.path.relpath(folder, pack.absolute().parent)).as_posix()
-        return msgspec.structs.replace(named, places=(relative, str(folder)))
-    return named
+
+
+def require_folder(db: Database, folder: Path) -> None:
+    """A drive that is away may leave an empty folder behind, so the marker has to be there."""
+    if not as_named(db, folder).find():
+        raise UserError(
+            f"The shared folder {folder} is out of reach: connect the shared drive. If the folder "
+            f"was deleted or emptied, run `eed-assist pack --share {folder}`."
+        )
+
+
+def closed_to_agents(folder: Path) -> list[str]:
+    """A remark if only its owner may write to the folder. An access list shows as the group's."""
+    remark = f"Only you can write to {folder}. Allow your agents, as with `chmod g+rwx {folder}`."
+    return [remark] * (not folder.stat().st_mode & 0o022)

@@ -1,7 +1,7 @@
 """Taking the shared folder's entries into the lead's home. Every step may be repeated."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, digest
 from eed_assist.erasure.erase import erase
 from eed_assist.erasure.selection import Selection, mentions
+from eed_assist.errors import UserError
 from eed_assist.importers.run import import_chats
 from eed_assist.packs import shared_folder
 from eed_assist.packs.publishing import publication
@@ -49,11 +50,13 @@ class TakenIn:
     proposals: int = 0  # new ones
     erased: int = 0  # chats that their agent has erased since they were taken in
     unreadable: int = 0  # files
+    not_cleared: str = ""  # why the files could not be deleted
 
 
 def take_in(home: Home, folder: Path, report: Report = silent) -> TakenIn:
     """Store what agents have added, and delete its files. The caller updates the index."""
     with closing(connect(home)) as db, FileLock(home.path / "taking-in.lock"):
+        shared_folder.require_folder(db, folder)
         key = shared_folder.private_key(db)
         files = [file for file in folder.iterdir() if file.suffix == SUFFIX and file.is_file()]
         files_read = counted(files, "Reading the shared folder", len(files), report)
@@ -66,24 +69,31 @@ def take_in(home: Home, folder: Path, report: Report = silent) -> TakenIn:
         taken.erased = _erase_returned(home, db, erased, report)
         taken.chats = _store_chats(home, db, [e for e in latest if isinstance(e, ChatEntry)])
         taken.proposals = sum(_propose(db, e) for e in latest if isinstance(e, RulesEntry))
-        for file, entry in opened.items():
-            if entry:
-                file.unlink(missing_ok=True)
-            elif _is_older(file, COPYING_SECONDS):
-                shared_folder.write_readable(file.with_name(file.name + DAMAGED), b"")
-                file.unlink(missing_ok=True)
-        for file in folder.glob(f"*{SUFFIX}.*"):
-            if _is_older(file, LEFTOVER_SECONDS):
-                file.unlink(missing_ok=True)
+        try:
+            _clear(folder, opened)
+        except OSError as error:
+            taken.not_cleared = error.strerror or str(error)
     return taken
 
 
+def _clear(folder: Path, opened: Mapping[Path, FolderEntry | None]) -> None:
+    for file, entry in opened.items():
+        if entry:
+            file.unlink(missing_ok=True)
+        elif _is_older(file, COPYING_SECONDS):
+            shared_folder.write_readable(file.with_name(file.name + DAMAGED), b"")
+            file.unlink(missing_ok=True)
+    for file in folder.glob(f"*{SUFFIX}.*"):
+        if _is_older(file, LEFTOVER_SECONDS):
+            file.unlink(missing_ok=True)
+
+
 def take_in_if_reachable(home: Home, report: Report = silent) -> bool:
-    """False if this is a lead's home whose folder is away."""
+    """False if this is a lead's home whose folder is away, or cannot be cleared."""
     if (where := publication(home)) and where.folder:
         try:
-            take_in(home, Path(where.folder), report)
-        except OSError:
+            return not take_in(home, Path(where.folder), report).not_cleared
+        except (UserError, OSError):
             return False
     return True
 

@@ -52,6 +52,10 @@ def advance(db: Database, entry: SharedEntry, state: EntryState) -> None:
     )
 
 
+def deliver_again(db: Database) -> None:
+    db.execute("UPDATE shared SET state = 'waiting' WHERE state = 'delivered'")
+
+
 def drop_entry(db: Database, entry: SharedEntry) -> None:
     db.execute("DELETE FROM shared WHERE file = ? AND state = ?", [entry.file, entry.state])
 

@@ -1,4 +1,6 @@
+import os
 import shutil
+import struct
 import subprocess
 import sys
 from contextlib import closing
@@ -149,6 +151,37 @@ def test_packing_again_keeps_the_files_permissions_and_a_link_to_it(lead, path, 
     make_pack(lead, link)
     assert link.is_symlink() and path.read_bytes() != before
     assert path.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no modes")
+def test_permissions_that_cannot_be_kept_are_not_lost_in_silence(lead, path, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError
+
+    make_pack(lead, path)
+    path.chmod(0o640)
+    assert not make_pack(lead, path).remarks
+    monkeypatch.setattr(os, "fchown", refuse)
+    assert "check that your agents can read" in make_pack(lead, path).remarks[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's access lists are copied")
+def test_packing_again_keeps_an_access_list_and_takes_none_from_the_folder(lead, path):
+    def readable_by(user):
+        """In the kernel's format: the owner, one user, the group, the mask and the others."""
+        entries = (1, 6, -1), (2, 4, user), (4, 0, -1), (16, 4, -1), (32, 0, -1)
+        return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *each) for each in entries)
+
+    make_pack(lead, path)
+    path.chmod(0o640)
+    try:
+        os.setxattr(path.parent, "system.posix_acl_default", readable_by(1234))
+    except OSError:
+        pytest.skip("this file system has no access lists")
+    make_pack(lead, path)
+    assert (name := "system.posix_acl_access") not in os.listxattr(path)
+    os.setxattr(path, name, readable_by(5678))
+    assert not make_pack(lead, path).remarks and os.getxattr(path, name) == readable_by(5678)
 
 
 def test_a_model_that_learned_a_hidden_word_is_not_packed(lead, path):

@@ -141,6 +141,17 @@ def test_a_drive_that_is_away_loses_nothing(team):
     assert team.take_in().chats == 1
 
 
+def test_moving_the_folder_loses_no_entry(team):
+    serve(team.sam, exchange())
+    team.run(team.lead, "pack", "--share", moved := team.drive / "moved")
+    assert len(team.returned()) == 1 and not team.files()
+    serve(team.sam, exchange(asked="Do you sell lids?", address="kit@mail.example"), "two")
+    team.run(team.sam, "install", team.drive / "team.eedpack")
+    team.folder = moved
+    team.take_in()
+    assert len(team.returned()) == 2
+
+
 def test_the_folder_is_found_beside_the_pack_on_a_drive_mounted_elsewhere(team):
     team.drive = Path(shutil.move(team.drive, team.root / "volumes"))
     team.folder = team.drive / "from-agents"

@@ -1,13 +1,17 @@
 """The lead's week: `refresh`, then `review`."""
 
 import asyncio
+import errno
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
-from eed_assist import weekly
+from eed_assist import doctor, weekly
 from eed_assist.chat import Chat
 from eed_assist.desk.stats import gather
 from eed_assist.desk.subcommands import Subcommand
@@ -15,7 +19,7 @@ from eed_assist.importers.run import import_chats
 from eed_assist.packs.following import catch_up, kept_shared
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.tui.review.app import ReviewApp
-from tests.packs.support import ASKED, TYPED
+from tests.packs.support import ASKED, TYPED, exchange, serve
 from tests.support import turns
 from tests.team.support import ask, command, rows
 from tests.tui.support import at_desk
@@ -134,3 +138,55 @@ def test_it_trains_only_if_that_is_likely_to_help(lead, path, monkeypatch):
     status, said = command(lead, "refresh")
     assert "out of memory" in said and "model first" in said
     assert status == "These steps failed: model. The pack was made from the rest."
+
+
+@pytest.mark.parametrize("leaves_a_folder", [False, True])
+def test_nothing_is_written_in_place_of_a_drive_that_is_away(team, monkeypatch, leaves_a_folder):
+    serve(team.sam, exchange())
+    team.take_in()
+    team.drive.rename(team.root / "away")
+    if leaves_a_folder:
+        team.drive.mkdir()
+    status, said = command(team.lead, "refresh")
+    assert status == "These steps failed: agents, pack. The last pack is unchanged."
+    assert said.count("connect the shared drive") == 2 and "Errno" not in said
+    with pytest.raises(AssertionError, match="saved here, but your agents do not have them"):
+        review(team, monkeypatch, "a")
+    assert not list(team.drive.glob("*"))
+    team.run(team.lead, "pack", team.root / "copy.eedpack")
+
+
+def test_a_deleted_folder_holds_up_no_pack_and_is_made_again_on_request(team):
+    shutil.rmtree(team.folder)
+    status, said = command(team.lead, "refresh")
+    assert status == "These steps failed: agents. The pack was made from the rest."
+    assert f"pack --share {team.folder}" in said and not team.folder.exists()
+    team.run(team.lead, "pack", "--share", team.folder)
+    serve(team.sam, exchange())
+    assert "chats: 1" in team.run(team.lead, "refresh")
+
+
+def test_a_read_only_drive_is_named(team, monkeypatch):
+    def unlink(file, missing_ok=False, real=Path.unlink):
+        if team.drive in file.parents:
+            raise OSError(errno.EROFS, "Read-only file system")
+        real(file, missing_ok)
+
+    serve(team.sam, exchange())
+    monkeypatch.setattr(Path, "unlink", unlink)
+    monkeypatch.setattr(os, "access", lambda path, mode: team.drive.name not in str(path))
+    status, said = command(team.lead, "refresh")
+    assert status == "These steps failed: agents, pack. The last pack is unchanged."
+    assert "chats: 1" in said and "cannot be deleted (Read-only file system)" in said
+    assert f"Cannot write to {team.drive}:" in said
+    assert [finding.state for finding in doctor._sharing(team.lead)] == ["note"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no modes")
+def test_refresh_says_when_agents_are_locked_out(team):
+    team.folder.chmod(0o755)
+    (team.drive / "team.eedpack").unlink()
+    said = team.run(team.lead, "refresh")
+    assert "Only you can write to" in said and "Only you can read the pack" in said
+    team.folder.chmod(0o775)
+    assert "Only you" not in team.run(team.lead, "refresh")
