@@ -179,7 +179,8 @@ def test_packing_again_keeps_an_access_list_and_takes_none_from_the_folder(lead,
     except OSError:
         pytest.skip("this file system has no access lists")
     make_pack(lead, path)
-    assert (name := "system.posix_acl_access") not in os.listxattr(path)
+    name = "system.posix_acl_access"
+    assert name not in os.listxattr(path)
     os.setxattr(path, name, readable_by(5678))
     assert not make_pack(lead, path).remarks and os.getxattr(path, name) == readable_by(5678)
 
