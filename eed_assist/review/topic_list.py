@@ -9,6 +9,7 @@ from eed_assist.chat import digest
 from eed_assist.errors import UserError
 from eed_assist.language.quantities import figures
 from eed_assist.language.terms import terms
+from eed_assist.privacy.slots import SLOT, UNFILLED
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, silent
 from eed_assist.review.rule_edits import checked_rule
@@ -26,6 +27,7 @@ from eed_assist.store.rules import Rule, title_key
 from eed_assist.suggest.guards.figures import Conflict
 from eed_assist.text import folded
 from eed_assist.topics.coverage import Coverage, trusted_replies
+from eed_assist.topics.decisions import Decisions
 from eed_assist.topics.grouping import Topic, group_questions
 from eed_assist.topics.questions import PastQuestion, recent_questions
 
@@ -33,6 +35,8 @@ from eed_assist.topics.questions import PastQuestion, recent_questions
 LEAST_SHARE = 0.004
 SHARED_WORTH = 0.25  # of a topic whose answer agents already get unmarked, beside 1 for the others
 DISPUTES = 3  # that are shown
+# An agent may mean {name} or {order_id} as a slot, but these are what masking leaves behind.
+_LEFT_BY_MASKING = UNFILLED | {"person", "reference"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +96,7 @@ class TopicList:
         if rulings != self._rulings:  # they block and reword past answers
             self._rulings, self._wordings = rulings, {}
         self._coverage.set_replies(trusted_replies(book))
-        self._decisions = all_decisions(self._db)
-        self._saved = {digest(rule.text) for rule in book.saved_rules.values()}
+        self._decisions = Decisions(self._db, book)
         uncovered = [part for topic in self._topics for part in self._uncovered(topic)]
         self.covered = self.questions - sum(len(topic.questions) for topic in uncovered)
         listed = filter(None, map(self._listed, uncovered))
@@ -102,17 +105,14 @@ class TopicList:
             *sorted(listed, key=self._worth, reverse=True),
         ]
 
-    def _decision(self, question: PastQuestion) -> int:
-        return self._decisions.get(question.id, UNDECIDED)
-
     def _uncovered(self, topic: Topic) -> Iterator[Topic]:
         """The topic, unless most of it is covered. Even then, a typed answer may be new."""
         left = [
             one
             for one in topic.questions
-            if self._decision(one) not in self._saved and not self._coverage.covers(one)
+            if not self._decisions.is_answered(one) and not self._coverage.covers(one)
         ]
-        answered = any(self._decision(one) in self._saved for one in topic.questions)
+        answered = any(map(self._decisions.is_answered, topic.questions))
         if not answered and 2 * len(left) > len(topic.questions):
             yield topic
         else:
@@ -120,11 +120,11 @@ class TopicList:
 
     def _listed(self, topic: Topic) -> OpenTopic | None:
         """A dismissed topic comes back once it has more questions than were dismissed."""
-        waiting = [one for one in topic.questions if self._decision(one) != DISMISSED]
+        waiting = self._decisions.waiting(topic)
         typed = any(one.typed for one in waiting)
         from_agent = typed or any(q.in_app and not (q.answer or q.follows_answer) for q in waiting)
         common = topic.chats >= LEAST_SHARE * self.questions
-        if 2 * len(waiting) <= len(topic.questions) or not (common or from_agent):
+        if not waiting or not (common or from_agent):
             return None
         if topic not in self._wordings:
             self._wordings[topic] = self._chooser.wordings(topic, self._review.catalog)
@@ -178,6 +178,7 @@ class TopicList:
                 task.title,
                 catalog.wording.unshared(task.text),
                 catalog.facts.conflict(task.text),
+                unfinished=not _LEFT_BY_MASKING.isdisjoint(SLOT.findall(task.text)),
                 replaces=self._titled(task.title),
             )
         if not task.wordings:
@@ -238,7 +239,7 @@ class TopicList:
     def _decide(self, tasks: Sequence[Task], decisions: dict[int, int]) -> Callable[[], None]:
         """Take rows off the list, and return what puts them back."""
         proposals = [task for task in tasks if isinstance(task, Proposal)]
-        before = {question: self._decisions.get(question, UNDECIDED) for question in decisions}
+        before = {key: self._decisions.by_question.get(key, UNDECIDED) for key in decisions}
         remove_proposals(self._db, proposals)
         store_decisions(self._db, decisions)
 

@@ -27,8 +27,12 @@ def trusted_replies(rules: Rulebook) -> dict[str, str]:
 
 
 class Coverage:
-    def __init__(self, vectors: VectorIndex, articles: ArticleIndex | None) -> None:
-        self._vectors, self._articles = vectors, articles
+    """With `additions`, an answer is also covered if it only adds figures to a trusted text's."""
+
+    def __init__(
+        self, vectors: VectorIndex, articles: ArticleIndex | None, *, additions: bool = False
+    ) -> None:
+        self._vectors, self._articles, self._additions = vectors, articles, additions
         self._by_meaning = vectors.encoder is not SPELLING
         self._meaning = cache(lambda text: meanings([vectors.vector(text)])[0])
         self._in_articles = cache(self._article_covers)
@@ -67,4 +71,7 @@ class Coverage:
         """`compared` is the title, a part or all of the trusted text `whole`."""
         cosine = float(self._meaning(compared) @ self._meaning(question.answer or question.text))
         least = (SAYS_THE_SAME if question.answer else ASKS_THE_SAME)[self._by_meaning]
-        return cosine >= least and figures(question.answer) <= figures(whole)
+        if cosine < least:
+            return False
+        told, trusted = figures(question.answer), figures(whole)
+        return told <= trusted or (self._additions and bool(trusted) and trusted <= told)

@@ -3,8 +3,10 @@ from string import ascii_lowercase
 import pytest
 
 from eed_assist.evaluation.gaps import home_gaps
+from eed_assist.store.rules import Rule
 from tests.articles.support import add
 from tests.support import store
+from tests.team.support import rule
 
 OPENINGS = "", "Hello. ", "Quick one: ", "Sorry to ask. ", "Morning! ", "Me again. "
 GIFT = "Can you gift wrap my order?"
@@ -37,3 +39,11 @@ def test_a_shared_promise_to_find_out_is_no_answer(home):
     others = ((f"qz{letter * 9} {letter * 5}", "Pardon?") for letter in ascii_lowercase * 2)
     store(home, *((start + GIFT, later) for start in OPENINGS), *others)
     assert [gap.chats for gap in home_gaps(home)] == [len(OPENINGS)]
+
+
+def test_an_answer_that_only_adds_to_a_saved_reply_is_no_gap(home):
+    saved = "We can gift wrap any order for $3, with a ribbon."
+    store(home, *((f"{OPENINGS[n]}{GIFT}", f"{saved} Allow {n + 4} days.") for n in range(3)))
+    assert [gap.chats for gap in home_gaps(home)] == [3]
+    rule(home, Rule("saved", saved))
+    assert not home_gaps(home)

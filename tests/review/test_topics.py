@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.evaluation.gaps import home_gaps
 from eed_assist.ingest import ingest
 from eed_assist.review import topic_list
 from eed_assist.review.wordings import disputed_figures
@@ -156,7 +157,12 @@ async def test_proposals_are_accepted_and_dismissed_with_one_key(shop):
         async with topics(shop) as pilot:
             assert "Sam saved: Press [b]Hire[/b]" in shown(pilot)
             assert "It replaces: Phone us" in shown(pilot)
-            await pilot.press("a", "a", "d")
+            await pilot.press("a")
+            assert "agent's block" in shown(pilot) and "a Block for all" in shown(pilot)
+            assert "Next wording" not in shown(pilot)
+            await pilot.press("a")
+            assert "Blocked for the team." in shown(pilot)
+            await pilot.press("d")
             made = [("saved", proposals[0].text), ("block", HOURS)]
             assert rows(
                 shop, "SELECT kind, text FROM rules ORDER BY id"
@@ -164,6 +170,27 @@ async def test_proposals_are_accepted_and_dismissed_with_one_key(shop):
             assert "showroom" not in shown(pilot)
             await pilot.press("u", "u", "u")
         assert all_proposals(db) == proposals and saved(shop) == ["Phone us about hire."]
+
+
+@pytest.mark.parametrize(("slot", "is_saved"), [("{order_id}", True), ("{amount}", False)])
+async def test_a_proposal_from_which_masking_took_something_is_edited_first(shop, slot, is_saved):
+    with closing(connect(shop)) as db:
+        add_proposals(db, [Proposal("saved", HOURS.replace("five", slot), agent="Sam", day="1")])
+    async with topics(shop) as pilot:
+        await pilot.press("a")
+        assert ("Save this reply for the whole team" in shown(pilot)) != is_saved
+    assert bool(saved(shop)) == is_saved
+
+
+@pytest.mark.parametrize("key", "da")
+async def test_a_topic_that_was_settled_here_is_no_gap_in_the_report(home, key):
+    told = (f"Tuning an upright piano takes {n} minutes, travel included." for n in (85, 70, 60))
+    ingest(home, [chat(f"c{n}", *talk) for n, talk in enumerate(zip(TUNING, told, strict=True))])
+    assert [gap.chats for gap in home_gaps(home)] == [3]
+    async with topics(home) as pilot:
+        await pilot.press(key)
+        assert "Nothing worthwhile" in shown(pilot)
+    assert not home_gaps(home)
 
 
 async def test_an_article_covers_a_topic_or_stops_an_outdated_wording(shop, tmp_path):

@@ -166,7 +166,12 @@ class ReviewScreen(Screen[None]):
             self._columns.update(topic_rows.progress(self.topics, self.size.width))
         else:
             self._columns.update(rows.RULE_COLUMNS if self.view == RULES else rows.REPLY_COLUMNS)
+        self._show_keys()
+
+    def _show_keys(self) -> None:
         labels = _RELABELLED.get(self.view, {})
+        if isinstance(item := self.listing.marked, Task):
+            labels = labels | topic_rows.key_labels(item)
         hints = [(key, labels.get(key, label), action) for key, (label, action) in _KEYS.items()]
         if self.search.has_focus:
             hints = [("Enter", "Go to the list", "step(0)"), ("Esc", "Clear the search", "back")]
@@ -183,6 +188,7 @@ class ReviewScreen(Screen[None]):
 
     def on_option_list_option_highlighted(self) -> None:
         self._show_detail()
+        self._show_keys()
 
     def on_listing_sifted(self) -> None:
         self._show_detail()

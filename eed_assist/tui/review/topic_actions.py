@@ -68,7 +68,9 @@ class TopicActions:
         return bool(clean)
 
     def _store(self, texts: dict[Task, CheckedText]) -> None:
-        done = f"Saved {len(texts):,} replies." if len(texts) > 1 else "Saved."
+        first, *others = texts
+        kind = "saved" if isinstance(first, OpenTopic) else first.kind
+        done = f"Saved {len(texts):,} replies." if others else topic_rows.PROPOSALS[kind].done
         self._change(lambda: self._topics.accept(texts), f"{done} u undoes it.")
 
     def dismiss(self, task: Task) -> None:

@@ -1,9 +1,11 @@
 """How topics and agents' proposals read in the review's first list, and in the part below it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from textual.content import Content
 
+from eed_assist.language.letters import split_letter
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.proposals import Proposal
 from eed_assist.tui import words
@@ -12,6 +14,28 @@ from eed_assist.tui.words import MUTED, counted, plain, with_slots
 
 _EXCHANGES_SHOWN, _QUESTION_CHARS = 20, 300
 _BAR_CELLS = 12
+
+
+class ProposalWords(NamedTuple):
+    row: str
+    verb: str  # what the agent did
+    key: str  # what accepting it does
+    done: str
+
+
+PROPOSALS = {
+    "saved": ProposalWords("agent's reply", "saved", "Save", "Saved."),
+    "block": ProposalWords("agent's block", "blocked", "Block for all", "Blocked for the team."),
+    "reword": ProposalWords("agent's edit", "reworded", "Reword for all", "Reworded for the team."),
+}
+
+
+def key_labels(task: Task) -> dict[str, str]:
+    """Where a row's keys differ from a topic's. A key that does nothing there has no label."""
+    if isinstance(task, Proposal):
+        unused = ("n", "o") if task.kind == "saved" else ("n", "o", "r")
+        return {"a": PROPOSALS[task.kind].key} | dict.fromkeys(unused, "")
+    return {"a": "Answer", "r": "", "n": ""} if not task.wordings else {}
 
 
 def progress(topics: TopicList, width: int) -> Content:
@@ -33,10 +57,8 @@ def _share(covered: int, topics: TopicList) -> str:
 
 def task_row(task: Task, topics: TopicList, width: int) -> Content:
     if isinstance(task, Proposal):
-        count, new, text = "", True, task.title or task.text
-        state = (
-            ("agent's reply", "$secondary") if task.kind == "saved" else ("agent's rule", "$error")
-        )
+        count, new, text = "", True, task.title or split_letter(task.text).body or task.text
+        state = PROPOSALS[task.kind].row, "$error" if task.kind == "block" else "$secondary"
     else:
         count, new, text = f"{task.topic.chats:,}×", bool(task.new), task.topic.questions[0].text
         if not task.wordings:
@@ -56,7 +78,7 @@ def proposed(task: Task, checked: CheckedText, choice: int) -> Content:
         return plain("Nobody has answered this. Press a to write the answer, or d to dismiss it.")
     text = with_unshared(checked.text, checked.unshared).stylize_before("bold")
     if isinstance(task, Proposal):
-        verb = {"saved": "saved", "reword": "reworded"}.get(task.kind, "blocked")
+        verb = PROPOSALS[task.kind].verb
         text = plain(f"{task.agent or 'An agent'} {verb}: ", "$secondary") + text
         if task.replacement:
             text += "\n" + labelled("Becomes", task.replacement, "$primary")
