@@ -8,6 +8,7 @@ from eed_assist.article import Passage
 from eed_assist.chat import Chat
 from eed_assist.desk.controllers.lookups import SearchItem
 from eed_assist.desk.events import Notice
+from eed_assist.language.letters import GAP
 from eed_assist.suggest.results import Exemplar, Paragraph, Suggestion
 from eed_assist.tui.screens.article import ArticleReader
 from eed_assist.tui.screens.desk import DeskScreen
@@ -68,8 +69,11 @@ class LookupActions:
         if self._screen.scope == "paragraphs" and (part := self._controller.paragraphs.part):
             marked = part.offered
         if marked:
-            confirm = Confirm("Never suggest this again?", marked.template, "Block")
-            self._screen.open(confirm, lambda _: self._lookups.block(marked.template))
+            # A rule on a whole draft, with its greeting and closing, would match none of its parts.
+            parts = marked.paragraphs if isinstance(marked, Suggestion) else ()
+            texts = [one.template for one in parts if one.purpose == "answer"] or [marked.template]
+            confirm = Confirm("Never suggest this again?", GAP.join(texts), "Block")
+            self._screen.open(confirm, lambda _: self._lookups.block(*texts))
         else:
             self._controller.emit(Notice("Mark a suggestion with {next} first, then block it."))
 

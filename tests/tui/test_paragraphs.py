@@ -8,6 +8,8 @@ from eed_assist.demo.tickets import PARTS, tickets
 from eed_assist.importers.run import import_chats
 from eed_assist.retrieval.sync import refresh
 from eed_assist.settings import Home
+from eed_assist.store.rules import Rule
+from tests.team.support import rows, rule
 from tests.tui.support import at_desk
 
 *_, POLE, GAS = (one["answer"] for one in PARTS["subjects"])
@@ -93,6 +95,18 @@ async def test_no_key_takes_a_suggestion_that_the_draft_has_hidden(shop, clipboa
         assert clipboard == [""] and POLE not in agent.draft
         await agent.press("escape")
         assert "F1 Accept" in agent.screen
+
+
+async def test_a_saved_reply_that_is_blocked_in_a_mail_goes(shop):
+    rule(shop, Rule("saved", saved := "Dogs are welcome at our glacier workshops, on a lead."))
+    async with at_desk(shop) as agent:
+        await agent.paste(mail(UNKNOWN))
+        assert saved in agent.suggestions[0]
+        await agent.press("f8")
+        await agent.click(" Block ")
+        await agent.check()
+        assert not any(saved in one for one in agent.suggestions)
+    assert rows(shop, "SELECT text FROM rules WHERE kind = 'block'") == [(saved,)]
 
 
 async def test_blocking_reaches_the_marked_paragraph_alone(shop):

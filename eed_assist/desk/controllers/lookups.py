@@ -141,8 +141,9 @@ class LookupController:
         else:
             self._session.writer.change_rules(lambda db: remove_rule(db, rule))
 
-    def block(self, template: str) -> None:
-        self._session.writer.change_rules(lambda db: add_rules(db, [Rule("block", template)]))
+    def block(self, *templates: str) -> None:
+        rules = [Rule("block", template) for template in templates]
+        self._session.writer.change_rules(lambda db: add_rules(db, rules))
         self._session.emit(Notice("Blocked: it will not be suggested again."))
 
 

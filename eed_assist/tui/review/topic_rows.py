@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from eed_assist.language.letters import split_letter
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.proposals import Proposal
 from eed_assist.tui import words
@@ -57,7 +56,7 @@ def _share(covered: int, topics: TopicList) -> str:
 
 def task_row(task: Task, topics: TopicList, width: int) -> Content:
     if isinstance(task, Proposal):
-        count, new, text = "", True, task.title or split_letter(task.text).body or task.text
+        count, new, text = "", True, task.title or task.text
         state = PROPOSALS[task.kind].row, "$error" if task.kind == "block" else "$secondary"
     else:
         count, new, text = f"{task.topic.chats:,}×", bool(task.new), task.topic.questions[0].text
