@@ -93,3 +93,18 @@ def test_a_saved_reply_stands_in_for_a_one_off_on_the_same_subject(
     with Assistant(home) as assistant:
         found = assistant.suggest(turns("do you ship lamps to australia?"), one_offs=True)
     assert found.suggestions[0].source == source
+
+
+@pytest.mark.parametrize("one_offs", [True, False])
+def test_a_shared_figure_lets_a_saved_reply_stand_in(home, real_encoder, one_offs):
+    past = "Designers and landscapers get 15% off with a trade account. Send proof of business."
+    saved = "A trade account takes 15% off list prices. We just need proof that you're trading."
+    store(home, ("Do you give a trade discount? I'm a garden designer.", past), *OTHERS)
+    rule(home, Rule("saved", saved))
+    with Assistant(home) as assistant:
+        asked = turns("Do you give a trade discount to landscapers?")
+        found = assistant.suggest(asked, one_offs=one_offs)
+    assert found.familiar and (found.suggestions[0].text, found.suggestions[0].check) == (
+        saved,
+        None,
+    )

@@ -71,6 +71,7 @@ def _shared_or_marked(context: SuggestionContext, candidate: Candidate) -> str:
         left = left if holds_answer(left) else ""
     else:
         left = repaired(template, unshared, masked.fill)
+        candidate.one_off = not left
     if quoted_fields(template) and not quoted_fields(left):  # the rest is only an aside
         return ""
     candidate.shortened = len(sentence_keys(left)) < len(sentence_keys(template))

@@ -68,12 +68,20 @@ class RankedPool:
                 wording[:, trusted] = wording[:, [trusted, *replaced]].sum(1)
 
     def _stands_in(self, trusted: int, one_off: int) -> bool:
-        """It must say the same, with all the figures, and with each name that was asked about."""
-        if not self.same_answer(trusted, one_off):
+        """It must say the same, with all the figures, and with each name that was asked about.
+
+        Where it is in doubt whether the two say the same, a shared figure settles it.
+        """
+        answers = self.features.answers
+        if not answers.same[answers.places[trusted], answers.places[one_off]]:
             return False
-        ours, theirs = f"{self[trusted].title} {self[trusted].template}", self[one_off].template
+        ours, theirs = self[trusted].template, self[one_off].template or self[one_off].original
         names = words_in(" ".join(proper_names(theirs))) & self.evidence.context.masked.words
-        return figures(theirs) <= figures(self[trusted].template) and names <= words_in(ours)
+        return (
+            (bool(figures(theirs)) or self.same_answer(trusted, one_off))
+            and figures(theirs) <= figures(ours)
+            and names <= words_in(f"{self[trusted].title} {ours}")
+        )
 
     @cached_property
     def passages(self) -> list[tuple[Passage, float]]:
