@@ -111,10 +111,14 @@ def score(team: Path, home: Home, show: bool) -> dict[str, float]:
             "wrong_sure": first.cue == "likely" and not right,
             "private": any(detail in first.text for detail in private),
             "unmarked": any(hides(one, detail) for one in offered for detail in private),
+            "holes": any("{detail}" in one.text for one in offered),
         }
         if mail["known"] == "record":
             found["record"] = right
-        elif mail["facts"]:
+        elif not mail["facts"]:
+            found["blind_offered"] = first.cue != "guess"
+        else:
+            found["answered_sure"] = right and first.cue == "likely"
             found |= {"answered": right, "answered_unmarked": right and not first.unshared}
             if show and (first.unshared or not right):
                 state = "marked" if right else "wrong"
