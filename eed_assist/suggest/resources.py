@@ -57,9 +57,7 @@ class Resources:
         self.coefficients = team_coefficients(self.index.folder, encoder)
 
     def _article_vector(self, text: str) -> bytes | None:
-        articles = self.articles
-        same = articles and articles.metadata.encoder == self.vectors.encoder.identity
-        return articles.stored(text) if articles and same else None
+        return self.articles.stored(text, self.vectors.encoder) if self.articles else None
 
     def search(self) -> PairSearch:
         return PairSearch(self.index, self.vectors)

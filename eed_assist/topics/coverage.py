@@ -34,7 +34,7 @@ class Coverage:
     ) -> None:
         self._vectors, self._articles, self._additions = vectors, articles, additions
         self._by_meaning = vectors.encoder is not SPELLING
-        self._meaning = cache(lambda text: meanings([vectors.vector(text)])[0])
+        self._meaning = cache(self._meaning_of)
         self._in_articles = cache(self._article_covers)
         self.set_replies({})
 
@@ -55,6 +55,10 @@ class Coverage:
 
     def covers_most(self, topic: Topic) -> bool:
         return 2 * sum(map(self.covers, topic.questions)) >= len(topic.questions)
+
+    def _meaning_of(self, text: str) -> Vectors:
+        stored = self._articles.stored(text, self._vectors.encoder) if self._articles else None
+        return meanings([stored or self._vectors.vector(text)])[0]
 
     def _article_covers(self, question: PastQuestion) -> bool:
         return any(self._matches(question, *pair) for pair in self._passages(question))

@@ -8,7 +8,11 @@ import pytest
 from eed_assist.chat import Chat, Turn
 from eed_assist.evaluation.gaps import home_gaps
 from eed_assist.ingest import ingest
+from eed_assist.retrieval.sync import refresh
+from eed_assist.retrieval.vectors.encoder import Encoder
 from eed_assist.review import topic_list
+from eed_assist.review.session import ReviewSession
+from eed_assist.review.topic_list import TopicList
 from eed_assist.review.wordings import disputed_figures
 from eed_assist.store.database import connect
 from eed_assist.store.proposals import Proposal, add_proposals, all_proposals
@@ -261,3 +265,15 @@ async def test_any_keys_can_be_undone(shop):
         await pilot.press(*random.Random(0).choices(keys, k=30), "escape", *"uuuuuuuu")
         assert len(pilot.app.main.listing.items) == 3
     assert not saved(shop)
+
+
+def test_opening_the_review_embeds_no_article_again(shop, encoder, tmp_path, monkeypatch):
+    text = "Tuning an upright piano costs £85, and the tuner brings her own tools."
+    add(shop, tmp_path, {"Tuning": text})
+    refresh(shop)
+    embedded, embed_one = [], Encoder.embed_one
+    monkeypatch.setattr(Encoder, "embed_one", lambda e, t: embedded.append(t) or embed_one(e, t))
+    with closing(ReviewSession(shop)) as session:
+        assert session.articles.metadata.encoder == encoder.identity
+        TopicList(session)
+    assert text not in embedded

@@ -99,9 +99,10 @@ class ArticleIndex:
         self._tables.close()
         self._embedded.close()
 
-    def stored(self, text: str) -> bytes | None:
-        """The vector of a passage's text or label."""
-        return embeddings.stored_vector(self._embedded, text) if self.encoder else None
+    def stored(self, text: str, encoder: Encoder) -> bytes | None:
+        """The vector of a passage's text or label, if this encoder has made it."""
+        same = self.metadata.encoder == encoder.identity
+        return embeddings.stored_vector(self._embedded, text) if same else None
 
     def passages(self, rows: Sequence[int]) -> list[Passage]:
         query = "SELECT passage FROM json_each(?) JOIN passages ON row = value ORDER BY key"
