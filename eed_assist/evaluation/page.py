@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from eed_assist.evaluation import tables
-from eed_assist.evaluation.results import BM25, MEANINGS, SHIPPED, Figure
+from eed_assist.evaluation.results import MEANINGS, SHIPPED, Figure
 from eed_assist.evaluation.time_saved import duration
 from eed_assist.files import copy_permissions, replacing
 from eed_assist.privacy.slots import SLOT
@@ -24,7 +24,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         lstrip_blocks=True,
     )
     pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, Figure=Figure)
-    pages.globals.update(BM25=BM25, SHIPPED=SHIPPED, MEANINGS=MEANINGS)
+    pages.globals.update(SHIPPED=SHIPPED, MEANINGS=MEANINGS)
     pages.filters.update(number_of=tables.number_of, duration=duration)
     with replacing(path) as file:
         file.write(printable(pages.get_template(template).render(values)).encode())

@@ -138,5 +138,11 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     notes: list[str]
     gaps: list[Gap] = []
 
+    @property
+    def plain_search(self) -> str:
+        """The name of the better plain search, by words or by meaning."""
+        facts = {row.system: row.figures.get("facts@1") for row in self.rows}
+        return max((BM25, DENSE), key=lambda name: one.value if (one := facts.get(name)) else 0)
+
     def figures_of(self, system: str) -> dict[str, Figure]:
         return next(row.figures for row in self.rows if row.system == system)

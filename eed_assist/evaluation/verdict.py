@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eed_assist.evaluation.results import BM25, HISTORY, SHIPPED, Evaluation, Figure
+from eed_assist.evaluation.results import HISTORY, SHIPPED, Evaluation, Figure
 from eed_assist.evaluation.tables import number_of
 
 SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
@@ -39,8 +39,8 @@ def reasons(findings: Evaluation) -> Iterator[str]:
             yield f"Allowing for chance, the true share is {facts.low:.0%} to {facts.high:.0%}."
         if marked := _marked(findings):
             yield f"Of the right ones, {marked:,} had marked words, which an agent must confirm."
-        search = findings.figures_of(BM25)["facts@1"].value
-        rank = _judged(gains[BM25].facts, "worse", "better", "not clearly different")
+        search = findings.figures_of(best := findings.plain_search)["facts@1"].value
+        rank = _judged(gains[best].facts, "worse", "better", "not clearly different")
         yield f"A plain search of past replies gets {search:.0%}, which is {rank}."
     if findings.chats >= SURE_CHATS:
         if findings.replies - findings.answers >= findings.answers:

@@ -53,13 +53,16 @@ def is_greeting_or_signature(paragraph: str) -> bool:
     return "?" not in paragraph and len(words) <= (3 if addresses else 1 if named else 0)
 
 
-def split_letter(text: str, stock: Set[int] = frozenset()) -> Letter:
-    """`stock` holds the keys of the sentences with which the team opens and closes any reply."""
+def split_letter(text: str, stock: Set[int] = frozenset(), *, for_mail: bool = False) -> Letter:
+    """`stock` holds the keys of the sentences with which the team opens and closes any reply.
+
+    A short line is a chat message and stays whole, unless it is wanted `for_mail`.
+    """
     inline, signed = (
         _INLINE_GREETING.match(text),
         _INLINE_SIGNATURE.search(text[-FRAME_LINE_CHARS:]),
     )
-    if "\n" not in text and len(text) < LONG_CHARS and not (inline and signed):
+    if "\n" not in text and len(text) < LONG_CHARS and not (inline and (signed or for_mail)):
         return Letter("", (text,), "")
     found, start, end = paragraphs(text), 0, len(text)
     if len(found) > 1 and is_greeting_or_signature(found[-1][0]):

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
-from eed_assist.packs.screening import rule_masker
+from eed_assist.packs.screening import rule_masker, shown_texts
 from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.pseudonyms import Pseudonym
@@ -78,7 +78,7 @@ class EntryMaker:
             self._rules,
             self._index.lexicon,
             lambda: (stored.chat for stored in own_stored_chats(self._db)),
-            lambda: (chat for _, chat in self._index.chats()),
+            lambda: shown_texts(self._db, self._index),
         )
         today = date.today().isoformat()
         masked = (mask(rule).rule for rule in rules)

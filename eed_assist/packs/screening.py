@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
+from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.detectors.message import analyse_message
@@ -16,6 +17,8 @@ from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
 from eed_assist.privacy.slots import NAMES, slot
+from eed_assist.retrieval.index import Index
+from eed_assist.store.articles import current_articles
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.rules.matching import Phrases, spelling
 
@@ -78,12 +81,19 @@ class MaskedRule(NamedTuple):
     details: list[str]  # those in the words that it would put before an agent
 
 
+def shown_texts(db: Database, index: Index) -> Iterator[Chat]:
+    """What any agent can read already: the masked chats, and each public article as a chat."""
+    for article in (one for one in current_articles(db) if not one.internal):
+        yield Chat(article.id, (Turn("agent", f"{article.title}\n{article.text}"),))
+    yield from (chat for _, chat in index.chats())
+
+
 def rule_masker(
-    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, masked: Chats
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats
 ) -> Callable[[Rule], MaskedRule]:
     """A function that masks any of these rules.
 
-    A name, id or contact in a rule is private if the chats hold it and masking never shows it.
+    A name, id or contact in a rule is private if the chats hold it and nothing `visible` does.
     One that no chat holds is its author's own writing, and stays.
     """
     hide = [hide_pattern(rule.text) for rule in rules if rule.kind == "hide"]
@@ -95,7 +105,7 @@ def rule_masker(
         for text in (rule.text, rule.replacement, rule.title)
         for detail, kind in _details(keep.pattern.sub(".", text), lexicon)
     }
-    private = Phrases(_held(set(slots) - _held(slots, masked), originals))
+    private = Phrases(_held(set(slots) - _held(slots, visible), originals))
 
     def screened(text: str, details: list[str]) -> str:
         def as_slot(match: re.Match[str]) -> str:
@@ -120,13 +130,13 @@ def rule_masker(
 
 
 def screened_rules(
-    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, masked: Chats
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats
 ) -> tuple[list[Rule], list[str]]:
     """The rules that may travel, and a sentence on each that stays here.
 
     Words that an agent would be offered arrive as the lead wrote them, or not at all.
     """
-    mask = rule_masker(rules, lexicon, originals, masked)
+    mask = rule_masker(rules, lexicon, originals, visible)
     travelling, remarks = [], []
     for rule in rules:
         if rule.kind == "hide" and not is_shape(rule.text, lexicon):

@@ -36,7 +36,10 @@ from eed_assist.suggest.rules.rulebook import Rulebook
 from eed_assist.suggest.search import search, search_passages
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
-NO_MODEL = "There is no model yet: run `eed-assist train`, or leave out `--source model`."
+NO_MODEL = (
+    "No model is in use: choose one with `eed-assist models use`, run `eed-assist train`, "
+    "or leave out `--source model`."
+)
 P = ParamSpec("P")
 T = TypeVar("T")
 CACHED_CHATS = 8  # one for each chat that an agent may switch between

@@ -3,6 +3,7 @@ from msgspec.structs import fields
 
 from eed_assist.evaluation.results import (
     BM25,
+    DENSE,
     HISTORY,
     SHIPPED,
     Evaluation,
@@ -68,3 +69,10 @@ def test_a_leak_comes_first_and_marked_answers_lead_to_the_review():
     assert "right ones, 40 had marked words" in " ".join(reasons(found))
     first, second, _ = advice(found)
     assert "rules add hide" in first and "eed-assist review" in second
+
+
+def test_the_comparison_is_with_the_better_plain_search():
+    found = findings()
+    found.rows.append(SystemRow(DENSE, {"facts@1": GOOD}))
+    found.gains.append(Gain(DENSE, Figure(0), Figure(0)))
+    assert "gets 50%, which is not clearly different" in " ".join(reasons(found))

@@ -24,6 +24,7 @@ from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
+from tests.articles.support import add
 from tests.team.support import (
     ASK_LEAK,
     ASK_RETURNS,
@@ -139,6 +140,14 @@ def test_a_saved_reply_arrives_as_written_or_is_held_back_with_a_question(lead, 
     make_pack(lead, path)
     install_pack(home, path)
     assert rows(home, "SELECT text FROM rules WHERE kind = 'saved'") == [(text,)]
+
+
+@pytest.mark.parametrize("internal", [False, True])
+def test_a_word_of_a_public_article_is_no_customers_detail(lead, path, tmp_path, internal):
+    text = "Every Varga stove has a warranty of two years."  # Varga is also a customer's surname
+    add(lead, tmp_path, {"Stoves": text}, internal=internal)
+    rule(lead, Rule("block", text))
+    assert (text in [each.text for each in make_pack(lead, path).rules]) != internal
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")

@@ -22,6 +22,7 @@ from eed_assist.sentences import sentence_pieces
 from eed_assist.settings import Settings
 from eed_assist.store.rules import APPROVED_ONLY, Rule
 from eed_assist.suggest.rules.rulebook import Rulebook
+from tests.articles.support import WARRANTY, add
 from tests.suggest.support import rule, told
 from tests.support import store, texts, turns
 
@@ -355,3 +356,24 @@ def test_a_greeting_is_no_part_of_the_only_answer_that_follows_it():
 @given(SOME_TEXT)
 def test_cutting_into_sentences_loses_nothing(text):
     assert "".join(sentence_pieces(text)) == text
+
+
+@pytest.mark.parametrize(
+    "asked", [mail("When is the workshop open?"), turns("When is the workshop open?")]
+)
+def test_a_saved_reply_with_its_own_greeting_greets_once_and_can_be_blocked(home, asked):
+    learn(home)
+    body = "The workshop is open from Tuesday to Saturday."
+    rule(home, Rule("saved", "Hi {name}, t" + body[1:], title="When is the workshop open?"))
+    assert answers(suggest(home, asked)) == [body]
+    rule(home, Rule("block", body))
+    assert "workshop" not in " ".join(texts(suggest(home, asked)))
+
+
+def test_a_passage_that_was_blocked_with_its_link_does_not_come_back_without_it(home, tmp_path):
+    add(home, tmp_path, url="https://shop.example/help")
+    asked = turns("How long is the warranty on a tent?")
+    shown = suggest(home, asked).suggestions[0].template
+    assert WARRANTY in shown and shown.endswith("https://shop.example/help")
+    rule(home, Rule("block", shown))
+    assert WARRANTY not in " ".join(texts(suggest(home, asked)))

@@ -25,7 +25,6 @@ from eed_assist.suggest.results import (
     Paragraph,
     Suggestion,
 )
-from eed_assist.suggest.sources.excerpts import reply_from
 from eed_assist.text import USABLE
 
 IN_ANOTHER_LANGUAGE = "is in another language than the customer's"
@@ -98,12 +97,7 @@ class ReplyWriter:
         one, catalog, masked = self._ranked[part.row], self._context.catalog, self._context.masked
         text, template, title = one.text, one.template, one.title
         if one.passage:
-            excerpt = reply_from(
-                catalog.idf,
-                replace(one.passage, text=one.original),
-                self._ranked.question_for(part.row),
-            )
-            text = template = catalog.rules.for_display(excerpt) or template
+            text = template = catalog.rules.for_display(self._ranked.excerpt(part.row)) or template
             title = catalog.rules.redact(one.passage.title)
         marks = (
             catalog.wording.unshared(masked.slots.blanked(text), masked.words)

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from eed_assist.article import Passage
 from eed_assist.language.quantities import figures
@@ -13,6 +14,7 @@ from eed_assist.suggest.ranking.answer_features import SURELY_SAME
 from eed_assist.suggest.ranking.features import PoolFeatures
 from eed_assist.suggest.ranking.model import Coefficients, Floats, logits, odds
 from eed_assist.suggest.sources.evidence import Evidence
+from eed_assist.suggest.sources.excerpts import reply_from
 from eed_assist.suggest.sources.pool import Candidate, candidates
 
 # The least probability of an answer that is shown beside a better one, or in the list of articles.
@@ -117,6 +119,12 @@ class RankedPool:
         """The query that a candidate answers best."""
         queries = self.evidence.queries
         return queries[int(self.by_query[:, row].argmax())].text if queries else ""
+
+    def excerpt(self, row: int) -> str:
+        """A candidate from an article as it is sent: the sentences that answer, and the link."""
+        one, idf = self.pool[row], self.evidence.context.catalog.idf
+        assert one.passage
+        return reply_from(idf, replace(one.passage, text=one.original), self.question_for(row))
 
     def __getitem__(self, row: int) -> Candidate:
         return self.pool[row]

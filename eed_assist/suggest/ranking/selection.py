@@ -39,7 +39,9 @@ class CandidateSelection:
         self.rows = _matching_draft(ranked, rows, draft) if draft else rows
         self._by_draft = bool(draft)
         allow = self.vetoes.allow  # a reference to `self` would keep the pool alive for longer
-        self.allowed: Callable[[int], bool] = cache(lambda row: allow(ranked[row]))
+        self.allowed: Callable[[int], bool] = cache(
+            lambda row: allow(ranked[row]) and not _is_blocked_excerpt(ranked, row)
+        )
 
     def choose(self, first: Sequence[int] = ()) -> list[int]:
         """Up to three rows. `first` holds those that the first suggestion is already made of."""
@@ -93,6 +95,15 @@ class CandidateSelection:
         turned = len(text) > LONG_CHARS and wording_key(text) not in map(wording_key, others)
         is_macro = not (ranked[row].one_off or ranked[row].passage)
         return turned and is_macro and ranked.wordings[row] >= POSSIBLE / 2
+
+
+def _is_blocked_excerpt(ranked: RankedPool, row: int) -> bool:
+    """An agent blocks a passage as it was shown, which is cut to the question and has a link."""
+    rules = ranked.evidence.context.catalog.rules
+    if not (ranked[row].passage and rules.restricts):
+        return False
+    shown, applied = rules.rulings(ranked.excerpt(row))
+    return shown is None and bool(applied)
 
 
 def _in_language(ranked: RankedPool, rows: list[int]) -> list[int]:

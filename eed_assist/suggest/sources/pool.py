@@ -12,6 +12,7 @@ from eed_assist.language.words import holds_answer
 from eed_assist.retrieval.articles.index import label, offered_parts
 from eed_assist.retrieval.vectors.examples import MESSAGE
 from eed_assist.suggest.catalog import RuledReply
+from eed_assist.suggest.drafting.frames import wants_frame
 from eed_assist.suggest.sources.asked_values import plain_line
 from eed_assist.suggest.sources.evidence import Evidence
 from eed_assist.suggest.sources.short_answers import asks_for_section
@@ -127,9 +128,11 @@ def saved_candidates(evidence: Evidence, draft: str = "") -> Iterator[Candidate]
     rows += islice((row for ruled in likely for row in saved.near(ruled.folded)), SAVED)
     texts = [saved.texts[row] for row in rows]
     texts += saved.like_draft(draft, terms(draft)[:DRAFT_TERMS], BY_DRAFT) if draft else []
+    is_mail = evidence.context.message.is_mail or (bool(texts) and wants_frame(evidence))
     for text in texts:
-        body = catalog.letter(text).body if evidence.context.message.is_mail else text
-        yield Candidate(body, ["saved"], {digest(text)}, catalog.rules.saved[text])
+        body = catalog.letter(text, for_mail=True).body if is_mail else text
+        if body == text or catalog.rules.for_display(body):  # an agent may have blocked the body
+            yield Candidate(body, ["saved"], {digest(text)}, catalog.rules.saved[text])
 
 
 def _passages(evidence: Evidence) -> Iterator[Candidate]:
