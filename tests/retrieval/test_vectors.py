@@ -177,3 +177,17 @@ def test_a_chat_can_be_left_out_of_its_own_exemplars(home, encoder):
         own = search.exemplars(turns("broken lamp"), 4)[0]
         assert own.reply == digest(BULB)
         assert own.chat not in {u.chat for u in search.exemplars(turns("broken lamp"), 4, own.chat)}
+
+
+def test_a_new_reply_to_a_known_question_is_found_after_a_reload(home, encoder):
+    store(home, *HISTORY, ("broken lamp", BULB))
+    with closing(VectorIndex(current_folder(home.indexes), encoder)) as vectors:
+
+        def replies():
+            (nearest,) = vectors.nearest(vectors.vector("broken lamp"), 1, None)
+            return {use.reply for use in nearest.uses}
+
+        assert replies() == {digest(BULB)}
+        store(home, ("broken lamp", REPAID), source="more")
+        assert vectors.reload()
+        assert replies() == {digest(BULB), digest(REPAID)}

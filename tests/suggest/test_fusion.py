@@ -38,7 +38,7 @@ def answered(home, replies, outcomes=None):
     """One chat a day, with each of the replies in turn."""
     chats = []
     for number, reply in enumerate(replies):
-        time = f"{np.datetime64('2026-01-01') + number}T10:00:00"
+        time = f"{np.datetime64('2026-01-01') + np.timedelta64(number, 'D')}T10:00:00"
         asked = Turn("customer", f"{QUESTION} {'.' * number}", time=time)
         sent = Turn("agent", reply, time=time, outcome=outcomes and outcomes[number])
         chats.append(Chat(str(number), (asked, sent)))

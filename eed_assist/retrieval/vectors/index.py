@@ -35,7 +35,7 @@ class Neighbour(NamedTuple):
 
 _decode_uses = msgspec.json.Decoder(list[ReplyUse], strict=False).decode
 _NEIGHBOURS = f"""
-SELECT vector, (
+SELECT vectors.id, vector, (
     SELECT json_group_array(json_array(reply, chat, position, follows, section, accepted)) FROM (
         SELECT * FROM uses WHERE digest = vectors.digest AND chat IS NOT ?
         AND reply != {UNALIGNED} AND section != {ROUTINE_ACCEPT}
@@ -55,6 +55,7 @@ class VectorIndex:
         self._tables.execute("PRAGMA cache_size = -16000")
         self.vector = lru_cache(CACHED_TEXTS)(self._vector)
         self.stored = lru_cache(CACHED_TEXTS)(self._stored)
+        self._neighbours: dict[int, Neighbour] = {}  # by id, as a mail's sections share many
         self._graph: VectorGraph | None = None
         self._linked = 0  # ids count from 1, and those up to this are in the graph
         self._exact: Vectors = np.zeros((0, 0), np.float32)
@@ -82,6 +83,7 @@ class VectorIndex:
         # By columns, a product with one vector takes a third less time.
         self._exact = np.asfortranarray(np.concatenate(parts)) if parts else self._exact
         self.stored.cache_clear()
+        self._neighbours = {}
         self._version, self.seq = version, meta(self._tables, "seq", -1)
         return True
 
@@ -112,8 +114,17 @@ class VectorIndex:
             older, closeness = self._graph.search(query, limit)
             cosines = np.concatenate([cosines, closeness])
             ids = np.concatenate([ids, older])[largest(cosines, limit)]
-        rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(ids.tolist())])
-        return [Neighbour(vector, _decode_uses(uses)) for vector, uses in rows if uses != "[]"]
+        return self._read(ids.tolist(), without_chat)
+
+    def _read(self, ids: list[int], without_chat: int | None) -> list[Neighbour]:
+        """Those of the vectors that are examples of anything, outside one chat."""
+        if len(self._neighbours) > CACHED_TEXTS:
+            self._neighbours = {}
+        known = self._neighbours if without_chat is None else {}
+        if missing := [one for one in ids if one not in known]:
+            rows = self._tables.execute(_NEIGHBOURS, [without_chat, str(missing)])
+            known |= {one: Neighbour(vector, _decode_uses(uses)) for one, vector, uses in rows}
+        return [found for found in map(known.get, ids) if found and found.uses]
 
 
 def trusted_examples(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from eed_assist.language.identification import vote
-from eed_assist.language.letters import GAP, OWN_NAMES, Letter
+from eed_assist.language.letters import GAP, OWN_NAMES
 from eed_assist.language.terms import terms
 from eed_assist.privacy.filling.repair import without_sentences
 from eed_assist.privacy.slots import SLOT, slot
@@ -26,8 +26,9 @@ GREETING = f"Hello {slot('name')},"  # where there is no past mail to learn one 
 Side = Literal["opening", "closing"]
 
 
-class PastLetter(NamedTuple):
-    letter: Letter
+class PastFrame(NamedTuple):
+    opening: str
+    closing: str
     language: str
     follows: bool  # the agent had written in the thread before
     own: bool
@@ -36,8 +37,8 @@ class PastLetter(NamedTuple):
 def wants_frame(evidence: Evidence) -> bool:
     """Whether the message is a mail. A team may chat as well."""
     context = evidence.context
-    catalog, letters = context.catalog, _past_letters(context.catalog)
-    if context.one_paragraph or (catalog.index.pairs and len(letters) < FEWEST_LETTERS):
+    catalog, letters = context.catalog, _past_frames(context.catalog).total()
+    if context.one_paragraph or (catalog.index.pairs and letters < FEWEST_LETTERS):
         return False
     like = catalog.index.replies(evidence.matches.hits.replies[:VOTERS])
     framed = sum(catalog.letter(reply.text).body != reply.text for reply in like)
@@ -52,7 +53,7 @@ def frame(
     fill = evidence.context.masked.fill
     if not closings or AGENT not in closings[0]:  # importing cuts most signatures
         closings = [*(_signed(evidence, one) for one in closings or [""]), *closings[:1]]
-    if not openings and not _past_letters(evidence.context.catalog):
+    if not openings and not _past_frames(evidence.context.catalog):
         openings = [GREETING]
 
     def filled(templates: list[str], side: Side) -> list[Paragraph]:
@@ -69,7 +70,7 @@ def _signed(evidence: Evidence, closing: str) -> str:
     if AGENT in closing:
         return closing
     context, lines = evidence.context, []
-    usual = vote((one.language, 1) for one in _past_letters(context.catalog))
+    usual = vote((one.language, count) for one, count in _past_frames(context.catalog).items())
     if evidence.past.language in ("", usual):
         sign_off = context.catalog.rules.for_display(context.sign_off) or ""
         if folded(sign_off) not in folded(context.masked.fill(closing)):
@@ -86,10 +87,10 @@ def _usual(evidence: Evidence, side: Side, offends: Callable[[str], bool]) -> li
     rules = context.catalog.rules
     follows = any(turn.role == "agent" for turn in context.turns)
     votes: Counter[str] = Counter()
-    for one in _past_letters(context.catalog):
+    for one, count in _past_frames(context.catalog).items():
         if not language or one.language == language:
             weight = (OWN_LETTER if one.own else 1) * (1 if one.follows == follows else OTHER_PLACE)
-            votes[getattr(one.letter, side)] += round(100 * weight)
+            votes[getattr(one, side)] += count * round(100 * weight)
     if votes.pop("", 0) > votes.total():  # the usual way is to have none
         return []
 
@@ -111,15 +112,14 @@ def _usual(evidence: Evidence, side: Side, offends: Callable[[str], bool]) -> li
 
 
 @lru_cache(maxsize=1)
-def _past_letters(catalog: ReplyCatalog) -> list[PastLetter]:
-    """The latest replies that have a greeting or a closing."""
-    found = []
+def _past_frames(catalog: ReplyCatalog) -> Counter[PastFrame]:
+    """How many of the latest replies have each greeting and closing."""
+    found: Counter[PastFrame] = Counter()
     for reply, key, position in catalog.index.latest_letters(LATEST):
         letter = catalog.letter(reply.text)
         chat = catalog.index.chat(key) if letter.body != reply.text else None
         if chat and position < len(chat.turns):
             follows = any(turn.role == "agent" for turn in chat.turns[:position])
-            found.append(
-                PastLetter(letter, reply.language, follows, bool(chat.turns[position].outcome))
-            )
+            own = bool(chat.turns[position].outcome)
+            found[PastFrame(letter.opening, letter.closing, reply.language, follows, own)] += 1
     return found
