@@ -8,13 +8,13 @@ import typer
 
 from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from eed_assist.article import Article
     from eed_assist.articles.adding import ArticleChanges
-    from eed_assist.settings import Home
 
 commands = typer.Typer()
 articles = typer.Typer()
@@ -35,7 +35,6 @@ def list_(
     """List the articles."""
     import json
 
-    from eed_assist.settings import Home
     from eed_assist.store.articles import current_articles
     from eed_assist.store.database import connect
 
@@ -80,14 +79,14 @@ def add(
     from eed_assist.articles.origins import remember_roots
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.connectors.site.adding import add_site
-    from eed_assist.settings import Home
 
     home = Home.locate()
     sites = [path for path in paths if path.lower().startswith(("http://", "https://"))]
+    files = [Path(path) for path in paths if path not in sites]
     with progress() as report:
         changes = add_files(
             home,
-            [Path(path) for path in paths if path not in sites],
+            files,
             internal=internal,
             base_url=base_url,
             prune=prune,
@@ -99,8 +98,8 @@ def add(
                 add_site(home, site, changes, internal=internal, prune=prune, report=report)
             except UserError as error:
                 changes.problems.append(str(error))
-    remember_roots(home, [Path(path) for path in paths if path not in sites], base_url, encoding)
-    _summarise(changes, from_files=len(sites) < len(paths))
+    remember_roots(home, files, base_url, encoding)
+    _summarise(changes, from_files=bool(files))
     _index(home)
     if changes.added or changes.updated:
         offer_encoder(home, remind=True)  # the index has told their language by now
@@ -120,7 +119,6 @@ def remove(
     """Remove articles."""
     from eed_assist.articles.adding import remove_articles
     from eed_assist.articles.origins import remember_removed
-    from eed_assist.settings import Home
 
     if everything == bool(names):
         raise UserError(
@@ -132,7 +130,7 @@ def remove(
     _index(home)
 
 
-def _index(home: "Home") -> None:
+def _index(home: Home) -> None:
     from eed_assist.retrieval.articles.writer import refresh_articles
 
     with progress() as report:

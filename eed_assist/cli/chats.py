@@ -1,13 +1,15 @@
 """The `import` and `export` commands."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, printable, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 commands = typer.Typer()
 
@@ -61,15 +63,11 @@ def import_(
     answer_column: Annotated[str | None, _column("the agent's answer")] = None,
 ) -> None:
     """Store chats from a helpdesk's export, a table, mail or transcripts."""
-    from contextlib import closing
-
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.importers.job import FileImport
     from eed_assist.importers.reading import ImportOptions
     from eed_assist.importers.summary import summary
     from eed_assist.ingest import ingest
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     named = {
         "id": id_column,
@@ -88,7 +86,6 @@ def import_(
         columns,
         saved,
         skip_broken,
-        dry_run,
         encoding,
         date_order,
         tuple(ignore_column or ()),
@@ -126,9 +123,6 @@ def _ask_for_agents(speakers: list[str]) -> list[str]:
 @commands.command()
 def export() -> None:
     """Write every imported and live chat to standard output, in the chat format."""
-    from contextlib import closing
-
-    from eed_assist.settings import Home
     from eed_assist.store.database import connect
     from eed_assist.store.export import chat_line, own_chats
 

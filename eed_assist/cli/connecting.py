@@ -2,16 +2,13 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, printable, progress, remark
 from eed_assist.errors import UserError
-from eed_assist.text import printable
-
-if TYPE_CHECKING:
-    from eed_assist.settings import Home
+from eed_assist.settings import Home
 
 commands = typer.Typer()
 
@@ -70,7 +67,6 @@ def connect(
     from eed_assist.connectors import linking
     from eed_assist.connectors.credentials import Credential
     from eed_assist.connectors.registry import kind_of
-    from eed_assist.settings import Home
     from eed_assist.store.connections import Connection
 
     home = Home.locate()
@@ -127,7 +123,6 @@ def disconnect(
 ) -> None:
     """Remove a link and its secret. The chats that it brought stay."""
     from eed_assist.connectors.linking import unlink
-    from eed_assist.settings import Home
 
     console().print(f"Disconnected from {unlink(Home.locate(), name).name}.")
 
@@ -149,7 +144,6 @@ def sync(
     from eed_assist.importers.summary import summary
     from eed_assist.packs.following import catch_up, following
     from eed_assist.packs.sending import share
-    from eed_assist.settings import Home
     from eed_assist.store.connections import connections
 
     home = Home.locate()
@@ -175,13 +169,13 @@ def sync(
     offer_encoder(home, remind=True)
 
 
-def _list(home: "Home") -> None:
+def _list(home: Home) -> None:
     from eed_assist.connectors.linking import identity
     from eed_assist.store.connections import connections
 
-    for each in connections(home):
+    for each in (links := connections(home)):
         console().print(f"{each.name}  {each.url}  {identity(each)}")
-    if not connections(home):
+    if not links:
         remark(_NONE_YET)
 
 
@@ -197,6 +191,6 @@ def ask_for_secret(variable: str, label: str, where: str) -> str:
 def _show_page(url: str, code: str) -> None:
     import webbrowser
 
-    remark(printable(f"To sign in, open {url}" + f" and type {code}" * bool(code)))
+    remark(f"To sign in, open {url}" + f" and type {code}" * bool(code))
     if sys.stdin.isatty() and not code:
         webbrowser.open(url)

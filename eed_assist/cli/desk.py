@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eed_assist.cli.output import console, remark
+from eed_assist.cli.output import console, print_json, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from eed_assist.desk.subcommands import Subcommand
@@ -20,7 +21,6 @@ def open_app() -> None:
     _need_terminal()
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.desk.memory import share_one_heap
-    from eed_assist.settings import Home
     from eed_assist.tui.app import DeskApp
 
     share_one_heap()
@@ -56,17 +56,12 @@ def stats(
     as_json: Annotated[bool, typer.Option("--json", help="Write every count as JSON.")] = False,
 ) -> None:
     """Count the replies accepted, edited and typed, and the keys saved."""
-    import msgspec
-
     from eed_assist.desk.stats import gather
-    from eed_assist.settings import Home
     from eed_assist.tui.plots import StatsView
 
     counts = gather(Home.locate())
     if as_json:
-        console().print_json(
-            msgspec.json.encode(counts).decode(), highlight=False, ensure_ascii=True
-        )
+        print_json(counts)
     else:
         console().print(StatsView(counts), soft_wrap=False)
 

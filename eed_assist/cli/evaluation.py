@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, print_json, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 commands = typer.Typer()
 PAPER = "The paper's metrics"
@@ -39,7 +40,6 @@ def report_on_team(
     """Write a page on how the team used the suggestions, and what to improve."""
     from eed_assist.evaluation.page import write_page
     from eed_assist.evaluation.team_report import team_report
-    from eed_assist.settings import Home
 
     _check_page(file)
     last = until.date() if until else date.today()
@@ -83,13 +83,10 @@ def evaluate(
     vectors: Annotated[Path | None, _file("Word vectors, for average, greedy and extrema.")] = None,
 ) -> None:
     """Measure the suggestions on your own held-out chats."""
-    import msgspec
-
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.evaluation import page, run, terminal
     from eed_assist.evaluation.paper import PaperMetrics
     from eed_assist.evaluation.references import VectorsFile, WordList
-    from eed_assist.settings import Home
 
     if html:
         _check_page(html)
@@ -115,8 +112,7 @@ def evaluate(
     for note in findings.notes:
         remark(note)
     if as_json:
-        encoded = msgspec.json.encode(findings).decode()
-        console().print_json(encoded, highlight=False, ensure_ascii=True)
+        print_json(findings)
     else:
         screen = console()
         screen.print(terminal.view(findings, screen.width), soft_wrap=False)

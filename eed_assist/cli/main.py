@@ -54,7 +54,8 @@ def run() -> None:
     for stream in sys.stdout, sys.stderr:  # redirected on Windows, they would use a code page
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Matrices here are small: a second BLAS thread only spins.
+    # Matrices here are small: a second BLAS thread only spins. NumPy reads this when it is loaded,
+    # so no module of commands may import it at its top.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Caches hold many long-lived objects, and by default Python walks them all again and again.
     gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, printable, progress, remark, say
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from eed_assist.generation.bundle import Bundle
@@ -16,7 +17,6 @@ commands.add_typer(models, name="models")
 
 def _known(incomplete: str) -> list[str]:
     from eed_assist.generation.registry import names
-    from eed_assist.settings import Home
 
     return [name for name in names(Home.locate()) if name.startswith(incomplete)]
 
@@ -33,8 +33,6 @@ def list_(context: typer.Context) -> None:
         return
     from eed_assist.generation.bundle import bundles
     from eed_assist.generation.registry import current_name, names
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     home = Home.locate()
     current, rows = current_name(home), {bundle.name: _row(bundle) for bundle in bundles(home)}
@@ -76,19 +74,16 @@ def download(
 ) -> None:
     """Fetch the sentence encoder, which finds replies by meaning, for all of your homes."""
     from eed_assist.encoders import download
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     with progress() as report:
         said = download(Home.locate(), name, report)
-    print(printable(said))
+    say(said)
 
 
 @models.command()
 def use(name: ModelName) -> None:
     """Switch to a model. An open app follows."""
     from eed_assist.generation.registry import use
-    from eed_assist.settings import Home
 
     _announce(use(Home.locate(), name))
 
@@ -97,7 +92,6 @@ def use(name: ModelName) -> None:
 def rollback() -> None:
     """Go back to the model that was in use before this one."""
     from eed_assist.generation.registry import roll_back
-    from eed_assist.settings import Home
 
     _announce(roll_back(Home.locate()))
 
@@ -106,7 +100,6 @@ def rollback() -> None:
 def off() -> None:
     """Use no model: suggest from the history and saved replies alone."""
     from eed_assist.generation.registry import switch
-    from eed_assist.settings import Home
 
     switch(Home.locate(), None)
     _announce(None)
@@ -116,14 +109,12 @@ def off() -> None:
 def remove(name: ModelName) -> None:
     """Delete a model that is not in use."""
     from eed_assist.generation.registry import remove
-    from eed_assist.settings import Home
 
     print(f"Removed model {remove(Home.locate(), name)}.")
 
 
 def _announce(bundle: "Bundle | None") -> None:
     from eed_assist.encoders import embed_history
-    from eed_assist.settings import Home
 
     with progress() as report:
         embed_history(Home.locate(), report)  # each model may bring an encoder of its own

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import msgspec
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -12,14 +14,40 @@ if TYPE_CHECKING:
 
 
 def console(*, stderr: bool = False) -> "Console":
-    """A console on which text stays text. Pass users' words through `text.printable` first."""
+    """A console on which text stays text. Pass users' words through `printable` first."""
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
+def printable(words: str) -> str:
+    """`text.printable`, imported late because its module loads NumPy: see `main.run`."""
+    from eed_assist import text
+
+    return text.printable(words)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def say(line: str) -> None:
+    print(printable(line), flush=True)
+
+
 def remark(message: str) -> None:
-    print(message, file=sys.stderr)  # a progress bar takes that stream over, and makes room
+    print(
+        printable(message), file=sys.stderr
+    )  # a progress bar takes that stream over, and makes room
+
+
+def print_json(value: object) -> None:
+    encoded = msgspec.json.encode(value).decode()
+    console().print_json(encoded, highlight=False, ensure_ascii=True)
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, counted, one_line, progress, remark, say
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from eed_assist.erasure.selection import Selection
@@ -40,7 +41,6 @@ def forget(
     from eed_assist.erasure.forgetting import carry_out, prepare
     from eed_assist.packs.sending import share
     from eed_assist.packs.taking_in import take_in_if_reachable
-    from eed_assist.settings import Home
 
     home = Home.locate()
     with progress() as report:
@@ -74,19 +74,17 @@ def forget(
 
 def _summary(selection: "Selection") -> str:
     chats, rules = len(selection.chats), len(selection.rules) + len(selection.proposals)
-    parts = [f"{chats:,} chat{'s' * (chats != 1)}"] if chats else []
+    parts = [counted(chats, "chat")] if chats else []
     if rules:
         parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
     if articles := len(selection.articles):
-        parts.append(f"{articles:,} article{'s' * (articles != 1)}")
+        parts.append(counted(articles, "article"))
     if records := len(selection.records or ()):
-        parts.append(f"{records:,} record{'s' * (records != 1)}")
+        parts.append(counted(records, "record"))
     return " and ".join(parts)
 
 
 def _preview(selection: "Selection") -> None:
-    from eed_assist.text import printable
-
     lines = [
         f"{chosen.date}  {chosen.source} {chosen.id}  {chosen.excerpt}"
         for chosen in islice(selection.chats.values(), _PREVIEWED)
@@ -108,8 +106,7 @@ def _preview(selection: "Selection") -> None:
             lines.append(f"and {len(rest):,} other matches")
     screen = console(stderr=True)
     for line in lines:
-        text = " ".join(printable(line).split())
-        screen.print(f"  {text}", soft_wrap=False, no_wrap=True, overflow="ellipsis")
+        screen.print(f"  {one_line(line)}", soft_wrap=False, no_wrap=True, overflow="ellipsis")
 
 
 def _agreed(question: str) -> bool:
@@ -141,8 +138,6 @@ def keep(
 
 def _change_list(kind: Literal["hide", "keep"], texts: list[str], remove: bool) -> None:
     from eed_assist.erasure.lists import change_list, read_list
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     home = Home.locate()
     if texts or remove:
@@ -151,6 +146,6 @@ def _change_list(kind: Literal["hide", "keep"], texts: list[str], remove: bool) 
         remark("The history is masked anew. A trained model changes when you next run `train`.")
     rules = read_list(home, kind)
     for rule in rules:
-        print(printable(rule.text) + "  (from the pack)" * (rule.origin == "pack"))
+        say(rule.text + "  (from the pack)" * (rule.origin == "pack"))
     if not rules:
         remark(f"The {kind} list is empty.")

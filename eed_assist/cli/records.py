@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import progress, remark
+from eed_assist.cli.output import counted, progress, remark, say
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from eed_assist.records.following import TableSummary
-    from eed_assist.settings import Home
     from eed_assist.store.records import RecordSource
 
 commands = typer.Typer()
@@ -33,15 +33,14 @@ def list_() -> None:
     """List the tables and live systems. A file that has changed is read first."""
     from eed_assist.records.choosing import age
     from eed_assist.records.following import refresh_tables
-    from eed_assist.settings import Home
 
     with progress() as report:
         refresh_tables(home := Home.locate(), report)
     for source in (sources := _sources(home)):
-        held = "live" if source.is_live else f"{_counted(source.count)}, {age(source.exported)}"
-        _say(f"{source.shown_name}  {held}")
+        held = f"{counted(source.count, 'record')}, {age(source.exported)}"
+        say(f"{source.shown_name}  {'live' if source.is_live else held}")
         if source.error:
-            _say(f"  The last good table is kept, since reading it again failed: {source.error}")
+            say(f"  The last good table is kept, since reading it again failed: {source.error}")
     if not sources:
         remark(_NONE_YET)
 
@@ -78,14 +77,13 @@ def add(
     from eed_assist.ingest import finish_ingest
     from eed_assist.records.following import add_table
     from eed_assist.records.live import add_live_source
-    from eed_assist.settings import Home
 
     home = Home.locate()
     if "://" in path:
         where = "The token is kept in the system's keyring."
         token = ask_for_secret("EED_ASSIST_SECRET", "Token", where) if secret or header else ""
         source = add_live_source(home, path, token, header)
-        return _say(f"{source.shown_name} will be asked for each chat's record.")
+        return say(f"{source.shown_name} will be asked for each chat's record.")
     options = {"id": id_column, "address": address_column, "name": name_column, "item": item_column}
     options |= {"date_order": date_order or "", "encoding": encoding}
     with progress() as report:
@@ -107,7 +105,6 @@ def remove(
     from eed_assist.ingest import finish_ingest
     from eed_assist.records.following import remove_source
     from eed_assist.records.live import vault
-    from eed_assist.settings import Home
 
     if not (sources := _sources(home := Home.locate())):
         raise UserError(_NONE_YET)
@@ -121,10 +118,10 @@ def remove(
         vault(home, found[0]).remove()
     with progress() as report:
         finish_ingest(home, report)
-    _say(f"Removed {found[0].shown_name}.")
+    say(f"Removed {found[0].shown_name}.")
 
 
-def _sources(home: "Home") -> "list[RecordSource]":
+def _sources(home: Home) -> "list[RecordSource]":
     from eed_assist.store.database import connect
     from eed_assist.store.records import record_sources
 
@@ -135,20 +132,20 @@ def _sources(home: "Home") -> "list[RecordSource]":
 def _summarise(summary: "TableSummary") -> None:
     from eed_assist.privacy.slots import field_slot
     from eed_assist.records.columns import KINDS
-    from eed_assist.text import printable
 
     source, context = summary.source, summary.table.context
-    _say(f"Read {_counted(source.count)} from {source.name}.")
+    say(f"Read {counted(source.count, 'record')} from {source.name}.")
     states = [key for key, shares in source.states.items() if any(shares)]
     for kind in KINDS:
-        _say(f"  {kind:<8} {source.headings.get(kind, '(none found)')}")
-    _say(f"  {'state':<8} {', '.join(states) or '(none found)'}")
-    _say(f"  {'fields':<8} {' '.join(map(field_slot, source.columns))}")
+        say(f"  {kind:<8} {source.headings.get(kind, '(none found)')}")
+    say(f"  {'state':<8} {', '.join(states) or '(none found)'}")
+    say(f"  {'fields':<8} {' '.join(map(field_slot, source.columns))}")
     remarks = [f"Left out {problem}." for problem in context.skipped]
     if more := context.left_out.total() - len(context.skipped):
         remarks.append(f"Left out {more:,} more rows like those.")
     if summary.erased:
-        remarks.append(f"Left out {_counted(summary.erased)} that `forget` or retention keeps out.")
+        erased = counted(summary.erased, "record")
+        remarks.append(f"Left out {erased} that `forget` or retention keeps out.")
     if secret := ", ".join(filter(None, summary.table.unstored)):
         remarks.append(f"These columns may hold secrets, and were not stored: {secret}.")
     if order := context.timestamps.assumed:
@@ -157,14 +154,4 @@ def _summarise(summary: "TableSummary") -> None:
         remarks.append('With no e-mail addresses, each reply from a record will say "check first".')
     remarks.append("If a column is wrong, add the file again with --id-column NAME or the like.")
     for line in remarks:
-        remark(printable(line))
-
-
-def _counted(count: int) -> str:
-    return f"{count:,} record{'s' * (count != 1)}"
-
-
-def _say(line: str) -> None:
-    from eed_assist.text import printable
-
-    print(printable(line))
+        remark(line)

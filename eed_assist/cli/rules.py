@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, one_line, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-    from eed_assist.settings import Home
     from eed_assist.store.rules import Kind, Rule
 
 commands = typer.Typer()
@@ -33,7 +33,6 @@ def review() -> None:
     if not sys.stdin.isatty():
         raise UserError("The review needs a terminal: in a script, use `eed-assist rules` instead.")
     from eed_assist.review.session import ReviewSession
-    from eed_assist.settings import Home
     from eed_assist.tui.review.app import ReviewApp
 
     home = Home.locate()
@@ -48,7 +47,7 @@ def review() -> None:
     raise typer.Exit(app.return_code or 0)
 
 
-def _stored_rules(home: "Home") -> "list[Rule]":
+def _stored_rules(home: Home) -> "list[Rule]":
     from eed_assist.store.database import connect
     from eed_assist.store.rules import all_rules
 
@@ -56,10 +55,9 @@ def _stored_rules(home: "Home") -> "list[Rule]":
         return all_rules(db)
 
 
-def _pack_again(home: "Home", before: "list[Rule]") -> None:
+def _pack_again(home: Home, before: "list[Rule]") -> None:
     """In a team with a shared folder, the review's rulings reach the agents with no other step."""
     from eed_assist.packs.publishing import publication, publish
-    from eed_assist.text import printable
 
     if (where := publication(home)) and where.folder and _stored_rules(home) != before:
         try:
@@ -71,7 +69,7 @@ def _pack_again(home: "Home", before: "list[Rule]") -> None:
                 "Once that is put right, run `eed-assist pack`."
             ) from error
         for sentence in packed.remarks:
-            remark(printable(sentence))
+            remark(sentence)
         print(f"Your changes are in {where.pack}, and on their way to your agents.")
 
 
@@ -172,7 +170,6 @@ def _preview(rule: "Rule") -> bool:
     """Show the wordings that a rule would touch, and say whether there are any."""
     from eed_assist.review.rule_edits import ON_REPLIES
     from eed_assist.review.session import ReviewSession
-    from eed_assist.settings import Home
 
     if rule.kind == "saved":
         return False
@@ -182,22 +179,15 @@ def _preview(rule: "Rule") -> bool:
     if changes is not None:
         remark("\n".join(changes.summary()))
         for _, after in changes.examples[:3] if rule.replacement else ():
-            remark(f"Will read: {_one_line(after)[:300]}")
+            remark(f"Will read: {one_line(after)[:300]}")
     for reply in same:
-        remark(f"Also reaches ({reply.uses:,}×): {_one_line(reply.text)}")
+        remark(f"Also reaches ({reply.uses:,}×): {one_line(reply.text)}")
     for group in lookalikes:
-        remark(f"Leaves alone ({group.uses:,}×): {_one_line(group.text)}")
+        remark(f"Leaves alone ({group.uses:,}×): {one_line(group.text)}")
     return bool(same or changes)
 
 
-def _one_line(text: str) -> str:
-    from eed_assist.text import printable
-
-    return " ".join(printable(text).split())
-
-
 def _database() -> AbstractContextManager["Database"]:
-    from eed_assist.settings import Home
     from eed_assist.store.database import connect
 
     return closing(connect(Home.locate()))
@@ -216,4 +206,4 @@ def _line(rule: "Rule") -> str:
             f"{text} (about {rule.title})" if rule.kind in ON_PHRASES else f"{rule.title}: {text}"
         )
     packed = "  (from the pack)" * (rule.origin == "pack")
-    return f"{rule.kind.replace('_', '-'):<13}  {_one_line(text)}{packed}"
+    return f"{rule.kind.replace('_', '-'):<13}  {one_line(text)}{packed}"

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, counted, printable, progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -33,9 +34,7 @@ def suggest(
     from eed_assist.cli.encoders import offer_encoder
     from eed_assist.cli.protocol import serve
     from eed_assist.packs.following import catch_up, kept_current
-    from eed_assist.settings import Home
     from eed_assist.suggest.assistant import Assistant
-    from eed_assist.text import printable
 
     if jsonl == (message is not None) or not (message or "?").strip():
         raise UserError(
@@ -127,9 +126,8 @@ def reindex(
     """Bring the search index up to date."""
     from eed_assist.retrieval.articles.writer import refresh_articles
     from eed_assist.retrieval.sync import refresh
-    from eed_assist.settings import Home
 
     with progress() as report:
         chats = refresh(Home.locate(), full=full, report=report)
         refresh_articles(Home.locate(), full=full, report=report)
-    print(f"Indexed {chats:,} chat{'s' * (chats != 1)}." if chats else "The index is up to date.")
+    print(f"Indexed {counted(chats, 'chat')}." if chats else "The index is up to date.")

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from eed_assist.cli import models, rules, upkeep
-from eed_assist.cli.output import console, progress, remark
+from eed_assist.cli.output import console, progress, remark, say
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 commands = typer.Typer()
 for module in (rules, models, upkeep):
@@ -31,8 +32,6 @@ def pack(
     """Write the model, masked history, saved replies and rules to one file for your agents."""
     from eed_assist.packs.publishing import NOT_SET_UP, Publication, publication, publish, remember
     from eed_assist.packs.taking_in import take_in_if_reachable
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     if share and no_share:
         raise UserError("Give either --share or --no-share, not both.")
@@ -54,7 +53,7 @@ def pack(
     if share or no_share or not (before and before.folder) or before.pack == where.pack:
         remember(home, where)
     for sentence in packed.remarks:
-        remark(printable(sentence))
+        remark(sentence)
     size = f"{max(path.stat().st_size / 1e6, 0.1):,.1f} MB"
     console().print(f"Wrote {file or path} ({size}): {packed.summary}.")
     if share:
@@ -67,16 +66,14 @@ def refresh(
     no_train: Annotated[bool, typer.Option("--no-train", help="Do not train a model.")] = False,
 ) -> None:
     """Do the lead's week: sync, take in what agents added, train if it helps, pack and report."""
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
     from eed_assist.weekly import refresh_team
 
     failed, packed = [], False
     with progress() as report:
         for name, result in refresh_team(Home.locate(), may_train=not no_train, report=report):
-            print(f"{name:<9} {printable(result.line)}", flush=True)
+            say(f"{name:<9} {result.line}")
             for sentence in (*result.remarks, *result.problems):
-                remark(f"{'':<9} {printable(sentence)}")
+                remark(f"{'':<9} {sentence}")
             failed += [name] * bool(result.problems)
             packed |= name == "pack" and not result.problems
     if failed:
@@ -104,7 +101,6 @@ def install(
     from eed_assist.packs.installing import install_pack
     from eed_assist.packs.packing import summary
     from eed_assist.packs.sending import share
-    from eed_assist.settings import Home
 
     home = Home.locate()
     if follow is False:

@@ -9,6 +9,7 @@ import typer
 
 from eed_assist.cli.output import progress, remark
 from eed_assist.errors import UserError
+from eed_assist.settings import Home
 
 if TYPE_CHECKING:
     from trainer.loop import TrainState
@@ -49,7 +50,6 @@ def train(
 
     if not can_train():
         raise UserError(f"Training needs PyTorch: {INSTALL_TRAINING}.")
-    from eed_assist.settings import Home
 
     if not steps and not os.environ.get("WORLD_SIZE"):  # `torchrun`'s processes share one terminal
         offer_weights(Home.locate())

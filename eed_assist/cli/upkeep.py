@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from eed_assist.cli.output import console, remark
+from eed_assist.cli.output import console, printable, remark
+from eed_assist.settings import Home
 
 commands = typer.Typer()
 config = typer.Typer()
@@ -20,8 +21,6 @@ def doctor() -> None:
     from rich.text import Text
 
     from eed_assist.doctor import examine
-    from eed_assist.settings import Home
-    from eed_assist.text import printable
 
     screen, faulty = console(), False
     for subject, state, fact, remedy in examine(Home.locate()):
@@ -39,7 +38,6 @@ def show(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from eed_assist.config import locations, values
-    from eed_assist.settings import Home
 
     home, screen = Home.locate(), console()
     screen.print("Locations (EED_ASSIST_HOME and EED_ASSIST_ENCODERS move them)", style="bold")
@@ -68,7 +66,6 @@ def unset(name: SettingName) -> None:
 
 def _change(name: str, typed: str | None) -> None:
     from eed_assist.config import change
-    from eed_assist.settings import Home
 
     name = name.replace("-", "_")
     value = change(Home.locate(), name, typed)

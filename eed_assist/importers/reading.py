@@ -81,7 +81,6 @@ class ImportOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # meaning -> the table's own name
     saved: bool = False
     skip_broken: bool = False
-    dry_run: bool = False
     encoding: str | None = None
     date_order: DateOrder | None = None
     ignored_columns: tuple[str, ...] = ()

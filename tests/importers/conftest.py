@@ -58,12 +58,11 @@ def said(read):
 
 @pytest.fixture
 def store(home):
-    def run(*paths, **options):
+    def run(*paths, dry_run=False, **options):
         with closing(FileImport(ImportOptions(**options))) as job:
             job.read(paths)
             stored = StoredCounts()
             if job.has_input():
-                dry_run = options.get("dry_run", False)
                 stored = import_chats(home, job.chats(), job.saved_replies(), dry_run=dry_run)
             return SimpleNamespace(**vars(job.findings), stored=stored)
 

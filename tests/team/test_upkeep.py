@@ -98,3 +98,8 @@ def test_version_and_completion(lead):
     program = "from eed_assist.cli.main import app; app(prog_name='eed-assist')"
     said = subprocess.check_output([sys.executable, "-c", program], env=os.environ | asked)
     assert said.split() == [b"first"]
+
+
+def test_numpy_is_not_loaded_before_the_command_has_limited_its_threads():
+    program = "import sys, eed_assist.cli.main; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
