@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import IO
+from urllib.parse import quote
 
 _ACCESS_LIST = "system.posix_acl_access"
 
@@ -68,8 +69,8 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def sqlite_uri(path: PurePath) -> str:
     """An absolute path as SQLite wants it: a network share's server in the path, not as a host."""
-    uri = path.as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+    rooted = "/" + path.as_posix().removeprefix("/")  # "C:/team" needs a slash before it
+    return f"file://{quote(os.fsencode(rooted), safe='/:')}"
 
 
 def current_folder(parent: Path) -> Path | None:

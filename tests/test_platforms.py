@@ -4,7 +4,7 @@ import os
 import sqlite3
 import subprocess
 import sys
-from pathlib import PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pyperclip
 import pytest
@@ -18,6 +18,7 @@ from eed_assist.store.database import connect
 def test_a_home_on_a_network_share_names_no_host_to_sqlite(tmp_path):
     assert sqlite_uri(PureWindowsPath(r"\\server\team\a b.db")) == "file:////server/team/a%20b.db"
     assert sqlite_uri(PureWindowsPath(r"C:\team\a.db")) == "file:///C:/team/a.db"
+    assert sqlite_uri(PurePosixPath("/é/50%?#.db")) == "file:///%C3%A9/50%25%3F%23.db"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="only elsewhere is //tmp/x the same as /tmp/x")
