@@ -5,9 +5,10 @@ import io
 import os
 import sqlite3
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from eed_assist.cli import (
     articles,
@@ -25,7 +26,24 @@ from eed_assist.errors import UserError
 
 NEW_OBJECTS_PER_COLLECTION = 50_000  # Python's default is 700
 
+
+class _Program(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_flag_types(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_flag_types(command: Any, context: Any) -> None:
+    """Typer's help shows "<bool>" after each flag, as if the flag took a value."""
+    for parameter in command.get_params(context):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_flag_types(subcommand, context)
+
+
 app = typer.Typer(
+    cls=_Program,
     help="Suggests replies to support agents, from your team's own chats, on your own machine.",
     pretty_exceptions_enable=False,  # they would print chat text
     context_settings={"help_option_names": ["-h", "--help"]},

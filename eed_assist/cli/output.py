@@ -40,9 +40,8 @@ def say(line: str) -> None:
 
 
 def remark(message: str) -> None:
-    print(
-        printable(message), file=sys.stderr
-    )  # a progress bar takes that stream over, and makes room
+    # A progress bar takes this stream over, and prints the message above itself.
+    print(printable(message), file=sys.stderr)
 
 
 def print_json(value: object) -> None:

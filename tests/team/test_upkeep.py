@@ -100,6 +100,12 @@ def test_version_and_completion(lead):
     assert said.split() == [b"first"]
 
 
+@pytest.mark.parametrize("words", [(), ("forget",), ("articles", "add")])
+def test_help_shows_no_type_after_a_flag(home, words):
+    status, said = command(home, *words, "--help")
+    assert status == 0 and "--help" in said and "bool" not in said
+
+
 def test_numpy_is_not_loaded_before_the_command_has_limited_its_threads():
     program = "import sys, eed_assist.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
