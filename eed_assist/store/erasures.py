@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from eed_assist.chat import Chat, Turn, digest, parse_time
+from eed_assist.chat import Chat, Turn, digest, unix_time
 from eed_assist.privacy.fields.values import date_of
 from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.store.database import get_meta, upgraded_from_0_1, writing
@@ -121,7 +121,7 @@ def describe(db: Database, keys: Collection[int], until: float) -> list[ErasedCh
         lines = [line for line in _rare_lines(said) if line not in common]
         found = _probes(own_salt, chat, [] if masked else lines[:_PROBES])
         key = _key_probe(own_salt, given_key(chat) if masked else stored.key)
-        last = max([until, *filter(None, map(_seconds, chat.turns))])
+        last = max([until, *filter(None, _times(chat.turns))])
         records.append(
             ErasedChat(
                 own_salt, time.time(), last, key, found, fingerprint(chat, own_salt, common), masked
@@ -178,10 +178,6 @@ def _probes(salt: str, chat: Chat, lines: Iterable[str]) -> tuple[int, ...]:
     whole = folded(" ".join(turn.text for turn in chat.turns))
     texts = (salted(salt, text, 28) for text in (whole, *lines))
     return (_key_probe(salt, given_key(chat)), *texts)
-
-
-def _seconds(turn: Turn) -> float | None:
-    return when.timestamp() if (when := parse_time(turn.time)) else None
 
 
 class ErasureFilter:
@@ -245,17 +241,14 @@ class ErasureFilter:
 
     def erased_everywhere(self, text: str) -> bool:
         """Whether it holds a text that was erased with no other condition, so from articles too."""
-        terms = (term for finder in self._finders for term, _ in finder.find(text))
-        requests = (request for term in terms for request in self._by_term[term])
+        requests = self._requests_with(self._terms_in(text))
         return any(request.source is None and not request.by_age for request in requests)
 
     def erases_record(self, values: Collection[str], last_day: str) -> bool:
         """Whether a `forget` reaches a customer's record. One that began after it is a new one."""
         if not self._by_term:
             return False
-        text = "\n\0\n".join(values)
-        terms = {term for finder in self._finders for term, _ in finder.find(text)}
-        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+        for request in self._requests_with([None, *self._terms_in(*values)]):
             until = datetime.fromtimestamp(request.until, UTC).date()
             began = min(filter(None, map(date_of, values)), default=until)
             is_older = last_day < until.isoformat() if request.by_age else began <= until
@@ -263,16 +256,21 @@ class ErasureFilter:
                 return True
         return False
 
+    def _terms_in(self, *texts: str) -> set[Term]:
+        """The erased terms that stand in any of the texts."""
+        joined = "\n\0\n".join(texts)
+        return {term for finder in self._finders for term, _ in finder.find(joined)}
+
+    def _requests_with(self, terms: Iterable[Term | None]) -> Iterator[ErasureRequest]:
+        """The requests that name one of the terms. None stands for those that name no term."""
+        return (request for term in terms for request in self._by_term.get(term, ()))
+
     def _requests(self, chat: Chat, times: Sequence[float | None]) -> Iterator[ErasureRequest]:
-        texts = (
-            "\n\0\n".join(dict.fromkeys(text for _, text in searched_texts(chat)))
-            if self._finders
-            else ""
-        )
-        terms = {term for finder in self._finders for term, _ in finder.find(texts)}
+        texts = dict.fromkeys(text for _, text in searched_texts(chat)) if self._finders else {}
+        terms = self._terms_in(*texts)
         if masked_out := pseudonym_of(chat.turns).details:
             terms |= {t for t in self._by_term if t and not t.hashes.isdisjoint(masked_out)}
-        for request in (each for term in (None, *terms) for each in self._by_term.get(term, ())):
+        for request in self._requests_with([None, *terms]):
             if request.source not in (None, salted(request.salt, given_source(chat.source))):
                 continue
             if not request.by_age or (times[-1] is not None and times[-1] < request.until):
@@ -301,7 +299,7 @@ class ErasureFilter:
 
 def _times(turns: Sequence[Turn]) -> list[float | None]:
     """Each turn's time. An undated one takes that of the turn before it, or else the first."""
-    known = [_seconds(turn) for turn in turns]
+    known = [unix_time(turn.time) for turn in turns]
     latest = next(filter(None, known), None)
     return [latest := when or latest for when in known]
 
@@ -319,9 +317,3 @@ def _reopening(times: Sequence[float | None], end: float) -> int:
                 return at
             end = when
     return len(times)
-
-
-def erased(db: Database) -> Callable[[Chat], bool]:
-    """Tells whether `forget` erased a chat, here or on the machine that a pack came from."""
-    remembered = ErasureFilter(db)
-    return lambda chat: remembered.remainder(chat) != chat

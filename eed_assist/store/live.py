@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 import msgspec
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from eed_assist.store.database import writing
 from eed_assist.store.history import decode_turns, encode_turns
 from eed_assist.store.identity.fingerprints import LIVE
 from eed_assist.store.index_queue import mark_changed
+from eed_assist.store.staging import utc_text
 
 SOURCE = LIVE
 _MINE = "key = ? AND origin = 'live'"
@@ -135,8 +135,7 @@ def save(db: Database, state: LiveChatState, *, stored: bool) -> bool:
 
 
 def _last_time(turns: Sequence[Turn]) -> str | None:
-    times = [datetime.fromisoformat(turn.time) for turn in turns if turn.time]
-    return f"{max(times).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if times else None
+    return max(filter(None, (utc_text(turn.time) for turn in turns)), default=None)
 
 
 def _write_log(db: Database, state: LiveChatState) -> None:

@@ -20,7 +20,7 @@ from eed_assist.files import write_atomically
 from eed_assist.settings import Home
 from eed_assist.store import erasures, live
 from eed_assist.store.database import connect
-from eed_assist.store.erasures import ErasureFilter, erased
+from eed_assist.store.erasures import ErasureFilter
 from eed_assist.store.live import LiveChatState
 from eed_assist.store.ticket_links import SEPARATOR
 
@@ -193,7 +193,8 @@ class ChatWriter:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             waiting = msgspec.json.decode(self._file(key).read_bytes(), type=_UnsavedChat)
             state = waiting.state
-            gone = waiting.stored or erased(self._db)(Chat(state.id, state.turns, live.SOURCE))
+            chat = Chat(state.id, state.turns, live.SOURCE)
+            gone = waiting.stored or ErasureFilter(self._db).remainder(chat) != chat
             if key in self._stored or not gone:
                 return state
         self._file(key).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
-from eed_assist.chat import Turn, parse_time
+from eed_assist.chat import Turn, unix_time
 from eed_assist.privacy.slots import SLOT
 from eed_assist.text import folded
 
@@ -67,7 +67,9 @@ def joined(
     turns: list[Turn] = []
     for lefts, rights in unmatched(matches, len(old), len(new)):
         between = [*old[lefts.start : lefts.stop], *new[rights.start : rights.stop]]
-        turns += sorted(between, key=_seconds) if by_time and lefts and rights else between
+        if by_time and lefts and rights:
+            between.sort(key=lambda turn: unix_time(turn.time))
+        turns += between
         if lefts.stop < len(old):
             turns.append(join(old[lefts.stop], new[rights.stop]))
     return tuple(turns)
@@ -90,7 +92,3 @@ def updated(old: Turn, new: Turn) -> Turn:
         address=new.address or old.address,
         record=old.record or new.record,
     )
-
-
-def _seconds(turn: Turn) -> float:
-    return time.timestamp() if (time := parse_time(turn.time)) else 0
