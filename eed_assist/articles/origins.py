@@ -11,7 +11,7 @@ from eed_assist.article import Article
 from eed_assist.articles.adding import is_within, source_of
 from eed_assist.chat import digest
 from eed_assist.settings import Home
-from eed_assist.store.articles import all_articles, exchange_articles
+from eed_assist.store.articles import exchange_articles, own_articles
 from eed_assist.store.database import connect, get_meta, set_meta, writing
 
 
@@ -40,7 +40,7 @@ def remember_roots(home: Home, paths: Iterable[Path], base_url: str, encoding: s
 def origins(home: Home) -> tuple[list[ArticleRoot], list[str]]:
     """The paths and the sites from which there still are articles."""
     with closing(connect(home)) as db:
-        sources = {article.source for article in all_articles(db) if article.origin != "pack"}
+        sources = {article.source for article in own_articles(db)}
         sites = sources.intersection(site for (site,) in db.execute("SELECT site FROM site_pages"))
         roots = [r for r in _roots(db).values() if any(is_within(s, [r.path]) for s in sources)]
     # Release 0.2 kept only each article's own file.

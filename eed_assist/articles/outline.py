@@ -25,8 +25,8 @@ _NAME_ONLY = re.compile(r"[^\W\d]+(?: \w+)?|.*[?？]")  # as "Chapter 4", or an 
 _WORDS = word_lists("articles")
 _LABEL = re.compile(rf"(?i){any_of(_WORDS['callouts'])}:?|{any_of(_WORDS['tables'])} \w?[\d.]+\W.*")
 _NO_TEXT = {"", *map(bare, _WORDS["placeholders"])}
-_QUESTION_LABEL = re.compile(r"(?:Q|Question)\s?\d*[:.)]\s+")
-_ANSWER_LABEL = re.compile(r"(?:A|Answer)\s?\d*[:.)]\s+")
+_QUESTION_LABEL = re.compile(r"^(?:Q|Question)\s?\d*[:.)]\s+")
+_ANSWER_LABEL = re.compile(r"^(?:A|Answer)\s?\d*[:.)]\s+")
 
 
 def assembled(
@@ -120,10 +120,6 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
             above += [Block(one_line(text), level)] if text else []
             continue
         if above and _QUESTION_LABEL.match(above[-1].text):
-            text = _without(_ANSWER_LABEL, text)
+            text = _ANSWER_LABEL.sub("", text)
         if bare(text) not in _NO_TEXT and not (level and _NAME_ONLY.fullmatch(text)):
-            yield " > ".join(_without(_QUESTION_LABEL, b.text) for b in above), text
-
-
-def _without(label: re.Pattern[str], text: str) -> str:
-    return text[match.end() :] if (match := label.match(text)) else text
+            yield " > ".join(_QUESTION_LABEL.sub("", b.text) for b in above), text

@@ -25,14 +25,10 @@ _ENDS = (".", "!", ":", ";", ",", "。", "！", "：")
 
 def field_blocks(text: str, url: str = "") -> list[Block]:
     """The text of a table's cell or a JSON field, which may be HTML, Markdown or plain."""
-    if (
-        looks_like_html(text)
-        and text.count("</") + text.count("<br")
-        and not _MARKDOWN.search(text)
-    ):
-        return html_blocks(text if "<p" in text else text.replace("\n", "<br>"), url)
     if _MARKDOWN.search(text):
         return markdown_blocks(text, url, breaks=True)
+    if looks_like_html(text) and ("</" in text or "<br" in text):
+        return html_blocks(text if "<p" in text else text.replace("\n", "<br>"), url)
     return [Block(paragraph) for paragraph in re.split(r"\n\s*\n", _COMMENT.sub("", text))]
 
 

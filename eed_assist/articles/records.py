@@ -65,11 +65,8 @@ def is_draft(fields: Mapping[str, str]) -> bool:
     )
 
 
-def record_articles(
-    records: Iterable[tuple[int, Any]], findings: Findings | None = None
-) -> Iterator[Article]:
+def record_articles(records: Iterable[tuple[int, Any]], findings: Findings) -> Iterator[Article]:
     """A record without an id gives an article without one. A draft gives one without text."""
-    findings = findings or Findings()
     for line, record in records:
         try:
             if not isinstance(record, dict) or "text" not in (fields := fields_of(record)):

@@ -213,7 +213,7 @@ class HistoryPull:
         return row._replace(key=key, absent=incomplete, from_file=from_file)
 
     def _chat(self, conversation: Conversation, cleaner: MailCleaner) -> Chat:
-        context, findings = self._context, self._result.findings
+        context = self._context
         turns = turns_of(
             ordered(conversation.messages, conversation.in_order),
             Agents(self._connector.connection.staff),
@@ -221,9 +221,7 @@ class HistoryPull:
             cleaner,
             context.left_out,
         )
-        if not turns:
-            findings.left_out["chats and tickets that gave no text"] += 1
-        findings.unanswered += bool(turns) and all(turn.role == "customer" for turn in turns)
+        self._result.findings.note_chat(turns)
         return Chat(conversation.id, turns, self._connector.source, conversation.subject)
 
     def _delete(self, keys: Iterable[int | None]) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
 from eed_assist.importers import readers
 from eed_assist.importers.assembling import ordered, turns_of
@@ -42,6 +42,13 @@ class ImportReport:
     # For each file that was refused, this has the reason.
     refused: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def note_chat(self, turns: Sequence[Turn]) -> None:
+        """Count a chat if it gave no text, or has no reply."""
+        if not turns:
+            self.left_out["chats and tickets that gave no text"] += 1
+        elif all(turn.role == "customer" for turn in turns):
+            self.unanswered += 1
 
 
 @dataclass
@@ -174,12 +181,10 @@ class FileImport:
             for name, some in split or [(chat_id, messages)]:
                 turns = turns_of(some, self._agents, roles, self._cleaner, done.context.left_out)
                 done.kept += len(turns)
-                if not turns:
-                    findings.left_out["chats and tickets that gave no text"] += 1
-                    continue
-                findings.unanswered += all(turn.role == "customer" for turn in turns)
-                own_subject = some[0].subject or subject
-                yield Chat(name, turns, source, printable(own_subject).strip())
+                findings.note_chat(turns)
+                if turns:
+                    own_subject = some[0].subject or subject
+                    yield Chat(name, turns, source, printable(own_subject).strip())
         for done in inputs.values():
             findings.formats.update(done.formats)
             findings.left_out.update(done.context.left_out)

@@ -17,7 +17,7 @@ from eed_assist.connectors.mailbox.filing import MailFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import ImapSession
 from eed_assist.connectors.mailbox.login import MailLogin
-from eed_assist.connectors.mailbox.reading import SHOWN_BYTES, attachments
+from eed_assist.connectors.mailbox.reading import SHOWN_BYTES, attachments, first_subject
 from eed_assist.connectors.mailbox.recent import RecentMail
 from eed_assist.connectors.mailbox.threads import (
     FolderScan,
@@ -28,7 +28,7 @@ from eed_assist.connectors.mailbox.threads import (
     thread_messages,
     threads,
 )
-from eed_assist.connectors.mailbox.ticket_builder import CLAIMED, TicketBuilder, first_subject
+from eed_assist.connectors.mailbox.ticket_builder import CLAIMED, TicketBuilder
 from eed_assist.connectors.protocol import (
     HelpdeskError,
     Listed,

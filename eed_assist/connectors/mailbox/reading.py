@@ -1,5 +1,6 @@
 """One mail, through the same reader as an mbox file."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from email import message_from_bytes
 from email.message import Message as MimePart
@@ -29,6 +30,10 @@ def parsed(data: bytes, context: ParseContext, agents: Agents, *, is_sent: bool)
     if is_sent and mail.role == "speaker" and not (mail.reply_to and stays_in_team(mail, agents)):
         mail.role = "agent"
     return mail
+
+
+def first_subject(mails: Iterable[Message]) -> str:
+    return next((mail.subject for mail in mails if mail.subject), "")
 
 
 def attachment_names(data: bytes) -> list[str]:

@@ -11,6 +11,7 @@ from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
 from eed_assist.connectors.mailbox.claims import Claim, DraftsFolder, read_drafts
 from eed_assist.connectors.mailbox.folders import INBOX, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import searched
+from eed_assist.connectors.mailbox.reading import first_subject
 from eed_assist.connectors.mailbox.threads import FolderScan, MailThread, scan, threads
 from eed_assist.connectors.tickets import SetAside, Ticket, TicketEntry, TicketPreview
 from eed_assist.importers.mail.participants import is_unattended
@@ -192,7 +193,7 @@ class RecentMail:
         writer = next((e for e in reversed(entries.values()) if e.kind == "customer"), None)
         preview = TicketPreview(
             one_line(writer and (writer.author or writer.address)),
-            one_line(next((head.subject for head in heads.values() if head.subject), "")),
+            one_line(first_subject(heads.values())),
             Ticket("", "", tuple(entries.values())).waiting_since or "",
         )
         return _Standing(waiting, reasons, preview)

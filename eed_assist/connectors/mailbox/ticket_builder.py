@@ -1,7 +1,5 @@
 """A mailbox's conversation as a ticket: what was said, and how a reply would be addressed."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from eed_assist.connectors.entries import EntryDetails, LiveContext
@@ -13,16 +11,12 @@ from eed_assist.connectors.mailbox.addressing import (
 )
 from eed_assist.connectors.mailbox.folders import INBOX
 from eed_assist.connectors.mailbox.quoting import subject_and_quote
-from eed_assist.connectors.mailbox.reading import attachment_names
+from eed_assist.connectors.mailbox.reading import attachment_names, first_subject
 from eed_assist.connectors.mailbox.recent import RecentMail
-from eed_assist.connectors.mailbox.threads import (
-    MailThread,
-    thread_messages,
-)
+from eed_assist.connectors.mailbox.threads import MailThread, thread_messages
 from eed_assist.connectors.tickets import Ticket, TicketEntry
 from eed_assist.importers.formats.mail import mail_headers, mail_ids
 from eed_assist.importers.mail.participants import addresses
-from eed_assist.importers.reading import Message
 from eed_assist.importers.roles import Agents
 from eed_assist.store.connections import Connection
 from eed_assist.store.outbox import MailEnvelope
@@ -66,7 +60,7 @@ class TicketBuilder:
             self._connection.name,
             ticket_id,
             tuple(entries.values()),
-            first_subject([whole[key] for key in entries]),
+            first_subject(whole[key] for key in entries),
             cannot_reply="No customer has written in this thread.",
             cannot_note="A mailbox has no notes.",
             inbox_mails=tuple(p.mail.key for p in thread.places if p.folder == INBOX),
@@ -131,7 +125,3 @@ class TicketBuilder:
         if not address:
             return "The mail gives no address that takes a reply, so replies are copied."
         return ""
-
-
-def first_subject(mails: Sequence[Message]) -> str:
-    return next((mail.subject for mail in mails if mail.subject), "")

@@ -32,7 +32,7 @@ def read(
         if by_line
         else json_values.streamed_values(document)
     )
-    records = _Finder(formats).records(values)
+    records = (found for line, value in values for found in _unwrapped(line, value, formats, 0))
     first: list[JsonRecord] = []
     for found in records:
         first.append(found)
@@ -62,29 +62,23 @@ def read(
             yield conversation
 
 
-class _Finder:
-    def __init__(self, formats: Sequence[RecordFormat]) -> None:
-        self._formats = formats
-
-    def records(self, values: Iterator[tuple[int, Any]]) -> Iterator[JsonRecord]:
-        for line, value in values:
-            yield from self._unwrap(line, value, 0)
-
-    def _unwrap(self, line: int, value: Any, depth: int) -> Iterator[JsonRecord]:
-        inner = value if isinstance(value, list) else None
-        if isinstance(value, dict):
-            for form in self._formats:
-                if form.matches(value):
-                    yield line, value, form
-                    return
-            inner = _wrapped(value)
-        if inner is None or depth > MAX_WRAPPERS:
-            yield line, value, None
-            return
-        for item in inner:
-            found = self._unwrap(line, item, depth + 1)
-            # Airbyte writes its other streams, such as the list of agents, into the same file.
-            yield from (entry for entry in found if entry[2] or not _is_stream(value))
+def _unwrapped(
+    line: int, value: Any, formats: Sequence[RecordFormat], depth: int
+) -> Iterator[JsonRecord]:
+    inner = value if isinstance(value, list) else None
+    if isinstance(value, dict):
+        for form in formats:
+            if form.matches(value):
+                yield line, value, form
+                return
+        inner = _wrapped(value)
+    if inner is None or depth > MAX_WRAPPERS:
+        yield line, value, None
+        return
+    for item in inner:
+        found = _unwrapped(line, item, formats, depth + 1)
+        # Airbyte writes its other streams, such as the list of agents, into the same file.
+        yield from (entry for entry in found if entry[2] or not _is_stream(value))
 
 
 def _is_stream(value: Any) -> bool:

@@ -104,7 +104,7 @@ class _QuoteCutter:
         """Whether the author has written more than a greeting and a signature above this line."""
         last = self._lines[self._start : min(end, self._start + _SIGNATURE_LINES)]
         passages = [*self._passages[:2], last]
-        own = (without_signature(lines, alone=False) for lines in passages)
+        own = map(without_signature, passages)
         self._written = self._written or not all(map(is_greeting, own))
         return self._written
 
@@ -193,7 +193,7 @@ class _QuoteCutter:
                     self._cut(at, at)
                 old, last_old, self._start = text, at, at + 1
         # What is left may be a signature that the helpdesk had cut from the earlier message.
-        rest = without_signature(lines[self._start : end], alone=False)
+        rest = without_signature(lines[self._start : end])
         answered = any(is_prose(line) or line.rstrip().endswith(SENTENCE_ENDS) for line in rest)
         if rest and (answered or not self._has_words(self._start)):
             self._cut(end, end)
@@ -235,7 +235,7 @@ class _QuoteCutter:
             return False
         introduced, first = introduces(self._above(start)), not self._has_words(start)
         short, is_html = len(block) <= _CITATION_LINES, lines[start][0] == QUOTE_MARK
-        if len(lines) - end > _SIGNATURE_LINES or without_signature(lines[end:], alone=False):
+        if len(lines) - end > _SIGNATURE_LINES or without_signature(lines[end:]):
             # The author's words go on. An agent who starts with a quote, or quotes a question, is
             # answering it.
             answered = first or not short or block[-1].rstrip().endswith(("?", "？"))

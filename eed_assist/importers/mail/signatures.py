@@ -40,21 +40,19 @@ _DASHES = ("--", "—", "–")
 _Range = tuple[int, int]
 
 
-def without_signature(
-    lines: Sequence[str], author: str | None = None, *, alone: bool = True
-) -> list[str]:
-    """A passage without its signature.
-
-    `alone` means that no earlier passage of the mail has text.
-    """
-    body, afterword = split_signature(lines, author, alone=alone)
+def without_signature(lines: Sequence[str]) -> list[str]:
+    """A passage without its signature, which may be the whole of it."""
+    body, afterword = split_signature(lines, None, alone=False)
     return [*body, "", *afterword] if body and afterword else body or afterword
 
 
 def split_signature(
     lines: Sequence[str], author: str | None, *, alone: bool
 ) -> tuple[list[str], list[str]]:
-    """The lines above the signature, and the sentences under it."""
+    """The lines above the signature, and the sentences under it.
+
+    `alone` means that no earlier passage of the mail has text.
+    """
     kept = trimmed(without_notices(trimmed(lines), alone))
     if (
         not alone
