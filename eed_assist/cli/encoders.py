@@ -40,7 +40,7 @@ def offer_encoder(home: Home, *, remind: bool = False) -> None:
 
 
 def offer_english_encoder() -> None:
-    """The same for the demo, which has no home yet."""
+    """Ask once for the English encoder. This is for the demo, which has no home yet."""
     if not any(current_folder(shared_encoders() / name) for name in PRETRAINED):
         _offer("english", _ONLY_WORDS, remind=False)
 

@@ -45,7 +45,7 @@ def pack(
     folder = str(share.absolute()) if share else before.folder if before and not no_share else None
     where = Publication(str(path), with_model, folder)
     with progress() as report:
-        # Nothing will look into the last folder again.
+        # If the shared folder changes, the old one is read a last time, or its entries are lost.
         if before and before.folder != folder and not take_in_if_reachable(home, report):
             remark(f"{before.folder} is out of reach, so any entries there were not taken in.")
         packed = publish(home, where, report, set_up=bool(share))

@@ -16,7 +16,7 @@ class HelpdeskKind(NamedTuple):
     title: str
     connector: str  # imported when needed, so that an app without connections loads no client
     secret: str
-    where: str  # to get the secret
+    where: str  # a sentence on where the user finds the secret
 
 
 KINDS = {

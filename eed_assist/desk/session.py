@@ -128,7 +128,7 @@ class Session:
         self.emit(Signal.STATUS)
 
     def change_settings(self, **changes: object) -> None:
-        """Keeps what another program has changed meanwhile."""
+        """Change some settings. The file is read again, to keep other programs' changes."""
         self.settings, home = replace(self.settings, **changes), self.home
         self.writer.worker.submit(
             object(), lambda: home.save_settings(replace(home.load_settings(), **changes))

@@ -23,7 +23,7 @@ class PageVersion(NamedTuple):
 
 
 def all_articles(db: Database) -> list[Article]:
-    """This home's and the pack's, oldest change first."""
+    """This home's articles and the pack's, in the order in which they last changed."""
     rows = db.execute(
         "SELECT id, title, sections, url, internal, source, origin, figures_time "
         "FROM articles ORDER BY row"
@@ -40,7 +40,7 @@ def own_articles(db: Database) -> list[Article]:
 
 
 def current_articles(db: Database) -> list[Article]:
-    """Where this home and the pack have the same id, the one that came later."""
+    """The articles in use. If this home and the pack share an id, the later one counts."""
     return list({article.id: article for article in all_articles(db)}.values())
 
 

@@ -12,14 +12,14 @@ class Connection(msgspec.Struct, frozen=True, omit_defaults=True):
     url: str
     name: str = ""  # its secret, its replies and its sync are kept under this
     user: str = ""  # the mailbox's address, or the agent's
-    login: str = ""  # where a mailbox's is not its address
-    smtp_login: str = ""  # where sending takes another
+    login: str = ""  # a mailbox's login, if that is not its address
+    smtp_login: str = ""  # the login for sending, if that differs from `login`
     folders: dict[str, str] = {}  # a mailbox's folders that the user named, by their roles
-    account: str = ""  # where one host serves several
+    account: str = ""  # which account, if one host serves several
     smtp: str = ""
     agents: tuple[str, ...] = ()  # a mailbox's other senders, as `import --agent` names them
-    display_name: str = ""  # from whom a mailbox's replies come
-    signature: str = ""  # below them
+    display_name: str = ""  # the sender's name on a mailbox's replies
+    signature: str = ""  # the text below a mailbox's replies
     client_id: str = ""  # of an OAuth client
     authority: str = ""  # the OAuth server, where it is not the helpdesk itself
     docs: str = ""  # where Help Scout's articles are

@@ -18,7 +18,7 @@ _UNSWEPT = "unswept"
 
 
 def chats_with_id(db: Database, chat_id: str) -> list[Chat]:
-    """One for each source."""
+    """The stored chats that have this id, one for each source."""
     return list({s.chat.source: s.chat for s in stored_chats(db, "id = ?", [chat_id])}.values())
 
 

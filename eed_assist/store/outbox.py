@@ -92,7 +92,7 @@ def record(home: Home, reply: Outgoing) -> None:
 
 
 def recorded(home: Home) -> list[Outgoing]:
-    """Oldest first."""
+    """Every reply in the outbox, oldest first."""
     if not home.outbox.exists():
         return []
     with _transaction(home) as db:

@@ -14,7 +14,7 @@ UNDECIDED, DISMISSED = 0, -1
 
 
 def all_decisions(db: Database) -> dict[int, int]:
-    """By the digest of each question that was shown."""
+    """The decision on each question that was shown, by the question's digest."""
     return dict(db.execute("SELECT question, decision FROM reviewed_questions").fetchall())
 
 

@@ -59,8 +59,8 @@ class MailThread(NamedTuple):
 
     mails: list[ScannedMail]  # in the order in which they came
     places: list[MailPlace]  # a mail may lie in several folders
-    is_first: bool  # among the conversations that have the same oldest reference
-    is_alone: bool  # there is no other such conversation
+    is_first: bool  # it is the first of the conversations that share its oldest reference
+    is_alone: bool  # no other conversation shares that reference
     former_ids: tuple[str, ...]  # its id before a customer wrote in it, and in release 0.2
 
     @property

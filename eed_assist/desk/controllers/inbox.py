@@ -38,7 +38,7 @@ class InboxController:
         self._outbox: Outbox | None = None
         self.connectors = self._inbox.connectors
         self.connected = bool(self.connectors)
-        self.takes_front = True  # from a blank chat
+        self.takes_front = True  # a waiting customer comes to the front, in place of a blank chat
         self.problems: dict[str, str] = {}  # why a connection, or some filing, has to wait
         self.unfetched: dict[str, WaitingRow] = {}  # by the id that each would have as a chat
         self._cancelled: set[str] = set()
@@ -267,7 +267,8 @@ class InboxController:
     def _show(self, changed: TicketChat | None) -> None:
         self._tidy()
         front = self._desk.chat
-        # Not before the first listing is whole, or the first to be fetched would come first.
+        # No ticket comes to the front until its connection's first listing is complete. Otherwise
+        # the first to be fetched would come there, and not the one that has waited longest.
         listed = changed is None or changed.id.partition(SEPARATOR)[0] in self.problems
         waiting = [c for c in self.chats if c.waiting_since is not None or c.troubled]
         if front.blank and self.takes_front and listed and waiting:

@@ -53,7 +53,7 @@ class LookupController:
         def use(reply: tuple[str, tuple[str, ...]]) -> None:
             if not reply[0]:
                 raise UserError("That reply is not approved: use a suggestion, or search.")
-            if chat.draft.text == draft:  # and not a second press for the same reply
+            if chat.draft.text == draft:  # a second key press must not insert it twice
                 chat.count_keys()
                 self._replies.insert(reply[0], "history", reply[1])
 
@@ -88,7 +88,7 @@ class LookupController:
                 )
             for result in assistant.search(query, turns):
                 if assistant.saved_rule(result.template):
-                    if has_frame:  # it takes the place of the saved reply's own
+                    if has_frame:  # the mail's greeting and closing replace the saved reply's
                         body = split_letter(result.template).body
                         filled = assistant.reuse(turns, body) or split_letter(result.text).body
                         result = replace(result, text=filled)

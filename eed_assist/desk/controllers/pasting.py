@@ -23,7 +23,11 @@ class PasteController:
         self._in_draft = "", "", ""  # the last paste into a draft, and the draft before and after
 
     def paste(self, text: str) -> None:
-        """Into a draft if one is being written, else into the chat. A transcript always does."""
+        """Put pasted text into the draft, or add it to the chat as the customer's message.
+
+        It goes into the draft if one is being written, or if a ticket is in front. A transcript
+        always goes to the chat.
+        """
         session, chat, text = self._session, self._session.chat, cleaned(text)
         if not text.strip():
             return
@@ -35,7 +39,7 @@ class PasteController:
             return
         cleaned(before + text)
         session.emit(Signal.FOCUS_COMPOSER, TextInserted(text))
-        chat.count_keys(len(text))  # the assistant did not save these
+        chat.count_keys(len(text))  # pasted text must not count as keys that the assistant saved
         self._in_draft = text, before, chat.draft.text
         if isinstance(chat, TicketChat) and not (before or chat.draft.note):
             chat.caution = (

@@ -43,7 +43,8 @@ class WaitingController:
         self._assessed: dict[str, tuple[tuple[Turn, ...], Readiness]] = {}
         self._outdated: set[str] = set()  # assessed before the history last changed
         self._assessing: LiveChat | None = None
-        # When the agent moved on from a customer who still waited, by their id and waiting time.
+        # For each waiting customer whom the agent passed over, this has the number of that step.
+        # The key is the chat's id and the time since which the customer has waited.
         self._passed: dict[tuple[str, float], int] = {}
         self._steps = count(1)
         session.listeners.append(self._follow)

@@ -47,7 +47,8 @@ class TicketChat(LiveChat):
     confirmed_text: str = ""  # the draft whose missing file the agent has been told of
     replies_to_all: bool = False
     is_drafting: bool = False  # a reply is on its way into Drafts
-    outgoing: dict[str, Outgoing] = field(default_factory=dict)  # all but those that arrived
+    # These are the replies that the helpdesk does not show yet, by their ids.
+    outgoing: dict[str, Outgoing] = field(default_factory=dict)
 
     @property
     def mode(self) -> ReplyMode:

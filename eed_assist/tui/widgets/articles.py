@@ -13,7 +13,7 @@ _TEXT_ROWS = 3
 
 
 def passage_title(passage: Passage) -> Content:
-    """The mark comes first, so that it is never cut off."""
+    """A passage's title. "INTERNAL" stands before it, so that a narrow row never cuts that off."""
     mark = words.plain("INTERNAL", "bold reverse $warning") + " " if passage.internal else Content()
     title = " › ".join(dict.fromkeys(filter(None, (passage.title, passage.heading))))
     return mark + words.plain(title or "Article", "$secondary")

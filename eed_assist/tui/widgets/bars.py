@@ -151,7 +151,7 @@ class StatusBar(Widget):
             facts.pop()
 
     def _facts(self) -> list[str]:
-        """The most important first."""
+        """What the bar says about the assistant, the most important first."""
         if (status := self._controller.status) is None:
             return ["loading…"]
         days = status.pack_days
