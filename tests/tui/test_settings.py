@@ -29,6 +29,13 @@ async def test_the_first_run_asks_for_a_name_then_walks_to_the_import(home, tmp_
     assert home.load_settings() == Settings("Ines", "Bye now", welcomed=True)
 
 
+async def test_the_welcome_keeps_all_that_arrives_in_one_burst_with_enter(shop):
+    shop.save_settings(Settings())
+    async with at_desk(shop) as agent:
+        await agent.press(*"Noor", "enter", *"All the best", "enter")
+    assert shop.load_settings() == Settings("Noor", "All the best", welcomed=True)
+
+
 async def test_after_an_import_it_offers_training(shop):
     async with at_desk(shop, show_start=True) as agent:
         assert "✓ 24 chats" in agent.screen

@@ -1,6 +1,8 @@
 """Small windows over the desk."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -19,6 +21,7 @@ from eed_assist.tui.widgets.conversation import ConversationPanel
 from eed_assist.tui.widgets.editor import Editor
 
 T = TypeVar("T")
+FIELD_SECONDS = 10  # how long Enter waits at most for the keys before it
 
 
 class Dialog(ModalScreen[T]):
@@ -26,7 +29,7 @@ class Dialog(ModalScreen[T]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "Close"),
-        Binding("enter", "confirm", "Confirm", priority=True),
+        Binding("enter", "enter", "Confirm", priority=True),
     ]
     heading = ""
     verb = ""
@@ -47,7 +50,15 @@ class Dialog(ModalScreen[T]):
         raise NotImplementedError
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "confirm" or bool(self.verb and not isinstance(self.focused, Button))
+        return action != "enter" or bool(self.verb and not isinstance(self.focused, Button))
+
+    async def action_enter(self) -> None:
+        """Enter has priority, so it waits here until the field has taken the keys before it."""
+        taken = asyncio.Event()
+        if self.focused and self.focused.call_later(taken.set):
+            with suppress(TimeoutError):  # a field that has failed must not hold up the app
+                await asyncio.wait_for(taken.wait(), FIELD_SECONDS)
+        self.action_confirm()
 
     def action_confirm(self) -> None:
         raise NotImplementedError
