@@ -139,13 +139,12 @@ def _deliver(db: Database, place: Path | None) -> None:
             sharing.drop_entry(db, entry)
         present = {file.name for file in place.iterdir()}
         for entry in sharing.entries(db, "waiting", "delivered"):
-            damaged = entry.file + shared_folder.DAMAGED
-            if entry.state == "waiting" or damaged in present:
-                shared_folder.write_readable(place / entry.file, entry.sealed or b"")
-                (place / damaged).unlink(missing_ok=True)
-                sharing.advance(db, entry, "delivered")
-            elif entry.file not in present:
+            file, sealed = place / entry.file, entry.sealed or b""
+            if entry.state == "delivered" and entry.file not in present:
                 sharing.advance(db, entry, "taken")
+            elif entry.state == "waiting" or file.stat().st_size != len(sealed):
+                shared_folder.write_readable(file, sealed)
+                sharing.advance(db, entry, "delivered")
 
 
 def _stamp(time: datetime) -> str:

@@ -27,9 +27,6 @@ from eed_assist.store.live import Offer
 from eed_assist.store.proposals import Proposal
 
 SUFFIX = ".eedentry"
-DAMAGED = (
-    ".damaged"  # an empty file with this after an entry's name asks the agent's app for it again
-)
 MAX_ENTRY = 64 << 20  # bytes, as for one chat in a pack
 MARKER = "eed-assist-folder.txt"  # holds the lead's public key, which shows whose folder it is
 PROPOSED = "saved", "block", "reword"  # an agent's edit of the pack's saved reply is a "reword"

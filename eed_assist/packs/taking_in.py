@@ -18,7 +18,6 @@ from eed_assist.importers.run import import_chats
 from eed_assist.packs import shared_folder
 from eed_assist.packs.publishing import publication
 from eed_assist.packs.shared_folder import (
-    DAMAGED,
     PROPOSED,
     SUFFIX,
     ChatEntry,
@@ -58,7 +57,7 @@ def take_in(home: Home, folder: Path, report: Report = silent) -> TakenIn:
     with closing(connect(home)) as db, FileLock(home.path / "taking-in.lock"):
         shared_folder.require_folder(db, folder)
         key = shared_folder.private_key(db)
-        files = [file for file in folder.iterdir() if file.suffix == SUFFIX and file.is_file()]
+        files = [file for file in folder.iterdir() if file.suffix == SUFFIX and _has_content(file)]
         files_read = counted(files, "Reading the shared folder", len(files), report)
         opened = {file: shared_folder.unseal(file, key) for file in files_read}
         entries = sorted(filter(None, opened.values()), key=lambda entry: entry.made)
@@ -77,12 +76,15 @@ def take_in(home: Home, folder: Path, report: Report = silent) -> TakenIn:
 
 
 def _clear(folder: Path, opened: Mapping[Path, FolderEntry | None]) -> None:
+    """A damaged file is emptied and never deleted, since its app would then count it as taken.
+
+    The app writes any file again that has the wrong size.
+    """
     for file, entry in opened.items():
         if entry:
             file.unlink(missing_ok=True)
         elif _is_older(file, COPYING_SECONDS):
-            shared_folder.write_readable(file.with_name(file.name + DAMAGED), b"")
-            file.unlink(missing_ok=True)
+            shared_folder.write_readable(file, b"")
     for file in folder.glob(f"*{SUFFIX}.*"):
         if _is_older(file, LEFTOVER_SECONDS):
             file.unlink(missing_ok=True)
@@ -103,6 +105,12 @@ def _subject(entry: FolderEntry) -> int | None:
     if isinstance(entry, RulesEntry):
         return None
     return entry.key if isinstance(entry, ErasedEntry) else entry.chat.key
+
+
+def _has_content(file: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return file.is_file() and file.stat().st_size > 0
+    return False
 
 
 def _is_older(file: Path, seconds: float) -> bool:

@@ -159,14 +159,24 @@ def test_the_folder_is_found_beside_the_pack_on_a_drive_mounted_elsewhere(team):
     assert len(team.files()) == 1
 
 
+def test_a_file_that_was_cut_off_is_written_again_before_the_next_refresh(team):
+    serve(team.sam, exchange())
+    [file] = team.files()
+    file.write_bytes(file.read_bytes()[:99])
+    share(team.sam)
+    assert team.take_in().chats == 1
+
+
 @pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:99] + b"!!" + b[101:]])
 def test_a_damaged_file_changes_nothing_and_is_written_again(team, damage):
     serve(team.sam, exchange())
     [file] = team.files()
     file.write_bytes(damage(file.read_bytes()))
     assert (team.take_in().unreadable, team.returned(), team.files()) == (1, [], [file])
-    os.utime(file, (0, 0))
-    team.take_in()
+    for unreadable in 1, 0:  # the agent is away for months
+        for each in team.folder.iterdir():
+            os.utime(each, (0, 0))
+        assert team.take_in().unreadable == unreadable
     share(team.sam)
     assert team.take_in().chats == 1
     assert [file.name for file in team.folder.iterdir()] == [shared_folder.MARKER]
