@@ -69,7 +69,8 @@ class Routine:
         results = sync(self.home, links, report=self.report)
         new, updated = sum(r.stored.new for r in results), sum(r.stored.updated for r in results)
         problems = tuple(each for result in results for each in result.findings.refused)
-        return StepResult(f"chats: {new:,} new, {updated:,} updated", problems)
+        line = f"chats: {new:,} new, {updated:,} updated"
+        return StepResult("failed" if problems and not new + updated else line, problems)
 
     def _read_articles(self) -> StepResult:
         roots, sites = origins.origins(self.home)
