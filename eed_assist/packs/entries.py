@@ -1,5 +1,6 @@
 """Turning an agent's chats and rules into what may go to the lead: masked, and with no record."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
-from eed_assist.packs.screening import rule_masker, shown_texts
+from eed_assist.packs.screening import rule_masker, shown_texts, shown_values
 from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.pseudonyms import Pseudonym
@@ -37,7 +38,9 @@ class EntryMaker:
     def __init__(self, db: Database, index: Index, salt: str) -> None:
         self._db, self._index, self._salt = db, index, salt
         self._rules, metadata = all_rules(db), index.metadata
-        self._masker = Masker(index.lexicon, metadata.hide, metadata.keep)
+        self._known = shown_values(db, index)
+        lexicon = dataclasses.replace(index.lexicon, facts=index.lexicon.facts | self._known)
+        self._masker = Masker(lexicon, metadata.hide, metadata.keep)
         trusted = *metadata.keep, *Rulebook(self._rules).approved_texts
         self._wording = SharedWording(index.customers_told, trusted)
 
@@ -78,11 +81,19 @@ class EntryMaker:
             self._rules,
             self._index.lexicon,
             lambda: (stored.chat for stored in own_stored_chats(self._db)),
-            lambda: shown_texts(self._db, self._index),
+            self._shown,
+            self._known,
         )
         today = date.today().isoformat()
         masked = (mask(rule).rule for rule in rules)
         return tuple(Proposal(r.kind, r.text, r.replacement, r.title, agent, today) for r in masked)
+
+    def _shown(self) -> Iterator[Chat]:
+        """What masking lets through, also in the chats that are still open and not yet indexed."""
+        yield from shown_texts(self._db, self._index)
+        for chat in (stored.chat for stored in own_stored_chats(self._db)):
+            if not self._index.chat(chat.key):
+                yield Chat(chat.id, tuple(Turn("agent", t) for t in self._masked_texts(chat)[1]))
 
     def _masked_texts(self, chat: Chat) -> tuple[str, list[str]]:
         """The subject and each message. They are masked together, as one may echo another."""

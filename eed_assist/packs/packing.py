@@ -19,7 +19,7 @@ from eed_assist.generation.bundle import MANIFEST, Bundle, current_bundle
 from eed_assist.generation.tokenizer import Tokenizer
 from eed_assist.packs import packfile
 from eed_assist.packs.packfile import Contents, PackedChat, PackedTurn, PackWriter
-from eed_assist.packs.screening import screened_lexicon, screened_rules, shown_texts
+from eed_assist.packs.screening import screened_lexicon, screened_rules, shown_texts, shown_values
 from eed_assist.packs.shared_folder import SharedFolder
 from eed_assist.packs.vectors import add_vectors
 from eed_assist.privacy.customers import pack_customer
@@ -170,7 +170,7 @@ def _add_rules(
 
     lexicon = screened_lexicon(index.lexicon, index.metadata.hide, originals)
     rules, remarks = screened_rules(
-        all_rules(db), lexicon, originals, lambda: shown_texts(db, index)
+        all_rules(db), lexicon, originals, lambda: shown_texts(db, index), shown_values(db, index)
     )
     writer.add(packfile.LEXICON, [lexicon.dumps()])
     writer.add_lines(packfile.RULES, (replace(rule, origin="live") for rule in rules))

@@ -3,7 +3,7 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,14 +13,18 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.detectors.message import analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
+from eed_assist.privacy.detectors.values import find_values
 from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
+from eed_assist.privacy.pseudonyms import pseudonym_of
 from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.retrieval.index import Index
 from eed_assist.store.articles import current_articles
-from eed_assist.store.rules import Rule
+from eed_assist.store.rules import Rule, all_rules
 from eed_assist.suggest.rules.matching import Phrases, spelling
+from eed_assist.suggest.rules.rulebook import Rulebook
+from eed_assist.topics.team_values import team_values
 
 Chats = Callable[[], Iterable[Chat]]
 
@@ -81,6 +85,12 @@ class MaskedRule(NamedTuple):
     details: list[str]  # those in the words that it would put before an agent
 
 
+def shown_values(db: Database, index: Index) -> set[str]:
+    """The team's values. Of replies only a pack's count, as others may hold a customer's detail."""
+    packed = Rulebook([rule for rule in all_rules(db) if rule.origin == "pack"])
+    return team_values(db, index, packed.approved_texts)
+
+
 def shown_texts(db: Database, index: Index) -> Iterator[Chat]:
     """What any agent can read already: the masked chats, and each public article as a chat."""
     for article in (one for one in current_articles(db) if not one.internal):
@@ -89,12 +99,12 @@ def shown_texts(db: Database, index: Index) -> Iterator[Chat]:
 
 
 def rule_masker(
-    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats, known: Set[str]
 ) -> Callable[[Rule], MaskedRule]:
     """A function that masks any of these rules.
 
     A name, id or contact in a rule is private if the chats hold it and nothing `visible` does.
-    One that no chat holds is its author's own writing, and stays.
+    One that no chat holds is its author's own writing, and stays. So does a `known` value.
     """
     hide = [hide_pattern(rule.text) for rule in rules if rule.kind == "hide"]
     keep = Phrases(rule.text for rule in rules if rule.kind == "keep")
@@ -103,7 +113,7 @@ def rule_masker(
         detail: kind
         for rule in worded
         for text in (rule.text, rule.replacement, rule.title)
-        for detail, kind in _details(keep.pattern.sub(".", text), lexicon)
+        for detail, kind in _details(keep.pattern.sub(".", text), lexicon, known)
     }
     private = Phrases(_held(set(slots) - _held(slots, visible), originals))
 
@@ -130,13 +140,13 @@ def rule_masker(
 
 
 def screened_rules(
-    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats
+    rules: Sequence[Rule], lexicon: Lexicon, originals: Chats, visible: Chats, known: Set[str]
 ) -> tuple[list[Rule], list[str]]:
     """The rules that may travel, and a sentence on each that stays here.
 
     Words that an agent would be offered arrive as the lead wrote them, or not at all.
     """
-    mask = rule_masker(rules, lexicon, originals, visible)
+    mask = rule_masker(rules, lexicon, originals, visible, known)
     travelling, remarks = [], []
     for rule in rules:
         if rule.kind == "hide" and not is_shape(rule.text, lexicon):
@@ -166,7 +176,7 @@ def _question(rule: Rule, details: Sequence[str]) -> str:
     )
 
 
-def _details(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+def _details(text: str, lexicon: Lexicon, known: Set[str]) -> Iterator[tuple[str, str]]:
     """What may be a name, an id or a contact, each with its slot. Prices and dates are policy."""
     message = analyse_message(text, True, lexicon)
     for word in _WORD.findall(message.rest):
@@ -175,7 +185,7 @@ def _details(text: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
     for mention in message.mentions:
         if kind := agent_means(mention, lexicon):
             yield mention.text, kind
-    for span in message.spans:
+    for span in (one for one in message.spans if one.key not in known):
         if span.kind not in ("amount", "date", "time", "day") and span.end - span.start > 4:
             yield text[span.start : span.end], span.kind if span.kind in NAMES else "reference"
 
@@ -193,4 +203,6 @@ def _held(details: Iterable[str], chats: Chats) -> set[str]:
 
 
 def _joined(turns: Sequence[Turn]) -> str:
-    return " | ".join(f"{turn.author or ''} | {turn.text}" for turn in turns)
+    """A chat that came back from an agent is masked, so any value left in it is the team's."""
+    text = " | ".join(f"{turn.author or ''} | {turn.text}" for turn in turns)
+    return find_values(text, ())[1] if pseudonym_of(turns).identifiers else text

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, filterfalse, islice
+from itertools import chain, compress, filterfalse, islice
 from typing import NamedTuple
 
 from eed_assist.chat import digest
 from eed_assist.errors import UserError
+from eed_assist.language.likeness import SAME, likeness
 from eed_assist.language.quantities import figures
 from eed_assist.language.terms import terms
-from eed_assist.privacy.slots import SLOT, UNFILLED
+from eed_assist.language.words import wording_key
+from eed_assist.privacy.slots import UNFILLED
 from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, silent
 from eed_assist.review.rule_edits import checked_rule
 from eed_assist.review.session import ReviewSession
-from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures
+from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures, open_slots
 from eed_assist.store.proposals import Proposal, add_proposals, all_proposals, remove_proposals
 from eed_assist.store.reviewed import (
     DISMISSED,
@@ -59,14 +61,20 @@ class CheckedText(NamedTuple):
     conflict: Conflict | None = None  # with an article or a saved reply
     disputed: Sequence[tuple[str, str]] = ()  # its figures, each with another answer's
     agreeing: int = 0  # other answers that have all its figures
-    unfinished: bool = False  # it has an open slot or a code, or retells one customer's case
+    unfinished: bool = False  # it may hold a code or one customer's case, or is a short answer
     fitted: bool = False  # it may be worded for one customer
     replaces: str = ""  # the saved reply that has the same title
     source: PastQuestion | None = None  # to which it was the answer
+    slots: Sequence[str] = ()  # the names of those that the lead should fill in or take out
 
     @property
     def needs_editing(self) -> bool:
-        return not self.text or self.unfinished or bool(self.conflict)
+        return not self.text or self.unfinished or bool(self.slots or self.conflict)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is an answer such as "No, sorry.", which needs its question."""
+        return bool(self.source and self.source.short_answer)
 
     @property
     def is_clean(self) -> bool:
@@ -80,7 +88,8 @@ class TopicList:
         questions = recent_questions(review.index, review.vectors, report)
         self._topics = group_questions(questions, review.vectors, report)
         self._coverage = Coverage(review.vectors, review.articles)
-        self._chooser = WordingChooser(review.index)
+        self._proposed = Coverage(review.vectors, None)  # what agents' saved replies would cover
+        self._chooser = WordingChooser(review)
         seen = all_decisions(self._db)
         note_questions(self._db, ((one.id, one.chat) for one in questions))
         self._new = {one for one in questions if seen and one.id not in seen}
@@ -99,10 +108,27 @@ class TopicList:
         self._decisions = Decisions(self._db, book)
         uncovered = [part for topic in self._topics for part in self._uncovered(topic)]
         self.covered = self.questions - sum(len(topic.questions) for topic in uncovered)
-        listed = filter(None, map(self._listed, uncovered))
-        self.tasks: list[Task] = [
-            *all_proposals(self._db),
-            *sorted(listed, key=self._worth, reverse=True),
+        proposals = list({_gist(one): one for one in all_proposals(self._db)}.values())
+        listed = filter(None, map(self._listed, self._not_proposed(uncovered, proposals)))
+        self.tasks: list[Task] = [*proposals, *sorted(listed, key=self._worth, reverse=True)]
+
+    def _not_proposed(self, topics: Sequence[Topic], proposals: Sequence[Proposal]) -> list[Topic]:
+        """A topic that an agent's saved reply answers has no row while that reply waits."""
+        saved = [one for one in proposals if one.kind == "saved"]
+        self._proposed.set_replies({one.text: one.title for one in saved})
+        answered = [one for topic in topics for one in topic.answered]
+        alike = likeness(
+            [folded(p.text) for p in saved], [folded(q.answer) for q in answered], SAME
+        )
+        # For each of those replies, the questions that were answered with nearly its words.
+        self._sources = {
+            one: list(compress(answered, row)) for one, row in zip(saved, alike, strict=True)
+        }
+        sources = set(chain(*self._sources.values()))
+        return [
+            topic
+            for topic in topics
+            if sources.isdisjoint(topic.questions) and not self._proposed.covers_most(topic)
         ]
 
     def _uncovered(self, topic: Topic) -> Iterator[Topic]:
@@ -122,7 +148,7 @@ class TopicList:
         """A dismissed topic comes back once it has more questions than were dismissed."""
         waiting = self._decisions.waiting(topic)
         typed = any(one.typed for one in waiting)
-        from_agent = typed or any(q.in_app and not (q.answer or q.follows_answer) for q in waiting)
+        from_agent = typed or any(q.in_app and not (q.reply or q.follows_answer) for q in waiting)
         common = topic.chats >= LEAST_SHARE * self.questions
         if not waiting or not (common or from_agent):
             return None
@@ -132,7 +158,9 @@ class TopicList:
         looked_up = sum(one.looked_up for one in topic.questions)
         if 2 * looked_up > len(topic.questions) and not typed:  # the answer differs by customer
             return None
-        if topic.answered and not wordings:  # each answer was about one case
+        if (
+            any(one.reply for one in topic.questions) and not wordings
+        ):  # each answer was about one case
             return None
         if topic.chats == 1 and not from_agent and not any(w.stands_alone for w in wordings):
             return None
@@ -147,7 +175,7 @@ class TopicList:
 
         Of equals, one with a price or a period is likelier to be asked for again.
         """
-        shared = bool(task.wordings) and not self.has_marks(task)
+        shared = any(not one.uncut for one in task.wordings) and not self.has_marks(task)
         asked = task.topic.chats * (SHARED_WORTH if shared else 1)
         return task.typed and not shared, asked, any(figures(w.text) for w in task.wordings[:1])
 
@@ -160,7 +188,7 @@ class TopicList:
         def text(task: Task) -> str:
             if isinstance(task, Proposal):
                 return f"{task.agent} {task.title} {task.text}"
-            return " ".join(f"{one.text} {one.answer}" for one in task.topic.questions)
+            return " ".join(f"{one.text} {one.reply}" for one in task.topic.questions)
 
         if self._book is not self._review.book:
             self._refresh()
@@ -178,7 +206,7 @@ class TopicList:
                 task.title,
                 catalog.wording.unshared(task.text),
                 catalog.facts.conflict(task.text),
-                unfinished=not _LEFT_BY_MASKING.isdisjoint(SLOT.findall(task.text)),
+                slots=[name for name in open_slots(task.text) if name in _LEFT_BY_MASKING],
                 replaces=self._titled(task.title),
             )
         if not task.wordings:
@@ -199,6 +227,7 @@ class TopicList:
             unfinished=wording.is_unfinished(unshared),
             fitted=bool(wording.signs),
             source=wording.source,
+            slots=open_slots(wording.text),
         )
 
     def _conflict(self, wording: Wording) -> Conflict | None:
@@ -227,18 +256,36 @@ class TopicList:
                 rules.append(checked_rule(task.kind, one.text, task.replacement, one.title))
             else:
                 rules.append(checked_rule("saved", one.text, title=one.title))
-                decisions |= {q.id: digest(rules[-1].text) for q in _settled(task.topic, one)}
+            decisions |= {q.id: digest(rules[-1].text) for q in _settled(self._asked(task), one)}
             if rules[-1].kind == "saved" and not self._review.book.for_display(rules[-1].text):
                 raise UserError("One of your rules would block this reply: see Rules.")
+            rules += self._superseded([one.source] if one.source else self._asked(task), one.text)
         self._review.add(*rules, also=lambda: self._decide(list(texts), decisions))
 
+    def _superseded(self, sources: Sequence[PastQuestion], saved: str) -> list[Rule]:
+        """Rewordings of typed answers whose slots are now filled, or agents would get the slots.
+
+        Wording that many chats share is left alone, since its slots differ for each customer.
+        """
+        typed = dict.fromkeys(q.answer for q in sources if q.typed and not q.is_about_one_case)
+        return [
+            checked_rule("reword", answer, saved)
+            for answer in typed
+            if {*open_slots(answer)} - {*open_slots(saved)}
+            and self._review.catalog.wording.unshared(answer)
+        ]
+
     def dismiss(self, task: Task) -> None:
-        questions = task.topic.questions if isinstance(task, OpenTopic) else ()
-        self._review.add(also=lambda: self._decide([task], {q.id: DISMISSED for q in questions}))
+        decisions = {one.id: DISMISSED for one in self._asked(task)}
+        self._review.add(also=lambda: self._decide([task], decisions))
+
+    def _asked(self, task: Task) -> Sequence[PastQuestion]:
+        return task.topic.questions if isinstance(task, OpenTopic) else self._sources.get(task, ())
 
     def _decide(self, tasks: Sequence[Task], decisions: dict[int, int]) -> Callable[[], None]:
         """Take rows off the list, and return what puts them back."""
-        proposals = [task for task in tasks if isinstance(task, Proposal)]
+        ruled = {_gist(task) for task in tasks if isinstance(task, Proposal)}
+        proposals = [one for one in all_proposals(self._db) if _gist(one) in ruled]
         before = {key: self._decisions.by_question.get(key, UNDECIDED) for key in decisions}
         remove_proposals(self._db, proposals)
         store_decisions(self._db, decisions)
@@ -250,7 +297,14 @@ class TopicList:
         return revert
 
 
-def _settled(topic: Topic, saved: CheckedText) -> list[PastQuestion]:
-    """All its questions but those whose typed answer has other figures, which may be news."""
-    known = figures(saved.text) | figures(saved.source.answer if saved.source else "")
-    return [one for one in topic.questions if not one.typed or figures(one.answer) <= known]
+def _gist(proposal: Proposal) -> tuple[str, str, str]:
+    """It is equal for agents who propose the same, so that they share a row."""
+    return proposal.kind, wording_key(proposal.text), wording_key(proposal.replacement)
+
+
+def _settled(questions: Sequence[PastQuestion], saved: CheckedText) -> list[PastQuestion]:
+    """All but those whose typed answer has other figures or had one masked, which may be news."""
+    known = figures(saved.text) | figures(saved.source.reply if saved.source else "")
+    if saved.source and not saved.slots:  # the lead was not asked about a masked figure
+        questions = [one for one in questions if not one.lost_a_figure]
+    return [one for one in questions if not one.typed or figures(one.reply) <= known]

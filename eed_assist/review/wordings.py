@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from eed_assist.language.letters import GAP, OWN_NAMES
@@ -15,11 +17,13 @@ from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import tokenised, words_in
 from eed_assist.privacy.wording import Stretch
-from eed_assist.retrieval.index import Index
+from eed_assist.review.session import ReviewSession
+from eed_assist.store import history
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.guards.one_offs import general_part, story_words
 from eed_assist.topics.grouping import Topic
 from eed_assist.topics.questions import PastQuestion
+from eed_assist.topics.team_values import team_values, with_team_values
 
 COMPARED = 12  # of a topic's most typical answers
 SHARED_TERMS = 0.3  # the least share of a first or last sentence's terms that other answers have
@@ -36,31 +40,43 @@ class Wording(NamedTuple):
     text: str
     source: PastQuestion
     signs: int = 0  # how many things in it suggest that it was fitted to one customer
-    uncut: bool = False  # it may retell that customer's case, but too little was left without that
+    uncut: bool = False  # it is the whole reply, since too little was left without what is amiss
 
     @property
     def stands_alone(self) -> bool:
         return not (self.uncut or self.signs or self.source.follows_answer)
 
     def is_unfinished(self, unshared: Sequence[Stretch]) -> bool:
-        """Whether it is uncut, has a slot to fill in, or has a marked number that may be a code."""
+        """Whether it is uncut, or has a marked number that may be a code."""
         measures = [(one.start, one.end) for one in quantities(self.text) if one.name in UNITS]
         numbers = (found.start() for found in _LONG_NUMBER.finditer(self.text))
         has_code = any(_within(at, unshared) and not _within(at, measures) for at in numbers)
-        return self.uncut or has_code or not OWN_NAMES.issuperset(SLOT.findall(self.text))
+        return self.uncut or has_code
 
 
 class WordingChooser:
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._nobody = Masker(index.lexicon).read(())  # a chat that fills no slot
+    def __init__(self, review: ReviewSession) -> None:
+        self._review, self._index = review, review.index
+        self._nobody = Masker(review.index.lexicon).read(())  # a chat that fills no slot
+
+    @cached_property
+    def _team_values(self) -> set[str]:
+        return team_values(self._review.db, self._index, self._review.book.approved_texts)
+
+    def reply_to(self, question: PastQuestion) -> str:
+        """Its reply, with the team's own phone number or code in place of a slot."""
+        has_slot = bool(open_slots(question.reply))
+        if not (record := has_slot and history.record(self._review.db, question.chat)):
+            return question.reply
+        written = "\n".join(turn.text for turn in record.chat.turns if turn.role == "agent")
+        return with_team_values(question.reply, written, self._team_values, self._index)
 
     def wordings(self, topic: Topic, catalog: ReplyCatalog) -> list[Wording]:
         """Best first: those that name the subject and say what the others say, and little else."""
         answers = {
             one: text
             for one in topic.answered[:COMPARED]
-            if (text := catalog.rules.for_display(one.answer))
+            if (text := catalog.rules.for_display(self.reply_to(one)))
             and not any(map(catalog.rules.withdraws, text.split(GAP)))
         }
         told = Counter(term for text in answers.values() for term in _terms(text))
@@ -76,6 +92,10 @@ class WordingChooser:
 
         found = (self._wording(*one, told, catalog, len(answers)) for one in answers.items())
         best = sorted(filter(None, found), key=score, reverse=True)
+        short = (one for one in topic.questions if one.short_answer and not one.is_about_one_case)
+        for one in islice(short, COMPARED):
+            if text := catalog.rules.for_display(self.reply_to(one)):
+                best.append(Wording(text, one, uncut=True))
         return list({wording.text: wording for wording in best}.values())
 
     def _wording(
@@ -87,6 +107,8 @@ class WordingChooser:
         answers: int,
     ) -> Wording | None:
         """One of so many `answers`, without its customer's case. None if that is all it holds."""
+        if question.lost_a_figure:
+            return Wording(answer, question, uncut=True)
         story = story_words(self._index, question.chat, question.position)
         unshared, customers = catalog.wording.unshared(answer), self._index.customers_told
         text, _ = general_part(answer, unshared, story, customers, self._nobody)
@@ -107,6 +129,11 @@ class WordingChooser:
         elif terms := _terms(text):  # many chats share it, but it may be a step of any chat
             signs += 2 * sum(told[term] for term in terms) < answers * len(terms)
         return Wording(text, question, signs)
+
+
+def open_slots(text: str) -> list[str]:
+    """The names of its slots, but for the customer's and the agent's own names."""
+    return [name for name in dict.fromkeys(SLOT.findall(text)) if name not in OWN_NAMES]
 
 
 def disputed_figures(text: str, others: Sequence[str]) -> Iterator[tuple[str, str]]:

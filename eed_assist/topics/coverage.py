@@ -47,6 +47,8 @@ class Coverage:
 
     def covers(self, question: PastQuestion) -> bool:
         """A text covers a past answer if it means much the same, and has all of its figures."""
+        if question.lost_a_figure:  # nothing shows that it is the trusted text's
+            return False
         if self._replies:
             rows = largest(self._matrix @ self._meaning(question.answer or question.text), COMPARED)
             if any(self._matches(question, *self._replies[row]) for row in rows):
@@ -77,5 +79,5 @@ class Coverage:
         least = (SAYS_THE_SAME if question.answer else ASKS_THE_SAME)[self._by_meaning]
         if cosine < least:
             return False
-        told, trusted = figures(question.answer), figures(whole)
+        told, trusted = figures(question.reply), figures(whole)
         return told <= trusted or (self._additions and bool(trusted) and trusted <= told)

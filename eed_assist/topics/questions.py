@@ -9,10 +9,18 @@ from eed_assist.chat import Turn, digest
 from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import split_letter
 from eed_assist.language.message import read_message
+from eed_assist.language.quantities import figures
 from eed_assist.language.questions import SEARCHED_TURNS, SUBJECT_WORDS, question, sections
-from eed_assist.language.words import CLOSINGS, holds_answer, subject_words
+from eed_assist.language.words import (
+    CLOSINGS,
+    DEFERRAL,
+    YES_OR_NO,
+    YES_OR_NO_QUESTION,
+    holds_answer,
+    subject_words,
+)
 from eed_assist.privacy.fields.in_view import quoted_fields
-from eed_assist.privacy.slots import CONTACTS, IDS, SLOT
+from eed_assist.privacy.slots import CONTACTS, IDS, MOMENTS, SLOT, UNFILLED
 from eed_assist.progress import Report, counted, silent
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.vectors.embeddings import meanings
@@ -21,6 +29,7 @@ from eed_assist.retrieval.vectors.index import VectorIndex
 
 RECENT = 1500  # questions, which bounds the time that reading and grouping take
 _IDENTIFYING = IDS | CONTACTS | {"full_name"}
+_FIGURE_SLOTS = MOMENTS | {"new_date", "new_time", "amount", "quoted_amount"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,21 @@ class PastQuestion:
     in_app: bool = False  # an agent had the chat in the app
     typed: bool = False  # and wrote this answer there without a suggestion
     looked_up: bool = False  # the customer had to say who they are before they were answered
+    short_answer: str = ""  # in place of an answer, a reply such as "No, sorry." or "It is £68."
+
+    @property
+    def reply(self) -> str:
+        return self.answer or self.short_answer
+
+    @property
+    def is_about_one_case(self) -> bool:
+        return self.looked_up or not IDS.isdisjoint(SLOT.findall(f"{self.text} {self.reply}"))
+
+    @property
+    def lost_a_figure(self) -> bool:
+        """Whether masking took a date or a price out of a typed answer that may be news."""
+        masked = not _FIGURE_SLOTS.isdisjoint(SLOT.findall(self.reply))
+        return self.typed and masked and not self.is_about_one_case
 
     @property
     def id(self) -> int:
@@ -59,27 +83,47 @@ def recent_questions(
 
 
 def _in_chat(key: int, turns: Sequence[Turn], stock: Set[int]) -> Iterator[PastQuestion]:
-    """A question waits through the agent's own questions, until a reply tells something."""
+    """A question waits through the agent's own questions, until a reply tells something.
+
+    A short answer counts only if no fuller one follows.
+    """
     waiting: PastQuestion | None = None
     in_app, answered = any(turn.outcome for turn in turns), False
     for position, turn in enumerate(turns):
         if turn.role == "agent":
             if not waiting:
                 continue
+            body, typed = split_letter(turn.text, stock).body, turn.outcome == "typed"
             if any(map(_identifies, turns[position + 1 : position + 2])):
-                waiting = replace(waiting, looked_up=True)
-            elif holds_answer(body := split_letter(turn.text, stock).body):
-                typed = turn.outcome == "typed"
-                yield replace(waiting, position=position, answer=body, typed=typed)
+                waiting = replace(waiting, looked_up=True, short_answer="", typed=False)
+            elif holds_answer(body):
+                yield replace(waiting, position=position, answer=body, short_answer="", typed=typed)
                 waiting, answered = None, True
+            elif DEFERRAL.search(body):
+                waiting = replace(waiting, short_answer="", typed=False)
+            elif _is_short_answer(body, waiting):
+                waiting = replace(waiting, position=position, short_answer=body, typed=typed)
         elif position + 1 == len(turns) or turns[position + 1].role == "agent":
             before = turns[max(0, position + 1 - SEARCHED_TURNS) : position + 1]
             if _asks(text := question(before), before, is_first=not (waiting or answered)):
+                if waiting and waiting.typed:
+                    yield waiting
                 waiting = PastQuestion(
                     key, position, text, "", (turn.time or "")[:10], answered, in_app
                 )
     if waiting:
         yield waiting
+
+
+def _is_short_answer(reply: str, asked: PastQuestion) -> bool:
+    """Whether it gives a figure or a masked value, or is the first reply to say yes or no."""
+    stated = " ".join(one.text for one in clauses(reply) if not one.asks)
+    if figures(stated) or (UNFILLED | _FIGURE_SLOTS).intersection(SLOT.findall(stated)):
+        return True
+    if asked.short_answer or (reply.endswith("?") and not YES_OR_NO.match(stated)):
+        return False
+    is_polar = any(YES_OR_NO_QUESTION.match(one.text) for one in clauses(asked.text))
+    return bool(YES_OR_NO.match(stated) or (is_polar and subject_words(stated)))
 
 
 def _identifies(turn: Turn) -> bool:

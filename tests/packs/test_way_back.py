@@ -254,6 +254,16 @@ def test_a_proposal_has_no_customers_detail(team):
     assert not [detail for detail in DETAILS if detail in repr(team.opened())]
 
 
+def test_a_plain_word_of_a_chat_that_is_still_open_is_no_name_in_a_proposal(team):
+    rule(team.sam, Rule("saved", TYPED, title="Tannins"))
+    turns = exchange(asked="Do tannins harm a teapot?")
+    with closing(connect(team.sam)) as db:
+        live.save(db, live.LiveChatState("one", turns, live.Draft(), open=True), stored=False)
+    share(team.sam)
+    team.take_in()
+    assert [each.title for each in team.proposals()] == ["Tannins"]
+
+
 def test_sharing_ends_with_the_next_pack_and_says_so_while_it_lasts(team):
     pack = team.drive / "team.eedpack"
     assert "shares your masked chats" in team.run(team.sam, "install", pack)

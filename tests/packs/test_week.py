@@ -17,11 +17,14 @@ from eed_assist.desk.stats import gather
 from eed_assist.desk.subcommands import Subcommand
 from eed_assist.importers.run import import_chats
 from eed_assist.packs.following import catch_up, kept_shared
+from eed_assist.store.rules import Rule
 from eed_assist.suggest.assistant import Assistant
 from eed_assist.tui.review.app import ReviewApp
+from tests.articles.support import add
 from tests.packs.support import ASKED, TYPED, exchange, serve
+from tests.review.test_topics import listed
 from tests.support import turns
-from tests.team.support import ask, command, rows
+from tests.team.support import ask, command, rows, rule
 from tests.tui.support import at_desk
 
 ASKED_AGAIN = "Can a teapot go in the dishwasher?"
@@ -65,6 +68,53 @@ def test_one_agents_new_answer_becomes_the_others(team, monkeypatch):
     assert "on their way to your agents" in review(team, monkeypatch, "a")
     assert catch_up(team.noor, set())
     assert next(iter(offered(team.noor).items())) == (TYPED, False)
+
+
+OURS = "Potters can ring 01632 960 418 about glazes, or use the code KILN10 on any teapot."
+SPELT_OTHERWISE = "For a bamboo handle, use the code KILN10 or ring the workshop on 01632 960418."
+
+
+@pytest.mark.parametrize("kind", ["article", "saved", "keep"])
+def test_the_teams_own_number_and_code_reach_the_review(team, monkeypatch, tmp_path, kind):
+    if kind == "article":
+        add(team.lead, tmp_path, {"Glazes": OURS})
+    else:
+        rule(team.lead, Rule(kind, OURS))
+    team.run(team.lead, "pack")
+    catch_up(team.sam, set())
+    rule(team.sam, Rule("saved", SPELT_OTHERWISE))
+    serve(team.sam, exchange(SPELT_OTHERWISE, asked="How do I get a new handle?"))
+    other = "The courier for heavy crates is on 07700 900871 on weekday mornings."
+    serve(team.sam, exchange(other, asked="Who brings crates?", address="k@mail.example"), "two")
+    assert "900871" not in repr(team.opened())
+    assert "Held back" not in team.run(team.lead, "refresh")
+    assert listed(team.lead)[0] == SPELT_OTHERWISE
+    review(team, monkeypatch, "a")
+    with Assistant(team.noor) as assistant:
+        best = assistant.suggest(ask("How do I get a new handle?"), one_offs=True).suggestions[0]
+    assert (best.text, best.unshared) == (SPELT_OTHERWISE, ())
+
+
+def test_the_review_fills_in_only_the_teams_own_values(home, tmp_path):
+    add(home, tmp_path, {"Glazes": OURS})
+    typed = f"{SPELT_OTHERWISE} The carver is on 07700 900871."
+    import_chats(home, [Chat("1", exchange(typed, asked="How do I get a new handle?"))])
+    [proposed] = listed(home)
+    assert proposed.startswith(SPELT_OTHERWISE) and "900871" not in proposed
+
+
+@pytest.mark.parametrize("source", ["internal article", "agent's reply", "hidden"])
+def test_a_value_that_is_not_known_as_the_teams_stays_masked(team, tmp_path, source):
+    if source == "agent's reply":
+        rule(team.sam, Rule("saved", OURS))
+    else:
+        add(team.lead, tmp_path, {"Glazes": OURS}, internal=source != "hidden")
+        rule(team.sam, *[Rule("hide", r"KILN\d+|01632[\d ]+")] * (source == "hidden"))
+        team.run(team.lead, "pack")
+        catch_up(team.sam, set())
+    serve(team.sam, exchange(SPELT_OTHERWISE))
+    [shared] = (repr(entry) for entry in team.opened() if hasattr(entry, "chat"))
+    assert "bamboo" in shared and "KILN10" not in shared and "01632 960" not in shared
 
 
 def test_refresh_needs_setting_up_once_and_cannot_run_twice(lead, path):

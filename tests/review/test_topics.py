@@ -183,8 +183,84 @@ async def test_a_proposal_from_which_masking_took_something_is_edited_first(shop
         add_proposals(db, [Proposal("saved", HOURS.replace("five", slot), agent="Sam", day="1")])
     async with topics(shop) as pilot:
         await pilot.press("a")
-        assert ("Save this reply for the whole team" in shown(pilot)) != is_saved
+        assert ("Fill in or take out {amount}" in shown(pilot)) != is_saved
     assert bool(saved(shop)) == is_saved
+
+
+def listed(home):
+    with closing(ReviewSession(home)) as session:
+        found = TopicList(session)
+        return [found.checked(task).text for task in found.tasks]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I have put your name down for the beginners' piano course, which starts on 12 February.",
+        "We can do it for you on 12 February.",
+    ],
+)
+async def test_a_typed_answer_whose_date_was_masked_is_listed_and_filled_in(home, answer):
+    ingest(home, [chat("typed", "When is the next piano course?", answer, outcome="typed")])
+    assert listed(home) == [answer.replace("12 February", "{new_date}")]
+    async with topics(home) as pilot:
+        assert "newly typed" in shown(pilot) and "Fill in or take out {new_date}" in shown(pilot)
+        await pilot.press("a")
+        assert not saved(home)
+        filled = "The next piano course for beginners starts on 12 February."
+        pilot.app.screen.query_one("TextArea").text = filled
+        await pilot.press("enter")
+        assert "Nothing worthwhile" in shown(pilot)
+    assert first(home, "When is the next piano course?").text == filled
+
+
+def test_a_masked_price_is_not_taken_for_an_articles_unless_it_is_about_one_order(home, tmp_path):
+    add(home, tmp_path, {"Tuning": "Tuning an upright piano costs £85, travel included."})
+    told = "I have charged you £70 for tuning the upright piano, travel included."
+    ingest(home, [chat("order", "What did tuning cost on order KT-990017?", told, 1, "typed")])
+    assert not listed(home)
+    ingest(home, [chat("typed", "How much is tuning an upright piano?", told, 2, "typed")])
+    assert listed(home) == [told.replace("£70", "{amount}")]
+
+
+@pytest.mark.parametrize("answer", ["No, sorry.", "We don't, I'm afraid.", "They are £68."])
+async def test_a_short_answer_is_shown_as_one_and_is_written_out(home, answer):
+    ingest(home, [chat(f"c{n}", STOOLS + "?" * n, answer, n + 1) for n in range(2)])
+    assert listed(home) == [answer]
+    async with topics(home) as pilot:
+        assert "short answer" in shown(pilot) and "no answer" not in shown(pilot)
+        await pilot.press("A", "a")
+        assert pilot.app.screen.query_one("Input").value.startswith(STOOLS) and not saved(home)
+
+
+@pytest.mark.parametrize(
+    ("later", "texts"),
+    [
+        ([("agent", LATER)], [""]),
+        ([("agent", HARPSICHORD[1])], [HARPSICHORD[1]]),
+        ([("customer", "Thanks."), ("agent", "You are welcome.")], ["Yes."]),
+        ([("customer", "When is the showroom open?"), ("agent", HOURS)], [HOURS, "Yes."]),
+    ],
+)
+def test_a_short_answer_stands_unless_the_agent_says_more_about_it(home, later, texts):
+    said = [("customer", HARPSICHORD[0]), ("agent", "Yes."), *later]
+    talk = (Turn(role, text, outcome="typed" if role == "agent" else None) for role, text in said)
+    ingest(home, [Chat("talk", tuple(talk))])
+    assert sorted(listed(home)) == texts
+
+
+@pytest.mark.parametrize("key", "ad")
+async def test_an_answer_that_agents_typed_and_saved_has_one_row(home, key):
+    ingest(home, [chat("typed", *HARPSICHORD, outcome="typed")])
+    with closing(connect(home)) as db:
+        add_proposals(db, [Proposal("saved", HARPSICHORD[1], agent=one) for one in ("Sam", "Kim")])
+    async with topics(home) as pilot:
+        assert "1 to go" in shown(pilot)
+        await pilot.press(key)
+        assert "Nothing worthwhile" in shown(pilot)
+        await pilot.press("u")
+        assert "1 to go" in shown(pilot)
+    assert rows(home, "SELECT count(*) FROM proposals") == [(2,)]
 
 
 @pytest.mark.parametrize("key", "da")

@@ -43,11 +43,11 @@ class TopicActions:
             return
         checked = self._checked(task)
         title, heading = checked.title, "Save this reply for the whole team"
-        if isinstance(task, OpenTopic) and not checked.text:  # the title is what finds the answer
-            title, heading = (
-                _as_title(task.topic.questions[0].text),
-                "Answer this for the whole team",
-            )
+        if isinstance(task, OpenTopic) and (checked.is_short or not checked.text):
+            asked = checked.source or task.topic.questions[0]  # the title is what finds the answer
+            title, heading = _as_title(asked.text), "Answer this in full, for the whole team"
+        if checked.slots:
+            heading = topic_rows.slot_request(checked)
         elif conflict := checked.conflict:
             heading = f"{conflict.source} says {conflict.new}, not {conflict.old}"
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
+from eed_assist.privacy.slots import slot
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.proposals import Proposal
 from eed_assist.tui import words
@@ -64,6 +65,8 @@ def task_row(task: Task, topics: TopicList, width: int) -> Content:
             state = "no answer", "$warning"
         elif task.typed:
             state = "newly typed", "$secondary"
+        elif task.wordings[0].source.short_answer:
+            state = "short answer", "$warning"
         else:
             state = ("marked words", MUTED) if topics.has_marks(task) else ("ready", "$success")
     left = Content.assemble(f"{count:>5} ", (f"{state[0]:<14}", state[1]))
@@ -88,11 +91,19 @@ def proposed(task: Task, checked: CheckedText, choice: int) -> Content:
     return words.lines([text, *_remarks(checked)])
 
 
+def slot_request(checked: CheckedText) -> str:
+    return f"Fill in or take out {' and '.join(map(slot, checked.slots))}"
+
+
 def _remarks(checked: CheckedText) -> Iterator[Content]:
     if checked.title:
         yield labelled("Title", checked.title, MUTED)
-    if checked.unfinished:
-        yield plain("It may hold a gap, a code or one customer's case. Edit it first.", "$warning")
+    if checked.slots:
+        yield plain(f"Masking took something out. {slot_request(checked)}.", "$warning")
+    elif checked.is_short:
+        yield plain("It makes sense only after its question. Write it out first.", "$warning")
+    elif checked.unfinished:
+        yield plain("It may hold a code or one customer's case. Edit it first.", "$warning")
     elif checked.fitted:
         yield plain("It may be worded for one customer. r edits it, n shows another.", "$warning")
     elif checked.unshared:
@@ -117,11 +128,11 @@ def past_exchanges(task: OpenTopic) -> Content:
             Content(),
             labelled("Asked", _in_one_line(one.text), "$accent"),
         )
-        if one.answer:
+        if one.reply:
             label = ", ".join(
                 filter(None, ("Typed" if one.typed else "Answered", words.day(one.day)))
             )
-            parts.append(labelled(label, " ".join(one.answer.split()), "$primary"))
+            parts.append(labelled(label, " ".join(one.reply.split()), "$primary"))
     if len(questions) > _EXCHANGES_SHOWN:
         parts.append(plain(f"and {len(questions) - _EXCHANGES_SHOWN:,} more", MUTED))
     return words.lines(parts).stylize_before(MUTED)
