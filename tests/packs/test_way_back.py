@@ -159,14 +159,24 @@ def test_the_folder_is_found_beside_the_pack_on_a_drive_mounted_elsewhere(team):
     assert len(team.files()) == 1
 
 
+def test_a_file_that_was_cut_off_is_written_again_before_the_next_refresh(team):
+    serve(team.sam, exchange())
+    [file] = team.files()
+    file.write_bytes(file.read_bytes()[:99])
+    share(team.sam)
+    assert team.take_in().chats == 1
+
+
 @pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:99] + b"!!" + b[101:]])
 def test_a_damaged_file_changes_nothing_and_is_written_again(team, damage):
     serve(team.sam, exchange())
     [file] = team.files()
     file.write_bytes(damage(file.read_bytes()))
     assert (team.take_in().unreadable, team.returned(), team.files()) == (1, [], [file])
-    os.utime(file, (0, 0))
-    team.take_in()
+    for unreadable in 1, 0:  # the agent is away for months
+        for each in team.folder.iterdir():
+            os.utime(each, (0, 0))
+        assert team.take_in().unreadable == unreadable
     share(team.sam)
     assert team.take_in().chats == 1
     assert [file.name for file in team.folder.iterdir()] == [shared_folder.MARKER]
@@ -242,6 +252,16 @@ def test_a_proposal_has_no_customers_detail(team):
     rule(team.sam, Rule("saved", "Hello Zacharias, order KT-990017 is safe to wash."))
     serve(team.sam, exchange())
     assert not [detail for detail in DETAILS if detail in repr(team.opened())]
+
+
+def test_a_plain_word_of_a_chat_that_is_still_open_is_no_name_in_a_proposal(team):
+    rule(team.sam, Rule("saved", TYPED, title="Tannins"))
+    turns = exchange(asked="Do tannins harm a teapot?")
+    with closing(connect(team.sam)) as db:
+        live.save(db, live.LiveChatState("one", turns, live.Draft(), open=True), stored=False)
+    share(team.sam)
+    team.take_in()
+    assert [each.title for each in team.proposals()] == ["Tannins"]
 
 
 def test_sharing_ends_with_the_next_pack_and_says_so_while_it_lasts(team):
