@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.detectors.message import analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
-from eed_assist.privacy.detectors.values import find_values
+from eed_assist.privacy.detectors.values import Span, find_values, phone_key
 from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
@@ -186,20 +186,32 @@ def _details(text: str, lexicon: Lexicon, known: Set[str]) -> Iterator[tuple[str
         if kind := agent_means(mention, lexicon):
             yield mention.text, kind
     for span in (one for one in message.spans if one.key not in known):
-        if span.kind not in ("amount", "date", "time", "day") and span.end - span.start > 4:
+        if _identifies(span):
             yield text[span.start : span.end], span.kind if span.kind in NAMES else "reference"
+
+
+def _identifies(span: Span) -> bool:
+    return span.kind not in ("amount", "date", "time", "day") and span.end - span.start > 4
+
+
+def _value_keys(text: str) -> set[str]:
+    """The keys of its ids and contacts. Any plain number may be a phone number without spaces."""
+    keys = (span.key for span in find_values(text)[0] if _identifies(span))
+    return {phone_key(key) if key.isdigit() else key for key in keys}
 
 
 def _held(details: Iterable[str], chats: Chats) -> set[str]:
     """Those of the details that stand in some chat, however they are spelt there."""
-    details = list(details)
-    phrases, found = Phrases(details), set[str]()
-    for chat in chats() if details else ():
-        found.update(phrases.within(_joined(chat.turns)))
+    keys = {detail: _value_keys(detail) for detail in details}
+    phrases, wanted = Phrases(keys), set[str]().union(*keys.values())
+    found, found_keys = set[str](), set[str]()
+    for text in (_joined(chat.turns) for chat in chats()) if keys else ():
+        found.update(phrases.within(text))
+        found_keys |= wanted and wanted & _value_keys(text)
         if len(found) == len(phrases.phrases):
             break
     spelt = set(map(spelling, found))
-    return {detail for detail in details if spelling(detail) in spelt}
+    return {detail for detail in keys if spelling(detail) in spelt or keys[detail] & found_keys}
 
 
 def _joined(turns: Sequence[Turn]) -> str:

@@ -37,8 +37,8 @@ from eed_assist.suggest.search import search, search_passages
 
 NO_CHATS = "There are no chats yet: run `eed-assist import FILE`, or try `eed-assist demo`."
 NO_MODEL = (
-    "No model is in use: choose one with `eed-assist models use`, run `eed-assist train`, "
-    "or leave out `--source model`."
+    "No model is in use: run `eed-assist train`, go back to an earlier one with `eed-assist models "
+    "use`, or leave out `--source model`."
 )
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from eed_assist.language.quantities import figures
+from eed_assist.language.words import content_stems, subject_words
 from eed_assist.retrieval.articles.index import ArticleIndex, label, offered_parts
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
@@ -27,7 +28,7 @@ def trusted_replies(rules: Rulebook) -> dict[str, str]:
 
 
 class Coverage:
-    """With `additions`, an answer is also covered if it only adds figures to a trusted text's."""
+    """With `additions`, an answer is also covered if it only adds details to a trusted text's."""
 
     def __init__(
         self, vectors: VectorIndex, articles: ArticleIndex | None, *, additions: bool = False
@@ -80,4 +81,19 @@ class Coverage:
         if cosine < least:
             return False
         told, trusted = figures(question.reply), figures(whole)
-        return told <= trusted or (self._additions and bool(trusted) and trusted <= told)
+        if self._additions:
+            return told <= trusted or (bool(trusted) and trusted <= told)
+        return told <= trusted and _typed_subject(question) <= _stems(f"{compared} {whole}")
+
+
+def _typed_subject(question: PastQuestion) -> set[str]:
+    """The words of a question that an agent's typed answer repeats.
+
+    The agent passed over the suggestions. So "Teachers get 10% off" is news beside "Students get
+    10% off", although the two mean much the same to an encoder.
+    """
+    return _stems(question.text) & _stems(question.answer) if question.typed else set()
+
+
+def _stems(text: str) -> set[str]:
+    return set(content_stems(" ".join(subject_words(text))))

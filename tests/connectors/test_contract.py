@@ -7,7 +7,7 @@ import pytest
 
 from eed_assist.connectors import history, http
 from eed_assist.connectors.inbox import LinkStatus, TicketLeft
-from eed_assist.connectors.protocol import HelpdeskError
+from eed_assist.connectors.protocol import HelpdeskError, Unreachable
 from eed_assist.store.articles import all_articles
 from eed_assist.store.database import connect
 from eed_assist.store.rules import all_rules
@@ -123,6 +123,13 @@ def test_limits_errors_and_time_outs_are_waited_out(home, fake, pauses, monkeypa
     over.set()
     assert sorted(round(seconds, -1) for seconds in pauses)[-5:] == [0, 0, 30, 40, 50]
     assert stored(home) == truth(fake)
+
+
+def test_a_helpdesk_that_is_down_from_the_start_is_soon_given_up(home, fake, pauses):
+    fake.close()
+    with pytest.raises(Unreachable, match="cannot be reached"):
+        pulled(home)
+    assert pauses == [1, 2]
 
 
 def test_a_wrong_or_expired_secret_is_explained_and_never_shown(home, fake):

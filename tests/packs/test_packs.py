@@ -14,6 +14,7 @@ from eed_assist.errors import UserError
 from eed_assist.files import current_folder
 from eed_assist.generation import registry
 from eed_assist.importers.run import import_chats
+from eed_assist.ingest import ingest
 from eed_assist.packs import installing
 from eed_assist.packs.installing import install_pack
 from eed_assist.packs.packing import make_pack
@@ -318,3 +319,12 @@ def test_packing_masks_the_history_again_only_after_a_change(lead, path):
     assert current_folder(lead.indexes) == built
     make_pack(lead, path)
     assert current_folder(lead.indexes) != built
+
+
+@pytest.mark.parametrize("written", ["07700 900 871", "+44 7700 900871", "07700900871"])
+def test_a_customers_number_holds_a_reply_back_however_it_is_spaced(home, path, written):
+    said = Turn("customer", "Please ring me on 07700 900871."), Turn("agent", HOURS)
+    ingest(home, [Chat("call", said)])
+    ours = "Our workshop is on 01632 960 418."
+    rule(home, Rule("saved", f"We will ring {written} tomorrow."), Rule("saved", ours))
+    assert [one.text for one in make_pack(home, path).rules] == [ours]

@@ -353,3 +353,12 @@ def test_opening_the_review_embeds_no_article_again(shop, encoder, tmp_path, mon
         assert session.articles.metadata.encoder == encoder.identity
         TopicList(session)
     assert text not in embedded
+
+
+@pytest.mark.parametrize(("who", "is_listed"), [("Teachers", True), ("Students", False)])
+def test_a_typed_answer_is_covered_only_by_a_text_with_the_words_asked_about(home, who, is_listed):
+    offer = "can have sheet music and piano books at a reduced price in the showroom."
+    rule(home, Rule("saved", f"Students {offer}", title="Reduced price"))
+    asked = f"Is there a discount for {who.lower()}?"
+    ingest(home, [chat("typed", asked, f"Yes. {who} {offer}", outcome="typed")])
+    assert bool(listed(home)) == is_listed

@@ -377,3 +377,16 @@ def test_a_passage_that_was_blocked_with_its_link_does_not_come_back_without_it(
     assert WARRANTY in shown and shown.endswith("https://shop.example/help")
     rule(home, Rule("block", shown))
     assert WARRANTY not in " ".join(texts(suggest(home, asked)))
+
+
+def test_a_blocked_passage_lends_no_confidence_to_the_rest_of_its_article(
+    home, real_encoder, tmp_path
+):
+    vouchers = "Gift vouchers are valid for 12 months, and can be spent online or in the shop."
+    plants = "Hardy trees and shrubs are guaranteed for five years if they were planted properly."
+    add(home, tmp_path, {"Our terms": f"## Gift vouchers\n\n{vouchers}\n\n## Plants\n\n{plants}"})
+    asked = turns("How long is a gift voucher valid for?")
+    shown = suggest(home, asked).suggestions[0]
+    assert vouchers in shown.text and shown.cue == "likely"
+    rule(home, Rule("block", shown.template))
+    assert all(one.cue == "guess" for one in suggest(home, asked).suggestions)

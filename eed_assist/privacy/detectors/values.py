@@ -124,7 +124,8 @@ def _bare(value: str) -> str:
     return "".join(filter(str.isalnum, value.lower()))
 
 
-def _phone_key(value: str) -> str:
+def phone_key(value: str) -> str:
+    """The last ten digits, which leave out spaces and a country's prefix."""
     return _bare(value)[-10:]
 
 
@@ -150,7 +151,7 @@ def _token(text: str, start: int, end: int) -> Span:
             kind = "reference"
     if kind == "phone":
         digits = sum(map(str.isdigit, token))
-        return Span(start, end, "phone" if digits >= 6 else "token", _phone_key(token))
+        return Span(start, end, "phone" if digits >= 6 else "token", phone_key(token))
     return Span(start, end, kind, token.lower())
 
 
@@ -160,7 +161,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
         return Span(*found)
     opening = start - (start > done and bool(_OPENING.search(text[max(0, start - 2) : start])))
     phone = _PHONE.match(text, opening) or _PHONE.match(text, start)
-    if phone and len(key := _phone_key(phone[0])) >= 7:
+    if phone and len(key := phone_key(phone[0])) >= 7:
         label, clear = label_of(text, *phone.span())
         if clear and label.endswith("_id"):
             return Span(*phone.span(), label, key)

@@ -59,16 +59,20 @@ class AnswerFeatures:
         return meanings(self._stored)
 
     @cached_property
+    def in_one_article(self) -> NDArray[np.bool_]:
+        """Whether each two answers are passages of one article."""
+        articles = np.array([one.passage.id if one.passage else "" for one in self._found])
+        return np.equal.outer(articles, articles) & (articles != "")
+
+    @cached_property
     def same(self) -> Floats:
         """From 0 to 1, how surely each two answers say the same."""
         same = np.interp(self._meanings @ self._meanings.T, SAME_ANSWER, (0, 1))
-        articles = np.array([one.passage.id if one.passage else "" for one in self._found])
+        is_passage = np.array([bool(one.passage) for one in self._found])
         languages = np.array([one.language for one in self._found])
-        both = np.logical_and.outer(articles != "", articles != "") & np.equal.outer(
-            languages, languages
-        )
+        both = np.logical_and.outer(is_passage, is_passage) & np.equal.outer(languages, languages)
         # Nobody publishes one answer twice, so two articles that read alike differ in what matters.
-        return np.where(both, np.equal.outer(articles, articles), same)
+        return np.where(both, self.in_one_article, same)
 
     @cached_property
     def _past(self) -> list[PastExchange | None]:

@@ -44,8 +44,10 @@ class RankedPool:
             self.cosines[answers.rows] = np.maximum(self.cosines[answers.rows], features["cosine"])
             each = odds(logits(coefficients, features))
             wording[query, answers.rows] = each = each / (1 + rivals @ each)
-            # Any wording of an answer is right.
-            self.by_query[query, answers.rows] = (answers.same * rivals) @ each
+            # Any wording of an answer is right. But a passage gains nothing from a likelier one of
+            # its article, or it would be offered as surely when that one is blocked or outdated.
+            outranked = answers.in_one_article & np.less.outer(each, each)
+            self.by_query[query, answers.rows] = (answers.same * rivals * ~outranked) @ each
         self._prefer_trusted(wording)
         self.probabilities = self.by_query.max(0, initial=0)
         self.wordings = wording.max(0, initial=0)  # the chance that this very wording is wanted
