@@ -30,13 +30,14 @@ from eed_assist.evaluation.references import VectorsFile, WordList, words
 from eed_assist.evaluation.results import Figure
 from eed_assist.generation.generator import Generator
 from eed_assist.ingest import ingest
+from eed_assist.language.likeness import similarities
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
 from eed_assist.retrieval.sync import open_index
 from eed_assist.retrieval.vectors.encoder import pretrained_encoder
 from eed_assist.settings import Home
-from eed_assist.text import USABLE, folded, similarities
+from eed_assist.text import USABLE, folded
 from trainer.devices import device_context
 from trainer.models.presets import PRESETS
 from trainer.plan import TrainOptions, make_plan, usable_chats

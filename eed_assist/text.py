@@ -1,13 +1,7 @@
-"""Plain-text helpers shared by every layer."""
+"""Plain-text helpers shared by every layer. Commands import them, so NumPy is not loaded here."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
 # A reply is usable when at most 30% of its characters need an edit.
 USABLE = 0.7
@@ -32,6 +26,15 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    """Such as "1 reply" or "1,200 replies"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def folded(text: str) -> str:
     """The text with letter case and spacing evened out."""
     return " ".join(text.casefold().split())
@@ -46,10 +49,3 @@ def without_accents(text: str) -> str:
 def email_addresses(text: str) -> tuple[str, ...]:
     """The e-mail addresses in a text such as "Ann Lee <ann@example.org>", in lower case."""
     return tuple(_EMAIL_ADDRESS.findall(printable(text).lower())) if "@" in text else ()
-
-
-def similarities(
-    rows: Sequence[str], columns: Sequence[str], floor: float = 0.0
-) -> NDArray[np.float32]:
-    """One minus the share of characters to edit, for each two folded texts; 0 below `floor`."""
-    return cdist(rows, columns, scorer=Levenshtein.normalized_similarity, score_cutoff=floor)

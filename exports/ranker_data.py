@@ -21,12 +21,13 @@ from rapidfuzz import fuzz
 from eed_assist import Assistant, Chat, Turn
 from eed_assist.articles.adding import add_files
 from eed_assist.ingest import ingest
+from eed_assist.language.likeness import similarities
 from eed_assist.language.questions import with_subject
 from eed_assist.records.following import add_table
 from eed_assist.retrieval.articles.writer import refresh_articles
 from eed_assist.settings import Home
 from eed_assist.suggest.sources.pool import Candidate
-from eed_assist.text import USABLE, folded, similarities
+from eed_assist.text import USABLE, folded
 
 SPARE_CHARS = 250  # by which a right answer may be longer than the real reply
 

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from eed_assist.cli.output import console, printable, progress, remark
+from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.text import printable
 
 commands = typer.Typer()
 

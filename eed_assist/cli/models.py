@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eed_assist.cli.output import console, printable, progress, remark, say
+from eed_assist.cli.output import console, progress, remark, say
 from eed_assist.settings import Home
+from eed_assist.text import printable
 
 if TYPE_CHECKING:
     from eed_assist.generation.bundle import Bundle

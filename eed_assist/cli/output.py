@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from eed_assist.text import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -18,21 +20,6 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def printable(words: str) -> str:
-    """`text.printable`, imported late because its module loads NumPy: see `main.run`."""
-    from eed_assist import text
-
-    return text.printable(words)
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def say(line: str) -> None:

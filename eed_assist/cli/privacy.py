@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import console, counted, one_line, progress, remark, say
+from eed_assist.cli.output import console, progress, remark, say
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.text import one_line, plural
 
 if TYPE_CHECKING:
     from eed_assist.erasure.selection import Selection
@@ -74,13 +75,13 @@ def forget(
 
 def _summary(selection: "Selection") -> str:
     chats, rules = len(selection.chats), len(selection.rules) + len(selection.proposals)
-    parts = [counted(chats, "chat")] if chats else []
+    parts = [plural(chats, "chat")] if chats else []
     if rules:
-        parts.append(f"{rules:,} saved {'reply or rule' if rules == 1 else 'replies or rules'}")
+        parts.append(plural(rules, "saved reply or rule", "saved replies or rules"))
     if articles := len(selection.articles):
-        parts.append(counted(articles, "article"))
+        parts.append(plural(articles, "article"))
     if records := len(selection.records or ()):
-        parts.append(counted(records, "record"))
+        parts.append(plural(records, "record"))
     return " and ".join(parts)
 
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import counted, progress, remark, say
+from eed_assist.cli.output import progress, remark, say
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.text import plural
 
 if TYPE_CHECKING:
     from eed_assist.records.following import TableSummary
@@ -37,7 +38,7 @@ def list_() -> None:
     with progress() as report:
         refresh_tables(home := Home.locate(), report)
     for source in (sources := _sources(home)):
-        held = f"{counted(source.count, 'record')}, {age(source.exported)}"
+        held = f"{plural(source.count, 'record')}, {age(source.exported)}"
         say(f"{source.shown_name}  {'live' if source.is_live else held}")
         if source.error:
             say(f"  The last good table is kept, since reading it again failed: {source.error}")
@@ -134,7 +135,7 @@ def _summarise(summary: "TableSummary") -> None:
     from eed_assist.records.columns import KINDS
 
     source, context = summary.source, summary.table.context
-    say(f"Read {counted(source.count, 'record')} from {source.name}.")
+    say(f"Read {plural(source.count, 'record')} from {source.name}.")
     states = [key for key, shares in source.states.items() if any(shares)]
     for kind in KINDS:
         say(f"  {kind:<8} {source.headings.get(kind, '(none found)')}")
@@ -144,7 +145,7 @@ def _summarise(summary: "TableSummary") -> None:
     if more := context.left_out.total() - len(context.skipped):
         remarks.append(f"Left out {more:,} more rows like those.")
     if summary.erased:
-        erased = counted(summary.erased, "record")
+        erased = plural(summary.erased, "record")
         remarks.append(f"Left out {erased} that `forget` or retention keeps out.")
     if secret := ", ".join(filter(None, summary.table.unstored)):
         remarks.append(f"These columns may hold secrets, and were not stored: {secret}.")

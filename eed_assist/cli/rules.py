@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
-from eed_assist.cli.output import console, one_line, progress, remark
+from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.text import one_line
 
 if TYPE_CHECKING:
     from sqlite_utils import Database

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from eed_assist.cli.output import console, counted, printable, progress, remark
+from eed_assist.cli.output import console, progress, remark
 from eed_assist.errors import UserError
 from eed_assist.settings import Home
+from eed_assist.text import plural, printable
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -130,4 +131,4 @@ def reindex(
     with progress() as report:
         chats = refresh(Home.locate(), full=full, report=report)
         refresh_articles(Home.locate(), full=full, report=report)
-    print(f"Indexed {counted(chats, 'chat')}." if chats else "The index is up to date.")
+    print(f"Indexed {plural(chats, 'chat')}." if chats else "The index is up to date.")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from eed_assist.cli.output import console, printable, remark
+from eed_assist.cli.output import console, remark
 from eed_assist.settings import Home
+from eed_assist.text import printable
 
 commands = typer.Typer()
 config = typer.Typer()

@@ -21,7 +21,7 @@ from eed_assist.importers.reading import (
     ParseContext,
 )
 from eed_assist.importers.roles import Agents
-from eed_assist.text import printable
+from eed_assist.text import one_line, printable
 
 _KINDS: dict[str, EntryKind] = {
     "customer": "customer",
@@ -89,14 +89,14 @@ def entries_of(
                 message.time,
                 message.author,
                 message.handle,
-                tuple(map(one_line, detail.attachments)),
+                tuple(map(short_line, detail.attachments)),
                 detail.mine,
-                one_line(detail.error),
+                short_line(detail.error),
                 text,
             )
         )
     return tuple(entries)
 
 
-def one_line(text: Any) -> str:
-    return " ".join(printable(str(text or "")).split())[:300]
+def short_line(text: Any) -> str:
+    return one_line(str(text or ""))[:300]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from eed_assist.connectors.addresses import server_address, web_origin
 from eed_assist.connectors.credentials import Credential, Vault
-from eed_assist.connectors.entries import one_line
+from eed_assist.connectors.entries import short_line
 from eed_assist.connectors.mailbox.connector import Mailbox
 from eed_assist.connectors.mailbox.folders import ROLES
 from eed_assist.connectors.mailbox.smtp import ascii_address
@@ -121,7 +121,7 @@ def link(
         if folder not in folders[role]:
             raise UserError(f"The mailbox has no folder {folder!r}: give its whole name.")
     place = found.user.lower() if found.kind == "mailbox" else urlsplit(found.url).netloc
-    name = f"{found.kind}:{place}" + (f"/{one_line(found.account)}" if found.account else "")
+    name = f"{found.kind}:{place}" + (f"/{short_line(found.account)}" if found.account else "")
     found = replace(found, name=name)
     vault = Vault(home, name, trial.get())
     vault.keep()
@@ -157,9 +157,9 @@ def limitation(home: Home, connection: Connection) -> str:
 
 
 def identity(connection: Connection) -> str:
-    name, user = one_line(connection.agent_name), one_line(connection.user)
+    name, user = short_line(connection.agent_name), short_line(connection.user)
     who = f"{name} <{user}>" if name and user else name or user
-    return f"{who} ({one_line(connection.role)})" if connection.role else who
+    return f"{who} ({short_line(connection.role)})" if connection.role else who
 
 
 @contextmanager

@@ -28,7 +28,7 @@ from eed_assist.store.proposals import Proposal, all_proposals
 from eed_assist.store.rules import Rule, all_rules
 from eed_assist.store.staging import LISTED, listed, stored_chats, utc_text
 from eed_assist.store.ticket_links import desk_copies, synced_keys, ticket_ids
-from eed_assist.text import printable
+from eed_assist.text import one_line
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _check_ids(db: Database, ids: Iterable[str], source: str | None) -> None:
 def _description(chat: Chat) -> str:
     """Its date and its first words that are more than a greeting."""
     turns = [*compress(chat.turns, distinctive(chat.turns))] or chat.turns
-    text = " ".join(printable(" / ".join(turn.text for turn in turns[:3])).split())
+    text = one_line(" / ".join(turn.text for turn in turns[:3]))
     return f"{(chat.time or 'undated')[:10]}  {text[:60]}"
 
 

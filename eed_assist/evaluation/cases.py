@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from eed_assist.chat import MAX_TURNS, Record, Turn, digest, pairs
 from eed_assist.evaluation.facts import same_facts
+from eed_assist.language.likeness import similarities
 from eed_assist.language.questions import as_searched
 from eed_assist.language.terms import CONTEXT_TURNS
-from eed_assist.text import USABLE, folded, printable, similarities
+from eed_assist.text import USABLE, folded, printable
 
 EDGE_TURNS = 2  # an agent's first and last ones, which are mostly greetings
 

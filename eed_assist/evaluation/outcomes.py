@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from eed_assist.evaluation.cases import EvalCase
+from eed_assist.language.likeness import similarities
 from eed_assist.suggest.results import Suggestion
-from eed_assist.text import folded, similarities
+from eed_assist.text import folded
 
 # Credit rises between these similarities to the real reply. A ramp varies less than a step does.
 NO_CREDIT, FULL_CREDIT = 0.5, 0.8

@@ -11,7 +11,7 @@ from eed_assist.evaluation.results import MEANINGS, SHIPPED, Figure
 from eed_assist.evaluation.time_saved import duration
 from eed_assist.files import copy_permissions, replacing
 from eed_assist.privacy.slots import SLOT
-from eed_assist.text import printable
+from eed_assist.text import plural, printable
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
@@ -25,7 +25,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
     )
     pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, Figure=Figure)
     pages.globals.update(SHIPPED=SHIPPED, MEANINGS=MEANINGS)
-    pages.filters.update(number_of=tables.number_of, duration=duration)
+    pages.filters.update(number_of=plural, duration=duration)
     with replacing(path) as file:
         file.write(printable(pages.get_template(template).render(values)).encode())
         copy_permissions(path, file)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eed_assist.evaluation.results import GROUPS, Evaluation, Figure
+from eed_assist.text import plural
 
 PAPER_GROUPS = {
     "Activities": ("activity_p", "activity_r", "activity_f1"),
@@ -25,17 +26,12 @@ class FigureTable(NamedTuple):
     rows: list[tuple[str, list[Cell]]]
 
 
-def number_of(count: int, one: str, many: str = "") -> str:
-    """Such as "1 reply" or "1,200 replies"."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def scope(findings: Evaluation) -> str:
     return (
-        f"Tested on {number_of(findings.replies, 'reply', 'replies')} "
+        f"Tested on {plural(findings.replies, 'reply', 'replies')} "
         f"({findings.answers:,} with an answer, {findings.typed:,} typed out) "
-        f"from {number_of(findings.chats, 'held-out chat')}, with "
-        f"{number_of(findings.history_chats, 'chat')} as history"
+        f"from {plural(findings.chats, 'held-out chat')}, with "
+        f"{plural(findings.history_chats, 'chat')} as history"
         + f" in each of {findings.rounds} rounds" * (findings.rounds > 1)
         + (f" and model {findings.model} in use." if findings.model else ".")
     )

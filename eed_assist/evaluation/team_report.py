@@ -16,7 +16,6 @@ from eed_assist.evaluation.edits import EditedReply, often_edited
 from eed_assist.evaluation.gaps import home_gaps
 from eed_assist.evaluation.page import write_page
 from eed_assist.evaluation.results import Gap
-from eed_assist.evaluation.tables import number_of
 from eed_assist.evaluation.time_saved import TimeSaved, duration
 from eed_assist.privacy.fields.in_view import with_records_as_slots
 from eed_assist.privacy.masker import Masker
@@ -30,6 +29,7 @@ from eed_assist.store.history import decode_turns
 from eed_assist.store.rules import all_rules
 from eed_assist.store.usage import SentReply, sent_replies
 from eed_assist.suggest.rules.rulebook import Rulebook
+from eed_assist.text import plural
 
 BARS = 14  # in the plot over time; a longer period has several days to a bar
 SOURCES = {
@@ -71,7 +71,7 @@ class TeamReport:
         if not total.replies:
             return f"No reply went through the app from {self.since} to {self.until}."
         used, minutes = total.accepted + total.edited, self.saving.minutes()
-        replies = number_of(total.replies, "reply", "replies")
+        replies = plural(total.replies, "reply", "replies")
         saved = f", and saved about {duration(minutes)}" if minutes >= 1 else ""
         return f"Agents used a suggestion for {used:,} of {replies}{saved}."
 

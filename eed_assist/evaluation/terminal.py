@@ -9,7 +9,7 @@ from rich.text import Text
 
 from eed_assist.evaluation import tables
 from eed_assist.evaluation.results import SHIPPED, Evaluation
-from eed_assist.text import printable
+from eed_assist.text import one_line, printable
 
 NAME_WIDTH, FIGURES_WIDTH = 20, 56
 GAPS, GAP_CHARS = 5, 150  # the page has more of both
@@ -48,7 +48,7 @@ def _listed(title: str, items: Sequence[str]) -> Iterator[RenderableType]:
         yield Text(f"\n{title}", style="bold cyan")
         grid = rich.table.Table.grid(padding=(0, 1))
         for item in items:
-            grid.add_row("-", Text(" ".join(printable(item).split()), overflow="fold"))
+            grid.add_row("-", Text(one_line(item), overflow="fold"))
         yield grid
 
 

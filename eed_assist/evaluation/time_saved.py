@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from eed_assist.chat import Turn
 from eed_assist.desk.stats import count
-from eed_assist.evaluation.tables import number_of
+from eed_assist.text import plural
 
 
 class TimeSaved:
@@ -23,5 +23,5 @@ class TimeSaved:
 
 def duration(minutes: float) -> str:
     if abs(minutes) < 90:
-        return number_of(round(minutes), "minute")
+        return plural(round(minutes), "minute")
     return f"{minutes / 60:,.1f} hours"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eed_assist.evaluation.results import HISTORY, SHIPPED, Evaluation, Figure
-from eed_assist.evaluation.tables import number_of
+from eed_assist.text import plural
 
 SURE_CHATS = 10  # a bootstrap over fewer is too narrow to rest a verdict on
 # The share of answers from which reading each first suggestion pays. Reading is about five times as
@@ -14,7 +14,7 @@ WORTH_USING = 0.2
 def verdict(findings: Evaluation) -> str:
     facts = findings.figures_of(SHIPPED).get("facts@1")
     if not facts or findings.answer_chats < SURE_CHATS:
-        chats = number_of(findings.answer_chats, "tested chat")
+        chats = plural(findings.answer_chats, "tested chat")
         return f"There is too little to judge by: {chats} had a reply that holds an answer."
     low, high = (facts.value if end is None else end for end in (facts.low, facts.high))
     if low >= WORTH_USING:
@@ -32,7 +32,7 @@ def reasons(findings: Evaluation) -> Iterator[str]:
     gains = {gain.over: gain for gain in findings.gains}
     if facts := shipped.get("facts@1"):
         right = round(facts.value * findings.answers)
-        tested = number_of(findings.answers, "tested reply", "tested replies")
+        tested = plural(findings.answers, "tested reply", "tested replies")
         yield f"The first suggestion was right for {right:,} of the {tested} with an answer."
     if facts and findings.answer_chats >= SURE_CHATS:
         if facts.low is not None:

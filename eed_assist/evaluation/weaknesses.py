@@ -9,11 +9,12 @@ from eed_assist.evaluation.bootstrap import FEWEST_CHATS, ratio
 from eed_assist.evaluation.cases import EvalCase
 from eed_assist.evaluation.replay import System
 from eed_assist.evaluation.results import ShownSuggestion, Slice, WorkedExample
+from eed_assist.language.likeness import similarities
 from eed_assist.language.terms import terms
 from eed_assist.privacy.masker import MaskedChat, Masker
 from eed_assist.privacy.slots import SLOT
 from eed_assist.retrieval.index import Index
-from eed_assist.text import folded, printable, similarities
+from eed_assist.text import folded, printable
 
 EXAMPLES, CONTEXT_TURNS, SHOWN_CHARS = 4, 3, 400
 WORDS, WORD_REPLIES = 8, 8

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from eed_assist.language.letters import LONG_CHARS
-from eed_assist.text import UNSPACED, similarities
+from eed_assist.text import UNSPACED
 
 # Credit for being near a likely reply rises between these two similarities. A ramp is steadier
 # than a step at USABLE, since the likely replies are only a sample of what an agent might write.
@@ -21,6 +21,13 @@ EXACTNESS = 0.02  # the credit that only equal texts get, so that a near-copy lo
 LONG_EXACTNESS = 0.2
 LETTERWISE_CHARS = 300  # longer replies are compared word by word, which is far quicker
 _WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+
+
+def similarities(
+    rows: Sequence[str], columns: Sequence[str], floor: float = 0.0
+) -> NDArray[np.float32]:
+    """One minus the share of characters to edit, for each two folded texts; 0 below `floor`."""
+    return cdist(rows, columns, scorer=Levenshtein.normalized_similarity, score_cutoff=floor)
 
 
 def likeness(

@@ -38,6 +38,7 @@ from eed_assist.store.articles import current_articles
 from eed_assist.store.database import connect
 from eed_assist.store.erasures import ErasedChat, Erasure
 from eed_assist.store.rules import Rule, all_rules
+from eed_assist.text import plural
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,10 @@ def summary(contents: Contents, rules: Sequence[Rule]) -> str:
     saved = sum(rule.kind == "saved" for rule in rules)
     others, articles = len(rules) - saved, contents.articles
     return (
-        f"{contents.chats:,} masked chat{'s' * (contents.chats != 1)}, "
-        f"{saved:,} saved {'reply' if saved == 1 else 'replies'}, "
-        + f"{articles:,} article{'s' * (articles != 1)}, " * bool(articles)
-        + f"{others:,} rule{'s' * (others != 1)} and "
+        f"{plural(contents.chats, 'masked chat')}, "
+        f"{plural(saved, 'saved reply', 'saved replies')}, "
+        + f"{plural(articles, 'article')}, " * bool(articles)
+        + f"{plural(others, 'rule')} and "
         + (f"model {contents.model}" if contents.model else "no model")
     )
 

@@ -10,6 +10,7 @@ from eed_assist.chat import Turn
 from eed_assist.language.words import content_stems
 from eed_assist.privacy.fields.values import EMAIL, ID, NAME, Fields, id_key, id_number, is_item
 from eed_assist.store.records import SEARCHED_CHARS, SEARCHED_TURNS, CustomerRecord, named_ids
+from eed_assist.text import plural
 
 # A reply from an older export needs a check. A nightly export is never this old unless it has
 # stopped.
@@ -104,4 +105,4 @@ def age(exported: float | None) -> str:
     for unit, length in ("day", 1440), ("hour", 60):
         if minutes >= 2 * length:
             return f"{minutes // length} {unit}s old"
-    return f"{minutes} minute{'s' * (minutes != 1)} old"
+    return f"{plural(minutes, 'minute')} old"

@@ -158,10 +158,8 @@ class TopicList:
         looked_up = sum(one.looked_up for one in topic.questions)
         if 2 * looked_up > len(topic.questions) and not typed:  # the answer differs by customer
             return None
-        if (
-            any(one.reply for one in topic.questions) and not wordings
-        ):  # each answer was about one case
-            return None
+        if any(one.reply for one in topic.questions) and not wordings:
+            return None  # each answer was about one case
         if topic.chats == 1 and not from_agent and not any(w.stands_alone for w in wordings):
             return None
         new = len(self._new.intersection(topic.questions))

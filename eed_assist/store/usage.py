@@ -7,9 +7,10 @@ import msgspec
 from sqlite_utils import Database
 
 from eed_assist.chat import Chat, Turn
+from eed_assist.language.likeness import similarities
 from eed_assist.store.history import decode_turns
 from eed_assist.store.live import Offer
-from eed_assist.text import folded, similarities
+from eed_assist.text import folded
 
 
 class SentReply(NamedTuple):

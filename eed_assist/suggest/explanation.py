@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from eed_assist.language.likeness import similarities
 from eed_assist.language.questions import question
 from eed_assist.language.terms import content_terms, spans, terms
 from eed_assist.privacy.slots import SLOT
@@ -17,7 +18,7 @@ from eed_assist.suggest.ranking.ranked import RankedPool
 from eed_assist.suggest.ranking.selection import CandidateSelection
 from eed_assist.suggest.results import POSSIBLE, Answer, Exemplar, Suggestion
 from eed_assist.suggest.sources.exemplars import PastPair, past_pairs
-from eed_assist.text import folded, similarities
+from eed_assist.text import folded
 
 ONLY_ENGLISH = (
     "The sentence encoder in use reads only English, and this message is in another language: "

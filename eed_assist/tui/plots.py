@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from eed_assist.desk.stats import ReplyCounts, Stats
-from eed_assist.text import printable
+from eed_assist.text import plural, printable
 
 _DAYS = 14
 _BLOCKS = "▆▄▂"  # they tell the three outcomes apart without colour
@@ -34,7 +34,7 @@ class StatsView:
             return
         width = min(options.max_width, 100)
         yield Text.assemble(
-            (f"{total.replies:,} {'reply' if total.replies == 1 else 'replies'}", "bold"),
+            (plural(total.replies, "reply", "replies"), "bold"),
             " · ",
             (f"{total.keys_saved:,} keys saved", "bold"),
             f" ({total.share_saved:.0%} of the characters)",

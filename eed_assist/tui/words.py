@@ -94,10 +94,6 @@ def links(actions: Mapping[str, str], index: int) -> Content:
     return plain(" · ", FAINT).join(each)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def day(when: str | None) -> str:
     """The day of an ISO 8601 time, or "" if there is none."""
     with suppress(ValueError):

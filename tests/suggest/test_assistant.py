@@ -5,11 +5,12 @@ import pytest
 
 from eed_assist import Assistant, Chat, Turn, UserError
 from eed_assist.importers.run import import_chats
+from eed_assist.language.likeness import similarities
 from eed_assist.retrieval.sync import refresh
 from eed_assist.store import live
 from eed_assist.store.database import connect
 from eed_assist.store.rules import Rule, add_rules
-from eed_assist.text import USABLE, folded, similarities
+from eed_assist.text import USABLE, folded
 from tests.suggest.support import told
 from tests.support import store, texts, turns
 

@@ -17,9 +17,10 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from eed_assist.chat import Chat, pairs
 from eed_assist.evaluation.answers import AnswerDetector
+from eed_assist.language.likeness import similarities
 from eed_assist.language.questions import question
 from eed_assist.retrieval.vectors.encoder import Encoder
-from eed_assist.text import USABLE, folded, similarities
+from eed_assist.text import USABLE, folded
 from trainer.devices import DeviceContext
 from trainer.encoder.bert import Bert
 from trainer.loop import lr_factor

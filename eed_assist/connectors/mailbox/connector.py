@@ -11,7 +11,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from eed_assist.chat import Turn, digest
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import one_line
+from eed_assist.connectors.entries import short_line
 from eed_assist.connectors.mailbox import smtp
 from eed_assist.connectors.mailbox.filing import MailFiler
 from eed_assist.connectors.mailbox.folders import INBOX, ROLES, Folders, find_folders
@@ -112,7 +112,7 @@ class Mailbox:
             except IMAPClientAbortError:
                 raise
             except IMAPClientError:
-                self.remarks.append(f"The folder {one_line(name)} is closed to you: not read")
+                self.remarks.append(f"The folder {short_line(name)} is closed to you: not read")
             else:
                 scans[name] = scan(client, name, known.get(name), staff, is_sent=name in sent)
         return scans

@@ -3,7 +3,7 @@
 import re
 
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import one_line
+from eed_assist.connectors.entries import short_line
 from eed_assist.connectors.oauth import OAuthClient, ShowPage
 from eed_assist.store.connections import Connection
 
@@ -43,4 +43,4 @@ class MailLogin:
 
     def explanation(self, said: str) -> str:
         """A server's words on one line, without any secret that they echo."""
-        return one_line(_ENCODED.sub("…", self._vault.get().hidden_in(said)))
+        return short_line(_ENCODED.sub("…", self._vault.get().hidden_in(said)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from eed_assist.chat import Turn, parse_time
-from eed_assist.connectors.entries import one_line
+from eed_assist.connectors.entries import short_line
 from eed_assist.connectors.tickets import TicketEntry
 from eed_assist.privacy.secrets.certain import scrub
 from eed_assist.privacy.secrets.possible import mask_possible_secrets
@@ -25,7 +25,7 @@ def subject_and_quote(subject: str, earlier: Sequence[Turn], mail: TicketEntry) 
         return subject, ""
     time = parse_time(mail.time)
     when = f"On {time.astimezone():%a, %d %b %Y at %H:%M}, " if time else ""
-    who = f"{one_line(mail.author)} <{one_line(mail.address)}>".strip()
+    who = f"{short_line(mail.author)} <{short_line(mail.address)}>".strip()
     lines = (text[:_QUOTED_CHARS] + " […]" * (len(text) > _QUOTED_CHARS)).splitlines()
     return subject, "\n".join([f"{when}{who} wrote:", *(f"> {line}".rstrip() for line in lines)])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from imapclient import IMAPClient
 
-from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.entries import EntryDetails, entries_of, short_line
 from eed_assist.connectors.mailbox.claims import Claim, DraftsFolder, read_drafts
 from eed_assist.connectors.mailbox.folders import INBOX, Folders, find_folders
 from eed_assist.connectors.mailbox.imap import searched
@@ -160,7 +160,7 @@ class RecentMail:
                 head = self.heads[key] or Message("", "")
                 reason = standing.reasons.get(key, _UNREADABLE)
                 reason = _ANSWERED if key in self._answered else reason
-                label = one_line(f"{head.author or head.handle or 'No sender'}: {head.subject}")
+                label = short_line(f"{head.author or head.handle or 'No sender'}: {head.subject}")
                 aside.append(SetAside(reason, label, name, is_routine=reason == _ANSWERED))
         aside.reverse()  # the newest conversation first
         if self._unscanned > 0:
@@ -192,8 +192,8 @@ class RecentMail:
                 answered.update(heads[key].to or ())
         writer = next((e for e in reversed(entries.values()) if e.kind == "customer"), None)
         preview = TicketPreview(
-            one_line(writer and (writer.author or writer.address)),
-            one_line(first_subject(heads.values())),
+            short_line(writer and (writer.author or writer.address)),
+            short_line(first_subject(heads.values())),
             Ticket("", "", tuple(entries.values())).waiting_since or "",
         )
         return _Standing(waiting, reasons, preview)

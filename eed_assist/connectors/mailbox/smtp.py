@@ -16,7 +16,7 @@ from urllib.parse import SplitResult, urlsplit
 import idna
 
 from eed_assist.connectors.addresses import untrusted, verifying_tls
-from eed_assist.connectors.entries import one_line
+from eed_assist.connectors.entries import short_line
 from eed_assist.connectors.http import TIMEOUT_SECONDS
 from eed_assist.connectors.mailbox.login import MailLogin
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Unanswered, Unreachable
@@ -77,9 +77,9 @@ def composed(envelope: MailEnvelope, text: str, mail_id: str, time: float | None
     signature = envelope.signature and f"-- \n{envelope.signature}"
     body = "\n\n".join([text, *filter(None, [signature, envelope.quote])])
     mail = MIMEText(body + "\n", "plain", charset)  # type: ignore[arg-type]
-    subject = f"Re: {one_line(envelope.subject)}".strip()
+    subject = f"Re: {short_line(envelope.subject)}".strip()
     is_plain = subject.isascii() and "=?" not in subject
-    name = one_line(envelope.name).replace("=?", "= ?")[:_NAME_CHARS]
+    name = short_line(envelope.name).replace("=?", "= ?")[:_NAME_CHARS]
     mail["From"] = formataddr((name, ascii_address(envelope.sender)))
     if envelope.to:  # a draft may have no recipient yet
         mail["To"] = ascii_address(envelope.to)
@@ -118,7 +118,7 @@ def submit(url: str, login: MailLogin, mail: ReplyMail) -> None:
             except OSError:
                 code = 0
         if 400 <= code < 600:
-            cause = one_line(said.decode(errors="replace"))
+            cause = short_line(said.decode(errors="replace"))
             raise HelpdeskError(f"{parts.hostname} refused the mail ({code} {cause}).")
         if code != 250:
             raise Unanswered(f"{parts.hostname} did not answer.")

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from eed_assist.chat import Turn
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import LiveContext, one_line, whole
+from eed_assist.connectors.entries import LiveContext, short_line, whole
 from eed_assist.connectors.http import Api
 from eed_assist.connectors.oauth import OAuthClient
 from eed_assist.connectors.protocol import Listed, Pause
@@ -117,7 +117,7 @@ def basic(user: str, password: str) -> dict[str, str]:
 
 def recipient(person: Json) -> str:
     """How the agent is shown someone who gets a reply."""
-    return one_line(person.get("email") or person.get("name") or f"user {person['id']}")
+    return short_line(person.get("email") or person.get("name") or f"user {person['id']}")
 
 
 def segment(value: object) -> str:

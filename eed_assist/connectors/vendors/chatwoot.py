@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.entries import EntryDetails, entries_of, short_line
 from eed_assist.connectors.protocol import HelpdeskError, Listed, NotFound, Unreachable
 from eed_assist.connectors.tickets import Ticket
 from eed_assist.connectors.vendors.base import Json, WebHelpdesk, numbered_pages, segment
@@ -47,7 +47,7 @@ class Chatwoot(WebHelpdesk):
         me, wanted = self.api.get("/profile"), self.connection.account
         accounts = [each for each in me["accounts"] if wanted in ("", str(each["id"]))]
         if len(accounts) != 1:
-            names = ", ".join(f"{each['id']} ({one_line(each['name'])})" for each in me["accounts"])
+            names = ", ".join(f"{one['id']} ({short_line(one['name'])})" for one in me["accounts"])
             raise HelpdeskError(f"Choose one of your accounts with --account: {names}.")
         return replace(
             self.connection,
@@ -155,8 +155,8 @@ class Chatwoot(WebHelpdesk):
             ticket_id,
             entries_of(conversation, details),
             conversation.subject,
-            one_line(customer.get("name")),
-            one_line(customer.get("email") or customer.get("phone_number")),
+            short_line(customer.get("name")),
+            short_line(customer.get("email") or customer.get("phone_number")),
             f"{link.url}/app/accounts/{segment(link.account)}/conversations/{segment(ticket_id)}",
             cannot_reply="" if record.get("can_reply", True) else closed,
             channel=meta.get("channel") or _MARKDOWN_CHANNELS[0],

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.entries import EntryDetails, entries_of, short_line
 from eed_assist.connectors.protocol import Forbidden, HelpdeskError, Listed, NotFound
 from eed_assist.connectors.sending.checks import arrival
 from eed_assist.connectors.tickets import Ticket
@@ -109,7 +109,7 @@ class Intercom(WebHelpdesk):
             return None
         ticket, source = self._ticket(record), record.get("source") or {}
         # A mail's Reply-To takes the place of its writer.
-        routed = [one_line(each["email"]) for each in source.get("reply_to") or ()]
+        routed = [short_line(each["email"]) for each in source.get("reply_to") or ()]
         address, *others = routed or [ticket.address]
         others += self._other_contacts(record)
         return replace(ticket, address=address, copies=tuple(sorted({*others} - {address})))
@@ -144,8 +144,8 @@ class Intercom(WebHelpdesk):
             conversation.id,
             entries,
             conversation.subject,
-            one_line(customer and customer.author),
-            one_line(customer and "@" in (customer.address or "") and customer.address),
+            short_line(customer and customer.author),
+            short_line(customer and "@" in (customer.address or "") and customer.address),
             f"{site}/a/inbox/{segment(link.account)}/inbox/conversation/{segment(conversation.id)}",
             fields=flat(
                 {"company": (record.get("company") or {}).get("name")}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from eed_assist.connectors.credentials import Vault
-from eed_assist.connectors.entries import EntryDetails, entries_of, one_line
+from eed_assist.connectors.entries import EntryDetails, entries_of, short_line
 from eed_assist.connectors.oauth import REDIRECT_PORT, OAuthClient, ShowPage
 from eed_assist.connectors.protocol import Forbidden, Listed, NotFound
 from eed_assist.connectors.tickets import Ticket
@@ -179,8 +179,8 @@ class Zendesk(WebHelpdesk):
             ticket_id,
             entries_of(conversation, details),
             conversation.subject,
-            one_line(customer.get("name")),
-            one_line(customer.get("email")),
+            short_line(customer.get("name")),
+            short_line(customer.get("email")),
             f"{self.connection.url}/agent/tickets/{segment(ticket_id)}",
             closed or _ONLY_COPY * _is_messaging(record),
             closed,

@@ -10,7 +10,7 @@ from typing import Any
 
 from eed_assist.privacy.detectors.values import find_values
 from eed_assist.privacy.slots import IDS
-from eed_assist.text import printable
+from eed_assist.text import one_line
 from eed_assist.word_lists import read_word_lists
 
 Fields = dict[str, str]  # the values that are not empty, by the key of their field
@@ -64,7 +64,7 @@ def flat(record: Mapping[str, Any]) -> Fields:
     """Any JSON object as fields. A list's values are joined, and a sum of 0.00 counts as empty."""
     found: dict[str, dict[str, None]] = {}
     for key, value in _leaves(record, "", DEPTH):
-        text = " ".join(printable(str(value)[:VALUE_CHARS]).split()).translate(_BRACES)
+        text = one_line(str(value)[:VALUE_CHARS]).translate(_BRACES)
         if key and text and not _NO_MONEY.fullmatch(text) and not is_secret(key):
             found.setdefault(key, {})[text] = None
     return {key: ", ".join(found[key])[:VALUE_CHARS] for key in list(found)[:MOST_FIELDS]}

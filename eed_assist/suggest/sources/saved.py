@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from eed_assist.chat import digest
+from eed_assist.language.likeness import similarities
 from eed_assist.language.terms import terms
 from eed_assist.retrieval.lexical.ngrams import NgramTable
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
 from eed_assist.retrieval.vectors.index import Neighbour, VectorIndex, largest, trusted_examples
 from eed_assist.suggest.completion import weights
-from eed_assist.text import folded, similarities
+from eed_assist.text import folded
 
 NEIGHBOURS = 10
 NEAR, COMPARED = 0.5, 3  # the least similarity to a past reply, of so many with most of its words

@@ -8,9 +8,10 @@ from textual.content import Content
 from eed_assist.privacy.slots import slot
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.proposals import Proposal
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.review.rows import labelled, with_unshared
-from eed_assist.tui.words import MUTED, counted, plain, with_slots
+from eed_assist.tui.words import MUTED, plain, with_slots
 
 _EXCHANGES_SHOWN, _QUESTION_CHARS = 20, 300
 _BAR_CELLS = 12
@@ -46,7 +47,7 @@ def progress(topics: TopicList, width: int) -> Content:
         " ", ("━" * filled, "$success"), ("━" * (_BAR_CELLS - filled), words.FAINT)
     )
     share = plain(f" {_share(topics.covered, topics)} ", "bold $foreground")
-    left = bar + share + f"of {counted(topics.questions, 'recent question')} covered"
+    left = bar + share + f"of {plural(topics.questions, 'recent question')} covered"
     news = f"{topics.new:,} new · " if topics.new else ""
     return words.spread(left, Content(f"{news}{len(topics.tasks):,} to go "), width)
 
@@ -114,7 +115,7 @@ def _remarks(checked: CheckedText) -> Iterator[Content]:
         yield plain(f"≠ This says {ours}, but another answer says {theirs}.", "$warning")
     if checked.agreeing and not checked.conflict:
         yield plain(
-            f"✓ Its figures are in {counted(checked.agreeing, 'other answer')} too.", "$success"
+            f"✓ Its figures are in {plural(checked.agreeing, 'other answer')} too.", "$success"
         )
     if checked.replaces:
         yield labelled("It replaces", checked.replaces, "$warning")

@@ -14,6 +14,7 @@ from eed_assist.chat import Chat
 from eed_assist.connectors.tickets import Attachment
 from eed_assist.desk.attachments import safe_name
 from eed_assist.desk.state.ticket_chat import TicketChat
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 from eed_assist.tui.widgets.conversation import ConversationPanel
@@ -63,7 +64,7 @@ class EarlierChats(Dialog[None]):
     def __init__(self, chats: Sequence[Chat]) -> None:
         super().__init__(classes="-large")
         self._chats = chats
-        self.heading = f"{words.counted(len(chats), 'other conversation')}, newest first"
+        self.heading = f"{plural(len(chats), 'other conversation')}, newest first"
 
     def body(self) -> ComposeResult:
         with VerticalScroll():

@@ -8,6 +8,7 @@ from textual.widgets import Button, Input, Static
 from eed_assist.desk.subcommands import Subcommand, subcommand_for_path
 from eed_assist.desk.workers.assistant_worker import AssistantStatus
 from eed_assist.errors import UserError
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.screens.dialogs import Dialog
 
@@ -28,7 +29,7 @@ class Start(Dialog[None]):
 
     def body(self) -> ComposeResult:
         chats, model = self._status.chats, self._status.model
-        have = f"  ✓ {words.counted(chats, 'chat')}" if chats else ""
+        have = f"  ✓ {plural(chats, 'chat')}" if chats else ""
         yield _step(1, "Import them", have, "A helpdesk export, or the pack that your lead sent.")
         yield Input(placeholder="Path of the file or folder, then Enter")
         yield Static(id="problem", markup=False)

@@ -10,6 +10,7 @@ from eed_assist.desk.controller import DeskController
 from eed_assist.desk.controllers.inbox import UNDO_SECONDS
 from eed_assist.desk.state.chats import LiveChat
 from eed_assist.desk.state.ticket_chat import TicketChat
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
@@ -155,7 +156,7 @@ class StatusBar(Widget):
         if (status := self._controller.status) is None:
             return ["loading…"]
         days = status.pack_days
-        age = "from today" if days == 0 else f"{words.counted(days or 0, 'day')} old"
+        age = "from today" if days == 0 else f"{plural(days or 0, 'day')} old"
         return [
             *(["demo: invented chats"] if self._demo else []),
             *(["shares masked chats"] if status.shares else []),
@@ -163,8 +164,8 @@ class StatusBar(Widget):
             *([] if status.embedded is None else [f"reading the history {status.embedded:.0%}"]),
             *([] if status.encoder else ["matching words only"]),
             "model on" if status.model else "history only" if status.chats else "no model",
-            words.counted(status.chats, "chat"),
-            *([words.counted(status.articles, "article")] if status.articles else []),
+            plural(status.chats, "chat"),
+            *([plural(status.articles, "article")] if status.articles else []),
         ]
 
 

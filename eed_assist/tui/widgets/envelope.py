@@ -5,6 +5,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from eed_assist.connectors.tickets import MORE_FILES, Ticket
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.keys import Keymap
 
@@ -30,7 +31,7 @@ class EnvelopeBar(Widget):
             if addresses
         )
         names = [name for entry in ticket.entries for name in entry.attachments]
-        files = "Files" if MORE_FILES in names else words.counted(len(names), "file")
+        files = "Files" if MORE_FILES in names else plural(len(names), "file")
         is_cut = any(entry.whole not in ("", entry.text) for entry in ticket.entries)
         actions = {
             "attachments": files * (is_mailbox and bool(names)),

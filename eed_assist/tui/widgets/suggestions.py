@@ -8,6 +8,7 @@ from textual.content import Content
 from eed_assist.desk.controllers.replying import needs_review
 from eed_assist.desk.state.framing import body_parts
 from eed_assist.suggest.results import Answer, Stretches, Suggestion
+from eed_assist.text import plural
 from eed_assist.tui import words
 from eed_assist.tui.keys import ACCEPTS, Keymap
 from eed_assist.tui.widgets.panel import Panel
@@ -139,7 +140,7 @@ class Suggestions(Panel, can_focus=False):
         if suggestion.unshared:
             facts += words.plain(" · one-off", words.MUTED)
         if (asked := sum(bool(part.question) for part in suggestion.paragraphs)) > 1:
-            facts += words.plain(f" · {words.counted(asked, 'question')}", words.MUTED)
+            facts += words.plain(f" · {plural(asked, 'question')}", words.MUTED)
         if suggestion.title:
             facts += words.plain(f": {suggestion.title}", words.MUTED)
         accept, edit, add = f"accept_{number}", f"edit_{number}", f"add_{number}"
@@ -200,6 +201,6 @@ def cut(lines: list[Content], rows: int, width: int) -> list[Content]:
     written = [line for line in lines if line.plain.strip()]
     if len(written) <= rows:
         return written
-    more = words.plain(f" +{words.counted(len(written) - rows, 'line')}", f"italic {words.MUTED}")
+    more = words.plain(f" +{plural(len(written) - rows, 'line')}", f"italic {words.MUTED}")
     rest = Content(" ").join(line.rstrip() for line in written[rows - 1 :]) + "…"
     return [*written[: rows - 1], words.one_line(rest, width - more.cell_length) + more]
