@@ -25,7 +25,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
     )
     pages.globals.update(tables=tables, ticks=_ticks, split_slots=SLOT.split, Figure=Figure)
     pages.globals.update(SHIPPED=SHIPPED, MEANINGS=MEANINGS)
-    pages.filters.update(number_of=plural, duration=duration)
+    pages.filters.update(plural=plural, duration=duration)
     with replacing(path) as file:
         file.write(printable(pages.get_template(template).render(values)).encode())
         copy_permissions(path, file)
