@@ -31,6 +31,7 @@ from eed_assist.store import deleting, history, index_queue, sharing
 from eed_assist.store.connections import connections
 from eed_assist.store.database import connect, get_meta, quick_check
 from eed_assist.store.outbox import recorded
+from eed_assist.text import plural
 
 LOW_SPACE = 500_000_000
 STALE_DAYS = 30
@@ -112,7 +113,7 @@ def _database(home: Home) -> Iterator[Finding]:
         remedy = "Run the same `forget` or `install` command again."
         yield Finding("database", "fault", "an erasure was cut short", remedy)
     elif chats:
-        yield Finding("database", "ok", f"{chats:,} chats")
+        yield Finding("database", "ok", plural(chats, "chat"))
     else:
         yield Finding("database", "note", "no chats yet", begin)
     if made:
@@ -144,9 +145,9 @@ def _index(home: Home) -> Iterator[Finding]:
     if waiting:
         yield Finding("index", "note", "behind the database", "Run `eed-assist reindex`.")
     elif indexed != chats:
-        yield Finding("index", "fault", f"holds {indexed:,} of {chats:,} chats", rebuild)
+        yield Finding("index", "fault", f"holds {indexed:,} of {plural(chats, 'chat')}", rebuild)
     else:
-        yield Finding("index", "ok", f"{pairs:,} replies, up to date")
+        yield Finding("index", "ok", f"{plural(pairs, 'reply', 'replies')}, up to date")
 
 
 def _installed(*names: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ from eed_assist.text import printable
 TIMEOUT_SECONDS = 30.0
 # A read is tried this many times. The pauses double from one second, so they total about a minute.
 _TRIES = 7
-_FIRST_TRIES = 3  # A host that has not been reached at all is given up after this many.
+_FIRST_TRIES = 3  # A host that has not answered at all is given up after this many.
 _REDIRECTS = 3  # A read follows at most this many redirects, and only on the same host.
 # However long a helpdesk asks us to wait, we try again after this many seconds.
 _LONGEST_WAIT = 3600
@@ -86,8 +86,8 @@ class Api:
             try:
                 return self._json(self._follow(method, path, content))
             except (Unreachable, Unanswered) as error:
-                is_down = isinstance(error, Unreachable) and not self.server_time
-                if not self.pause or tried == tries or (is_down and tried >= _FIRST_TRIES):
+                is_down = not self.server_time and tried >= _FIRST_TRIES
+                if not self.pause or tried == tries or is_down:
                     raise Unreachable(str(error)) from None
                 if self._not_before < time.monotonic():
                     self.pause(2 ** (tried - 1), f"{self._host} does not answer")

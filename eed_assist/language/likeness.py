@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from eed_assist.language.letters import LONG_CHARS
-from eed_assist.text import UNSPACED
+from eed_assist.language.words import subject_stems
+from eed_assist.text import UNSPACED, folded
 
 # Credit for being near a likely reply rises between these two similarities. A ramp is steadier
 # than a step at USABLE, since the likely replies are only a sample of what an agent might write.
@@ -50,6 +51,16 @@ def likeness(
         block = np.ix_(*some)
         alike[block] = np.where(cut[block], whole, alike[block])
     return alike * (alike >= floor)
+
+
+def differ_in_subject(one: str, other: str) -> bool:
+    """Whether two texts are near-copies, but each has a subject word that the other lacks.
+
+    An encoder hardly tells "Students get 10% off" from "Nurses get 10% off".
+    """
+    ours, theirs = subject_stems(one), subject_stems(other)
+    swapped = bool(ours - theirs and theirs - ours)
+    return swapped and bool(likeness([folded(one)], [folded(other)], SAME).any())
 
 
 def credit(rows: Sequence[str], alike: NDArray[np.float32]) -> NDArray[np.float32]:

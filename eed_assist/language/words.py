@@ -81,6 +81,10 @@ def content_stems(text: str) -> tuple[str, ...]:
     return tuple(word[:STEM_CHARS].removesuffix("s") for word in _long_words(text))
 
 
+def subject_stems(text: str) -> frozenset[str]:
+    return frozenset(content_stems(" ".join(subject_words(text))))
+
+
 @lru_cache(maxsize=8192)
 def forms(word: str) -> frozenset[str]:
     """Two forms of one word, such as "tuning" and "retune", have one of these in common."""

@@ -235,12 +235,12 @@ class ReviewSession:
     def add(
         self,
         *rules: Rule,
-        instead_of: Rule | None = None,
+        instead_of: Sequence[Rule] = (),
         also: Callable[[], Callable[[], None]] | None = None,
     ) -> None:
         """`also` writes more in the same transaction, and returns what takes that back."""
         with writing(self.db):
-            removed = rule_edits.remove(self.db, [instead_of]) if instead_of else []
+            removed = rule_edits.remove(self.db, instead_of) if instead_of else []
             for rule in rules:
                 removed += rule_edits.add(self.db, rule)
             revert = also() if also else None

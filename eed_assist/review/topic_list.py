@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eed_assist.chat import digest
 from eed_assist.errors import UserError
-from eed_assist.language.likeness import SAME, likeness
+from eed_assist.language.likeness import SAME, differ_in_subject, likeness
 from eed_assist.language.quantities import figures
 from eed_assist.language.terms import terms
 from eed_assist.language.words import wording_key
@@ -16,7 +16,13 @@ from eed_assist.privacy.wording import Stretch
 from eed_assist.progress import Report, silent
 from eed_assist.review.rule_edits import checked_rule
 from eed_assist.review.session import ReviewSession
-from eed_assist.review.wordings import Wording, WordingChooser, disputed_figures, open_slots
+from eed_assist.review.wordings import (
+    Wording,
+    WordingChooser,
+    disputed_figures,
+    open_slots,
+    without_figures,
+)
 from eed_assist.store.proposals import Proposal, add_proposals, all_proposals, remove_proposals
 from eed_assist.store.reviewed import (
     DISMISSED,
@@ -63,7 +69,7 @@ class CheckedText(NamedTuple):
     agreeing: int = 0  # other answers that have all its figures
     unfinished: bool = False  # it may hold a code or one customer's case, or is a short answer
     fitted: bool = False  # it may be worded for one customer
-    replaces: str = ""  # the saved reply that has the same title
+    replaces: str = ""  # the saved reply that has the same title, or the same words
     source: PastQuestion | None = None  # to which it was the answer
     slots: Sequence[str] = ()  # the names of those that the lead should fill in or take out
 
@@ -122,7 +128,8 @@ class TopicList:
         )
         # For each of those replies, the questions that were answered with nearly its words.
         self._sources = {
-            one: list(compress(answered, row)) for one, row in zip(saved, alike, strict=True)
+            one: [q for q in compress(answered, row) if not differ_in_subject(q.answer, one.text)]
+            for one, row in zip(saved, alike, strict=True)
         }
         sources = set(chain(*self._sources.values()))
         return [
@@ -205,7 +212,7 @@ class TopicList:
                 catalog.wording.unshared(task.text),
                 catalog.facts.conflict(task.text),
                 slots=[name for name in open_slots(task.text) if name in _LEFT_BY_MASKING],
-                replaces=self._titled(task.title),
+                replaces=self._replaced(task.text, task.title),
             )
         if not task.wordings:
             return CheckedText("")
@@ -224,6 +231,7 @@ class TopicList:
             agreeing=sum(stated <= figures(answer) for answer in answers) if stated else 0,
             unfinished=wording.is_unfinished(unshared),
             fitted=bool(wording.signs),
+            replaces=self._replaced(wording.text),
             source=wording.source,
             slots=open_slots(wording.text),
         )
@@ -234,9 +242,16 @@ class TopicList:
             return None
         return catalog.facts.conflict(wording.text, catalog.answering(source.chat, source.position))
 
-    def _titled(self, title: str) -> str:
-        key = title_key(Rule("saved", "", title=title))
-        return next((r.text for r in self._review.rules if key and title_key(r) == key), "")
+    def _replaced(self, text: str, title: str = "") -> str:
+        key = title_key(new := Rule("saved", text, title=title))
+        titled = (rule for rule in self._review.rules if key and title_key(rule) == key)
+        return next((rule.text for rule in chain(titled, self._outdated(new))), "")
+
+    def _outdated(self, new: Rule) -> list[Rule]:
+        """This home's saved replies that differ from a new one only in a price, date or time."""
+        own = (rule for rule in self._review.rules if rule.origin != "pack")
+        saved = (rule for rule in own if rule.kind == new.kind == "saved" and rule.text != new.text)
+        return [rule for rule in saved if without_figures(rule.text) == without_figures(new.text)]
 
     def clean(self, tasks: Sequence[Task]) -> dict[Task, CheckedText]:
         """The replies that may be saved in bulk: nothing in them is marked or in doubt."""
@@ -248,7 +263,7 @@ class TopicList:
 
     def accept(self, texts: dict[Task, CheckedText]) -> None:
         """Store each row's text as a saved reply, or as the rule that an agent proposed."""
-        rules, decisions = list[Rule](), dict[int, int]()
+        rules, outdated, decisions = list[Rule](), list[Rule](), dict[int, int]()
         for task, one in texts.items():
             if isinstance(task, Proposal):
                 rules.append(checked_rule(task.kind, one.text, task.replacement, one.title))
@@ -257,21 +272,10 @@ class TopicList:
             decisions |= {q.id: digest(rules[-1].text) for q in _settled(self._asked(task), one)}
             if rules[-1].kind == "saved" and not self._review.book.for_display(rules[-1].text):
                 raise UserError("One of your rules would block this reply: see Rules.")
-            rules += self._superseded([one.source] if one.source else self._asked(task), one.text)
-        self._review.add(*rules, also=lambda: self._decide(list(texts), decisions))
-
-    def _superseded(self, sources: Sequence[PastQuestion], saved: str) -> list[Rule]:
-        """Rewordings of typed answers whose slots are now filled, or agents would get the slots.
-
-        Wording that many chats share is left alone, since its slots differ for each customer.
-        """
-        typed = dict.fromkeys(q.answer for q in sources if q.typed and not q.is_about_one_case)
-        return [
-            checked_rule("reword", answer, saved)
-            for answer in typed
-            if {*open_slots(answer)} - {*open_slots(saved)}
-            and self._review.catalog.wording.unshared(answer)
-        ]
+            outdated += self._outdated(rules[-1])
+        self._review.add(
+            *rules, instead_of=outdated, also=lambda: self._decide(list(texts), decisions)
+        )
 
     def dismiss(self, task: Task) -> None:
         decisions = {one.id: DISMISSED for one in self._asked(task)}
@@ -301,8 +305,10 @@ def _gist(proposal: Proposal) -> tuple[str, str, str]:
 
 
 def _settled(questions: Sequence[PastQuestion], saved: CheckedText) -> list[PastQuestion]:
-    """All but those whose typed answer has other figures or had one masked, which may be news."""
+    """All but those whose answer may be news: it has another subject or figure, or lost one."""
     known = figures(saved.text) | figures(saved.source.reply if saved.source else "")
     if saved.source and not saved.slots:  # the lead was not asked about a masked figure
         questions = [one for one in questions if not one.lost_a_figure]
-    return [one for one in questions if not one.typed or figures(one.reply) <= known]
+    alike = (one for one in questions if not one.typed or figures(one.reply) <= known)
+    wording = saved.source.reply if saved.source else saved.text
+    return [one for one in alike if not (one.in_app and differ_in_subject(one.answer, wording))]

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from eed_assist.language.letters import GAP, OWN_NAMES
 from eed_assist.language.quantities import UNITS, figures, has_number, quantities
 from eed_assist.language.references import starts_mid_thought
-from eed_assist.language.words import content_stems, cue, holds_answer, subject_words
+from eed_assist.language.words import content_stems, cue, holds_answer, subject_words, wording_key
 from eed_assist.privacy.detectors.claims import claim_of
+from eed_assist.privacy.detectors.values import find_values
 from eed_assist.privacy.filling.repair import without_sentences
 from eed_assist.privacy.masker import Masker
 from eed_assist.privacy.slots import SLOT
@@ -22,7 +23,7 @@ from eed_assist.store import history
 from eed_assist.suggest.catalog import ReplyCatalog
 from eed_assist.suggest.guards.one_offs import general_part, story_words
 from eed_assist.topics.grouping import Topic
-from eed_assist.topics.questions import PastQuestion
+from eed_assist.topics.questions import FIGURE_SLOTS, PastQuestion
 from eed_assist.topics.team_values import team_values, with_team_values
 
 COMPARED = 12  # of a topic's most typical answers
@@ -134,6 +135,15 @@ class WordingChooser:
 def open_slots(text: str) -> list[str]:
     """The names of its slots, but for the customer's and the agent's own names."""
     return [name for name in dict.fromkeys(SLOT.findall(text)) if name not in OWN_NAMES]
+
+
+@lru_cache(maxsize=8192)
+def without_figures(text: str) -> str:
+    """It is equal for texts that differ only in their prices, dates and times, masked or not."""
+    for span in reversed(find_values(text)[0]):
+        if span.kind in ("amount", "date", "time"):
+            text = text[: span.start] + text[span.end :]
+    return wording_key(SLOT.sub(lambda found: found[0] * (found[1] not in FIGURE_SLOTS), text))
 
 
 def disputed_figures(text: str, others: Sequence[str]) -> Iterator[tuple[str, str]]:

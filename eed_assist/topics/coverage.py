@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from eed_assist.language.quantities import figures
-from eed_assist.language.words import content_stems, subject_words
 from eed_assist.retrieval.articles.index import ArticleIndex, label, offered_parts
 from eed_assist.retrieval.vectors.embeddings import meanings
 from eed_assist.retrieval.vectors.encoder import Vectors
@@ -83,17 +82,4 @@ class Coverage:
         told, trusted = figures(question.reply), figures(whole)
         if self._additions:
             return told <= trusted or (bool(trusted) and trusted <= told)
-        return told <= trusted and _typed_subject(question) <= _stems(f"{compared} {whole}")
-
-
-def _typed_subject(question: PastQuestion) -> set[str]:
-    """The words of a question that an agent's typed answer repeats.
-
-    The agent passed over the suggestions. So "Teachers get 10% off" is news beside "Students get
-    10% off", although the two mean much the same to an encoder.
-    """
-    return _stems(question.text) & _stems(question.answer) if question.typed else set()
-
-
-def _stems(text: str) -> set[str]:
-    return set(content_stems(" ".join(subject_words(text))))
+        return told <= trusted and not question.is_news_beside(whole, compared)

@@ -8,6 +8,7 @@ from itertools import islice
 from eed_assist.chat import Turn, digest
 from eed_assist.language.clauses import clauses
 from eed_assist.language.letters import split_letter
+from eed_assist.language.likeness import differ_in_subject
 from eed_assist.language.message import read_message
 from eed_assist.language.quantities import figures
 from eed_assist.language.questions import SEARCHED_TURNS, SUBJECT_WORDS, question, sections
@@ -17,6 +18,7 @@ from eed_assist.language.words import (
     YES_OR_NO,
     YES_OR_NO_QUESTION,
     holds_answer,
+    subject_stems,
     subject_words,
 )
 from eed_assist.privacy.fields.in_view import quoted_fields
@@ -29,7 +31,7 @@ from eed_assist.retrieval.vectors.index import VectorIndex
 
 RECENT = 1500  # questions, which bounds the time that reading and grouping take
 _IDENTIFYING = IDS | CONTACTS | {"full_name"}
-_FIGURE_SLOTS = MOMENTS | {"new_date", "new_time", "amount", "quoted_amount"}
+FIGURE_SLOTS = MOMENTS | {"new_date", "new_time", "amount", "quoted_amount"}
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,19 @@ class PastQuestion:
     @property
     def lost_a_figure(self) -> bool:
         """Whether masking took a date or a price out of a typed answer that may be news."""
-        masked = not _FIGURE_SLOTS.isdisjoint(SLOT.findall(self.reply))
+        masked = not FIGURE_SLOTS.isdisjoint(SLOT.findall(self.reply))
         return self.typed and masked and not self.is_about_one_case
+
+    def is_news_beside(self, text: str, title: str = "") -> bool:
+        """Whether an agent's answer is about something else than a text that means much the same.
+
+        It is if it changes that text's subject, or was typed and repeats a word of the question
+        that the text lacks.
+        """
+        repeated = subject_stems(self.text) & subject_stems(self.answer)
+        if self.typed and not repeated <= subject_stems(f"{title} {text}"):
+            return True
+        return self.in_app and differ_in_subject(self.answer, text)
 
     @property
     def id(self) -> int:
@@ -118,7 +131,7 @@ def _in_chat(key: int, turns: Sequence[Turn], stock: Set[int]) -> Iterator[PastQ
 def _is_short_answer(reply: str, asked: PastQuestion) -> bool:
     """Whether it gives a figure or a masked value, or is the first reply to say yes or no."""
     stated = " ".join(one.text for one in clauses(reply) if not one.asks)
-    if figures(stated) or (UNFILLED | _FIGURE_SLOTS).intersection(SLOT.findall(stated)):
+    if figures(stated) or (UNFILLED | FIGURE_SLOTS).intersection(SLOT.findall(stated)):
         return True
     if asked.short_answer or (reply.endswith("?") and not YES_OR_NO.match(stated)):
         return False

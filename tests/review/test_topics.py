@@ -208,6 +208,7 @@ async def test_a_typed_answer_whose_date_was_masked_is_listed_and_filled_in(home
         await pilot.press("a")
         assert not saved(home)
         filled = "The next piano course for beginners starts on 12 February."
+        assert pilot.app.screen.query_one("TextArea").selected_text == "{new_date}"
         pilot.app.screen.query_one("TextArea").text = filled
         await pilot.press("enter")
         assert "Nothing worthwhile" in shown(pilot)
@@ -362,3 +363,45 @@ def test_a_typed_answer_is_covered_only_by_a_text_with_the_words_asked_about(hom
     asked = f"Is there a discount for {who.lower()}?"
     ingest(home, [chat("typed", asked, f"Yes. {who} {offer}", outcome="typed")])
     assert bool(listed(home)) == is_listed
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "old", "new"),
+    [
+        (
+            "What is the tuning plan?",
+            "Your plan is {}, paid in one go.",
+            "£429.99",
+            "£459.99",
+        ),
+        (
+            "When is the next recital?",
+            "The next recital is on {}.",
+            "14 March",
+            "21 June",
+        ),
+    ],
+)
+async def test_a_later_price_or_date_replaces_the_saved_one(home, asked, answer, old, new):
+    for day, value in enumerate((old, new), 1):
+        ingest(home, [chat(f"c{day}", asked + "?" * day, answer.format(value), day, "typed")])
+        async with topics(home) as pilot:
+            assert ("It replaces" in shown(pilot)) == (value == new)
+            await pilot.press("r")
+            pilot.app.screen.query_one("TextArea").text = answer.format(value)
+            await pilot.press("enter")
+        assert saved(home) == [answer.format(value)]
+        assert first(home, asked).text == answer.format(value)
+
+
+async def test_answers_that_differ_in_their_subject_are_saved_one_by_one(home, real_encoder):
+    offer = "{} get 20% off sheet music when they show their card in the showroom."
+    rule(home, Rule("saved", offer.format("Students")))
+    asked = {"NHS staff": "nurses", "Emergency workers": "firefighters"}
+    for day, (group, who) in enumerate(asked.items(), 1):
+        talk = f"Is there a discount for {who}?", offer.format(group)
+        ingest(home, [chat(who, *talk, day, "typed")])
+    async with topics(home) as pilot:
+        await pilot.press("a", "a")
+        assert "Nothing worthwhile" in shown(pilot)
+    assert set(saved(home)) == set(map(offer.format, ("Students", *asked)))

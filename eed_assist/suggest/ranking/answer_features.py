@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eed_assist.language.letters import GAP
-from eed_assist.language.words import content_stems, holds_answer, subject_words
+from eed_assist.language.words import content_stems, holds_answer, subject_stems
 from eed_assist.privacy.fields.in_view import quoted_fields
 from eed_assist.privacy.filling.repair import MENTION
 from eed_assist.retrieval.lexical.char_ngrams import SparseMatrix
@@ -103,7 +103,7 @@ class AnswerFeatures:
         matches = self._matches[place]
         own_vote = np.array([match.score for match in matches])
         cosine, spelling = self._similarities(query.text)
-        stems = _stems(" ".join(subject_words(query.text)))
+        stems = subject_stems(query.text)
         vote = self.same @ own_vote
         match = vote + cosine + spelling
         best = int(match.argmax())

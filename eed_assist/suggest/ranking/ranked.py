@@ -6,8 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from eed_assist.article import Passage
+from eed_assist.language.likeness import differ_in_subject
 from eed_assist.language.quantities import figures
 from eed_assist.privacy.fields.in_view import quoted_fields
+from eed_assist.privacy.slots import SLOT
 from eed_assist.privacy.tokens import proper_names, words_in
 from eed_assist.suggest.guards.hard_rules import restrict
 from eed_assist.suggest.ranking.answer_features import SURELY_SAME
@@ -63,13 +65,13 @@ class RankedPool:
     def _prefer_trusted(self, wording: Floats) -> None:
         """A trusted text takes on the chances of each one-off that it can stand in for.
 
-        A person chose its wording, so it needs no confirmation. It is the same for every customer,
-        so it never stands in for a reply that quotes this customer's record.
+        A person chose its wording, so it needs no confirmation. A past reply with an open slot
+        yields to it likewise. It is the same for every customer, so it never stands in for a reply
+        that quotes this customer's record.
         """
         rows = self.features.answers.rows
-        one_offs = [
-            row for row in rows if self[row].one_off and not quoted_fields(self[row].original)
-        ]
+        past = (r for r in rows if not (self[r].trusted or quoted_fields(self[r].original)))
+        one_offs = [row for row in past if self[row].one_off or SLOT.search(self[row].text)]
         for trusted in (row for row in rows if self[row].trusted and self[row].template):
             if replaced := [row for row in one_offs if self._stands_in(trusted, row)]:
                 self.by_query[:, trusted] = self.by_query[:, [trusted, *replaced]].max(1)
@@ -89,6 +91,7 @@ class RankedPool:
             (bool(figures(theirs)) or self.same_answer(trusted, one_off))
             and figures(theirs) <= figures(ours)
             and names <= words_in(f"{self[trusted].title} {ours}")
+            and not differ_in_subject(ours, theirs)
         )
 
     @cached_property

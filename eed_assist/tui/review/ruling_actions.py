@@ -55,7 +55,7 @@ class RulingActions:
                 texts = (item.text, text) if item.replacement else (text, "")
                 self._change(
                     lambda: self._review.add(
-                        checked_rule(item.kind, *texts, item.title), instead_of=item
+                        checked_rule(item.kind, *texts, item.title), instead_of=[item]
                     ),
                     "Changed.",
                 )
@@ -73,7 +73,10 @@ class RulingActions:
         old = proposed if proposed in self._review.rules else None
 
         def apply(rule: Rule) -> None:
-            self._change(lambda: self._review.add(rule, instead_of=old), rows.KINDS[rule.kind][2])
+            self._change(
+                lambda: self._review.add(rule, instead_of=[old] if old else []),
+                rows.KINDS[rule.kind][2],
+            )
 
         def chosen(rule: Rule | None) -> None:
             if rule:

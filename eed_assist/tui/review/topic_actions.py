@@ -5,6 +5,7 @@ from textual.content import Content
 
 from eed_assist.desk.state.marks import phrases_at
 from eed_assist.language.clauses import clauses
+from eed_assist.privacy.slots import slot
 from eed_assist.review.session import ReviewSession
 from eed_assist.review.topic_list import CheckedText, OpenTopic, Task, TopicList
 from eed_assist.store.rules import Rule
@@ -43,7 +44,7 @@ class TopicActions:
             return
         checked = self._checked(task)
         title, heading = checked.title, "Save this reply for the whole team"
-        if isinstance(task, OpenTopic) and (checked.is_short or not checked.text):
+        if isinstance(task, OpenTopic) and (checked.is_short or checked.slots or not checked.text):
             asked = checked.source or task.topic.questions[0]  # the title is what finds the answer
             title, heading = _as_title(asked.text), "Answer this in full, for the whole team"
         if checked.slots:
@@ -58,6 +59,7 @@ class TopicActions:
         marked = phrases_at(checked.text, checked.unshared)
         dialog = SaveReply(checked.text, title, editing=True, unshared=marked)
         dialog.heading = heading
+        dialog.selected = slot(checked.slots[0]) if checked.slots else ""
         self._app.push_screen(dialog, edited)
 
     def accept_clean(self, tasks: list[Task]) -> bool:

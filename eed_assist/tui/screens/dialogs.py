@@ -116,6 +116,7 @@ class EditText(Dialog[str]):
 
 class SaveReply(Dialog[Rule]):
     verb = "Save"
+    selected = ""  # words of the reply that typing replaces at once
 
     def __init__(
         self,
@@ -131,8 +132,12 @@ class SaveReply(Dialog[Rule]):
         self.heading = "Edit the saved reply" if editing else "Save this reply"
 
     def on_mount(self) -> None:
+        editor = self.query_one(Editor)
         if self._editing:
-            self.query_one(TextArea).focus()
+            editor.focus()
+        if self.selected:
+            start = editor.text.index(self.selected)
+            editor.select_span(start, start + len(self.selected))
 
     def body(self) -> ComposeResult:
         yield Input(self._title, "A title (optional); it replaces a reply with the same title")

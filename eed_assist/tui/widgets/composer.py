@@ -1,6 +1,5 @@
 """The text box, with gaps and typos highlighted and a completion in grey after the cursor."""
 
-import re
 from time import monotonic
 from typing import ClassVar, NamedTuple
 
@@ -85,7 +84,7 @@ class Composer(Editor):
 
     def select_slot_within(self, start: int, end: int) -> bool:
         if found := SLOT.search(self.text, start, end):
-            self._select(found)
+            self.select_span(*found.span())
         return bool(found)
 
     def label(self, label: ComposerLabel, switch_key: str, reply_all_key: str) -> None:
@@ -159,12 +158,8 @@ class Composer(Editor):
         gaps = SLOT if slots_only else self.gaps
         after = self._index(max(self.selection))
         if found := gaps.search(self.text, after) or gaps.search(self.text):
-            self._select(found)
+            self.select_span(*found.span())
         return bool(found)
-
-    def _select(self, found: re.Match[str]) -> None:
-        self.place_cursor(found.start())
-        self.move_cursor(self._location(found.end()), select=True)
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)
@@ -178,10 +173,6 @@ class Composer(Editor):
 
     def _index(self, location: Location) -> int:
         return len(self.get_text_range((0, 0), location))
-
-    def _location(self, index: int) -> Location:
-        before = self.text[:index]
-        return before.count("\n"), index - before.rfind("\n") - 1
 
     def update_suggestion(self) -> None:
         """Called after each edit: what was typed along the ghost is cut off its front."""

@@ -24,6 +24,14 @@ class Editor(TextArea):
             line.stylize(self.get_component_rich_style("editor--gap"), *match.span())
         return line
 
+    def select_span(self, start: int, end: int) -> None:
+        self.move_cursor(self._location(start))
+        self.move_cursor(self._location(end), select=True)
+
+    def _location(self, index: int) -> Location:
+        before = self.text[:index]
+        return before.count("\n"), index - before.rfind("\n") - 1
+
     def get_cursor_left_location(self) -> Location:
         row, column = super().get_cursor_left_location()
         return row, self._emoji_at(row, column, (column, column))[0]
