@@ -27,7 +27,7 @@ def suggest(
     ] = False,
     source: Annotated[
         Literal["model", "history", "saved", "article"] | None,
-        typer.Option(help="Draw on this source alone."),
+        typer.Option(metavar="NAME", help="Draw only on model, history, saved or article."),
     ] = None,
 ) -> None:
     """Suggest replies without the app."""
