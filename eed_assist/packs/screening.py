@@ -13,7 +13,8 @@ from sqlite_utils import Database
 from eed_assist.chat import Chat, Turn
 from eed_assist.privacy.detectors.message import analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
-from eed_assist.privacy.detectors.values import Span, find_values, phone_key
+from eed_assist.privacy.detectors.numbers import has_long_number
+from eed_assist.privacy.detectors.values import KnownNumbers, Span, find_values
 from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.masker import hide_pattern
@@ -80,6 +81,12 @@ def is_shape(pattern: str, lexicon: Lexicon) -> bool:
     )
 
 
+class _Detail(NamedTuple):
+    text: str
+    slot: str
+    span: Span | None = None  # A name has none.
+
+
 class MaskedRule(NamedTuple):
     rule: Rule  # with its private details as slots
     details: list[str]  # those in the words that it would put before an agent
@@ -109,18 +116,16 @@ def rule_masker(
     hide = [hide_pattern(rule.text) for rule in rules if rule.kind == "hide"]
     keep = Phrases(rule.text for rule in rules if rule.kind == "keep")
     worded = [rule for rule in rules if rule.kind not in ("hide", *_AS_WRITTEN)]
-    slots = {
-        detail: kind
-        for rule in worded
-        for text in (rule.text, rule.replacement, rule.title)
-        for detail, kind in _details(keep.pattern.sub(".", text), lexicon, known)
-    }
-    private = Phrases(_held(set(slots) - _held(slots, visible), originals))
+    texts = [keep.pattern.sub(".", t) for r in worded for t in (r.text, r.replacement, r.title)]
+    numbers = _numbers_in(originals() if any(map(has_long_number, texts)) else ())
+    found = {one.text: one for text in texts for one in _details(text, lexicon, known, numbers)}
+    public = _held(found.values(), visible)
+    private = Phrases(_held((one for one in found.values() if one.text not in public), originals))
 
     def screened(text: str, details: list[str]) -> str:
         def as_slot(match: re.Match[str]) -> str:
             details.append(match[0])
-            return slot(slots[private.which(match)])
+            return slot(found[private.which(match)].slot)
 
         parts, done = list[str](), 0
         for start, end in [*(kept.span() for kept in keep.pattern.finditer(text)), (len(text), -1)]:
@@ -176,42 +181,50 @@ def _question(rule: Rule, details: Sequence[str]) -> str:
     )
 
 
-def _details(text: str, lexicon: Lexicon, known: Set[str]) -> Iterator[tuple[str, str]]:
-    """What may be a name, an id or a contact, each with its slot. Prices and dates are policy."""
-    message = analyse_message(text, True, lexicon)
+def _details(
+    text: str, lexicon: Lexicon, known: Set[str], numbers: KnownNumbers
+) -> Iterator[_Detail]:
+    """What may be a name, an id or a contact. Prices and dates are policy."""
+    message = analyse_message(text, True, lexicon, known=numbers)
     for word in _WORD.findall(message.rest):
         if word.istitle() and word.lower() not in lexicon.known:
-            yield word, "person"
+            yield _Detail(word, "person")
     for mention in message.mentions:
         if kind := agent_means(mention, lexicon):
-            yield mention.text, kind
+            yield _Detail(mention.text, kind)
     for span in (one for one in message.spans if one.key not in known):
         if _identifies(span):
-            yield text[span.start : span.end], span.kind if span.kind in NAMES else "reference"
+            kind = span.kind if span.kind in NAMES else "reference"
+            yield _Detail(text[span.start : span.end], kind, span)
 
 
 def _identifies(span: Span) -> bool:
     return span.kind not in ("amount", "date", "time", "day") and span.end - span.start > 4
 
 
-def _value_keys(text: str) -> set[str]:
-    """The keys of its ids and contacts. Any plain number may be a phone number without spaces."""
-    keys = (span.key for span in find_values(text)[0] if _identifies(span))
-    return {phone_key(key) if key.isdigit() else key for key in keys}
+def _numbers_in(chats: Iterable[Chat]) -> KnownNumbers:
+    texts = filter(has_long_number, (_joined(chat.turns) for chat in chats))
+    return KnownNumbers(span for text in texts for span in find_values(text)[0])
 
 
-def _held(details: Iterable[str], chats: Chats) -> set[str]:
+def _held(details: Iterable[_Detail], chats: Chats) -> set[str]:
     """Those of the details that stand in some chat, however they are spelt there."""
-    keys = {detail: _value_keys(detail) for detail in details}
-    phrases, wanted = Phrases(keys), set[str]().union(*keys.values())
+    spans = {one.text: one.span for one in details}
+    phrases, numbers = Phrases(spans), KnownNumbers(filter(None, spans.values()))
+    wanted = {span.key for span in spans.values() if span}
     found, found_keys = set[str](), set[str]()
-    for text in (_joined(chat.turns) for chat in chats()) if keys else ():
+    for text in (_joined(chat.turns) for chat in chats()) if spans else ():
         found.update(phrases.within(text))
-        found_keys |= wanted and wanted & _value_keys(text)
+        values = find_values(text, known=numbers)[0] if wanted else ()
+        found_keys |= wanted.intersection(span.key for span in values if _identifies(span))
         if len(found) == len(phrases.phrases):
             break
     spelt = set(map(spelling, found))
-    return {detail for detail in keys if spelling(detail) in spelt or keys[detail] & found_keys}
+    return {
+        text
+        for text, span in spans.items()
+        if spelling(text) in spelt or (span and span.key in found_keys)
+    }
 
 
 def _joined(turns: Sequence[Turn]) -> str:

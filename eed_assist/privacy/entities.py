@@ -8,6 +8,7 @@ from eed_assist.privacy.detectors.claims import is_general
 from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.name_resolution import resolve_names
+from eed_assist.privacy.detectors.numbers import number_key
 from eed_assist.privacy.detectors.people import Edit, People
 from eed_assist.privacy.detectors.sums_and_dates import same_moment
 from eed_assist.privacy.detectors.values import Span
@@ -140,7 +141,8 @@ class ChatEntities:
                 return "username"
             if kind == "page" and self.people.within(span.key.partition("/")[2]):
                 return "link"
-        if kind == "page" and any(part in self._kinds for part in _LINK_PART.findall(span.key)):
+        parts = _LINK_PART.findall(span.key) if kind == "page" else ()
+        if any(number_key(part) in self._kinds for part in parts):
             return "link"
         return kind
 

@@ -10,8 +10,10 @@ from eed_assist.errors import UserError
 from eed_assist.privacy.customers import identifiers_of
 from eed_assist.privacy.detectors.message import MessageAnalysis, analyse_message
 from eed_assist.privacy.detectors.name_resolution import agent_means
+from eed_assist.privacy.detectors.numbers import long_number, phone_key
 from eed_assist.privacy.detectors.people import Edit, People
 from eed_assist.privacy.detectors.redactions import with_slots
+from eed_assist.privacy.detectors.values import KnownNumbers
 from eed_assist.privacy.entities import ChatEntities
 from eed_assist.privacy.fields.in_view import NO_RECORD, RecordInView
 from eed_assist.privacy.filling.slot_values import SlotValues
@@ -23,7 +25,7 @@ from eed_assist.privacy.slots import NAMES, slot
 from eed_assist.privacy.tokens import words_in
 
 # Raise it when the same chats would be masked differently: indexes are then built again.
-VERSION = 8
+VERSION = 9
 
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\w")
 
@@ -96,6 +98,16 @@ class Masker:
     def _analyse(self, text: str, agent: bool) -> MessageAnalysis:
         return analyse_message(with_slots(text, agent), agent, self.lexicon, self._hide)
 
+    def with_repeats(self, message: MessageAnalysis, known: KnownNumbers) -> MessageAnalysis:
+        """A message that is read again if it spells a `known` number in a way that hid it."""
+        if known and message.spans and known.missed(message.text, message.spans):
+            return analyse_message(message.text, message.agent, self.lexicon, self._hide, known)
+        return message
+
+    @cached_property
+    def _kept_numbers(self) -> set[str]:
+        return {phone_key(phrase) for phrase in self._keep if long_number(phrase)}
+
     @cached_property
     def _kept_with(self) -> dict[str, list[str]]:
         phrases = defaultdict(list)
@@ -105,7 +117,9 @@ class Masker:
         return phrases
 
     def _kept(self, text: str, start: int, end: int) -> bool:
-        """Whether a stretch lies within a phrase that is to be kept."""
+        """Whether a stretch lies within a phrase that is to be kept, or spells such a number."""
+        if long_number(text[start:end]) and phone_key(text[start:end]) in self._kept_numbers:
+            return True
         piece = _PIECE.search(text[start:end].lower())
         return any(
             phrase in text[max(0, end - len(phrase)) : start + len(phrase)].lower()
@@ -139,7 +153,9 @@ class MaskedChat:
         self._masker, self._agent_name, self._original = masker, agent_name, turns
         self._unsure, self.record = unsure, record
         turns = masker.without_secrets(turns)
-        self.messages = [masker.analysed(t.text, t.role == "agent") for t in turns]
+        alone = [masker.analysed(t.text, t.role == "agent") for t in turns]
+        self._numbers = KnownNumbers(span for message in alone for span in message.spans)
+        self.messages = [masker.with_repeats(message, self._numbers) for message in alone]
         self.entities = entities = ChatEntities(turns, self.messages, masker.lexicon, agent_name)
         named = entities.people.kinds or entities.people.unspaced
         masked = []
@@ -191,6 +207,7 @@ class MaskedChat:
         """An agent's next reply in this chat, or the start of one, with its details as slots."""
         masker, text = self._masker, self.record.slotted(text)
         message = masker.analysed(masker.without_secrets([Turn("agent", text)])[0].text, True)
+        message = masker.with_repeats(message, self._numbers)
         edits = self.entities.edits(message) + list(self._people_with(message).edits(message))
         text = masker.apply(message.text, edits)
         return masker.personal_masked(text) if masker.lexicon.personal else text

@@ -321,10 +321,21 @@ def test_packing_masks_the_history_again_only_after_a_change(lead, path):
     assert current_folder(lead.indexes) != built
 
 
-@pytest.mark.parametrize("written", ["07700 900 871", "+44 7700 900871", "07700900871"])
-def test_a_customers_number_holds_a_reply_back_however_it_is_spaced(home, path, written):
-    said = Turn("customer", "Please ring me on 07700 900871."), Turn("agent", HOURS)
+SPACINGS = [
+    "07700 900871", "07700 900 871", "+44 7700 900871", "07700900871", "447700900871",
+    "07700.900.871", "07700 - 900 - 871", "(07700) 900-871", "077 009 008 71",
+    "0 7 7 0 0 9 0 0 8 7 1", "0 77 00 90 08 71",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [("07700 900871", SPACINGS), ("07700900871", SPACINGS), ("0 77 00 90 08 71", SPACINGS[:1])],
+)
+def test_a_customers_number_holds_a_reply_back_however_it_is_spaced(home, path, given, written):
+    said = Turn("customer", f"Please ring me on {given}."), Turn("agent", HOURS)
     ingest(home, [Chat("call", said)])
     ours = "Our workshop is on 01632 960 418."
-    rule(home, Rule("saved", f"We will ring {written} tomorrow."), Rule("saved", ours))
+    theirs = (Rule("saved", f"We will ring {one} at gate {n}.") for n, one in enumerate(written))
+    rule(home, *theirs, Rule("saved", ours))
     assert [one.text for one in make_pack(home, path).rules] == [ours]

@@ -13,7 +13,7 @@ from eed_assist.privacy.detectors.names import (
     find_mentions,
     find_unspaced_mentions,
 )
-from eed_assist.privacy.detectors.values import Span, find_values
+from eed_assist.privacy.detectors.values import KnownNumbers, Span, find_values
 from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import SLOT
@@ -72,9 +72,13 @@ def _signature(rest: str, lexicon: Lexicon) -> Span | None:
 
 
 def analyse_message(
-    text: str, agent: bool, lexicon: Lexicon, hide: Sequence[re.Pattern[str]] = ()
+    text: str,
+    agent: bool,
+    lexicon: Lexicon,
+    hide: Sequence[re.Pattern[str]] = (),
+    known: KnownNumbers | None = None,
 ) -> MessageAnalysis:
-    spans, rest = find_values(text.replace(BLANK, " "), hide)
+    spans, rest = find_values(text.replace(BLANK, " "), hide, known)
     words = set(words_of(rest))
     unknown = words - lexicon.known
     if not WEEKDAYS.isdisjoint(words):

@@ -1,14 +1,25 @@
 """Finding, in one message, the stretches that may be somebody's values. Names are found apart."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
 from eed_assist.privacy.detectors.labels import label_of
+from eed_assist.privacy.detectors.numbers import (
+    is_list,
+    long_number,
+    number_key,
+    phone_key,
+    spellings,
+)
 from eed_assist.privacy.detectors.sums_and_dates import quantity_at
 from eed_assist.privacy.languages import cue_pattern
+from eed_assist.privacy.slots import IDS
 from eed_assist.privacy.words import BLANK, blanked, without_slots
+
+_NUMBERED = IDS | {"phone", "code"}
 
 
 class Span(msgspec.Struct, gc=False):
@@ -22,6 +33,40 @@ class Span(msgspec.Struct, gc=False):
     end: int
     kind: str
     key: str  # equal for equal values, however they are written
+
+
+class KnownNumbers:
+    """The phone numbers and long ids among some spans, to be found again in any spacing."""
+
+    def __init__(self, spans: Iterable[Span] = ()) -> None:
+        self._ids: dict[str, Span] = {}  # by their digits
+        self._phones: dict[str, Span] = {}
+        for span in spans:
+            if span.kind in _NUMBERED and (digits := long_number(span.key)):
+                self._ids.setdefault(digits, span)
+                if span.kind == "phone":
+                    self._phones[span.key] = span
+                elif span.kind == "reference":  # It may be a phone number without spaces.
+                    self._phones.setdefault(phone_key(digits), span)
+
+    def __bool__(self) -> bool:
+        return bool(self._ids)
+
+    def missed(self, text: str, found: Sequence[Span]) -> list[Span]:
+        """Where a text spells one of them, and the spans `found` in it do not show that."""
+        starts, missed = [span.start for span in found], []
+        for start, end, digits in spellings(text, self._ids, self._phones):
+            known = self._phones.get(phone_key(digits))
+            if not known or known.kind != "phone":
+                known = self._ids.get(digits) or self._phones[digits]
+            at = bisect_right(starts, start)
+            if at and (span := found[at - 1]).end >= end and span.kind != "token":
+                # It is masked as it is. Only the same number under another key is read again.
+                same = span.kind in _NUMBERED and (span.start, span.end) == (start, end)
+                if not same or span.key == known.key:
+                    continue
+            missed.append(Span(start, end, known.kind, known.key))
+        return missed
 
 
 _LINK = re.compile(
@@ -55,6 +100,14 @@ _PHONE = re.compile(
     r"|(?:1[ .-])?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d{3}[ .-]?\d{4}|\(0\d{1,4}\) ?\d{3,4}[ -]?\d{4}"
     r"|0\d{1,4}(?:[ /-]\d{2,8}){1,4}(?<=\d{2})|0\d(?:\.\d\d){4}|1[3-9]\d[ -]\d{4}[ -]\d{4}"
     r"|\d{3}-\d{4})(?![A-Za-z\d]|[.-]\d)"
+)
+# After a plus, or a zero and an area code, enough digits are a phone number in any spacing. So are
+# digits that are spelt out one by one.
+_PHONE_GAP = r"(?:[^\S\n]|[()./_·\u2010-\u2015\u2212-]){0,4}+"
+_SPACED_PHONE = re.compile(
+    rf"(?:\+\d(?:{_PHONE_GAP}\d){{9,12}}|\(?0[1-9]\d(?!\d{{7}})(?:{_PHONE_GAP}\d){{7,8}}"
+    r"|(?P<spelt>0(?P<gap> ?[ .-] ?)[1-9](?:(?P=gap)\d){8,9}(?!(?P=gap)\d)))"
+    r"(?![A-Za-z\d]|[.:/-]\d)"
 )
 _OPENING = re.compile(r"\($|(?<![A-Za-z\d])\+$")
 _GROUPS = re.compile(r"\d{3,6}(?: \d{3,6}){2,5}(?: \d\d)?(?![\w:-]|\.\d)")
@@ -124,9 +177,15 @@ def _bare(value: str) -> str:
     return "".join(filter(str.isalnum, value.lower()))
 
 
-def phone_key(value: str) -> str:
-    """The last ten digits, which leave out spaces and a country's prefix."""
-    return _bare(value)[-10:]
+def _phone_at(text: str, opening: int, start: int) -> re.Match[str] | None:
+    """The phone number that starts at a digit, or at the sign before it."""
+    usual = _PHONE.match(text, opening) or _PHONE.match(text, start)
+    if usual and len(phone_key(usual[0])) == 10:
+        return usual
+    spaced = _SPACED_PHONE.match(text, opening)
+    if spaced and spaced[0].count("(") > spaced[0].count(")"):
+        spaced = _SPACED_PHONE.match(text, start)
+    return spaced if spaced and not (spaced["spelt"] and is_list(spaced[0])) else usual
 
 
 def _address(text: str, start: int, end: int) -> Span:
@@ -152,7 +211,7 @@ def _token(text: str, start: int, end: int) -> Span:
     if kind == "phone":
         digits = sum(map(str.isdigit, token))
         return Span(start, end, "phone" if digits >= 6 else "token", phone_key(token))
-    return Span(start, end, kind, token.lower())
+    return Span(start, end, kind, number_key(token.lower()))
 
 
 def _from_digit(text: str, start: int, done: int) -> Span:
@@ -160,7 +219,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
     if found := quantity_at(text, start):
         return Span(*found)
     opening = start - (start > done and bool(_OPENING.search(text[max(0, start - 2) : start])))
-    phone = _PHONE.match(text, opening) or _PHONE.match(text, start)
+    phone = _phone_at(text, opening, start)
     if phone and len(key := phone_key(phone[0])) >= 7:
         label, clear = label_of(text, *phone.span())
         if clear and label.endswith("_id"):
@@ -171,7 +230,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
         return _address(text, *street.span())
     if groups := _GROUPS.match(text, start):
         label = label_of(text, *groups.span())[0]
-        return Span(*groups.span(), label or "reference", _bare(groups[0]))
+        return Span(*groups.span(), label or "reference", number_key(_bare(groups[0])))
     before = text[max(done, start - 50) : start]
     name = _STREET_BEFORE.search(before)
     if name and (house := _HOUSE.match(text, start)):
@@ -210,7 +269,9 @@ def _letters_before(text: str) -> str:
     return match[0] if match else ""
 
 
-def find_values(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[Span], str]:
+def find_values(
+    text: str, hide: Sequence[re.Pattern[str]] = (), known: KnownNumbers | None = None
+) -> tuple[list[Span], str]:
     """A message's spans in order, and its text with them and any slots blanked out."""
     spans: list[Span] = []
 
@@ -229,7 +290,11 @@ def find_values(text: str, hide: Sequence[re.Pattern[str]] = ()) -> tuple[list[S
     if _DIGIT.search(text):
         if "号" in text or "號" in text:
             text = take([_address(text, *match.span()) for match in _HAN_STREET.finditer(text)])
-        text = take(list(_numbers(text)))
+        numbers = list(_numbers(text))
+        if known and (missed := known.missed(text, numbers)):
+            text = take(missed)
+            numbers = list(_numbers(text))
+        text = take(numbers)
     if len(spans) > 1:
         spans.sort(key=lambda span: span.start)
     return spans, text
