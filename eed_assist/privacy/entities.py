@@ -85,6 +85,8 @@ class ChatEntities:
         self.given: set[str] = set()  # the kinds that the customer supplied
 
         self.people.add(agent_name, "agent_name")
+        for author, address in {(t.author, t.address) for t in turns if t.role == "agent"}:
+            self.people.add_mailbox((author or "")[:200], address or "")
         authors = dict.fromkeys((t.author, t.role == "agent") for t in turns if t.author)
         handles = self._find_ids(messages)[:50]
         handles += {(t.address or "").partition("@")[0] for t in turns if t.role == "customer"}

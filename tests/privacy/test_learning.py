@@ -1,6 +1,6 @@
 import pytest
 
-from eed_assist.chat import Chat
+from eed_assist.chat import Chat, Turn
 from eed_assist.errors import UserError
 from eed_assist.privacy.learning.history import learn
 from eed_assist.privacy.lexicon import Lexicon
@@ -151,6 +151,36 @@ def test_the_company_stays_though_it_signs_every_mail_and_is_greeted(talk):
     signed = [("Dear Marrowgate team,\nhelp", "Done.\n\nRegards,\nMarrowgate")] * 30
     written_of = [("Dear Marrowgate team,\nhi", "Thank you for writing to Marrowgate.")] * 6
     assert masked_last(talk, *signed, *written_of) == "Thank you for writing to Marrowgate."
+
+
+@pytest.mark.parametrize("address", ["hello@crux.example", "hello@cc.example", None])
+def test_a_word_of_the_companys_name_stays_a_word(address):
+    reply = "Yes, you can hire climbing shoes. Climbing is fun."
+    told = Turn("agent", reply, author="Crux Climbing", address=address)
+    history = [Chat(str(n), (Turn("customer", f"{n} shoes?"), told)) for n in range(4)]
+    assert Masker(learn(lambda: history)).mask(history[0].turns)[1].text == reply
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "masked"),
+    [
+        ("Saturdays", "Sundays", "Sundays"),
+        ("weekdays", "weekends", "weekends"),
+        ("Easter", "Christmas", "Christmas"),
+        ("April", "June", "June"),
+        ("Saturdays", "Ghent", "{mention}"),
+    ],
+)
+def test_days_and_months_are_nobodys_own_though_they_vary(talk, usual, other, masked):
+    asked, told = "Are you open for {}?", "For {} we are open late."
+    chats = [(asked.format(one), told.format(one)) for one in (*[usual] * 4, other)]
+    assert masked_last(talk, *chats) == told.format(masked)
+    assert masked_last(talk, *reversed(chats)) == told.format(usual)
+
+
+def test_a_pet_that_is_named_after_a_month_is_masked(talk):
+    chats = [(f"my dog {pet}", f"I hope {pet} gets well.") for pet in ["Biscuit", "June"] * 4]
+    assert masked_last(talk, *chats) == "I hope {mention} gets well."
 
 
 def test_a_mention_is_filled_only_with_what_this_customer_named(talk):

@@ -35,6 +35,12 @@ MASKED = [
     (["c hi", "a Open https://a.example/r?token=k29 now"], "Open {link} now"),
     (["c hi", "a Your verification code is 482913."], "Your verification code is {code}."),
     (["c hi", "a The $61 has been sent."], "The {amount} has been sent."),
+    (["c hi", "a I moved it to 20 January 2027."], "I moved it to {new_date}."),
+    (["c hi", "a I moved it to 20th of January, 2027."], "I moved it to {new_date}."),
+    (["c hi", "a I moved it to 20 Jan. 2027."], "I moved it to {new_date}."),
+    (["c hi", "a I moved it to January 20, 2027."], "I moved it to {new_date}."),
+    (["c am 20. Januar?", "a Ja, am 20. Januar 2027."], "Ja, am {date}."),
+    (["c hola", "a Llega el 20 de enero de 2027."], "Llega el {new_date}."),
     (["c hi", "a You now leave at 7:06 pm."], "You now leave at {new_time}."),
     (["a Account ID?", "c QWRTPLKJHG", "a I have qwrtplkjhg."], "I have {account_id}."),
     (["a Which room number?", "c 316", "a On our way to 316."], "On our way to {reference}."),
@@ -111,6 +117,46 @@ def test_authors_name_people_and_are_dropped():
         Turn("agent", "I asked {agent_name} for {name}", outcome="typed"),
         Turn("agent", "Support is here"),
     )
+
+
+def from_mailbox(author, address, reply):
+    chat = [
+        Turn("customer", "Can I hire shoes?"),
+        Turn("agent", reply, None, author, address=address),
+    ]
+    return masker.mask(chat)[1].text
+
+
+@pytest.mark.parametrize(
+    ("author", "address", "reply"),
+    [
+        ("Crux Climbing", "hello@crux.example", "Climbing shoes are free at Crux Climbing."),
+        ("Crux Climbing", "hello@crux.example", "Hire climbing shoes.\n\nRegards,\nCrux Climbing"),
+        ("Crux Climbing", "cc1@mail.example", "You can hire climbing shoes."),
+        ("Happy Paws", "info@happy-paws.example", "Paws are washed at Happy Paws."),
+        ("Rose Garden", "shop@therosegarden.example", "The Rose Garden has a garden."),
+        ("Sam's Bikes", "hi@samsbikes.example", "Bikes are mended here, even old bikes."),
+        ("Blue Door Bakery", "orders@bdb.example", "The Blue Door Bakery has a blue door."),
+    ],
+)
+def test_a_shared_mailboxs_name_is_no_agents(author, address, reply):
+    assert from_mailbox(author, address, reply) == reply
+
+
+@pytest.mark.parametrize(
+    ("author", "address", "name"),
+    [
+        ("Priya at Crux Climbing", "hello@crux.example", "Priya"),
+        ("Crux Climbing (Priya)", "hello@crux.example", "Priya"),
+        ("Crux Climbing | Rowan", "hello@crux.example", "Rowan"),
+        ("Wei Chen", "hello@crux.example", "Wei"),
+        ("Rowan Fox", "rowan@rowanfox.example", "Rowan"),
+        ("Ana Lopez", "hello@analopez.example", "Ana"),
+    ],
+)
+def test_an_agent_who_writes_from_a_shared_mailbox_is_still_masked(author, address, name):
+    masked = from_mailbox(author, address, f"{name} leads the climbing at Crux.")
+    assert masked == "{agent_name} leads the climbing at Crux."
 
 
 def test_a_lead_can_hide_and_keep(talk):

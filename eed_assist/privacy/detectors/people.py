@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
+from eed_assist.privacy.detectors.companies import company_words, could_be_a_company
 from eed_assist.privacy.detectors.message import MessageAnalysis
 from eed_assist.privacy.detectors.names import BEFORE_NAME, HONORIFIC, TITLES
 from eed_assist.privacy.languages import cue_words
 from eed_assist.privacy.lexicon import Lexicon
 from eed_assist.privacy.slots import PEOPLE
-from eed_assist.privacy.words import COMMON, WORD, pieces
+from eed_assist.privacy.words import COMMON, GIVEN_NAMES, WORD, pieces, words_of
 
 Edit = tuple[int, int, str]  # start, end, and the slot that takes the place
 
@@ -44,11 +45,14 @@ class People:
         self.values: dict[str, str] = {}  # slot -> text
         self.supplied: dict[str, list[str]] = {}  # slot -> the names that the customer gave
         self.cued: set[str] = set()  # the words that a cue showed beyond doubt
+        self.company: set[str] = set()  # the words of the name that a shared mailbox writes under
+        self.plain: set[str] = set()  # those of an agent's name that are only words in lower case
 
     def copy(self) -> "People":
         other = People(self.lexicon)
         other.kinds, other.unspaced = self.kinds.copy(), self.unspaced.copy()
         other.values = self.values.copy()
+        other.company, other.plain = self.company, self.plain.copy()
         return other
 
     def add(self, name: str, kind: str) -> None:
@@ -56,6 +60,10 @@ class People:
         if kind == "name" and (joined := _JOINED.fullmatch(name)):
             self.kinds.setdefault(name.lower(), "full_name")
             name = " ".join(joined.groups())
+        if kind == "agent_name":
+            name = " ".join(part for part in name.split() if not self._is_company(part))
+            if could_be_a_company(words := words_of(name), self.lexicon):
+                self.plain.update(set(words) - GIVEN_NAMES)
         parts = name.split()
         if not parts:
             return
@@ -91,7 +99,17 @@ class People:
         """Mask words that may be a name, without ever greeting anyone by them."""
         for place, word in enumerate(words):
             known = self.unspaced if _UNSPACED.match(word) else self.kinds
-            known.setdefault(word, "surname" if place and kind == "name" else kind)
+            if kind != "agent_name" or not self._is_company(word):
+                known.setdefault(word, "surname" if place and kind == "name" else kind)
+
+    def add_mailbox(self, author: str, address: str) -> None:
+        """Note the company's name, if agents write under it. It is then no agent's."""
+        self.company |= company_words(author, address, self.lexicon)
+
+    def _is_company(self, part: str) -> bool:
+        """Whether a part of a name is the company's. An agent may share a given name with it."""
+        named = part.lower() in GIVEN_NAMES
+        return bool(self.company) and not named and self.company.issuperset(words_of(part))
 
     def add_author(self, author: str, agent: bool) -> None:
         """Note a helpdesk's author field, which may hold a name, a handle or just "Visitor 12"."""
@@ -100,7 +118,9 @@ class People:
                 if len(word) > 2 and word not in self.lexicon.known:
                     self.kinds.setdefault(word, "agent_name" if agent else "name")
             return
-        surname, comma, first = author.partition("(")[0].partition(",")
+        main, _, aside = author.partition("(")
+        person = aside.rstrip(") ") if agent and self._is_company(main) else main  # Acme (Priya)
+        surname, comma, first = person.partition(",")
         words = (f"{first} {surname}" if comma else surname).split()
         name = [word for word in words if word.lower().rstrip(".") not in COMMON]
         team = len(name) < len(words) and all(word.lower() in self.lexicon.known for word in name)
@@ -170,7 +190,8 @@ class People:
         """Tells "Thanks, Bill" from "your bill", and "Hope, one moment" from "Hope that helps"."""
         word, gap, after = parts[at], parts[at - 1].strip(" "), parts[at + 1].strip(" ")
         low, before = word.lower(), parts[at - 2].lower() if at > 1 else ""
-        if low not in self.lexicon.ordinary and len(word) > 1:
+        plain = word in self.plain and self.kinds[low] == "agent_name"
+        if low not in self.lexicon.ordinary and len(word) > 1 and not plain:
             return True
         if low in COMMON or len(word) == 1 or (low == "don" and after in ("'", "’")):
             return False

@@ -18,9 +18,11 @@ WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "
 _MONTH_NUMBER = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
 _MONTH = "|".join([*MONTHS, "Sept", *(month[:3] for month in MONTHS)])
 _OTHER_MONTH = "|".join(sorted(cue_words("months")))
+_CALENDAR = {*map(str.lower, MONTHS + WEEKDAYS), *cue_words("months"), *cue_words("calendar")}
 _END = r"(?![A-Za-z\d])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-_YEAR = r"(?:,? (?:19|20)\d\d(?!\d))?"
+# Its spaces are in brackets, since a verbose pattern would ignore bare ones.
+_YEAR = r"(?:(?:,?[ \xa0]{1,2}|[ ]del?[ ])(?:19|20)\d\d(?![^\W_]|[.,:]\d))?"
 _NUMBER = r"\d{1,9}(?:[,.]\d{3}(?!\d)){0,4}(?:[.,]\d\d?(?!\d))?"
 _UNIT = rf"(?:{'|'.join(sorted(cue_words('currencies')))})\b|{cue_pattern('currency')}"
 _PART = "morning|afternoon|evening|night"
@@ -29,9 +31,10 @@ _FROM_DIGIT = re.compile(
     rf"""(?P<amount>{_NUMBER})(?:(?P<sign>\ ?[€£$₹₽¥](?!\d))|(?=\ ?(?:{_UNIT})))
     |(?P<written>\d{{4}}-\d\d-\d\d(?!\d)|\d\d?(?P<by>[/-])\d\d?(?P=by)(?:19|20)?\d\d(?![\d/-])
         |{_DAY}\.[01]?\d\.(?:19|20)\d\d(?!\d)|(?:\d{{4}}年)?\d\d?月\d\d?[日号]
-        |{_DAY}\.?\ (?:de\ )?(?:{_OTHER_MONTH})\b{_YEAR})
+        |{_DAY}\.?\ (?:de\ )?(?:{_OTHER_MONTH})\b(?P<year>{_YEAR}))
     |(?P<day>{_DAY})(?:(?:st|nd|rd|th)?\ (?:of\ )?
-        (?P<month>(?!may\ (?:be|not|have)){_MONTH})\b{_YEAR}
+        (?P<month>(?!may\ (?:be|not|have)){_MONTH})\b
+        (?:(?<=\b[a-z]{{3}})(?<!may)\.(?=\ (?:19|20)\d\d\b))?{_YEAR}
         |(?P<ordinal>st|nd|rd|th)\b(?P<this>\ of\ (?:this|the)\ month)?)
     |(?P<hour>2[0-3]|[01]?\d)(?:(?::|\.(?=\d\d\ ?(?:[ap]m|uhr)\b))
         (?P<minute>[0-5]\d)(?![:\d]|\.\d))?
@@ -82,7 +85,7 @@ def _read(match: re.Match[str], before: str, last: str) -> Quantity | None:
     if match["amount"]:
         return start, end, "amount", _amount(match["amount"])
     if match["written"]:
-        return start, end, "date", match[0].lower()
+        return start, end, "date", match[0].removesuffix(match["year"] or "").lower()
     if match["month"]:
         return start, end, "date", _date(match["month"], match["day"])
     if match["ordinal"]:  # "on the 9th" is a date, and "the 9th floor" is none
@@ -114,6 +117,11 @@ def _date(month: str, day: str) -> str:
 def same_moment(first: str, second: str) -> bool:
     """Whether two keys can mean one moment: "the 9th" may be March 9th."""
     return first == second or (first[2:] == second[2:] and "00|" in (first[:3], second[:3]))
+
+
+def is_calendar_word(word: str) -> bool:
+    """Whether a word in lower case names a day, a month or the like, or several of them."""
+    return word in _CALENDAR or word.removesuffix("s").rstrip("'") in _CALENDAR
 
 
 def ordinal(day: int) -> str:

@@ -114,10 +114,12 @@ class _WordCounts:
             if message.agent and mention.pattern in ("none", "set_off")
         }
         company = {word for word in spoken_of - GIVEN_NAMES if kinds.get(word) == "agent_name"}
+        lower = _in_lower_case("\n".join(m.rest for m in messages))
+        company |= {word for word in people.plain & lower if kinds.get(word) == "agent_name"}
         uncued = GIVEN_NAMES.intersection(kinds) - names
         words = set().union(*(m.words for m in messages)) - (kinds.keys() - company - uncued)
         self.words.update(words)
-        self.lower.update(words & _in_lower_case("\n".join(m.rest for m in messages)))
+        self.lower.update(words & lower)
         self.names.update(names - company)
         self.customers.update(word for word in names if kinds[word] != "agent_name")
         asked = set().union(*(m.words for m in messages if not m.agent))

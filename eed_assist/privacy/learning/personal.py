@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from eed_assist.chat import Turn
+from eed_assist.privacy.detectors.sums_and_dates import is_calendar_word
 from eed_assist.privacy.learning.sources import Sources
 from eed_assist.privacy.lexicon import Lexicon, fingerprint
 from eed_assist.privacy.mentions import IN_SOME_PLACES, MOST_TOKENS, placed, word_before
@@ -19,7 +20,7 @@ from eed_assist.privacy.variation import (
     place_of,
 )
 from eed_assist.privacy.wording import SHARED_DETAIL, SHARED_WORD
-from eed_assist.privacy.words import COMMON
+from eed_assist.privacy.words import AMBIGUOUS_NAMES, COMMON, GIVEN_NAMES
 from eed_assist.text import without_accents
 
 # A word is the team's if customers wrote it first in this many chats, and so did agents.
@@ -89,10 +90,13 @@ def with_personal_words(
     personal, mentions = dict[str, str](), set[str]()
     for place, uses in places.items():
         counts = customers_by_value([use.told for use in uses])
+        calendar = _calendar_words(uses, team)
         for use in _personal_uses(uses, counts, others[place], confined, capitalised):
+            if not (own := [t for t in use.tokens if _is_open(t, team) and t.word not in calendar]):
+                continue
             slots = {value for value in others[place] if value.startswith("{")}
             kind = "mention" if use.echoed else _kind(slots)
-            for token in (token for token in use.tokens if _is_open(token, team)):
+            for token in own:
                 entries = {fingerprint(token.text): kind}
                 if token.word not in everywhere:
                     entries = {
@@ -113,6 +117,16 @@ def with_personal_words(
         personal=personal,
         mentions=frozenset(mentions),
     )
+
+
+def _calendar_words(uses: Sequence[_Use], team: set[str]) -> set[str]:
+    """The words of a place that say when. They vary with the question, but are nobody's own.
+
+    One that is also a name, as June is, counts only if the place holds nothing but such words.
+    """
+    words = {token.word for use in uses for token in use.tokens if _is_open(token, team)}
+    calendar = set(filter(is_calendar_word, words))
+    return calendar if calendar == words else calendar - AMBIGUOUS_NAMES - GIVEN_NAMES
 
 
 def _kind(slots: set[str]) -> str:
