@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import count
 
 import numpy as np
@@ -54,13 +55,18 @@ def likeness(
 
 
 def differ_in_subject(one: str, other: str) -> bool:
-    """Whether two texts are near-copies, but each has a subject word that the other lacks.
+    """Whether two texts are near-copies, but have different subject words at some place.
 
     An encoder hardly tells "Students get 10% off" from "Nurses get 10% off".
     """
-    ours, theirs = subject_stems(one), subject_stems(other)
-    swapped = bool(ours - theirs and theirs - ours)
-    return swapped and bool(likeness([folded(one)], [folded(other)], SAME).any())
+    if not likeness([folded(one)], [folded(other)], SAME).any():
+        return False
+    ours, theirs = folded(one).split(), folded(other).split()
+    return any(
+        subject_stems(" ".join(ours[start:end])) - subject_stems(other)
+        and subject_stems(" ".join(theirs[first:last])) - subject_stems(one)
+        for _, start, end, first, last in SequenceMatcher(None, ours, theirs).get_opcodes()
+    )
 
 
 def credit(rows: Sequence[str], alike: NDArray[np.float32]) -> NDArray[np.float32]:
