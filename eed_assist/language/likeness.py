@@ -62,9 +62,10 @@ def differ_in_subject(one: str, other: str) -> bool:
     if not likeness([folded(one)], [folded(other)], SAME).any():
         return False
     ours, theirs = folded(one).split(), folded(other).split()
+    our_stems, their_stems = subject_stems(one), subject_stems(other)
     return any(
-        subject_stems(" ".join(ours[start:end])) - subject_stems(other)
-        and subject_stems(" ".join(theirs[first:last])) - subject_stems(one)
+        subject_stems(" ".join(ours[start:end])) - their_stems
+        and subject_stems(" ".join(theirs[first:last])) - our_stems
         for _, start, end, first, last in SequenceMatcher(None, ours, theirs).get_opcodes()
     )
 

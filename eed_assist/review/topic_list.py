@@ -115,22 +115,14 @@ class TopicList:
         uncovered = [part for topic in self._topics for part in self._uncovered(topic)]
         self.covered = self.questions - sum(len(topic.questions) for topic in uncovered)
         proposals = list({_gist(one): one for one in all_proposals(self._db)}.values())
-        listed = filter(None, map(self._listed, self._not_proposed(uncovered, proposals)))
-        self.tasks: list[Task] = [*proposals, *sorted(listed, key=self._worth, reverse=True)]
-
-    def _not_proposed(self, topics: Sequence[Topic], proposals: Sequence[Proposal]) -> list[Topic]:
-        """A topic that an agent's saved reply answers has no row while that reply waits."""
         saved = [one for one in proposals if one.kind == "saved"]
         self._proposed.set_replies({one.text: one.title for one in saved})
-        answered = [one for topic in topics for one in topic.answered]
-        alike = likeness(
-            [folded(p.text) for p in saved], [folded(q.answer) for q in answered], SAME
-        )
-        # For each of those replies, the questions that were answered with nearly its words.
-        self._sources = {
-            one: [q for q in compress(answered, row) if not differ_in_subject(q.answer, one.text)]
-            for one, row in zip(saved, alike, strict=True)
-        }
+        self._sources = _answered_with(saved, uncovered)
+        listed = filter(None, map(self._listed, self._not_proposed(uncovered)))
+        self.tasks: list[Task] = [*proposals, *sorted(listed, key=self._worth, reverse=True)]
+
+    def _not_proposed(self, topics: Sequence[Topic]) -> list[Topic]:
+        """A topic that an agent's saved reply answers has no row while that reply waits."""
         sources = set(chain(*self._sources.values()))
         return [
             topic
@@ -297,6 +289,18 @@ class TopicList:
             store_decisions(self._db, before)
 
         return revert
+
+
+def _answered_with(
+    saved: Sequence[Proposal], topics: Sequence[Topic]
+) -> dict[Proposal, list[PastQuestion]]:
+    """For each proposed reply, the questions that were answered with nearly its words."""
+    answered = [one for topic in topics for one in topic.answered]
+    alike = likeness([folded(p.text) for p in saved], [folded(q.answer) for q in answered], SAME)
+    return {
+        one: [q for q in compress(answered, row) if not differ_in_subject(q.answer, one.text)]
+        for one, row in zip(saved, alike, strict=True)
+    }
 
 
 def _gist(proposal: Proposal) -> tuple[str, str, str]:

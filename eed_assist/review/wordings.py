@@ -10,7 +10,12 @@ from typing import NamedTuple
 from eed_assist.language.letters import GAP, OWN_NAMES
 from eed_assist.language.quantities import UNITS, figures, has_number, quantities
 from eed_assist.language.references import starts_mid_thought
-from eed_assist.language.words import content_stems, cue, holds_answer, subject_words, wording_key
+from eed_assist.language.words import (
+    cue,
+    holds_answer,
+    subject_stems,
+    wording_key,
+)
 from eed_assist.privacy.detectors.claims import claim_of
 from eed_assist.privacy.detectors.values import find_values
 from eed_assist.privacy.filling.repair import without_sentences
@@ -181,4 +186,4 @@ def _sentences(text: str) -> list[str]:
 
 
 def _terms(text: str) -> frozenset[object]:
-    return frozenset((*content_stems(" ".join(subject_words(text))), *figures(text)))
+    return subject_stems(text) | figures(text)

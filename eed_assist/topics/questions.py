@@ -69,9 +69,10 @@ class PastQuestion:
         It is if it changes that text's subject, or was typed and repeats a word of the question
         that the text lacks.
         """
-        repeated = subject_stems(self.text) & subject_stems(self.answer)
-        if self.typed and not repeated <= subject_stems(f"{title} {text}"):
-            return True
+        if self.typed:
+            repeated = subject_stems(self.text) & subject_stems(self.answer)
+            if not repeated <= subject_stems(f"{title} {text}"):
+                return True
         return self.in_app and differ_in_subject(self.answer, text)
 
     @property

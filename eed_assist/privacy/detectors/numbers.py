@@ -20,9 +20,14 @@ def digits_of(text: str) -> str:
     return "".join(_GROUP.findall(text))
 
 
+def bare(value: str) -> str:
+    """Its letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, value.lower()))
+
+
 def phone_key(value: str) -> str:
     """The last ten digits, which leave out spaces and a country's prefix."""
-    return "".join(filter(str.isalnum, value.lower()))[-_KEY_DIGITS:]
+    return bare(value)[-_KEY_DIGITS:]
 
 
 def number_key(value: str) -> str:

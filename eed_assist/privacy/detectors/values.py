@@ -8,6 +8,7 @@ import msgspec
 
 from eed_assist.privacy.detectors.labels import label_of
 from eed_assist.privacy.detectors.numbers import (
+    bare,
     is_list,
     long_number,
     number_key,
@@ -173,10 +174,6 @@ def _email(match: re.Match[str]) -> Span:
     return Span(*match.span(), "email", match[0].lower())
 
 
-def _bare(value: str) -> str:
-    return "".join(filter(str.isalnum, value.lower()))
-
-
 def _phone_at(text: str, opening: int, start: int) -> re.Match[str] | None:
     """The phone number that starts at a digit, or at the sign before it."""
     usual = _PHONE.match(text, opening) or _PHONE.match(text, start)
@@ -189,7 +186,7 @@ def _phone_at(text: str, opening: int, start: int) -> re.Match[str] | None:
 
 
 def _address(text: str, start: int, end: int) -> Span:
-    return Span(start, end, "address", _bare(text[start:end]))
+    return Span(start, end, "address", bare(text[start:end]))
 
 
 def _is_iban(value: str) -> bool:
@@ -230,7 +227,7 @@ def _from_digit(text: str, start: int, done: int) -> Span:
         return _address(text, *street.span())
     if groups := _GROUPS.match(text, start):
         label = label_of(text, *groups.span())[0]
-        return Span(*groups.span(), label or "reference", number_key(_bare(groups[0])))
+        return Span(*groups.span(), label or "reference", number_key(bare(groups[0])))
     before = text[max(done, start - 50) : start]
     name = _STREET_BEFORE.search(before)
     if name and (house := _HOUSE.match(text, start)):
@@ -244,9 +241,9 @@ def _from_letter(text: str, start: int) -> Span:
         # A short word after the number looks like one more group of it.
         for value in (iban[0], iban[0].rpartition(" ")[0], iban[0].rsplit(" ", 2)[0]):
             if _is_iban(value):
-                return Span(start, start + len(value), "iban", _bare(value))
+                return Span(start, start + len(value), "iban", bare(value))
     if postcode := _POSTCODE.match(text, start):
-        return Span(*postcode.span(), "postcode", _bare(postcode[0]))
+        return Span(*postcode.span(), "postcode", bare(postcode[0]))
     token = _TOKEN.match(text, start)
     return _token(text, start, token.end() if token else start + 1)
 

@@ -71,9 +71,9 @@ class RankedPool:
         """
         rows = self.features.answers.rows
         past = (r for r in rows if not (self[r].trusted or quoted_fields(self[r].original)))
-        one_offs = [row for row in past if self[row].one_off or SLOT.search(self[row].text)]
+        unfinished = [row for row in past if self[row].one_off or SLOT.search(self[row].text)]
         for trusted in (row for row in rows if self[row].trusted and self[row].template):
-            if replaced := [row for row in one_offs if self._stands_in(trusted, row)]:
+            if replaced := [row for row in unfinished if self._stands_in(trusted, row)]:
                 self.by_query[:, trusted] = self.by_query[:, [trusted, *replaced]].max(1)
                 wording[:, trusted] = wording[:, [trusted, *replaced]].sum(1)
 
